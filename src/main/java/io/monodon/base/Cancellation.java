@@ -1,0 +1,38 @@
+package io.monodon.base;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/// A flag and a deadline that long work checks between batches. Work is never interrupted, because an interrupt
+/// closes a channel that other requests share.
+public final class Cancellation {
+    private final long started = System.nanoTime();
+    private final @Nullable Duration timeout;
+    private volatile boolean cancelled;
+
+    private Cancellation(@Nullable Duration timeout) {
+        this.timeout = timeout;
+    }
+
+    public static Cancellation withoutDeadline() {
+        return new Cancellation(null);
+    }
+
+    public static Cancellation after(Duration timeout) {
+        return new Cancellation(timeout);
+    }
+
+    public void cancel() {
+        cancelled = true;
+    }
+
+    /// Throws once the work is cancelled or past its deadline.
+    public void check() {
+        if (cancelled) {
+            throw ErrorCode.CANCELLED.error("The request was cancelled");
+        }
+        if (timeout != null && timeout.minusNanos(System.nanoTime() - started).isNegative()) {
+            throw ErrorCode.TIMED_OUT.error("The request passed its timeout of " + timeout.toMillis() + " ms");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.monodon.base;
+
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.RootAllocator;
+
+/// One total, of which a quarter is for caches and the rest for the Arrow buffers of running work.
+public final class MemoryBudget implements AutoCloseable {
+    /// What admission sets aside for a request, so that a crowd is refused rather than starved.
+    private static final long RESERVATION = 4L << 20;
+
+    private final long cacheBytes;
+    private final BufferAllocator work;
+
+    public MemoryBudget(long totalBytes) {
+        cacheBytes = totalBytes / 4;
+        work = new RootAllocator(totalBytes - cacheBytes);
+    }
+
+    public long cacheBytes() {
+        return cacheBytes;
+    }
+
+    /// Reserves a working set, or refuses at once. Admitted work never waits for memory: it spills or fails.
+    public Execution admit(Cancellation cancellation) {
+        try {
+            return new Execution(work.newChildAllocator("execution", RESERVATION, work.getLimit()), cancellation);
+        } catch (OutOfMemoryException e) {
+            throw ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        work.close();
+    }
+}

@@ -1,0 +1,49 @@
+package io.monodon.base;
+
+import java.util.ArrayList;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/// The compute pool, one thread a core. Requests run on virtual threads, which long loops would keep from yielding.
+public final class Workers {
+    public static final int COUNT = Runtime.getRuntime().availableProcessors();
+
+    private static final ForkJoinPool POOL = new ForkJoinPool(COUNT);
+
+    private Workers() {}
+
+    /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
+    /// after the running ones have ended, so the caller can then free what they used.
+    public static void forEach(int count, IntConsumer task) {
+        if (count == 1) {
+            task.accept(0);
+            return;
+        }
+        var next = new AtomicInteger();
+        var failure = new AtomicReference<@Nullable Throwable>();
+        Runnable drain = () -> {
+            try {
+                for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+                    task.accept(i);
+                }
+            } catch (RuntimeException | Error e) {
+                failure.compareAndSet(null, e);
+                next.set(count);
+            }
+        };
+        var running = new ArrayList<ForkJoinTask<?>>();
+        for (int i = 0; i < Math.min(count, COUNT); i++) {
+            running.add(POOL.submit(drain));
+        }
+        running.forEach(ForkJoinTask::quietlyJoin);
+        switch (failure.get()) {
+            case RuntimeException e -> throw e;
+            case Error e -> throw e;
+            case null, default -> {}
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.RowRanges;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+
+/// Reads one field, with all its children, at any rows. It is safe for several threads and valid while its source is
+/// open.
+public interface ColumnReader {
+    /// The values at these rows, in a new vector of the field's Arrow type.
+    FieldVector read(RowRanges rows, BufferAllocator allocator);
+
+    /// About how many bytes a row takes once decoded, for sizing batches.
+    long bytesPerRow();
+
+    /// The rows from `start` to `end` of a fixed-size list column as they lie in the file, so that a search copies
+    /// nothing. Empty when some of them are compressed or may be null: use [#read] then.
+    Optional<List<Run>> inPlace(long start, long end);
+
+    /// Consecutive rows whose values begin `stride` bytes apart, the first at the start of the segment.
+    record Run(long firstRow, int rowCount, MemorySegment values, long stride) {}
+}

@@ -1,0 +1,227 @@
+package io.monodon.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// A folder on local disk. Writes sync the file and then its folder, so that the name survives a power cut too.
+public final class LocalStore implements ObjectStore {
+    private static final String TEMPORARY_PREFIX = ".tmp-";
+
+    private final Path root;
+
+    public LocalStore(Path root) {
+        this.root = root.toAbsolutePath().normalize();
+    }
+
+    @Override
+    public String location() {
+        return root.toString();
+    }
+
+    @Override
+    public ObjectStore child(String folder) {
+        return new LocalStore(resolve(folder));
+    }
+
+    @Override
+    public StoredFile open(String path, long size) {
+        try {
+            return new MappedFile(resolve(path));
+        } catch (NoSuchFileException _) {
+            throw missing(path);
+        } catch (IOException e) {
+            throw failure("open", resolve(path), e);
+        }
+    }
+
+    @Override
+    public Optional<byte[]> find(String path) {
+        try {
+            return Optional.of(Files.readAllBytes(resolve(path)));
+        } catch (NoSuchFileException _) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw failure("read", resolve(path), e);
+        }
+    }
+
+    @Override
+    public Optional<ObjectInfo> stat(String path) {
+        Path file = resolve(path);
+        // Every Lance read probes for a version that is not there, and this check throws nothing.
+        if (!Files.isRegularFile(file)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(describe(file, Files.readAttributes(file, BasicFileAttributes.class)));
+        } catch (NoSuchFileException _) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw failure("read", file, e);
+        }
+    }
+
+    @Override
+    public List<ObjectInfo> list(String folder) {
+        var objects = new ArrayList<ObjectInfo>();
+        walk("list", folder, new Walker() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                if (!file.getFileName().toString().startsWith(TEMPORARY_PREFIX)) {
+                    objects.add(describe(file, attributes));
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return objects;
+    }
+
+    @Override
+    public ObjectWriter create(String path) {
+        Path file = resolve(path);
+        try {
+            createFolderOf(file);
+            return new LocalWriter(file);
+        } catch (IOException e) {
+            throw failure("create", file, e);
+        }
+    }
+
+    @Override
+    public void put(String path, byte[] bytes) {
+        Path file = resolve(path);
+        try {
+            Files.move(stage(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+            syncFolderOf(file);
+        } catch (IOException e) {
+            throw failure("write", file, e);
+        }
+    }
+
+    @Override
+    public boolean putIfAbsent(String path, byte[] bytes) {
+        Path file = resolve(path);
+        try {
+            Path staged = stage(file, bytes);
+            try {
+                // Unlike a rename, a link fails when the name is taken.
+                Files.createLink(file, staged);
+                return true;
+            } catch (FileAlreadyExistsException _) {
+                return false;
+            } finally {
+                Files.deleteIfExists(staged);
+                syncFolderOf(file);
+            }
+        } catch (IOException e) {
+            throw failure("write", file, e);
+        }
+    }
+
+    @Override
+    public void delete(String path) {
+        try {
+            Files.deleteIfExists(resolve(path));
+        } catch (IOException e) {
+            throw failure("delete", resolve(path), e);
+        }
+    }
+
+    @Override
+    public void deleteFolder(String folder) {
+        walk("delete", folder, new Walker() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                Files.deleteIfExists(file);
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException e) throws IOException {
+                Files.deleteIfExists(directory);
+                return super.postVisitDirectory(directory, e);
+            }
+        });
+    }
+
+    private Path resolve(String path) {
+        return root.resolve(ObjectStore.checked(path));
+    }
+
+    private ObjectInfo describe(Path file, BasicFileAttributes attributes) {
+        return new ObjectInfo(
+                root.relativize(file).toString(),
+                attributes.size(),
+                attributes.lastModifiedTime().toInstant());
+    }
+
+    private void walk(String action, String folder, Walker walker) {
+        Path start = folder.isEmpty() ? root : resolve(folder);
+        try {
+            Files.walkFileTree(start, walker);
+        } catch (IOException e) {
+            throw failure(action, start, e);
+        }
+    }
+
+    /// Writes the bytes durably beside their final name.
+    private static Path stage(Path file, byte[] bytes) throws IOException {
+        createFolderOf(file);
+        Path staged = file.resolveSibling(TEMPORARY_PREFIX + UUID.randomUUID());
+        try {
+            return Files.write(
+                    staged, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
+        } catch (IOException e) {
+            Files.deleteIfExists(staged);
+            throw e;
+        }
+    }
+
+    private static void createFolderOf(Path file) throws IOException {
+        Path folder = requireNonNull(file.getParent());
+        if (!Files.isDirectory(folder)) {
+            createFolderOf(folder);
+            Files.createDirectories(folder);
+            syncFolderOf(folder);
+        }
+    }
+
+    static void syncFolderOf(Path file) throws IOException {
+        try (var folder = FileChannel.open(file.getParent())) {
+            folder.force(true);
+        }
+    }
+
+    static MonodonException failure(String action, Path path, IOException cause) {
+        return ErrorCode.UNAVAILABLE.error("Cannot " + action + " " + path + ": " + cause, cause);
+    }
+
+    /// Passes over files that another writer removes during the walk.
+    private static class Walker extends SimpleFileVisitor<Path> {
+        @Override
+        public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
+            if (e instanceof NoSuchFileException) {
+                return FileVisitResult.CONTINUE;
+            }
+            throw e;
+        }
+    }
+}

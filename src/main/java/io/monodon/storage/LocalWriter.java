@@ -1,0 +1,95 @@
+package io.monodon.storage;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/// Writes a new local file, gathering small writes into larger ones.
+final class LocalWriter implements ObjectWriter {
+    private static final int BUFFER_BYTES = 64 << 10;
+    /// The JDK copies heap bytes through a native buffer of the write's size, so that size is bounded.
+    private static final int LARGEST_WRITE = 4 << 20;
+
+    private final Path path;
+    private final FileChannel channel;
+    private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+    private long position;
+    private boolean committed;
+
+    LocalWriter(Path path) throws IOException {
+        this.path = path;
+        channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    }
+
+    @Override
+    public void write(MemorySegment bytes) {
+        long size = bytes.byteSize();
+        try {
+            if (size > buffer.remaining()) {
+                flush();
+            }
+            if (size <= buffer.remaining()) {
+                MemorySegment.ofBuffer(buffer).copyFrom(bytes);
+                buffer.position(buffer.position() + (int) size);
+            } else {
+                for (long done = 0; done < size; done += LARGEST_WRITE) {
+                    writeFully(asBuffer(bytes.asSlice(done, Math.min(LARGEST_WRITE, size - done))));
+                }
+            }
+        } catch (IOException e) {
+            throw LocalStore.failure("write", path, e);
+        }
+        position += size;
+    }
+
+    /// A segment over any array but `byte[]` cannot be viewed as a buffer.
+    private static ByteBuffer asBuffer(MemorySegment bytes) {
+        boolean viewable = bytes.isNative() || bytes.heapBase().orElse(null) instanceof byte[];
+        return viewable ? bytes.asByteBuffer() : ByteBuffer.wrap(bytes.toArray(ValueLayout.JAVA_BYTE));
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public void commit() {
+        try {
+            flush();
+            channel.force(false);
+            LocalStore.syncFolderOf(path);
+            committed = true;
+        } catch (IOException e) {
+            throw LocalStore.failure("write", path, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            channel.close();
+            if (!committed) {
+                Files.deleteIfExists(path);
+            }
+        } catch (IOException e) {
+            throw LocalStore.failure("close", path, e);
+        }
+    }
+
+    private void flush() throws IOException {
+        writeFully(buffer.flip());
+        buffer.clear();
+    }
+
+    private void writeFully(ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            channel.write(bytes);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.monodon.storage;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+
+/// A local file mapped whole.
+final class MappedFile implements StoredFile {
+    /// Closing a shared arena waits for every thread to reach a safepoint, so no request does it.
+    private static final Executor UNMAPPER = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().name("unmapper").daemon().factory());
+
+    private final String name;
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment bytes;
+
+    MappedFile(Path path) throws IOException {
+        name = path.toString();
+        try (var channel = FileChannel.open(path)) {
+            bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public long size() {
+        return bytes.byteSize();
+    }
+
+    @Override
+    public MemorySegment read(long position, long length) {
+        checkRange(position, length);
+        return bytes.asSlice(position, length);
+    }
+
+    @Override
+    public boolean isMapped() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        UNMAPPER.execute(arena::close);
+    }
+}

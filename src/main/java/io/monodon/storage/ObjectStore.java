@@ -1,0 +1,62 @@
+package io.monodon.storage;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import java.util.List;
+import java.util.Optional;
+
+/// The objects below one location. Paths are relative and `/`-separated, and none can leave the location.
+///
+/// A write has reached stable storage when it returns. A missing object fails with `FILE_NOT_FOUND` and a store
+/// that does not answer with `UNAVAILABLE`.
+public interface ObjectStore {
+    /// An absolute path for a local folder, or `s3://bucket/prefix`; never with a trailing slash.
+    String location();
+
+    /// The store confined to a folder of this one.
+    ObjectStore child(String folder);
+
+    /// Opens an immutable object for range reads. Passing its size, or 0 if unknown, can save a request.
+    StoredFile open(String path, long size);
+
+    /// All of a small object.
+    Optional<byte[]> find(String path);
+
+    default byte[] read(String path) {
+        return find(path).orElseThrow(() -> missing(path));
+    }
+
+    Optional<ObjectInfo> stat(String path);
+
+    /// Every object below a folder (`""` for all), at any depth and in no set order, with paths relative to this store.
+    List<ObjectInfo> list(String folder);
+
+    /// Starts an object under a name that nobody else uses.
+    ObjectWriter create(String path);
+
+    /// Creates or replaces an object, all at once.
+    void put(String path, byte[] bytes);
+
+    /// Creates an object all at once, or returns false when the name is taken.
+    boolean putIfAbsent(String path, byte[] bytes);
+
+    /// Deletes an object if it exists.
+    void delete(String path);
+
+    /// Deletes every object below a folder (`""` for all).
+    void deleteFolder(String folder);
+
+    default MonodonException missing(String path) {
+        return ErrorCode.FILE_NOT_FOUND.error("File " + location() + "/" + path + " does not exist");
+    }
+
+    /// Returns a path after checking that it stays below a store's location.
+    static String checked(String path) {
+        for (String segment : path.split("/", -1)) {
+            if (segment.isEmpty() || segment.equals(".") || segment.equals("..") || segment.indexOf(0) >= 0) {
+                throw ErrorCode.INVALID_INPUT.error("'" + path + "' is not a plain relative path");
+            }
+        }
+        return path;
+    }
+}

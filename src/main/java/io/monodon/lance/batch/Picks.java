@@ -1,0 +1,62 @@
+package io.monodon.lance.batch;
+
+import io.monodon.base.ErrorCode;
+import java.util.Arrays;
+
+/// The rows of a new vector, as runs of consecutive rows from numbered source vectors.
+public final class Picks {
+    /// The source of rows that are null.
+    public static final int NULLS = -1;
+
+    private int[] runs = new int[12];
+    private int size;
+    private long rowCount;
+
+    /// These rows of source 0, where -1 is a null.
+    public static Picks of(int[] rows) {
+        var picks = new Picks();
+        for (int row : rows) {
+            picks.add(row < 0 ? NULLS : 0, row, 1);
+        }
+        return picks;
+    }
+
+    public Picks add(int source, int start, int length) {
+        rowCount += length;
+        if (rowCount > Integer.MAX_VALUE) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("One batch passes the limit of 2^31 rows or items");
+        }
+        int last = size - 1;
+        if (size > 0 && source(last) == source && (source == NULLS || start(last) + length(last) == start)) {
+            runs[3 * last + 2] += length;
+        } else if (length > 0) {
+            if (3 * size == runs.length) {
+                runs = Arrays.copyOf(runs, 2 * runs.length);
+            }
+            runs[3 * size] = source;
+            runs[3 * size + 1] = start;
+            runs[3 * size++ + 2] = length;
+        }
+        return this;
+    }
+
+    public int rowCount() {
+        return (int) rowCount;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int source(int run) {
+        return runs[3 * run];
+    }
+
+    int start(int run) {
+        return runs[3 * run + 1];
+    }
+
+    int length(int run) {
+        return runs[3 * run + 2];
+    }
+}

@@ -1,0 +1,148 @@
+package io.monodon.lance.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.testing.Memory;
+import io.monodon.testing.RandomData;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ViewVarCharVector;
+import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class IpcTest {
+    @RegisterExtension
+    final Memory memory = new Memory();
+
+    private BatchStream sample(Schema schema, int... sizes) {
+        var random = new Random(3);
+        return Batches.stream(
+                schema,
+                Arrays.stream(sizes)
+                        .mapToObj(size -> RandomData.batch(schema, size, random, memory.allocator()))
+                        .toList());
+    }
+
+    private static byte[] write(BatchStream batches, boolean file) {
+        var bytes = new ByteArrayOutputStream();
+        try (batches) {
+            if (file) {
+                Ipc.writeFile(batches, bytes);
+            } else {
+                Ipc.writeStream(batches, bytes);
+            }
+        }
+        return bytes.toByteArray();
+    }
+
+    private BatchStream read(byte[] bytes) {
+        return Ipc.read(new ByteArrayInputStream(bytes), memory.allocator());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void everyTypeSurvivesBothFormats(boolean file) {
+        Schema schema = RandomData.everyType();
+        BatchStream back = read(write(sample(schema, 1, 0, 100, 9), file));
+        assertThat(back.schema()).isEqualTo(schema);
+        assertThat(RandomData.rows(back)).isEqualTo(RandomData.rows(sample(schema, 1, 0, 100, 9)));
+    }
+
+    @Test
+    void aStreamSplitsABatchThatOutgrowsItsDictionaryKeys() {
+        var schema = new Schema(List.of(RandomData.field("d", "dict:int32:int8:false")));
+        assertThat(RandomData.rows(read(write(sample(schema, 1000), false))))
+                .isEqualTo(RandomData.rows(sample(schema, 1000)));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LZ4_FRAME", "ZSTD"})
+    void readsCompressedViewsFromArrowsOwnWriter(CodecType codec) throws IOException {
+        List<String> texts = Arrays.asList("short", null, "longer than twelve bytes ".repeat(40), "鯨");
+        var bytes = new ByteArrayOutputStream();
+        try (var vector = new ViewVarCharVector("text", memory.allocator())) {
+            vector.allocateNew();
+            for (int row = 0; row < texts.size(); row++) {
+                if (texts.get(row) != null) {
+                    vector.setSafe(row, texts.get(row).getBytes(UTF_8));
+                }
+            }
+            vector.setValueCount(texts.size());
+            try (var writer = new ArrowStreamWriter(
+                    VectorSchemaRoot.of(vector),
+                    null,
+                    Channels.newChannel(bytes),
+                    IpcOption.DEFAULT,
+                    CommonsCompressionFactory.INSTANCE,
+                    codec)) {
+                writer.writeBatch();
+            }
+        }
+        BatchStream back = read(bytes.toByteArray());
+        assertThat(back.schema().getFields().getFirst().getType()).isEqualTo(ArrowType.Utf8.INSTANCE);
+        assertThat(RandomData.rows(back).stream().map(List::getFirst)).containsExactlyElementsOf(texts);
+    }
+
+    @Test
+    void anUploadCutAnywhereIsRefused() {
+        byte[] whole = write(sample(RandomData.everyType(), 5, 5), false);
+        for (int length = whole.length - 1; length >= 0; length -= length > whole.length - 20 ? 1 : 37) {
+            byte[] cut = Arrays.copyOf(whole, length);
+            assertThatThrownBy(() -> RandomData.rows(read(cut))).hasMessageContaining("ends before its end marker");
+        }
+    }
+
+    @Test
+    void damagedBytesGiveAClearErrorOrVectorsThatCanBeCopied() {
+        byte[] whole = write(sample(RandomData.everyType(), 5), false);
+        var random = new Random(4);
+        int refused = 0;
+        for (int round = 0; round < 1000; round++) {
+            byte[] damaged = whole.clone();
+            damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
+            try (BatchStream stream = read(damaged)) {
+                Batches.forEach(
+                        stream,
+                        batch -> Batches.concat(List.of(batch), memory.allocator())
+                                .close());
+            } catch (MonodonException e) {
+                assertThat(e.code()).isIn(ErrorCode.INVALID_INPUT, ErrorCode.LIMIT_EXCEEDED);
+                refused++;
+            }
+        }
+        assertThat(refused).isGreaterThan(200);
+    }
+
+    @Test
+    void textThatIsNotUtf8IsRefused() {
+        Field field = RandomData.field("name", "string");
+        FieldVector vector = Vectors.build(
+                field,
+                memory.allocator(),
+                target -> Vectors.fillBytes(target, List.of(new byte[] {(byte) 0xC3}, new byte[] {(byte) 0xB6})));
+        byte[] bytes = write(Batches.stream(new Schema(List.of(field)), List.of(new Batch(List.of(vector), 2))), false);
+        assertThatThrownBy(() -> RandomData.rows(read(bytes)))
+                .hasMessageContaining("'name' holds a string that is not UTF-8");
+    }
+}

@@ -1,0 +1,5 @@
+/// Distance kernels, in SIMD and scalar forms.
+@NullMarked
+package io.monodon.lance.kernel;
+
+import org.jspecify.annotations.NullMarked;

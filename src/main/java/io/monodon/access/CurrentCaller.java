@@ -1,0 +1,32 @@
+package io.monodon.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.model.Caller;
+import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Singleton;
+
+/// The caller of the request that this thread is serving, for resources to inject.
+@Singleton
+public final class CurrentCaller {
+    private static final String KEY = Caller.class.getName();
+
+    private final CurrentVertxRequest request;
+
+    CurrentCaller(CurrentVertxRequest request) {
+        this.request = request;
+    }
+
+    public Caller get() {
+        return of(request.getCurrent());
+    }
+
+    public static Caller of(RoutingContext request) {
+        return requireNonNull(request.get(KEY), "The request was not authenticated");
+    }
+
+    public static void set(RoutingContext request, Caller caller) {
+        request.put(KEY, caller);
+    }
+}

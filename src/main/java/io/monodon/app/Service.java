@@ -1,0 +1,96 @@
+package io.monodon.app;
+
+import io.monodon.db.EmbeddedPostgres;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusApplication;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
+
+/// Runs the server until it is told to stop.
+public final class Service implements QuarkusApplication {
+    private static volatile CompletableFuture<?> database = CompletableFuture.completedFuture(true);
+
+    /// Returns only when the server could not start, by throwing; otherwise the process ends with it.
+    public static void serve(String host, int port, Path dataDir) throws IOException {
+        Path home = Files.createDirectories(dataDir).toRealPath();
+        System.setProperty("monodon.data-dir", home.toString());
+        System.setProperty("quarkus.http.host", host);
+        System.setProperty("quarkus.http.port", Integer.toString(port));
+        Map<String, String> environment = System.getenv();
+        String url = environment.getOrDefault("MONODON_DATABASE_URL", environment.get("QUARKUS_DATASOURCE_JDBC_URL"));
+        if (url == null || url.isEmpty()) {
+            String cache = environment.get("MONODON_CACHE_DIR");
+            startEmbedded(
+                    home, cache == null ? home.resolve("cache") : Path.of(cache).toAbsolutePath());
+        } else {
+            connectTo(url, environment.get("MONODON_DATABASE_USER"), environment.get("MONODON_DATABASE_PASSWORD"));
+        }
+        Quarkus.run(Service.class);
+    }
+
+    private static void startEmbedded(Path home, Path cache) throws IOException {
+        var postgres = new EmbeddedPostgres(home.resolve("postgres"), cache);
+        connectTo(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+        database = CompletableFuture.runAsync(postgres::start, Thread::startVirtualThread)
+                .thenApply(_ -> postgres);
+    }
+
+    private static void connectTo(String url, @Nullable String user, @Nullable String password) {
+        var settings = new HashMap<String, @Nullable String>();
+        settings.put("jdbc.url", url);
+        settings.put("username", user);
+        settings.put("password", password);
+        settings.forEach((name, value) -> {
+            if (value != null) {
+                // Quarkus would take a dollar sign for the start of an expression.
+                System.setProperty("quarkus.datasource." + name, value.replace("$", "\\$"));
+            }
+        });
+    }
+
+    static void awaitDatabase() {
+        database.join();
+    }
+
+    /// Stops the embedded database, once nothing uses it any more.
+    static void stopDatabase() throws IOException {
+        if (database.state() == Future.State.SUCCESS && database.resultNow() instanceof EmbeddedPostgres postgres) {
+            postgres.close();
+        }
+    }
+
+    @Override
+    public int run(String... arguments) {
+        var config = ConfigProvider.getConfig();
+        String host = config.getValue("quarkus.http.host", String.class);
+        String url = "http://%s:%d"
+                .formatted(
+                        host.contains(":") ? "[" + host + "]" : host,
+                        config.getValue("quarkus.http.port", Integer.class));
+        String key = Settings.adminKey().isPresent()
+                ? "is the value of MONODON_ADMIN_KEY"
+                : "is in a file: export MONODON_ADMIN_KEY=$(cat '%s')"
+                        .formatted(Settings.adminKeyFile(Settings.dataDir()));
+        System.out.print("""
+                Monodon is ready, with its data in %2$s
+
+                  Lance and LanceDB  %1$s
+                  Iceberg REST       %1$s/iceberg
+                  Readiness          %1$s/q/health/ready
+
+                The admin key %3$s
+
+                  const db = await lancedb.connect("db://demo", { apiKey: process.env.MONODON_ADMIN_KEY, hostOverride: "%1$s" });
+                  catalog = load_catalog(uri="%1$s/iceberg", token=os.environ["MONODON_ADMIN_KEY"])
+                """.formatted(url, Settings.dataDir(), key));
+        Quarkus.waitForExit();
+        return 0;
+    }
+}

@@ -1,0 +1,24 @@
+package io.monodon.app;
+
+import io.monodon.catalog.Drops;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import org.flywaydb.core.Flyway;
+
+/// Brings the database up to date before the port opens.
+@Singleton
+final class Startup {
+    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Drops drops) {
+        Service.awaitDatabase();
+        flyway.migrate();
+        Thread.startVirtualThread(drops::resumePurges);
+    }
+
+    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event) throws IOException {
+        Service.stopDatabase();
+    }
+}

@@ -1,0 +1,39 @@
+package io.monodon.app;
+
+import io.monodon.access.Authenticator;
+import io.monodon.base.MemoryBudget;
+import io.monodon.catalog.StorageRoots;
+import io.monodon.db.SecretFile;
+import io.monodon.storage.LocalStore;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/// Makes the beans that depend on settings.
+@Singleton
+final class Wiring {
+    @Produces
+    @Singleton
+    MemoryBudget memoryBudget() {
+        return new MemoryBudget(Settings.memoryBytes());
+    }
+
+    @Produces
+    @Singleton
+    Authenticator authenticator() throws IOException {
+        Optional<String> key = Settings.adminKey();
+        return new Authenticator(
+                key.isPresent() ? key.get() : SecretFile.readOrCreate(Settings.adminKeyFile(Settings.dataDir())));
+    }
+
+    @Produces
+    @Singleton
+    StorageRoots storageRoots() {
+        Path warehouse = Path.of(
+                StorageRoots.normalize(Settings.dataDir().resolve("warehouse").toString()));
+        return new StorageRoots(Map.of(StorageRoots.DEFAULT, new LocalStore(warehouse)), Settings.dataDir());
+    }
+}

@@ -1,0 +1,124 @@
+package io.monodon.catalog;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.db.Database;
+import io.monodon.db.EntryProperties;
+import io.monodon.db.Outcome;
+import io.monodon.db.Sql;
+import io.monodon.db.Tree;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Child;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// Creates namespaces, and lists, edits and renames entries of every kind. To describe one, read its [Permit].
+/// Tables are created by the [Committer], and [Drops] removes things.
+@Singleton
+public final class Catalog {
+    private static final String RENAME =
+            "UPDATE entry SET parent_id = ?, name = ? WHERE id = ? AND parent_id = ? AND name = ?";
+
+    private final Database database;
+    private final Tree tree;
+    private final Gatekeeper gatekeeper;
+    private final Committer committer;
+    private final StorageRoots roots;
+
+    public Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Committer committer, StorageRoots roots) {
+        this.database = database;
+        this.tree = tree;
+        this.gatekeeper = gatekeeper;
+        this.committer = committer;
+        this.roots = roots;
+    }
+
+    /// Fails with `NAMESPACE_EXISTS` when anything has the name, and `NAMESPACE_NOT_FOUND` without its parent.
+    public void createNamespace(Permit permit, Map<String, String> properties) {
+        checkStorageRoot(properties);
+        committer.commit(TableChange.Create.plain(permit, Kind.NAMESPACE, properties));
+    }
+
+    /// Creates whichever namespaces are missing along a name.
+    public void ensureNamespace(Caller caller, Name name) {
+        for (int depth = 1; depth <= name.parts().size(); depth++) {
+            Permit permit = gatekeeper.admit(
+                    caller, Action.CREATE, new Name(name.parts().subList(0, depth)));
+            try {
+                if (permit.find(Kind.NAMESPACE).isEmpty()) {
+                    createNamespace(permit, Map.of());
+                }
+            } catch (MonodonException e) {
+                if (gatekeeper.renew(permit).find(Kind.NAMESPACE).isEmpty()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /// Up to `limit` of a namespace's children, in the order of their names' bytes, after a name that need not exist.
+    public List<Child> list(Permit namespace, Set<Kind> kinds, @Nullable String after, int limit) {
+        namespace.require(Action.LIST);
+        return tree.children(namespace.entry(Kind.NAMESPACE).id(), kinds, after == null ? "" : after, limit);
+    }
+
+    /// Removes and then sets properties in one step, and returns them as they were before.
+    public Map<String, String> updateProperties(
+            Permit permit, Map<String, String> updates, Collection<String> removals) {
+        permit.require(Action.ALTER, Action.CREATE);
+        Entry entry = permit.entry();
+        if (entry.kind() == Kind.NAMESPACE) {
+            checkStorageRoot(updates);
+        }
+        return EntryProperties.edit(entry.id(), properties -> {
+                    removals.forEach(properties::remove);
+                    properties.putAll(updates);
+                })
+                .orElseThrow(() -> entry.kind().missing(permit.name()));
+    }
+
+    /// Gives an entry another name; no file moves. A namespace keeps its parent, so that no race can make a cycle.
+    public void rename(Permit from, Permit to) {
+        from.require(Action.ALTER);
+        to.require(Action.CREATE);
+        Entry entry = from.entry();
+        to.checkFree(entry.kind());
+        if (entry.kind() == Kind.NAMESPACE
+                && !from.parent().id().equals(to.parent().id())) {
+            throw ErrorCode.UNSUPPORTED.error("A namespace can be renamed, but not moved to another parent");
+        }
+        Outcome outcome = database.write(Sql.of(
+                RENAME,
+                to.parent().id(),
+                to.name().last(),
+                entry.id(),
+                from.parent().id(),
+                from.name().last()));
+        switch (outcome) {
+            case APPLIED -> {}
+            case STALE -> throw entry.kind().missing(from.name());
+            case ORPHAN -> throw Kind.NAMESPACE.missing(to.name().parent());
+            case DUPLICATE, OVERLAP ->
+                throw entry.kind()
+                        .takenBy(gatekeeper.renew(to).find().orElse(entry).kind(), to.name());
+            case UNKNOWN -> throw ErrorCode.COMMIT_UNKNOWN.error("The database did not say whether the rename applied");
+        }
+    }
+
+    private void checkStorageRoot(Map<String, String> properties) {
+        String root = properties.get(Entry.STORAGE_ROOT);
+        if (root != null) {
+            var _ = roots.named(root);
+        }
+    }
+}

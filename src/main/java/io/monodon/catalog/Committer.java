@@ -1,0 +1,189 @@
+package io.monodon.catalog;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.db.Database;
+import io.monodon.db.Outcome;
+import io.monodon.db.Sql;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/// Commits changes to any number of tables at once: decide in the database, publish Lance manifests, settle.
+///
+/// A commit ends in one of three ways:
+///
+/// - **Done**: the call returns, and every change is durable.
+/// - **Unknown**: `COMMIT_UNKNOWN`. It may have applied or may yet, so its files must be kept.
+/// - **Failed**: any other error, and nothing applied. After `CONFLICT` the winner is visible in storage and to a new
+///   permit, so the caller can rebase and try again.
+@Singleton
+public final class Committer {
+    private static final String WAS_APPLIED = """
+            SELECT FROM entry WHERE id = ?
+            AND (commit_id = ? OR EXISTS (SELECT FROM pending_version WHERE entry_id = id AND commit_id = ?))""";
+
+    private final Database database;
+    private final Gatekeeper gatekeeper;
+    private final Locations locations;
+
+    public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
+        this.database = database;
+        this.gatekeeper = gatekeeper;
+        this.locations = locations;
+    }
+
+    public void commit(TableChange change) {
+        commit(List.of(change));
+    }
+
+    public void commit(List<? extends TableChange> changes) {
+        if (changes.stream().map(change -> change.permit().name()).distinct().count() != changes.size()) {
+            throw ErrorCode.INVALID_INPUT.error("A commit can change each table only once");
+        }
+        UUID commitId = UUID.randomUUID();
+        boolean joint = changes.size() > 1;
+        // Rows are locked in id order, so that two commits never wait for each other.
+        List<Decision> decisions = changes.stream()
+                .map(change -> Decision.of(change, commitId, joint))
+                .sorted(Comparator.comparing(Decision::entryId))
+                .toList();
+        decisions.forEach(decision -> prepare(decision, joint));
+        decide(decisions, commitId);
+        publish(decisions, commitId, joint);
+    }
+
+    /// Rolls forward the versions that were pending when the permit was given. Returns the latest version of main
+    /// that the catalog knows of, and runs no SQL when nothing was pending.
+    public long finishPending(Permit permit) {
+        Entry entry = permit.entry();
+        return entry.hasPending() ? finishAll(permit) : entry.version();
+    }
+
+    /// Records that storage holds this version of main, as when a writer has bypassed the catalog.
+    public void adopt(Permit permit, long version) {
+        UUID id = permit.entry(Kind.LANCE_TABLE).id();
+        var _ = database.write(
+                Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
+    }
+
+    private long finishAll(Permit permit) {
+        UUID id = permit.entry().id();
+        long head = permit.entry().version();
+        for (PendingVersion pending : PendingVersion.find(database, id)) {
+            pending.finish(database, locations.open(permit));
+            if (pending.manifest().branch() == null) {
+                head = Math.max(head, pending.manifest().version());
+            }
+        }
+        // What was pending may have been settled by someone else since the permit was given.
+        return database.query(Sql.of("SELECT version FROM entry WHERE id = ?", id), row -> row.getLong(1)).stream()
+                .reduce(head, Math::max);
+    }
+
+    private void prepare(Decision decision, boolean joint) {
+        Permit permit = decision.change().permit();
+        if (decision.change() instanceof TableChange.LanceVersion) {
+            finishPending(permit);
+        }
+        // Alone, a version finds this out by publishing. With others that would be too late.
+        TableChange.Manifest manifest = decision.manifest();
+        if (joint && manifest != null && store(decision).stat(manifest.path()).isPresent()) {
+            throw conflict(List.of(decision));
+        }
+    }
+
+    private void decide(List<Decision> decisions, UUID commitId) {
+        Outcome outcome =
+                database.write(decisions.stream().map(Decision::statement).toList());
+        switch (outcome) {
+            case APPLIED -> {}
+            case UNKNOWN -> {
+                if (!wasApplied(decisions, commitId)) {
+                    throw ErrorCode.COMMIT_UNKNOWN.error("The database did not say whether the commit applied");
+                }
+            }
+            case OVERLAP ->
+                throw Locations.overlap(decisions.stream()
+                        .flatMap(decision -> Stream.of(Decision.folders(decision.claims())))
+                        .toList());
+            case STALE, DUPLICATE, ORPHAN -> {
+                decisions.forEach(decision -> explainRefusal(decision.change()));
+                throw conflict(decisions);
+            }
+        }
+    }
+
+    /// Not finding the id proves nothing: the commit may be in flight, or another may have followed it.
+    private boolean wasApplied(List<Decision> decisions, UUID commitId) {
+        try {
+            return decisions.stream()
+                    .map(decision -> Sql.of(WAS_APPLIED, decision.entryId(), commitId, commitId))
+                    .anyMatch(sql -> !database.query(sql, _ -> true).isEmpty());
+        } catch (MonodonException _) {
+            return false;
+        }
+    }
+
+    /// Throws a better error than a conflict if there is one, and otherwise makes the winner visible.
+    private void explainRefusal(TableChange change) {
+        Permit now = gatekeeper.renew(change.permit());
+        if (change instanceof TableChange.Create create) {
+            now.checkFree(create.kind());
+            return;
+        }
+        Entry seen = change.permit().entry();
+        if (!now.entry(seen.kind()).id().equals(seen.id())) {
+            throw seen.kind().missing(now.name());
+        }
+        finishPending(now);
+    }
+
+    private void publish(List<Decision> decisions, UUID commitId, boolean joint) {
+        var displaced = new ArrayList<Decision>();
+        try {
+            for (Decision decision : decisions) {
+                TableChange.Manifest manifest = decision.manifest();
+                if (manifest != null
+                        && !new PendingVersion(decision.entryId(), commitId, joint, manifest)
+                                .finish(database, store(decision))) {
+                    displaced.add(decision);
+                }
+            }
+        } catch (RuntimeException e) {
+            throw ErrorCode.COMMIT_UNKNOWN.error(
+                    "The commit is recorded and will be completed when storage answers: " + e.getMessage(), e);
+        }
+        if (!displaced.isEmpty()) {
+            throw joint
+                    ? ErrorCode.COMMIT_UNKNOWN.error(
+                            "The commit applied, except that a direct writer came first on " + names(displaced))
+                    : conflict(displaced);
+        }
+    }
+
+    private ObjectStore store(Decision decision) {
+        return decision.change() instanceof TableChange.Create
+                ? decision.claims().getFirst().store()
+                : locations.open(decision.change().permit());
+    }
+
+    private static MonodonException conflict(List<Decision> decisions) {
+        return ErrorCode.CONFLICT.error("Another commit came first on " + names(decisions));
+    }
+
+    private static String names(List<Decision> decisions) {
+        return decisions.stream()
+                .map(decision -> decision.change().permit().name().toString())
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,127 @@
+package io.monodon.catalog;
+
+import io.monodon.access.Permit;
+import io.monodon.db.PropertiesColumn;
+import io.monodon.db.Sql;
+import io.monodon.model.Action;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// One change as the statements that decide it, and the Lance version that is pending once they have applied.
+record Decision(
+        TableChange change,
+        UUID entryId,
+        List<Reservation> claims,
+        Sql statement,
+        TableChange.@Nullable Manifest manifest) {
+    private static final String CREATE = """
+            WITH created AS (
+                INSERT INTO entry (
+                    id, parent_id, name, kind, properties, location, adopted, version, metadata_location, commit_id)
+                VALUES (?, ?, ?, ?, ?::jsonb, ?, ?, ?, ?, ?) RETURNING id, commit_id),
+            claimed AS (INSERT INTO location (folder, entry_id) SELECT unnest(?::text[]), id FROM created)
+            """;
+
+    private static final String CREATE_ALONE = CREATE + "SELECT FROM created";
+
+    private static final String CREATE_WITH_VERSION = CREATE + """
+            INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
+            SELECT id, commit_id, '', ?, ?, ?, ? FROM created""";
+
+    private static final String SWAP = """
+            WITH swapped AS (
+                UPDATE entry SET metadata_location = ?, commit_id = ? WHERE id = ? AND metadata_location = ? RETURNING id),
+            claimed AS (INSERT INTO location (folder, entry_id) SELECT unnest(?::text[]), id FROM swapped)
+            SELECT FROM swapped""";
+
+    private static final String ADD_VERSION = """
+            WITH head AS (SELECT id FROM entry WHERE id = ? AND version < ? FOR NO KEY UPDATE)
+            INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
+            SELECT id, ?, ?, ?, ?, ?, ? FROM head ON CONFLICT DO NOTHING
+            RETURNING CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
+
+    /// `joint` says whether the commit has other changes.
+    static Decision of(TableChange change, UUID commitId, boolean joint) {
+        return switch (change) {
+            case TableChange.Create create -> create(create, commitId, joint);
+            case TableChange.IcebergPointer pointer -> swap(pointer, commitId);
+            case TableChange.LanceVersion version -> addVersion(version, commitId, joint);
+        };
+    }
+
+    private static Decision create(TableChange.Create change, UUID commitId, boolean joint) {
+        Permit permit = change.permit();
+        permit.require(Action.CREATE);
+        permit.checkFree(change.kind());
+        Reservation home = change.claims().isEmpty() ? null : change.claims().getFirst();
+        UUID id = home == null ? UUID.randomUUID() : home.id();
+        var arguments = new ArrayList<@Nullable Object>();
+        Collections.addAll(
+                arguments,
+                id,
+                permit.parent().id(),
+                permit.name().last(),
+                change.kind().name(),
+                PropertiesColumn.write(change.properties()),
+                home == null ? null : home.store().location(),
+                home != null && home.adopted(),
+                change.version(),
+                change.metadataLocation(),
+                commitId,
+                folders(change.claims()));
+        TableChange.Manifest first = change.first();
+        if (first != null) {
+            Collections.addAll(arguments, first.version(), joint, first.path(), first.bytes());
+        }
+        return new Decision(
+                change,
+                id,
+                change.claims(),
+                new Sql(first == null ? CREATE_ALONE : CREATE_WITH_VERSION, arguments),
+                first);
+    }
+
+    private static Decision swap(TableChange.IcebergPointer change, UUID commitId) {
+        change.permit().require(Action.WRITE, Action.CREATE);
+        Entry entry = change.permit().entry();
+        Sql statement = Sql.of(
+                SWAP,
+                change.metadataLocation(),
+                commitId,
+                entry.id(),
+                entry.metadataLocation(),
+                folders(change.claims()));
+        return new Decision(change, entry.id(), change.claims(), statement, null);
+    }
+
+    private static Decision addVersion(TableChange.LanceVersion change, UUID commitId, boolean joint) {
+        change.permit().require(Action.WRITE, Action.CREATE);
+        Entry entry = change.permit().entry(Kind.LANCE_TABLE);
+        TableChange.Manifest manifest = change.manifest();
+        // A lone version is acknowledged only once storage has it durably, and readers adopt what storage holds.
+        // So losing this row in a crash of the database loses nothing, and it need not wait for the disk.
+        boolean unsynced = !joint && entry.version() > 0;
+        Sql statement = Sql.of(
+                ADD_VERSION,
+                entry.id(),
+                manifest.branch() == null ? manifest.version() : Long.MAX_VALUE,
+                commitId,
+                Objects.requireNonNullElse(manifest.branch(), ""),
+                manifest.version(),
+                joint,
+                manifest.path(),
+                manifest.bytes(),
+                unsynced);
+        return new Decision(change, entry.id(), List.of(), statement, manifest);
+    }
+
+    static String[] folders(List<Reservation> claims) {
+        return claims.stream().map(claim -> claim.store().location()).toArray(String[]::new);
+    }
+}

@@ -1,0 +1,113 @@
+package io.monodon.catalog;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.db.Database;
+import io.monodon.db.Outcome;
+import io.monodon.db.Sql;
+import io.monodon.db.Tree;
+import io.monodon.model.Action;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import jakarta.inject.Singleton;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.UUID;
+import org.jboss.logging.Logger;
+
+/// Removes entries, and purges their folders. A folder stays claimed until its files are gone, so that no new table
+/// can be put where a purge is still at work.
+@Singleton
+public final class Drops {
+    private static final Logger LOG = Logger.getLogger(Drops.class);
+
+    /// A row that is moved away meanwhile is spared, and one that is added makes the statement fail.
+    private static final String DROP_TREE = """
+            WITH RECURSIVE doomed AS (
+                SELECT id, parent_id, name FROM entry WHERE id = ? AND parent_id = ? AND name = ?
+              UNION ALL
+                SELECT entry.id, entry.parent_id, entry.name FROM doomed JOIN entry ON entry.parent_id = doomed.id
+                WHERE kind = ANY (?::text[])),
+            dropped AS (
+                DELETE FROM entry USING doomed
+                WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND entry.name = doomed.name
+                RETURNING entry.id, CASE WHEN ? AND NOT adopted THEN location END AS purged),
+            marked AS (
+                UPDATE location SET entry_id = NULL, purge_started = now(), purge_id = ? FROM dropped
+                WHERE entry_id = dropped.id AND folder = purged),
+            released AS (
+                DELETE FROM location USING dropped WHERE entry_id = dropped.id AND folder IS DISTINCT FROM purged)
+            SELECT FROM dropped""";
+
+    private static final String TAKE_OVER = """
+            UPDATE location SET purge_started = now(), purge_id = ?
+            WHERE entry_id IS NULL AND purge_started < now() - interval '1 hour'""";
+
+    private final Database database;
+    private final Committer committer;
+    private final StorageRoots roots;
+
+    public Drops(Database database, Committer committer, StorageRoots roots) {
+        this.database = database;
+        this.committer = committer;
+        this.roots = roots;
+    }
+
+    /// Drops a table, a view or an empty namespace. With `purge` its folder is deleted, unless that was adopted.
+    /// The caller checks the entry's kind.
+    public void drop(Permit permit, boolean purge) {
+        if (!purge) {
+            committer.finishPending(permit);
+        }
+        drop(permit, Set.of(), purge);
+    }
+
+    /// Drops a namespace with everything below it, and purges the folders that were not adopted. If it holds an entry
+    /// that is neither a namespace nor one of `kinds`, nothing is dropped and the error is `NAMESPACE_NOT_EMPTY`.
+    public void dropCascade(Permit namespace, Set<Kind> kinds) {
+        var _ = namespace.entry(Kind.NAMESPACE);
+        var all = EnumSet.of(Kind.NAMESPACE);
+        all.addAll(kinds);
+        drop(namespace, all, true);
+    }
+
+    /// Finishes the purges that a crash or a storage failure cut short.
+    public void resumePurges() {
+        UUID purgeId = UUID.randomUUID();
+        if (database.write(Sql.of(TAKE_OVER, purgeId)) == Outcome.APPLIED) {
+            purge(purgeId);
+        }
+    }
+
+    private void drop(Permit permit, Set<Kind> below, boolean purge) {
+        permit.require(Action.DROP, Action.CREATE);
+        Entry entry = permit.entry();
+        UUID purgeId = UUID.randomUUID();
+        Outcome outcome = database.write(Sql.of(
+                DROP_TREE, entry.id(), permit.parent().id(), permit.name().last(), Tree.names(below), purge, purgeId));
+        switch (outcome) {
+            case APPLIED -> {
+                if (purge) {
+                    purge(purgeId);
+                }
+            }
+            case STALE -> throw entry.kind().missing(permit.name());
+            case ORPHAN, DUPLICATE, OVERLAP ->
+                throw ErrorCode.NAMESPACE_NOT_EMPTY.error("Namespace " + permit.name() + " is not empty"
+                        + (below.isEmpty() ? "" : ": it holds tables of another format, or has just gained one"));
+            case UNKNOWN -> throw ErrorCode.COMMIT_UNKNOWN.error("The database did not say whether the drop applied");
+        }
+    }
+
+    /// The drop has applied by now, so a failure here is not the caller's.
+    private void purge(UUID purgeId) {
+        try {
+            Sql marked = Sql.of("SELECT folder FROM location WHERE entry_id IS NULL AND purge_id = ?", purgeId);
+            database.query(marked, row -> roots.open(row.getString(1))).forEach(store -> store.deleteFolder(""));
+            var _ = database.write(Sql.of("DELETE FROM location WHERE entry_id IS NULL AND purge_id = ?", purgeId));
+        } catch (MonodonException e) {
+            LOG.warnf("Files of a dropped table remain, to be deleted at a later start: %s", e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.monodon.catalog;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Kind;
+import io.monodon.storage.ObjectStore;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// One table's part in a commit.
+public sealed interface TableChange {
+    Permit permit();
+
+    /// A Lance manifest, which is held in the database until it has its final name in storage.
+    ///
+    /// @param branch null for main
+    /// @param path the final name, relative to the table
+    record Manifest(@Nullable String branch, long version, String path, byte[] bytes) {
+        public Manifest {
+            ObjectStore.checked(path);
+            if (version < 1 || "".equals(branch)) {
+                throw ErrorCode.INVALID_INPUT.error("A version is positive, and a branch has a name");
+            }
+        }
+    }
+
+    /// A new version of a Lance table. On main it must be above the head, though not necessarily by one.
+    record LanceVersion(Permit permit, Manifest manifest) implements TableChange {}
+
+    /// Moves an Iceberg table or view from the metadata file that the permit saw to another. Naming the same file
+    /// only asserts that it is still the current one.
+    ///
+    /// @param claims folders that the entry owns from now on, besides those it had
+    record IcebergPointer(Permit permit, String metadataLocation, List<Reservation> claims) implements TableChange {}
+
+    /// A new table or view. The factories cover the valid combinations.
+    ///
+    /// @param claims its folder, and then any others that it writes to
+    record Create(
+            Permit permit,
+            Kind kind,
+            Map<String, String> properties,
+            List<Reservation> claims,
+            long version,
+            @Nullable Manifest first,
+            @Nullable String metadataLocation)
+            implements TableChange {
+
+        /// A Lance table whose latest version in storage is `version`: 0 declares it, and more registers it.
+        public static Create lance(Permit permit, Reservation place, Map<String, String> properties, long version) {
+            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), version, null, null);
+        }
+
+        /// A Lance table that appears together with its first version.
+        public static Create lance(Permit permit, Reservation place, Map<String, String> properties, Manifest first) {
+            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), 0, first, null);
+        }
+
+        public static Create iceberg(Permit permit, Kind kind, List<Reservation> claims, String metadataLocation) {
+            return new Create(permit, kind, Map.of(), claims, 0, null, metadataLocation);
+        }
+
+        /// A namespace or a generic table: a name with properties and no files.
+        public static Create plain(Permit permit, Kind kind, Map<String, String> properties) {
+            return new Create(permit, kind, properties, List.of(), 0, null, null);
+        }
+    }
+}

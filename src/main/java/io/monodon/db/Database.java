@@ -1,0 +1,108 @@
+package io.monodon.db;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import jakarta.inject.Singleton;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import javax.sql.DataSource;
+
+/// Runs explicit SQL, holding a connection for one call only.
+@Singleton
+public final class Database {
+    private final DataSource connections;
+
+    public Database(DataSource connections) {
+        this.connections = connections;
+    }
+
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    public <T> List<T> query(Sql sql, RowReader<T> reader) {
+        try (Connection connection = connections.getConnection();
+                PreparedStatement statement = sql.prepare(connection);
+                ResultSet rows = statement.executeQuery()) {
+            var result = new ArrayList<T>();
+            while (rows.next()) {
+                result.add(reader.read(rows));
+            }
+            return result;
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public Outcome write(Sql statement) {
+        return write(List.of(statement));
+    }
+
+    /// Applies all of the statements or none. Each must change or return a row. One alone takes one round trip.
+    public Outcome write(List<Sql> statements) {
+        boolean sent = false;
+        try (Connection connection = connections.getConnection()) {
+            sent = true;
+            if (statements.size() == 1) {
+                return touchesRow(connection, statements.getFirst()) ? Outcome.APPLIED : Outcome.STALE;
+            }
+            return transact(connection, statements);
+        } catch (SQLException e) {
+            if (sent && isDisconnection(e)) {
+                return Outcome.UNKNOWN;
+            }
+            return switch (state(e)) {
+                case "23505" -> Outcome.DUPLICATE;
+                case "23503" -> Outcome.ORPHAN;
+                case "23P01" -> Outcome.OVERLAP;
+                case "40P01" -> Outcome.STALE;
+                default -> throw failure(e);
+            };
+        }
+    }
+
+    private static Outcome transact(Connection connection, List<Sql> statements) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            for (Sql statement : statements) {
+                if (!touchesRow(connection, statement)) {
+                    return Outcome.STALE;
+                }
+            }
+            connection.commit();
+            return Outcome.APPLIED;
+        } finally {
+            if (!connection.isClosed()) {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            }
+        }
+    }
+
+    private static boolean touchesRow(Connection connection, Sql sql) throws SQLException {
+        try (PreparedStatement statement = sql.prepare(connection)) {
+            return statement.execute() ? statement.getResultSet().next() : statement.getUpdateCount() > 0;
+        }
+    }
+
+    /// Anything but a refusal by the server itself, after which the transaction is known to have rolled back.
+    private static boolean isDisconnection(SQLException e) {
+        return state(e).isEmpty() || state(e).startsWith("08") || state(e).startsWith("57P");
+    }
+
+    private static String state(SQLException e) {
+        return Objects.requireNonNullElse(e.getSQLState(), "");
+    }
+
+    private static MonodonException failure(SQLException e) {
+        if (state(e).startsWith("22")) {
+            return ErrorCode.INVALID_INPUT.error("The catalog cannot store this text: " + e.getMessage(), e);
+        }
+        return ErrorCode.UNAVAILABLE.error("The catalog's database failed: " + e.getMessage(), e);
+    }
+}

@@ -1,0 +1,70 @@
+package io.monodon.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.base.ErrorCode;
+import java.util.List;
+import java.util.stream.Stream;
+
+/// A path from the root namespace, which has no parts.
+public record Name(List<String> parts) {
+    public static final Name ROOT = new Name(List.of());
+
+    private static final int LONGEST_PART = 255;
+    /// Of all parts together, in bytes, so that the whole name still fits a URL once it is escaped.
+    private static final int LONGEST_NAME = 8192;
+
+    public Name {
+        parts = List.copyOf(parts);
+        for (String part : parts) {
+            if (part.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+                throw ErrorCode.INVALID_INPUT.error("A name cannot hold a NUL character or half a surrogate pair");
+            }
+        }
+    }
+
+    public static Name of(String... parts) {
+        return new Name(List.of(parts));
+    }
+
+    public boolean isRoot() {
+        return parts.isEmpty();
+    }
+
+    public Name child(String part) {
+        return resolve(of(part));
+    }
+
+    public Name resolve(Name below) {
+        return new Name(Stream.concat(parts.stream(), below.parts.stream()).toList());
+    }
+
+    public Name parent() {
+        return new Name(parts.subList(0, parts.size() - 1));
+    }
+
+    public String last() {
+        return parts.getLast();
+    }
+
+    /// Refuses a name that could be stored, but not reached again through a URL.
+    public void checkRoutable() {
+        String part = isRoot() ? "" : last();
+        if (part.isBlank() || part.equals(".") || part.equals("..")) {
+            throw ErrorCode.INVALID_INPUT.error("Invalid name '" + part + "': it is blank, '.' or '..'");
+        }
+        if (part.chars().anyMatch(Character::isISOControl)) {
+            throw ErrorCode.INVALID_INPUT.error("Invalid name: it holds a control character");
+        }
+        if (part.length() > LONGEST_PART || toString().getBytes(UTF_8).length > LONGEST_NAME) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Invalid name: the limits are %d characters, and %d bytes with its namespaces"
+                            .formatted(LONGEST_PART, LONGEST_NAME));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return String.join(".", parts);
+    }
+}

@@ -1,0 +1,176 @@
+package io.monodon.testing;
+
+import io.monodon.storage.LocalStore;
+import io.restassured.RestAssured;
+import io.restassured.specification.RequestSpecification;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/// The packaged server, started through `./monodon serve` on a free port with a data dir of its own.
+public final class Server implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
+    private static Server shared;
+
+    private final Path folder;
+    private final int port = freePort();
+    private final Map<String, String> environment;
+    private final List<String> prefix;
+    private Process process;
+
+    private Server(Map<String, String> environment, List<String> prefix) throws IOException {
+        this.environment = environment;
+        this.prefix = prefix;
+        folder = Files.createTempDirectory("monodon").toRealPath();
+        // Some tests run the server as another user.
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
+    }
+
+    /// The one server of all tests that do not stop it. Tests keep apart by using names of their own.
+    public static synchronized Server shared() {
+        if (shared == null) {
+            shared = start(Map.of());
+            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
+        }
+        return shared;
+    }
+
+    /// Starts a separate server with more environment variables, behind a command such as `setsid` if one is given.
+    public static Server start(Map<String, String> environment, String... prefix) {
+        try {
+            var server = new Server(environment, List.of(prefix));
+            server.restart();
+            return server;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static int freePort() {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + port;
+    }
+
+    public String key() {
+        String given = environment.get("MONODON_ADMIN_KEY");
+        return given != null ? given : read(dataDir().resolve("admin.key")).strip();
+    }
+
+    public Path dataDir() {
+        return folder.resolve("data");
+    }
+
+    /// The default storage root.
+    public Path warehouse() {
+        return dataDir().resolve("warehouse");
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    /// All that the server has printed.
+    public String log() {
+        return read(folder.resolve("server.log"));
+    }
+
+    /// A request with the admin key. Paths are sent as they are written.
+    public RequestSpecification request() {
+        return anonymous().header("x-api-key", key());
+    }
+
+    public RequestSpecification anonymous() {
+        return RestAssured.given().baseUri(url()).urlEncodingEnabled(false);
+    }
+
+    /// Ends the JVM, and only the JVM, as `kill -9` does.
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    /// Asks the server to shut down, and waits until it has.
+    public void stop() {
+        process.destroy();
+        process.onExit().join();
+    }
+
+    /// Starts the server again on the same port and data dir, stopping it first if it is running.
+    public void restart() {
+        if (process != null) {
+            stop();
+        }
+        var command = new ArrayList<>(prefix);
+        Collections.addAll(command, "./monodon", "serve", "--port", "" + port, "--data-dir", "" + dataDir());
+        var builder = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        folder.resolve("server.log").toFile()));
+        builder.environment().keySet().removeIf(name -> name.startsWith("MONODON_") || name.startsWith("AWS_"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        builder.environment().putAll(environment);
+        try {
+            process = builder.start();
+            awaitReady();
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /// Waits until the readiness route says yes.
+    public void awaitReady() throws InterruptedException {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (!isReady()) {
+            if (!process.isAlive() || Instant.now().isAfter(deadline)) {
+                kill();
+                throw new IllegalStateException("The server did not start:\n" + log());
+            }
+            Thread.sleep(50);
+        }
+    }
+
+    private boolean isReady() throws InterruptedException {
+        try {
+            var request = HttpRequest.newBuilder(URI.create(url() + "/q/health/ready"))
+                    .build();
+            return HTTP.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() == 200;
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    private static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        new LocalStore(folder).deleteFolder("");
+    }
+}

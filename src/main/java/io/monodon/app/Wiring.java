@@ -4,12 +4,10 @@ import io.monodon.access.Authenticator;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.SecretFile;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.RangeCache;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
 
 /// Makes the beans that depend on settings.
@@ -31,9 +29,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    StorageRoots storageRoots() {
-        Path warehouse = Path.of(
-                StorageRoots.normalize(Settings.dataDir().resolve("warehouse").toString()));
-        return new StorageRoots(Map.of(StorageRoots.DEFAULT, new LocalStore(warehouse)), Settings.dataDir());
+    StorageRoots storageRoots(MemoryBudget memory) {
+        var cache = new RangeCache(memory.cacheBytes() / 2);
+        return new StorageRoots(RootSettings.open(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
     }
 }

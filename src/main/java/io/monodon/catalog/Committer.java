@@ -95,10 +95,14 @@ public final class Committer {
         if (decision.change() instanceof TableChange.LanceVersion) {
             finishPending(permit);
         }
-        // Alone, a version finds this out by publishing. With others that would be too late.
         TableChange.Manifest manifest = decision.manifest();
-        if (joint && manifest != null && store(decision).stat(manifest.path()).isPresent()) {
-            throw conflict(List.of(decision));
+        if (manifest != null) {
+            ObjectStore table = store(decision);
+            table.checkWritable();
+            // Alone, a version finds this out by publishing. With others that would be too late.
+            if (joint && table.stat(manifest.path()).isPresent()) {
+                throw conflict(List.of(decision));
+            }
         }
     }
 

@@ -46,6 +46,9 @@ public interface ObjectStore {
     /// Deletes every object below a folder (`""` for all).
     void deleteFolder(String folder);
 
+    /// Fails if writes to this store are known to be unsafe, as they then will.
+    default void checkWritable() {}
+
     default MonodonException missing(String path) {
         return ErrorCode.FILE_NOT_FOUND.error("File " + location() + "/" + path + " does not exist");
     }

@@ -1,0 +1,8 @@
+package io.monodon.storage;
+
+import org.jspecify.annotations.Nullable;
+
+/// How to reach an S3 service. It holds no secret, so clients may be told.
+///
+/// @param url null for AWS itself
+public record S3Endpoint(@Nullable String url, String region, boolean pathStyle) {}

@@ -1,0 +1,127 @@
+package io.monodon.storage;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+
+/// Writes a small object in one request, and a large one in parts that upload while the next is filled.
+final class S3Writer implements ObjectWriter {
+    private static final int FIRST_BUFFER_BYTES = 16 << 10;
+    private static final int PART_BYTES = 8 << 20;
+    /// An upload has at most 10,000 parts, so they grow by [#PART_BYTES] after this many.
+    private static final int PARTS_PER_STEP = 500;
+
+    private static final int PARTS_IN_FLIGHT = 4;
+
+    private final S3Bucket bucket;
+    private final String key;
+    private final List<CompletableFuture<CompletedPart>> parts = new ArrayList<>();
+    private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
+    private int filled;
+    private long position;
+    private @Nullable String uploadId;
+
+    S3Writer(S3Bucket bucket, String key) {
+        this.bucket = bucket;
+        this.key = key;
+    }
+
+    @Override
+    public void write(MemorySegment bytes) {
+        for (long done = 0; done < bytes.byteSize(); ) {
+            if (filled == partBytes()) {
+                uploadPart();
+                buffer = new byte[partBytes()];
+            }
+            int count = (int) Math.min(bytes.byteSize() - done, partBytes() - filled);
+            if (filled + count > buffer.length) {
+                buffer = Arrays.copyOf(buffer, Math.min(partBytes(), 2 * (filled + count)));
+            }
+            MemorySegment.copy(bytes, ValueLayout.JAVA_BYTE, done, buffer, filled, count);
+            filled += count;
+            done += count;
+        }
+        position += bytes.byteSize();
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public void commit() {
+        if (uploadId == null) {
+            bucket.put(key, buffer, filled);
+            return;
+        }
+        uploadPart();
+        List<CompletedPart> uploaded = parts.stream().map(S3Bucket::await).toList();
+        bucket.call(
+                "write",
+                key,
+                s3 -> s3.completeMultipartUpload(complete -> complete.bucket(bucket.name())
+                        .key(key)
+                        .uploadId(uploadId)
+                        .multipartUpload(upload -> upload.parts(uploaded))));
+        uploadId = null;
+    }
+
+    @Override
+    public void close() {
+        String unfinished = uploadId;
+        if (unfinished != null) {
+            uploadId = null;
+            // A part that arrived after the abort would be kept, and billed.
+            parts.forEach(part ->
+                    part.exceptionally(_ -> CompletedPart.builder().build()).join());
+            bucket.call(
+                    "discard",
+                    key,
+                    s3 -> s3.abortMultipartUpload(
+                            abort -> abort.bucket(bucket.name()).key(key).uploadId(unfinished)));
+        }
+    }
+
+    private int partBytes() {
+        return PART_BYTES * (1 + parts.size() / PARTS_PER_STEP);
+    }
+
+    private void uploadPart() {
+        if (uploadId == null) {
+            uploadId = bucket.call(
+                            "create",
+                            key,
+                            s3 -> s3.createMultipartUpload(
+                                    create -> create.bucket(bucket.name()).key(key)))
+                    .uploadId();
+        }
+        if (parts.size() >= PARTS_IN_FLIGHT) {
+            var _ = S3Bucket.await(parts.get(parts.size() - PARTS_IN_FLIGHT));
+        }
+        String id = uploadId;
+        int number = parts.size() + 1;
+        var body = S3Bucket.body(buffer, filled);
+        parts.add(CompletableFuture.supplyAsync(
+                () -> {
+                    String tag = bucket.call(
+                                    "write",
+                                    key,
+                                    s3 -> s3.uploadPart(
+                                            part -> part.bucket(bucket.name())
+                                                    .key(key)
+                                                    .uploadId(id)
+                                                    .partNumber(number),
+                                            body))
+                            .eTag();
+                    return CompletedPart.builder().partNumber(number).eTag(tag).build();
+                },
+                Thread::startVirtualThread));
+        filled = 0;
+    }
+}

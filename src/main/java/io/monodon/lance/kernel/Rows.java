@@ -2,9 +2,10 @@ package io.monodon.lance.kernel;
 
 import java.lang.foreign.MemorySegment;
 
-/// `count` vectors in memory, which begin `stride` bytes apart from `offset` on. They need no alignment.
-public record Rows(MemorySegment memory, long offset, long stride, int count) {
+/// Some of the vectors that lie `stride` bytes apart in memory, at any alignment: those numbered by the first `count`
+/// of `picks`.
+public record Rows(MemorySegment memory, long stride, int[] picks, int count) {
     long start(int row) {
-        return offset + row * stride;
+        return picks[row] * stride;
     }
 }

@@ -13,6 +13,8 @@ final class Scorers {
     /// Narrow items are widened to floats this many rows at a time, which stay in the first-level cache.
     private static final int WIDENED_ROWS = 4;
 
+    private static final int[] IN_ORDER = {0, 1, 2, 3};
+
     private Scorers() {}
 
     static Scorer of(Kernels kernels, Metric metric, Element element, float[] query) {
@@ -134,7 +136,7 @@ final class Scorers {
                     widen(rows.memory(), rows.start(first + row));
                     MemorySegment.copy(wide, 0, block, ValueLayout.JAVA_FLOAT, row * stride, wide.length);
                 }
-                floats.score(new Rows(block, 0, stride, count), scores);
+                floats.score(new Rows(block, stride, IN_ORDER, count), scores);
                 System.arraycopy(scores, 0, out, first, count);
             }
         }

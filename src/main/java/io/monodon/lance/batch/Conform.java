@@ -1,5 +1,6 @@
 package io.monodon.lance.batch;
 
+import org.apache.arrow.vector.types.pojo.Schema;
 import io.monodon.base.ErrorCode;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -12,7 +13,11 @@ public final class Conform {
     /// The result owns `upload`. Columns may come in any order, nullable ones may be missing, and a type may differ
     /// where no value is lost. A schema that cannot fit is refused at once, and `upload` is then closed.
     public static BatchStream to(LanceSchema table, BatchStream upload, BufferAllocator allocator) {
-        List<Field> fields = table.toArrow().getFields();
+        return to(table.toArrow(), upload, allocator);
+    }
+
+    public static BatchStream to(Schema schema, BatchStream upload, BufferAllocator allocator) {
+        List<Field> fields = schema.getFields();
         List<Conversion> conversions;
         try {
             conversions = Conversion.ofMembers(upload.schema().getFields(), fields, "");
@@ -20,7 +25,7 @@ public final class Conform {
             upload.close();
             throw e;
         }
-        return Batches.map(upload, table.toArrow(), batch -> {
+        return Batches.map(upload, schema, batch -> {
             List<Slots> sent = batch.columns().stream().map(Slots::new).toList();
             return Batches.build(
                     fields.size(),

@@ -85,10 +85,10 @@ interface Conversion {
             Conversion items = of(0, item, wanted, path);
             return (target, source) -> list(target, source, items, path);
         }
-        if (from.getType().equals(to.getType()) && Json.isBinary(from) == Json.isBinary(to)) {
-            return Vectors::shareInto;
+        if (Json.isBinary(from) || Json.isBinary(to)) {
+            return Json.between(from, to, path);
         }
-        return LosslessCast.between(from, to, path);
+        return from.getType().equals(to.getType()) ? Vectors::shareInto : LosslessCast.between(from, to, path);
     }
 
     private static boolean isList(Field field) {

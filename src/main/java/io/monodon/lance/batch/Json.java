@@ -1,14 +1,75 @@
 package io.monodon.lance.batch;
 
+import java.util.ArrayList;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import java.util.function.BiConsumer;
+import org.apache.arrow.memory.BufferAllocator;
+import io.monodon.base.ErrorCode;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.FieldVector;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.arrow.vector.types.pojo.Schema;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.lang.foreign.ValueLayout;
 
-/// JSON columns, which are text (`arrow.json`) outside the engine and JSONB (`lance.json`) inside.
+/// JSON columns, which are text (`arrow.json`) outside the engine and [Jsonb] (`lance.json`) inside.
 public final class Json {
+    /// A nullable JSON column as the engine holds it.
+    public static final Field FIELD = marked(Field.nullable("", ArrowType.LargeBinary.INSTANCE), ArrowType.LargeBinary.INSTANCE, "lance.json");
+
     private Json() {}
 
     public static boolean isBinary(Field field) {
         return field.getType() instanceof ArrowType.LargeBinary
                 && "lance.json".equals(field.getMetadata().get(LogicalTypes.EXTENSION_NAME));
+    }
+
+    /// The schema as clients see it.
+    public static Schema asText(Schema schema) {
+        return Fields.rewrite(schema, field -> isBinary(field) ? marked(field, ArrowType.Utf8.INSTANCE, "arrow.json") : field);
+    }
+
+    /// The batches as clients see them. The result owns `batches`.
+    public static BatchStream asText(BatchStream batches, BufferAllocator allocator) {
+        boolean hasJson = batches.schema().getFields().stream().anyMatch(Json::isWithin);
+        return hasJson ? Conform.to(asText(batches.schema()), batches, allocator) : batches;
+    }
+
+    private static boolean isWithin(Field field) {
+        return isBinary(field) || field.getChildren().stream().anyMatch(Json::isWithin);
+    }
+
+    private static Field marked(Field field, ArrowType type, String extension) {
+        var metadata = new TreeMap<>(field.getMetadata());
+        metadata.put(LogicalTypes.EXTENSION_NAME, extension);
+        return new Field(field.getName(), new FieldType(field.isNullable(), type, null, metadata), List.of());
+    }
+
+    /// Converts to or from JSONB. Uploaded JSONB is encoded afresh, which also checks it.
+    static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
+        if (!(isBinary(from) || LosslessCast.isText(from.getType())) || !(isBinary(to) || LosslessCast.isText(to.getType()))) {
+            throw LosslessCast.impossible(from, to, path);
+        }
+        boolean decode = isBinary(from);
+        boolean encode = isBinary(to);
+        return (target, source) -> {
+            var values = new ArrayList<byte @Nullable []>(source.count());
+            try {
+                for (int row = 0; row < source.count(); row++) {
+                    if (source.isNull(row)) {
+                        values.add(null);
+                    } else {
+                        String text = decode ? Jsonb.of(source.bytes(row).toArray(ValueLayout.JAVA_BYTE)).toString() : source.text(row);
+                        values.add(encode ? JsonbEncoder.encode(text) : text.getBytes(UTF_8));
+                    }
+                }
+            } catch (IllegalArgumentException e) {
+                throw ErrorCode.INVALID_INPUT.error("Column '" + path + "' holds " + e.getMessage(), e);
+            }
+            Vectors.fillBytes(target, values);
+        };
     }
 }

@@ -35,21 +35,25 @@ final class LosslessCast {
     static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
         var cast = new LosslessCast(to, path);
         ArrowType source = from.getType();
-        if (isBytes(source) && isBytes(to.getType()) && !Json.isBinary(from) && !Json.isBinary(to)) {
+        if (isBytes(source) && isBytes(to.getType())) {
             return cast::bytes;
         }
-        if (source instanceof ArrowType.Int && isText(to.getType()) && !Json.isBinary(to)) {
+        if (source instanceof ArrowType.Int && isText(to.getType())) {
             return LosslessCast::digits;
         }
         Writer writer = isNumber(source) ? number(source, to.getType()) : temporal(source, to.getType());
         if (writer == null) {
-            throw ErrorCode.INVALID_INPUT.error("Column '%s' has type %s, and data of type %s cannot be cast to it"
-                    .formatted(path, Fields.describe(to), Fields.describe(from)));
+            throw impossible(from, to, path);
         }
         return (target, values) -> cast.fixed(target, values, writer);
     }
 
-    private static boolean isText(ArrowType type) {
+    static MonodonException impossible(Field from, Field to, String path) {
+        return ErrorCode.INVALID_INPUT.error("Column '%s' has type %s, and data of type %s cannot be cast to it"
+                .formatted(path, Fields.describe(to), Fields.describe(from)));
+    }
+
+    static boolean isText(ArrowType type) {
         return type instanceof ArrowType.Utf8 || type instanceof ArrowType.LargeUtf8;
     }
 

@@ -4,7 +4,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
-/// Checks on the bytes of strings.
+/// Strings as UTF-8 bytes.
 public final class Utf8 {
     private Utf8() {}
 
@@ -23,5 +23,15 @@ public final class Utf8 {
     public static boolean isValid(MemorySegment bytes) {
         return UnsafeByteOperations.unsafeWrap(bytes.toArray(ValueLayout.JAVA_BYTE))
                 .isValidUtf8();
+    }
+
+    /// Orders strings as their UTF-8 bytes do. Java's own order differs above U+FFFF.
+    public static int compare(String left, String right) {
+        for (int i = 0; i < Math.min(left.length(), right.length()); i++) {
+            if (left.charAt(i) != right.charAt(i)) {
+                return Integer.compare(left.codePointAt(i), right.codePointAt(i));
+            }
+        }
+        return Integer.compare(left.length(), right.length());
     }
 }

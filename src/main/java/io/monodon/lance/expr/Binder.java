@@ -1,0 +1,139 @@
+package io.monodon.lance.expr;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.lance.batch.Fields;
+import java.util.List;
+import io.monodon.base.MonodonException;
+import org.jspecify.annotations.Nullable;
+import org.apache.arrow.vector.types.pojo.Schema;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+
+/// Gives names their meanings and expressions their types.
+final class Binder {
+    private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "%");
+    private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
+
+    private final Schema schema;
+    private int depth;
+    private int operations;
+
+    Binder(Schema schema) {
+        this.schema = schema;
+    }
+
+    Expr bind(Syntax syntax) {
+        return bind(syntax, true, null);
+    }
+
+    /// In Lance, arithmetic on a column and literals has the column's type at the `top` of an expression, and a
+    /// 64-bit type further down. `literalType` carries the column's type to those literals.
+    private Expr bind(Syntax syntax, boolean top, @Nullable Field literalType) {
+        if (++depth > Sql.MAX_DEPTH) {
+            throw Sql.overLimit(Sql.MAX_DEPTH, "levels of nesting");
+        }
+        Expr bound = switch (syntax) {
+            case Syntax.Literal(Expr.Constant constant, int _) ->
+                literalType == null ? constant : Coercion.narrow(constant, literalType);
+            case Syntax.Name name -> column(name.path());
+            case Syntax.Cast cast -> {
+                Expr value = bind(cast.value(), false, null);
+                yield located(cast, () -> Casts.cast(value, cast.type(), cast.lenient()));
+            }
+            case Syntax.Call call -> {
+                if (++operations > Sql.MAX_OPERATIONS) {
+                    throw Sql.overLimit(Sql.MAX_OPERATIONS, "operations");
+                }
+                List<Expr> arguments = arguments(call, top, literalType);
+                yield located(call, () -> Functions.bind(call.name(), arguments));
+            }
+        };
+        depth--;
+        return bound;
+    }
+
+    private List<Expr> arguments(Syntax.Call call, boolean top, @Nullable Field literalType) {
+        List<Syntax> arguments = call.arguments();
+        boolean binary = ARITHMETIC.contains(call.name()) || COMPARISONS.contains(call.name());
+        Field passed = binary ? literalType : null;
+        if (top && (binary || call.name().equals("in")) && arguments.getFirst() instanceof Syntax.Name name) {
+            passed = column(name.path()).type();
+        } else if (top && binary && arguments.getFirst() instanceof Syntax.Literal && arguments.getLast() instanceof Syntax.Name name) {
+            passed = column(name.path()).type();
+        }
+        boolean staysTop = top && (call.name().equals("and") || call.name().equals("or"));
+        var bound = new ArrayList<Expr>(arguments.size());
+        for (Syntax argument : arguments) {
+            bound.add(bind(argument, staysTop, passed));
+        }
+        return bound;
+    }
+
+    private static Expr located(Syntax syntax, Supplier<Expr> bind) {
+        try {
+            return bind.get();
+        } catch (MonodonException e) {
+            throw e.code() == ErrorCode.INVALID_INPUT ? Sql.invalid(e.getMessage() + ",", syntax.position()) : e;
+        }
+    }
+
+    Expr.Column column(List<String> path) {
+        Field field = find(schema.getFields(), path.getFirst());
+        int used = 1;
+        // A name may itself hold dots, as the `source.id` of a merge does.
+        while (field == null && used < path.size()) {
+            field = find(schema.getFields(), String.join(".", path.subList(0, ++used)));
+        }
+        if (field == null) {
+            throw notFound(String.join(".", path), schema.getFields());
+        }
+        var column = new Expr.Column(List.of(field.getName()), field);
+        for (String name : path.subList(used, path.size())) {
+            column = member(column, name);
+        }
+        return column;
+    }
+
+    static Expr.Column member(Expr.Column parent, String name) {
+        List<Field> members = Kind.of(parent.type()) == Kind.STRUCT ? parent.type().getChildren() : List.of();
+        Field member = find(members, name);
+        if (member == null) {
+            throw notFound(String.join(".", parent.path()) + "." + name, members);
+        }
+        return new Expr.Column(
+                Stream.concat(parent.path().stream(), Stream.of(member.getName())).toList(), Fields.withNullability(member, true));
+    }
+
+    /// The field of exactly this name, or else the only one that differs in case.
+    static @Nullable Field find(List<Field> fields, String name) {
+        Field similar = null;
+        int similarCount = 0;
+        for (Field field : fields) {
+            if (field.getName().equals(name)) {
+                return field;
+            }
+            if (field.getName().equalsIgnoreCase(name)) {
+                similar = field;
+                similarCount++;
+            }
+        }
+        return similarCount == 1 ? similar : null;
+    }
+
+    private static MonodonException notFound(String name, List<Field> fields) {
+        String known = fields.stream().map(Field::getName).filter(other -> !other.startsWith("_")).limit(30).collect(Collectors.joining(", "));
+        return ErrorCode.COLUMN_NOT_FOUND.error("There is no column '" + name + "'" + (known.isEmpty() ? "" : "; choose from " + known));
+    }
+
+    /// Where a boolean is needed, `NULL` is one, and `regexp_match` stands for whether it matched.
+    static Expr asCondition(Expr expr) {
+        if (expr instanceof Expr.Call call && call.name().equals("regexp_match")) {
+            return Logic.not(Logic.isNull(expr));
+        }
+        return Kind.of(expr.type()) == Kind.NULL ? new Expr.Constant(null, Types.BOOLEAN) : expr;
+    }
+}

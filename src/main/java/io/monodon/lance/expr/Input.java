@@ -1,0 +1,148 @@
+package io.monodon.lance.expr;
+
+import java.util.BitSet;
+import org.apache.arrow.memory.BufferAllocator;
+import io.monodon.base.Cancellation;
+import java.time.DateTimeException;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.FieldVector;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.monodon.lance.batch.Picks;
+import io.monodon.lance.batch.Slots;
+import org.apache.arrow.vector.complex.StructVector;
+import io.monodon.lance.batch.Vectors;
+
+/// One batch of rows to evaluate expressions on. It asks for a column only when it needs it, and serves one thread.
+public final class Input {
+    private final int count;
+    private final Function<String, FieldVector> columns;
+    private final Cancellation cancellation;
+    private final Map<List<String>, Values> loaded;
+    /// Rows whose results nobody reads. They may come out as anything, and must not cause errors.
+    private final BitSet skipped;
+
+    /// `columns` lends the vector of a top-level column, which must stay open while this is used.
+    public Input(int count, Function<String, FieldVector> columns, Cancellation cancellation) {
+        this(count, columns, cancellation, new HashMap<>(), new BitSet());
+    }
+
+    private Input(int count, Function<String, FieldVector> columns, Cancellation cancellation, Map<List<String>, Values> loaded, BitSet skipped) {
+        this.count = count;
+        this.columns = columns;
+        this.cancellation = cancellation;
+        this.loaded = loaded;
+        this.skipped = skipped;
+    }
+
+    /// The rows for which a filter is true.
+    public BitSet matches(Expr filter) {
+        var matches = (BitSet) flags(filter).truths().clone();
+        matches.andNot(skipped);
+        return matches;
+    }
+
+    /// An expression's values, in a new vector under a field of its type.
+    public FieldVector vector(Expr expr, Field field, BufferAllocator allocator) {
+        if (!(expr instanceof Expr.Column column)) {
+            Values values = values(expr);
+            return Vectors.build(field, allocator, target -> ValueWriter.fill(target, field, values, count));
+        }
+        var hidden = new BitSet();
+        FieldVector source = find(column.path(), hidden);
+        if (hidden.isEmpty()) {
+            return Vectors.share(source, field, allocator);
+        }
+        int[] rows = IntStream.range(0, count).map(row -> hidden.get(row) ? -1 : row).toArray();
+        return Vectors.gather(field, List.of(source), Picks.of(rows), allocator);
+    }
+
+    /// The same batch, with more rows left out.
+    public Input skipping(BitSet rows) {
+        return new Input(count, columns, cancellation, loaded, union(skipped, rows));
+    }
+
+    int count() {
+        return count;
+    }
+
+    Cancellation cancellation() {
+        return cancellation;
+    }
+
+    boolean skipsAll() {
+        return skipped.nextClearBit(0) >= count;
+    }
+
+    /// The rows that an operator need not compute: those that are skipped, or null in an argument.
+    BitSet nullsOf(Values... arguments) {
+        var nulls = (BitSet) skipped.clone();
+        for (Values argument : arguments) {
+            nulls.or(argument.nulls());
+        }
+        return nulls;
+    }
+
+    static BitSet union(BitSet left, BitSet right) {
+        var union = (BitSet) left.clone();
+        union.or(right);
+        return union;
+    }
+
+    BitSet complement(BitSet rows) {
+        var others = (BitSet) rows.clone();
+        others.flip(0, count);
+        return others;
+    }
+
+    Values.Flags flags(Expr condition) {
+        return (Values.Flags) values(condition);
+    }
+
+    Values values(Expr expr) {
+        cancellation.check();
+        return switch (expr) {
+            case Expr.Column column -> loaded.computeIfAbsent(column.path(), this::load);
+            case Expr.Constant constant -> Boxing.repeat(constant, count);
+            case Expr.Comparison comparison -> Comparisons.evaluate(comparison, this);
+            case Expr.In in -> in.constants().contain(values(in.value()), count);
+            case Expr.Junction junction -> Logic.evaluate(junction, this);
+            case Expr.Call call -> {
+                try {
+                    yield call.kernel().apply(this);
+                } catch (ArithmeticException | DateTimeException | IllegalArgumentException e) {
+                    throw ErrorCode.INVALID_INPUT.error(failure(call) + ": " + e.getMessage(), e);
+                }
+            }
+        };
+    }
+
+    private static String failure(Expr.Call call) {
+        List<Expr.Column> used = call.columns();
+        String place = used.isEmpty() ? "" : " on column '" + String.join(".", used.getFirst().path()) + "'";
+        return "'" + call.name() + "' failed" + place;
+    }
+
+    private Values load(List<String> path) {
+        var nulls = new BitSet();
+        return ValueReader.read(new Slots(find(path, nulls)), count, nulls);
+    }
+
+    /// The vector at a path. Adds the rows where a struct above it is null to `hidden`.
+    private FieldVector find(List<String> path, BitSet hidden) {
+        FieldVector vector = columns.apply(path.getFirst());
+        for (String member : path.subList(1, path.size())) {
+            for (int row = 0; row < count; row++) {
+                if (vector.isNull(row)) {
+                    hidden.set(row);
+                }
+            }
+            vector = ((StructVector) vector).getChild(member);
+        }
+        return vector;
+    }
+}

@@ -1,0 +1,68 @@
+package io.monodon.lance.expr;
+
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import java.util.Date;
+import java.time.Duration;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import java.util.Map;
+import com.google.protobuf.Struct;
+import java.sql.Time;
+import java.security.Timestamp;
+import io.monodon.lance.batch.Utf8;
+
+/// The families of types, within which values are held and compared alike.
+enum Kind {
+    NULL,
+    BOOLEAN,
+    INTEGER,
+    REAL,
+    DECIMAL,
+    TEXT,
+    BINARY,
+    DATE,
+    TIMESTAMP,
+    TIME,
+    DURATION,
+    /// Lists of any layout, and maps.
+    LIST,
+    STRUCT;
+
+    static Kind of(Field type) {
+        return of(type.getType());
+    }
+
+    static Kind of(ArrowType type) {
+        return switch (type.getTypeID()) {
+            case Null -> NULL;
+            case Bool -> BOOLEAN;
+            case Int -> INTEGER;
+            case FloatingPoint -> REAL;
+            case Decimal -> DECIMAL;
+            case Utf8, LargeUtf8 -> TEXT;
+            case Date -> DATE;
+            case Timestamp -> TIMESTAMP;
+            case Time -> TIME;
+            case Duration -> DURATION;
+            case List, LargeList, FixedSizeList, Map -> LIST;
+            case Struct -> STRUCT;
+            default -> BINARY;
+        };
+    }
+
+    boolean isNumber() {
+        return this == INTEGER || this == REAL || this == DECIMAL;
+    }
+
+    boolean isInstant() {
+        return this == DATE || this == TIMESTAMP;
+    }
+
+    boolean isTemporal() {
+        return isInstant() || this == TIME || this == DURATION;
+    }
+
+    boolean isLong() {
+        return this == INTEGER || isTemporal();
+    }
+}

@@ -1,0 +1,133 @@
+package io.monodon.lance.expr;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import java.nio.charset.StandardCharsets;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.UnaryOperator;
+
+/// A `LIKE` pattern, matched against UTF-8 bytes. Both are held as Latin-1 strings, one character a byte, so that the
+/// search for a literal part is the JDK's vectorized one. It never backtracks past a `%`.
+final class Like {
+    /// Stands for `_`, and is no byte.
+    private static final char ANY = 0x100;
+
+    /// The parts between the `%` signs.
+    private final List<String> parts = new ArrayList<>();
+
+    private Like(String pattern, String escape) {
+        var part = new StringBuilder();
+        for (int at = 0; at < pattern.length(); ) {
+            boolean escaped = pattern.startsWith(escape, at) && at + escape.length() < pattern.length();
+            at += escaped ? escape.length() : 0;
+            int next = pattern.codePointAt(at);
+            at += Character.charCount(next);
+            if (next == '%' && !escaped) {
+                parts.add(part.toString());
+                part.setLength(0);
+            } else {
+                part.append(next == '_' && !escaped ? String.valueOf(ANY) : asBytes(Character.toString(next)));
+            }
+        }
+        parts.add(part.toString());
+    }
+
+    static void define(Functions table) {
+        table.define("like", 3, 3, arguments -> bind(arguments.get(0), arguments.get(1), arguments.get(2)));
+        table.define("ilike", 3, 3, arguments -> bind(fold(arguments.get(0)), fold(arguments.get(1)), fold(arguments.get(2))));
+    }
+
+    /// Folds case a character at a time, so that `_` still matches one.
+    private static Expr fold(Expr argument) {
+        UnaryOperator<String> fold = text -> StringFunctions.text(text.codePoints().map(c -> Character.toLowerCase(Character.toUpperCase(c))));
+        Expr text = Functions.conform(argument, Types.TEXT);
+        return text instanceof Expr.Constant(String constant, Field type)
+                ? new Expr.Constant(fold.apply(constant), type)
+                : Rows.of("ilike", List.of(text), Arithmetic.like(Types.TEXT, List.of(text)), row -> fold.apply(row.text(0)));
+    }
+
+    private static Expr bind(Expr subject, Expr pattern, Expr escapeArgument) {
+        String escape = Functions.constantText(escapeArgument);
+        if (escape.codePointCount(0, escape.length()) != 1) {
+            throw ErrorCode.INVALID_INPUT.error("The escape of LIKE must be one character");
+        }
+        List<Expr> arguments = Functions.conform(List.of(subject, pattern), List.of(Types.TEXT, Types.TEXT));
+        Field type = Arithmetic.like(Types.BOOLEAN, arguments);
+        if (!(arguments.getLast() instanceof Expr.Constant(String constant, Field _))) {
+            return Rows.of("like", arguments, type, row -> {
+                String text = asBytes(row.text(0));
+                return new Like(row.text(1), escape).matches(text, 0, text.length());
+            });
+        }
+        var like = new Like(constant, escape);
+        return new Expr.Call("like", arguments, type, input -> {
+            var texts = (Values.Bytes) input.values(arguments.getFirst());
+            String all = new String(texts.data(), StandardCharsets.ISO_8859_1);
+            BitSet nulls = input.nullsOf(texts);
+            var found = new BitSet(input.count());
+            for (int row = nulls.nextClearBit(0); row < input.count(); row = nulls.nextClearBit(row + 1)) {
+                if (like.matches(all, texts.starts()[row], texts.ends()[row])) {
+                    found.set(row);
+                }
+            }
+            return new Values.Flags(found, nulls);
+        });
+    }
+
+    private static String asBytes(String text) {
+        return new String(text.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
+    }
+
+    private boolean matches(String text, int start, int end) {
+        int at = matchAt(parts.getFirst(), text, start, end);
+        for (int i = 1; i < parts.size() - 1 && at >= 0; i++) {
+            at = find(parts.get(i), text, at, end);
+        }
+        if (parts.size() == 1 || at < 0) {
+            return at == end;
+        }
+        String last = parts.getLast();
+        // Each `_` takes one to four bytes.
+        for (int from = end - last.length(); from >= Math.max(at, end - 4L * last.length()); from--) {
+            if (matchAt(last, text, from, end) == end) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// The end of the first match of a part, or -1.
+    private static int find(String part, String text, int start, int end) {
+        if (part.indexOf(ANY) < 0) {
+            int found = text.indexOf(part, start, end);
+            return found < 0 ? -1 : found + part.length();
+        }
+        int matched = -1;
+        for (int from = start; from < end && matched < 0; from++) {
+            matched = matchAt(part, text, from, end);
+        }
+        return matched;
+    }
+
+    /// The end of a match that begins exactly at `start`, or -1.
+    private static int matchAt(String part, String text, int start, int end) {
+        int at = start;
+        for (int i = 0; i < part.length(); i++) {
+            char wanted = part.charAt(i);
+            if (at == end || (wanted == ANY ? continues(text.charAt(at)) : wanted != text.charAt(at))) {
+                return -1;
+            }
+            do {
+                at++;
+            } while (wanted == ANY && at < end && continues(text.charAt(at)));
+        }
+        return at;
+    }
+
+    private static boolean continues(char utf8Byte) {
+        return (utf8Byte & 0xC0) == 0x80;
+    }
+}

@@ -1,0 +1,89 @@
+package io.monodon.lance.expr;
+
+import java.math.BigDecimal;
+import com.google.protobuf.ByteString;
+import java.util.Comparator;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.batch.Utf8;
+import java.lang.foreign.ValueLayout;
+
+/// The order of values. Strings go by their UTF-8 bytes, `-0.0` equals `0.0`, and NaN equals itself and is greatest.
+/// Inside a list or a struct, null is least.
+public final class Ordering {
+    private Ordering() {}
+
+    /// Compares a row of one vector with a row of another of the same type. Neither row may be null.
+    @FunctionalInterface
+    public interface OfRows {
+        int compare(Slots left, int leftRow, Slots right, int rightRow);
+    }
+
+    public static OfRows ofRows(Field type) {
+        Kind kind = Kind.of(type);
+        if (kind.isLong()) {
+            long flip = Types.isUnsignedLong(type) ? Long.MIN_VALUE : 0;
+            return (left, i, right, j) -> Long.compare(left.integer(i) ^ flip, right.integer(j) ^ flip);
+        }
+        if (kind == Kind.REAL) {
+            return (left, i, right, j) -> compare(left.real(i), right.real(j));
+        }
+        if (kind == Kind.TEXT || kind == Kind.BINARY) {
+            return Ordering::compareBytes;
+        }
+        Comparator<Object> values = of(type);
+        return (left, i, right, j) -> values.compare(ValueReader.value(left, i), ValueReader.value(right, j));
+    }
+
+    private static int compareBytes(Slots left, int leftRow, Slots right, int rightRow) {
+        long leftStart = left.start(leftRow);
+        long leftEnd = left.start(leftRow + 1);
+        long rightStart = right.start(rightRow);
+        long rightEnd = right.start(rightRow + 1);
+        long at = MemorySegment.mismatch(left.data(), leftStart, leftEnd, right.data(), rightStart, rightEnd);
+        if (at < 0 || leftStart + at == leftEnd || rightStart + at == rightEnd) {
+            return Long.compare(leftEnd - leftStart, rightEnd - rightStart);
+        }
+        return Byte.compareUnsigned(left.data().get(ValueLayout.JAVA_BYTE, leftStart + at), right.data().get(ValueLayout.JAVA_BYTE, rightStart + at));
+    }
+
+    static int compare(double left, double right) {
+        return Double.compare(left + 0.0, right + 0.0);
+    }
+
+    /// Orders single values of a type, null first.
+    static Comparator<Object> of(Field type) {
+        return Comparator.nullsFirst(present(type));
+    }
+
+    private static Comparator<Object> present(Field type) {
+        return switch (Kind.of(type)) {
+            case NULL -> (_, _) -> 0;
+            case BOOLEAN -> Comparator.comparing(value -> (Boolean) value);
+            case REAL -> (left, right) -> compare((Double) left, (Double) right);
+            case DECIMAL -> Comparator.comparing(value -> (BigDecimal) value);
+            case TEXT -> (left, right) -> Utf8.compare((String) left, (String) right);
+            case BINARY -> Comparator.comparing(value -> (ByteString) value, ByteString.unsignedLexicographicalComparator());
+            case LIST, STRUCT -> {
+                List<Comparator<Object>> parts = type.getChildren().stream().map(Ordering::of).toList();
+                yield (left, right) -> compare((List<?>) left, (List<?>) right, parts);
+            }
+            default -> {
+                long flip = Types.isUnsignedLong(type) ? Long.MIN_VALUE : 0;
+                yield Comparator.comparingLong(value -> (Long) value ^ flip);
+            }
+        };
+    }
+
+    private static int compare(List<?> left, List<?> right, List<Comparator<Object>> parts) {
+        for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
+            int order = parts.get(i % parts.size()).compare(left.get(i), right.get(i));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return Integer.compare(left.size(), right.size());
+    }
+}

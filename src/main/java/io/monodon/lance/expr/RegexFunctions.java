@@ -1,0 +1,106 @@
+package io.monodon.lance.expr;
+
+import java.util.function.BiFunction;
+import java.util.Collections;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+
+/// The `regexp_` functions.
+final class RegexFunctions {
+    private static final java.util.regex.Pattern GROUP = java.util.regex.Pattern.compile("[\\\\$](\\d{1,3})|\\$\\{(\\w{1,60})}|\\$\\$");
+    private static final java.util.regex.Pattern LITERAL = java.util.regex.Pattern.compile("[^\\\\.+*?()|\\[\\]{}^$]*");
+
+    private RegexFunctions() {}
+
+    static void define(Functions table) {
+        List<Field> three = List.of(Types.TEXT, Types.TEXT, Types.TEXT);
+        table.define("regexp_like", 2, 3, arguments -> {
+            boolean literal = arguments.size() == 2 && arguments.getLast() instanceof Expr.Constant(String pattern, Field _) && LITERAL.matcher(pattern).matches();
+            return literal
+                    ? Functions.bind("contains", arguments)
+                    : bind("regexp_like", arguments, three, Types.BOOLEAN, (matcher, _) -> matcher.find());
+        });
+        table.define("regexp_match", 2, 3, arguments -> bind("regexp_match", arguments, three, Types.list(Types.TEXT), (matcher, _) -> groups(matcher)));
+        table.define("regexp_replace", 3, 4, arguments ->
+                bind("regexp_replace", arguments, Collections.nCopies(4, Types.TEXT), Types.TEXT, RegexFunctions::replace));
+        table.define("regexp_count", 2, 4, arguments -> Functions.bind("coalesce", List.of(
+                bind("regexp_count", arguments, List.of(Types.TEXT, Types.TEXT, Types.BIGINT, Types.TEXT), Types.BIGINT, RegexFunctions::count),
+                new Expr.Constant(0L, Types.BIGINT))));
+    }
+
+    /// The text and the pattern come first, and the flags last.
+    private static Expr bind(String name, List<Expr> given, List<Field> parameters, Field type, BiFunction<Matcher, Rows.Row, @Nullable Object> body) {
+        List<Expr> arguments = Functions.conform(given, parameters);
+        int flags = parameters.size() - 1;
+        Pattern fixed = fixed(arguments.get(1), flags < arguments.size() ? arguments.get(flags) : new Expr.Constant("", Types.TEXT));
+        return Rows.of(name, arguments, type, row -> {
+            Pattern pattern = fixed == null ? Regexes.compile(row.text(1), row.text(flags, "")) : fixed;
+            return body.apply(pattern.matcher(row.text(0)), row);
+        });
+    }
+
+    private static @Nullable Pattern fixed(Expr pattern, Expr flags) {
+        try {
+            return pattern instanceof Expr.Constant(String text, Field _) && flags instanceof Expr.Constant(String options, Field _)
+                    ? Regexes.compile(text, options)
+                    : null;
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.INVALID_INPUT.error("In a regular expression, " + e.getMessage(), e);
+        }
+    }
+
+    private static @Nullable Object groups(Matcher matcher) {
+        return matcher.find()
+                ? IntStream.rangeClosed(Math.min(1, matcher.groupCount()), matcher.groupCount()).mapToObj(matcher::group).filter(Objects::nonNull).toList()
+                : null;
+    }
+
+    private static Object count(Matcher matcher, Rows.Row row) {
+        String text = row.text(0);
+        long first = row.integer(2, 1);
+        Casts.require(first >= 1);
+        matcher.reset(StringFunctions.slice(text, first - 1, Long.MAX_VALUE));
+        long count = 0;
+        while (!text.isEmpty() && matcher.find()) {
+            count++;
+        }
+        return count;
+    }
+
+    private static Object replace(Matcher matcher, Rows.Row row) {
+        String text = row.text(0);
+        boolean all = row.text(3, "").contains("g");
+        var result = new StringBuilder();
+        int done = -1;
+        while ((all || done < 0) && matcher.find()) {
+            if (matcher.end() == done) {
+                // An empty match straight after another one does not count.
+                continue;
+            }
+            result.append(text, Math.max(done, 0), matcher.start());
+            var references = GROUP.matcher(row.text(2));
+            while (references.find()) {
+                references.appendReplacement(result, "");
+                result.append(group(matcher, references.group(1) == null ? references.group(2) : references.group(1)));
+                Boxing.checkSize(result.length());
+            }
+            Boxing.checkSize(references.appendTail(result).length());
+            done = matcher.end();
+        }
+        return result.append(text, Math.max(done, 0), text.length()).toString();
+    }
+
+    private static String group(Matcher matcher, @Nullable String reference) {
+        if (reference == null) {
+            return "$";
+        }
+        int number = reference.matches("\\d{1,3}") ? Integer.parseInt(reference) : matcher.pattern().namedGroups().getOrDefault(reference, Integer.MAX_VALUE);
+        return number > matcher.groupCount() ? "" : Objects.requireNonNullElse(matcher.group(number), "");
+    }
+}

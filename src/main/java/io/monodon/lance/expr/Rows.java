@@ -1,0 +1,99 @@
+package io.monodon.lance.expr;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// Calls that compute one row at a time.
+final class Rows {
+    private Rows() {}
+
+    /// Gives a value of the call's type, or null. Any [Number] will do for an integer.
+    @FunctionalInterface
+    interface Body {
+        @Nullable
+        Object apply(Row row);
+    }
+
+    /// A call that is null wherever an argument is.
+    static Expr of(String name, List<Expr> arguments, Field type, Body body) {
+        return call(name, arguments, type, true, body);
+    }
+
+    /// A call whose body also sees null arguments.
+    static Expr withNulls(String name, List<Expr> arguments, Field type, Body body) {
+        return call(name, arguments, type, false, body);
+    }
+
+    private static Expr call(String name, List<Expr> arguments, Field type, boolean strict, Body body) {
+        return new Expr.Call(name, arguments, type, input -> {
+            var values = new Values[arguments.size()];
+            Arrays.setAll(values, i -> arguments.get(i) instanceof Expr.Constant(Object constant, Field _)
+                    ? new Values.Boxed(_ -> constant, new BitSet())
+                    : input.values(arguments.get(i)));
+            BitSet nulls = strict ? input.nullsOf(values) : input.nullsOf();
+            var row = new Row(values);
+            return Boxing.collect(type, input.count(), index -> {
+                if ((index & 63) == 63) {
+                    input.cancellation().check();
+                }
+                row.index = index;
+                return nulls.get(index) ? null : body.apply(row);
+            });
+        });
+    }
+
+    /// The arguments of a call at one row.
+    static final class Row {
+        private final Values[] arguments;
+        private int index;
+
+        private Row(Values[] arguments) {
+            this.arguments = arguments;
+        }
+
+        int size() {
+            return arguments.length;
+        }
+
+        @Nullable
+        Object get(int argument) {
+            return arguments[argument].get(index);
+        }
+
+        List<@Nullable Object> all() {
+            return new ArrayList<>(ValueReader.view(size(), this::get));
+        }
+
+        Object at(int argument) {
+            return arguments[argument].at(index);
+        }
+
+        String text(int argument) {
+            return (String) at(argument);
+        }
+
+        String text(int argument, String absent) {
+            return argument < size() ? text(argument) : absent;
+        }
+
+        long integer(int argument) {
+            return (Long) at(argument);
+        }
+
+        long integer(int argument, long absent) {
+            return argument < size() ? integer(argument) : absent;
+        }
+
+        double real(int argument) {
+            return (Double) at(argument);
+        }
+
+        List<?> list(int argument) {
+            return (List<?>) at(argument);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.monodon.lance.expr;
+
+import java.util.ArrayList;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.lance.batch.Fields;
+import java.util.List;
+import io.monodon.base.MonodonException;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/// Parses SQL text and binds it to columns. Every mistake that the text alone shows is thrown here.
+public final class Sql {
+    /// The most characters in an expression.
+    public static final int MAX_LENGTH = 32 << 20;
+
+    /// The deepest nesting of an expression. A chain of `AND` or of `OR` is one level.
+    public static final int MAX_DEPTH = 200;
+
+    /// The most items in one list, such as that of `IN`.
+    public static final int MAX_ITEMS = 1_000_000;
+
+    /// The most operators and function calls in an expression.
+    public static final int MAX_OPERATIONS = 100_000;
+
+    private Sql() {}
+
+    /// A boolean expression.
+    public static Expr filter(String sql, Schema columns) {
+        Expr filter = Binder.asCondition(new Binder(columns).bind(Parser.parse(sql)));
+        if (Kind.of(filter.type()) != Kind.BOOLEAN) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The filter must be boolean, but it has type " + Fields.describe(filter.type()));
+        }
+        return filter;
+    }
+
+    /// Any expression. Text that is exactly a column's name means that column, whatever its characters.
+    public static Expr value(String sql, Schema columns) {
+        boolean named = columns.getFields().stream().anyMatch(field -> field.getName().equals(sql));
+        return new Binder(columns).bind(named ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql));
+    }
+
+    /// A column or a member of one, such as `a.b`, with backticks around a part that holds a dot.
+    public static Expr.Column column(String path, Schema columns) {
+        return new Binder(columns).column(splitPath(path));
+    }
+
+    /// An expression cast to the type of the column that it is stored in.
+    public static Expr assigned(Expr value, Field column) {
+        return Casts.cast(value, column, false);
+    }
+
+    public static List<String> splitPath(String path) {
+        var parts = new ArrayList<String>();
+        var part = new StringBuilder();
+        boolean quoted = false;
+        for (int i = 0; i < path.length(); i++) {
+            char next = path.charAt(i);
+            if (next == '`' && !(quoted && path.startsWith("``", i))) {
+                quoted = !quoted;
+            } else if (next == '.' && !quoted) {
+                parts.add(part.toString());
+                part.setLength(0);
+            } else {
+                part.append(next);
+                i += next == '`' ? 1 : 0;
+            }
+        }
+        parts.add(part.toString());
+        return parts;
+    }
+
+    static MonodonException invalid(String problem, int position) {
+        return ErrorCode.INVALID_INPUT.error(problem + " at position " + (position + 1) + " of the expression");
+    }
+
+    static MonodonException overLimit(int limit, String what) {
+        return ErrorCode.LIMIT_EXCEEDED.error("The expression passes the limit of " + limit + " " + what);
+    }
+}

@@ -1,0 +1,74 @@
+package io.monodon.lance.expr;
+
+import java.math.BigDecimal;
+import java.util.stream.Collectors;
+import java.time.format.DateTimeFormatter;
+import java.time.Duration;
+import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.lance.batch.FloatText;
+import java.util.function.Function;
+import java.util.HexFormat;
+import io.monodon.lance.batch.Json;
+import io.monodon.lance.batch.Jsonb;
+import java.util.List;
+import java.util.StringJoiner;
+import io.monodon.lance.batch.TimeScale;
+import java.time.ZonedDateTime;
+
+/// Values as text, as a cast to a string gives them.
+final class Texts {
+    private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss");
+
+    private Texts() {}
+
+    static Function<Object, String> of(Field type) {
+        int bits = Types.bits(type);
+        return switch (Kind.of(type)) {
+            case INTEGER -> Types.isUnsigned(type) ? value -> Long.toUnsignedString((Long) value) : Object::toString;
+            case REAL -> value -> bits == Double.SIZE ? FloatText.of((Double) value) : FloatText.ofFloat(((Double) value).floatValue());
+            case DECIMAL -> value -> ((BigDecimal) value).toPlainString();
+            case BINARY ->
+                Json.isBinary(type)
+                        ? value -> Jsonb.of(Boxing.bytes(value)).toString()
+                        : value -> HexFormat.of().formatHex(Boxing.bytes(value));
+            case DATE, TIME, TIMESTAMP -> time(type);
+            case DURATION -> value -> Duration.ofNanos(Types.nanosPerUnit(type)).multipliedBy((Long) value).toString();
+            case LIST -> {
+                Function<Object, String> item = of(Types.item(type));
+                yield value -> ((List<?>) value).stream().map(each -> each == null ? "" : item.apply(each)).collect(Collectors.joining(", ", "[", "]"));
+            }
+            case STRUCT -> struct(type.getChildren());
+            case NULL, BOOLEAN, TEXT -> Object::toString;
+        };
+    }
+
+    private static Function<Object, String> struct(List<Field> members) {
+        List<Function<Object, String>> texts = members.stream().map(Texts::of).toList();
+        return value -> {
+            var text = new StringJoiner(", ", "{", "}");
+            for (int i = 0; i < members.size(); i++) {
+                Object member = ((List<?>) value).get(i);
+                text.add(members.get(i).getName() + ": " + (member == null ? "" : texts.get(i).apply(member)));
+            }
+            return text.toString();
+        };
+    }
+
+    private static Function<Object, String> time(Field type) {
+        Calendar calendar = Calendar.of(type);
+        return value -> {
+            ZonedDateTime time = calendar.at((Long) value);
+            if (calendar.nanosPerUnit() == TimeScale.NANOS_PER_DAY) {
+                return time.toLocalDate().toString();
+            }
+            String clock = CLOCK.format(time) + fraction(time.getNano());
+            return Kind.of(type) == Kind.TIME ? clock : time.toLocalDate() + "T" + clock + (calendar.zoned() ? time.getOffset() : "");
+        };
+    }
+
+    /// A point and 3, 6 or 9 digits, or nothing for a whole second.
+    static String fraction(int nanos) {
+        int digits = nanos % 1_000_000 == 0 ? 3 : nanos % 1_000 == 0 ? 6 : 9;
+        return nanos == 0 ? "" : "." + Integer.toString(1_000_000_000 + nanos).substring(1, 1 + digits);
+    }
+}

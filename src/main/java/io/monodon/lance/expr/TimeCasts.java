@@ -1,0 +1,60 @@
+package io.monodon.lance.expr;
+
+import org.apache.arrow.vector.types.pojo.Field;
+import java.time.LocalTime;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.batch.TimeScale;
+import java.util.function.UnaryOperator;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+
+/// Casts to dates, times, timestamps and durations.
+final class TimeCasts {
+    private TimeCasts() {}
+
+    static @Nullable UnaryOperator<Object> between(Field from, Field to) {
+        Kind source = Kind.of(from);
+        Kind target = Kind.of(to);
+        if (source.isNumber()) {
+            return NumberCasts.between(from, Types.integer(Types.bits(to), true));
+        }
+        Calendar calendar = Calendar.of(to);
+        long unit = calendar.nanosPerUnit();
+        if (source == Kind.TEXT) {
+            return switch (target) {
+                case TIME -> value -> LocalTime.parse((String) value).toNanoOfDay() / unit;
+                case DATE -> value -> date(calendar.parse((String) value), to);
+                case TIMESTAMP -> value -> calendar.count(calendar.parse((String) value));
+                default -> null;
+            };
+        }
+        if (!source.isTemporal()) {
+            return null;
+        }
+        Calendar old = Calendar.of(from);
+        if (source.isInstant() && target == Kind.DATE) {
+            return value -> date(old.at((Long) value), to);
+        }
+        if (source == Kind.TIMESTAMP && target == Kind.TIME) {
+            return value -> old.at((Long) value).toLocalTime().toNanoOfDay() / unit;
+        }
+        if (source != target && !(source.isInstant() && target.isInstant())) {
+            return null;
+        }
+        // A time without a zone keeps its wall-clock reading when it gains one.
+        var unzoned = new Calendar(unit, ZoneOffset.UTC, false);
+        boolean gainsZone = calendar.zoned() && !old.zoned();
+        return value -> {
+            long count = rescale((Long) value, old.nanosPerUnit(), unit);
+            return gainsZone ? calendar.count(unzoned.at(count).toLocalDateTime()) : count;
+        };
+    }
+
+    static long rescale(long count, long fromNanos, long toNanos) {
+        return fromNanos >= toNanos ? Math.multiplyExact(count, fromNanos / toNanos) : count / (toNanos / fromNanos);
+    }
+
+    private static long date(ZonedDateTime time, Field type) {
+        return rescale(Math.toIntExact(time.toLocalDate().toEpochDay()), TimeScale.NANOS_PER_DAY, Types.nanosPerUnit(type));
+    }
+}

@@ -1,10 +1,10 @@
 package io.monodon.lance.batch;
 
-import org.apache.arrow.vector.types.pojo.Schema;
 import io.monodon.base.ErrorCode;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /// Brings an upload into a table's exact fields.
 public final class Conform {

@@ -52,17 +52,23 @@ final class IpcWriter {
     }
 
     void write(BatchStream batches) {
+        Batches.forEach(batches, this::write);
+        finish();
+    }
+
+    /// Borrows the batch.
+    void write(Batch batch) {
         try {
-            if (file) {
-                channel.write(Ipc.MAGIC.toByteArray());
-                channel.align();
-            }
-            MessageSerializer.serialize(channel, schema);
-            for (Batch next = batches.next(); next != null; next = batches.next()) {
-                try (Batch batch = next) {
-                    write(batch);
-                }
-            }
+            start();
+            writeMessages(batch);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void finish() {
+        try {
+            start();
             ArrowStreamWriter.writeEndOfStream(channel, IpcOption.DEFAULT);
             if (file) {
                 long length = channel.write(new ArrowFooter(schema, dictionaryBlocks, batchBlocks), false);
@@ -74,7 +80,19 @@ final class IpcWriter {
         }
     }
 
-    private void write(Batch batch) throws IOException {
+    /// The schema waits for the first batch, so a query that fails at once has written nothing.
+    private void start() throws IOException {
+        if (channel.getCurrentPosition() > 0) {
+            return;
+        }
+        if (file) {
+            channel.write(Ipc.MAGIC.toByteArray());
+            channel.align();
+        }
+        MessageSerializer.serialize(channel, schema);
+    }
+
+    private void writeMessages(Batch batch) throws IOException {
         if (batch.rowCount() == 0) {
             return;
         }

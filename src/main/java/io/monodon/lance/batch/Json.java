@@ -1,24 +1,26 @@
 package io.monodon.lance.batch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.base.ErrorCode;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import java.util.List;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
-import org.apache.arrow.vector.FieldVector;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.apache.arrow.vector.types.pojo.Schema;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
 
 /// JSON columns, which are text (`arrow.json`) outside the engine and [Jsonb] (`lance.json`) inside.
 public final class Json {
     /// A nullable JSON column as the engine holds it.
-    public static final Field FIELD = marked(Field.nullable("", ArrowType.LargeBinary.INSTANCE), ArrowType.LargeBinary.INSTANCE, "lance.json");
+    public static final Field FIELD =
+            marked(Field.nullable("", ArrowType.LargeBinary.INSTANCE), ArrowType.LargeBinary.INSTANCE, "lance.json");
 
     private Json() {}
 
@@ -29,7 +31,8 @@ public final class Json {
 
     /// The schema as clients see it.
     public static Schema asText(Schema schema) {
-        return Fields.rewrite(schema, field -> isBinary(field) ? marked(field, ArrowType.Utf8.INSTANCE, "arrow.json") : field);
+        return Fields.rewrite(
+                schema, field -> isBinary(field) ? marked(field, ArrowType.Utf8.INSTANCE, "arrow.json") : field);
     }
 
     /// The batches as clients see them. The result owns `batches`.
@@ -50,7 +53,8 @@ public final class Json {
 
     /// Converts to or from JSONB. Uploaded JSONB is encoded afresh, which also checks it.
     static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
-        if (!(isBinary(from) || LosslessCast.isText(from.getType())) || !(isBinary(to) || LosslessCast.isText(to.getType()))) {
+        if (!(isBinary(from) || LosslessCast.isText(from.getType()))
+                || !(isBinary(to) || LosslessCast.isText(to.getType()))) {
             throw LosslessCast.impossible(from, to, path);
         }
         boolean decode = isBinary(from);
@@ -62,7 +66,10 @@ public final class Json {
                     if (source.isNull(row)) {
                         values.add(null);
                     } else {
-                        String text = decode ? Jsonb.of(source.bytes(row).toArray(ValueLayout.JAVA_BYTE)).toString() : source.text(row);
+                        String text = decode
+                                ? Jsonb.of(source.bytes(row).toArray(ValueLayout.JAVA_BYTE))
+                                        .toString()
+                                : source.text(row);
                         values.add(encode ? JsonbEncoder.encode(text) : text.getBytes(UTF_8));
                     }
                 }

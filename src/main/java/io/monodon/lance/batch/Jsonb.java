@@ -1,13 +1,14 @@
 package io.monodon.lance.batch;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 
 /// One value inside Lance's binary JSON, read in place. Damaged bytes throw [IllegalArgumentException].
 ///
@@ -51,7 +52,9 @@ public final class Jsonb {
 
     public static Jsonb of(byte[] document) {
         Jsonb root = container(ByteBuffer.wrap(document));
-        return (root.bytes.getInt(0) & KIND_MASK) == SCALAR_HEADER ? root.entries(1).getFirst() : root;
+        return (root.bytes.getInt(0) & KIND_MASK) == SCALAR_HEADER
+                ? root.entries(1).getFirst()
+                : root;
     }
 
     private static Jsonb container(ByteBuffer bytes) {

@@ -1,19 +1,20 @@
 package io.monodon.lance.batch;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.node.TextNode;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Turns JSON text into [Jsonb].
 public final class JsonbEncoder {
@@ -61,14 +62,18 @@ public final class JsonbEncoder {
             case BOOLEAN -> {
                 return node.booleanValue() ? Jsonb.Type.TRUE : Jsonb.Type.FALSE;
             }
-            case ARRAY -> container(Jsonb.ARRAY_HEADER | node.size(), node.valueStream().toList());
+            case ARRAY ->
+                container(Jsonb.ARRAY_HEADER | node.size(), node.valueStream().toList());
             case OBJECT -> {
                 var keys = new ArrayList<String>();
                 node.fieldNames().forEachRemaining(keys::add);
                 keys.sort(Utf8::compare);
                 container(
                         Jsonb.OBJECT_HEADER | node.size(),
-                        Stream.concat(keys.stream().map(TextNode::valueOf), keys.stream().map(node::get)).toList());
+                        Stream.concat(
+                                        keys.stream().map(TextNode::valueOf),
+                                        keys.stream().map(node::get))
+                                .toList());
             }
             default -> {
                 return Jsonb.Type.NULL;

@@ -80,6 +80,17 @@ public final class Vectors {
         });
     }
 
+    /// A `float` column without nulls.
+    public static FieldVector floats(Field field, float[] values, BufferAllocator allocator) {
+        return build(field, allocator, target -> {
+            try (var filler = new Filler(target, values.length)) {
+                filler.bitmap();
+                filler.values().copyFrom(MemorySegment.ofArray(values));
+                filler.finish();
+            }
+        });
+    }
+
     /// Fills an empty string or binary vector with one value, or null, a row.
     public static void fillBytes(FieldVector target, List<byte @Nullable []> values) {
         try (var filler = new Filler(target, values.size())) {

@@ -1,14 +1,14 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import java.math.BigDecimal;
-import java.util.BitSet;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import io.monodon.lance.batch.Fields;
-import java.util.List;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.Fields;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// `+`, `-`, `*`, `/` and `%`. Integers wrap around, as upstream's do, and dividing one by zero is an error.
 final class Arithmetic {
@@ -16,15 +16,17 @@ final class Arithmetic {
 
     static void define(Functions table) {
         for (char symbol : "+-*/%".toCharArray()) {
-            table.define(String.valueOf(symbol), 2, 2, arguments -> bind(symbol, arguments.getFirst(), arguments.getLast()));
+            table.define(
+                    String.valueOf(symbol), 2, 2, arguments -> bind(symbol, arguments.getFirst(), arguments.getLast()));
         }
         table.define("negative", 1, 1, arguments -> {
             Expr value = arguments.getFirst();
-            if (Types.isUnsigned(value.type()) || !(Kind.of(value.type()).isNumber() || Kind.of(value.type()) == Kind.DURATION)) {
+            if (Types.isUnsigned(value.type())
+                    || !(Kind.of(value.type()).isNumber() || Kind.of(value.type()) == Kind.DURATION)) {
                 throw ErrorCode.INVALID_INPUT.error("Type " + Fields.describe(value.type()) + " cannot be negated");
             }
             int bits = Types.bits(value.type());
-            return Rows.of("-", arguments, like(value.type(), arguments), row -> switch (row.at(0)) {
+            return RowCalls.of("-", arguments, like(value.type(), arguments), row -> switch (row.at(0)) {
                 case Long whole -> Types.wrap(-whole, bits, false);
                 case Double real -> -real;
                 case Object decimal -> ((BigDecimal) decimal).negate();
@@ -34,7 +36,9 @@ final class Arithmetic {
 
     /// A type that is nullable if any argument is.
     static Field like(Field type, List<Expr> arguments) {
-        return Fields.withNullability(Types.plain(type), arguments.stream().anyMatch(argument -> argument.type().isNullable()));
+        return Fields.withNullability(
+                Types.plain(type),
+                arguments.stream().anyMatch(argument -> argument.type().isNullable()));
     }
 
     private static Expr bind(char symbol, Expr left, Expr right) {
@@ -59,13 +63,17 @@ final class Arithmetic {
             Values b = input.values(sides.getLast());
             BitSet nulls = input.nullsOf(a, b);
             return kind == Kind.REAL
-                    ? new Values.Doubles(reals(symbol, ((Values.Doubles) a).values(), ((Values.Doubles) b).values(), common), nulls)
-                    : new Values.Longs(integers(symbol, ((Values.Longs) a).values(), ((Values.Longs) b).values(), common, nulls), nulls);
+                    ? new Values.Doubles(
+                            reals(symbol, ((Values.Doubles) a).values(), ((Values.Doubles) b).values(), common), nulls)
+                    : new Values.Longs(
+                            integers(symbol, ((Values.Longs) a).values(), ((Values.Longs) b).values(), common, nulls),
+                            nulls);
         });
     }
 
     static MonodonException undefined(char symbol, Expr left, Expr right) {
-        return ErrorCode.INVALID_INPUT.error("'%s' is not defined for %s and %s".formatted(symbol, Fields.describe(left.type()), Fields.describe(right.type())));
+        return ErrorCode.INVALID_INPUT.error("'%s' is not defined for %s and %s"
+                .formatted(symbol, Fields.describe(left.type()), Fields.describe(right.type())));
     }
 
     private static double[] reals(char symbol, double[] left, double[] right, Field type) {
@@ -126,20 +134,23 @@ final class Arithmetic {
         int wholeA = a.getPrecision() - a.getScale();
         int wholeB = b.getPrecision() - b.getScale();
         int limit = Coercion.maxPrecision(a, b);
-        int scale = Math.min(limit, switch (symbol) {
-            case '*' -> a.getScale() + b.getScale();
-            case '/' -> a.getScale() + 4;
-            default -> Math.max(a.getScale(), b.getScale());
-        });
+        int scale = Math.min(
+                limit,
+                switch (symbol) {
+                    case '*' -> a.getScale() + b.getScale();
+                    case '/' -> a.getScale() + 4;
+                    default -> Math.max(a.getScale(), b.getScale());
+                });
         int whole = switch (symbol) {
             case '*' -> wholeA + wholeB + 1;
             case '/' -> wholeA + b.getScale();
             case '%' -> Math.min(wholeA, wholeB);
             default -> Math.max(wholeA, wholeB) + 1;
         };
-        var type = new ArrowType.Decimal(Math.min(limit, whole + scale), scale, Math.max(a.getBitWidth(), b.getBitWidth()));
+        var type = new ArrowType.Decimal(
+                Math.min(limit, whole + scale), scale, Math.max(a.getBitWidth(), b.getBitWidth()));
         List<Expr> sides = List.of(left, right);
-        return Rows.of(String.valueOf(symbol), sides, like(Types.of(type), sides), row -> {
+        return RowCalls.of(String.valueOf(symbol), sides, like(Types.of(type), sides), row -> {
             var x = (BigDecimal) row.at(0);
             var y = (BigDecimal) row.at(1);
             BigDecimal exact = switch (symbol) {

@@ -1,17 +1,17 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import io.monodon.lance.batch.Fields;
-import java.util.List;
 import io.monodon.base.MonodonException;
-import org.jspecify.annotations.Nullable;
-import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.batch.Fields;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// Gives names their meanings and expressions their types.
 final class Binder {
@@ -62,7 +62,10 @@ final class Binder {
         Field passed = binary ? literalType : null;
         if (top && (binary || call.name().equals("in")) && arguments.getFirst() instanceof Syntax.Name name) {
             passed = column(name.path()).type();
-        } else if (top && binary && arguments.getFirst() instanceof Syntax.Literal && arguments.getLast() instanceof Syntax.Name name) {
+        } else if (top
+                && binary
+                && arguments.getFirst() instanceof Syntax.Literal
+                && arguments.getLast() instanceof Syntax.Name name) {
             passed = column(name.path()).type();
         }
         boolean staysTop = top && (call.name().equals("and") || call.name().equals("or"));
@@ -99,13 +102,16 @@ final class Binder {
     }
 
     static Expr.Column member(Expr.Column parent, String name) {
-        List<Field> members = Kind.of(parent.type()) == Kind.STRUCT ? parent.type().getChildren() : List.of();
+        List<Field> members =
+                Kind.of(parent.type()) == Kind.STRUCT ? parent.type().getChildren() : List.of();
         Field member = find(members, name);
         if (member == null) {
             throw notFound(String.join(".", parent.path()) + "." + name, members);
         }
         return new Expr.Column(
-                Stream.concat(parent.path().stream(), Stream.of(member.getName())).toList(), Fields.withNullability(member, true));
+                Stream.concat(parent.path().stream(), Stream.of(member.getName()))
+                        .toList(),
+                Fields.withNullability(member, true));
     }
 
     /// The field of exactly this name, or else the only one that differs in case.
@@ -125,8 +131,13 @@ final class Binder {
     }
 
     private static MonodonException notFound(String name, List<Field> fields) {
-        String known = fields.stream().map(Field::getName).filter(other -> !other.startsWith("_")).limit(30).collect(Collectors.joining(", "));
-        return ErrorCode.COLUMN_NOT_FOUND.error("There is no column '" + name + "'" + (known.isEmpty() ? "" : "; choose from " + known));
+        String known = fields.stream()
+                .map(Field::getName)
+                .filter(other -> !other.startsWith("_"))
+                .limit(30)
+                .collect(Collectors.joining(", "));
+        return ErrorCode.COLUMN_NOT_FOUND.error(
+                "There is no column '" + name + "'" + (known.isEmpty() ? "" : "; choose from " + known));
     }
 
     /// Where a boolean is needed, `NULL` is one, and `regexp_match` stands for whether it matched.

@@ -1,14 +1,15 @@
 package io.monodon.lance.expr;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.io.ByteArrayOutputStream;
-import com.google.protobuf.ByteString;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 import java.util.function.ObjIntConsumer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// Makes a batch of values from single ones.
 final class Boxing {
@@ -55,7 +56,8 @@ final class Boxing {
         return new Values.Boxed(row -> objects[row], nulls);
     }
 
-    private static void each(int count, IntFunction<@Nullable Object> value, BitSet nulls, ObjIntConsumer<Object> store) {
+    private static void each(
+            int count, IntFunction<@Nullable Object> value, BitSet nulls, ObjIntConsumer<Object> store) {
         for (int row = 0; row < count; row++) {
             Object item = value.apply(row);
             if (item == null) {

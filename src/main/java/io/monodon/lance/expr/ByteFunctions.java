@@ -1,13 +1,13 @@
 package io.monodon.lance.expr;
 
-import java.util.Base64;
 import com.google.protobuf.ByteString;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.HexFormat;
-import java.util.List;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Functions of the bytes of strings and binary values: sizes, digests and encodings.
 final class ByteFunctions {
@@ -23,13 +23,26 @@ final class ByteFunctions {
         for (int bits : new int[] {224, 256, 384, 512}) {
             table.define("sha" + bits, Types.BINARY, ONE, row -> ByteString.copyFrom(digest("SHA-" + bits, row)));
         }
-        table.define("encode", Types.TEXT, List.of(Types.BINARY, Types.TEXT), row -> isHex(row.text(1))
-                ? HexFormat.of().formatHex(Boxing.bytes(row.at(0)))
-                : Base64.getEncoder().withoutPadding().encodeToString(Boxing.bytes(row.at(0))));
-        table.define("decode", Types.BINARY, List.of(Types.TEXT, Types.TEXT), row -> isHex(row.text(1))
-                ? ByteString.fromHex(row.text(0))
-                : ByteString.copyFrom(Base64.getDecoder().decode(row.text(0))));
-        table.define("uuid", 0, 0, none -> Rows.of("uuid", none, Types.TEXT, _ -> UUID.randomUUID().toString()));
+        table.define(
+                "encode",
+                Types.TEXT,
+                List.of(Types.BINARY, Types.TEXT),
+                row -> isHex(row.text(1))
+                        ? HexFormat.of().formatHex(Boxing.bytes(row.at(0)))
+                        : Base64.getEncoder().withoutPadding().encodeToString(Boxing.bytes(row.at(0))));
+        table.define(
+                "decode",
+                Types.BINARY,
+                List.of(Types.TEXT, Types.TEXT),
+                row -> isHex(row.text(1))
+                        ? ByteString.fromHex(row.text(0))
+                        : ByteString.copyFrom(Base64.getDecoder().decode(row.text(0))));
+        table.define(
+                "uuid",
+                0,
+                0,
+                none -> RowCalls.of(
+                        "uuid", none, Types.TEXT, _ -> UUID.randomUUID().toString()));
     }
 
     private static boolean isHex(String encoding) {
@@ -39,7 +52,7 @@ final class ByteFunctions {
         return encoding.equals("hex");
     }
 
-    private static byte[] digest(String algorithm, Rows.Row row) {
+    private static byte[] digest(String algorithm, RowCalls.Row row) {
         try {
             return MessageDigest.getInstance(algorithm).digest(Boxing.bytes(row.at(0)));
         } catch (NoSuchAlgorithmException e) {

@@ -1,17 +1,17 @@
 package io.monodon.lance.expr;
 
-import java.time.DateTimeException;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Converts between the counts of a date, time or timestamp type and wall-clock times. A type without a time zone
 /// counts in UTC.
@@ -23,7 +23,8 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
     static Calendar of(Field type) {
         String zone = Types.zone(type);
         try {
-            return new Calendar(Types.nanosPerUnit(type), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
+            return new Calendar(
+                    Types.nanosPerUnit(type), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
         } catch (DateTimeException e) {
             throw ErrorCode.INVALID_INPUT.error("The time zone '" + zone + "' is unknown", e);
         }
@@ -31,10 +32,12 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
 
     ZonedDateTime at(long count) {
         if (nanosPerUnit >= NANOS_PER_SECOND) {
-            return Instant.ofEpochSecond(Math.multiplyExact(count, nanosPerUnit / NANOS_PER_SECOND)).atZone(zone);
+            return Instant.ofEpochSecond(Math.multiplyExact(count, nanosPerUnit / NANOS_PER_SECOND))
+                    .atZone(zone);
         }
         long perSecond = NANOS_PER_SECOND / nanosPerUnit;
-        return Instant.ofEpochSecond(Math.floorDiv(count, perSecond), Math.floorMod(count, perSecond) * nanosPerUnit).atZone(zone);
+        return Instant.ofEpochSecond(Math.floorDiv(count, perSecond), Math.floorMod(count, perSecond) * nanosPerUnit)
+                .atZone(zone);
     }
 
     long count(ZonedDateTime time) {
@@ -42,7 +45,8 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
         if (nanosPerUnit >= NANOS_PER_SECOND) {
             return Math.floorDiv(seconds, nanosPerUnit / NANOS_PER_SECOND);
         }
-        return Math.addExact(Math.multiplyExact(seconds, NANOS_PER_SECOND / nanosPerUnit), time.getNano() / nanosPerUnit);
+        return Math.addExact(
+                Math.multiplyExact(seconds, NANOS_PER_SECOND / nanosPerUnit), time.getNano() / nanosPerUnit);
     }
 
     long count(LocalDateTime wallClock) {
@@ -53,9 +57,12 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
     ZonedDateTime parse(String text) {
         Matcher parts = TIMESTAMP.matcher(text);
         Casts.require(parts.matches());
-        LocalDate date = LocalDate.of(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)));
+        LocalDate date = LocalDate.of(
+                Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)));
         LocalTime time = parts.group(4) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(4));
         String named = parts.group(5);
-        return date.atTime(time).atZone(named == null ? zone : named.equals("z") ? ZoneOffset.UTC : ZoneId.of(named)).withZoneSameInstant(zone);
+        return date.atTime(time)
+                .atZone(named == null ? zone : named.equals("z") ? ZoneOffset.UTC : ZoneId.of(named))
+                .withZoneSameInstant(zone);
     }
 }

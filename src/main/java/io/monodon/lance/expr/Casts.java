@@ -1,22 +1,22 @@
 package io.monodon.lance.expr;
 
-import java.util.Arrays;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import java.util.BitSet;
 import com.google.protobuf.ByteString;
-import java.time.DateTimeException;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.JsonbEncoder;
+import java.time.DateTimeException;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// `CAST` and `TRY_CAST`. A conversion throws [ArithmeticException], [DateTimeException] or
 /// [IllegalArgumentException] for a value that it cannot convert.
@@ -40,8 +40,11 @@ final class Casts {
                     return null;
                 }
                 String text = Texts.of(from).apply(item);
-                String source = value instanceof Expr.Column column ? " in column '" + String.join(".", column.path()) + "'" : "";
-                throw ErrorCode.INVALID_INPUT.error("The value '%.80s'%s cannot be cast to %s".formatted(text, source, Fields.describe(to)), e);
+                String source = value instanceof Expr.Column column
+                        ? " in column '" + String.join(".", column.path()) + "'"
+                        : "";
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The value '%.80s'%s cannot be cast to %s".formatted(text, source, Fields.describe(to)), e);
             }
         };
         if (value instanceof Expr.Constant(Object constant, Field _)) {
@@ -67,7 +70,9 @@ final class Casts {
         if (source == target && (source == Kind.TEXT || (source == Kind.REAL && bits > Types.bits(from)))) {
             return values;
         }
-        if (source != Kind.INTEGER || Types.isUnsignedLong(from) || !(values instanceof Values.Longs(long[] longs, BitSet nulls))) {
+        if (source != Kind.INTEGER
+                || Types.isUnsignedLong(from)
+                || !(values instanceof Values.Longs(long[] longs, BitSet nulls))) {
             return null;
         }
         if (target == Kind.REAL) {
@@ -77,7 +82,9 @@ final class Casts {
             }
             return new Values.Doubles(doubles, nulls);
         }
-        return target == Kind.INTEGER && bits > Types.bits(from) && (Types.isUnsigned(from) || !Types.isUnsigned(to)) ? values : null;
+        return target == Kind.INTEGER && bits > Types.bits(from) && (Types.isUnsigned(from) || !Types.isUnsigned(to))
+                ? values
+                : null;
     }
 
     static UnaryOperator<Object> conversion(Field from, Field to) {
@@ -103,7 +110,8 @@ final class Casts {
             conversion = source != target ? null : target == Kind.LIST ? list(from, to) : struct(from, to);
         }
         if (conversion == null) {
-            throw ErrorCode.INVALID_INPUT.error("Type " + Fields.describe(from) + " cannot be cast to " + Fields.describe(to));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Type " + Fields.describe(from) + " cannot be cast to " + Fields.describe(to));
         }
         return conversion;
     }
@@ -131,19 +139,24 @@ final class Casts {
         return value -> {
             var items = (List<?>) value;
             require(!(to.getType() instanceof ArrowType.FixedSizeList fixed) || fixed.getListSize() == items.size());
-            return items.stream().map(each -> each == null ? null : item.apply(each)).toList();
+            return items.stream()
+                    .map(each -> each == null ? null : item.apply(each))
+                    .toList();
         };
     }
 
     /// Members are matched by name, and missing ones are null.
     private static @Nullable UnaryOperator<Object> struct(Field from, Field to) {
         List<String> names = to.getChildren().stream().map(Field::getName).toList();
-        int[] places = from.getChildren().stream().mapToInt(member -> names.indexOf(member.getName())).toArray();
+        int[] places = from.getChildren().stream()
+                .mapToInt(member -> names.indexOf(member.getName()))
+                .toArray();
         if (Arrays.stream(places).anyMatch(place -> place < 0)) {
             return null;
         }
         List<UnaryOperator<Object>> conversions = IntStream.range(0, places.length)
-                .mapToObj(i -> conversion(from.getChildren().get(i), to.getChildren().get(places[i])))
+                .mapToObj(i ->
+                        conversion(from.getChildren().get(i), to.getChildren().get(places[i])))
                 .toList();
         return value -> {
             var members = new @Nullable Object[names.size()];

@@ -1,10 +1,10 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Finds the type in which values of different types meet.
 final class Coercion {
@@ -79,7 +79,8 @@ final class Coercion {
         Kind a = Kind.of(left);
         Kind b = Kind.of(right);
         if (a == Kind.REAL || b == Kind.REAL) {
-            return Types.plain(b != Kind.REAL || (a == Kind.REAL && Types.bits(left) > Types.bits(right)) ? left : right);
+            return Types.plain(
+                    b != Kind.REAL || (a == Kind.REAL && Types.bits(left) > Types.bits(right)) ? left : right);
         }
         if (a == Kind.INTEGER && b == Kind.INTEGER) {
             boolean signed = !Types.isUnsigned(left) || !Types.isUnsigned(right);

@@ -1,13 +1,13 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.batch.Fields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import org.apache.arrow.vector.types.pojo.Field;
-import io.monodon.lance.batch.Fields;
 import java.util.List;
 import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// `=`, `<` and their kin, and `IN`.
 final class Comparisons {
@@ -15,13 +15,19 @@ final class Comparisons {
 
     static void define(Functions table) {
         for (Operator operator : Operator.values()) {
-            table.define(operator.symbol(), 2, 2, arguments -> compare(operator, arguments.getFirst(), arguments.getLast()));
+            table.define(
+                    operator.symbol(), 2, 2, arguments -> compare(operator, arguments.getFirst(), arguments.getLast()));
         }
-        table.define("in", 1, Functions.MANY, arguments -> in(arguments.getFirst(), arguments.subList(1, arguments.size())));
+        table.define(
+                "in", 1, Functions.MANY, arguments -> in(arguments.getFirst(), arguments.subList(1, arguments.size())));
         table.define("is distinct from", 2, 2, arguments -> {
             List<Expr> sides = Coercion.unify(arguments);
             Comparator<Object> order = Ordering.of(sides.getFirst().type());
-            return Rows.withNulls("is distinct from", sides, Fields.withNullability(Types.BOOLEAN, false), row -> order.compare(row.get(0), row.get(1)) != 0);
+            return RowCalls.withNulls(
+                    "is distinct from",
+                    sides,
+                    Fields.withNullability(Types.BOOLEAN, false),
+                    row -> order.compare(row.get(0), row.get(1)) != 0);
         });
     }
 
@@ -30,7 +36,8 @@ final class Comparisons {
             return compare(operator.mirror(), right, left);
         }
         List<Expr> sides = Coercion.unify(List.of(left, adapt(right, left)));
-        if (sides.getLast() instanceof Expr.Constant(Long count, Field type) && Kind.of(left.type()) == Kind.TIMESTAMP
+        if (sides.getLast() instanceof Expr.Constant(Long count, Field type)
+                && Kind.of(left.type()) == Kind.TIMESTAMP
                 && Objects.equals(Types.zone(type), Types.zone(left.type()))) {
             return compareTime(operator, left, count, Types.nanosPerUnit(left.type()) / Types.nanosPerUnit(type));
         }
@@ -55,20 +62,34 @@ final class Comparisons {
     private static Expr adapt(Expr candidate, Expr subject) {
         Kind kind = Kind.of(subject.type());
         boolean narrows = kind == Kind.INTEGER || (kind == Kind.REAL && subject instanceof Expr.Column);
-        return narrows && candidate instanceof Expr.Constant constant ? Coercion.narrow(constant, subject.type()) : candidate;
+        return narrows && candidate instanceof Expr.Constant constant
+                ? Coercion.narrow(constant, subject.type())
+                : candidate;
     }
 
     static Expr in(Expr value, List<Expr> candidates) {
         if (!candidates.stream().allMatch(Expr.Constant.class::isInstance)) {
-            return new Expr.Junction(false, candidates.stream().map(candidate -> compare(Operator.EQUAL, value, candidate)).toList());
+            return new Expr.Junction(
+                    false,
+                    candidates.stream()
+                            .map(candidate -> compare(Operator.EQUAL, value, candidate))
+                            .toList());
         }
         var all = new ArrayList<Expr>(candidates.size() + 1);
         all.add(value);
         candidates.forEach(candidate -> all.add(adapt(candidate, value)));
         List<Expr> unified = Coercion.unify(all);
         Expr subject = unified.getFirst();
-        var set = new ValueSet(subject.type(), unified.stream().skip(1).map(constant -> ((Expr.Constant) constant).value()).toList());
-        return new Expr.In(subject, set, Fields.withNullability(Types.BOOLEAN, subject.type().isNullable() || set.hasNull()));
+        var set = new ValueSet(
+                subject.type(),
+                unified.stream()
+                        .skip(1)
+                        .map(constant -> ((Expr.Constant) constant).value())
+                        .toList());
+        return new Expr.In(
+                subject,
+                set,
+                Fields.withNullability(Types.BOOLEAN, subject.type().isNullable() || set.hasNull()));
     }
 
     static Values evaluate(Expr.Comparison comparison, Input input) {
@@ -85,13 +106,15 @@ final class Comparisons {
                 long y = b[row] ^ flip;
                 words[row >>> 6] |= operator.holds((x > y ? 1 : 0) - (x < y ? 1 : 0)) << row;
             }
-        } else if (left instanceof Values.Doubles(double[] a, BitSet _) && right instanceof Values.Doubles(double[] b, BitSet _)) {
+        } else if (left instanceof Values.Doubles(double[] a, BitSet _)
+                && right instanceof Values.Doubles(double[] b, BitSet _)) {
             for (int row = 0; row < count; row++) {
                 words[row >>> 6] |= operator.holds(Ordering.compare(a[row], b[row])) << row;
             }
         } else if (left instanceof Values.Bytes a && right instanceof Values.Bytes b) {
             for (int row = 0; row < count; row++) {
-                int order = Arrays.compareUnsigned(a.data(), a.starts()[row], a.ends()[row], b.data(), b.starts()[row], b.ends()[row]);
+                int order = Arrays.compareUnsigned(
+                        a.data(), a.starts()[row], a.ends()[row], b.data(), b.starts()[row], b.ends()[row]);
                 words[row >>> 6] |= operator.holds(Integer.signum(order)) << row;
             }
         } else {

@@ -1,9 +1,9 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// A typed expression. The forms that a planner can answer from row ids or an index have records of their own.
@@ -27,7 +27,9 @@ public sealed interface Expr {
     }
 
     private static Field condition(List<Expr> arguments) {
-        return Fields.withNullability(Types.BOOLEAN, arguments.stream().anyMatch(argument -> argument.type().isNullable()));
+        return Fields.withNullability(
+                Types.BOOLEAN,
+                arguments.stream().anyMatch(argument -> argument.type().isNullable()));
     }
 
     /// A column or, with a longer path, a member of a struct. The names are exact.
@@ -74,7 +76,7 @@ public sealed interface Expr {
 
     /// `AND` if it needs `all` terms, and otherwise `OR`.
     record Junction(boolean all, List<Expr> arguments, Field type) implements Expr {
-        Junction(boolean all, List<Expr> arguments) {
+        public Junction(boolean all, List<Expr> arguments) {
             this(all, arguments, condition(arguments));
         }
     }

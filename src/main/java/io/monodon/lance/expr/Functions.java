@@ -2,14 +2,14 @@ package io.monodon.lance.expr;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.monodon.base.MonodonException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Every operator and function, by name.
 final class Functions {
@@ -34,7 +34,12 @@ final class Functions {
         StructFunctions.define(this);
         ListFunctions.define(this);
         JsonFunctions.define(this);
-        define("arrow_cast", 2, 2, arguments -> Casts.cast(arguments.getFirst(), TypeNames.arrow(constantText(arguments.getLast())), false));
+        define(
+                "arrow_cast",
+                2,
+                2,
+                arguments ->
+                        Casts.cast(arguments.getFirst(), TypeNames.arrow(constantText(arguments.getLast())), false));
     }
 
     /// Defines a function under names separated by `|`.
@@ -45,14 +50,18 @@ final class Functions {
     }
 
     /// Defines a function of fixed types that is null wherever an argument is.
-    void define(String names, Field result, List<Field> parameters, Rows.Body body) {
+    void define(String names, Field result, List<Field> parameters, RowCalls.Body body) {
         define(names, result, parameters, parameters.size(), body);
     }
 
     /// The same, where the parameters after the `required` ones may be left out.
-    void define(String names, Field result, List<Field> parameters, int required, Rows.Body body) {
+    void define(String names, Field result, List<Field> parameters, int required, RowCalls.Body body) {
         for (String name : names.split("\\|")) {
-            define(name, required, parameters.size(), arguments -> Rows.of(name, conform(arguments, parameters), result, body));
+            define(
+                    name,
+                    required,
+                    parameters.size(),
+                    arguments -> RowCalls.of(name, conform(arguments, parameters), result, body));
         }
     }
 
@@ -72,27 +81,40 @@ final class Functions {
         if (expr.arguments().isEmpty() || !expr.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
             return expr;
         }
-        var input = new Input(1, name -> { throw new IllegalStateException(name); }, Cancellation.withoutDeadline());
+        var input = new Input(
+                1,
+                name -> {
+                    throw new IllegalStateException(name);
+                },
+                Cancellation.withoutDeadline());
         return new Expr.Constant(input.values(expr).get(0), expr.type());
     }
 
     static List<Expr> conform(List<Expr> arguments, List<Field> parameters) {
-        return IntStream.range(0, arguments.size()).mapToObj(i -> conform(arguments.get(i), parameters.get(i))).toList();
+        return IntStream.range(0, arguments.size())
+                .mapToObj(i -> conform(arguments.get(i), parameters.get(i)))
+                .toList();
     }
 
     /// Casts an argument to a parameter's type, if it is of the same kind or an obvious fit.
     static Expr conform(Expr argument, Field parameter) {
         Kind given = Kind.of(argument.type());
         Kind wanted = Kind.of(parameter);
-        if (given == Kind.NULL || given == wanted || (given.isNumber() && wanted == Kind.REAL) || (given == Kind.TEXT && wanted == Kind.BINARY)) {
+        if (given == Kind.NULL
+                || given == wanted
+                || (given.isNumber() && wanted == Kind.REAL)
+                || (given == Kind.TEXT && wanted == Kind.BINARY)) {
             return Casts.cast(argument, parameter, false);
         }
         throw wrongType(argument, Fields.describe(parameter));
     }
 
     static MonodonException wrongType(Expr argument, String wanted) {
-        String subject = argument instanceof Expr.Column column ? "Column '" + String.join(".", column.path()) + "'" : "An argument";
-        return ErrorCode.INVALID_INPUT.error(subject + " has type " + Fields.describe(argument.type()) + " where " + wanted + " is needed");
+        String subject = argument instanceof Expr.Column column
+                ? "Column '" + String.join(".", column.path()) + "'"
+                : "An argument";
+        return ErrorCode.INVALID_INPUT.error(
+                subject + " has type " + Fields.describe(argument.type()) + " where " + wanted + " is needed");
     }
 
     static String constantText(Expr argument) {

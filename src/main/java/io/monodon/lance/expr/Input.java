@@ -1,21 +1,21 @@
 package io.monodon.lance.expr;
 
-import java.util.BitSet;
-import org.apache.arrow.memory.BufferAllocator;
 import io.monodon.base.Cancellation;
-import java.time.DateTimeException;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.FieldVector;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.Slots;
-import org.apache.arrow.vector.complex.StructVector;
 import io.monodon.lance.batch.Vectors;
+import java.time.DateTimeException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// One batch of rows to evaluate expressions on. It asks for a column only when it needs it, and serves one thread.
 public final class Input {
@@ -31,7 +31,12 @@ public final class Input {
         this(count, columns, cancellation, new HashMap<>(), new BitSet());
     }
 
-    private Input(int count, Function<String, FieldVector> columns, Cancellation cancellation, Map<List<String>, Values> loaded, BitSet skipped) {
+    private Input(
+            int count,
+            Function<String, FieldVector> columns,
+            Cancellation cancellation,
+            Map<List<String>, Values> loaded,
+            BitSet skipped) {
         this.count = count;
         this.columns = columns;
         this.cancellation = cancellation;
@@ -57,7 +62,8 @@ public final class Input {
         if (hidden.isEmpty()) {
             return Vectors.share(source, field, allocator);
         }
-        int[] rows = IntStream.range(0, count).map(row -> hidden.get(row) ? -1 : row).toArray();
+        int[] rows =
+                IntStream.range(0, count).map(row -> hidden.get(row) ? -1 : row).toArray();
         return Vectors.gather(field, List.of(source), Picks.of(rows), allocator);
     }
 
@@ -123,7 +129,9 @@ public final class Input {
 
     private static String failure(Expr.Call call) {
         List<Expr.Column> used = call.columns();
-        String place = used.isEmpty() ? "" : " on column '" + String.join(".", used.getFirst().path()) + "'";
+        String place = used.isEmpty()
+                ? ""
+                : " on column '" + String.join(".", used.getFirst().path()) + "'";
         return "'" + call.name() + "' failed" + place;
     }
 

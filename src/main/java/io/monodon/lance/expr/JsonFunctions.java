@@ -1,22 +1,22 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import com.google.protobuf.ByteString;
-import java.util.stream.Collectors;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
-import java.util.function.Function;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Jsonb;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// Functions of JSON columns. The `json_get` family takes one key or array index, and the others a [JsonPath].
 final class JsonFunctions {
@@ -40,11 +40,21 @@ final class JsonFunctions {
             case 1 -> found.getFirst().toString();
             default -> found.stream().map(Jsonb::toString).collect(Collectors.joining(",", "[", "]"));
         });
-        path(table, "json_array_length", 2, Types.BIGINT, (found, _) -> found.isEmpty() ? null : items(found.getFirst()).size());
-        path(table, "json_array_contains", 3, Types.BOOLEAN, (found, row) -> found.stream()
-                .flatMap(array -> items(array).stream())
-                .map(Jsonb::toString)
-                .anyMatch(item -> item.equals(row.text(2)) || item.equals('"' + row.text(2) + '"')));
+        path(
+                table,
+                "json_array_length",
+                2,
+                Types.BIGINT,
+                (found, _) -> found.isEmpty() ? null : items(found.getFirst()).size());
+        path(
+                table,
+                "json_array_contains",
+                3,
+                Types.BOOLEAN,
+                (found, row) -> found.stream()
+                        .flatMap(array -> items(array).stream())
+                        .map(Jsonb::toString)
+                        .anyMatch(item -> item.equals(row.text(2)) || item.equals('"' + row.text(2) + '"')));
     }
 
     private static List<Jsonb> items(Jsonb value) {
@@ -59,12 +69,19 @@ final class JsonFunctions {
     }
 
     private static void get(Functions table, String name, Field type, Function<Jsonb, @Nullable Object> convert) {
-        table.define(name, 2, 2, arguments -> Rows.of(name, conform(arguments), type, row -> {
-            Jsonb root = Jsonb.of(Boxing.bytes(row.at(0)));
-            String key = row.text(1);
-            Jsonb value = root.type() == Jsonb.Type.ARRAY && INDEX.matcher(key).matches() ? JsonPath.item(root, Long.parseLong(key) + 1) : root.member(key);
-            return value == null ? null : convert.apply(value);
-        }));
+        table.define(
+                name,
+                2,
+                2,
+                arguments -> RowCalls.of(name, conform(arguments), type, row -> {
+                    Jsonb root = Jsonb.of(Boxing.bytes(row.at(0)));
+                    String key = row.text(1);
+                    Jsonb value = root.type() == Jsonb.Type.ARRAY
+                                    && INDEX.matcher(key).matches()
+                            ? JsonPath.item(root, Long.parseLong(key) + 1)
+                            : root.member(key);
+                    return value == null ? null : convert.apply(value);
+                }));
     }
 
     private static void scalar(Functions table, String name, Field type) {
@@ -80,17 +97,24 @@ final class JsonFunctions {
                     yield fromNumber.apply(new BigDecimal(whole));
                 }
                 double real = value.number().doubleValue();
-                yield fromNumber.apply(kind == Kind.INTEGER ? new BigDecimal(real).setScale(0, RoundingMode.HALF_UP) : real);
+                yield fromNumber.apply(
+                        kind == Kind.INTEGER ? new BigDecimal(real).setScale(0, RoundingMode.HALF_UP) : real);
             }
-            case ARRAY, OBJECT -> throw new IllegalArgumentException("the JSON value is not a " + Fields.describe(type));
+            case ARRAY, OBJECT ->
+                throw new IllegalArgumentException("the JSON value is not a " + Fields.describe(type));
         });
     }
 
-    private static void path(Functions table, String name, int count, Field type, BiFunction<List<Jsonb>, Rows.Row, @Nullable Object> body) {
+    private static void path(
+            Functions table,
+            String name,
+            int count,
+            Field type,
+            BiFunction<List<Jsonb>, RowCalls.Row, @Nullable Object> body) {
         table.define(name, count, count, given -> {
             List<Expr> arguments = conform(given);
             JsonPath fixed = arguments.get(1) instanceof Expr.Constant(String path, Field _) ? parse(path) : null;
-            return Rows.of(name, arguments, type, row -> {
+            return RowCalls.of(name, arguments, type, row -> {
                 JsonPath path = fixed == null ? new JsonPath(row.text(1)) : fixed;
                 return body.apply(path.select(Jsonb.of(Boxing.bytes(row.at(0)))), row);
             });

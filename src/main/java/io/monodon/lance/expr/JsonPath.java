@@ -1,16 +1,17 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import java.util.function.Function;
 import io.monodon.lance.batch.Jsonb;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// A path into a JSON value: `$`, then any of `.name`, `."name"`, `["name"]`, `[2]`, `[last]`, `[last-1]`, `.*` and `[*]`.
+/// A path into a JSON value: `$`, then any of `.name`, `."name"`, `["name"]`, `[2]`, `[last]`, `[last-1]`, `.*` and
+/// `[*]`.
 final class JsonPath {
     private static final Pattern STEP = Pattern.compile(
             "\\G(?:(?<all>\\.\\*|\\[\\*])|(?:\\.|^)(?<name>[^.\\[\\]\"$*?\\s]+)|\\.\"(?<quoted>[^\"]*)\"|\\[[\"'](?<key>[^\"']*)[\"']]"
@@ -24,7 +25,8 @@ final class JsonPath {
         Matcher step = STEP.matcher(rest);
         for (int at = 0; at < rest.length(); at = step.end()) {
             if (!step.find() || steps.size() == Sql.MAX_DEPTH) {
-                throw new IllegalArgumentException("the JSON path '%.80s' is not valid from its character %d".formatted(path, at + 1));
+                throw new IllegalArgumentException(
+                        "the JSON path '%.80s' is not valid from its character %d".formatted(path, at + 1));
             }
             steps.add(step(step));
         }
@@ -41,7 +43,11 @@ final class JsonPath {
                     : -1 - Long.parseLong(Objects.requireNonNullElse(step.group("back"), "0"));
             return value -> Stream.ofNullable(item(value, position));
         }
-        String name = Stream.of("name", "quoted", "key").map(step::group).filter(Objects::nonNull).findFirst().orElseThrow();
+        String name = Stream.of("name", "quoted", "key")
+                .map(step::group)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
         return value -> Stream.ofNullable(value.member(name));
     }
 

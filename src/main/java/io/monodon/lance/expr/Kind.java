@@ -1,15 +1,14 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import java.util.Date;
+import com.google.protobuf.Struct;
+import io.monodon.lance.batch.Utf8;
+import java.security.Timestamp;
 import java.time.Duration;
-import org.apache.arrow.vector.types.pojo.Field;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
-import com.google.protobuf.Struct;
-import java.sql.Time;
-import java.security.Timestamp;
-import io.monodon.lance.batch.Utf8;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// The families of types, within which values are held and compared alike.
 enum Kind {

@@ -1,8 +1,8 @@
 package io.monodon.lance.expr;
 
+import io.monodon.base.MonodonException;
 import java.util.List;
 import java.util.Locale;
-import io.monodon.base.MonodonException;
 
 /// Cuts SQL text into tokens, one at a time. As in Lance, backticks quote a name and double quotes a string.
 final class Lexer {
@@ -16,7 +16,8 @@ final class Lexer {
         END
     }
 
-    private static final List<String> LONG_SYMBOLS = List.of("!~*", "<=", ">=", "<>", "!=", "==", "||", "::", "!~", "~*");
+    private static final List<String> LONG_SYMBOLS =
+            List.of("!~*", "<=", ">=", "<>", "!=", "==", "||", "::", "!~", "~*");
 
     private final String sql;
     private int next;

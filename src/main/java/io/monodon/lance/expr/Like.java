@@ -1,13 +1,14 @@
 package io.monodon.lance.expr;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.base.ErrorCode;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
-import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
-import java.nio.charset.StandardCharsets;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// A `LIKE` pattern, matched against UTF-8 bytes. Both are held as Latin-1 strings, one character a byte, so that the
 /// search for a literal part is the JDK's vectorized one. It never backtracks past a `%`.
@@ -37,16 +38,25 @@ final class Like {
 
     static void define(Functions table) {
         table.define("like", 3, 3, arguments -> bind(arguments.get(0), arguments.get(1), arguments.get(2)));
-        table.define("ilike", 3, 3, arguments -> bind(fold(arguments.get(0)), fold(arguments.get(1)), fold(arguments.get(2))));
+        table.define(
+                "ilike",
+                3,
+                3,
+                arguments -> bind(fold(arguments.get(0)), fold(arguments.get(1)), fold(arguments.get(2))));
     }
 
     /// Folds case a character at a time, so that `_` still matches one.
     private static Expr fold(Expr argument) {
-        UnaryOperator<String> fold = text -> StringFunctions.text(text.codePoints().map(c -> Character.toLowerCase(Character.toUpperCase(c))));
+        UnaryOperator<String> fold = text ->
+                StringFunctions.text(text.codePoints().map(c -> Character.toLowerCase(Character.toUpperCase(c))));
         Expr text = Functions.conform(argument, Types.TEXT);
         return text instanceof Expr.Constant(String constant, Field type)
                 ? new Expr.Constant(fold.apply(constant), type)
-                : Rows.of("ilike", List.of(text), Arithmetic.like(Types.TEXT, List.of(text)), row -> fold.apply(row.text(0)));
+                : RowCalls.of(
+                        "ilike",
+                        List.of(text),
+                        Arithmetic.like(Types.TEXT, List.of(text)),
+                        row -> fold.apply(row.text(0)));
     }
 
     private static Expr bind(Expr subject, Expr pattern, Expr escapeArgument) {
@@ -57,7 +67,7 @@ final class Like {
         List<Expr> arguments = Functions.conform(List.of(subject, pattern), List.of(Types.TEXT, Types.TEXT));
         Field type = Arithmetic.like(Types.BOOLEAN, arguments);
         if (!(arguments.getLast() instanceof Expr.Constant(String constant, Field _))) {
-            return Rows.of("like", arguments, type, row -> {
+            return RowCalls.of("like", arguments, type, row -> {
                 String text = asBytes(row.text(0));
                 return new Like(row.text(1), escape).matches(text, 0, text.length());
             });

@@ -1,20 +1,21 @@
 package io.monodon.lance.expr;
 
+import com.google.protobuf.ByteString;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import com.google.protobuf.ByteString;
 import java.time.temporal.ChronoUnit;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The values that literals stand for.
 final class Literals {
-    private static final Pattern INTERVAL_PART = Pattern.compile("\\G\\s*([-+]?\\d{1,18}(?:\\.\\d{1,9})?)\\s*([a-z]+)\\s*");
+    private static final Pattern INTERVAL_PART =
+            Pattern.compile("\\G\\s*([-+]?\\d{1,18}(?:\\.\\d{1,9})?)\\s*([a-z]+)\\s*");
     private static final Map<String, ChronoUnit> INTERVAL_UNITS = Map.of(
             "microsecond", ChronoUnit.MICROS,
             "millisecond", ChronoUnit.MILLIS,
@@ -38,7 +39,8 @@ final class Literals {
             }
             var whole = new BigInteger(digits);
             if (whole.bitLength() < Long.SIZE || (whole.bitLength() == Long.SIZE && whole.signum() > 0)) {
-                return literal(whole.longValue(), whole.bitLength() < Long.SIZE ? Types.BIGINT : Types.UNSIGNED_BIGINT, at);
+                return literal(
+                        whole.longValue(), whole.bitLength() < Long.SIZE ? Types.BIGINT : Types.UNSIGNED_BIGINT, at);
             }
         }
         return literal(Double.parseDouble(digits), Types.DOUBLE, at);
@@ -64,7 +66,8 @@ final class Literals {
             if (unit == null) {
                 break;
             }
-            micros = micros.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit.getDuration().toNanos() / 1000)));
+            micros = micros.add(new BigDecimal(part.group(1))
+                    .multiply(BigDecimal.valueOf(unit.getDuration().toNanos() / 1000)));
             if (part.end() == text.length() && micros.toBigInteger().bitLength() < Long.SIZE) {
                 return literal(micros.longValue(), Types.duration(1000), at);
             }

@@ -1,18 +1,19 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.Locale;
-import java.util.regex.Pattern;
 import java.math.RoundingMode;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Casts to numbers and booleans, from numbers, booleans, strings and the counts behind dates and times.
 final class NumberCasts {
     private static final Pattern INTEGER = Pattern.compile("[-+]?\\d{1,100}");
-    private static final Pattern NUMBER = Pattern.compile("[-+]?(?:\\d{1,400}(?:\\.\\d{0,400})?|\\.\\d{1,400})(?:[eE][-+]?\\d{1,3})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("[-+]?(?:\\d{1,400}(?:\\.\\d{0,400})?|\\.\\d{1,400})(?:[eE][-+]?\\d{1,3})?");
 
     private NumberCasts() {}
 
@@ -20,7 +21,10 @@ final class NumberCasts {
         int bits = Types.bits(to);
         boolean unsigned = Types.isUnsignedLong(from);
         return switch (Kind.of(to)) {
-            case BOOLEAN -> value -> value instanceof Double real ? real != 0 : exact(value, unsigned).signum() != 0;
+            case BOOLEAN ->
+                value -> value instanceof Double real
+                        ? real != 0
+                        : exact(value, unsigned).signum() != 0;
             case REAL ->
                 value -> switch (value) {
                     case Double real -> Types.round(real, bits);
@@ -33,7 +37,9 @@ final class NumberCasts {
                 // Upstream scales a float as a float, so that 1.005 becomes 1.00.
                 double scale = Math.pow(10, decimal.getScale());
                 yield value -> fit(
-                        value instanceof Double real ? exact(real * scale, false).scaleByPowerOfTen(-decimal.getScale()) : exact(value, unsigned),
+                        value instanceof Double real
+                                ? exact(real * scale, false).scaleByPowerOfTen(-decimal.getScale())
+                                : exact(value, unsigned),
                         decimal,
                         RoundingMode.HALF_UP);
             }
@@ -43,9 +49,13 @@ final class NumberCasts {
                         Casts.require(fits(whole, from, to));
                         return whole;
                     }
-                    Casts.require(!(value instanceof String text) || INTEGER.matcher(text).matches());
+                    Casts.require(!(value instanceof String text)
+                            || INTEGER.matcher(text).matches());
                     BigInteger whole = exact(value, unsigned).toBigInteger();
-                    Casts.require(Types.isUnsigned(to) ? whole.signum() >= 0 && whole.bitLength() <= bits : whole.bitLength() < bits);
+                    Casts.require(
+                            Types.isUnsigned(to)
+                                    ? whole.signum() >= 0 && whole.bitLength() <= bits
+                                    : whole.bitLength() < bits);
                     return whole.longValue();
                 };
         };
@@ -53,7 +63,8 @@ final class NumberCasts {
 
     static boolean fits(long value, Field from, Field to) {
         boolean unsigned = Types.isUnsigned(to);
-        return Types.wrap(value, Types.bits(to), unsigned) == value && (value >= 0 || Types.isUnsigned(from) == unsigned);
+        return Types.wrap(value, Types.bits(to), unsigned) == value
+                && (value >= 0 || Types.isUnsigned(from) == unsigned);
     }
 
     /// Rounds once, straight to the float type.
@@ -70,7 +81,8 @@ final class NumberCasts {
     private static BigDecimal exact(Object value, boolean unsigned) {
         return switch (value) {
             case Boolean flag -> flag ? BigDecimal.ONE : BigDecimal.ZERO;
-            case Long whole -> unsigned && whole < 0 ? new BigDecimal(Long.toUnsignedString(whole)) : BigDecimal.valueOf(whole);
+            case Long whole ->
+                unsigned && whole < 0 ? new BigDecimal(Long.toUnsignedString(whole)) : BigDecimal.valueOf(whole);
             case Double real -> new BigDecimal(real);
             case String text -> {
                 Casts.require(NUMBER.matcher(text).matches());

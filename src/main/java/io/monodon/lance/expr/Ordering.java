@@ -1,14 +1,14 @@
 package io.monodon.lance.expr;
 
-import java.math.BigDecimal;
 import com.google.protobuf.ByteString;
-import java.util.Comparator;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Utf8;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// The order of values. Strings go by their UTF-8 bytes, `-0.0` equals `0.0`, and NaN equals itself and is greatest.
 /// Inside a list or a struct, null is least.
@@ -46,7 +46,9 @@ public final class Ordering {
         if (at < 0 || leftStart + at == leftEnd || rightStart + at == rightEnd) {
             return Long.compare(leftEnd - leftStart, rightEnd - rightStart);
         }
-        return Byte.compareUnsigned(left.data().get(ValueLayout.JAVA_BYTE, leftStart + at), right.data().get(ValueLayout.JAVA_BYTE, rightStart + at));
+        return Byte.compareUnsigned(
+                left.data().get(ValueLayout.JAVA_BYTE, leftStart + at),
+                right.data().get(ValueLayout.JAVA_BYTE, rightStart + at));
     }
 
     static int compare(double left, double right) {
@@ -65,9 +67,11 @@ public final class Ordering {
             case REAL -> (left, right) -> compare((Double) left, (Double) right);
             case DECIMAL -> Comparator.comparing(value -> (BigDecimal) value);
             case TEXT -> (left, right) -> Utf8.compare((String) left, (String) right);
-            case BINARY -> Comparator.comparing(value -> (ByteString) value, ByteString.unsignedLexicographicalComparator());
+            case BINARY ->
+                Comparator.comparing(value -> (ByteString) value, ByteString.unsignedLexicographicalComparator());
             case LIST, STRUCT -> {
-                List<Comparator<Object>> parts = type.getChildren().stream().map(Ordering::of).toList();
+                List<Comparator<Object>> parts =
+                        type.getChildren().stream().map(Ordering::of).toList();
                 yield (left, right) -> compare((List<?>) left, (List<?>) right, parts);
             }
             default -> {

@@ -1,11 +1,11 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.expr.Lexer.Token;
 import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.monodon.lance.expr.Lexer.Token;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Parses an expression by precedence climbing. Special forms become calls: `a BETWEEN b AND c` is two comparisons,
 /// and `EXTRACT(YEAR FROM t)` is `date_part('year', t)`.
@@ -149,7 +149,9 @@ final class Parser {
                     yield new Syntax.Call("make_array", list(new ArrayList<>(), "]"), at);
                 }
                 if (lexer.accept("-")) {
-                    yield lexer.token() == Token.NUMBER ? Literals.number("-" + lexer.take(), at) : call("negative", at, expression(PRODUCT));
+                    yield lexer.token() == Token.NUMBER
+                            ? Literals.number("-" + lexer.take(), at)
+                            : call("negative", at, expression(PRODUCT));
                 }
                 if (lexer.accept("+")) {
                     yield expression(PRODUCT);

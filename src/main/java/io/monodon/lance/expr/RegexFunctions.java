@@ -1,19 +1,20 @@
 package io.monodon.lance.expr;
 
-import java.util.function.BiFunction;
-import java.util.Collections;
-import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
+import io.monodon.base.ErrorCode;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The `regexp_` functions.
 final class RegexFunctions {
-    private static final java.util.regex.Pattern GROUP = java.util.regex.Pattern.compile("[\\\\$](\\d{1,3})|\\$\\{(\\w{1,60})}|\\$\\$");
+    private static final java.util.regex.Pattern GROUP =
+            java.util.regex.Pattern.compile("[\\\\$](\\d{1,3})|\\$\\{(\\w{1,60})}|\\$\\$");
     private static final java.util.regex.Pattern LITERAL = java.util.regex.Pattern.compile("[^\\\\.+*?()|\\[\\]{}^$]*");
 
     private RegexFunctions() {}
@@ -21,25 +22,57 @@ final class RegexFunctions {
     static void define(Functions table) {
         List<Field> three = List.of(Types.TEXT, Types.TEXT, Types.TEXT);
         table.define("regexp_like", 2, 3, arguments -> {
-            boolean literal = arguments.size() == 2 && arguments.getLast() instanceof Expr.Constant(String pattern, Field _) && LITERAL.matcher(pattern).matches();
+            boolean literal = arguments.size() == 2
+                    && arguments.getLast() instanceof Expr.Constant(String pattern, Field _)
+                    && LITERAL.matcher(pattern).matches();
             return literal
                     ? Functions.bind("contains", arguments)
                     : bind("regexp_like", arguments, three, Types.BOOLEAN, (matcher, _) -> matcher.find());
         });
-        table.define("regexp_match", 2, 3, arguments -> bind("regexp_match", arguments, three, Types.list(Types.TEXT), (matcher, _) -> groups(matcher)));
-        table.define("regexp_replace", 3, 4, arguments ->
-                bind("regexp_replace", arguments, Collections.nCopies(4, Types.TEXT), Types.TEXT, RegexFunctions::replace));
-        table.define("regexp_count", 2, 4, arguments -> Functions.bind("coalesce", List.of(
-                bind("regexp_count", arguments, List.of(Types.TEXT, Types.TEXT, Types.BIGINT, Types.TEXT), Types.BIGINT, RegexFunctions::count),
-                new Expr.Constant(0L, Types.BIGINT))));
+        table.define(
+                "regexp_match",
+                2,
+                3,
+                arguments -> bind(
+                        "regexp_match", arguments, three, Types.list(Types.TEXT), (matcher, _) -> groups(matcher)));
+        table.define(
+                "regexp_replace",
+                3,
+                4,
+                arguments -> bind(
+                        "regexp_replace",
+                        arguments,
+                        Collections.nCopies(4, Types.TEXT),
+                        Types.TEXT,
+                        RegexFunctions::replace));
+        table.define(
+                "regexp_count",
+                2,
+                4,
+                arguments -> Functions.bind(
+                        "coalesce",
+                        List.of(
+                                bind(
+                                        "regexp_count",
+                                        arguments,
+                                        List.of(Types.TEXT, Types.TEXT, Types.BIGINT, Types.TEXT),
+                                        Types.BIGINT,
+                                        RegexFunctions::count),
+                                new Expr.Constant(0L, Types.BIGINT))));
     }
 
     /// The text and the pattern come first, and the flags last.
-    private static Expr bind(String name, List<Expr> given, List<Field> parameters, Field type, BiFunction<Matcher, Rows.Row, @Nullable Object> body) {
+    private static Expr bind(
+            String name,
+            List<Expr> given,
+            List<Field> parameters,
+            Field type,
+            BiFunction<Matcher, RowCalls.Row, @Nullable Object> body) {
         List<Expr> arguments = Functions.conform(given, parameters);
         int flags = parameters.size() - 1;
-        Pattern fixed = fixed(arguments.get(1), flags < arguments.size() ? arguments.get(flags) : new Expr.Constant("", Types.TEXT));
-        return Rows.of(name, arguments, type, row -> {
+        Pattern fixed = fixed(
+                arguments.get(1), flags < arguments.size() ? arguments.get(flags) : new Expr.Constant("", Types.TEXT));
+        return RowCalls.of(name, arguments, type, row -> {
             Pattern pattern = fixed == null ? Regexes.compile(row.text(1), row.text(flags, "")) : fixed;
             return body.apply(pattern.matcher(row.text(0)), row);
         });
@@ -47,7 +80,8 @@ final class RegexFunctions {
 
     private static @Nullable Pattern fixed(Expr pattern, Expr flags) {
         try {
-            return pattern instanceof Expr.Constant(String text, Field _) && flags instanceof Expr.Constant(String options, Field _)
+            return pattern instanceof Expr.Constant(String text, Field _)
+                            && flags instanceof Expr.Constant(String options, Field _)
                     ? Regexes.compile(text, options)
                     : null;
         } catch (IllegalArgumentException e) {
@@ -57,11 +91,14 @@ final class RegexFunctions {
 
     private static @Nullable Object groups(Matcher matcher) {
         return matcher.find()
-                ? IntStream.rangeClosed(Math.min(1, matcher.groupCount()), matcher.groupCount()).mapToObj(matcher::group).filter(Objects::nonNull).toList()
+                ? IntStream.rangeClosed(Math.min(1, matcher.groupCount()), matcher.groupCount())
+                        .mapToObj(matcher::group)
+                        .filter(Objects::nonNull)
+                        .toList()
                 : null;
     }
 
-    private static Object count(Matcher matcher, Rows.Row row) {
+    private static Object count(Matcher matcher, RowCalls.Row row) {
         String text = row.text(0);
         long first = row.integer(2, 1);
         Casts.require(first >= 1);
@@ -73,7 +110,7 @@ final class RegexFunctions {
         return count;
     }
 
-    private static Object replace(Matcher matcher, Rows.Row row) {
+    private static Object replace(Matcher matcher, RowCalls.Row row) {
         String text = row.text(0);
         boolean all = row.text(3, "").contains("g");
         var result = new StringBuilder();
@@ -100,7 +137,9 @@ final class RegexFunctions {
         if (reference == null) {
             return "$";
         }
-        int number = reference.matches("\\d{1,3}") ? Integer.parseInt(reference) : matcher.pattern().namedGroups().getOrDefault(reference, Integer.MAX_VALUE);
+        int number = reference.matches("\\d{1,3}")
+                ? Integer.parseInt(reference)
+                : matcher.pattern().namedGroups().getOrDefault(reference, Integer.MAX_VALUE);
         return number > matcher.groupCount() ? "" : Objects.requireNonNullElse(matcher.group(number), "");
     }
 }

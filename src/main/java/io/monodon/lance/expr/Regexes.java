@@ -1,9 +1,9 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayDeque;
-import java.util.Map;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import java.util.ArrayDeque;
+import java.util.Map;
 
 /// Compiles regular expressions for RE2, which matches in time linear in the text.
 final class Regexes {
@@ -14,7 +14,8 @@ final class Regexes {
     private static final Map<Character, String> CLASSES =
             Map.of('w', "\\pL\\pM\\p{Nd}\\p{Pc}", 'd', "\\p{Nd}", 's', "\\t-\\r\\x{85}\\pZ");
 
-    private static final java.util.regex.Pattern REPEAT = java.util.regex.Pattern.compile("\\{(?:\\d{1,9},)?(\\d{1,9}),?}");
+    private static final java.util.regex.Pattern REPEAT =
+            java.util.regex.Pattern.compile("\\{(?:\\d{1,9},)?(\\d{1,9}),?}");
 
     private Regexes() {}
 
@@ -62,7 +63,8 @@ final class Regexes {
             // Within a class the last size is kept, so that a bracket misjudged here can only overstate the total.
             last = next == ')' ? size - (classStart >= 0 || openGroups.isEmpty() ? 0 : openGroups.pop()) : 1;
             if (size > MAX_SIZE || openGroups.size() > Sql.MAX_DEPTH) {
-                throw Sql.overLimit(MAX_SIZE, "characters, or " + Sql.MAX_DEPTH + " nested groups, in a regular expression");
+                throw Sql.overLimit(
+                        MAX_SIZE, "characters, or " + Sql.MAX_DEPTH + " nested groups, in a regular expression");
             }
         }
         return widened.toString();

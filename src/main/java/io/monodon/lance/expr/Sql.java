@@ -1,11 +1,11 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import io.monodon.lance.batch.Fields;
-import java.util.List;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.Fields;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /// Parses SQL text and binds it to columns. Every mistake that the text alone shows is thrown here.
@@ -36,7 +36,8 @@ public final class Sql {
 
     /// Any expression. Text that is exactly a column's name means that column, whatever its characters.
     public static Expr value(String sql, Schema columns) {
-        boolean named = columns.getFields().stream().anyMatch(field -> field.getName().equals(sql));
+        boolean named =
+                columns.getFields().stream().anyMatch(field -> field.getName().equals(sql));
         return new Binder(columns).bind(named ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql));
     }
 
@@ -48,6 +49,25 @@ public final class Sql {
     /// An expression cast to the type of the column that it is stored in.
     public static Expr assigned(Expr value, Field column) {
         return Casts.cast(value, column, false);
+    }
+
+    /// An expression as it will run, for a plan. Long lists are given by their lengths.
+    public static String describe(Expr expr) {
+        List<String> parts = expr.arguments().stream().map(Sql::describe).toList();
+        return switch (expr) {
+            case Expr.Column column -> String.join(".", column.path());
+            case Expr.Constant(Object value, Field type) ->
+                value == null
+                        ? "NULL"
+                        : (Kind.of(type).isNumber() ? "%s" : "'%.60s'")
+                                .formatted(Texts.of(type).apply(value));
+            case Expr.Comparison comparison ->
+                String.join(" " + comparison.operator().symbol() + " ", parts);
+            case Expr.In in ->
+                parts.getFirst() + " IN (" + in.constants().values().size() + " values)";
+            case Expr.Junction junction -> "(" + String.join(junction.all() ? " AND " : " OR ", parts) + ")";
+            case Expr.Call call -> call.name() + "(" + String.join(", ", parts) + ")";
+        };
     }
 
     public static List<String> splitPath(String path) {

@@ -1,20 +1,21 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
 import static io.monodon.lance.expr.Types.BIGINT;
 import static io.monodon.lance.expr.Types.BOOLEAN;
 import static io.monodon.lance.expr.Types.INT;
 import static io.monodon.lance.expr.Types.TEXT;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Functions of strings. Lengths and positions count code points, and positions begin at 1.
 final class StringFunctions {
@@ -31,8 +32,16 @@ final class StringFunctions {
         table.define("upper", TEXT, ONE, row -> row.text(0).toUpperCase(Locale.ROOT));
         table.define("lower", TEXT, ONE, row -> row.text(0).toLowerCase(Locale.ROOT));
         table.define("initcap", TEXT, ONE, row -> capitalize(row.text(0)));
-        table.define("reverse", TEXT, ONE, row -> new StringBuilder(row.text(0)).reverse().toString());
-        table.define("ascii", INT, ONE, row -> row.text(0).isEmpty() ? 0 : row.text(0).codePointAt(0));
+        table.define(
+                "reverse",
+                TEXT,
+                ONE,
+                row -> new StringBuilder(row.text(0)).reverse().toString());
+        table.define(
+                "ascii",
+                INT,
+                ONE,
+                row -> row.text(0).isEmpty() ? 0 : row.text(0).codePointAt(0));
         table.define("chr", TEXT, List.of(BIGINT), row -> Character.toString(Math.toIntExact(row.integer(0))));
         table.define("btrim", TEXT, TWO, 1, row -> trim(row, true, true));
         table.define("ltrim", TEXT, TWO, 1, row -> trim(row, true, false));
@@ -40,8 +49,17 @@ final class StringFunctions {
         table.define("lpad", TEXT, List.of(TEXT, BIGINT, TEXT), 2, row -> pad(row, true));
         table.define("rpad", TEXT, List.of(TEXT, BIGINT, TEXT), 2, row -> pad(row, false));
         table.define("substr|substring", TEXT, List.of(TEXT, BIGINT, BIGINT), 2, StringFunctions::substring);
-        table.define("left", TEXT, COUNTED, row -> slice(row.text(0), 0, row.integer(1) + (row.integer(1) < 0 ? length(row.text(0)) : 0)));
-        table.define("right", TEXT, COUNTED, row -> slice(row.text(0), (row.integer(1) < 0 ? 0 : length(row.text(0))) - row.integer(1), Long.MAX_VALUE));
+        table.define(
+                "left",
+                TEXT,
+                COUNTED,
+                row -> slice(row.text(0), 0, row.integer(1) + (row.integer(1) < 0 ? length(row.text(0)) : 0)));
+        table.define(
+                "right",
+                TEXT,
+                COUNTED,
+                row -> slice(
+                        row.text(0), (row.integer(1) < 0 ? 0 : length(row.text(0))) - row.integer(1), Long.MAX_VALUE));
         table.define("repeat", TEXT, COUNTED, row -> repeat(row.text(0), row.integer(1)));
         table.define("contains", BOOLEAN, TWO, row -> row.text(0).contains(row.text(1)));
         table.define("starts_with", BOOLEAN, TWO, row -> row.text(0).startsWith(row.text(1)));
@@ -50,17 +68,47 @@ final class StringFunctions {
         table.define("strpos|instr", INT, TWO, row -> position(row.text(0), row.text(1)));
         table.define("replace", TEXT, THREE, row -> replace(row.text(0), row.text(1), row.text(2)));
         table.define("translate", TEXT, THREE, row -> translate(row.text(0), row.text(1), row.text(2)));
-        table.define("split_part", TEXT, List.of(TEXT, TEXT, BIGINT), row -> part(split(row.text(0), row.text(1)), row.integer(2)));
+        table.define(
+                "split_part",
+                TEXT,
+                List.of(TEXT, TEXT, BIGINT),
+                row -> part(split(row.text(0), row.text(1)), row.integer(2)));
         table.define("string_to_array|string_to_list", Types.list(TEXT), TWO, row -> split(row.text(0), row.text(1)));
-        table.define("levenshtein", INT, TWO, row -> edits(row.text(0).codePoints().toArray(), row.text(1).codePoints().toArray()));
-        table.define("||", 2, 2, arguments -> Rows.of("||", asTexts(arguments), Arithmetic.like(TEXT, arguments), row -> join("", row.all())));
-        table.define("concat", 1, Functions.MANY, arguments -> Rows.withNulls("concat", asTexts(arguments), TEXT, row -> join("", row.all())));
-        table.define("concat_ws", 2, Functions.MANY, arguments -> Rows.withNulls("concat_ws", asTexts(arguments), TEXT,
-                row -> row.get(0) == null ? null : join(row.text(0), row.all().subList(1, row.size()))));
+        table.define(
+                "levenshtein",
+                INT,
+                TWO,
+                row -> edits(
+                        row.text(0).codePoints().toArray(),
+                        row.text(1).codePoints().toArray()));
+        table.define(
+                "||",
+                2,
+                2,
+                arguments -> RowCalls.of(
+                        "||", asTexts(arguments), Arithmetic.like(TEXT, arguments), row -> join("", row.all())));
+        table.define(
+                "concat",
+                1,
+                Functions.MANY,
+                arguments -> RowCalls.withNulls("concat", asTexts(arguments), TEXT, row -> join("", row.all())));
+        table.define(
+                "concat_ws",
+                2,
+                Functions.MANY,
+                arguments -> RowCalls.withNulls(
+                        "concat_ws",
+                        asTexts(arguments),
+                        TEXT,
+                        row -> row.get(0) == null
+                                ? null
+                                : join(row.text(0), row.all().subList(1, row.size()))));
     }
 
     private static List<Expr> asTexts(List<Expr> arguments) {
-        return arguments.stream().map(argument -> Casts.cast(argument, TEXT, false)).toList();
+        return arguments.stream()
+                .map(argument -> Casts.cast(argument, TEXT, false))
+                .toList();
     }
 
     /// Joins the strings that are not null.
@@ -91,7 +139,7 @@ final class StringFunctions {
         return text.substring(start, text.offsetByCodePoints(start, Math.clamp(to, first, length) - first));
     }
 
-    private static Object substring(Rows.Row row) {
+    private static Object substring(RowCalls.Row row) {
         long from = Math.subtractExact(row.integer(1), 1);
         long count = row.integer(2, Long.MAX_VALUE);
         if (count < 0) {
@@ -116,7 +164,7 @@ final class StringFunctions {
         return result.toString();
     }
 
-    private static String trim(Rows.Row row, boolean leading, boolean trailing) {
+    private static String trim(RowCalls.Row row, boolean leading, boolean trailing) {
         String text = row.text(0);
         String unwanted = row.text(1, " ");
         int start = 0;
@@ -130,7 +178,7 @@ final class StringFunctions {
         return text.substring(start, end);
     }
 
-    private static String pad(Rows.Row row, boolean before) {
+    private static String pad(RowCalls.Row row, boolean before) {
         String text = slice(row.text(0), 0, row.integer(1));
         String fill = row.text(2, " ");
         long missing = Math.max(0, row.integer(1)) - length(text);
@@ -146,7 +194,11 @@ final class StringFunctions {
 
     private static String replace(String text, String from, String to) {
         return from.isEmpty()
-                ? join(to, Stream.of(Stream.of(""), text.codePoints().mapToObj(Character::toString), Stream.of("")).flatMap(part -> part).toList())
+                ? join(
+                        to,
+                        Stream.of(Stream.of(""), text.codePoints().mapToObj(Character::toString), Stream.of(""))
+                                .flatMap(part -> part)
+                                .toList())
                 : join(to, split(text, from));
     }
 
@@ -163,7 +215,9 @@ final class StringFunctions {
     private static List<String> split(String text, String separator) {
         var parts = new ArrayList<String>();
         int start = 0;
-        for (int at = separator.isEmpty() ? -1 : text.indexOf(separator); at >= 0; at = text.indexOf(separator, start)) {
+        for (int at = separator.isEmpty() ? -1 : text.indexOf(separator);
+                at >= 0;
+                at = text.indexOf(separator, start)) {
             parts.add(text.substring(start, at));
             start = at + separator.length();
         }
@@ -179,7 +233,10 @@ final class StringFunctions {
     }
 
     private static Set<String> tokens(String text) {
-        return BETWEEN_TOKENS.splitAsStream(text).filter(token -> !token.isEmpty()).collect(Collectors.toSet());
+        return BETWEEN_TOKENS
+                .splitAsStream(text)
+                .filter(token -> !token.isEmpty())
+                .collect(Collectors.toSet());
     }
 
     private static int edits(int[] left, int[] right) {

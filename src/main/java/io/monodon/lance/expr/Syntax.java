@@ -1,7 +1,7 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// A parsed expression, before names have meanings. Positions count characters from 0.
 sealed interface Syntax {

@@ -1,19 +1,19 @@
 package io.monodon.lance.expr;
 
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.FloatText;
-import java.util.function.Function;
-import java.util.HexFormat;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Jsonb;
+import io.monodon.lance.batch.TimeScale;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
-import io.monodon.lance.batch.TimeScale;
-import java.time.ZonedDateTime;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Values as text, as a cast to a string gives them.
 final class Texts {
@@ -25,17 +25,26 @@ final class Texts {
         int bits = Types.bits(type);
         return switch (Kind.of(type)) {
             case INTEGER -> Types.isUnsigned(type) ? value -> Long.toUnsignedString((Long) value) : Object::toString;
-            case REAL -> value -> bits == Double.SIZE ? FloatText.of((Double) value) : FloatText.ofFloat(((Double) value).floatValue());
+            case REAL ->
+                value -> bits == Double.SIZE
+                        ? FloatText.of((Double) value)
+                        : FloatText.ofFloat(((Double) value).floatValue());
             case DECIMAL -> value -> ((BigDecimal) value).toPlainString();
             case BINARY ->
                 Json.isBinary(type)
                         ? value -> Jsonb.of(Boxing.bytes(value)).toString()
                         : value -> HexFormat.of().formatHex(Boxing.bytes(value));
             case DATE, TIME, TIMESTAMP -> time(type);
-            case DURATION -> value -> Duration.ofNanos(Types.nanosPerUnit(type)).multipliedBy((Long) value).toString();
+            case DURATION ->
+                value -> Duration.ofNanos(Types.nanosPerUnit(type))
+                        .multipliedBy((Long) value)
+                        .toString();
             case LIST -> {
                 Function<Object, String> item = of(Types.item(type));
-                yield value -> ((List<?>) value).stream().map(each -> each == null ? "" : item.apply(each)).collect(Collectors.joining(", ", "[", "]"));
+                yield value -> ((List<?>) value)
+                        .stream()
+                                .map(each -> each == null ? "" : item.apply(each))
+                                .collect(Collectors.joining(", ", "[", "]"));
             }
             case STRUCT -> struct(type.getChildren());
             case NULL, BOOLEAN, TEXT -> Object::toString;
@@ -48,7 +57,8 @@ final class Texts {
             var text = new StringJoiner(", ", "{", "}");
             for (int i = 0; i < members.size(); i++) {
                 Object member = ((List<?>) value).get(i);
-                text.add(members.get(i).getName() + ": " + (member == null ? "" : texts.get(i).apply(member)));
+                text.add(members.get(i).getName() + ": "
+                        + (member == null ? "" : texts.get(i).apply(member)));
             }
             return text.toString();
         };
@@ -62,7 +72,9 @@ final class Texts {
                 return time.toLocalDate().toString();
             }
             String clock = CLOCK.format(time) + fraction(time.getNano());
-            return Kind.of(type) == Kind.TIME ? clock : time.toLocalDate() + "T" + clock + (calendar.zoned() ? time.getOffset() : "");
+            return Kind.of(type) == Kind.TIME
+                    ? clock
+                    : time.toLocalDate() + "T" + clock + (calendar.zoned() ? time.getOffset() : "");
         };
     }
 

@@ -1,7 +1,7 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Sums and differences of dates, timestamps and durations. An integer beside a date counts days.
 final class TimeArithmetic {
@@ -40,8 +40,10 @@ final class TimeArithmetic {
     private static Expr sum(char symbol, Expr left, Field leftType, Expr right, Field rightType, Field result) {
         List<Expr> sides = List.of(Casts.cast(left, leftType, false), Casts.cast(right, rightType, false));
         boolean narrow = Types.bits(result) == Integer.SIZE;
-        return Rows.of(String.valueOf(symbol), sides, Arithmetic.like(result, sides), row -> {
-            long sum = symbol == '+' ? Math.addExact(row.integer(0), row.integer(1)) : Math.subtractExact(row.integer(0), row.integer(1));
+        return RowCalls.of(String.valueOf(symbol), sides, Arithmetic.like(result, sides), row -> {
+            long sum = symbol == '+'
+                    ? Math.addExact(row.integer(0), row.integer(1))
+                    : Math.subtractExact(row.integer(0), row.integer(1));
             return narrow ? Math.toIntExact(sum) : sum;
         });
     }

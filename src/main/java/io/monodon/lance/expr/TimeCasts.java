@@ -1,12 +1,12 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.Field;
-import java.time.LocalTime;
-import org.jspecify.annotations.Nullable;
 import io.monodon.lance.batch.TimeScale;
-import java.util.function.UnaryOperator;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// Casts to dates, times, timestamps and durations.
 final class TimeCasts {
@@ -55,6 +55,8 @@ final class TimeCasts {
     }
 
     private static long date(ZonedDateTime time, Field type) {
-        return rescale(Math.toIntExact(time.toLocalDate().toEpochDay()), TimeScale.NANOS_PER_DAY, Types.nanosPerUnit(type));
+        long days = time.toLocalDate().toEpochDay();
+        Casts.require(days == (int) days);
+        return rescale(days, TimeScale.NANOS_PER_DAY, Types.nanosPerUnit(type));
     }
 }

@@ -1,14 +1,14 @@
 package io.monodon.lance.expr;
 
-import java.util.stream.Collectors;
-import java.time.format.DateTimeFormatter;
 import io.monodon.base.ErrorCode;
-import java.util.function.Function;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.IsoFields;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.time.ZonedDateTime;
+import java.util.stream.Collectors;
 
 /// The `strftime` formats of `to_char`.
 final class TimeFormat {
@@ -17,7 +17,10 @@ final class TimeFormat {
     private TimeFormat() {}
 
     static Function<ZonedDateTime, String> compile(String format) {
-        List<Function<ZonedDateTime, String>> pieces = PIECE.matcher(format).results().map(found -> piece(found.group())).toList();
+        List<Function<ZonedDateTime, String>> pieces = PIECE.matcher(format)
+                .results()
+                .map(found -> piece(found.group()))
+                .toList();
         return time -> pieces.stream().map(piece -> piece.apply(time)).collect(Collectors.joining());
     }
 

@@ -1,19 +1,19 @@
 package io.monodon.lance.expr;
 
-import java.time.temporal.ChronoUnit;
-import java.time.DayOfWeek;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.function.Function;
-import java.time.temporal.IsoFields;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
 import io.monodon.base.MonodonException;
-import java.util.function.ToIntFunction;
-import java.util.function.UnaryOperator;
+import java.time.DayOfWeek;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Functions of dates and timestamps. The parts of a timestamp are those of its own time zone.
 final class TimeFunctions {
@@ -23,24 +23,44 @@ final class TimeFunctions {
     private TimeFunctions() {}
 
     static void define(Functions table) {
-        table.define("now|current_timestamp", 0, 0, _ -> new Expr.Constant(Calendar.of(NANOS).count(ZonedDateTime.now(ZoneOffset.UTC)), NANOS));
-        table.define("current_date|today", 0, 0, _ -> new Expr.Constant(LocalDate.now(ZoneOffset.UTC).toEpochDay(), Types.DATE));
+        table.define(
+                "now|current_timestamp",
+                0,
+                0,
+                _ -> new Expr.Constant(Calendar.of(NANOS).count(ZonedDateTime.now(ZoneOffset.UTC)), NANOS));
+        table.define(
+                "current_date|today",
+                0,
+                0,
+                _ -> new Expr.Constant(LocalDate.now(ZoneOffset.UTC).toEpochDay(), Types.DATE));
         table.define("date_part|datepart", 2, 2, TimeFunctions::part);
         table.define("date_trunc|datetrunc", 2, 2, TimeFunctions::truncate);
         table.define("to_timestamp", 1, 1, arguments -> timestamp(arguments.getFirst(), SECOND, 1));
-        table.define("to_timestamp_seconds|from_unixtime", 1, 1, arguments -> timestamp(arguments.getFirst(), SECOND, SECOND));
+        table.define(
+                "to_timestamp_seconds|from_unixtime",
+                1,
+                1,
+                arguments -> timestamp(arguments.getFirst(), SECOND, SECOND));
         table.define("to_timestamp_millis", 1, 1, arguments -> timestamp(arguments.getFirst(), 1_000_000, 1_000_000));
         table.define("to_timestamp_micros", 1, 1, arguments -> timestamp(arguments.getFirst(), 1_000, 1_000));
         table.define("to_timestamp_nanos", 1, 1, arguments -> timestamp(arguments.getFirst(), 1, 1));
-        table.define("to_unixtime", 1, 1, arguments -> Casts.cast(timestamp(arguments.getFirst(), SECOND, SECOND), Types.BIGINT, false));
+        table.define(
+                "to_unixtime",
+                1,
+                1,
+                arguments -> Casts.cast(timestamp(arguments.getFirst(), SECOND, SECOND), Types.BIGINT, false));
         table.define("to_date", 1, 1, arguments -> Casts.cast(arguments.getFirst(), Types.DATE, false));
-        table.define("make_date", Types.DATE, List.of(Types.INT, Types.INT, Types.INT), row ->
-                Math.toIntExact(LocalDate.of((int) row.integer(0), (int) row.integer(1), (int) row.integer(2)).toEpochDay()));
+        table.define(
+                "make_date",
+                Types.DATE,
+                List.of(Types.INT, Types.INT, Types.INT),
+                row -> Math.toIntExact(LocalDate.of((int) row.integer(0), (int) row.integer(1), (int) row.integer(2))
+                        .toEpochDay()));
         table.define("to_char|date_format", 2, 2, arguments -> {
             Expr time = time(arguments.getFirst());
             Calendar calendar = Calendar.of(time.type());
             Function<ZonedDateTime, String> format = TimeFormat.compile(Functions.constantText(arguments.getLast()));
-            return Rows.of("to_char", List.of(time), Types.TEXT, row -> format.apply(calendar.at(row.integer(0))));
+            return RowCalls.of("to_char", List.of(time), Types.TEXT, row -> format.apply(calendar.at(row.integer(0))));
         });
     }
 
@@ -80,10 +100,17 @@ final class TimeFunctions {
     private static Expr part(List<Expr> arguments) {
         String name = unitName(arguments.getFirst());
         if (name.equals("epoch")) {
-            Expr value = Kind.of(arguments.getLast().type()) == Kind.DURATION ? arguments.getLast() : time(arguments.getLast());
+            Expr value = Kind.of(arguments.getLast().type()) == Kind.DURATION
+                    ? arguments.getLast()
+                    : time(arguments.getLast());
             long unit = Types.nanosPerUnit(value.type());
-            return Rows.of("date_part", List.of(value), Arithmetic.like(Types.DOUBLE, List.of(value)), row ->
-                    unit >= SECOND ? (double) row.integer(0) * unit / SECOND : row.integer(0) / ((double) SECOND / unit));
+            return RowCalls.of(
+                    "date_part",
+                    List.of(value),
+                    Arithmetic.like(Types.DOUBLE, List.of(value)),
+                    row -> unit >= SECOND
+                            ? (double) row.integer(0) * unit / SECOND
+                            : row.integer(0) / ((double) SECOND / unit));
         }
         ToIntFunction<ZonedDateTime> part = switch (name) {
             case "year" -> ZonedDateTime::getYear;
@@ -104,7 +131,11 @@ final class TimeFunctions {
         };
         List<Expr> time = List.of(time(arguments.getLast()));
         Calendar calendar = Calendar.of(time.getFirst().type());
-        return Rows.of("date_part", time, Arithmetic.like(Types.INT, time), row -> part.applyAsInt(calendar.at(row.integer(0))));
+        return RowCalls.of(
+                "date_part",
+                time,
+                Arithmetic.like(Types.INT, time),
+                row -> part.applyAsInt(calendar.at(row.integer(0))));
     }
 
     private static Expr truncate(List<Expr> arguments) {
@@ -126,6 +157,10 @@ final class TimeFunctions {
         List<Expr> time = List.of(Kind.of(given.type()) == Kind.DATE ? Casts.cast(given, NANOS, false) : given);
         Field type = time.getFirst().type();
         Calendar calendar = Calendar.of(type);
-        return Rows.of("date_trunc", time, Arithmetic.like(type, time), row -> calendar.count(truncate.apply(calendar.at(row.integer(0)))));
+        return RowCalls.of(
+                "date_trunc",
+                time,
+                Arithmetic.like(type, time),
+                row -> calendar.count(truncate.apply(calendar.at(row.integer(0)))));
     }
 }

@@ -1,24 +1,38 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Json;
+import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.lance.expr.Lexer.Token;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import io.monodon.lance.batch.LogicalTypes;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
-import io.monodon.lance.expr.Lexer.Token;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The names of types, in casts and before literals.
 final class TypeNames {
     private static final Set<String> BEFORE_STRINGS = Set.of(
-            "date", "time", "timestamp", "datetime", "decimal", "jsonb", "boolean", "tinyint", "smallint", "int", "integer",
-            "bigint", "float", "double", "string", "binary");
+            "date",
+            "time",
+            "timestamp",
+            "datetime",
+            "decimal",
+            "jsonb",
+            "boolean",
+            "tinyint",
+            "smallint",
+            "int",
+            "integer",
+            "bigint",
+            "float",
+            "double",
+            "string",
+            "binary");
     private static final Pattern ARROW_TIME = Pattern.compile(
             "(Timestamp|Duration)\\((Second|Millisecond|Microsecond|Nanosecond|s|ms|µs|us|ns)(?:, *(?:None|(?:Some\\()?\"([^\"]+)\"\\)?))?\\)");
 

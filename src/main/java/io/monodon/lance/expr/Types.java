@@ -1,18 +1,18 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 import io.monodon.lance.batch.Fields;
-import org.apache.arrow.vector.types.FloatingPointPrecision;
-import java.util.stream.IntStream;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.monodon.lance.batch.TimeScale;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
 
 /// The types that expressions make, and facts about types.
 final class Types {
@@ -80,7 +80,8 @@ final class Types {
                 && IntStream.range(0, children.size()).allMatch(i -> {
                     Field other = right.getChildren().get(i);
                     return same(children.get(i), other)
-                            && (Kind.of(left) == Kind.LIST || children.get(i).getName().equals(other.getName()));
+                            && (Kind.of(left) == Kind.LIST
+                                    || children.get(i).getName().equals(other.getName()));
                 });
     }
 

@@ -1,19 +1,20 @@
 package io.monodon.lance.expr;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Bits;
+import io.monodon.lance.batch.Slots;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.monodon.lance.batch.Bits;
-import com.google.protobuf.ByteString;
-import io.monodon.base.ErrorCode;
-import java.util.function.IntFunction;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.monodon.lance.batch.Slots;
-import java.lang.foreign.ValueLayout;
-import static java.util.Objects.requireNonNull;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /// Reads Arrow vectors as values. Lists and structs are views, so a long vector costs nothing until it is used.
 final class ValueReader {
@@ -45,7 +46,8 @@ final class ValueReader {
                 yield new Values.Doubles(values, nulls);
             }
             case BOOLEAN -> {
-                BitSet truths = BitSet.valueOf(column.data().asSlice(0, Bits.bytesFor(count)).asByteBuffer());
+                BitSet truths = BitSet.valueOf(
+                        column.data().asSlice(0, Bits.bytesFor(count)).asByteBuffer());
                 yield Values.Flags.of(truths.get(0, count), nulls);
             }
             case TEXT, BINARY -> bytes(column, count, kind == Kind.TEXT, nulls);
@@ -79,9 +81,12 @@ final class ValueReader {
             case BINARY -> ByteString.copyFrom(column.bytes(row).asByteBuffer());
             case LIST -> {
                 int start = (int) column.start(row);
-                yield view((int) column.start(row + 1) - start, i -> value(column.children().getFirst(), start + i));
+                yield view(
+                        (int) column.start(row + 1) - start,
+                        i -> value(column.children().getFirst(), start + i));
             }
-            case STRUCT -> view(column.children().size(), i -> value(column.children().get(i), row));
+            case STRUCT ->
+                view(column.children().size(), i -> value(column.children().get(i), row));
             default -> column.integer(row);
         };
     }

@@ -2,13 +2,13 @@ package io.monodon.lance.expr;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The constants of an `IN` list.
 public final class ValueSet {
@@ -18,7 +18,10 @@ public final class ValueSet {
     private final Set<Object> others;
 
     ValueSet(Field type, List<? extends @Nullable Object> constants) {
-        values = constants.stream().filter(Objects::nonNull).map(Object.class::cast).toList();
+        values = constants.stream()
+                .filter(Objects::nonNull)
+                .map(Object.class::cast)
+                .toList();
         hasNull = values.size() < constants.size();
         Kind kind = Kind.of(type);
         longs = kind.isLong() ? values.stream().mapToLong(Long.class::cast).toArray() : new long[0];

@@ -1,19 +1,19 @@
 package io.monodon.lance.expr;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import java.math.BigDecimal;
 import io.monodon.lance.batch.Bits;
-import java.util.Collections;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.FieldVector;
 import io.monodon.lance.batch.Filler;
-import java.util.function.IntFunction;
 import io.monodon.lance.batch.Layout;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.ValueLayout;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// Fills Arrow vectors with values.
 final class ValueWriter {
@@ -38,7 +38,12 @@ final class ValueWriter {
                 case STRUCT -> {
                     for (int i = 0; i < type.getChildren().size(); i++) {
                         int member = i;
-                        child(target, type, i, count, row -> values.get(row) instanceof List<?> members ? members.get(member) : null);
+                        child(
+                                target,
+                                type,
+                                i,
+                                count,
+                                row -> values.get(row) instanceof List<?> members ? members.get(member) : null);
                     }
                 }
             }
@@ -48,7 +53,9 @@ final class ValueWriter {
 
     private static void fixed(Filler filler, Values values, int count) {
         MemorySegment data = filler.values().fill((byte) 0);
-        for (int row = values.nulls().nextClearBit(0); row < count; row = values.nulls().nextClearBit(row + 1)) {
+        for (int row = values.nulls().nextClearBit(0);
+                row < count;
+                row = values.nulls().nextClearBit(row + 1)) {
             switch (values) {
                 case Values.Longs longs -> filler.putInteger(data, row, longs.values()[row]);
                 case Values.Doubles doubles -> filler.putReal(data, row, doubles.values()[row]);
@@ -93,7 +100,8 @@ final class ValueWriter {
         child(target, type, 0, items.size(), items::get);
     }
 
-    private static void child(FieldVector parent, Field type, int index, int count, IntFunction<@Nullable Object> value) {
+    private static void child(
+            FieldVector parent, Field type, int index, int count, IntFunction<@Nullable Object> value) {
         Field child = type.getChildren().get(index);
         fill(parent.getChildrenFromFields().get(index), child, Boxing.collect(child, count, value), count);
     }

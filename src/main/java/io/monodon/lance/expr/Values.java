@@ -1,10 +1,11 @@
 package io.monodon.lance.expr;
 
-import java.util.BitSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import java.util.BitSet;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// An expression's results for one batch, on the heap. They are never changed once made.
 sealed interface Values {

@@ -38,7 +38,14 @@ class ScorerTest {
             }
         }
         var out = new float[rows.length];
-        Scorers.of(kernels, metric, element, query).score(new Rows(memory.asSlice(3), stride, IntStream.range(0, rows.length).toArray(), rows.length), out);
+        Scorers.of(kernels, metric, element, query)
+                .score(
+                        new Rows(
+                                memory.asSlice(3),
+                                stride,
+                                IntStream.range(0, rows.length).toArray(),
+                                rows.length),
+                        out);
         return out;
     }
 

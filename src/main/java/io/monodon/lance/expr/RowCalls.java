@@ -3,13 +3,13 @@ package io.monodon.lance.expr;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Calls that compute one row at a time.
-final class Rows {
-    private Rows() {}
+final class RowCalls {
+    private RowCalls() {}
 
     /// Gives a value of the call's type, or null. Any [Number] will do for an integer.
     @FunctionalInterface
@@ -31,9 +31,11 @@ final class Rows {
     private static Expr call(String name, List<Expr> arguments, Field type, boolean strict, Body body) {
         return new Expr.Call(name, arguments, type, input -> {
             var values = new Values[arguments.size()];
-            Arrays.setAll(values, i -> arguments.get(i) instanceof Expr.Constant(Object constant, Field _)
-                    ? new Values.Boxed(_ -> constant, new BitSet())
-                    : input.values(arguments.get(i)));
+            Arrays.setAll(
+                    values,
+                    i -> arguments.get(i) instanceof Expr.Constant(Object constant, Field _)
+                            ? new Values.Boxed(_ -> constant, new BitSet())
+                            : input.values(arguments.get(i)));
             BitSet nulls = strict ? input.nullsOf(values) : input.nullsOf();
             var row = new Row(values);
             return Boxing.collect(type, input.count(), index -> {

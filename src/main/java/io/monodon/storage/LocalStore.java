@@ -18,7 +18,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A folder on local disk. Writes sync the file and then its folder, so that the name survives a power cut too.
@@ -92,6 +95,32 @@ public final class LocalStore implements ObjectStore {
             }
         });
         return objects;
+    }
+
+    @Override
+    public List<String> firstNames(String folder, int limit) {
+        try (Stream<Path> files = Files.list(resolve(folder))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> !name.startsWith(TEMPORARY_PREFIX))
+                    .sorted()
+                    .limit(limit)
+                    .toList();
+        } catch (NoSuchFileException _) {
+            return List.of();
+        } catch (IOException e) {
+            throw failure("list", resolve(folder), e);
+        }
+    }
+
+    @Override
+    public OptionalLong changeStamp(String folder) {
+        try {
+            return OptionalLong.of(Files.getLastModifiedTime(resolve(folder)).to(TimeUnit.NANOSECONDS));
+        } catch (NoSuchFileException _) {
+            return OptionalLong.of(0);
+        } catch (IOException e) {
+            throw failure("read", resolve(folder), e);
+        }
     }
 
     @Override

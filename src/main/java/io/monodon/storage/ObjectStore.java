@@ -4,6 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /// The objects below one location. Paths are relative and `/`-separated, and none can leave the location.
 ///
@@ -30,6 +31,20 @@ public interface ObjectStore {
 
     /// Every object below a folder (`""` for all), at any depth and in no set order, with paths relative to this store.
     List<ObjectInfo> list(String folder);
+
+    /// The first names in a folder without subfolders, in ascending order. This is cheaper than [#list].
+    default List<String> firstNames(String folder, int limit) {
+        return list(folder).stream()
+                .map(object -> object.path().substring(folder.length() + 1))
+                .sorted()
+                .limit(limit)
+                .toList();
+    }
+
+    /// A number that changes when a name directly in the folder comes or goes. Empty where only a listing can tell.
+    default OptionalLong changeStamp(String folder) {
+        return OptionalLong.empty();
+    }
 
     /// Starts an object under a name that nobody else uses.
     ObjectWriter create(String path);

@@ -99,6 +99,23 @@ public final class S3Store implements ObjectStore {
     }
 
     @Override
+    public List<String> firstNames(String folder, int limit) {
+        String start = key(folder) + "/";
+        return bucket.call(
+                "list",
+                start,
+                s3 -> s3
+                        .listObjectsV2Paginator(
+                                list -> list.bucket(bucket.name()).prefix(start).maxKeys(Math.min(limit, 1000)))
+                        .contents()
+                        .stream()
+                        .map(object -> object.key().substring(start.length()))
+                        .filter(name -> !name.isEmpty())
+                        .limit(limit)
+                        .toList());
+    }
+
+    @Override
     public ObjectWriter create(String path) {
         checkWritable();
         return new S3Writer(bucket, key(path));

@@ -1,15 +1,23 @@
 package io.monodon.lance.file;
 
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.RowRanges;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
 
 /// Reads one field, with all its children, at any rows. It is safe for several threads and valid while its source is
 /// open.
 public interface ColumnReader {
+    static ColumnReader of(LanceField field, IntFunction<@Nullable FileColumn> locate) {
+        throw ErrorCode.UNSUPPORTED.error("Cannot read " + field);
+    }
+
     /// The values at these rows, in a new vector of the field's Arrow type.
     FieldVector read(RowRanges rows, BufferAllocator allocator);
 

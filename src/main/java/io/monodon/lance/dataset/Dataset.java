@@ -1,0 +1,149 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.proto.TransactionProto.Restore;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.Branches;
+import io.monodon.lance.table.Commits;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.Tags;
+import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.Versions;
+import java.lang.ref.Reference;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/// One branch of a table, as one caller may use it. Reads pin a [Snapshot]; writes go through [#change].
+public final class Dataset {
+    /// Only writers in other processes can force a redo.
+    private static final int MOST_REDOS = 30;
+    private static final long LONGEST_PAUSE_NANOS = 200_000_000;
+
+    private final Engine engine;
+    private final TableFiles files;
+    private final VersionLog log;
+    private final Commits commits;
+    private final @Nullable Request request;
+
+    Dataset(Engine engine, TableFiles files, VersionLog log, @Nullable Request request) {
+        this.request = request;
+        this.engine = engine;
+        this.files = files;
+        this.log = log;
+        commits = new Commits(files, log);
+    }
+
+    /// Another branch of the table: main for null.
+    public Dataset branch(@Nullable String name) {
+        return new Dataset(engine, files.onBranch(name), log, null);
+    }
+
+    /// This branch for one request that may have been sent before. If it has made a version after `since`, [#change]
+    /// returns that version and plans nothing.
+    public Dataset once(UUID requestId, long since) {
+        return new Dataset(engine, files, log, new Request(requestId, since));
+    }
+
+    public TableFiles files() {
+        return files;
+    }
+
+    public Commits commits() {
+        return commits;
+    }
+
+    public Versions versions() {
+        return new Versions(files);
+    }
+
+    public Tags tags() {
+        return new Tags(files);
+    }
+
+    public Branches branches() {
+        return new Branches(files);
+    }
+
+    public Snapshot latest() {
+        return latest(0);
+    }
+
+    /// The newest version, asking storage if the cached one is below `atLeast`.
+    public Snapshot latest(long atLeast) {
+        return commits.latest(atLeast)
+                .orElseThrow(() -> files.branch() == null
+                        ? ErrorCode.INVALID_STATE.error("The table is declared, but nothing has been written to it yet")
+                        : Branches.notFound(files.branch()));
+    }
+
+    public Snapshot at(long version) {
+        return new Snapshot(files, versions().find(version).orElseThrow(() -> {
+            // A missing branch is the better explanation.
+            latest();
+            return versions().notFound(version);
+        }));
+    }
+
+    public Snapshot tagged(String name) {
+        Tags.Tag tag = tags().read(name);
+        return branch(tag.branch()).at(tag.version());
+    }
+
+    public void createBranch(String name, Snapshot source) {
+        branches().create(name, source, log);
+    }
+
+    /// Waits for this process's earlier writers, works an operation out from the newest version and commits it. If a
+    /// writer elsewhere spoils it, `plan` runs again. Returns the new version, or the one read when `plan` is
+    /// empty.
+    public Snapshot change(Cancellation cancellation, Function<Snapshot, Optional<Change>> plan) {
+        WriteQueue queue = queue();
+        queue.turn().lock();
+        try {
+            for (int redo = 0; redo < MOST_REDOS; redo++) {
+                cancellation.check();
+                Snapshot read = latest();
+                read.manifest().checkWritable();
+                Optional<Snapshot> done = request == null
+                        ? commit(read, plan.apply(read))
+                        : request.findIn(read)
+                                .or(() -> commit(read, plan.apply(read).map(request::mark)));
+                if (done.isPresent()) {
+                    return done.get();
+                }
+                LockSupport.parkNanos(
+                        ThreadLocalRandom.current().nextLong(Math.min(LONGEST_PAUSE_NANOS, 1_000_000L << redo)));
+            }
+            throw ErrorCode.CONFLICT.error(
+                    "Other writers changed the same rows " + MOST_REDOS + " times in a row; nothing was changed");
+        } finally {
+            queue.turn().unlock();
+            // The engine holds the queue only weakly.
+            Reference.reachabilityFence(queue);
+        }
+    }
+
+    private Optional<Snapshot> commit(Snapshot read, Optional<Change> planned) {
+        return planned.map(change -> commits.commit(read, change.transaction(), change.keyed()))
+                .orElse(Optional.of(read));
+    }
+
+    /// Makes an earlier version's content the newest.
+    public Snapshot restore(long version, Cancellation cancellation) {
+        at(version);
+        return change(
+                cancellation,
+                _ -> Change.of(
+                        Transaction.newBuilder().setRestore(Restore.newBuilder().setVersion(version))));
+    }
+
+    WriteQueue queue() {
+        return engine.queueOf(files);
+    }
+}

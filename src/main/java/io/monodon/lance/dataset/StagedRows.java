@@ -1,0 +1,55 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.Overwrite;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.Supplier;
+
+/// Rows that are in data files but in no version yet.
+public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragment> fragments) {
+    /// Writes an upload, fitted to a schema. The caller still closes the upload.
+    static StagedRows write(
+            TableFiles files, LanceSchema schema, FileVersion version, BatchStream upload, Execution execution) {
+        try (var writer = new FragmentWriter(files, schema, version, execution.allocator())) {
+            BatchStream rows = Conform.to(schema, upload, execution.allocator());
+            return new StagedRows(schema, version, writer.writeAll(rows, execution.cancellation()));
+        }
+    }
+
+    public long rowCount() {
+        return fragments.stream().mapToLong(Fragment::getPhysicalRows).sum();
+    }
+
+    /// The operation that makes these rows the whole table.
+    public Overwrite asOverwrite() {
+        return Overwrite.newBuilder()
+                .addAllFragments(fragments)
+                .addAllFields(schema.storedFields())
+                .putAllSchemaMetadata(schema.storedMetadata())
+                .build();
+    }
+
+    /// Runs a commit of these rows, and deletes their files if it is certain not to have applied.
+    Snapshot committing(TableFiles files, Supplier<Snapshot> commit) {
+        try {
+            return commit.get();
+        } catch (MonodonException e) {
+            if (EnumSet.of(ErrorCode.CONFLICT, ErrorCode.TABLE_EXISTS, ErrorCode.TIMED_OUT, ErrorCode.CANCELLED)
+                    .contains(e.code())) {
+                FragmentWriter.discard(files, fragments);
+            }
+            throw e;
+        }
+    }
+}

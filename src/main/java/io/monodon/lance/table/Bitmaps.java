@@ -1,0 +1,30 @@
+package io.monodon.lance.table;
+
+import io.monodon.base.ErrorCode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Roaring bitmaps in their portable form.
+final class Bitmaps {
+    private Bitmaps() {}
+
+    static byte[] encode(RoaringBitmap bitmap) {
+        ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
+        bitmap.serialize(bytes);
+        return bytes.array();
+    }
+
+    static RoaringBitmap decode(byte[] bytes, String source) {
+        var bitmap = new RoaringBitmap();
+        try {
+            bitmap.deserialize(ByteBuffer.wrap(bytes));
+            if (!bitmap.validate()) {
+                throw new IOException("The bitmap is out of order");
+            }
+        } catch (IOException | RuntimeException e) {
+            throw ErrorCode.DAMAGED_FILE.error("The bitmap in " + source + " is damaged", e);
+        }
+        return bitmap;
+    }
+}

@@ -1,0 +1,116 @@
+package io.monodon.lance.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.proto.TransactionProto.Overwrite;
+import io.monodon.lance.proto.TransactionProto.ShallowClone;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// Turns transactions into versions of one branch: write the transaction, build the manifest, take the next number,
+/// and on losing it rebase and try again.
+public final class Commits {
+    /// Each loss means that another writer got on, so only a crowd of direct writers can use these up.
+    private static final int MOST_ATTEMPTS = 100;
+
+    private final TableFiles files;
+    private final VersionLog log;
+    private final Versions versions;
+
+    public Commits(TableFiles files, VersionLog log) {
+        this.files = files;
+        this.log = log;
+        versions = new Versions(files);
+    }
+
+    /// The newest version, if the branch has one.
+    public Optional<Snapshot> latest() {
+        return latest(log.knownVersion(files));
+    }
+
+    /// The newest version, asking storage if the cached one is below `atLeast`.
+    public Optional<Snapshot> latest(long atLeast) {
+        Optional<Manifest> manifest = versions.latest(Math.max(atLeast, log.knownVersion(files)));
+        manifest.ifPresent(found -> log.found(files, found.version()));
+        return manifest.map(found -> new Snapshot(files, found));
+    }
+
+    /// Makes version 1 from an overwrite. Empty when another writer made it first.
+    public Optional<Snapshot> create(Overwrite content, TableOptions options) {
+        Transaction transaction =
+                identify(Transaction.newBuilder().setOverwrite(content).build(), 0);
+        return publish(ManifestBuilder.first(transaction, options), ManifestNaming.V2, null);
+    }
+
+    /// Starts this branch or table as a shallow clone. Empty when it already has that version.
+    public Optional<Snapshot> createFrom(Snapshot source) {
+        var clone = ShallowClone.newBuilder()
+                .setShallow(true)
+                .setSourceVersion(source.version())
+                .setSourcePath(source.files().store().location());
+        Optional.ofNullable(source.files().branch()).ifPresent(clone::setSourceBranch);
+        Optional.ofNullable(files.branch()).ifPresent(clone::setBranch);
+        Transaction transaction =
+                identify(Transaction.newBuilder().setShallowClone(clone).build(), source.version());
+        return publish(
+                ManifestBuilder.cloning(source, transaction), source.manifest().naming(), null);
+    }
+
+    /// Commits an operation that was worked out from `read`. Empty when it must be redone on a newer version.
+    ///
+    /// @param keyed whether it inserts rows because it found no others with their keys
+    public Optional<Snapshot> commit(Snapshot read, Transaction operation, boolean keyed) {
+        Transaction transaction = identify(operation, read.version());
+        Snapshot base = read;
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+            // Cleanup leaves gaps, so a free next number would not show that `base` is the newest.
+            Snapshot latest = latest(attempt == 0 ? base.version() : base.version() + 1)
+                    .orElseThrow(() -> versions.notFound(read.version()));
+            if (latest.version() > base.version()) {
+                Optional<Transaction> rebased = Rebase.of(transaction, keyed, base, latest);
+                if (rebased.isEmpty()) {
+                    return Optional.empty();
+                }
+                transaction = rebased.get();
+                base = latest;
+            }
+            Manifest previous = base.manifest();
+            previous.checkWritable();
+            ManifestFile next = transaction.hasRestore()
+                    ? ManifestBuilder.restoring(
+                            previous, versions.read(transaction.getRestore().getVersion()), transaction)
+                    : ManifestBuilder.after(previous, transaction);
+            Optional<Snapshot> committed = publish(next, previous.naming(), previous);
+            if (committed.isPresent()) {
+                return committed;
+            }
+        }
+        throw ErrorCode.CONFLICT.error(
+                "Other writers took the next version " + MOST_ATTEMPTS + " times in a row; nothing was changed");
+    }
+
+    private static Transaction identify(Transaction operation, long readVersion) {
+        return operation.toBuilder()
+                .setReadVersion(readVersion)
+                .setUuid(UUID.randomUUID().toString())
+                .build();
+    }
+
+    private Optional<Snapshot> publish(ManifestFile file, ManifestNaming naming, @Nullable Manifest previous) {
+        byte[] bytes = file.encode();
+        var manifest = new Manifest(file, naming, bytes.length, previous);
+        // Lance 14 looks for the inline copy elsewhere, so the file is always written.
+        files.store()
+                .put(
+                        TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
+                        requireNonNull(file.transaction()).toByteArray());
+        if (!log.publish(files, manifest.version(), naming.path(manifest.version()), bytes)) {
+            return Optional.empty();
+        }
+        versions.published(manifest);
+        return Optional.of(new Snapshot(files, manifest));
+    }
+}

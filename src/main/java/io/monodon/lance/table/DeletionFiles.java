@@ -1,0 +1,87 @@
+package io.monodon.lance.table;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.proto.TableProto.DeletionFile;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.storage.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.util.UUID;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BaseIntVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/// The files that list a fragment's deleted rows. We read both kinds and write roaring bitmaps.
+public final class DeletionFiles {
+    private static final RoaringBitmap NONE = new RoaringBitmap();
+    private static final long ARROW_OVERHEAD_BYTES = 1 << 20;
+
+    private DeletionFiles() {}
+
+    /// Writes the whole set of a fragment's deleted offsets, and returns the fragment pointing at it.
+    public static Fragment write(Snapshot snapshot, Fragment fragment, RoaringBitmap deleted) {
+        var file = DeletionFile.newBuilder()
+                .setKind(DeletionFile.Kind.ROARING)
+                .setReadVersion(snapshot.version())
+                .setId(UUID.randomUUID().getLeastSignificantBits())
+                .setDeletedRows(deleted.getLongCardinality())
+                .build();
+        RoaringBitmap compact = deleted.clone();
+        compact.runOptimize();
+        byte[] bytes = Bitmaps.encode(compact);
+        ObjectStore folder = snapshot.files().store().child(TableFiles.DELETIONS);
+        String name = name(fragment.getId(), file);
+        folder.put(name, bytes);
+        snapshot.files().cache().keep(folder.location() + "/" + name, compact, bytes.length);
+        return fragment.toBuilder().setDeletions(file).build();
+    }
+
+    static RoaringBitmap read(Snapshot snapshot, Fragment fragment) {
+        if (!fragment.hasDeletions()) {
+            return NONE;
+        }
+        DeletionFile file = fragment.getDeletions();
+        ObjectStore folder =
+                snapshot.files().folder(TableFiles.DELETIONS, snapshot.manifest(), file.hasBaseId(), file.getBaseId());
+        String name = name(fragment.getId(), file);
+        String location = folder.location() + "/" + name;
+        TableCache cache = snapshot.files().cache();
+        RoaringBitmap cached = cache.find(location, RoaringBitmap.class);
+        if (cached != null) {
+            return cached;
+        }
+        byte[] bytes = folder.read(name);
+        RoaringBitmap deleted = file.getKind() == DeletionFile.Kind.ROARING
+                ? Bitmaps.decode(bytes, location)
+                : fromArrow(bytes, file, location);
+        if (deleted.getLongCardinality() != file.getDeletedRows()
+                || (!deleted.isEmpty() && Integer.toUnsignedLong(deleted.last()) >= fragment.getPhysicalRows())) {
+            throw ErrorCode.DAMAGED_FILE.error(
+                    "File " + location + " is damaged: its rows differ from the manifest's count");
+        }
+        return cache.keep(location, deleted, deleted.serializedSizeInBytes());
+    }
+
+    private static RoaringBitmap fromArrow(byte[] bytes, DeletionFile file, String location) {
+        var deleted = new RoaringBitmap();
+        try (var allocator = new RootAllocator(ARROW_OVERHEAD_BYTES + 4 * Integer.BYTES * file.getDeletedRows());
+                BatchStream batches = Ipc.read(new ByteArrayInputStream(bytes), allocator)) {
+            Batches.forEach(batches, batch -> {
+                var offsets = (BaseIntVector) batch.column(0);
+                for (int row = 0; row < batch.rowCount(); row++) {
+                    deleted.add((int) offsets.getValueAsLong(row));
+                }
+            });
+        } catch (RuntimeException e) {
+            throw ErrorCode.DAMAGED_FILE.error("File " + location + " is damaged: " + e.getMessage(), e);
+        }
+        return deleted;
+    }
+
+    static String name(long fragmentId, DeletionFile file) {
+        String suffix = file.getKind() == DeletionFile.Kind.ROARING ? ".bin" : ".arrow";
+        return fragmentId + "-" + file.getReadVersion() + "-" + Long.toUnsignedString(file.getId()) + suffix;
+    }
+}

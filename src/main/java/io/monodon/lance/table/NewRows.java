@@ -1,0 +1,31 @@
+package io.monodon.lance.table;
+
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/// Whether rows written for one schema can join a table whose schema has changed since.
+public final class NewRows {
+    private NewRows() {}
+
+    /// They can if each of their fields is still what it was, and each added column may be null. A cast column has a
+    /// new id, under which their values would silently read as null.
+    public static boolean fit(LanceSchema written, LanceSchema current) {
+        if (written.equals(current)) {
+            return true;
+        }
+        Map<Integer, LanceField> added = current.flatten().collect(Collectors.toMap(LanceField::id, field -> field));
+        boolean kept = written.flatten().allMatch(field -> {
+            LanceField now = added.remove(field.id());
+            return now != null
+                    && now.name().equals(field.name())
+                    && now.logicalType().equals(field.logicalType())
+                    && (now.nullable() || !field.nullable());
+        });
+        return kept
+                && added.values().stream()
+                        .allMatch(field -> field.nullable()
+                                || added.containsKey(field.stored().getParentId()));
+    }
+}

@@ -1,0 +1,73 @@
+package io.monodon.lance.table;
+
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.storage.ObjectStore;
+import java.util.Arrays;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/// One pinned version of a table, with the means to read its files. It holds nothing that needs closing.
+public record Snapshot(TableFiles files, Manifest manifest) {
+    public long version() {
+        return manifest.version();
+    }
+
+    public LanceSchema schema() {
+        return manifest.schema();
+    }
+
+    public List<TableFragment> fragments() {
+        return manifest.fragments();
+    }
+
+    public long rowCount() {
+        return manifest.rowCount();
+    }
+
+    public FragmentReader open(TableFragment fragment) {
+        return new FragmentReader(this, fragment);
+    }
+
+    /// The offsets of a fragment's deleted rows. The bitmap is shared: do not change it.
+    public RoaringBitmap deletions(TableFragment fragment) {
+        return DeletionFiles.read(this, fragment.stored());
+    }
+
+    /// The folder that holds a data file and its blobs.
+    public ObjectStore folderOf(DataFile file) {
+        return files.folder(TableFiles.DATA, manifest, file.hasBaseId(), file.getBaseId());
+    }
+
+    /// The folders outside the table that its base paths name. Fails if the caller may not reach one.
+    public List<ObjectStore> outsideFolders() {
+        return manifest.stored().getBasePathsList().stream()
+                .map(files::open)
+                .filter(folder ->
+                        !(folder.location() + "/").startsWith(files.root().location() + "/"))
+                .toList();
+    }
+
+    /// The address of the live row with each `_rowid`, or [RowAddress#NONE]. The ids may repeat and be in any order.
+    public long[] addressesOf(long[] rowIds) {
+        long[] sorted = rowIds.clone();
+        Arrays.sort(sorted);
+        var found = new long[sorted.length];
+        Arrays.fill(found, RowAddress.NONE);
+        for (TableFragment fragment : fragments()) {
+            // An updated row keeps its id, so its deleted earlier copy matches too.
+            var deleted = new RoaringBitmap[1];
+            fragment.find(sorted, (position, offset) -> {
+                if (deleted[0] == null) {
+                    deleted[0] = deletions(fragment);
+                }
+                if (!deleted[0].contains(offset)) {
+                    found[position] = RowAddress.of(fragment.id(), offset);
+                }
+            });
+        }
+        return Arrays.stream(rowIds)
+                .map(id -> found[Arrays.binarySearch(sorted, id)])
+                .toArray();
+    }
+}

@@ -1,0 +1,175 @@
+package io.monodon.lance.table;
+
+import com.google.protobuf.ByteString;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.proto.TableProto.Fragment;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/// A fragment as the manifest describes it. Versions that leave it unchanged share one instance, and with it the
+/// decoded row ids.
+public final class TableFragment {
+    /// Marks a data file's column whose field now lies in a later file.
+    static final int REPLACED_FIELD = -2;
+
+    private final Fragment stored;
+    private final boolean stableRowIds;
+    private volatile @Nullable Runs rowIds;
+    private volatile int @Nullable [] runsByFirstId;
+    private volatile @Nullable Map<Integer, Place> places;
+
+    TableFragment(Fragment stored, boolean stableRowIds) {
+        this.stored = stored;
+        this.stableRowIds = stableRowIds;
+        long deleted = stored.getDeletions().getDeletedRows();
+        if (deleted < 0
+                || stored.getPhysicalRows() < deleted
+                || stored.getPhysicalRows() > Integer.MAX_VALUE
+                || stored.getId() >>> Integer.SIZE != 0) {
+            throw ErrorCode.DAMAGED_FILE.error("Fragment %d has %d rows, of which %d are deleted"
+                    .formatted(stored.getId(), stored.getPhysicalRows(), deleted));
+        }
+    }
+
+    public Fragment stored() {
+        return stored;
+    }
+
+    public long id() {
+        return stored.getId();
+    }
+
+    /// The rows in its data files, deleted ones included.
+    public int physicalRows() {
+        return (int) stored.getPhysicalRows();
+    }
+
+    public int liveRows() {
+        return physicalRows() - (int) stored.getDeletions().getDeletedRows();
+    }
+
+    /// The `_rowid` at each offset. Without stable row ids, that is the row's address.
+    public Runs rowIds() {
+        Runs ids = rowIds;
+        if (ids == null) {
+            ids = whole(
+                    stableRowIds
+                            ? RunCodec.decodeIds(stored.getRowIds())
+                            : Runs.ofIds()
+                                    .add(RowAddress.of(id(), 0), physicalRows())
+                                    .build());
+            rowIds = ids;
+        }
+        return ids;
+    }
+
+    /// The version that made each row.
+    public Runs createdAt() {
+        return versions(stored.getCreatedAt());
+    }
+
+    /// The version that last changed each row.
+    public Runs updatedAt() {
+        return versions(stored.getUpdatedAt());
+    }
+
+    /// What these rows keep if they move, or null without stable row ids.
+    public @Nullable Lineage lineage(RowRanges rows) {
+        return stableRowIds
+                ? new Lineage(
+                        rowIds().get(rows), createdAt().get(rows), updatedAt().get(rows))
+                : null;
+    }
+
+    /// Which of the data files holds a field, and in which column.
+    @Nullable
+    Place placeOf(int fieldId) {
+        Map<Integer, Place> known = places;
+        if (known == null) {
+            known = new HashMap<>();
+            for (int index = 0; index < stored.getFilesCount(); index++) {
+                DataFile file = stored.getFiles(index);
+                for (int i = 0; i < Math.min(file.getFieldIdsCount(), file.getColumnsCount()); i++) {
+                    if (file.getColumns(i) >= 0) {
+                        known.put(file.getFieldIds(i), new Place(index, file.getColumns(i)));
+                    }
+                }
+            }
+            places = known;
+        }
+        return known.get(fieldId);
+    }
+
+    /// Reports each of the ascending `ids` that this fragment holds, deleted or not, in time that follows the smaller
+    /// of the two.
+    void find(long[] ids, Hit hit) {
+        Runs runs = rowIds();
+        int[] order = runsByFirstId();
+        int run = 0;
+        int at = 0;
+        while (run < order.length && at < ids.length) {
+            long first = runs.first(order[run]);
+            long id = ids[at];
+            if (id < first) {
+                at = firstWhere(at, ids.length, i -> ids[i] >= first);
+            } else if (id - first < runs.length(order[run])) {
+                hit.accept(at++, runs.start(order[run]) + (int) (id - first));
+            } else {
+                run = firstWhere(run, order.length, i -> runs.first(order[i]) + runs.length(order[i]) > id);
+            }
+        }
+    }
+
+    private static int firstWhere(int from, int to, IntPredicate holds) {
+        int low = from;
+        for (int high = to; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (holds.test(middle)) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    private int[] runsByFirstId() {
+        int[] order = runsByFirstId;
+        if (order == null) {
+            Runs runs = rowIds();
+            order = IntStream.range(0, runs.runCount())
+                    .boxed()
+                    .sorted(Comparator.comparingLong(runs::first))
+                    .mapToInt(run -> run)
+                    .toArray();
+            runsByFirstId = order;
+        }
+        return order;
+    }
+
+    /// Rows from before versions were recorded count as made by version 1.
+    private Runs versions(ByteString bytes) {
+        return whole(
+                bytes.isEmpty() ? Runs.ofVersions().add(1, physicalRows()).build() : RunCodec.decodeVersions(bytes));
+    }
+
+    private Runs whole(Runs runs) {
+        if (runs.rowCount() != physicalRows()) {
+            throw ErrorCode.DAMAGED_FILE.error("Fragment %d has %d rows, but the manifest describes %d"
+                    .formatted(id(), physicalRows(), runs.rowCount()));
+        }
+        return runs;
+    }
+
+    record Place(int file, int column) {}
+
+    interface Hit {
+        void accept(int position, int offset);
+    }
+}

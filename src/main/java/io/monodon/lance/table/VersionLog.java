@@ -1,0 +1,19 @@
+package io.monodon.lance.table;
+
+/// Who orders a table's commits: storage alone, or a catalog in front of it.
+public interface VersionLog {
+    /// Commits straight to storage, as upstream's unmanaged writers do.
+    VersionLog DIRECT = (files, _, path, manifest) -> files.store().putIfAbsent(path, manifest);
+
+    /// Makes the bytes the manifest of a version, at `path` below the branch's folder. Returns false when another
+    /// writer took the version, whose manifest is then in storage. Throws `COMMIT_UNKNOWN` when neither is certain.
+    boolean publish(TableFiles files, long version, String path, byte[] manifest);
+
+    /// A version that the branch is known to have reached, so that a cached older one will not do.
+    default long knownVersion(TableFiles files) {
+        return 0;
+    }
+
+    /// Told of the newest version in storage, which a direct writer may have made.
+    default void found(TableFiles files, long version) {}
+}

@@ -4,6 +4,7 @@ import io.monodon.access.Authenticator;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.SecretFile;
+import io.monodon.lance.dataset.Engine;
 import io.monodon.storage.RangeCache;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -17,6 +18,12 @@ final class Wiring {
     @Singleton
     MemoryBudget memoryBudget() {
         return new MemoryBudget(Settings.memoryBytes());
+    }
+
+    @Produces
+    @Singleton
+    Engine engine(MemoryBudget memory) {
+        return new Engine(memory.cacheBytes() / 2);
     }
 
     @Produces

@@ -92,7 +92,8 @@ public final class Committer {
 
     private void prepare(Decision decision, boolean joint) {
         Permit permit = decision.change().permit();
-        if (decision.change() instanceof TableChange.LanceVersion) {
+        if (decision.change() instanceof TableChange.LanceVersion
+                || decision.change() instanceof TableChange.Deregister) {
             finishPending(permit);
         }
         TableChange.Manifest manifest = decision.manifest();

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,7 @@ record Decision(
         return switch (change) {
             case TableChange.Create create -> create(create, commitId, joint);
             case TableChange.IcebergPointer pointer -> swap(pointer, commitId);
+            case TableChange.Deregister removal -> deregister(removal);
             case TableChange.LanceVersion version -> addVersion(version, commitId, joint);
         };
     }
@@ -119,6 +121,11 @@ record Decision(
                 manifest.bytes(),
                 unsynced);
         return new Decision(change, entry.id(), List.of(), statement, manifest);
+    }
+
+    private static Decision deregister(TableChange.Deregister change) {
+        Sql statement = Drops.statement(change.permit(), Set.of(), false, UUID.randomUUID());
+        return new Decision(change, change.permit().entry().id(), List.of(), statement, null);
     }
 
     static String[] folders(List<Reservation> claims) {

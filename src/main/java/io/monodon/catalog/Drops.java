@@ -37,12 +37,20 @@ public final class Drops {
                 UPDATE location SET entry_id = NULL, purge_started = now(), purge_id = ? FROM dropped
                 WHERE entry_id = dropped.id AND folder = purged),
             released AS (
-                DELETE FROM location USING dropped WHERE entry_id = dropped.id AND folder IS DISTINCT FROM purged)
+                DELETE FROM location USING dropped WHERE entry_id = dropped.id AND folder IS DISTINCT FROM purged),
+            returned AS (DELETE FROM loan USING dropped WHERE borrower = dropped.id RETURNING folder),
+            freed AS (
+                UPDATE location SET purge_started = now(), purge_id = ? FROM returned
+                WHERE entry_id IS NULL AND below(location.folder) && below(returned.folder))
             SELECT FROM dropped""";
 
     private static final String TAKE_OVER = """
             UPDATE location SET purge_started = now(), purge_id = ?
             WHERE entry_id IS NULL AND purge_started < now() - interval '1 hour'""";
+
+    private static final String PURGEABLE = """
+            SELECT folder FROM location WHERE entry_id IS NULL AND purge_id = ?
+                AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(location.folder))""";
 
     private final Database database;
     private final Committer committer;
@@ -80,18 +88,24 @@ public final class Drops {
         }
     }
 
-    private void drop(Permit permit, Set<Kind> below, boolean purge) {
+    static Sql statement(Permit permit, Set<Kind> below, boolean purge, UUID purgeId) {
         permit.require(Action.DROP, Action.CREATE);
+        return Sql.of(
+                DROP_TREE,
+                permit.entry().id(),
+                permit.parent().id(),
+                permit.name().last(),
+                Tree.names(below),
+                purge,
+                purgeId,
+                purgeId);
+    }
+
+    private void drop(Permit permit, Set<Kind> below, boolean purge) {
         Entry entry = permit.entry();
         UUID purgeId = UUID.randomUUID();
-        Outcome outcome = database.write(Sql.of(
-                DROP_TREE, entry.id(), permit.parent().id(), permit.name().last(), Tree.names(below), purge, purgeId));
-        switch (outcome) {
-            case APPLIED -> {
-                if (purge) {
-                    purge(purgeId);
-                }
-            }
+        switch (database.write(statement(permit, below, purge, purgeId))) {
+            case APPLIED -> purge(purgeId);
             case STALE -> throw entry.kind().missing(permit.name());
             case ORPHAN, DUPLICATE, OVERLAP ->
                 throw ErrorCode.NAMESPACE_NOT_EMPTY.error("Namespace " + permit.name() + " is not empty"
@@ -103,9 +117,11 @@ public final class Drops {
     /// The drop has applied by now, so a failure here is not the caller's.
     private void purge(UUID purgeId) {
         try {
-            Sql marked = Sql.of("SELECT folder FROM location WHERE entry_id IS NULL AND purge_id = ?", purgeId);
-            database.query(marked, row -> roots.open(row.getString(1))).forEach(store -> store.deleteFolder(""));
-            var _ = database.write(Sql.of("DELETE FROM location WHERE entry_id IS NULL AND purge_id = ?", purgeId));
+            for (String folder : database.query(Sql.of(PURGEABLE, purgeId), row -> row.getString(1))) {
+                roots.open(folder).deleteFolder("");
+                var _ = database.write(Sql.of(
+                        "DELETE FROM location WHERE below(folder) = below(?) AND purge_id = ?", folder, purgeId));
+            }
         } catch (MonodonException e) {
             LOG.warnf("Files of a dropped table remain, to be deleted at a later start: %s", e.getMessage());
         }

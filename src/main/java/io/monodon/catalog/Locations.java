@@ -17,8 +17,11 @@ import org.jspecify.annotations.Nullable;
 /// Turns permits into stores. Every location lies under a storage root, and no two entries' locations overlap.
 @Singleton
 public final class Locations {
-    private static final String OVERLAPPING =
-            "SELECT folder, entry_id FROM location WHERE below(folder) && below(?) LIMIT 2";
+    /// The folder of a dropped table is read with the rights of a table that still borrows it.
+    private static final String OVERLAPPING = """
+            SELECT folder, coalesce(entry_id, (
+                SELECT borrower FROM loan JOIN entry ON id = borrower WHERE below(loan.folder) && below(location.folder) LIMIT 1))
+            FROM location WHERE below(folder) && below(?) LIMIT 2""";
 
     private final StorageRoots roots;
     private final Database database;

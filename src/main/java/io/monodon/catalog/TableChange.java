@@ -34,6 +34,9 @@ public sealed interface TableChange {
     /// @param claims folders that the entry owns from now on, besides those it had
     record IcebergPointer(Permit permit, String metadataLocation, List<Reservation> claims) implements TableChange {}
 
+    /// Removes a table's name and leaves its files.
+    record Deregister(Permit permit) implements TableChange {}
+
     /// A new table or view. The factories cover the valid combinations.
     ///
     /// @param claims its folder, and then any others that it writes to

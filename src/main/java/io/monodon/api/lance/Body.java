@@ -1,0 +1,161 @@
+package io.monodon.api.lance;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// A JSON object from a request. A null counts as absent, and a value of the wrong type is an error naming its field.
+final class Body {
+    static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    private final JsonNode node;
+    private final String path;
+
+    private Body(JsonNode node, String path) {
+        if (!node.isObject() && !node.isNull() && !node.isMissingNode()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    (path.isEmpty() ? "The body" : "'" + path + "'") + " must be a JSON object");
+        }
+        this.node = node;
+        this.path = path;
+    }
+
+    /// No bytes at all, and the literal `null`, are both an empty object. `name` is empty for a request's body.
+    static Body parse(byte[] bytes, String name) {
+        try {
+            return new Body(JSON.readTree(bytes), name);
+        } catch (IOException e) {
+            String cause = e instanceof JacksonException json ? json.getOriginalMessage() : e.getMessage();
+            throw ErrorCode.INVALID_INPUT.error(
+                    (name.isEmpty() ? "The body" : "'" + name + "'") + " is not valid JSON: " + cause, e);
+        }
+    }
+
+    static ObjectNode reply() {
+        return JSON.createObjectNode();
+    }
+
+    boolean has(String name) {
+        return node.hasNonNull(name);
+    }
+
+    /// The name of the one field, of these, that is there.
+    String oneOf(String... names) {
+        List<String> given = Stream.of(names).filter(this::has).toList();
+        if (given.size() != 1) {
+            throw ErrorCode.INVALID_INPUT.error("Each of '" + path + "' must have exactly one of " + List.of(names));
+        }
+        return given.getFirst();
+    }
+
+    /// For the fields whose shape differs between the dialects.
+    JsonNode raw(String name) {
+        return node.path(name);
+    }
+
+    Optional<String> findText(String name) {
+        return find(name, JsonNode::isTextual, "a string").map(JsonNode::textValue);
+    }
+
+    String text(String name) {
+        return findText(name).orElseThrow(() -> missing(name));
+    }
+
+    Optional<Long> findNumber(String name) {
+        return find(name, value -> value.isIntegralNumber() && value.canConvertToLong(), "a 64-bit integer")
+                .map(JsonNode::longValue);
+    }
+
+    long number(String name) {
+        return findNumber(name).orElseThrow(() -> missing(name));
+    }
+
+    Optional<Float> findFloat(String name) {
+        return find(name, JsonNode::isNumber, "a number").map(JsonNode::floatValue);
+    }
+
+    Optional<Boolean> findFlag(String name) {
+        return find(name, JsonNode::isBoolean, "true or false").map(JsonNode::booleanValue);
+    }
+
+    boolean flag(String name) {
+        return findFlag(name).orElse(false);
+    }
+
+    Body object(String name) {
+        return new Body(node.path(name), pathOf(name));
+    }
+
+    /// An array that must be there.
+    List<Body> objects(String name) {
+        return array(name)
+                .valueStream()
+                .map(item -> new Body(item, pathOf(name)))
+                .toList();
+    }
+
+    List<String> texts(String name) {
+        return texts(array(name), name);
+    }
+
+    List<String> texts(JsonNode array, String name) {
+        if (!array.isArray() || !array.valueStream().allMatch(JsonNode::isTextual)) {
+            throw wrong(name, "an array of strings");
+        }
+        return array.valueStream().map(JsonNode::textValue).toList();
+    }
+
+    JsonNode array(String name) {
+        return find(name, JsonNode::isArray, "an array").orElseThrow(() -> missing(name));
+    }
+
+    /// This object's fields, in order, without those that are null.
+    Map<String, String> toTexts() {
+        var texts = new LinkedHashMap<String, String>();
+        node.fieldNames().forEachRemaining(name -> findText(name).ifPresent(text -> texts.put(name, text)));
+        return texts;
+    }
+
+    Map<String, @Nullable String> toNullableTexts() {
+        var texts = new LinkedHashMap<String, @Nullable String>();
+        node.fieldNames()
+                .forEachRemaining(name -> texts.put(name, findText(name).orElse(null)));
+        return texts;
+    }
+
+    private Optional<JsonNode> find(String name, Predicate<JsonNode> fits, String expected) {
+        if (has(name) && !fits.test(node.get(name))) {
+            throw wrong(name, expected);
+        }
+        return has(name) ? Optional.of(node.get(name)) : Optional.empty();
+    }
+
+    MonodonException wrong(String name, String expected) {
+        return ErrorCode.INVALID_INPUT.error("'" + pathOf(name) + "' must be " + expected);
+    }
+
+    private MonodonException missing(String name) {
+        return ErrorCode.INVALID_INPUT.error("'" + pathOf(name) + "' is missing");
+    }
+
+    private String pathOf(String name) {
+        return path.isEmpty() ? name : path + "." + name;
+    }
+}

@@ -1,0 +1,90 @@
+package io.monodon.api.lance;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.dataset.Written;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Uploads;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.UUID;
+
+/// Inserts, whole or in parts.
+@Path("/v1")
+@RunOnVirtualThread
+public class InsertResource {
+    private final LanceTables tables;
+    private final Uploads uploads;
+    private final Work work;
+
+    InsertResource(LanceTables tables, Uploads uploads, Work work) {
+        this.tables = tables;
+        this.uploads = uploads;
+        this.work = work;
+    }
+
+    private enum Mode {
+        APPEND,
+        OVERWRITE
+    }
+
+    @POST
+    @Path("table/{id}/insert")
+    public Response insert(RoutingContext request, InputStream rows) {
+        return Call.answer(request, call -> {
+            OpenTable table = tables.open(call.target(), Action.WRITE);
+            boolean overwrite = call.choice("mode", Mode.APPEND) == Mode.OVERWRITE;
+            return work.withUpload(call, rows, (upload, execution) -> {
+                if (call.findParam("upload_id").isPresent()) {
+                    String part = call.findParam("upload_part_id")
+                            .orElseGet(() -> UUID.randomUUID().toString());
+                    uploads.addPart(table, uploadId(call), part, overwrite, upload, execution);
+                    return Body.reply().put("version", table.dataset().latest().version());
+                }
+                Written written = uploads.insert(table, overwrite, upload, execution);
+                return Replies.committed(written.snapshot()).put("num_inserted_rows", written.rowCount());
+            });
+        });
+    }
+
+    @POST
+    @Path("table/{id}/multipart_write/create")
+    public Response start(RoutingContext request) {
+        return Call.answer(
+                request, call -> Map.of("upload_id", uploads.start(tables.open(call.target(), Action.WRITE))));
+    }
+
+    @POST
+    @Path("table/{id}/multipart_write/complete")
+    public Response complete(RoutingContext request) {
+        return Call.answer(
+                request,
+                call -> Map.of(
+                        "version",
+                        uploads.complete(
+                                tables.open(call.target(), Action.WRITE), uploadId(call), call.cancellation())));
+    }
+
+    @POST
+    @Path("table/{id}/multipart_write/abort")
+    public Response abort(RoutingContext request) {
+        return Call.answer(request, call -> {
+            uploads.abort(tables.open(call.target(), Action.WRITE), uploadId(call));
+            return Map.of();
+        });
+    }
+
+    private static UUID uploadId(Call call) {
+        try {
+            return UUID.fromString(call.findParam("upload_id").orElse(""));
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.INVALID_INPUT.error("'upload_id' must be the id that multipart_write/create returned", e);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.monodon.api.lance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.table.Tags;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/// Tags and branches.
+@Path("/v1")
+@RunOnVirtualThread
+public class RefResource {
+    private final LanceTables tables;
+
+    RefResource(LanceTables tables) {
+        this.tables = tables;
+    }
+
+    @POST
+    @Path("table/{id}/tags/list")
+    public Response listTags(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            ObjectNode page = Paging.of(call)
+                    .entries("tags", open(call, Action.DESCRIBE).tags().list(), RefResource::encode);
+            return call.isFromSdk() ? page.get("tags") : page;
+        });
+    }
+
+    @POST
+    @Path("table/{id}/tags/version")
+    public Response readTag(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                json,
+                call -> encode(
+                        open(call, Action.DESCRIBE).tags().read(call.body().text("tag"))));
+    }
+
+    @POST
+    @Path("table/{id}/tags/create")
+    public Response createTag(RoutingContext request, byte[] json) {
+        return change(
+                request,
+                json,
+                (dataset, body) -> dataset.tags().create(body.text("tag"), dataset.at(body.number("version"))));
+    }
+
+    @POST
+    @Path("table/{id}/tags/update")
+    public Response updateTag(RoutingContext request, byte[] json) {
+        return change(
+                request,
+                json,
+                (dataset, body) -> dataset.tags().update(body.text("tag"), dataset.at(body.number("version"))));
+    }
+
+    @POST
+    @Path("table/{id}/tags/delete")
+    public Response deleteTag(RoutingContext request, byte[] json) {
+        return change(request, json, (dataset, body) -> dataset.tags().delete(body.text("tag")));
+    }
+
+    @POST
+    @Path("table/{id}/branches/list")
+    public Response listBranches(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                json,
+                call -> Paging.of(call)
+                        .entries(
+                                "branches",
+                                open(call, Action.DESCRIBE).branches().list(),
+                                branch -> Body.reply()
+                                        .put("parentBranch", branch.parent())
+                                        .put("parentVersion", branch.parentVersion())
+                                        .put("createAt", branch.createdAt().getEpochSecond())
+                                        .put("manifestSize", branch.manifestSize())));
+    }
+
+    @POST
+    @Path("table/{id}/branches/create")
+    public Response createBranch(RoutingContext request, byte[] json) {
+        return change(request, json, (dataset, body) -> {
+            Dataset source = dataset.branch(body.findText("from_branch").orElse(null));
+            dataset.createBranch(
+                    body.text("name"),
+                    body.findNumber("from_version").map(source::at).orElseGet(source::latest));
+        });
+    }
+
+    @POST
+    @Path("table/{id}/branches/delete")
+    public Response deleteBranch(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            tables.deleteBranch(call.target(), call.body().text("name"));
+            return Map.of();
+        });
+    }
+
+    private Response change(RoutingContext request, byte[] json, BiConsumer<Dataset, Body> action) {
+        return Call.answer(request, json, call -> {
+            action.accept(open(call, Action.WRITE), call.body());
+            return Map.of();
+        });
+    }
+
+    private Dataset open(Call call, Action action) {
+        return tables.open(call.target(), action).dataset();
+    }
+
+    private static JsonNode encode(Tags.Tag tag) {
+        return Body.reply()
+                .put("branch", tag.branch())
+                .put("version", tag.version())
+                .put("manifestSize", tag.manifestSize());
+    }
+}

@@ -1,0 +1,228 @@
+package io.monodon.api.lance;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Json;
+import io.monodon.lance.dataset.TableStatistics;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import io.monodon.model.Action;
+import io.monodon.model.Entry;
+import io.monodon.model.Name;
+import io.monodon.tables.lance.CreateMode;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Namespaces;
+import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.TableCreation;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/// The life of a table: making, describing, renaming and removing it.
+@Path("/v1")
+@RunOnVirtualThread
+public class TableResource {
+    private final LanceTables tables;
+    private final TableCreation creation;
+    private final Namespaces namespaces;
+    private final Work work;
+
+    TableResource(LanceTables tables, TableCreation creation, Namespaces namespaces, Work work) {
+        this.tables = tables;
+        this.creation = creation;
+        this.namespaces = namespaces;
+        this.work = work;
+    }
+
+    @POST
+    @Path("table/{id}/create")
+    public Response create(RoutingContext request, InputStream rows) {
+        return Call.answer(
+                request,
+                call -> work.withUpload(call, rows, (upload, execution) -> {
+                    var wanted = new TableCreation.Request(
+                            call.caller(),
+                            newName(call),
+                            call.choice("mode", CreateMode.CREATE),
+                            call.jsonParam("properties"));
+                    TableCreation.Made table =
+                            creation.create(wanted, call.jsonParam("storage_options"), upload, execution);
+                    return encode(table).put("version", table.version());
+                }));
+    }
+
+    @POST
+    @Path("table/{id}/declare")
+    public Response declare(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                json,
+                call -> encode(creation.declare(
+                        call.caller(),
+                        newName(call),
+                        call.body().findText("location").orElse(null),
+                        call.body().object("properties").toTexts())));
+    }
+
+    @POST
+    @Path("table/{id}/register")
+    public Response register(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            var wanted = new TableCreation.Request(
+                    call.caller(),
+                    newName(call),
+                    call.choice("mode", CreateMode.CREATE),
+                    call.body().object("properties").toTexts());
+            return encode(creation.register(wanted, call.body().text("location")));
+        });
+    }
+
+    @POST
+    @Path("table/{id}/clone")
+    public Response shallowClone(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            Body body = call.body();
+            if (!body.findFlag("is_shallow").orElse(true)) {
+                throw ErrorCode.UNSUPPORTED.error("Only shallow clones are served");
+            }
+            if (body.has("source_version") && body.has("source_tag")) {
+                throw ErrorCode.INVALID_INPUT.error("Give either 'source_version' or 'source_tag', not both");
+            }
+            Pin pin = body.findNumber("source_version")
+                    .<Pin>map(Pin.Version::new)
+                    .or(() -> body.findText("source_tag").map(Pin.Tag::new))
+                    .orElseGet(call::latest);
+            return encode(creation.shallowClone(call.caller(), newName(call), body.text("source_location"), pin));
+        });
+    }
+
+    private Name newName(Call call) {
+        namespaces.ensure(call.caller(), call.database());
+        return call.name();
+    }
+
+    static ObjectNode encode(TableCreation.Made table) {
+        return Body.reply()
+                .put("location", table.location())
+                .put("managed_versioning", true)
+                .putPOJO("properties", table.properties());
+    }
+
+    @POST
+    @Path("table/{id}/describe")
+    public Response describe(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            OpenTable table = tables.open(call.target(), Action.DESCRIBE);
+            ObjectNode reply = encode(new TableCreation.Made(table.location(), 0, table.properties()));
+            if (call.flag("with_table_uri")) {
+                reply.put(
+                        "table_uri",
+                        table.location().startsWith("/")
+                                ? java.nio.file.Path.of(table.location())
+                                        .toUri()
+                                        .toString()
+                                        .replaceFirst("/$", "")
+                                : table.location());
+            }
+            // A native client takes a reply without a version to mean a table that it may still write first.
+            boolean declared = table.isOnlyDeclared();
+            if (declared && !call.isFromSdk() && call.pin(call.body()) instanceof Pin.Latest) {
+                return reply.put("is_only_declared", true);
+            }
+            return details(call, call.read(table, call.body()), reply.put("is_only_declared", false));
+        });
+    }
+
+    private static ObjectNode details(Call call, Snapshot snapshot, ObjectNode reply) {
+        reply.put("version", snapshot.version()).put("table", call.name().last());
+        reply.putPOJO(
+                "namespace", call.id().isRoot() ? List.of() : call.id().parent().parts());
+        reply.set("schema", SchemaJson.encode(Json.asText(snapshot.schema().toArrow()), call.isFromSdk()));
+        reply.putPOJO("metadata", snapshot.manifest().stored().getTableMetadataMap());
+        reply.putObject("stats")
+                .put("num_fragments", snapshot.fragments().size())
+                .put(
+                        "num_deleted_rows",
+                        snapshot.fragments().stream()
+                                        .mapToLong(TableFragment::physicalRows)
+                                        .sum()
+                                - snapshot.rowCount());
+        return reply;
+    }
+
+    @POST
+    @Path("table/{id}/exists")
+    public Response exists(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            OpenTable table = tables.open(call.target(), Action.DESCRIBE);
+            call.body().findNumber("version").ifPresent(table.dataset()::at);
+            return Response.ok().build();
+        });
+    }
+
+    @POST
+    @Path("table/{id}/stats")
+    public Response stats(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            TableStatistics stats =
+                    TableStatistics.of(call.read(tables.open(call.target(), Action.DESCRIBE), call.body()));
+            ObjectNode reply = Body.reply()
+                    .put("total_bytes", stats.bytes())
+                    .put("num_rows", stats.rows())
+                    .put("num_indices", stats.indexes());
+            ObjectNode lengths = reply.putObject("fragment_stats")
+                    .put("num_fragments", stats.fragments())
+                    .put("num_small_fragments", stats.smallFragments())
+                    .putObject("lengths")
+                    .put("min", stats.fragmentRows(0))
+                    .put("max", stats.fragmentRows(100))
+                    .put("mean", stats.rows() / Math.max(1, stats.fragments()));
+            IntStream.of(25, 50, 75, 99).forEach(percent -> lengths.put("p" + percent, stats.fragmentRows(percent)));
+            return reply;
+        });
+    }
+
+    @POST
+    @Path("table/{id}/rename")
+    public Response rename(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            Body body = call.body();
+            Name from = call.name();
+            // The SDK leaves the namespace out when it is the database itself.
+            Name namespace = Stream.of("new_namespace_id", "new_namespace")
+                    .filter(body::has)
+                    .findFirst()
+                    .map(field -> call.database().resolve(new Name(body.texts(field))))
+                    .orElse(call.isFromSdk() || from.isRoot() ? call.database() : from.parent());
+            tables.rename(call.caller(), from, call.newName(namespace, body.text("new_table_name")));
+            return Map.of();
+        });
+    }
+
+    @POST
+    @Path("table/{id}/drop")
+    public Response drop(RoutingContext request) {
+        return Call.answer(request, call -> removed(call.id(), tables.drop(call.caller(), call.name(), true)));
+    }
+
+    @POST
+    @Path("table/{id}/deregister")
+    public Response deregister(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> removed(call.id(), tables.drop(call.caller(), call.name(), false)));
+    }
+
+    static ObjectNode removed(Name id, Entry table) {
+        return Body.reply()
+                .putPOJO("id", id.parts())
+                .put("location", table.location())
+                .putPOJO("properties", table.properties());
+    }
+}

@@ -1,0 +1,46 @@
+package io.monodon.catalog;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.db.Database;
+import io.monodon.db.Outcome;
+import io.monodon.db.Sql;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+
+/// Keeps a table's files for the tables that share them, such as its shallow clones. Dropping the owner then leaves
+/// the files in place until the last borrower has been dropped too.
+@Singleton
+public final class Loans {
+    /// The lock makes a drop of the owner come wholly before the loan, which is then refused, or after it.
+    private static final String TAKE = """
+            WITH held AS (SELECT folder, entry_id FROM location WHERE below(folder) && below(?) FOR SHARE)
+            INSERT INTO loan (borrower, folder) SELECT ?, ? WHERE NOT EXISTS (
+                SELECT FROM held
+                WHERE entry_id IS NULL AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(held.folder)))""";
+
+    private final Database database;
+
+    public Loans(Database database) {
+        this.database = database;
+    }
+
+    /// Borrows a folder for a table that is about to be created.
+    public void take(Reservation borrower, ObjectStore lent) {
+        if (database.write(Sql.of(TAKE, lent.location(), borrower.id(), lent.location())) != Outcome.APPLIED) {
+            throw ErrorCode.INVALID_STATE.error("The files at " + lent.location() + " are being deleted");
+        }
+    }
+
+    /// Ends the loans of a table that was not created after all.
+    public void cancel(Reservation borrower) {
+        var _ = database.write(Sql.of("DELETE FROM loan WHERE borrower = ?", borrower.id()));
+    }
+
+    /// Whether a table has borrowed this very folder, or one inside it.
+    public boolean isLent(ObjectStore folder) {
+        return !database.query(
+                        Sql.of("SELECT FROM loan WHERE below(folder) <@ below(?) LIMIT 1", folder.location()),
+                        _ -> true)
+                .isEmpty();
+    }
+}

@@ -1,0 +1,57 @@
+package io.monodon.tables.lance;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.Committer;
+import io.monodon.catalog.TableChange;
+import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.VersionLog;
+
+/// Sends a table's commits through the catalog, which orders them across replicas.
+final class CatalogLog implements VersionLog {
+    private final Committer committer;
+    private final Permit permit;
+    private volatile long head;
+
+    CatalogLog(Committer committer, Permit permit) {
+        this.committer = committer;
+        this.permit = permit;
+        head = committer.finishPending(permit);
+    }
+
+    @Override
+    public boolean publish(TableFiles files, long version, String path, byte[] manifest) {
+        try {
+            committer.commit(change(permit, files, version, path, manifest));
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.CONFLICT) {
+                return false;
+            }
+            throw e;
+        }
+        if (files.branch() == null) {
+            head = version;
+        }
+        return true;
+    }
+
+    static TableChange change(Permit permit, TableFiles files, long version, String path, byte[] manifest) {
+        return new TableChange.LanceVersion(
+                permit, new TableChange.Manifest(files.branch(), version, files.prefix() + path, manifest));
+    }
+
+    /// The catalog keeps no head for a branch, so storage is asked each time.
+    @Override
+    public long knownVersion(TableFiles files) {
+        return files.branch() == null ? head : Long.MAX_VALUE;
+    }
+
+    @Override
+    public void found(TableFiles files, long version) {
+        if (files.branch() == null && version > head) {
+            head = version;
+            committer.adopt(permit, version);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.monodon.tables.lance;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.Committer;
+import io.monodon.catalog.TableChange;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.VersionRemoval;
+import io.monodon.lance.table.Manifest;
+import io.monodon.lance.table.ManifestNaming;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.Versions;
+import io.monodon.model.Action;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import java.util.stream.Gatherers;
+import org.jspecify.annotations.Nullable;
+
+/// The version history of a table, and the commits of native clients, which write data and a staged manifest to
+/// storage themselves and then ask for a version number.
+@Singleton
+public final class ManagedVersions {
+    private static final long LARGEST_MANIFEST = 256 << 20;
+    private static final int PARALLEL_READS = 16;
+
+    private final LanceTables tables;
+    private final Committer committer;
+
+    ManagedVersions(LanceTables tables, Committer committer) {
+        this.tables = tables;
+        this.committer = committer;
+    }
+
+    /// Up to `limit` versions past `after`. A declared table and a branch being made have none.
+    public List<TableVersion> list(Target target, boolean descending, @Nullable Long after, int limit) {
+        Dataset dataset = tables.open(target, Action.DESCRIBE).dataset();
+        Optional<Snapshot> latest = dataset.commits().latest();
+        if (latest.isEmpty() || (descending && after == null && limit == 1)) {
+            return latest.map(snapshot -> describe(snapshot.files(), snapshot.manifest())).stream()
+                    .toList();
+        }
+        Versions versions = dataset.versions();
+        List<Versions.Entry> all = versions.list();
+        return (descending ? all.reversed() : all)
+                .stream()
+                        .filter(entry ->
+                                after == null || (descending ? entry.version() < after : entry.version() > after))
+                        .limit(limit)
+                        .gather(Gatherers.mapConcurrent(
+                                PARALLEL_READS,
+                                entry -> new TableVersion(
+                                        entry.version(),
+                                        pathOf(dataset.files(), entry.name().path()),
+                                        entry.file().size(),
+                                        versions.committedAt(entry))))
+                        .toList();
+    }
+
+    public TableVersion describe(Target target, Pin pin) {
+        Snapshot snapshot = tables.open(target, Action.DESCRIBE).read(pin);
+        return describe(snapshot.files(), snapshot.manifest());
+    }
+
+    private static TableVersion describe(TableFiles files, Manifest manifest) {
+        return new TableVersion(
+                manifest.version(),
+                pathOf(files, manifest.naming().path(manifest.version())),
+                manifest.byteSize(),
+                manifest.committedAt());
+    }
+
+    private static String pathOf(TableFiles files, String path) {
+        return files.store().location().replaceFirst("^(s3://[^/]+)?/", "") + "/" + path;
+    }
+
+    public TableVersion create(Target target, long version, String stagedPath) {
+        Staged staged = check(target, version, stagedPath);
+        committer.commit(staged.change());
+        return staged.committed();
+    }
+
+    /// Checks a staged manifest: that it lies in this branch, is the next version, and names no file out of reach.
+    Staged check(Target target, long version, String stagedPath) {
+        OpenTable table = tables.open(target, Action.WRITE);
+        TableFiles files = table.dataset().files();
+        String folder = pathOf(files, ManifestNaming.FOLDER + "/");
+        String relative = stagedPath.replaceFirst("^/", "");
+        String fileName = relative.startsWith(folder) ? relative.substring(folder.length()) : "";
+        ManifestNaming.Named name = ManifestNaming.parse(fileName.replaceFirst("(?<=\\.manifest)-[\\w-]+$", ""))
+                .filter(parsed -> parsed.version() == version)
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                        "'" + stagedPath + "' is not a manifest of version " + version + " in " + folder));
+        String path = ManifestNaming.FOLDER + "/" + fileName;
+
+        // A client that wrote the final name itself has committed already, and only reports it.
+        boolean published = path.equals(name.path());
+        Manifest latest = table.dataset()
+                .commits()
+                .latest(version - 1)
+                .map(Snapshot::manifest)
+                .orElse(null);
+        if (latest != null && !published) {
+            checkFollows(latest, name);
+        }
+        long size = files.store()
+                .stat(path)
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("There is no manifest at " + stagedPath))
+                .size();
+        if (size > LARGEST_MANIFEST) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("The manifest is over the limit of " + LARGEST_MANIFEST + " bytes");
+        }
+        byte[] bytes = files.store().read(path);
+        Manifest manifest = decode(table.dataset(), name, bytes, latest);
+        var _ = new Snapshot(files, manifest).outsideFolders();
+        return new Staged(
+                CatalogLog.change(table.permit(), files, version, name.path(), bytes),
+                files,
+                manifest,
+                published ? null : path);
+    }
+
+    private static void checkFollows(Manifest latest, ManifestNaming.Named name) {
+        if (name.version() <= latest.version()) {
+            throw ErrorCode.CONFLICT.error(
+                    "Version " + name.version() + " already exists; the latest is " + latest.version());
+        }
+        if (name.version() > latest.version() + 1 || name.naming() != latest.naming()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The next manifest is " + latest.naming().path(latest.version() + 1) + ", not " + name.path());
+        }
+    }
+
+    private static Manifest decode(
+            Dataset dataset, ManifestNaming.Named name, byte[] bytes, @Nullable Manifest latest) {
+        try {
+            return dataset.versions().decode(name, bytes, latest);
+        } catch (MonodonException e) {
+            throw e.code() == ErrorCode.DAMAGED_FILE ? ErrorCode.INVALID_INPUT.error(e.getMessage(), e) : e;
+        }
+    }
+
+    record Staged(
+            TableChange change,
+            TableFiles files,
+            Manifest manifest,
+            @Nullable String stagedPath) {
+        TableVersion committed() {
+            new Versions(files).published(manifest);
+            try {
+                if (stagedPath != null) {
+                    files.store().delete(stagedPath);
+                }
+            } catch (MonodonException _) {
+                // The version is recorded, and an error now would make some clients append their rows again.
+            }
+            return describe(files, manifest);
+        }
+    }
+
+    /// Forgets the versions that `which` accepts, and returns how many went. Their data files stay.
+    public long delete(Target target, LongPredicate which) {
+        return VersionRemoval.run(tables.open(target, Action.WRITE).dataset(), which);
+    }
+}

@@ -1,0 +1,31 @@
+package io.monodon.tables.lance;
+
+import io.monodon.access.Permit;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.table.Snapshot;
+import java.util.Map;
+
+/// A Lance table that a caller has been admitted to.
+public record OpenTable(Permit permit, Dataset dataset) {
+    public Snapshot read(Pin pin) {
+        return switch (pin) {
+            case Pin.Latest latest -> dataset.latest(latest.atLeast());
+            case Pin.Version version -> dataset.at(version.number());
+            case Pin.Tag tag -> dataset.tagged(tag.name());
+        };
+    }
+
+    /// Whether the table has a name and a location, but no version yet.
+    public boolean isOnlyDeclared() {
+        return permit.entry().version() == 0
+                && dataset.branch(null).commits().latest().isEmpty();
+    }
+
+    public String location() {
+        return dataset.files().root().location();
+    }
+
+    public Map<String, String> properties() {
+        return permit.entry().properties();
+    }
+}

@@ -1,0 +1,216 @@
+package io.monodon.tables.lance;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.Catalog;
+import io.monodon.catalog.Committer;
+import io.monodon.catalog.Loans;
+import io.monodon.catalog.Locations;
+import io.monodon.catalog.Reservation;
+import io.monodon.catalog.StorageRoots;
+import io.monodon.catalog.TableChange;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.dataset.Written;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableOptions;
+import io.monodon.lance.table.VersionLog;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/// The ways in which a Lance table comes to be: from rows, as a bare name, from existing files, or as a clone.
+@Singleton
+public final class TableCreation {
+    private final Gatekeeper gatekeeper;
+    private final Catalog catalog;
+    private final Committer committer;
+    private final Locations locations;
+    private final Loans loans;
+    private final LanceTables tables;
+    private final Engine engine;
+
+    TableCreation(
+            Gatekeeper gatekeeper,
+            Catalog catalog,
+            Committer committer,
+            Locations locations,
+            Loans loans,
+            LanceTables tables,
+            Engine engine) {
+        this.gatekeeper = gatekeeper;
+        this.catalog = catalog;
+        this.committer = committer;
+        this.locations = locations;
+        this.loans = loans;
+        this.tables = tables;
+        this.engine = engine;
+    }
+
+    /// A table that a call made or found. `version` is 0 while it is only declared.
+    public record Made(String location, long version, Map<String, String> properties) {}
+
+    public record Request(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {}
+
+    /// Makes a table from an upload. An overwrite keeps the earlier versions.
+    public Made create(Request request, Map<String, String> storageOptions, BatchStream upload, Execution execution) {
+        Permit permit = gatekeeper.admit(request.caller(), Action.CREATE, request.name());
+        TableOptions options = NewTableOptions.of(permit, request.properties(), storageOptions);
+        if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() == CreateMode.EXIST_OK) {
+            return found(permit);
+        }
+        if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() == CreateMode.OVERWRITE) {
+            OpenTable table = tables.open(permit, null);
+            Written written = table.isOnlyDeclared()
+                    ? Overwrites.create(table.dataset(), upload, options, execution)
+                    : Overwrites.run(table.dataset(), upload, execution);
+            if (!request.properties().isEmpty()) {
+                catalog.updateProperties(
+                        permit, request.properties(), table.properties().keySet());
+            }
+            return new Made(
+                    table.location(),
+                    written.snapshot().version(),
+                    request.properties().isEmpty() ? table.properties() : request.properties());
+        }
+        try {
+            return fill(
+                    permit,
+                    request.properties(),
+                    place -> Overwrites.create(engine.open(place.store()), upload, options, execution)
+                            .snapshot());
+        } catch (MonodonException e) {
+            Permit now = gatekeeper.renew(permit);
+            if (e.code() != ErrorCode.TABLE_EXISTS
+                    || request.mode() == CreateMode.CREATE
+                    || now.find(Kind.LANCE_TABLE).isEmpty()) {
+                throw e;
+            }
+            if (request.mode() == CreateMode.OVERWRITE) {
+                throw ErrorCode.CONFLICT.error(
+                        "Table " + request.name() + " was created by another caller during this upload; send it again");
+            }
+            return found(now);
+        }
+    }
+
+    private Made found(Permit permit) {
+        OpenTable table = tables.open(permit, null);
+        return new Made(
+                table.location(),
+                table.dataset().commits().latest().map(Snapshot::version).orElse(0L),
+                table.properties());
+    }
+
+    /// Writes a first version in a folder that nobody knows yet, so that the name appears with its rows or not at all.
+    private Made fill(Permit permit, Map<String, String> properties, Function<Reservation, Snapshot> write) {
+        permit.checkFree(Kind.LANCE_TABLE);
+        Reservation place = locations.reserve(permit);
+        return commit(permit, place, properties, () -> write.apply(place), place::discard);
+    }
+
+    private Made commit(
+            Permit permit,
+            Reservation place,
+            Map<String, String> properties,
+            Supplier<Snapshot> prepare,
+            Runnable undo) {
+        try {
+            long version = prepare.get().version();
+            committer.commit(TableChange.Create.lance(permit, place, properties, version));
+            return new Made(place.store().location(), version, properties);
+        } catch (RuntimeException e) {
+            if (!(e instanceof MonodonException known && known.code() == ErrorCode.COMMIT_UNKNOWN)) {
+                undo.run();
+                loans.cancel(place);
+            }
+            throw e;
+        }
+    }
+
+    /// Gives a name a location, where a native client will write the first version.
+    public Made declare(Caller caller, Name name, @Nullable String location, Map<String, String> properties) {
+        TableChange.Create declaration = declaration(caller, name, location, properties);
+        committer.commit(declaration);
+        return declared(declaration);
+    }
+
+    TableChange.Create declaration(
+            Caller caller, Name name, @Nullable String location, Map<String, String> properties) {
+        Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
+        permit.checkFree(Kind.LANCE_TABLE);
+        return TableChange.Create.lance(
+                permit,
+                location == null ? locations.reserve(permit) : locations.reserve(permit, location),
+                properties,
+                0);
+    }
+
+    static Made declared(TableChange.Create declaration) {
+        return new Made(declaration.claims().getFirst().store().location(), 0, declaration.properties());
+    }
+
+    /// Names a dataset that lies under a storage root, with its history. Nothing in it is written.
+    public Made register(Request request, String location) {
+        Permit permit = gatekeeper.admit(request.caller(), Action.CREATE, request.name());
+        Entry replaced = request.mode() == CreateMode.OVERWRITE
+                ? permit.find(Kind.LANCE_TABLE).orElse(null)
+                : null;
+        if (replaced == null) {
+            permit.checkFree(Kind.LANCE_TABLE);
+        } else if (StorageRoots.normalize(location).equals(replaced.location())) {
+            catalog.updateProperties(
+                    permit, request.properties(), replaced.properties().keySet());
+            return found(gatekeeper.renew(permit));
+        }
+        Reservation place = locations.adopt(permit, location);
+        Snapshot latest = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
+                .commits()
+                .latest(Long.MAX_VALUE)
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("There is no Lance table at " + location));
+        List<ObjectStore> borrowed = latest.outsideFolders();
+        if (replaced != null) {
+            tables.drop(request.caller(), request.name(), false);
+        }
+        Supplier<Snapshot> borrow = () -> {
+            borrowed.forEach(folder -> loans.take(place, folder));
+            return latest;
+        };
+        return commit(
+                replaced == null ? permit : gatekeeper.renew(permit), place, request.properties(), borrow, () -> {});
+    }
+
+    /// Makes a table that shares the files of one version of another, which is given by its location.
+    public Made shallowClone(Caller caller, Name name, String sourceLocation, Pin pin) {
+        Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
+        Dataset source = engine.open(
+                locations.openReferenced(permit, sourceLocation), tables.elsewhere(permit), VersionLog.DIRECT);
+        return fill(permit, Map.of(), place -> {
+            loans.take(place, source.files().root());
+            if (source.commits().latest(Long.MAX_VALUE).isEmpty()) {
+                throw ErrorCode.INVALID_INPUT.error("There is no Lance table at " + sourceLocation);
+            }
+            Snapshot from = new OpenTable(permit, source).read(pin);
+            Snapshot clone = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
+                    .commits()
+                    .createFrom(from)
+                    .orElseThrow();
+            clone.outsideFolders().forEach(folder -> loans.take(place, folder));
+            return clone;
+        });
+    }
+}

@@ -1,0 +1,177 @@
+package io.monodon.tables.lance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.dataset.Appends;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.dataset.StagedRows;
+import io.monodon.lance.dataset.Written;
+import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.proto.TransactionProto.Overwrite;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/// Inserts, in one request or in parts. Parts are recorded in the table's storage, so any replica can take any of them.
+@Singleton
+public final class Uploads {
+    private static final String FOLDER = "_uploads/";
+    private static final String OPEN = "open";
+    private static final String CLAIM = "completing";
+    private static final String DONE = "done";
+    private static final String PARTS = "parts";
+
+    /// An insert into a table that is only declared creates it.
+    public Written insert(OpenTable table, boolean overwrite, BatchStream upload, Execution execution) {
+        if (table.dataset().files().branch() == null && table.isOnlyDeclared()) {
+            return Overwrites.create(
+                    table.dataset(),
+                    upload,
+                    NewTableOptions.of(table.permit(), table.properties(), Map.of()),
+                    execution);
+        }
+        return overwrite
+                ? Overwrites.run(table.dataset(), upload, execution)
+                : Appends.run(table.dataset(), upload, execution);
+    }
+
+    public UUID start(OpenTable table) {
+        table.dataset().latest().manifest().checkWritable();
+        UUID id = UUID.randomUUID();
+        folder(table, id).put(OPEN, new byte[0]);
+        return id;
+    }
+
+    /// Writes a part's rows. A part that is sent again replaces itself.
+    public void addPart(
+            OpenTable table, UUID id, String part, boolean overwrite, BatchStream upload, Execution execution) {
+        ObjectStore folder = opened(table, id);
+        Dataset dataset = table.dataset();
+        StagedRows rows =
+                overwrite ? Overwrites.stage(dataset, upload, execution) : Appends.stage(dataset, upload, execution);
+        folder.put(
+                PARTS + "/" + UUID.nameUUIDFromBytes(part.getBytes(UTF_8)),
+                new Part(rows, overwrite, Instant.now()).encode());
+    }
+
+    /// Commits all parts as one version. A repeated call answers as the first did.
+    public long complete(OpenTable table, UUID id, Cancellation cancellation) {
+        ObjectStore folder = folder(table, id);
+        Optional<byte[]> done = folder.find(DONE);
+        if (done.isPresent()) {
+            return Long.parseLong(new String(done.get(), UTF_8));
+        }
+        List<Part> parts = claim(table, id);
+        long version = parts.isEmpty()
+                ? table.dataset().latest().version()
+                : commit(table.dataset(), parts, cancellation).version();
+        try {
+            folder.put(DONE, Long.toString(version).getBytes(UTF_8));
+            folder.deleteFolder(PARTS);
+        } catch (MonodonException _) {
+            // The commit has applied and must not be reported as failed. The claim still stops a second one.
+        }
+        return version;
+    }
+
+    private static Snapshot commit(Dataset dataset, List<Part> parts, Cancellation cancellation) {
+        Part first = parts.getFirst();
+        if (parts.stream()
+                .anyMatch(part -> part.overwrite() != first.overwrite()
+                        || !part.rows().schema().equals(first.rows().schema()))) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The parts of this upload differ in mode or schema; no rows were added");
+        }
+        var rows = new StagedRows(
+                first.rows().schema(),
+                first.rows().fileVersion(),
+                parts.stream().flatMap(part -> part.rows().fragments().stream()).toList());
+        return first.overwrite() ? Overwrites.commit(dataset, rows, cancellation) : Appends.commit(dataset, rows);
+    }
+
+    public void abort(OpenTable table, UUID id) {
+        claim(table, id)
+                .forEach(part -> FragmentWriter.discard(
+                        table.dataset().files(), part.rows().fragments()));
+        folder(table, id).deleteFolder("");
+    }
+
+    /// Only one call may commit or delete an upload's files.
+    private static List<Part> claim(OpenTable table, UUID id) {
+        ObjectStore folder = opened(table, id);
+        if (!folder.putIfAbsent(CLAIM, new byte[0])) {
+            throw closed(id);
+        }
+        return folder.list(PARTS).stream()
+                .map(file -> Part.decode(folder.read(file.path())))
+                .sorted(Comparator.comparing(Part::received))
+                .toList();
+    }
+
+    private static ObjectStore opened(OpenTable table, UUID id) {
+        ObjectStore folder = folder(table, id);
+        if (folder.stat(OPEN).isEmpty() || folder.stat(CLAIM).isPresent()) {
+            throw closed(id);
+        }
+        return folder;
+    }
+
+    private static MonodonException closed(UUID id) {
+        return ErrorCode.INVALID_INPUT.error(
+                "Upload " + id + " is not open: it was never started, or has been completed or aborted");
+    }
+
+    private static ObjectStore folder(OpenTable table, UUID id) {
+        return table.dataset().files().store().child(FOLDER + id);
+    }
+
+    /// Stored as the transaction that would commit it alone, with the rest in that transaction's properties.
+    private record Part(StagedRows rows, boolean overwrite, Instant received) {
+        byte[] encode() {
+            return Transaction.newBuilder()
+                    .setOverwrite(rows.asOverwrite())
+                    .putAllProperties(Map.of(
+                            "overwrite",
+                            Boolean.toString(overwrite),
+                            "version",
+                            rows.fileVersion().label(),
+                            "received",
+                            received.toString()))
+                    .build()
+                    .toByteArray();
+        }
+
+        static Part decode(byte[] bytes) {
+            try {
+                Transaction stored = Transaction.parseFrom(bytes);
+                Overwrite content = stored.getOverwrite();
+                LanceSchema schema = LanceSchema.fromStored(content.getFieldsList(), content.getSchemaMetadataMap());
+                return new Part(
+                        new StagedRows(
+                                schema,
+                                FileVersion.parse(stored.getPropertiesOrThrow("version")),
+                                content.getFragmentsList()),
+                        Boolean.parseBoolean(stored.getPropertiesOrThrow("overwrite")),
+                        Instant.parse(stored.getPropertiesOrThrow("received")));
+            } catch (InvalidProtocolBufferException e) {
+                throw ErrorCode.DAMAGED_FILE.error("The record of an uploaded part is damaged", e);
+            }
+        }
+    }
+}

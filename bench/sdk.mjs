@@ -1,0 +1,111 @@
+// The LanceDB SDK over db:// against the same SDK embedded, on Fashion-MNIST. Run it through bench/run.
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, machine, tmpdir } from "node:os";
+import * as lancedb from "@lancedb/lancedb";
+import { loadImages, readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
+import { compare } from "./compare.mjs";
+import { startServer } from "./server.mjs";
+
+const train = readImages("train");
+const queries = readImages("t10k");
+const ROWS = train.labels.length;
+
+const ids = (result) => Array.from(result.getChild("id").toArray());
+const sortedIds = (result) => ids(result).sort((a, b) => a - b);
+const scattered = (call, count) => Array.from({ length: count }, (_, i) => ((call * count + i) * 7919) % ROWS);
+
+// Neighbours at nearly one distance can swap with the order of a float sum, so their distances are what is compared.
+function search(name, refine) {
+  return {
+    name,
+    calls: 20,
+    work: ({ images }, call) => refine(images.vectorSearch(queries.vector(call)).limit(10), call).toArrow(),
+    answer: (result) => result.getChild("_distance").toArray(),
+  };
+}
+
+function take(count, calls) {
+  return {
+    name: `take ${count} rows`,
+    calls,
+    work: ({ images }, call) => images.takeOffsets(scattered(call, count)).toArrow(),
+    answer: sortedIds,
+  };
+}
+
+const cases = [
+  search("exact search, l2", (query) => query),
+  search("exact search, cosine", (query) => query.distanceType("cosine")),
+  search("exact search, dot", (query) => query.distanceType("dot")),
+  search("exact search, prefilter keeps 10%", (query, call) => query.where(`label = ${call % 10}`)),
+  take(1, 500),
+  take(20, 300),
+  take(512, 40),
+  {
+    name: "filter keeps 0.1%",
+    calls: 200,
+    work: ({ images }, call) =>
+      images
+        .query()
+        .where(`label = 3 AND id % 100 = ${call % 100}`)
+        .toArrow(),
+    answer: ids,
+  },
+  { name: "scan 60,000 rows", calls: 2, work: ({ images }) => images.query().toArrow(), answer: ids },
+  {
+    name: "create 10,000 rows",
+    calls: 3,
+    work: ({ db }, call) => db.createTable(`bulk${call}`, toArrow(train, 0, 10_000)),
+    answer: (table) => table.name,
+  },
+  {
+    name: "append 1 row",
+    calls: 215,
+    work: ({ log }, call) => log.add(toArrow(train, call, call + 1)),
+    answer: (result) => result.version,
+  },
+  { name: "list versions", calls: 2, work: ({ log }) => log.listVersions(), answer: (versions) => versions.length },
+  {
+    name: "16 appends at once",
+    calls: 5,
+    work: async ({ log }) => {
+      await Promise.all(Array.from({ length: 16 }, (_, row) => log.add(toArrow(train, row, row + 1))));
+      return log.countRows();
+    },
+    answer: (rows) => rows,
+  },
+  {
+    name: "upsert 100 rows",
+    calls: 20,
+    work: ({ images }, call) =>
+      images
+        .mergeInsert("id")
+        .whenMatchedUpdateAll()
+        .whenNotMatchedInsertAll()
+        .execute(toArrow(train, call * 100, call * 100 + 100)),
+    answer: (result) => result.numUpdatedRows,
+  },
+];
+
+async function prepare(db) {
+  const log = await db.createTable("log", toArrow(train, 0, 1));
+  return { db, log, images: await loadImages(db, "images", train) };
+}
+
+const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
+const server = await startServer(`${folder}/server`);
+try {
+  const sides = {
+    monodon: await prepare(await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key })),
+    embedded: await prepare(await lancedb.connect(`${folder}/embedded`)),
+  };
+  console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
+  console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
+  const wanted = process.argv.slice(2);
+  for (const each of cases.filter(({ name }) => wanted.length === 0 || wanted.some((word) => name.includes(word)))) {
+    await compare({ ...each, sides });
+  }
+} finally {
+  await server.stop();
+  rmSync(folder, { recursive: true });
+}

@@ -3,7 +3,6 @@ package io.monodon.lance.batch;
 import com.google.protobuf.Struct;
 import io.monodon.base.ErrorCode;
 import java.security.Timestamp;
-import java.sql.Time;
 import java.time.Duration;
 import java.util.Date;
 import java.util.List;

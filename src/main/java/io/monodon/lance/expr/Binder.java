@@ -94,7 +94,7 @@ final class Binder {
         if (field == null) {
             throw notFound(String.join(".", path), schema.getFields());
         }
-        var column = new Expr.Column(List.of(field.getName()), field);
+        var column = new Expr.Column(field);
         for (String name : path.subList(used, path.size())) {
             column = member(column, name);
         }

@@ -17,6 +17,10 @@ final class Coercion {
         if (value instanceof Long whole && Kind.of(from) == Kind.INTEGER && Kind.of(type) == Kind.INTEGER) {
             return NumberCasts.fits(whole, from, type) ? new Expr.Constant(value, type) : literal;
         }
+        if (value instanceof Long && Kind.of(from) == Kind.INTEGER && Kind.of(type) == Kind.DECIMAL) {
+            var exact = (Expr.Constant) Casts.cast(literal, type, true);
+            return exact.value() == null ? literal : exact;
+        }
         if (value != null && Kind.of(from).isNumber() && Kind.of(type) == Kind.REAL) {
             var rounded = (Double) NumberCasts.between(from, type).apply(value);
             return Double.isFinite(rounded) ? new Expr.Constant(rounded, type) : literal;
@@ -63,7 +67,7 @@ final class Coercion {
             return Types.plain(Types.nanosPerUnit(left) == unit ? left : right);
         }
         if (a == Kind.TEXT && b == Kind.TEXT) {
-            return Types.of(ArrowType.LargeUtf8.INSTANCE);
+            return Types.LARGE_TEXT;
         }
         if ((a == Kind.TEXT || a == Kind.BINARY) && (b == Kind.TEXT || b == Kind.BINARY)) {
             return Types.BINARY;

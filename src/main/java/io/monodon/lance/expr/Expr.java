@@ -34,6 +34,10 @@ public sealed interface Expr {
 
     /// A column or, with a longer path, a member of a struct. The names are exact.
     record Column(List<String> path, Field type) implements Expr {
+        public Column(Field column) {
+            this(List.of(column.getName()), column);
+        }
+
         @Override
         public List<Expr> arguments() {
             return List.of();

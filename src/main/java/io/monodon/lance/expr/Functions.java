@@ -1,5 +1,6 @@
 package io.monodon.lance.expr;
 
+import java.util.Set;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -15,7 +16,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class Functions {
     static final int MANY = Integer.MAX_VALUE;
 
-    private static final Functions ALL = new Functions();
+    /// Upstream gives these the same type for large strings as for others.
+ private static final Set<String> NEVER_LARGE = Set.of("ascii", "left", "right", "substr", "substring", "md5");
+
+ private static final Functions ALL = new Functions();
 
     private record Definition(int fewest, int most, Function<List<Expr>, Expr> bind) {}
 
@@ -61,7 +65,7 @@ final class Functions {
                     name,
                     required,
                     parameters.size(),
-                    arguments -> RowCalls.of(name, conform(arguments, parameters), result, body));
+                    arguments -> RowCalls.of(name, conform(arguments, parameters), NEVER_LARGE.contains(name) ? result : Types.sizedFor(result, arguments.subList(0, 1)), body));
         }
     }
 

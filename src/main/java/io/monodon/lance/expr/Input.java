@@ -1,5 +1,7 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Picks;
@@ -65,6 +67,11 @@ public final class Input {
         int[] rows =
                 IntStream.range(0, count).map(row -> hidden.get(row) ? -1 : row).toArray();
         return Vectors.gather(field, List.of(source), Picks.of(rows), allocator);
+    }
+
+    /// Several expressions' values, each under its field.
+    public Batch batch(List<? extends Expr> values, List<Field> fields, BufferAllocator allocator) {
+        return Batches.build(values.size(), count, i -> vector(values.get(i), fields.get(i), allocator));
     }
 
     /// The same batch, with more rows left out.

@@ -102,10 +102,11 @@ final class RegexFunctions {
         String text = row.text(0);
         long first = row.integer(2, 1);
         Casts.require(first >= 1);
-        matcher.reset(StringFunctions.slice(text, first - 1, Long.MAX_VALUE));
+        String rest = StringFunctions.slice(text, first - 1, Long.MAX_VALUE);
+        matcher.reset(rest);
         long count = 0;
-        while (!text.isEmpty() && matcher.find()) {
-            count++;
+        for (int done = -1; !text.isEmpty() && matcher.find(); done = matcher.end()) {
+            count += counts(matcher, rest, done) ? 1 : 0;
         }
         return count;
     }
@@ -116,8 +117,7 @@ final class RegexFunctions {
         var result = new StringBuilder();
         int done = -1;
         while ((all || done < 0) && matcher.find()) {
-            if (matcher.end() == done) {
-                // An empty match straight after another one does not count.
+            if (!counts(matcher, text, done)) {
                 continue;
             }
             result.append(text, Math.max(done, 0), matcher.start());
@@ -131,6 +131,11 @@ final class RegexFunctions {
             done = matcher.end();
         }
         return result.append(text, Math.max(done, 0), text.length()).toString();
+    }
+
+    /// An empty match does not count straight after another match, or between the halves of a surrogate pair.
+    private static boolean counts(Matcher match, String text, int previousEnd) {
+        return match.end() != previousEnd && (match.start() == text.length() || !Character.isLowSurrogate(text.charAt(match.start())));
     }
 
     private static String group(Matcher matcher, @Nullable String reference) {

@@ -1,5 +1,8 @@
 package io.monodon.lance.expr;
 
+import org.apache.arrow.vector.FieldVector;
+import java.util.stream.IntStream;
+import io.monodon.lance.batch.Slots;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
@@ -49,6 +52,18 @@ public final class Sql {
     /// An expression cast to the type of the column that it is stored in.
     public static Expr assigned(Expr value, Field column) {
         return Casts.cast(value, column, false);
+    }
+
+    /// A vector's values. Those of a list or a struct must not outlive the vector.
+    public static List<Expr> constants(FieldVector vector) {
+        var slots = new Slots(vector);
+        Field type = vector.getField();
+        return IntStream.range(0, slots.count()).<Expr>mapToObj(row -> new Expr.Constant(ValueReader.value(slots, row), type)).toList();
+    }
+
+    /// `value IN (candidates)`.
+    public static Expr in(Expr value, List<Expr> candidates) {
+        return Comparisons.in(value, candidates);
     }
 
     /// An expression as it will run, for a plan. Long lists are given by their lengths.

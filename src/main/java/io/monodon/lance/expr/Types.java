@@ -24,7 +24,8 @@ final class Types {
     static final Field FLOAT = of(new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
     static final Field DOUBLE = of(new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE));
     static final Field TEXT = of(ArrowType.Utf8.INSTANCE);
-    static final Field BINARY = of(ArrowType.Binary.INSTANCE);
+    static final Field LARGE_TEXT = of(ArrowType.LargeUtf8.INSTANCE);
+ static final Field BINARY = of(ArrowType.Binary.INSTANCE);
     static final Field DATE = of(new ArrowType.Date(DateUnit.DAY));
     static final Field TIME = of(new ArrowType.Time(TimeUnit.NANOSECOND, 64));
 
@@ -59,6 +60,14 @@ final class Types {
 
     static Field list(Field item) {
         return new Field("", FieldType.nullable(ArrowType.List.INSTANCE), List.of(Fields.named(plain(item), "item")));
+    }
+
+    /// Strings made from large strings are large, and their lengths and positions have 64 bits.
+    static Field sizedFor(Field result, List<Expr> arguments) {
+        if (arguments.stream().noneMatch(argument -> argument.type().getType() instanceof ArrowType.LargeUtf8)) {
+            return result;
+        }
+        return result.equals(TEXT) ? LARGE_TEXT : result.equals(INT) ? BIGINT : result;
     }
 
     static Field item(Field list) {

@@ -16,6 +16,8 @@ public final class ValueSet {
     private final boolean hasNull;
     private final long[] longs;
     private final Set<Object> others;
+    /// One bit for the hash of each integer or string, which turns most other values away in a few instructions.
+    private final long[] sieve;
 
     ValueSet(Field type, List<? extends @Nullable Object> constants) {
         values = constants.stream()
@@ -30,6 +32,36 @@ public final class ValueSet {
         if (!kind.isLong()) {
             others.addAll(values);
         }
+        sieve = new long[Integer.highestOneBit(values.size() | 1) * 2];
+        if (kind.isLong()) {
+            Arrays.stream(longs).forEach(this::admit);
+        } else if (kind == Kind.TEXT || kind == Kind.BINARY) {
+            values.stream().map(Boxing::bytes).forEach(bytes -> admit(sample(bytes, 0, bytes.length)));
+        }
+    }
+
+    private void admit(long key) {
+        int hash = hash(key);
+        sieve[(hash >>> 6) & (sieve.length - 1)] |= 1L << hash;
+    }
+
+    private boolean admits(long key) {
+        int hash = hash(key);
+        return (sieve[(hash >>> 6) & (sieve.length - 1)] & 1L << hash) != 0;
+    }
+
+    private static int hash(long key) {
+        return (int) ((key ^ key >>> Integer.SIZE) * 0x9E3779B97F4A7C15L >>> Integer.SIZE);
+    }
+
+    /// The length and the last bytes, where keys with a common prefix differ.
+    private static long sample(byte[] data, int start, int end) {
+        long sample = end - start;
+        for (int i = Math.max(start, end - 12); i < end; i++) {
+            sample = 131 * sample + data[i];
+        }
+        return sample;
+
     }
 
     /// The constants that are not null, as they were listed.
@@ -45,15 +77,17 @@ public final class ValueSet {
         var found = new BitSet(count);
         BitSet nulls = candidates.nulls();
         if (candidates instanceof Values.Longs(long[] wholes, BitSet _)) {
-            for (int row = 0; row < count && longs.length > 0; row++) {
-                long value = wholes[row];
-                if (value >= longs[0] && value <= longs[longs.length - 1] && Arrays.binarySearch(longs, value) >= 0) {
+            for (int row = 0; row < count; row++) {
+                if (admits(wholes[row]) && Arrays.binarySearch(longs, wholes[row]) >= 0) {
                     found.set(row);
                 }
             }
         } else {
             for (int row = nulls.nextClearBit(0); row < count; row = nulls.nextClearBit(row + 1)) {
-                found.set(row, others.contains(candidates.at(row)));
+                boolean possible = !(candidates instanceof Values.Bytes bytes) || admits(sample(bytes.data(), bytes.starts()[row], bytes.ends()[row]));
+                if (possible && others.contains(candidates.at(row))) {
+                    found.set(row);
+                }
             }
         }
         if (hasNull) {

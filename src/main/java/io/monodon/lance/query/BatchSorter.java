@@ -1,0 +1,207 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Ordering;
+import java.util.ArrayList;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Fields;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.batch.Picks;
+import java.util.PrimitiveIterator;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.batch.SpillFile;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+/// A stable sort of batches by their first columns, in bounded memory. Rows that cannot be among the first `wanted`
+/// are dropped as they come. What still outgrows the memory goes to disk in sorted runs, which are then merged.
+final class BatchSorter implements AutoCloseable {
+    static final long MEMORY_BYTES = 64L << 20;
+
+    private static final int RUN_BATCH_BYTES = 128 << 10;
+
+    private final Schema schema;
+    private final List<Query.Order> orders;
+    private final List<Ordering.OfRows> orderings;
+    private final long wanted;
+    private final long memoryBytes;
+    private final Execution execution;
+    private final List<Batch> held = new ArrayList<>();
+    private final List<Run> runs = new ArrayList<>();
+    private @Nullable PriorityQueue<Run> merging;
+    /// The keys of the held batch whose last row is the worst that is still wanted.
+    private Slots @Nullable [] bar;
+    private long heldBytes;
+    private long heldRows;
+
+    BatchSorter(Schema schema, List<Query.Order> orders, long wanted, long memoryBytes, Execution execution) {
+        this.schema = Fields.rewrite(schema, field -> Fields.withDictionary(field, null));
+        this.orders = orders;
+        orderings = schema.getFields().stream().limit(orders.size()).map(Ordering::ofRows).toList();
+        this.wanted = wanted;
+        this.memoryBytes = memoryBytes;
+        this.execution = execution;
+    }
+
+    /// Takes over a batch.
+    void add(Batch batch) {
+        hold(bar == null ? batch : aboveBar(batch, bar));
+        if (heldBytes > memoryBytes || heldRows / 2 > wanted) {
+            Batch sorted = sortHeld();
+            if (sorted.byteSize() > memoryBytes / 2) {
+                try (BatchStream pieces = pieces(sorted)) {
+                    runs.add(new Run(SpillFile.of(pieces, execution.allocator())));
+                }
+            } else {
+                hold(sorted);
+                bar = wanted > 0 && sorted.rowCount() == wanted ? keys(sorted) : null;
+            }
+        }
+    }
+
+    private void hold(Batch batch) {
+        held.add(batch);
+        heldBytes += batch.byteSize();
+        heldRows += batch.rowCount();
+    }
+
+    private Batch aboveBar(Batch batch, Slots[] worst) {
+        try (batch) {
+            Slots[] keys = keys(batch);
+            int[] rows = IntStream.range(0, batch.rowCount()).filter(row -> compare(keys, row, worst, (int) wanted - 1) < 0).toArray();
+            return Batches.take(batch, rows, execution.allocator());
+        }
+    }
+
+    private Batch sortHeld() {
+        try (Batch all = Batches.concat(held, execution.allocator())) {
+            release();
+            Slots[] keys = keys(all);
+            int[] rows = IntStream.range(0, all.rowCount()).boxed().sorted((a, b) -> compare(keys, a, keys, b)).limit(wanted).mapToInt(row -> row).toArray();
+            return Batches.take(all, rows, execution.allocator());
+        }
+    }
+
+    private void release() {
+        held.forEach(Batch::close);
+        held.clear();
+        bar = null;
+        heldBytes = 0;
+        heldRows = 0;
+    }
+
+    private BatchStream pieces(Batch sorted) {
+        int step = Math.clamp(RUN_BATCH_BYTES * (long) sorted.rowCount() / Math.max(1, sorted.byteSize()), 1, Lookups.BATCH_ROWS);
+        PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < sorted.rowCount(), start -> start + step).iterator();
+        Supplier<@Nullable Batch> next = () -> {
+            int start = starts.hasNext() ? starts.nextInt() : -1;
+            return start < 0 ? null : Batches.slice(sorted, start, Math.min(step, sorted.rowCount() - start), execution.allocator());
+        };
+        return Batches.stream(schema, next, sorted::close);
+    }
+
+    /// After the last [#add], the next sorted rows, or null after the last.
+    @Nullable
+    Batch next() {
+        execution.cancellation().check();
+        if (merging == null) {
+            merging = new PriorityQueue<>();
+            if (!held.isEmpty()) {
+                runs.add(new Run(pieces(sortHeld())));
+            }
+            runs.stream().filter(Run::load).forEach(merging::add);
+        }
+        // The output ends where one run's batch does, since that batch is then freed.
+        var sources = new LinkedHashMap<Run, Integer>();
+        var picks = new Picks();
+        for (Run run = merging.poll(); run != null; run = merging.poll()) {
+            picks.add(sources.computeIfAbsent(run, _ -> sources.size()), run.row++, 1);
+            if (run.row == requireNonNull(run.batch).rowCount()) {
+                List<Batch> batches = sources.keySet().stream().map(source -> requireNonNull(source.batch)).toList();
+                return refill(run, Batches.gather(batches, picks, execution.allocator()), merging);
+            }
+            merging.add(run);
+        }
+        return null;
+    }
+
+    private static Batch refill(Run run, Batch output, Queue<Run> queue) {
+        try {
+            if (run.load()) {
+                queue.add(run);
+            }
+            return output;
+        } catch (RuntimeException e) {
+            output.close();
+            throw e;
+        }
+    }
+
+    private Slots[] keys(Batch batch) {
+        return batch.columns().stream().limit(orders.size()).map(Slots::new).toArray(Slots[]::new);
+    }
+
+    private int compare(Slots[] left, int leftRow, Slots[] right, int rightRow) {
+        for (int key = 0; key < left.length; key++) {
+            boolean leftNull = left[key].isNull(leftRow);
+            boolean rightNull = right[key].isNull(rightRow);
+            int order = leftNull || rightNull
+                    ? Boolean.compare(leftNull, rightNull) * (orders.get(key).nullsFirst() ? -1 : 1)
+                    : orderings.get(key).compare(left[key], leftRow, right[key], rightRow) * (orders.get(key).ascending() ? 1 : -1);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    @Override
+    public void close() {
+        release();
+        runs.forEach(Run::close);
+        runs.clear();
+    }
+
+    /// A position in one sorted run. Earlier runs win ties.
+    private final class Run implements Comparable<Run> {
+        private final int number = runs.size();
+        private final BatchStream batches;
+        private @Nullable Batch batch;
+        private Slots[] keys = new Slots[0];
+        private int row;
+
+        Run(BatchStream batches) {
+            this.batches = batches;
+        }
+
+        boolean load() {
+            try (Batch _ = batch) {
+                batch = null;
+            }
+            batch = batches.next();
+            keys = batch == null ? keys : keys(batch);
+            row = 0;
+            return batch != null;
+        }
+
+        @Override
+        public int compareTo(Run other) {
+            int order = compare(keys, row, other.keys, other.row);
+            return order != 0 ? order : Integer.compare(number, other.number);
+        }
+
+        void close() {
+            try (Batch _ = batch) {
+                batches.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import org.apache.arrow.memory.BufferAllocator;
+import io.monodon.base.Execution;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.batch.Vectors;
+
+/// The top of every plan: reads and computes the result's columns for the rows that reach it.
+final class Fetch extends Step implements BatchStream {
+    private final Schema schema;
+    private final List<Expr> values;
+    private final RowSource rows;
+    private final Lookups lookups;
+    private final BufferAllocator allocator;
+
+    Fetch(Outputs outputs, boolean numbered, RowSource rows, Snapshot snapshot, Execution execution) {
+        schema = outputs.schema(numbered);
+        values = outputs.values();
+        this.rows = rows;
+        lookups = new Lookups(rows::next, values, snapshot, execution);
+        allocator = execution.allocator();
+    }
+
+    @Override
+    public Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        long started = System.nanoTime();
+        List<Field> fields = schema.getFields();
+        int first = fields.size() - values.size();
+        try (Lookup lookup = lookups.next()) {
+            Batch batch = lookup == null ? null : Batches.build(fields.size(), lookup.size(), i -> i < first
+                    ? Vectors.integers(fields.get(i), lookup.size(), _ -> lookup.hits().query(), allocator)
+                    : lookup.input().vector(values.get(i - first), fields.get(i), allocator));
+            record(started, batch == null ? 0 : batch.rowCount());
+            return batch;
+        }
+    }
+
+    @Override
+    String describe() {
+        return "Fetch: columns=" + schema.getFields().stream().map(Field::getName).toList();
+    }
+
+    @Override
+    List<RowSource> inputs() {
+        return List.of(rows);
+    }
+
+    @Override
+    public void close() {
+        lookups.close();
+        rows.close();
+    }
+}

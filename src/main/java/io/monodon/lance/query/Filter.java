@@ -1,0 +1,39 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.base.Execution;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.Sql;
+
+/// Keeps those of its input's rows for which a filter is true.
+final class Filter extends RowSource {
+    private final Expr filter;
+    private final Lookups lookups;
+
+    Filter(RowSource input, Expr filter, Snapshot snapshot, Execution execution) {
+        super(List.of(input));
+        this.filter = filter;
+        lookups = new Lookups(input::next, List.of(filter), snapshot, execution);
+    }
+
+    @Override
+    @Nullable
+    Hits produce() {
+        try (Lookup lookup = lookups.next()) {
+            return lookup == null ? null : lookup.hits().keep(lookup.input().matches(filter));
+        }
+    }
+
+    @Override
+    String describe() {
+        return "Filter: " + Sql.describe(filter);
+    }
+
+    @Override
+    public void close() {
+        lookups.close();
+        super.close();
+    }
+}

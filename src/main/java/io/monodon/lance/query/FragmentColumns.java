@@ -1,0 +1,54 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.TableFragment;
+import org.apache.arrow.memory.BufferAllocator;
+import io.monodon.lance.file.ColumnReader;
+import org.apache.arrow.vector.FieldVector;
+import java.util.HashMap;
+import java.util.Map;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.batch.Vectors;
+import static java.util.Objects.requireNonNull;
+
+/// The columns of a [Reading] in one fragment, for one thread.
+final class FragmentColumns implements AutoCloseable {
+    private final Reading reading;
+    private final FragmentReader reader;
+    private final Map<String, ColumnReader> columns = new HashMap<>();
+
+    FragmentColumns(Reading reading, TableFragment fragment) {
+        this.reading = reading;
+        reader = reading.snapshot().open(fragment);
+    }
+
+    TableFragment fragment() {
+        return reader.fragment();
+    }
+
+    ColumnReader column(String name) {
+        return columns.computeIfAbsent(name, _ -> reader.column(requireNonNull(reading.fields().get(name))));
+    }
+
+    long bytesPerRow() {
+        long bytes = Long.BYTES;
+        for (String name : reading.fields().keySet()) {
+            bytes += column(name).bytesPerRow();
+        }
+        return bytes;
+    }
+
+    FieldVector read(String name, RowRanges rows) {
+        BufferAllocator allocator = reading.execution().allocator();
+        if (reading.fields().containsKey(name)) {
+            return column(name).read(rows, allocator);
+        }
+        long[] values = reading.system(name, fragment(), rows);
+        return Vectors.integers(SystemColumns.field(name), values.length, row -> values[row], allocator);
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

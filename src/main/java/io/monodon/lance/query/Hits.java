@@ -1,0 +1,36 @@
+package io.monodon.lance.query;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/// Some rows by address, in the order of the result, with their distances if a search found them.
+///
+/// @param query which of a search's queries found them
+public record Hits(long[] addresses, float @Nullable [] distances, int query) {
+    public static Hits of(long[] addresses) {
+        return new Hits(addresses, null, 0);
+    }
+
+    public int size() {
+        return addresses.length;
+    }
+
+    Hits slice(int from, int to) {
+        return to - from == size()
+                ? this
+                : new Hits(Arrays.copyOfRange(addresses, from, to), distances == null ? null : Arrays.copyOfRange(distances, from, to), query);
+    }
+
+    public Hits keep(BitSet rows) {
+        var keptAddresses = new long[rows.cardinality()];
+        var keptDistances = new float[distances == null ? 0 : keptAddresses.length];
+        for (int row = rows.nextSetBit(0), i = 0; row >= 0; row = rows.nextSetBit(row + 1), i++) {
+            keptAddresses[i] = addresses[row];
+            if (distances != null) {
+                keptDistances[i] = distances[row];
+            }
+        }
+        return new Hits(keptAddresses, distances == null ? null : keptDistances, query);
+    }
+}

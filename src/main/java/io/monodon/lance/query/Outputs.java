@@ -1,0 +1,74 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Expr;
+import java.util.ArrayList;
+import io.monodon.base.ErrorCode;
+import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Ipc;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.monodon.base.MonodonException;
+import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.expr.Sql;
+
+/// The columns of a query's result, in upstream's order: those selected, then `_distance`, then `_rowid`.
+final class Outputs {
+    private final Map<String, Expr> values = new LinkedHashMap<>();
+    private final Map<String, String> metadata;
+
+    Outputs(Query query, Schema table, Schema scope) {
+        metadata = table.getCustomMetadata();
+        String distance = SystemColumns.DISTANCE.getName();
+        for (Query.Projection projection : Objects.requireNonNullElse(query.projections(), List.of(new Query.Projection("*", null)))) {
+            if (projection.sql() != null && !projection.sql().equals("*")) {
+                add(projection.name(), Sql.value(projection.sql(), scope));
+            } else if (projection.name().equals("*")) {
+                table.getFields().stream()
+                        .filter(field -> query.nearest() == null || !field.getName().equals(distance))
+                        .forEach(field -> add(field.getName(), new Expr.Column(field)));
+            } else {
+                add(projection.name(), Sql.column(projection.name(), scope));
+            }
+        }
+        if (query.nearest() != null) {
+            values.putIfAbsent(distance, Sql.column(distance, scope));
+        }
+        if (query.withRowId()) {
+            values.remove(SystemColumns.ROW_ID);
+            add(SystemColumns.ROW_ID, Sql.column(SystemColumns.ROW_ID, scope));
+        }
+    }
+
+    private void add(String name, Expr value) {
+        if (values.size() == Ipc.MAX_FIELDS) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("The result passes the limit of " + Ipc.MAX_FIELDS + " columns");
+        }
+        if (values.put(name, value) != null) {
+            throw twice(name);
+        }
+    }
+
+    private static MonodonException twice(String name) {
+        return ErrorCode.INVALID_INPUT.error("The result would have two columns named '" + name + "'");
+    }
+
+    List<Expr> values() {
+        return List.copyOf(values.values());
+    }
+
+    /// With `numbered`, `query_index` comes before the values.
+    Schema schema(boolean numbered) {
+        var fields = new ArrayList<Field>();
+        if (numbered) {
+            if (values.containsKey(SystemColumns.QUERY_INDEX.getName())) {
+                throw twice(SystemColumns.QUERY_INDEX.getName());
+            }
+            fields.add(SystemColumns.QUERY_INDEX);
+        }
+        values.forEach((name, value) -> fields.add(Fields.named(value.type(), name)));
+        return new Schema(fields, metadata);
+    }
+}

@@ -1,0 +1,53 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Json;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.Sql;
+
+/// Runs queries. Whatever is wrong with a query itself is thrown before any row is read.
+public final class Queries {
+    private Queries() {}
+
+    /// The result as clients see it, with JSON columns as text. Rows are read as it is pulled.
+    public static BatchStream run(Snapshot snapshot, Query query, Execution execution) {
+        return Json.asText(new Planner(snapshot, execution).plan(query), execution.allocator());
+    }
+
+    public static long count(Snapshot snapshot, @Nullable String filter, Execution execution) {
+        if (filter == null) {
+            return snapshot.rowCount();
+        }
+        try (RowSource rows = matching(snapshot, Sql.filter(filter, SystemColumns.with(snapshot)), execution)) {
+            long count = 0;
+            for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
+                count += hits.size();
+            }
+            return count;
+        }
+    }
+
+    /// The live rows that a filter keeps, in the order of their addresses.
+    public static RowSource matching(Snapshot snapshot, @Nullable Expr filter, Execution execution) {
+        return new Planner(snapshot, execution).matching(filter);
+    }
+
+    /// The plan, one operator a line, each above its inputs.
+    public static String explain(Snapshot snapshot, Query query, Execution execution) {
+        try (Fetch plan = new Planner(snapshot, execution).plan(query)) {
+            return plan.explain(false);
+        }
+    }
+
+    /// Runs the query, and gives its plan with the rows and the time of each operator.
+    public static String analyze(Snapshot snapshot, Query query, Execution execution) {
+        try (Fetch plan = new Planner(snapshot, execution).plan(query)) {
+            Batches.forEach(plan, _ -> {});
+            return plan.explain(true);
+        }
+    }
+}

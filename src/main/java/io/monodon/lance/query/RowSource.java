@@ -1,0 +1,37 @@
+package io.monodon.lance.query;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// An operator that gives rows by address, pulled by one thread.
+public abstract class RowSource extends Step implements AutoCloseable {
+    private final List<RowSource> inputs;
+
+    RowSource(List<RowSource> inputs) {
+        this.inputs = inputs;
+    }
+
+    /// The next rows, which may be none, or null after the last.
+    abstract @Nullable Hits produce();
+
+    /// At least one row, or null after the last.
+    public final @Nullable Hits next() {
+        long started = System.nanoTime();
+        Hits hits;
+        do {
+            hits = produce();
+        } while (hits != null && hits.size() == 0);
+        record(started, hits == null ? 0 : hits.size());
+        return hits;
+    }
+
+    @Override
+    List<? extends Step> inputs() {
+        return inputs;
+    }
+
+    @Override
+    public void close() {
+        inputs.forEach(RowSource::close);
+    }
+}

@@ -1,0 +1,98 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import io.monodon.base.Execution;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.expr.Sql;
+import java.util.stream.Stream;
+import io.monodon.base.Workers;
+
+/// The live rows that a filter keeps. Spans are filtered on all cores in waves, which start small so that a query
+/// with a limit reads little more than it needs.
+final class Scan extends RowSource {
+    private static final int SPAN_ROWS = 16_384;
+    /// So few rows that their values stay in the processor's cache between the steps of a filter.
+    private static final int STEP_ROWS = 4_096;
+    private static final int LARGEST_WAVE_ROWS = 1 << 20;
+
+    private final Snapshot snapshot;
+    private final @Nullable Expr filter;
+    private final Reading reading;
+    private final Iterator<Span> spans;
+    private int waveRows = SPAN_ROWS;
+    private long scanned;
+
+    Scan(Snapshot snapshot, @Nullable Expr filter, Execution execution) {
+        super(List.of());
+        this.snapshot = snapshot;
+        this.filter = filter;
+        reading = new Reading(Stream.ofNullable(filter).toList(), snapshot, execution);
+        spans = Span.cover(snapshot, SPAN_ROWS);
+    }
+
+    @Override
+    @Nullable
+    Hits produce() {
+        reading.execution().cancellation().check();
+        var wave = new ArrayList<Span>();
+        for (long end = scanned + waveRows; scanned < end && spans.hasNext(); scanned += wave.getLast().size()) {
+            wave.add(spans.next());
+        }
+        if (wave.isEmpty()) {
+            return null;
+        }
+        var kept = new BitSet[wave.size()];
+        if (filter == null) {
+            Arrays.setAll(kept, i -> wave.get(i).live(snapshot));
+        } else {
+            Workers.forEach(kept.length, i -> kept[i] = matches(wave.get(i), filter));
+            waveRows = Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
+        }
+        var addresses = new long[Arrays.stream(kept).mapToInt(BitSet::cardinality).sum()];
+        int count = 0;
+        for (int i = 0; i < kept.length; i++) {
+            long first = RowAddress.of(wave.get(i).fragment().id(), wave.get(i).start());
+            for (int row = kept[i].nextSetBit(0); row >= 0; row = kept[i].nextSetBit(row)) {
+                for (int end = kept[i].nextClearBit(row); row < end; row++) {
+                    addresses[count++] = first + row;
+                }
+            }
+        }
+        return Hits.of(addresses);
+    }
+
+    private BitSet matches(Span span, Expr condition) {
+        BitSet live = span.live(snapshot);
+        var kept = new BitSet(span.size());
+        try (var fragment = new FragmentColumns(reading, span.fragment())) {
+            int step = Math.clamp(Lookups.BATCH_BYTES / fragment.bytesPerRow(), 1, STEP_ROWS);
+            for (int from = live.nextSetBit(0); from >= 0; from = live.nextSetBit(from + step)) {
+                int count = Math.min(step, span.size() - from);
+                RowRanges rows = RowRanges.of(span.start() + from, span.start() + from + count);
+                BitSet deleted = live.get(from, from + count);
+                deleted.flip(0, count);
+                try (var columns = new LazyColumns(count, name -> fragment.read(name, rows), reading.execution())) {
+                    BitSet matches = columns.input().skipping(deleted).matches(condition);
+                    for (int row = matches.nextSetBit(0); row >= 0; row = matches.nextSetBit(row + 1)) {
+                        kept.set(from + row);
+                    }
+                }
+            }
+        }
+        return kept;
+    }
+
+    @Override
+    String describe() {
+        return "Scan: version=" + snapshot.version() + ", fragments=" + snapshot.fragments().size()
+                + (filter == null ? "" : ", filter=" + Sql.describe(filter)) + (scanned == 0 ? "" : ", scanned=" + scanned);
+    }
+}

@@ -1,0 +1,157 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.TableFragment;
+import java.util.Arrays;
+import java.util.BitSet;
+import io.monodon.lance.file.ColumnReader;
+import io.monodon.base.Execution;
+import org.apache.arrow.vector.FieldVector;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.monodon.lance.kernel.Metric;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.kernel.Rows;
+import io.monodon.lance.kernel.Scorer;
+import io.monodon.lance.batch.Slots;
+
+/// One thread's share of an exact search. It scores vectors where they lie in the file when it can. Null vectors and
+/// distances that are NaN are left out.
+final class SpanSearcher implements AutoCloseable {
+    private final Reading reading;
+    private final VectorColumn column;
+    private final List<Scorer> scorers;
+    private final TopK[] found;
+    private final float lowest;
+    private final float highest;
+    /// For each row being scored, its place in the memory that holds it and its offset in the fragment.
+    private final int[] picks;
+    private final int[] offsets;
+    private final float[] distances;
+    private @Nullable FragmentColumns open;
+
+    SpanSearcher(Reading reading, VectorColumn column, Metric metric, Nearest nearest, int k, int spanRows) {
+        this.reading = reading;
+        this.column = column;
+        scorers = nearest.vectors().stream().map(vector -> Scorer.of(metric, column.element(), vector)).toList();
+        found = new TopK[column.multi() ? 1 : scorers.size()];
+        Arrays.setAll(found, _ -> new TopK(k));
+        lowest = Objects.requireNonNullElse(nearest.lowerBound(), Float.NEGATIVE_INFINITY);
+        highest = nearest.upperBound() == null ? Float.POSITIVE_INFINITY : Math.nextDown(nearest.upperBound());
+        picks = new int[spanRows];
+        offsets = new int[spanRows];
+        distances = new float[spanRows];
+    }
+
+    TopK[] found() {
+        return found;
+    }
+
+    /// Scores the allowed rows, which are counted from the span's start.
+    void search(Span span, BitSet allowed) {
+        if (allowed.isEmpty()) {
+            return;
+        }
+        if (open == null || open.fragment().id() != span.fragment().id()) {
+            close();
+            open = new FragmentColumns(reading, span.fragment());
+        }
+        List<String> path = column.column().path();
+        Optional<List<ColumnReader.Run>> runs = column.multi() || path.size() > 1 ? Optional.empty() : open.column(path.getFirst()).inPlace(span.start(), span.end());
+        if (runs.isPresent()) {
+            runs.get().forEach(run -> scoreInPlace(span, allowed, run));
+            return;
+        }
+        long step = Math.max(1, Lookups.BATCH_BYTES / open.bytesPerRow());
+        for (int row = allowed.nextSetBit(0); row >= 0; ) {
+            var rows = new RowRanges.Builder();
+            for (int count = 0; row >= 0 && count < step; row = allowed.nextSetBit(row + 1)) {
+                offsets[count++] = span.start() + row;
+                rows.add(span.start() + row);
+            }
+            scoreCopies(open, rows.build());
+        }
+    }
+
+    private void scoreInPlace(Span span, BitSet allowed, ColumnReader.Run run) {
+        int first = (int) run.firstRow() - span.start();
+        int count = 0;
+        for (int row = allowed.nextSetBit(first); row >= 0 && row < first + run.rowCount(); row = allowed.nextSetBit(row + 1)) {
+            picks[count] = row - first;
+            offsets[count++] = span.start() + row;
+        }
+        score(span.fragment(), new Rows(run.values(), run.stride(), picks, count));
+    }
+
+    private void scoreCopies(FragmentColumns fragment, RowRanges rows) {
+        Execution execution = reading.execution();
+        try (var columns = new LazyColumns(rows.rowCount(), name -> fragment.read(name, rows), execution);
+                FieldVector vector = columns.input().vector(column.column(), column.column().type(), execution.allocator())) {
+            var values = new Slots(vector);
+            int count = 0;
+            for (int row = 0; row < rows.rowCount(); row++) {
+                if (!values.isNull(row)) {
+                    picks[count] = row;
+                    offsets[count++] = offsets[row];
+                }
+            }
+            if (column.multi()) {
+                for (int i = 0; i < count; i++) {
+                    distances[i] = sumOfNearest(values, picks[i]);
+                }
+                offer(found[0], fragment.fragment(), count);
+            } else {
+                score(fragment.fragment(), new Rows(values.children().getFirst().data(), column.vectorBytes(), picks, count));
+            }
+        }
+    }
+
+    private void score(TableFragment fragment, Rows rows) {
+        for (int query = 0; query < found.length; query++) {
+            reading.execution().cancellation().check();
+            scorers.get(query).score(rows, distances);
+            offer(found[query], fragment, rows.count());
+        }
+    }
+
+    /// A multivector's distance: the sum, over the query's vectors, of the distance to the nearest of its own.
+    private float sumOfNearest(Slots lists, int row) {
+        reading.execution().cancellation().check();
+        Slots vectors = lists.children().getFirst();
+        int[] present = IntStream.range((int) lists.start(row), (int) lists.start(row + 1)).filter(i -> !vectors.isNull(i)).toArray();
+        var rows = new Rows(vectors.children().getFirst().data(), column.vectorBytes(), present, present.length);
+        var each = new float[present.length];
+        float sum = 0;
+        for (Scorer scorer : scorers) {
+            scorer.score(rows, each);
+            float least = Float.NaN;
+            for (float distance : each) {
+                least = Float.isNaN(least) || distance < least ? distance : least;
+            }
+            sum += least;
+        }
+        return sum;
+    }
+
+    private void offer(TopK nearest, TableFragment fragment, int count) {
+        float bar = Math.min(highest, nearest.bar());
+        for (int i = 0; i < count; i++) {
+            float distance = distances[i];
+            if (distance <= bar && distance >= lowest) {
+                nearest.offer(distance, fragment.rowIds().get(offsets[i]), RowAddress.of(fragment.id(), offsets[i]));
+                bar = Math.min(highest, nearest.bar());
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (open != null) {
+            open.close();
+            open = null;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.monodon.lance.query;
+
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayList;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
+import java.util.stream.Stream;
+
+/// The columns that a query can name although no file holds them.
+public final class SystemColumns {
+    public static final String ROW_ID = "_rowid";
+    public static final String ROW_ADDRESS = "_rowaddr";
+    static final String ROW_OFFSET = "_rowoffset";
+    static final String CREATED_AT = "_row_created_at_version";
+    static final String UPDATED_AT = "_row_last_updated_at_version";
+    static final Field DISTANCE = Field.nullable("_distance", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
+    static final Field QUERY_INDEX = Field.notNullable("query_index", new ArrowType.Int(32, true));
+
+    private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT).map(SystemColumns::field).toList();
+
+    private SystemColumns() {}
+
+    static Field field(String name) {
+        return Field.nullable(name, new ArrowType.Int(64, false));
+    }
+
+    /// A table's columns and those that every row has.
+    public static Schema with(Snapshot snapshot) {
+        var fields = new ArrayList<>(snapshot.schema().toArrow().getFields());
+        fields.addAll(OF_ROWS);
+        return new Schema(fields);
+    }
+
+    /// The same and `_distance`, which hides a column of that name.
+    static Schema withDistance(Snapshot snapshot) {
+        return new Schema(Stream.concat(Stream.of(DISTANCE), with(snapshot).getFields().stream()).toList());
+    }
+}

@@ -1,0 +1,85 @@
+package io.monodon.lance.query;
+
+import java.util.Arrays;
+
+/// The `k` nearest rows offered so far, in a heap with the farthest on top. Ties go to the lower row id, so the
+/// result does not depend on the order of the offers.
+final class TopK {
+    private final int k;
+    private float[] distances = new float[0];
+    private long[] rowIds = new long[0];
+    private long[] addresses = new long[0];
+    private int size;
+
+    TopK(int k) {
+        this.k = k;
+    }
+
+    /// A row that is farther than this cannot enter.
+    float bar() {
+        return size < k ? Float.POSITIVE_INFINITY : distances[0];
+    }
+
+    void offer(float distance, long rowId, long address) {
+        if (size < k) {
+            if (size == distances.length) {
+                int capacity = Math.min(k, 2 * size + 16);
+                distances = Arrays.copyOf(distances, capacity);
+                rowIds = Arrays.copyOf(rowIds, capacity);
+                addresses = Arrays.copyOf(addresses, capacity);
+            }
+            int at = size++;
+            for (; at > 0 && !isFarther((at - 1) / 2, distance, rowId); at = (at - 1) / 2) {
+                move((at - 1) / 2, at);
+            }
+            put(at, distance, rowId, address);
+        } else if (isFarther(0, distance, rowId)) {
+            replaceTop(distance, rowId, address);
+        }
+    }
+
+    void offerAll(TopK other) {
+        for (int i = 0; i < other.size; i++) {
+            offer(other.distances[i], other.rowIds[i], other.addresses[i]);
+        }
+    }
+
+    /// Empties the heap, nearest first.
+    Hits drain(int query) {
+        var sortedAddresses = new long[size];
+        var sortedDistances = new float[size];
+        while (size > 0) {
+            sortedAddresses[--size] = addresses[0];
+            sortedDistances[size] = distances[0];
+            replaceTop(distances[size], rowIds[size], addresses[size]);
+        }
+        return new Hits(sortedAddresses, sortedDistances, query);
+    }
+
+    private void replaceTop(float distance, long rowId, long address) {
+        int at = 0;
+        for (int child = 1; child < size; child = 2 * at + 1) {
+            child += child + 1 < size && isFarther(child + 1, distances[child], rowIds[child]) ? 1 : 0;
+            if (!isFarther(child, distance, rowId)) {
+                break;
+            }
+            move(child, at);
+            at = child;
+        }
+        put(at, distance, rowId, address);
+    }
+
+    private boolean isFarther(int entry, float distance, long rowId) {
+        return distances[entry] > distance || (distances[entry] == distance && rowIds[entry] > rowId);
+    }
+
+    private void move(int from, int to) {
+        put(to, distances[from], rowIds[from], addresses[from]);
+    }
+
+    private void put(int at, float distance, long rowId, long address) {
+        distances[at] = distance;
+        rowIds[at] = rowId;
+        addresses[at] = address;
+    }
+}

@@ -1,22 +1,23 @@
 package io.monodon.testing;
 
+import static io.monodon.testing.RandomData.field;
+
+import io.monodon.base.Cancellation;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.base.Cancellation;
-import io.monodon.lance.expr.Expr;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
-import io.monodon.lance.expr.Input;
-import java.util.stream.IntStream;
 import io.monodon.lance.batch.Json;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import io.monodon.lance.expr.Sql;
-import static io.monodon.testing.RandomData.field;
 
 /// Seeded rows with awkward values, and seeded expressions over them.
 public final class RandomSql {
@@ -40,41 +41,60 @@ public final class RandomSql {
             Fields.named(Json.FIELD, "doc"),
             field("vector", "fixed_size_list:float:4")));
 
-    private static final String[] WORDS = {"''", "'a'", "'Ab'", "'whale'", "' 12'", "'12'", "'größe'", "'a_b%'", "'鯨 and 🐳'", "'it''s a Whale'"};
+    private static final String[] WORDS = {
+        "''", "'a'", "'Ab'", "'whale'", "' 12'", "'12'", "'größe'", "'a_b%'", "'鯨 and 🐳'", "'it''s a Whale'"
+    };
     private static final String[] DOCS = {
         "'{\"a\": 1, \"b\": \"x\", \"c\": [1, 2.5, \"y\"], \"d\": {\"e\": true}}'",
-        "'{\"b\": \"é\\n\", \"a\": -70000, \"c\": []}'", "'{\"a\": null, \"c\": [1e30]}'", "'[1, {\"a\": 2}]'", "'7'"
+        "'{\"b\": \"é\\n\", \"a\": -70000, \"c\": []}'",
+        "'{\"a\": null, \"c\": [1e30]}'",
+        "'[1, {\"a\": 2}]'",
+        "'7'"
     };
 
     /// Each `#` and letter stands for an expression of that kind, and `@` and a letter for a column or a literal.
     /// Computed floats are compared without NaN and -0.0, whose signs upstream tells apart.
     private static final Map<Character, String[]> FORMS = Map.of(
-            'i', forms("(#i + #i);(#i - @i);(#i * #I);(#i / 7);(#i % 5);tiny + 100;tiny * tiny;-big;abs(#i);length(#s);strpos(#s, #S);ascii(#s)"
-                    + ";coalesce(#i, #i);nullif(#i, #I);greatest(#i, #i);least(#i, #I, @i);try_cast(#s as int);try_cast(#r as smallint);cast(#b as int)"
-                    + ";coalesce(try_cast(#i as tinyint unsigned), 5);coalesce(case when #b then #i when #b then #I end);nums[#I];array_max(nums)"
-                    + ";date_part('year', #t);date_part('dow', #t);date_part('week', #t);date_part('hour', #t);date_part('doy', born)"
-                    + ";date_part('millisecond', seen);to_unixtime(#t);json_get_int(doc, 'a');json_array_length(doc, '$.c');levenshtein(#s, #S)"
-                    + ";regexp_count(#s, '[a-e]');octet_length(#s);gcd(#i, 12);cast(array_length(#l) as int);cast(array_position(nums, #I) as int)"),
-            'r', forms("(#r + #r);(#r - #i);(#r * #R);(#r / 4);(#r % 3);-d;abs(#r);round(#r);round(d, 1);trunc(#r);coalesce(floor(#r));coalesce(ceil(#r))"
-                    + ";sqrt(abs(#r));power(#r, 2);ln(abs(#r));exp(f / 100);signum(#r);cast(#i as double);cast(#r as float);try_cast(#s as double)"
-                    + ";cast(#n as double);coalesce(#r, #R);nanvl(d, #R);date_part('epoch', #t);json_get_float(doc, 'a')"),
-            'n', forms("(#n + #n);(#n - id);(price * #n);(price / 3);(#n % 7);abs(#n);cast(tiny as decimal(6, 1));try_cast(#r as decimal(8, 3));round(price, 1)"),
-            's', forms("(#s || #s);upper(#s);lower(#s);initcap(#s);reverse(#s);btrim(#s);ltrim(#s, 'aw');rtrim(#s, 'e');coalesce(substr(#s, #I));coalesce(substr(#s, #I, 3))"
-                    + ";left(#s, #I);right(#s, #I);lpad(#s, 7, #S);rpad(#s, #I);repeat(#s, 2);replace(#s, 'a', #S);translate(#s, 'ahl', 'X鯨')"
-                    + ";split_part(#s, 'a', 2);split_part(#s, ' ', -1);concat(#s, #i);concat_ws('-', #s, #s);md5(#s);coalesce(#s, #S);nullif(#s, #S)"
-                    + ";cast(#i as string);cast(@r as string);cast(#n as string);cast(#t as string);cast(born as string);cast(#b as string)"
-                    + ";regexp_replace(#s, '(\\w)(e)', '\\2\\1');regexp_replace(#s, 'A|l*', '-', 'gi');array_to_string(#l, '+');tags[-1]"
-                    + ";to_char(#t, '%Y/%m/%d %H:%M %a');json_extract(doc, '$.c[*]');json_extract(doc, '$.d.e');json_extract(doc, '$');json_get_string(doc, 'b')"),
-            't', forms("date_trunc('month', #t);date_trunc('week', #t);date_trunc('hour', #t);cast(born as timestamp(6));cast(#t as timestamp(3))"
-                    + ";to_timestamp_seconds(id * 86399);coalesce(seen + interval '36 hours');coalesce(seen, timestamp '2020-02-29 12:00:00')"),
-            'l', forms("make_array(#i, #i);array_append(nums, #i);array_concat(nums, nums);array_distinct(#l);array_sort(#l);array_reverse(#l);array_slice(#l, 2, -1);array_remove(nums, #I)"),
-            'b', forms("(#b AND #b);(#b OR #b);(NOT #b);(#i ? #i);(#i ? #I);(nanvl(#r + 0.0, 7) ? nanvl(#r + 0.0, 2));(d ? #I);(#s ? #s);(#n ? #n);(#n ? #i);(#t ? #t);(#b = #b)"
-                    + ";(id ? #I);(f ? #R);(born ? date '1999-12-31');(zoned ? timestamp '2000-01-01 01:00:00');(seen ? date '2000-01-02')"
-                    + ";(#i IN (#I, #I, #I, #I));(#i NOT IN (#I, NULL));(#s IN (#S, #S, #S, #S));(id IN (tiny, #I));(#i BETWEEN #I AND #i);(d NOT BETWEEN #R AND 9)"
-                    + ";(#i IS NULL);(#s IS NOT NULL);(point IS NULL);(#b IS TRUE);(#b IS NOT FALSE);(#s LIKE '%a%e');(#s LIKE '_b%');(#s NOT LIKE '%\\_%')"
-                    + ";(#s ILIKE '%WH_LE');(#s LIKE note);(#s LIKE '%_ and _');regexp_like(#s, '^\\w+$');regexp_like(#s, 'WH|\\d', 'i');contains(#s, #S)"
-                    + ";starts_with(#s, #S);ends_with(#s, 'e');isnan(#r);array_has(nums, #i);array_has(tags, #S);array_has_any(nums, [1, 2])"
-                    + ";array_has_all(tags, ['a']);empty(#l);json_exists(doc, '$.d');json_array_contains(doc, '$.c', 'y');contains_tokens(entityName, 'a Whale')"));
+            'i',
+                    forms(
+                            "(#i + #i);(#i - @i);(#i * #I);(#i / 7);(#i % 5);tiny + 100;tiny * tiny;-big;abs(#i);length(#s);strpos(#s, #S);ascii(#s)"
+                                    + ";coalesce(#i, #i);nullif(#i, #I);greatest(#i, #i);least(#i, #I, @i);try_cast(#s as int);try_cast(#r as smallint);cast(#b as int)"
+                                    + ";coalesce(try_cast(#i as tinyint unsigned), 5);coalesce(case when #b then #i when #b then #I end);nums[#I];array_max(nums)"
+                                    + ";date_part('year', #t);date_part('dow', #t);date_part('week', #t);date_part('hour', #t);date_part('doy', born)"
+                                    + ";date_part('millisecond', seen);to_unixtime(#t);json_get_int(doc, 'a');json_array_length(doc, '$.c');levenshtein(#s, #S)"
+                                    + ";regexp_count(#s, '[a-e]');octet_length(#s);gcd(#i, 12);cast(array_length(#l) as int);cast(array_position(nums, #I) as int)"),
+            'r',
+                    forms(
+                            "(#r + #r);(#r - #i);(#r * #R);(#r / 4);(#r % 3);-d;abs(#r);round(#r);round(d, 1);trunc(#r);coalesce(floor(#r));coalesce(ceil(#r))"
+                                    + ";sqrt(abs(#r));power(#r, 2);ln(abs(#r));exp(f / 100);signum(#r);cast(#i as double);cast(#r as float);try_cast(#s as double)"
+                                    + ";cast(#n as double);coalesce(#r, #R);nanvl(d, #R);date_part('epoch', #t);json_get_float(doc, 'a')"),
+            'n',
+                    forms(
+                            "(#n + #n);(#n - id);(price * #n);(price / 3);(#n % 7);abs(#n);cast(tiny as decimal(6, 1));try_cast(#r as decimal(8, 3));round(price, 1)"),
+            's',
+                    forms(
+                            "(#s || #s);upper(#s);lower(#s);initcap(#s);reverse(#s);btrim(#s);ltrim(#s, 'aw');rtrim(#s, 'e');coalesce(substr(#s, #I));coalesce(substr(#s, #I, 3))"
+                                    + ";left(#s, #I);right(#s, #I);lpad(#s, 7, #S);rpad(#s, #I);repeat(#s, 2);replace(#s, 'a', #S);translate(#s, 'ahl', 'X鯨')"
+                                    + ";split_part(#s, 'a', 2);split_part(#s, ' ', -1);concat(#s, #i);concat_ws('-', #s, #s);md5(#s);coalesce(#s, #S);nullif(#s, #S)"
+                                    + ";cast(#i as string);cast(@r as string);cast(#n as string);cast(#t as string);cast(born as string);cast(#b as string)"
+                                    + ";regexp_replace(#s, '(\\w)(e)', '\\2\\1');regexp_replace(#s, 'A|l*', '-', 'gi');array_to_string(#l, '+');tags[-1]"
+                                    + ";to_char(#t, '%Y/%m/%d %H:%M %a');json_extract(doc, '$.c[*]');json_extract(doc, '$.d.e');json_extract(doc, '$');json_get_string(doc, 'b')"),
+            't',
+                    forms(
+                            "date_trunc('month', #t);date_trunc('week', #t);date_trunc('hour', #t);cast(born as timestamp(6));cast(#t as timestamp(3))"
+                                    + ";to_timestamp_seconds(id * 86399);coalesce(seen + interval '36 hours');coalesce(seen, timestamp '2020-02-29 12:00:00')"),
+            'l',
+                    forms(
+                            "make_array(#i, #i);array_append(nums, #i);array_concat(nums, nums);array_distinct(#l);array_sort(#l);array_reverse(#l);array_slice(#l, 2, -1);array_remove(nums, #I)"),
+            'b',
+                    forms(
+                            "(#b AND #b);(#b OR #b);(NOT #b);(#i ? #i);(#i ? #I);(nanvl(#r + 0.0, 7) ? nanvl(#r + 0.0, 2));(d ? #I);(#s ? #s);(#n ? #n);(#n ? #i);(#t ? #t);(#b = #b)"
+                                    + ";(id ? #I);(f ? #R);(born ? date '1999-12-31');(zoned ? timestamp '2000-01-01 01:00:00');(seen ? date '2000-01-02')"
+                                    + ";(#i IN (#I, #I, #I, #I));(#i NOT IN (#I, NULL));(#s IN (#S, #S, #S, #S));(id IN (tiny, #I));(#i BETWEEN #I AND #i);(d NOT BETWEEN #R AND 9)"
+                                    + ";(#i IS NULL);(#s IS NOT NULL);(point IS NULL);(#b IS TRUE);(#b IS NOT FALSE);(#s LIKE '%a%e');(#s LIKE '_b%');(#s NOT LIKE '%\\_%')"
+                                    + ";(#s ILIKE '%WH_LE');(#s LIKE note);(#s LIKE '%_ and _');regexp_like(#s, '^\\w+$');regexp_like(#s, 'WH|\\d', 'i');contains(#s, #S)"
+                                    + ";starts_with(#s, #S);ends_with(#s, 'e');isnan(#r);array_has(nums, #i);array_has(tags, #S);array_has_any(nums, [1, 2])"
+                                    + ";array_has_all(tags, ['a']);empty(#l);json_exists(doc, '$.d');json_array_contains(doc, '$.c', 'y');contains_tokens(entityName, 'a Whale')"));
 
     private static final Map<Character, String[]> LEAVES = Map.of(
             'i', forms("id;tiny;count;big;point.x"),
@@ -128,11 +148,14 @@ public final class RandomSql {
     /// Rows with these ids, in [#SCHEMA].
     public BatchStream rows(IntStream ids, BufferAllocator allocator) {
         List<Batch> rows = ids.mapToObj(id -> Batches.build(SCHEMA.getFields().size(), 1, column -> {
-            Field field = SCHEMA.getFields().get(column);
-            String sql = column == 0 ? Integer.toString(id) : random.nextInt(7) == 0 ? "NULL" : literal(field.getName());
-            Expr value = Sql.assigned(Sql.value(sql, new Schema(List.of())), field);
-            return new Input(1, _ -> null, Cancellation.withoutDeadline()).vector(value, field, allocator);
-        })).toList();
+                    Field field = SCHEMA.getFields().get(column);
+                    String sql = column == 0
+                            ? Integer.toString(id)
+                            : random.nextInt(7) == 0 ? "NULL" : literal(field.getName());
+                    Expr value = Sql.assigned(Sql.value(sql, new Schema(List.of())), field);
+                    return new Input(1, _ -> null, Cancellation.withoutDeadline()).vector(value, field, allocator);
+                }))
+                .toList();
         try (BatchStream _ = Batches.stream(SCHEMA, rows)) {
             return Batches.stream(SCHEMA, rows.isEmpty() ? List.of() : List.of(Batches.concat(rows, allocator)));
         }
@@ -147,7 +170,8 @@ public final class RandomSql {
             case "price" -> any("0", "'0.05'", "'-1.25'", "7", "'99999.99'");
             case "flag" -> any("true", "false");
             case "born" -> any("'1969-12-31'", "'1999-12-31'", "'2000-02-29'", "'2021-01-03'");
-            case "seen", "zoned" -> any("'1969-12-31 23:59:58.5'", "'2000-01-01 01:00:00'", "'2000-01-02'", "'2024-12-30 22:10:05.123'");
+            case "seen", "zoned" ->
+                any("'1969-12-31 23:59:58.5'", "'2000-01-01 01:00:00'", "'2000-01-02'", "'2024-12-30 22:10:05.123'");
             case "point" -> "named_struct('x', %s, 'odd name', %s)".formatted(any("NULL", "1", "-2", "20"), any(WORDS));
             case "nums" -> any("[]", "[1]", "[3, 1, 2, 1]", "[7, NULL, 0]");
             case "tags" -> any("[]", "['a']", "['whale', 'a', NULL]", "['Ab', '']");

@@ -1,20 +1,20 @@
 package io.monodon.testing;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.lance.batch.BatchStream;
-import org.apache.arrow.memory.BufferAllocator;
-import java.nio.file.Files;
+import io.monodon.lance.batch.Ipc;
 import java.io.IOException;
 import java.io.InputStream;
-import io.monodon.lance.batch.Ipc;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.OutputStream;
-import java.nio.file.Path;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
-import java.io.UncheckedIOException;
 
 /// Moves batches to and from embedded upstream Lance, through [Sdk].
 public final class Upstream {
@@ -25,7 +25,8 @@ public final class Upstream {
 
     /// Writes and closes the batches, for `raw.create` or `raw.add`.
     public static Path ipcFile(Path file, BatchStream batches) {
-        try (batches; OutputStream output = Files.newOutputStream(file)) {
+        try (batches;
+                OutputStream output = Files.newOutputStream(file)) {
             Ipc.writeFile(batches, output);
             return file;
         } catch (IOException e) {
@@ -48,7 +49,9 @@ public final class Upstream {
                 }
                 return replies;
                 """, Map.of("folder", folder, "queries", queries));
-        return replies.valueStream().map(reply -> reply.isTextual() ? new Answer(null, List.of(), reply.asText()) : read(reply, allocator)).toList();
+        return replies.valueStream()
+                .map(reply -> reply.isTextual() ? new Answer(null, List.of(), reply.asText()) : read(reply, allocator))
+                .toList();
     }
 
     private static Answer read(JsonNode files, BufferAllocator allocator) {

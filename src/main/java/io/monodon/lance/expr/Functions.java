@@ -1,6 +1,5 @@
 package io.monodon.lance.expr;
 
-import java.util.Set;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -8,6 +7,7 @@ import io.monodon.lance.batch.Fields;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -17,9 +17,9 @@ final class Functions {
     static final int MANY = Integer.MAX_VALUE;
 
     /// Upstream gives these the same type for large strings as for others.
- private static final Set<String> NEVER_LARGE = Set.of("ascii", "left", "right", "substr", "substring", "md5");
+    private static final Set<String> NEVER_LARGE = Set.of("ascii", "left", "right", "substr", "substring", "md5");
 
- private static final Functions ALL = new Functions();
+    private static final Functions ALL = new Functions();
 
     private record Definition(int fewest, int most, Function<List<Expr>, Expr> bind) {}
 
@@ -65,7 +65,11 @@ final class Functions {
                     name,
                     required,
                     parameters.size(),
-                    arguments -> RowCalls.of(name, conform(arguments, parameters), NEVER_LARGE.contains(name) ? result : Types.sizedFor(result, arguments.subList(0, 1)), body));
+                    arguments -> RowCalls.of(
+                            name,
+                            conform(arguments, parameters),
+                            NEVER_LARGE.contains(name) ? result : Types.sizedFor(result, arguments.subList(0, 1)),
+                            body));
         }
     }
 

@@ -1,9 +1,9 @@
 package io.monodon.lance.expr;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;

@@ -135,7 +135,8 @@ final class RegexFunctions {
 
     /// An empty match does not count straight after another match, or between the halves of a surrogate pair.
     private static boolean counts(Matcher match, String text, int previousEnd) {
-        return match.end() != previousEnd && (match.start() == text.length() || !Character.isLowSurrogate(text.charAt(match.start())));
+        return match.end() != previousEnd
+                && (match.start() == text.length() || !Character.isLowSurrogate(text.charAt(match.start())));
     }
 
     private static String group(Matcher matcher, @Nullable String reference) {

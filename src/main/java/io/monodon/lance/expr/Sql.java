@@ -1,13 +1,13 @@
 package io.monodon.lance.expr;
 
-import org.apache.arrow.vector.FieldVector;
-import java.util.stream.IntStream;
-import io.monodon.lance.batch.Slots;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Slots;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -58,7 +58,9 @@ public final class Sql {
     public static List<Expr> constants(FieldVector vector) {
         var slots = new Slots(vector);
         Field type = vector.getField();
-        return IntStream.range(0, slots.count()).<Expr>mapToObj(row -> new Expr.Constant(ValueReader.value(slots, row), type)).toList();
+        return IntStream.range(0, slots.count())
+                .<Expr>mapToObj(row -> new Expr.Constant(ValueReader.value(slots, row), type))
+                .toList();
     }
 
     /// `value IN (candidates)`.

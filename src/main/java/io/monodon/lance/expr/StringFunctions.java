@@ -86,7 +86,10 @@ final class StringFunctions {
                 2,
                 2,
                 arguments -> RowCalls.of(
-                        "||", asTexts(arguments), Arithmetic.like(Types.sizedFor(TEXT, arguments), arguments), row -> join("", row.all())));
+                        "||",
+                        asTexts(arguments),
+                        Arithmetic.like(Types.sizedFor(TEXT, arguments), arguments),
+                        row -> join("", row.all())));
         table.define(
                 "concat",
                 1,
@@ -97,7 +100,9 @@ final class StringFunctions {
                 2,
                 Functions.MANY,
                 arguments -> RowCalls.withNulls(
-                        "concat_ws", asTexts(arguments), TEXT,
+                        "concat_ws",
+                        asTexts(arguments),
+                        TEXT,
                         row -> row.get(0) == null
                                 ? null
                                 : join(row.text(0), row.all().subList(1, row.size()))));

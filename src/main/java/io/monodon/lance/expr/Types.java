@@ -25,7 +25,7 @@ final class Types {
     static final Field DOUBLE = of(new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE));
     static final Field TEXT = of(ArrowType.Utf8.INSTANCE);
     static final Field LARGE_TEXT = of(ArrowType.LargeUtf8.INSTANCE);
- static final Field BINARY = of(ArrowType.Binary.INSTANCE);
+    static final Field BINARY = of(ArrowType.Binary.INSTANCE);
     static final Field DATE = of(new ArrowType.Date(DateUnit.DAY));
     static final Field TIME = of(new ArrowType.Time(TimeUnit.NANOSECOND, 64));
 

@@ -51,17 +51,16 @@ public final class ValueSet {
     }
 
     private static int hash(long key) {
-        return (int) ((key ^ key >>> Integer.SIZE) * 0x9E3779B97F4A7C15L >>> Integer.SIZE);
+        return (int) (((key ^ (key >>> Integer.SIZE)) * 0x9E3779B97F4A7C15L) >>> Integer.SIZE);
     }
 
     /// The length and the last bytes, where keys with a common prefix differ.
     private static long sample(byte[] data, int start, int end) {
-        long sample = end - start;
+        long sample = (long) end - start;
         for (int i = Math.max(start, end - 12); i < end; i++) {
             sample = 131 * sample + data[i];
         }
         return sample;
-
     }
 
     /// The constants that are not null, as they were listed.
@@ -84,7 +83,8 @@ public final class ValueSet {
             }
         } else {
             for (int row = nulls.nextClearBit(0); row < count; row = nulls.nextClearBit(row + 1)) {
-                boolean possible = !(candidates instanceof Values.Bytes bytes) || admits(sample(bytes.data(), bytes.starts()[row], bytes.ends()[row]));
+                boolean possible = !(candidates instanceof Values.Bytes bytes)
+                        || admits(sample(bytes.data(), bytes.starts()[row], bytes.ends()[row]));
                 if (possible && others.contains(candidates.at(row))) {
                     found.set(row);
                 }

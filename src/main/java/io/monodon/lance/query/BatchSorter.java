@@ -1,25 +1,26 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Ordering;
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import io.monodon.base.Execution;
 import io.monodon.lance.batch.Fields;
-import java.util.stream.IntStream;
+import io.monodon.lance.batch.Picks;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.batch.SpillFile;
+import io.monodon.lance.expr.Ordering;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.batch.Picks;
 import java.util.PrimitiveIterator;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import org.apache.arrow.vector.types.pojo.Schema;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.SpillFile;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// A stable sort of batches by their first columns, in bounded memory. Rows that cannot be among the first `wanted`
 /// are dropped as they come. What still outgrows the memory goes to disk in sorted runs, which are then merged.
@@ -45,7 +46,10 @@ final class BatchSorter implements AutoCloseable {
     BatchSorter(Schema schema, List<Query.Order> orders, long wanted, long memoryBytes, Execution execution) {
         this.schema = Fields.rewrite(schema, field -> Fields.withDictionary(field, null));
         this.orders = orders;
-        orderings = schema.getFields().stream().limit(orders.size()).map(Ordering::ofRows).toList();
+        orderings = schema.getFields().stream()
+                .limit(orders.size())
+                .map(Ordering::ofRows)
+                .toList();
         this.wanted = wanted;
         this.memoryBytes = memoryBytes;
         this.execution = execution;
@@ -76,7 +80,9 @@ final class BatchSorter implements AutoCloseable {
     private Batch aboveBar(Batch batch, Slots[] worst) {
         try (batch) {
             Slots[] keys = keys(batch);
-            int[] rows = IntStream.range(0, batch.rowCount()).filter(row -> compare(keys, row, worst, (int) wanted - 1) < 0).toArray();
+            int[] rows = IntStream.range(0, batch.rowCount())
+                    .filter(row -> compare(keys, row, worst, (int) wanted - 1) < 0)
+                    .toArray();
             return Batches.take(batch, rows, execution.allocator());
         }
     }
@@ -85,7 +91,12 @@ final class BatchSorter implements AutoCloseable {
         try (Batch all = Batches.concat(held, execution.allocator())) {
             release();
             Slots[] keys = keys(all);
-            int[] rows = IntStream.range(0, all.rowCount()).boxed().sorted((a, b) -> compare(keys, a, keys, b)).limit(wanted).mapToInt(row -> row).toArray();
+            int[] rows = IntStream.range(0, all.rowCount())
+                    .boxed()
+                    .sorted((a, b) -> compare(keys, a, keys, b))
+                    .limit(wanted)
+                    .mapToInt(row -> row)
+                    .toArray();
             return Batches.take(all, rows, execution.allocator());
         }
     }
@@ -99,11 +110,15 @@ final class BatchSorter implements AutoCloseable {
     }
 
     private BatchStream pieces(Batch sorted) {
-        int step = Math.clamp(RUN_BATCH_BYTES * (long) sorted.rowCount() / Math.max(1, sorted.byteSize()), 1, Lookups.BATCH_ROWS);
-        PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < sorted.rowCount(), start -> start + step).iterator();
+        int step = Math.clamp(
+                RUN_BATCH_BYTES * (long) sorted.rowCount() / Math.max(1, sorted.byteSize()), 1, Lookups.BATCH_ROWS);
+        PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < sorted.rowCount(), start -> start + step)
+                .iterator();
         Supplier<@Nullable Batch> next = () -> {
             int start = starts.hasNext() ? starts.nextInt() : -1;
-            return start < 0 ? null : Batches.slice(sorted, start, Math.min(step, sorted.rowCount() - start), execution.allocator());
+            return start < 0
+                    ? null
+                    : Batches.slice(sorted, start, Math.min(step, sorted.rowCount() - start), execution.allocator());
         };
         return Batches.stream(schema, next, sorted::close);
     }
@@ -125,7 +140,9 @@ final class BatchSorter implements AutoCloseable {
         for (Run run = merging.poll(); run != null; run = merging.poll()) {
             picks.add(sources.computeIfAbsent(run, _ -> sources.size()), run.row++, 1);
             if (run.row == requireNonNull(run.batch).rowCount()) {
-                List<Batch> batches = sources.keySet().stream().map(source -> requireNonNull(source.batch)).toList();
+                List<Batch> batches = sources.keySet().stream()
+                        .map(source -> requireNonNull(source.batch))
+                        .toList();
                 return refill(run, Batches.gather(batches, picks, execution.allocator()), merging);
             }
             merging.add(run);
@@ -153,11 +170,12 @@ final class BatchSorter implements AutoCloseable {
         for (int key = 0; key < left.length; key++) {
             boolean leftNull = left[key].isNull(leftRow);
             boolean rightNull = right[key].isNull(rightRow);
-            int order = leftNull || rightNull
-                    ? Boolean.compare(leftNull, rightNull) * (orders.get(key).nullsFirst() ? -1 : 1)
-                    : orderings.get(key).compare(left[key], leftRow, right[key], rightRow) * (orders.get(key).ascending() ? 1 : -1);
+            if (leftNull != rightNull) {
+                return leftNull == orders.get(key).nullsFirst() ? -1 : 1;
+            }
+            int order = leftNull ? 0 : orderings.get(key).compare(left[key], leftRow, right[key], rightRow);
             if (order != 0) {
-                return order;
+                return (order < 0) == orders.get(key).ascending() ? -1 : 1;
             }
         }
         return 0;

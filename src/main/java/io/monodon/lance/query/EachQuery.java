@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /// Runs the operators above a search once for each of its queries, so that a limit or an order applies to each.
 final class EachQuery extends RowSource {

@@ -1,23 +1,24 @@
 package io.monodon.lance.query;
 
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.Workers;
+import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.monodon.base.ErrorCode;
-import io.monodon.base.Execution;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.List;
-import io.monodon.lance.kernel.Metric;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import io.monodon.base.Workers;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// Measures every allowed row, on all cores and once for all queries. It gives one [Hits] for each query that finds any.
+/// Measures every allowed row, on all cores and once for all queries. It gives one [Hits] for each query that finds
+/// any.
 final class ExactSearch extends RowSource {
     /// Large enough to stream from memory, and small enough for the cores to finish together.
     private static final int SPAN_BYTES = 2 << 20;
@@ -41,7 +42,8 @@ final class ExactSearch extends RowSource {
         this.nearest = nearest;
         this.prefilter = prefilter;
         this.execution = execution;
-        column = VectorColumn.find(snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
+        column = VectorColumn.find(
+                snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
         metric = column.metricOf(nearest);
         long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, snapshot.rowCount()));
         if (wanted > Nearest.MAX_RESULTS / queryCount()) {
@@ -87,10 +89,12 @@ final class ExactSearch extends RowSource {
                 found[thread] = searcher.found();
             }
         });
-        return IntStream.range(0, queryCount()).mapToObj(query -> {
-            Arrays.stream(found).skip(1).forEach(other -> found[0][query].offerAll(other[query]));
-            return found[0][query].drain(query);
-        }).toList();
+        return IntStream.range(0, queryCount())
+                .mapToObj(query -> {
+                    Arrays.stream(found).skip(1).forEach(other -> found[0][query].offerAll(other[query]));
+                    return found[0][query].drain(query);
+                })
+                .toList();
     }
 
     private static Function<Span, BitSet> collect(RowSource rows) {
@@ -106,11 +110,13 @@ final class ExactSearch extends RowSource {
                 current.set(RowAddress.offset(address));
             }
         }
-        return span -> byFragment.getOrDefault(span.fragment().id(), new BitSet()).get(span.start(), span.end());
+        return span ->
+                byFragment.getOrDefault(span.fragment().id(), new BitSet()).get(span.start(), span.end());
     }
 
     @Override
     String describe() {
-        return "ExactSearch: column=%s, metric=%s, k=%d, queries=%d".formatted(column.name(), metric.label(), k, queryCount());
+        return "ExactSearch: column=%s, metric=%s, k=%d, queries=%d"
+                .formatted(column.name(), metric.label(), k, queryCount());
     }
 }

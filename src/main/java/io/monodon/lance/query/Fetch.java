@@ -1,17 +1,17 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.table.Snapshot;
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.base.Execution;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.arrow.vector.types.pojo.Schema;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.Snapshot;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// The top of every plan: reads and computes the result's columns for the rows that reach it.
 final class Fetch extends Step implements BatchStream {
@@ -40,9 +40,18 @@ final class Fetch extends Step implements BatchStream {
         List<Field> fields = schema.getFields();
         int first = fields.size() - values.size();
         try (Lookup lookup = lookups.next()) {
-            Batch batch = lookup == null ? null : Batches.build(fields.size(), lookup.size(), i -> i < first
-                    ? Vectors.integers(fields.get(i), lookup.size(), _ -> lookup.hits().query(), allocator)
-                    : lookup.input().vector(values.get(i - first), fields.get(i), allocator));
+            Batch batch = lookup == null
+                    ? null
+                    : Batches.build(
+                            fields.size(),
+                            lookup.size(),
+                            i -> i < first
+                                    ? Vectors.integers(
+                                            fields.get(i),
+                                            lookup.size(),
+                                            _ -> lookup.hits().query(),
+                                            allocator)
+                                    : lookup.input().vector(values.get(i - first), fields.get(i), allocator));
             record(started, batch == null ? 0 : batch.rowCount());
             return batch;
         }
@@ -50,7 +59,8 @@ final class Fetch extends Step implements BatchStream {
 
     @Override
     String describe() {
-        return "Fetch: columns=" + schema.getFields().stream().map(Field::getName).toList();
+        return "Fetch: columns="
+                + schema.getFields().stream().map(Field::getName).toList();
     }
 
     @Override

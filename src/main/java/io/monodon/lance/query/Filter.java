@@ -1,11 +1,11 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.table.Snapshot;
 import io.monodon.base.Execution;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.monodon.lance.expr.Sql;
 
 /// Keeps those of its input's rows for which a filter is true.
 final class Filter extends RowSource {

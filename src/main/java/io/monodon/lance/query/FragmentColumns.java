@@ -1,15 +1,16 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.table.FragmentReader;
-import io.monodon.lance.table.TableFragment;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.lance.file.ColumnReader;
-import org.apache.arrow.vector.FieldVector;
-import java.util.HashMap;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
-import static java.util.Objects.requireNonNull;
+import io.monodon.lance.file.ColumnReader;
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.TableFragment;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 
 /// The columns of a [Reading] in one fragment, for one thread.
 final class FragmentColumns implements AutoCloseable {
@@ -27,7 +28,8 @@ final class FragmentColumns implements AutoCloseable {
     }
 
     ColumnReader column(String name) {
-        return columns.computeIfAbsent(name, _ -> reader.column(requireNonNull(reading.fields().get(name))));
+        return columns.computeIfAbsent(
+                name, _ -> reader.column(requireNonNull(reading.fields().get(name))));
     }
 
     long bytesPerRow() {

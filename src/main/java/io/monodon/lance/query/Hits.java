@@ -19,7 +19,10 @@ public record Hits(long[] addresses, float @Nullable [] distances, int query) {
     Hits slice(int from, int to) {
         return to - from == size()
                 ? this
-                : new Hits(Arrays.copyOfRange(addresses, from, to), distances == null ? null : Arrays.copyOfRange(distances, from, to), query);
+                : new Hits(
+                        Arrays.copyOfRange(addresses, from, to),
+                        distances == null ? null : Arrays.copyOfRange(distances, from, to),
+                        query);
     }
 
     public Hits keep(BitSet rows) {

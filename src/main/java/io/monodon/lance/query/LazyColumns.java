@@ -1,11 +1,11 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Input;
 import io.monodon.base.Execution;
-import org.apache.arrow.vector.FieldVector;
-import java.util.function.Function;
+import io.monodon.lance.expr.Input;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
+import org.apache.arrow.vector.FieldVector;
 
 /// The columns of one batch, each read when it is first asked for and freed on closing.
 final class LazyColumns implements AutoCloseable {

@@ -1,21 +1,21 @@
 package io.monodon.lance.query;
 
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Picks;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.Input;
 import io.monodon.lance.table.RowAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.base.Execution;
-import org.apache.arrow.vector.FieldVector;
-import java.util.function.IntFunction;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.LongFunction;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
 
 /// The columns of one batch of rows. Each fragment is read once a column, in ascending order.
 public final class Lookup implements AutoCloseable {
@@ -41,7 +41,12 @@ public final class Lookup implements AutoCloseable {
         for (int start = 0; start < sorted.length; start = addPart(sorted, start)) {
             partStarts.add(start);
         }
-        picks = ascending && parts.size() == 1 ? null : picks(addresses, sorted, partStarts.stream().mapToInt(start -> start).toArray());
+        picks = ascending && parts.size() == 1
+                ? null
+                : picks(
+                        addresses,
+                        sorted,
+                        partStarts.stream().mapToInt(start -> start).toArray());
     }
 
     private static boolean isAscending(long[] addresses) {
@@ -115,7 +120,9 @@ public final class Lookup implements AutoCloseable {
         if (distances != null && name.equals(SystemColumns.DISTANCE.getName())) {
             return Vectors.floats(SystemColumns.DISTANCE, distances, allocator);
         }
-        IntFunction<FieldVector> part = i -> fragments.apply(parts.get(i).fragmentId()).read(name, parts.get(i).rows());
+        IntFunction<FieldVector> part = i -> fragments
+                .apply(parts.get(i).fragmentId())
+                .read(name, parts.get(i).rows());
         if (picks == null) {
             return part.apply(0);
         }

@@ -1,16 +1,17 @@
 package io.monodon.lance.query;
 
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.Execution;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
-import java.util.function.Consumer;
-import io.monodon.base.Execution;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /// Cuts a stream of rows into batches of bounded size, in which the columns of some expressions can be read.
 public final class Lookups implements AutoCloseable {
@@ -26,7 +27,8 @@ public final class Lookups implements AutoCloseable {
     private int position;
 
     /// `source` gives null after its last rows. They may be in any order, and may repeat.
-    public Lookups(Supplier<@Nullable Hits> source, List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
+    public Lookups(
+            Supplier<@Nullable Hits> source, List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
         this.source = source;
         reading = new Reading(expressions, snapshot, execution);
     }
@@ -69,7 +71,10 @@ public final class Lookups implements AutoCloseable {
         if (open.size() == OPEN_FRAGMENTS && !open.containsKey(id)) {
             open.pollFirstEntry().getValue().close();
         }
-        return open.computeIfAbsent(id, _ -> new FragmentColumns(reading, requireNonNull(reading.snapshot().manifest().findFragment(id))));
+        return open.computeIfAbsent(
+                id,
+                _ -> new FragmentColumns(
+                        reading, requireNonNull(reading.snapshot().manifest().findFragment(id))));
     }
 
     @Override

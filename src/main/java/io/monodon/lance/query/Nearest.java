@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.ErrorCode;
-import java.util.List;
 import io.monodon.lance.kernel.Metric;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// A search for the rows nearest to some vectors. The result gains `_distance`, and comes nearest first, with ties

@@ -1,18 +1,18 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import java.util.ArrayList;
 import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.monodon.base.MonodonException;
 import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import io.monodon.lance.expr.Sql;
 
 /// The columns of a query's result, in upstream's order: those selected, then `_distance`, then `_rowid`.
 final class Outputs {
@@ -22,12 +22,14 @@ final class Outputs {
     Outputs(Query query, Schema table, Schema scope) {
         metadata = table.getCustomMetadata();
         String distance = SystemColumns.DISTANCE.getName();
-        for (Query.Projection projection : Objects.requireNonNullElse(query.projections(), List.of(new Query.Projection("*", null)))) {
+        for (Query.Projection projection :
+                Objects.requireNonNullElse(query.projections(), List.of(new Query.Projection("*", null)))) {
             if (projection.sql() != null && !projection.sql().equals("*")) {
                 add(projection.name(), Sql.value(projection.sql(), scope));
             } else if (projection.name().equals("*")) {
                 table.getFields().stream()
-                        .filter(field -> query.nearest() == null || !field.getName().equals(distance))
+                        .filter(field ->
+                                query.nearest() == null || !field.getName().equals(distance))
                         .forEach(field -> add(field.getName(), new Expr.Column(field)));
             } else {
                 add(projection.name(), Sql.column(projection.name(), scope));

@@ -1,15 +1,15 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.table.Snapshot;
-import java.util.function.UnaryOperator;
-import java.util.ArrayList;
 import io.monodon.base.Execution;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// Checks a query and chooses its operators. It reads no rows, and the plan holds nothing until it is pulled.
 final class Planner {
@@ -25,28 +25,38 @@ final class Planner {
         Nearest nearest = query.nearest();
         Schema scope = nearest == null ? SystemColumns.with(snapshot) : SystemColumns.withDistance(snapshot);
         boolean after = nearest != null && !query.prefilter();
-        Expr filter = query.filter() == null ? null : Sql.filter(query.filter(), after || nearest == null ? scope : SystemColumns.with(snapshot));
-        List<Sort.Key> keys = query.orderBy().stream().map(order -> new Sort.Key(Sql.column(order.column(), scope), order)).toList();
+        Expr filter = query.filter() == null
+                ? null
+                : Sql.filter(query.filter(), after || nearest == null ? scope : SystemColumns.with(snapshot));
+        List<Sort.Key> keys = query.orderBy().stream()
+                .map(order -> new Sort.Key(Sql.column(order.column(), scope), order))
+                .toList();
         var outputs = new Outputs(query, snapshot.schema().toArrow(), scope);
         if (nearest == null) {
             return new Fetch(outputs, false, page(matching(filter), keys, query), snapshot, execution);
         }
-        var search = new ExactSearch(snapshot, nearest, query.offset(), after || filter == null ? null : matching(filter), execution);
+        var search = new ExactSearch(
+                snapshot, nearest, query.offset(), after || filter == null ? null : matching(filter), execution);
         UnaryOperator<RowSource> above = found -> page(after ? filtered(found, filter) : found, keys, query);
         boolean several = search.queryCount() > 1;
-        return new Fetch(outputs, several, several ? new EachQuery(search, above) : above.apply(search), snapshot, execution);
+        return new Fetch(
+                outputs, several, several ? new EachQuery(search, above) : above.apply(search), snapshot, execution);
     }
 
     /// Rows that some term of the filter lists outright are looked up, and only they meet the other terms. Otherwise
     /// the filter runs in a scan.
     RowSource matching(@Nullable Expr filter) {
-        List<Expr> terms = filter instanceof Expr.Junction junction && junction.all() ? junction.arguments() : Stream.ofNullable(filter).toList();
+        List<Expr> terms = filter instanceof Expr.Junction junction && junction.all()
+                ? junction.arguments()
+                : Stream.ofNullable(filter).toList();
         for (int listing = 0; listing < terms.size(); listing++) {
             RowSource rows = Take.of(terms.get(listing), snapshot);
             if (rows != null) {
                 var others = new ArrayList<>(terms);
                 others.remove(listing);
-                return others.isEmpty() ? rows : filtered(rows, others.size() == 1 ? others.getFirst() : new Expr.Junction(true, others));
+                return others.isEmpty()
+                        ? rows
+                        : filtered(rows, others.size() == 1 ? others.getFirst() : new Expr.Junction(true, others));
             }
         }
         return new Scan(snapshot, filter, execution);

@@ -1,13 +1,13 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.table.Snapshot;
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import io.monodon.base.Execution;
 import io.monodon.lance.batch.Json;
-import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.table.Snapshot;
+import org.jspecify.annotations.Nullable;
 
 /// Runs queries. Whatever is wrong with a query itself is thrown before any row is read.
 public final class Queries {

@@ -58,7 +58,9 @@ public record Query(
 
         /// Columns computed by SQL, in the map's order.
         public Builder projections(Map<String, String> sqlByName) {
-            projections = sqlByName.entrySet().stream().map(entry -> new Projection(entry.getKey(), entry.getValue())).toList();
+            projections = sqlByName.entrySet().stream()
+                    .map(entry -> new Projection(entry.getKey(), entry.getValue()))
+                    .toList();
             return this;
         }
 

@@ -1,19 +1,20 @@
 package io.monodon.lance.query;
 
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
-import java.util.stream.Collectors;
-import io.monodon.base.Execution;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import io.monodon.lance.batch.LanceField;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.monodon.lance.batch.RowRanges;
-import static java.util.Objects.requireNonNull;
 
 /// What some expressions need from a table: the columns that they name, and of a struct only the members.
 final class Reading {
@@ -29,7 +30,8 @@ final class Reading {
                 .flatMap(expression -> expression.columns().stream())
                 .map(Expr.Column::path)
                 .collect(Collectors.groupingBy(List::getFirst));
-        paths.forEach((name, used) -> snapshot.schema().find(name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
+        paths.forEach((name, used) ->
+                snapshot.schema().find(name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
         offsets = paths.containsKey(SystemColumns.ROW_OFFSET) ? new RowOffsets(snapshot) : null;
     }
 
@@ -38,7 +40,8 @@ final class Reading {
         if (!field.metadata().isEmpty() || paths.stream().anyMatch(path -> path.size() == depth)) {
             return field;
         }
-        Map<String, List<List<String>>> byMember = paths.stream().collect(Collectors.groupingBy(path -> path.get(depth)));
+        Map<String, List<List<String>>> byMember =
+                paths.stream().collect(Collectors.groupingBy(path -> path.get(depth)));
         return field.withChildren(field.children().stream()
                 .filter(member -> byMember.containsKey(member.name()))
                 .map(member -> prune(member, requireNonNull(byMember.get(member.name())), depth + 1))
@@ -64,12 +67,16 @@ final class Reading {
             case SystemColumns.CREATED_AT -> fragment.createdAt().get(rows);
             case SystemColumns.UPDATED_AT -> fragment.updatedAt().get(rows);
             case SystemColumns.ROW_OFFSET -> requireNonNull(offsets).of(fragment, offsets(rows));
-            case SystemColumns.ROW_ADDRESS -> offsets(rows).mapToLong(offset -> RowAddress.of(fragment.id(), offset)).toArray();
+            case SystemColumns.ROW_ADDRESS ->
+                offsets(rows)
+                        .mapToLong(offset -> RowAddress.of(fragment.id(), offset))
+                        .toArray();
             default -> throw new IllegalArgumentException(name + " is not among the columns being read");
         };
     }
 
     private static IntStream offsets(RowRanges rows) {
-        return IntStream.range(0, rows.size()).flatMap(range -> IntStream.range((int) rows.start(range), (int) rows.end(range)));
+        return IntStream.range(0, rows.size())
+                .flatMap(range -> IntStream.range((int) rows.start(range), (int) rows.end(range)));
     }
 }

@@ -4,8 +4,8 @@ import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -29,7 +29,8 @@ final class RowOffsets {
     long[] of(TableFragment fragment, IntStream physical) {
         long start = starts[Arrays.binarySearch(fragmentIds, fragment.id())];
         RoaringBitmap deleted = snapshot.deletions(fragment);
-        return physical.mapToLong(offset -> start + offset - deleted.rankLong(offset)).toArray();
+        return physical.mapToLong(offset -> start + offset - deleted.rankLong(offset))
+                .toArray();
     }
 
     /// The addresses of the rows at ascending offsets, without those past the end.
@@ -42,7 +43,9 @@ final class RowOffsets {
         for (int i = 0; i < fragmentIds.length; i++) {
             RoaringBitmap deleted = null;
             for (; next < offsets.length && offsets[next] < starts[i + 1]; next++) {
-                deleted = deleted == null ? snapshot.deletions(snapshot.fragments().get(i)) : deleted;
+                deleted = deleted == null
+                        ? snapshot.deletions(snapshot.fragments().get(i))
+                        : deleted;
                 addresses.add(RowAddress.of(fragmentIds[i], physical((int) (offsets[next] - starts[i]), deleted)));
             }
         }

@@ -1,19 +1,19 @@
 package io.monodon.lance.query;
 
+import io.monodon.base.Execution;
+import io.monodon.base.Workers;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.monodon.base.Execution;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.expr.Sql;
 import java.util.stream.Stream;
-import io.monodon.base.Workers;
+import org.jspecify.annotations.Nullable;
 
 /// The live rows that a filter keeps. Spans are filtered on all cores in waves, which start small so that a query
 /// with a limit reads little more than it needs.
@@ -43,7 +43,9 @@ final class Scan extends RowSource {
     Hits produce() {
         reading.execution().cancellation().check();
         var wave = new ArrayList<Span>();
-        for (long end = scanned + waveRows; scanned < end && spans.hasNext(); scanned += wave.getLast().size()) {
+        for (long end = scanned + waveRows;
+                scanned < end && spans.hasNext();
+                scanned += wave.getLast().size()) {
             wave.add(spans.next());
         }
         if (wave.isEmpty()) {
@@ -56,7 +58,8 @@ final class Scan extends RowSource {
             Workers.forEach(kept.length, i -> kept[i] = matches(wave.get(i), filter));
             waveRows = Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
         }
-        var addresses = new long[Arrays.stream(kept).mapToInt(BitSet::cardinality).sum()];
+        var addresses =
+                new long[Arrays.stream(kept).mapToInt(BitSet::cardinality).sum()];
         int count = 0;
         for (int i = 0; i < kept.length; i++) {
             long first = RowAddress.of(wave.get(i).fragment().id(), wave.get(i).start());
@@ -92,7 +95,8 @@ final class Scan extends RowSource {
 
     @Override
     String describe() {
-        return "Scan: version=" + snapshot.version() + ", fragments=" + snapshot.fragments().size()
-                + (filter == null ? "" : ", filter=" + Sql.describe(filter)) + (scanned == 0 ? "" : ", scanned=" + scanned);
+        return "Scan: version=" + snapshot.version() + ", fragments="
+                + snapshot.fragments().size() + (filter == null ? "" : ", filter=" + Sql.describe(filter))
+                + (scanned == 0 ? "" : ", scanned=" + scanned);
     }
 }

@@ -1,22 +1,22 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.table.Snapshot;
-import java.util.ArrayList;
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.base.Execution;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.arrow.vector.types.pojo.Schema;
 import io.monodon.lance.batch.Slots;
-import java.lang.foreign.ValueLayout;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.table.Snapshot;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// Orders rows by some columns. It sorts only the keys and the addresses; other columns are read afterwards.
 final class Sort extends RowSource {
@@ -45,9 +45,15 @@ final class Sort extends RowSource {
     @Nullable
     Hits produce() {
         if (sorter == null) {
-            var fields = new ArrayList<>(keys.stream().map(key -> key.column().type()).toList());
+            var fields = new ArrayList<>(
+                    keys.stream().map(key -> key.column().type()).toList());
             fields.addAll(List.of(ADDRESS, SystemColumns.DISTANCE));
-            var filling = new BatchSorter(new Schema(fields), keys.stream().map(Key::order).toList(), wanted, BatchSorter.MEMORY_BYTES, execution);
+            var filling = new BatchSorter(
+                    new Schema(fields),
+                    keys.stream().map(Key::order).toList(),
+                    wanted,
+                    BatchSorter.MEMORY_BYTES,
+                    execution);
             sorter = filling;
             lookups.forEach(lookup -> filling.add(keysOf(lookup)));
         }
@@ -56,9 +62,12 @@ final class Sort extends RowSource {
                 return null;
             }
             var addresses = new Slots(batch.column(keys.size()));
-            MemorySegment distances = new Slots(batch.columns().getLast()).data().asSlice(0, (long) Float.BYTES * batch.rowCount());
+            MemorySegment distances =
+                    new Slots(batch.columns().getLast()).data().asSlice(0, (long) Float.BYTES * batch.rowCount());
             return new Hits(
-                    IntStream.range(0, batch.rowCount()).mapToLong(addresses::integer).toArray(),
+                    IntStream.range(0, batch.rowCount())
+                            .mapToLong(addresses::integer)
+                            .toArray(),
                     scored ? distances.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED) : null,
                     query);
         }
@@ -71,17 +80,27 @@ final class Sort extends RowSource {
         BufferAllocator allocator = execution.allocator();
         return Batches.build(keys.size() + 2, hits.size(), i -> {
             if (i < keys.size()) {
-                return lookup.input().vector(keys.get(i).column(), keys.get(i).column().type(), allocator);
+                return lookup.input()
+                        .vector(keys.get(i).column(), keys.get(i).column().type(), allocator);
             }
             return i == keys.size()
                     ? Vectors.integers(ADDRESS, hits.size(), row -> hits.addresses()[row], allocator)
-                    : Vectors.floats(SystemColumns.DISTANCE, Objects.requireNonNullElse(hits.distances(), new float[hits.size()]), allocator);
+                    : Vectors.floats(
+                            SystemColumns.DISTANCE,
+                            Objects.requireNonNullElse(hits.distances(), new float[hits.size()]),
+                            allocator);
         });
     }
 
     @Override
     String describe() {
-        return "Sort: by=" + keys.stream().map(Key::order).map(order -> order.column() + (order.ascending() ? "" : " DESC") + (order.nullsFirst() ? " NULLS FIRST" : "")).toList();
+        return "Sort: by="
+                + keys.stream()
+                        .map(Key::order)
+                        .map(order -> order.column()
+                                + (order.ascending() ? "" : " DESC")
+                                + (order.nullsFirst() ? " NULLS FIRST" : ""))
+                        .toList();
     }
 
     @Override

@@ -11,7 +11,10 @@ import org.roaringbitmap.PeekableIntIterator;
 record Span(TableFragment fragment, int start, int end) {
     /// The table in spans of at most so many rows, in order.
     static Iterator<Span> cover(Snapshot snapshot, int rows) {
-        Iterator<TableFragment> fragments = snapshot.fragments().stream().filter(fragment -> fragment.liveRows() > 0).toList().iterator();
+        Iterator<TableFragment> fragments = snapshot.fragments().stream()
+                .filter(fragment -> fragment.liveRows() > 0)
+                .toList()
+                .iterator();
         return new Iterator<>() {
             private @Nullable Span last;
 
@@ -22,8 +25,11 @@ record Span(TableFragment fragment, int start, int end) {
 
             @Override
             public Span next() {
-                Span from = last == null || last.end == last.fragment.physicalRows() ? new Span(fragments.next(), 0, 0) : last;
-                last = new Span(from.fragment, from.end, from.end + Math.min(rows, from.fragment.physicalRows() - from.end));
+                Span from = last == null || last.end == last.fragment.physicalRows()
+                        ? new Span(fragments.next(), 0, 0)
+                        : last;
+                last = new Span(
+                        from.fragment, from.end, from.end + Math.min(rows, from.fragment.physicalRows() - from.end));
                 return last;
             }
         };

@@ -1,22 +1,22 @@
 package io.monodon.lance.query;
 
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.file.ColumnReader;
+import io.monodon.lance.kernel.Metric;
+import io.monodon.lance.kernel.Rows;
+import io.monodon.lance.kernel.Scorer;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.monodon.lance.file.ColumnReader;
-import io.monodon.base.Execution;
-import org.apache.arrow.vector.FieldVector;
-import java.util.stream.IntStream;
 import java.util.List;
-import io.monodon.lance.kernel.Metric;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.kernel.Rows;
-import io.monodon.lance.kernel.Scorer;
-import io.monodon.lance.batch.Slots;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
 
 /// One thread's share of an exact search. It scores vectors where they lie in the file when it can. Null vectors and
 /// distances that are NaN are left out.
@@ -36,7 +36,9 @@ final class SpanSearcher implements AutoCloseable {
     SpanSearcher(Reading reading, VectorColumn column, Metric metric, Nearest nearest, int k, int spanRows) {
         this.reading = reading;
         this.column = column;
-        scorers = nearest.vectors().stream().map(vector -> Scorer.of(metric, column.element(), vector)).toList();
+        scorers = nearest.vectors().stream()
+                .map(vector -> Scorer.of(metric, column.element(), vector))
+                .toList();
         found = new TopK[column.multi() ? 1 : scorers.size()];
         Arrays.setAll(found, _ -> new TopK(k));
         lowest = Objects.requireNonNullElse(nearest.lowerBound(), Float.NEGATIVE_INFINITY);
@@ -60,7 +62,9 @@ final class SpanSearcher implements AutoCloseable {
             open = new FragmentColumns(reading, span.fragment());
         }
         List<String> path = column.column().path();
-        Optional<List<ColumnReader.Run>> runs = column.multi() || path.size() > 1 ? Optional.empty() : open.column(path.getFirst()).inPlace(span.start(), span.end());
+        Optional<List<ColumnReader.Run>> runs = column.multi() || path.size() > 1
+                ? Optional.empty()
+                : open.column(path.getFirst()).inPlace(span.start(), span.end());
         if (runs.isPresent()) {
             runs.get().forEach(run -> scoreInPlace(span, allowed, run));
             return;
@@ -79,7 +83,9 @@ final class SpanSearcher implements AutoCloseable {
     private void scoreInPlace(Span span, BitSet allowed, ColumnReader.Run run) {
         int first = (int) run.firstRow() - span.start();
         int count = 0;
-        for (int row = allowed.nextSetBit(first); row >= 0 && row < first + run.rowCount(); row = allowed.nextSetBit(row + 1)) {
+        for (int row = allowed.nextSetBit(first);
+                row >= 0 && row < first + run.rowCount();
+                row = allowed.nextSetBit(row + 1)) {
             picks[count] = row - first;
             offsets[count++] = span.start() + row;
         }
@@ -89,7 +95,8 @@ final class SpanSearcher implements AutoCloseable {
     private void scoreCopies(FragmentColumns fragment, RowRanges rows) {
         Execution execution = reading.execution();
         try (var columns = new LazyColumns(rows.rowCount(), name -> fragment.read(name, rows), execution);
-                FieldVector vector = columns.input().vector(column.column(), column.column().type(), execution.allocator())) {
+                FieldVector vector =
+                        columns.input().vector(column.column(), column.column().type(), execution.allocator())) {
             var values = new Slots(vector);
             int count = 0;
             for (int row = 0; row < rows.rowCount(); row++) {
@@ -104,7 +111,9 @@ final class SpanSearcher implements AutoCloseable {
                 }
                 offer(found[0], fragment.fragment(), count);
             } else {
-                score(fragment.fragment(), new Rows(values.children().getFirst().data(), column.vectorBytes(), picks, count));
+                score(
+                        fragment.fragment(),
+                        new Rows(values.children().getFirst().data(), column.vectorBytes(), picks, count));
             }
         }
     }
@@ -121,7 +130,9 @@ final class SpanSearcher implements AutoCloseable {
     private float sumOfNearest(Slots lists, int row) {
         reading.execution().cancellation().check();
         Slots vectors = lists.children().getFirst();
-        int[] present = IntStream.range((int) lists.start(row), (int) lists.start(row + 1)).filter(i -> !vectors.isNull(i)).toArray();
+        int[] present = IntStream.range((int) lists.start(row), (int) lists.start(row + 1))
+                .filter(i -> !vectors.isNull(i))
+                .toArray();
         var rows = new Rows(vectors.children().getFirst().data(), column.vectorBytes(), present, present.length);
         var each = new float[present.length];
         float sum = 0;

@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /// An operator of a plan, which describes and measures itself.
 abstract class Step {
@@ -20,7 +20,11 @@ abstract class Step {
 
     /// An operator's time includes that of its inputs.
     final String explain(boolean measured) {
-        String line = describe() + (measured ? String.format(Locale.ROOT, ", rows=%d, time=%.3fms", rows, nanos / 1e6) : "");
-        return line + "\n" + inputs().stream().map(input -> input.explain(measured).indent(2)).collect(Collectors.joining());
+        String line =
+                describe() + (measured ? String.format(Locale.ROOT, ", rows=%d, time=%.3fms", rows, nanos / 1e6) : "");
+        return line + "\n"
+                + inputs().stream()
+                        .map(input -> input.explain(measured).indent(2))
+                        .collect(Collectors.joining());
     }
 }

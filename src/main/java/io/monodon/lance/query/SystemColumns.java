@@ -2,12 +2,12 @@ package io.monodon.lance.query;
 
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.FloatingPointPrecision;
-import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
-import java.util.stream.Stream;
 
 /// The columns that a query can name although no file holds them.
 public final class SystemColumns {
@@ -16,10 +16,13 @@ public final class SystemColumns {
     static final String ROW_OFFSET = "_rowoffset";
     static final String CREATED_AT = "_row_created_at_version";
     static final String UPDATED_AT = "_row_last_updated_at_version";
-    static final Field DISTANCE = Field.nullable("_distance", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
+    static final Field DISTANCE =
+            Field.nullable("_distance", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
     static final Field QUERY_INDEX = Field.notNullable("query_index", new ArrowType.Int(32, true));
 
-    private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT).map(SystemColumns::field).toList();
+    private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT)
+            .map(SystemColumns::field)
+            .toList();
 
     private SystemColumns() {}
 
@@ -36,6 +39,7 @@ public final class SystemColumns {
 
     /// The same and `_distance`, which hides a column of that name.
     static Schema withDistance(Snapshot snapshot) {
-        return new Schema(Stream.concat(Stream.of(DISTANCE), with(snapshot).getFields().stream()).toList());
+        return new Schema(Stream.concat(Stream.of(DISTANCE), with(snapshot).getFields().stream())
+                .toList());
     }
 }

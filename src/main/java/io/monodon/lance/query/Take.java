@@ -6,14 +6,15 @@ import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
-import org.apache.arrow.vector.types.pojo.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The rows that a filter lists by `_rowid`, `_rowaddr` or `_rowoffset`, found without reading any column.
 final class Take extends RowSource {
-    private static final Set<String> KEYS = Set.of(SystemColumns.ROW_ID, SystemColumns.ROW_ADDRESS, SystemColumns.ROW_OFFSET);
+    private static final Set<String> KEYS =
+            Set.of(SystemColumns.ROW_ID, SystemColumns.ROW_ADDRESS, SystemColumns.ROW_OFFSET);
 
     private final Snapshot snapshot;
     private final String key;
@@ -24,18 +25,22 @@ final class Take extends RowSource {
         super(List.of());
         this.snapshot = snapshot;
         this.key = key;
-        this.values = Lookup.distinctSorted(values.stream().mapToLong(Long.class::cast).toArray());
+        this.values = Lookup.distinctSorted(
+                values.stream().mapToLong(Long.class::cast).toArray());
     }
 
     /// Null when the term is not such a list.
     static @Nullable Take of(Expr term, Snapshot snapshot) {
-        if (term.arguments().isEmpty() || !(term.arguments().getFirst() instanceof Expr.Column column) || !KEYS.contains(column.path().getFirst())) {
+        if (term.arguments().isEmpty()
+                || !(term.arguments().getFirst() instanceof Expr.Column column)
+                || !KEYS.contains(column.path().getFirst())) {
             return null;
         }
         return switch (term) {
-            case Expr.In in -> new Take(snapshot, column.path().getFirst(), in.constants().values());
-            case Expr.Comparison(Operator operator, Expr _, Expr.Constant(Long value, Field _), Field _) when operator == Operator.EQUAL ->
-                new Take(snapshot, column.path().getFirst(), List.of(value));
+            case Expr.In in ->
+                new Take(snapshot, column.path().getFirst(), in.constants().values());
+            case Expr.Comparison(Operator operator, Expr _, Expr.Constant(Long value, Field _), Field _)
+            when operator == Operator.EQUAL -> new Take(snapshot, column.path().getFirst(), List.of(value));
             default -> null;
         };
     }
@@ -47,17 +52,25 @@ final class Take extends RowSource {
             return null;
         }
         done = true;
-        return Hits.of(switch (key) {
-            case SystemColumns.ROW_OFFSET -> new RowOffsets(snapshot).addresses(values);
-            case SystemColumns.ROW_ID -> Arrays.stream(snapshot.addressesOf(values)).filter(address -> address != RowAddress.NONE).sorted().toArray();
-            default -> Arrays.stream(values).filter(this::isLive).toArray();
-        });
+        return Hits.of(
+                switch (key) {
+                    case SystemColumns.ROW_OFFSET -> new RowOffsets(snapshot).addresses(values);
+                    case SystemColumns.ROW_ID ->
+                        Arrays.stream(snapshot.addressesOf(values))
+                                .filter(address -> address != RowAddress.NONE)
+                                .sorted()
+                                .toArray();
+                    default -> Arrays.stream(values).filter(this::isLive).toArray();
+                });
     }
 
     private boolean isLive(long address) {
         TableFragment fragment = snapshot.manifest().findFragment(RowAddress.fragmentId(address));
         int offset = RowAddress.offset(address);
-        return fragment != null && offset >= 0 && offset < fragment.physicalRows() && !snapshot.deletions(fragment).contains(offset);
+        return fragment != null
+                && offset >= 0
+                && offset < fragment.physicalRows()
+                && !snapshot.deletions(fragment).contains(offset);
     }
 
     @Override

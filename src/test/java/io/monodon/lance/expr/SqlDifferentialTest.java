@@ -1,29 +1,29 @@
 package io.monodon.lance.expr;
 
-import java.util.TreeSet;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
-import java.util.Comparator;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.lance.batch.Fields;
-import java.util.stream.IntStream;
 import io.monodon.lance.batch.Json;
-import java.util.List;
-import java.util.Map;
 import io.monodon.testing.Memory;
-import io.monodon.base.MonodonException;
-import java.util.Objects;
-import java.nio.file.Path;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.RandomSql;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.monodon.testing.Sdk;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.monodon.testing.Upstream;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /// Random expressions give the types and values that upstream's do. Where upstream fails there is nothing to compare.
 class SqlDifferentialTest {
@@ -36,23 +36,34 @@ class SqlDifferentialTest {
     void randomExpressionsAgreeWithUpstream(@TempDir Path folder) {
         long seed = Long.getLong("seed", 1);
         Path file = Upstream.ipcFile(folder.resolve("rows.arrow"), Json.asText(rows(), memory.allocator()));
-        Sdk.run("await raw.create(await lancedb.connect(args.folder), 't', args.file)", Map.of("folder", folder, "file", file));
-        List<String> expressions = Stream.generate(new RandomSql(seed)::value).limit(EXPRESSIONS).toList();
+        Sdk.run(
+                "await raw.create(await lancedb.connect(args.folder), 't', args.file)",
+                Map.of("folder", folder, "file", file));
+        List<String> expressions =
+                Stream.generate(new RandomSql(seed)::value).limit(EXPRESSIONS).toList();
         List<Upstream.Answer> answers = Upstream.query(
-                folder, expressions.stream().map(sql -> "table.query().select({x: " + Upstream.js(sql) + "})").toList(), memory.allocator());
+                folder,
+                expressions.stream()
+                        .map(sql -> "table.query().select({x: " + Upstream.js(sql) + "})")
+                        .toList(),
+                memory.allocator());
 
-        var differences = new TreeSet<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
-        try (BatchStream stream = rows(); Batch batch = stream.next()) {
+        var differences =
+                new TreeSet<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+        try (BatchStream stream = rows();
+                Batch batch = stream.next()) {
             for (int i = 0; i < EXPRESSIONS; i++) {
-                String difference = answers.get(i).error() == null ? compare(expressions.get(i), batch, answers.get(i)) : null;
+                String difference =
+                        answers.get(i).error() == null ? compare(expressions.get(i), batch, answers.get(i)) : null;
                 if (difference != null) {
                     differences.add(expressions.get(i) + ": " + difference);
                 }
             }
         }
-        
+
         assertThat(String.join("\n", differences)).isEmpty();
-        assertThat(answers.stream().filter(answer -> answer.error() == null)).hasSizeGreaterThan(EXPRESSIONS * 85 / 100);
+        assertThat(answers.stream().filter(answer -> answer.error() == null))
+                .hasSizeGreaterThan(EXPRESSIONS * 85 / 100);
     }
 
     private BatchStream rows() {
@@ -60,21 +71,35 @@ class SqlDifferentialTest {
     }
 
     private String compare(String sql, Batch batch, Upstream.Answer expected) {
-        List<String> names = RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
-        var input = new Input(batch.rowCount(), name -> batch.column(names.indexOf(name)), memory.execution().cancellation());
+        List<String> names =
+                RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
+        var input = new Input(
+                batch.rowCount(),
+                name -> batch.column(names.indexOf(name)),
+                memory.execution().cancellation());
         try {
             Expr value = Sql.value(sql, RandomSql.SCHEMA);
             String type = Fields.describe(value.type()).replace("large_", "");
-            String expectedType = Fields.describe(expected.schema().getFields().getFirst()).replace("large_", "");
+            String expectedType =
+                    Fields.describe(expected.schema().getFields().getFirst()).replace("large_", "");
             if (!type.equals(expectedType)) {
                 return "has type " + type + ", not " + expectedType;
             }
             try (Batch result = input.batch(List.of(value), List.of(value.type()), memory.allocator())) {
                 List<List<Object>> rows = RandomData.rows(result);
                 return IntStream.range(0, rows.size())
-                        .filter(row -> !same(rows.get(row).getFirst(), expected.rows().get(row).getFirst()))
-                        .mapToObj(row -> "gives %s, not %s, for %s".formatted(rows.get(row), expected.rows().get(row),
-                                value.columns().stream().map(column -> batch.column(names.indexOf(column.path().getFirst())).getObject(row)).toList()))
+                        .filter(row -> !same(
+                                rows.get(row).getFirst(),
+                                expected.rows().get(row).getFirst()))
+                        .mapToObj(row -> "gives %s, not %s, for %s"
+                                .formatted(
+                                        rows.get(row),
+                                        expected.rows().get(row),
+                                        value.columns().stream()
+                                                .map(column -> batch.column(names.indexOf(
+                                                                column.path().getFirst()))
+                                                        .getObject(row))
+                                                .toList()))
                         .findFirst()
                         .orElse(null);
             }
@@ -87,7 +112,10 @@ class SqlDifferentialTest {
     private static boolean same(Object ours, Object theirs) {
         if (ours instanceof Double || ours instanceof Float) {
             double value = ((Number) ours).doubleValue();
-            return ours.equals(theirs) || (theirs instanceof Number other && Math.abs(value - other.doubleValue()) <= 1e-6 * Math.abs(value) && Double.isFinite(value));
+            return ours.equals(theirs)
+                    || (theirs instanceof Number other
+                            && Math.abs(value - other.doubleValue()) <= 1e-6 * Math.abs(value)
+                            && Double.isFinite(value));
         }
         return Objects.equals(ours, theirs);
     }

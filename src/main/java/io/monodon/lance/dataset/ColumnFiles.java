@@ -1,0 +1,139 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.Merge;
+import io.monodon.lance.proto.TransactionProto.Project;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.query.Lookup;
+import io.monodon.lance.query.Lookups;
+import io.monodon.lance.table.DataFileWriter;
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PrimitiveIterator;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Changes a table's columns without touching the files that it has.
+final class ColumnFiles {
+    private static final int STEP_ROWS = 16_384;
+
+    private ColumnFiles() {}
+
+    /// A change to these columns, for which the fragments already have all that they need.
+    static Change project(List<LanceField> columns) {
+        Project.Builder project = Project.newBuilder().addAllFields(new LanceSchema(columns, Map.of()).storedFields());
+        return new Change(Transaction.newBuilder().setProject(project).build(), false);
+    }
+
+    /// A change to these columns, of which the `added` ones get a file in each fragment, filled with the `values`.
+    static Change merge(
+            Snapshot read,
+            List<LanceField> columns,
+            List<LanceField> added,
+            List<Expr> values,
+            Attempt attempt,
+            Execution execution) {
+        var schema = new LanceSchema(columns, read.schema().metadata());
+        Merge.Builder merge = Merge.newBuilder()
+                .addAllFields(schema.storedFields())
+                .putAllSchemaMetadata(read.manifest().stored().getSchemaMetadataMap());
+        var written = new LanceSchema(added, Map.of());
+        for (TableFragment fragment : read.fragments()) {
+            Fragment.Builder next = fragment.stored().toBuilder();
+            if (!added.isEmpty() && fragment.liveRows() > 0) {
+                next.addFiles(attempt.wrote(write(read, fragment, written, values, execution)));
+            }
+            merge.addFragments(next);
+        }
+        return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
+    }
+
+    private static DataFile write(
+            Snapshot read, TableFragment fragment, LanceSchema schema, List<Expr> values, Execution execution) {
+        List<Field> fields = IntStream.range(0, values.size())
+                .mapToObj(i -> Fields.named(
+                        values.get(i).type(), schema.fields().get(i).name()))
+                .toList();
+        var lookups = new Lookups(everyPlace(read, fragment), values, read, execution);
+        Supplier<@Nullable Batch> next = () -> {
+            try (Lookup lookup = lookups.next()) {
+                return lookup == null ? null : lookup.input().batch(values, fields, execution.allocator());
+            }
+        };
+        try (BatchStream rows = Conform.to(
+                        schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator());
+                var writer = new DataFileWriter(
+                        read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
+            Batches.forEach(rows, writer::write);
+            return writer.finish();
+        }
+    }
+
+    /// A row for each place in a fragment. A deleted row's values might fail the expression, so a live row stands in.
+    private static Supplier<@Nullable Hits> everyPlace(Snapshot read, TableFragment fragment) {
+        RoaringBitmap deleted = read.deletions(fragment);
+        int anyLive = (int) deleted.nextAbsentValue(0);
+        PrimitiveIterator.OfInt offsets =
+                IntStream.range(0, fragment.physicalRows()).iterator();
+        return () -> {
+            LongStream.Builder addresses = LongStream.builder();
+            int count = 0;
+            for (; count < STEP_ROWS && offsets.hasNext(); count++) {
+                int offset = offsets.nextInt();
+                addresses.add(RowAddress.of(fragment.id(), deleted.contains(offset) ? anyLive : offset));
+            }
+            return count == 0 ? null : Hits.of(addresses.build().toArray());
+        };
+    }
+
+    /// The exact path of a field that exists. A change to the schema never guesses at case.
+    static List<String> resolve(Snapshot read, String path) {
+        List<String> found = Sql.column(path, read.schema().toArrow()).path();
+        if (!found.equals(Sql.splitPath(path))) {
+            throw ErrorCode.COLUMN_NOT_FOUND.error(
+                    "There is no column '" + path + "', though there is '" + String.join(".", found) + "'");
+        }
+        return found;
+    }
+
+    /// The fields with the one at `path` replaced by what `change` gives for it, which may be nothing.
+    static List<LanceField> edit(
+            List<LanceField> fields, List<String> path, Function<LanceField, Optional<LanceField>> change) {
+        return fields.stream()
+                .flatMap(field -> {
+                    if (!field.name().equals(path.getFirst())) {
+                        return Stream.of(field);
+                    }
+                    if (path.size() == 1) {
+                        return change.apply(field).stream();
+                    }
+                    List<LanceField> members = edit(field.children(), path.subList(1, path.size()), change);
+                    return members.isEmpty() ? Stream.<LanceField>empty() : Stream.of(field.withChildren(members));
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,105 @@
+package io.monodon.lance.encoding;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.Arrays;
+import java.lang.foreign.MemorySegment;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+/// Finds the distinct values of a page, in order of first use.
+public final class DictionaryEncoder {
+    private static final int SAMPLE = 4096;
+
+    private final ByteValues values;
+    /// Random, so that nobody can prepare values that all collide.
+    private final long seed = ThreadLocalRandom.current().nextLong();
+    /// Open addressing. A slot holds a value's hash above its number, which counts from 1.
+    private long[] slots = new long[256];
+
+    private int[] firstUses = new int[slots.length / 2];
+    private int size;
+
+    private DictionaryEncoder(ByteValues values) {
+        this.values = values;
+    }
+
+    /// Whether evenly spread values repeat at all, which is a quick way to rule a dictionary out.
+    public static boolean repeats(ByteValues values) {
+        var encoder = new DictionaryEncoder(values);
+        int count = Math.min(SAMPLE, values.count());
+        for (int i = 0; i < count; i++) {
+            encoder.numberOf((int) ((long) i * values.count() / count));
+        }
+        return encoder.size < 0.98 * count;
+    }
+
+    /// Fills `entries` and `indices`, unless there are more than `limit` distinct values.
+    ///
+    /// @param valid the slots that count; the others get index 0
+    public static boolean encode(ByteValues values, Bits valid, int limit, Values entries, FixedValues indices) {
+        var encoder = new DictionaryEncoder(values);
+        indices.expect(values.count());
+        for (int i = 0; i < values.count(); i++) {
+            indices.append(valid.get(i) ? encoder.numberOf(i) : 0);
+            if (encoder.size > limit) {
+                return false;
+            }
+        }
+        for (int i = 0; i < encoder.size; i++) {
+            entries.append(values, encoder.firstUses[i], encoder.firstUses[i] + 1);
+        }
+        return true;
+    }
+
+    private int numberOf(int index) {
+        int hash = hash(index);
+        int slot = hash & (slots.length - 1);
+        for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
+            int number = (int) slots[slot] - 1;
+            if ((int) (slots[slot] >>> 32) == hash && values.equal(index, firstUses[number])) {
+                return number;
+            }
+        }
+        firstUses[size++] = index;
+        slots[slot] = (long) hash << 32 | size;
+        if (size == firstUses.length) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    private void grow() {
+        long[] old = slots;
+        slots = new long[2 * old.length];
+        firstUses = Arrays.copyOf(firstUses, old.length);
+        for (long entry : old) {
+            if (entry != 0) {
+                int slot = (int) (entry >>> 32) & (slots.length - 1);
+                while (slots[slot] != 0) {
+                    slot = (slot + 1) & (slots.length - 1);
+                }
+                slots[slot] = entry;
+            }
+        }
+    }
+
+    private int hash(int index) {
+        MemorySegment bytes = values.data().segment();
+        long at = values.start(index);
+        long end = values.start(index + 1);
+        long hash = seed + end - at;
+        for (; at + 8 <= end; at += 8) {
+            hash = mix(hash ^ bytes.get(JAVA_LONG_UNALIGNED, at));
+        }
+        long tail = 0;
+        for (; at < end; at++) {
+            tail = tail << 8 | Byte.toUnsignedLong(bytes.get(JAVA_BYTE, at));
+        }
+        return (int) mix(hash ^ tail);
+    }
+
+    private static long mix(long value) {
+        long factor = 0x9E3779B97F4A7C15L;
+        return value * factor ^ Math.unsignedMultiplyHigh(value, factor);
+    }
+}

@@ -1,0 +1,130 @@
+package io.monodon.lance.encoding;
+
+import java.util.Arrays;
+import org.apache.arrow.memory.BufferAllocator;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+/// Values of a fixed number of bytes. Those of the null type have none.
+public final class FixedValues extends ByteValues {
+    private final int width;
+    private int count;
+
+    public FixedValues(int width, @Nullable BufferAllocator allocator) {
+        this(width, new Bytes(allocator), 0);
+    }
+
+    FixedValues(int width, Bytes data, int count) {
+        super(data);
+        this.width = width;
+        this.count = count;
+    }
+
+    /// The values as those of an encoding that holds this many bytes each.
+    public static FixedValues of(Values values, long width) {
+        if (values instanceof FixedValues fixed && fixed.width == width) {
+            return fixed;
+        }
+        throw mismatch();
+    }
+
+    public int width() {
+        return width;
+    }
+
+    /// A value of at most 8 bytes as an unsigned number.
+    public long get(int index) {
+        return Unsigned.get(data().segment(), (long) index * width, width);
+    }
+
+    public void append(long value) {
+        long at = extend(1);
+        Unsigned.set(data().segment(), at, width, value);
+    }
+
+    /// Adds values for the caller to fill, and returns their offset in [#data].
+    public long extend(int added) {
+        count = Math.addExact(count, added);
+        return data().extend((long) added * width);
+    }
+
+    /// Some values as indices into a dictionary.
+    public int[] toIndices(int from, int to) {
+        int[] indices = new int[to - from];
+        if (width == Integer.BYTES) {
+            MemorySegment.copy(data().segment(), JAVA_INT_UNALIGNED, start(from), indices, 0, indices.length);
+        } else {
+            Arrays.setAll(indices, i -> Math.clamp(get(from + i), -1, Integer.MAX_VALUE));
+        }
+        return indices;
+    }
+
+    @Override
+    public int count() {
+        return count;
+    }
+
+    @Override
+    public long start(int index) {
+        return (long) index * width;
+    }
+
+    @Override
+    public void append(Values source, int from, int to) {
+        appendPlain(of(source, width).data().segment(), start(from), to - from);
+    }
+
+    @Override
+    public void appendEmpty(int added) {
+        count = Math.addExact(count, added);
+        data().appendRepeated(0, (long) added * width);
+    }
+
+    @Override
+    public void gather(Values dictionary, int[] indices) {
+        if (!Unsigned.isWidth(width)) {
+            super.gather(dictionary, indices);
+            return;
+        }
+        MemorySegment entries = of(dictionary, width).plain();
+        int first = count;
+        long at = extend(indices.length);
+        MemorySegment target = data().segment();
+        for (int i = 0; i < indices.length; i++) {
+            long value = validity().get(first + i) ? Unsigned.get(entries, start(indices[i]), width) : 0;
+            Unsigned.set(target, at + start(i), width, value);
+        }
+    }
+
+    @Override
+    public long byteSize(int from, int to) {
+        return start(to - from);
+    }
+
+    @Override
+    public FixedValues newBuilder(@Nullable BufferAllocator allocator) {
+        return new FixedValues(width, allocator);
+    }
+
+    @Override
+    public void expect(int total) {
+        data().expect(start(total));
+    }
+
+    @Override
+    public long plainWidth() {
+        return width;
+    }
+
+    @Override
+    public MemorySegment plain() {
+        return data().segment().asSlice(0, start(count));
+    }
+
+    @Override
+    public void appendPlain(MemorySegment source, long offset, int added) {
+        data().append(source, offset, start(added));
+        count = Math.addExact(count, added);
+    }
+}

@@ -1,0 +1,112 @@
+package io.monodon.lance.encoding;
+
+import java.nio.ByteBuffer;
+import com.google.protobuf.ByteString;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static io.monodon.lance.encoding.Malformed.require;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/// Up to 255 symbols of 1 to 8 bytes. FSST writes each as its one-byte code, and any other byte after [#ESCAPE].
+///
+/// The stored table always has 2312 bytes: a header, 8 bytes for each symbol in use, then their lengths.
+public final class FsstTable {
+    static final int ESCAPE = 255;
+    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
+
+    private static final int STORED_BYTES = 2312;
+    private static final long MAGIC = 0x46535354L << 32;
+    private static final long IN_USE = 1 << 24;
+
+    private final long[] symbols = new long[256];
+    private final byte[] lengths = new byte[256];
+    private int size;
+
+    /// The table in these bytes, or nothing if they say that the strings were left plain.
+    public static Optional<FsstTable> parse(ByteString stored) {
+        require(stored.size() == STORED_BYTES, "an FSST table has the wrong size");
+        ByteBuffer bytes = stored.asReadOnlyByteBuffer().order(LITTLE_ENDIAN);
+        long header = bytes.getLong();
+        require((header & MAGIC) == MAGIC, "an FSST table has the wrong header");
+        if ((header & IN_USE) == 0) {
+            return Optional.empty();
+        }
+        var table = new FsstTable();
+        table.size = (int) (header & 0xFF);
+        for (int code = 0; code < table.size; code++) {
+            table.symbols[code] = bytes.getLong();
+        }
+        for (int code = 0; code < table.size; code++) {
+            table.lengths[code] = (byte) Malformed.bounded(bytes.get(), 8, "the length of an FSST symbol");
+        }
+        return Optional.of(table);
+    }
+
+    ByteString store() {
+        ByteBuffer bytes = ByteBuffer.allocate(STORED_BYTES).order(LITTLE_ENDIAN);
+        bytes.putLong(MAGIC | IN_USE | size);
+        for (int code = 0; code < size; code++) {
+            bytes.putLong(symbols[code]);
+        }
+        return ByteString.copyFrom(bytes.put(lengths, 0, size).clear());
+    }
+
+    int size() {
+        return size;
+    }
+
+    long symbol(int code) {
+        return symbols[code];
+    }
+
+    int length(int code) {
+        return lengths[code];
+    }
+
+    void add(long symbol, int length) {
+        symbols[size] = symbol;
+        lengths[size++] = (byte) length;
+    }
+
+    /// Appends the strings for which these are the codes.
+    public void expand(VariableValues coded, VariableValues out) {
+        byte[] codes = coded.data().contents().toArray(JAVA_BYTE);
+        byte[] plain = new byte[Math.multiplyExact(8, codes.length)];
+        int[] ends = new int[coded.count()];
+        int start = 0;
+        int written = 0;
+        for (int i = 0; i < ends.length; i++) {
+            int end = (int) coded.start(i + 1);
+            ends[i] = written = expand(codes, start, end, plain, written);
+            start = end;
+        }
+        out.offsets().append(ends, ends.length);
+        out.data().append(plain, written);
+    }
+
+    /// Appends the one string for which these are the codes.
+    void expand(MemorySegment coded, VariableValues out) {
+        byte[] codes = coded.toArray(JAVA_BYTE);
+        byte[] plain = new byte[Math.multiplyExact(8, codes.length)];
+        out.data().append(plain, expand(codes, 0, codes.length, plain, 0));
+        out.endValue();
+    }
+
+    private int expand(byte[] codes, int start, int end, byte[] plain, int offset) {
+        int written = offset;
+        int next = start;
+        while (next < end) {
+            int code = codes[next++] & 0xFF;
+            if (code == ESCAPE) {
+                plain[written++] = codes[next++];
+            } else {
+                LONGS.set(plain, written, symbols[code]);
+                written += lengths[code];
+            }
+        }
+        return written;
+    }
+}

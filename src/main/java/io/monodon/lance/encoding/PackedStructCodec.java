@@ -1,0 +1,56 @@
+package io.monodon.lance.encoding;
+
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import io.monodon.lance.proto.PageProto.Encoding;
+import static io.monodon.lance.encoding.Malformed.require;
+
+/// Structs whose children all have a fixed width, one struct after another. The children cannot be null.
+public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {
+    public static PackedStructCodec of(StructValues structs) {
+        return new PackedStructCodec(
+                structs.children().stream().map(Values::plainWidth).toList());
+    }
+
+    public long rowBytes() {
+        return childWidths.stream().mapToLong(Long::longValue).sum();
+    }
+
+    @Override
+    public Encoding describe() {
+        var packed = Encoding.PackedStruct.newBuilder().setRows(FlatCodec.describe(8 * rowBytes()));
+        childWidths.forEach(width -> packed.addChildBits(8 * width));
+        return Encoding.newBuilder().setPackedStruct(packed).build();
+    }
+
+    @Override
+    public void decode(List<MemorySegment> buffers, int count, int from, int to, Values out) {
+        List<Values> children = StructValues.childrenOf(out, childWidths.size());
+        long rowBytes = rowBytes();
+        long offset = 0;
+        for (int i = 0; i < children.size(); i++) {
+            Values child = children.get(i);
+            require(child.plainWidth() == childWidths.get(i), "a packed child is not as wide as its type");
+            for (int row = from; row < to; row++) {
+                child.appendPlain(buffers.getFirst(), row * rowBytes + offset, 1);
+            }
+            child.fillValidity();
+            offset += child.plainWidth();
+        }
+    }
+
+    @Override
+    public void encode(Values values, int from, int to, List<Bytes> buffers) {
+        Bytes out = buffers.getFirst();
+        long rowBytes = rowBytes();
+        long at = out.extend(rowBytes * (to - from));
+        for (Values child : StructValues.childrenOf(values, childWidths.size())) {
+            MemorySegment plain = child.plain();
+            long width = child.plainWidth();
+            for (int row = from; row < to; row++) {
+                MemorySegment.copy(plain, row * width, out.segment(), at + (row - from) * rowBytes, width);
+            }
+            at += width;
+        }
+    }
+}

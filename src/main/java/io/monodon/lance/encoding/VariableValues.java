@@ -1,0 +1,76 @@
+package io.monodon.lance.encoding;
+
+import org.apache.arrow.memory.BufferAllocator;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/// Strings or binary values.
+public final class VariableValues extends ByteValues {
+    private final Offsets offsets;
+
+    public VariableValues(int offsetWidth, @Nullable BufferAllocator allocator) {
+        this(new Offsets(offsetWidth, new Bytes(allocator), 0), new Bytes(allocator));
+    }
+
+    VariableValues(Offsets offsets, Bytes data) {
+        super(data);
+        this.offsets = offsets;
+    }
+
+    public Offsets offsets() {
+        return offsets;
+    }
+
+    public void appendValue(MemorySegment source, long offset, long length) {
+        data().append(source, offset, length);
+        endValue();
+    }
+
+    /// Makes one value of the bytes added to [#data] since the last.
+    public void endValue() {
+        offsets.append(data().size());
+    }
+
+    @Override
+    public int count() {
+        return offsets.count();
+    }
+
+    @Override
+    public long start(int index) {
+        return offsets.get(index);
+    }
+
+    @Override
+    public void append(Values source, int from, int to) {
+        VariableValues other = source.as(VariableValues.class);
+        data().append(other.data().segment(), other.start(from), other.start(to) - other.start(from));
+        offsets.appendLengths(other.offsets, from, to);
+    }
+
+    @Override
+    public void appendEmpty(int count) {
+        offsets.appendEmpty(count);
+    }
+
+    @Override
+    public long byteSize(int from, int to) {
+        return start(to) - start(from) + (long) (to - from) * offsets.width();
+    }
+
+    @Override
+    public VariableValues newBuilder(@Nullable BufferAllocator allocator) {
+        return new VariableValues(offsets.width(), allocator);
+    }
+
+    @Override
+    public void expect(int count) {
+        offsets.expect(count);
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        offsets.close();
+    }
+}

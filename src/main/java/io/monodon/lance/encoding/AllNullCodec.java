@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// No bytes at all, for the items of fixed-size lists when every one of them is null.
 record AllNullCodec() implements FixedCodec {

@@ -1,22 +1,23 @@
 package io.monodon.lance.encoding;
 
-import java.util.ArrayList;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.lance.batch.Buffers;
-import org.apache.arrow.vector.types.DateUnit;
-import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.FieldVector;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.arrow.vector.NullVector;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.arrow.vector.complex.StructVector;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Buffers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// Moves between [Values] and Arrow vectors without copying their data.
 public final class ArrowValues {
@@ -136,7 +137,8 @@ public final class ArrowValues {
                     yield List.of(validity, bools);
                 }
                 case FixedValues fixed -> List.of(validity, fixed.data());
-                case VariableValues strings -> List.of(validity, strings.offsets().bytes(), strings.data());
+                case VariableValues strings ->
+                    List.of(validity, strings.offsets().bytes(), strings.data());
                 case ListValues lists -> List.of(validity, lists.offsets().bytes());
                 case VectorValues _, StructValues _ -> List.of(validity);
             };

@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Booleans, one bit each.
 public final class BoolValues extends Values {
-    private final Bits bits = new Bits();
+    private final Bitmap bits = new Bitmap();
 
-    public Bits bits() {
+    public Bitmap bits() {
         return bits;
     }
 

@@ -1,13 +1,14 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static io.monodon.lance.encoding.Malformed.require;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// The first bytes of all numbers, then their second bytes, and so on. It saves nothing, but compresses better.
-public record ByteStreamSplitCodec(@Override int numberWidth) implements ChunkCodec {
+public record ByteStreamSplitCodec(int numberWidth) implements ChunkCodec {
     @Override
     public Encoding describe() {
         return Encoding.newBuilder()

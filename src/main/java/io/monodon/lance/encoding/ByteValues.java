@@ -1,7 +1,7 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.BufferAllocator;
 import java.lang.foreign.MemorySegment;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /// Values that are each a run of bytes, one after another.

@@ -1,12 +1,15 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.monodon.lance.batch.Buffers;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import java.util.Objects;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /// Bytes that grow at the end. With an allocator they lie in an Arrow buffer, which counts against the memory budget
 /// and can become part of a vector. Without one they lie on the heap and need no closing.
@@ -29,6 +32,10 @@ public final class Bytes implements AutoCloseable {
         bytes.segment = contents;
         bytes.size = contents.byteSize();
         return bytes;
+    }
+
+    public static List<Bytes> onHeap(int count) {
+        return Stream.generate(() -> new Bytes(null)).limit(count).toList();
     }
 
     public long size() {
@@ -68,7 +75,7 @@ public final class Bytes implements AutoCloseable {
     }
 
     public void append(MemorySegment source, long offset, long length) {
-        Objects.checkFromIndexSize(offset, length, source.byteSize());
+        Objects.checkFromToIndex(offset, offset + length, source.byteSize());
         long at = extend(length);
         MemorySegment.copy(source, offset, segment, at, length);
     }

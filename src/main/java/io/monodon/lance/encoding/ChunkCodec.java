@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// An encoding of many values at once. It has two forms: the chunks of a mini-block page, which may take several
 /// buffers, and blocks, which take one and hold levels and dictionaries.

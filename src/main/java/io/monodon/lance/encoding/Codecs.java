@@ -1,8 +1,9 @@
 package io.monodon.lance.encoding;
 
-import java.util.Optional;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.util.Optional;
 
 /// Makes the codec that a page describes.
 public final class Codecs {
@@ -56,6 +57,16 @@ public final class Codecs {
             return codec;
         }
         throw unknown();
+    }
+
+    /// The codec of a full-zip page of fixed-size lists that have only null items.
+    public static ValueCodec allNull() {
+        return new AllNullCodec();
+    }
+
+    /// A guess at how many times larger than stored the decoded values are.
+    public static int expansion(Encoding encoding) {
+        return encoding.hasCompressed() ? 5 : encoding.hasFsst() ? 2 : 1;
     }
 
     private static FixedCodec fixed(Encoding encoding) {

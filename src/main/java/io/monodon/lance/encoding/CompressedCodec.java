@@ -1,9 +1,9 @@
 package io.monodon.lance.encoding;
 
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 
 /// General compression over another encoding: of a chunk's first buffer, of a whole block, or of each string.
 public record CompressedCodec(Compressor compressor, ChunkCodec inner) implements ChunkCodec, ValueCodec {

@@ -1,16 +1,17 @@
 package io.monodon.lance.encoding;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.util.Locale;
-import java.lang.foreign.MemorySegment;
-import java.util.Optional;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static io.monodon.lance.encoding.Malformed.require;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.monodon.lance.proto.PageProto.Encoding.Compressed.Scheme;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Locale;
+import java.util.Optional;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
@@ -43,7 +44,8 @@ public record Compressor(Scheme scheme, int level) {
 
     public void compress(MemorySegment plain, Bytes out) {
         byte[] bytes = plain.toArray(JAVA_BYTE);
-        byte[] packed = scheme == Scheme.LZ4 ? LZ4_FACTORY.fastCompressor().compress(bytes) : Zstd.compress(bytes, level);
+        byte[] packed =
+                scheme == Scheme.LZ4 ? LZ4_FACTORY.fastCompressor().compress(bytes) : Zstd.compress(bytes, level);
         out.appendUnsigned(bytes.length, scheme == Scheme.LZ4 ? 4 : 8);
         out.append(packed, packed.length);
     }

@@ -1,10 +1,12 @@
 package io.monodon.lance.encoding;
 
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.Arrays;
-import java.lang.foreign.MemorySegment;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Finds the distinct values of a page, in order of first use.
 public final class DictionaryEncoder {
@@ -23,6 +25,11 @@ public final class DictionaryEncoder {
         this.values = values;
     }
 
+    /// How many entries an index of this type can tell apart.
+    public static int capacity(ArrowType.Int index) {
+        return (1 << Math.min(30, index.getBitWidth() - (index.getIsSigned() ? 1 : 0))) - 1;
+    }
+
     /// Whether evenly spread values repeat at all, which is a quick way to rule a dictionary out.
     public static boolean repeats(ByteValues values) {
         var encoder = new DictionaryEncoder(values);
@@ -36,7 +43,7 @@ public final class DictionaryEncoder {
     /// Fills `entries` and `indices`, unless there are more than `limit` distinct values.
     ///
     /// @param valid the slots that count; the others get index 0
-    public static boolean encode(ByteValues values, Bits valid, int limit, Values entries, FixedValues indices) {
+    public static boolean encode(ByteValues values, Bitmap valid, int limit, Values entries, FixedValues indices) {
         var encoder = new DictionaryEncoder(values);
         indices.expect(values.count());
         for (int i = 0; i < values.count(); i++) {

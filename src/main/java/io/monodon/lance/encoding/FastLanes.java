@@ -1,7 +1,8 @@
 package io.monodon.lance.encoding;
 
-import java.lang.foreign.MemorySegment;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
 
 /// Bit packing of 1024 numbers in the FastLanes order.
 ///
@@ -114,7 +115,7 @@ final class FastLanes {
 
     /// The order 0, 4, 2, 6, 1, 5, 3, 7, which is its own inverse.
     private static int reverse(int threeBits) {
-        return 0x73516240 >>> 4 * threeBits & 7;
+        return 0x73516240 >>> (4 * threeBits) & 7;
     }
 
     /// The low `bits` of every lane.

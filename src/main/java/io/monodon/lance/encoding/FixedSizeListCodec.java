@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Fixed-size lists as their items, after a bitmap of them if some are null. In a chunk the bitmap has its own buffer.
 public record FixedSizeListCodec(int dimension, boolean nullableItems, FixedCodec items) implements FixedCodec {

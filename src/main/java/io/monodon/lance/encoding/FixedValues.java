@@ -1,10 +1,11 @@
 package io.monodon.lance.encoding;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 /// Values of a fixed number of bytes. Those of the null type have none.
 public final class FixedValues extends ByteValues {
@@ -27,6 +28,10 @@ public final class FixedValues extends ByteValues {
             return fixed;
         }
         throw mismatch();
+    }
+
+    public static FixedValues view(short[] numbers) {
+        return new FixedValues(Short.BYTES, Bytes.view(MemorySegment.ofArray(numbers)), numbers.length);
     }
 
     public int width() {

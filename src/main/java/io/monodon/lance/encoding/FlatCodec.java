@@ -1,9 +1,10 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Values side by side, each of 1 bit or of whole bytes.
 public record FlatCodec(long bits) implements FixedCodec {

@@ -1,11 +1,12 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Strings as the codes of a page's [FsstTable]. Each string decodes by itself, so a take expands only its own.
 public final class FsstCodec implements ChunkCodec, ValueCodec {
@@ -23,7 +24,8 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
     /// A codec with symbols that suit these strings, of which there is at least one.
     public static FsstCodec train(VariableValues strings) {
         FsstMatcher matcher = FsstTrainer.train(strings);
-        return new FsstCodec(matcher.table(), new VariableCodec(strings.offsets().width()), matcher);
+        return new FsstCodec(
+                matcher.table(), new VariableCodec(strings.offsets().width()), matcher);
     }
 
     @Override
@@ -79,6 +81,7 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
         }
         var offsets = new Offsets(4, new Bytes(null), 0);
         offsets.append(ends, ends.length);
-        return new VariableValues(offsets, Bytes.view(MemorySegment.ofArray(coded).asSlice(0, written)));
+        return new VariableValues(
+                offsets, Bytes.view(MemorySegment.ofArray(coded).asSlice(0, written)));
     }
 }

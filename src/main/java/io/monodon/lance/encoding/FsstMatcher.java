@@ -83,6 +83,6 @@ final class FsstMatcher {
     }
 
     private static int slotOf(long word) {
-        return ((int) word & 0xFFFFFF) * 0x9E3779B1 >>> (32 - SLOT_BITS);
+        return (((int) word & 0xFFFFFF) * 0x9E3779B1) >>> (32 - SLOT_BITS);
     }
 }

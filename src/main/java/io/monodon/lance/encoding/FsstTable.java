@@ -1,23 +1,25 @@
 package io.monodon.lance.encoding;
 
-import java.nio.ByteBuffer;
-import com.google.protobuf.ByteString;
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import java.lang.foreign.MemorySegment;
-import java.util.Optional;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static io.monodon.lance.encoding.Malformed.require;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import com.google.protobuf.ByteString;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /// Up to 255 symbols of 1 to 8 bytes. FSST writes each as its one-byte code, and any other byte after [#ESCAPE].
 ///
 /// The stored table always has 2312 bytes: a header, 8 bytes for each symbol in use, then their lengths.
 public final class FsstTable {
+    public static final int STORED_BYTES = 2312;
+
     static final int ESCAPE = 255;
     static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
 
-    private static final int STORED_BYTES = 2312;
     private static final long MAGIC = 0x46535354L << 32;
     private static final long IN_USE = 1 << 24;
 

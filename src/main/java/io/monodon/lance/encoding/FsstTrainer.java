@@ -1,13 +1,14 @@
 package io.monodon.lance.encoding;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.monodon.lance.encoding.FsstMatcher.Symbol;
+import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.monodon.lance.encoding.FsstMatcher.Symbol;
 
 /// Chooses FSST symbols for some strings. Each round encodes a sample with the symbols so far, and keeps those symbols
 /// and pairs of them that covered the most bytes.

@@ -1,13 +1,14 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Up to 1024 numbers of `numberWidth` bytes, packed into the bits that the largest needs. That count of bits comes
 /// first, as wide as a plain number.
-public record InlineBitPackingCodec(@Override int numberWidth) implements ChunkCodec {
+public record InlineBitPackingCodec(int numberWidth) implements ChunkCodec {
     @Override
     public Encoding describe() {
         return Encoding.newBuilder()

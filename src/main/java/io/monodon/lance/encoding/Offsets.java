@@ -1,11 +1,12 @@
 package io.monodon.lance.encoding;
 
+import static io.monodon.lance.encoding.Malformed.require;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.monodon.base.ErrorCode;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static io.monodon.lance.encoding.Malformed.require;
 
 /// Where each string or list begins, and where the last one ends, as Arrow lays them out.
 public final class Offsets implements AutoCloseable {

@@ -1,13 +1,14 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Any count of numbers, all packed into the same `bits`, in groups of 1024. A last, smaller group is either padded or
 /// left plain, and only the size of the buffer says which.
-public record OutOfLineBitPackingCodec(@Override int numberWidth, int bits) implements ChunkCodec {
+public record OutOfLineBitPackingCodec(int numberWidth, int bits) implements ChunkCodec {
     /// Zeros take no bytes, so the size of their buffer cannot vouch for their count.
     private static final int MAX_ZEROS = 1 << 20;
 

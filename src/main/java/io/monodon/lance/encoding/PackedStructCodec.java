@@ -1,9 +1,10 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Structs whose children all have a fixed width, one struct after another. The children cannot be null.
 public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {

@@ -1,15 +1,16 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
+import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// Runs of equal numbers, as a buffer of the numbers and one of their lengths, a byte each. A block joins the two
 /// after the size of the first.
-public record RunLengthCodec(@Override int numberWidth) implements ChunkCodec {
+public record RunLengthCodec(int numberWidth) implements ChunkCodec {
     private static final int LONGEST_RUN = 255;
     /// Even without any runs, a chunk of this many stays below the 32 KiB of version 2.1.
     private static final int CHUNK_VALUES = 2048;

@@ -1,7 +1,7 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.BufferAllocator;
 import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /// Structs, as the values of each child.

@@ -1,11 +1,12 @@
 package io.monodon.lance.encoding;
 
-import java.lang.foreign.MemorySegment;
+import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static io.monodon.lance.encoding.Malformed.require;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
 
 /// Unsigned numbers of 1, 2, 4 or 8 bytes. The format is little-endian, as is every machine that Arrow runs us on.
 public final class Unsigned {

@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
+import io.monodon.lance.proto.PageProto.Encoding;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
-import io.monodon.lance.proto.PageProto.Encoding;
 
 /// An encoding of each value by itself, for full-zip pages.
 public interface ValueCodec {
@@ -38,7 +38,7 @@ public interface ValueCodec {
             length = Unsigned.get(bytes, offset, lengthWidth);
             start += lengthWidth;
         }
-        Objects.checkFromIndexSize(start, length, bytes.byteSize());
+        Objects.checkFromToIndex(start, start + length, bytes.byteSize());
         decodeValue(bytes, start, length, out);
         return start + length;
     }

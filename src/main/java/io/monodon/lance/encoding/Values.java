@@ -1,9 +1,9 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.BufferAllocator;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /// The values of one field in Arrow's layout: a builder that grows at the end, or a borrowed view of a vector.
 ///
@@ -11,9 +11,9 @@ import java.util.Objects;
 /// other value. The validity of children is part of their parent's values.
 public abstract sealed class Values implements AutoCloseable
         permits ByteValues, BoolValues, VectorValues, StructValues, ListValues {
-    private final Bits validity = new Bits();
+    private final Bitmap validity = new Bitmap();
 
-    public final Bits validity() {
+    public final Bitmap validity() {
         return validity;
     }
 

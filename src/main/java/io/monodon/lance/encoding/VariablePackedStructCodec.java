@@ -1,9 +1,10 @@
 package io.monodon.lance.encoding;
 
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import io.monodon.lance.proto.PageProto.Encoding;
 import static io.monodon.lance.encoding.Malformed.require;
+
+import io.monodon.lance.proto.PageProto.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// A struct as its children one after another, each in its own encoding and after its length if that varies.
 public record VariablePackedStructCodec(List<Child> children) implements ValueCodec {

@@ -1,7 +1,7 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.BufferAllocator;
 import java.lang.foreign.MemorySegment;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /// Strings or binary values.
@@ -19,6 +19,20 @@ public final class VariableValues extends ByteValues {
 
     public Offsets offsets() {
         return offsets;
+    }
+
+    /// The index of the longest value, of which there is at least one.
+    public int longest() {
+        int longest = 0;
+        long most = 0;
+        for (int index = 0; index < count(); index++) {
+            long length = length(index);
+            if (length > most) {
+                longest = index;
+                most = length;
+            }
+        }
+        return longest;
     }
 
     public void appendValue(MemorySegment source, long offset, long length) {

@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
-import org.apache.arrow.memory.BufferAllocator;
 import io.monodon.base.ErrorCode;
 import java.lang.foreign.MemorySegment;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /// Lists of a fixed size.

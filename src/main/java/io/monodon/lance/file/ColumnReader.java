@@ -1,6 +1,5 @@
 package io.monodon.lance.file;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.RowRanges;
 import java.lang.foreign.MemorySegment;
@@ -14,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 /// Reads one field, with all its children, at any rows. It is safe for several threads and valid while its source is
 /// open.
 public interface ColumnReader {
+    /// A reader of a field, or of some of its children, wherever they lie. Making one reads nothing.
+    ///
+    /// @param locate gives the column of a field id, or null if no file has one; such a field reads as null
     static ColumnReader of(LanceField field, IntFunction<@Nullable FileColumn> locate) {
-        throw ErrorCode.UNSUPPORTED.error("Cannot read " + field);
+        return new FieldReader(LocatedField.of(field, locate));
     }
 
     /// The values at these rows, in a new vector of the field's Arrow type.

@@ -1,4 +1,15 @@
 package io.monodon.lance.file;
 
-/// A column of an open file.
-public record FileColumn(FileReader file, int index) {}
+import io.monodon.lance.batch.LanceField;
+
+/// One of a file's columns, by the index that a manifest lists beside a field id.
+public record FileColumn(FileReader file, int index) {
+    Column load() {
+        return file.load(index);
+    }
+
+    /// The field as it was written, which may have more children than the table has now.
+    LanceField field() {
+        return file.fieldOf(index);
+    }
+}

@@ -1,29 +1,95 @@
 package io.monodon.lance.file;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.encoding.ArrowValues;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.proto.ContainerProto.FileSummary;
+import io.monodon.lance.proto.SchemaProto.StoredSchema;
+import io.monodon.storage.ByteRange;
 import io.monodon.storage.ObjectStore;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
-/// Writes a data file.
+/// Writes one Lance file. There are no row groups: each column gathers its own values and writes a page when it has
+/// enough, or when all columns together hold too much. Closing the writer before [#finish] discards the file.
 public final class FileWriter implements AutoCloseable {
+    private final LanceSchema schema;
+    private final FileOutput output;
+    private final List<Values> shapes = new ArrayList<>();
+    private final List<FieldWriter> writers = new ArrayList<>();
+    private final List<ByteRange> globalBuffers = new ArrayList<>();
+    private final Map<String, String> metadata;
+    private long rowCount;
+
     public FileWriter(
-            ObjectStore folder, String name, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
-        throw ErrorCode.UNSUPPORTED.error("Cannot write " + name);
+            ObjectStore dataFolder, String name, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
+        this.schema = schema;
+        metadata = new HashMap<>(schema.metadata());
+        output = new FileOutput(dataFolder.create(name), version, allocator);
+        try {
+            for (LanceField field : schema.fields()) {
+                shapes.add(ArrowValues.builder(field.toArrow(), null));
+                writers.add(LeafWriter.forField(field, shapes.getLast(), output));
+            }
+        } catch (RuntimeException e) {
+            output.close();
+            throw e;
+        }
     }
 
-    public void write(Batch batch) {}
+    /// Adds the rows of a batch, which stays the caller's. Its vectors follow the schema in order and type.
+    public void write(Batch batch) {
+        if (batch.columns().size() != writers.size()) {
+            throw new IllegalArgumentException("A batch has " + batch.columns().size() + " columns for " + schema);
+        }
+        for (int i = 0; i < writers.size() && batch.rowCount() > 0; i++) {
+            writers.get(i).write(ArrowValues.view(batch.column(i), shapes.get(i)), batch.rowCount(), rowCount);
+        }
+        rowCount += batch.rowCount();
+    }
 
+    /// Writes bytes that belong to the file as a whole, and returns their number for [FileReader#globalBuffer].
+    public int addGlobalBuffer(MemorySegment bytes) {
+        globalBuffers.add(output.writeBuffer(bytes));
+        return globalBuffers.size();
+    }
+
+    /// Sets an entry in the metadata of the file's schema.
+    public void putMetadata(String key, String value) {
+        metadata.put(key, value);
+    }
+
+    /// The bytes written so far, with those that wait in memory counted before compression.
     public long bytesWritten() {
-        return 0;
+        return output.bytesWritten();
     }
 
+    /// Completes the file and makes it durable.
     public WrittenFile finish() {
-        return new WrittenFile(0, 0, List.of(), List.of());
+        output.flushAll();
+        var stored = StoredSchema.newBuilder()
+                .addAllFields(schema.storedFields())
+                .putAllMetadata(LanceSchema.toBytes(metadata));
+        var summary =
+                FileSummary.newBuilder().setSchema(stored).setRowCount(rowCount).build();
+        globalBuffers.addFirst(output.writeBuffer(MemorySegment.ofArray(summary.toByteArray())));
+        long size = output.commit(globalBuffers);
+        List<Integer> ids = ColumnFields.of(schema, output.version()).stream()
+                .map(LanceField::id)
+                .toList();
+        return new WrittenFile(
+                rowCount, size, ids, IntStream.range(0, ids.size()).boxed().toList());
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        output.close();
+    }
 }

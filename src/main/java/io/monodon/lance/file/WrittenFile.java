@@ -2,5 +2,5 @@ package io.monodon.lance.file;
 
 import java.util.List;
 
-/// A finished file, as a manifest lists it.
+/// What a manifest records of a data file. `columns` has the column of each field id.
 public record WrittenFile(long rowCount, long size, List<Integer> fieldIds, List<Integer> columns) {}

@@ -1,12 +1,13 @@
 package io.monodon.lance.encoding;
 
-import java.util.Arrays;
-import java.lang.foreign.MemorySegment;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
 /// Bits that grow at the end. Only the zeros are recorded, so the validity of values without nulls takes no memory.
-public final class Bits {
+public final class Bitmap {
     private static final long[] NONE = {};
 
     private long[] zeros = NONE;
@@ -48,7 +49,7 @@ public final class Bits {
         }
     }
 
-    public void append(Bits source, int from, int to) {
+    public void append(Bitmap source, int from, int to) {
         if (from >>> 6 >= source.zeros.length) {
             appendRun(true, to - from);
             return;
@@ -100,7 +101,7 @@ public final class Bits {
     }
 
     /// Clears the bits that are clear in another bitmap of this length.
-    public void and(Bits other) {
+    public void and(Bitmap other) {
         if (zeros.length < other.zeros.length) {
             zeros = Arrays.copyOf(zeros, other.zeros.length);
         }
@@ -110,7 +111,7 @@ public final class Bits {
     }
 
     /// Sets the bits that are set in another bitmap of this length.
-    public void or(Bits other) {
+    public void or(Bitmap other) {
         for (int i = 0; i < zeros.length; i++) {
             zeros[i] &= other.zerosAt(i);
         }
@@ -130,7 +131,7 @@ public final class Bits {
             target.set(JAVA_LONG_UNALIGNED, at + done / 8, wordFrom(from + done));
         }
         for (int left = count - done; left > 0; left -= 8) {
-            long mask = (1 << Math.min(8, left)) - 1;
+            long mask = (1L << Math.min(8, left)) - 1;
             target.set(JAVA_BYTE, at + (count - left) / 8, (byte) (wordFrom(to - left) & mask));
         }
     }

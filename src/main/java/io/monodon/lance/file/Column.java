@@ -1,0 +1,100 @@
+package io.monodon.lance.file;
+
+import static io.monodon.lance.encoding.Malformed.require;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.encoding.Malformed;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.proto.ContainerProto.StoredColumn;
+import io.monodon.lance.proto.ContainerProto.StoredPage;
+import io.monodon.lance.proto.PageProto.PageLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+
+/// The pages of one column.
+final class Column {
+    /// A smaller page may be a remainder with few, untypical rows.
+    private static final long TYPICAL_PAGE_BYTES = 1 << 20;
+
+    private final Page[] pages;
+    /// The first row of each page, then the column's length.
+    private final long[] starts;
+
+    Column(FileColumn column, StoredColumn stored) throws InvalidProtocolBufferException {
+        List<StoredPage> filled = stored.getPagesList().stream()
+                .filter(page -> page.getRowCount() != 0)
+                .toList();
+        pages = new Page[filled.size()];
+        starts = new long[pages.length + 1];
+        for (int i = 0; i < pages.length; i++) {
+            var source = PageSource.of(column, filled.get(i));
+            ByteString layout = Envelopes.contents(filled.get(i).getLayout());
+            pages[i] = open(source, PageLayout.parseFrom(layout));
+            starts[i + 1] = Math.addExact(starts[i], source.rowCount());
+        }
+    }
+
+    static Page open(PageSource source, PageLayout layout) {
+        return switch (layout.getKindCase()) {
+            case MINI_BLOCK -> new MiniBlockPage(source, layout.getMiniBlock());
+            case FULL_ZIP -> new FullZipPage(source, layout.getFullZip());
+            case CONSTANT -> new ConstantPage(source, layout.getConstant());
+            default -> throw new Malformed("a page has a layout that its file version does not have");
+        };
+    }
+
+    void plan(Fetch fetch, RowRanges rows) {
+        forEachPage(rows, (page, part) -> page.plan(fetch, part));
+    }
+
+    void read(Fetch fetch, RowRanges rows, Assembler out) {
+        forEachPage(rows, (page, part) -> page.read(fetch, part, out));
+    }
+
+    Optional<List<ColumnReader.Run>> inPlace(Fetch fetch, RowRanges rows, long width) {
+        var runs = new ArrayList<ColumnReader.Run>();
+        var plain = new AtomicBoolean(true);
+        fetch.gather(() -> plan(fetch, rows));
+        forEachPage(rows, (page, part) -> plain.set(plain.get() && page.inPlace(fetch, part, width, runs)));
+        return plain.get() ? Optional.of(runs) : Optional.empty();
+    }
+
+    /// The decoded size of the column if every row were as large as in its densest page.
+    double peakBytes(Values shape) {
+        double total = 0;
+        double peak = 0;
+        for (int i = 0; i < pages.length; i++) {
+            double bytes = (double) pages[i].decodedBytes(shape);
+            total += bytes;
+            if (bytes >= TYPICAL_PAGE_BYTES) {
+                peak = Math.max(peak, bytes / (double) (starts[i + 1] - starts[i]) * (double) starts[pages.length]);
+            }
+        }
+        return Math.max(total, peak);
+    }
+
+    private void forEachPage(RowRanges rows, BiConsumer<Page, PageRows> action) {
+        if (rows.size() == 0) {
+            return;
+        }
+        require(rows.end(rows.size() - 1) <= starts[pages.length], "a column ends before the rows that it should have");
+        long next = 0;
+        for (int first = 0; first < rows.size(); ) {
+            int found = Arrays.binarySearch(starts, Math.max(next, rows.start(first)));
+            int page = found >= 0 ? found : -found - 2;
+            next = starts[page + 1];
+            int end = first + 1;
+            while (end < rows.size() && rows.start(end) < next) {
+                end++;
+            }
+            action.accept(pages[page], new PageRows(rows, first, end - first, starts[page], next));
+            first = rows.end(end - 1) > next ? end - 1 : end;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+
+/// Which fields own a column. In version 2.0 lists and structs do as well; after it only leaves do. A packed struct
+/// or a blob is a leaf, whose children have no columns.
+final class ColumnFields {
+    private ColumnFields() {}
+
+    /// The field of each of a file's columns.
+    static List<LanceField> of(LanceSchema schema, FileVersion version) {
+        var owners = new ArrayList<LanceField>();
+        schema.fields().forEach(field -> collect(field, version, owners));
+        return owners;
+    }
+
+    private static void collect(LanceField field, FileVersion version, List<LanceField> owners) {
+        if (isLeaf(field) || version == FileVersion.V2_0) {
+            owners.add(field);
+        }
+        if (!isLeaf(field)) {
+            field.children().forEach(child -> collect(child, version, owners));
+        }
+    }
+
+    static boolean isLeaf(LanceField field) {
+        return field.children().isEmpty() || isPacked(field) || Blobs.isBlob(field);
+    }
+
+    static boolean isPacked(LanceField field) {
+        return isStruct(field)
+                && ("true".equalsIgnoreCase(field.metadata().get("lance-encoding:packed"))
+                        || "true".equalsIgnoreCase(field.metadata().get("packed")));
+    }
+
+    static boolean isStruct(LanceField field) {
+        return field.toArrow().getType() instanceof ArrowType.Struct;
+    }
+}

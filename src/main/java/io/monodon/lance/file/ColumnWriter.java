@@ -1,0 +1,96 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.encoding.Bytes;
+import io.monodon.lance.proto.ContainerProto.ColumnKind;
+import io.monodon.lance.proto.ContainerProto.Envelope;
+import io.monodon.lance.proto.ContainerProto.StoredColumn;
+import io.monodon.lance.proto.ContainerProto.StoredPage;
+import io.monodon.storage.ByteRange;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/// Gathers the values of one column and writes them a page at a time.
+abstract class ColumnWriter {
+    static final ColumnKind ORDINARY = ColumnKind.newBuilder()
+            .setOrdinary(ColumnKind.Ordinary.getDefaultInstance())
+            .build();
+
+    private static final long PAGE_BYTES = 8 << 20;
+
+    final FileOutput output;
+    /// The column's message. Each page is appended as a message of its own, which is how protobuf merges them.
+    private final Bytes metadata = new Bytes(null);
+
+    private long buffered;
+
+    ColumnWriter(FileOutput output, ColumnKind kind) {
+        this.output = output;
+        describe(StoredColumn.newBuilder().setKind(Envelopes.wrap(kind)));
+        output.add(this);
+    }
+
+    /// Rows that can be measured and taken in parts.
+    interface Rows {
+        /// About how much memory these rows will take.
+        long byteSize(int from, int to);
+
+        void take(int from, int to);
+    }
+
+    /// Takes rows in parts that fit the current page, so that no batch is too large.
+    final void takeInParts(Rows rows, int from, int to) {
+        long pageBytes = Math.min(PAGE_BYTES, output.bufferLimit());
+        for (int start = from; start < to; ) {
+            int count = to - start;
+            long size = rows.byteSize(start, to);
+            while (count > 1 && size > pageBytes - buffered) {
+                count /= 2;
+                size = rows.byteSize(start, start + count);
+            }
+            if (size > pageBytes - buffered && buffered > 0) {
+                flush();
+                continue;
+            }
+            rows.take(start, start + count);
+            start += count;
+            buffered += size;
+            output.account(size);
+            output.relieve();
+        }
+    }
+
+    final long buffered() {
+        return buffered;
+    }
+
+    final void flush() {
+        writeBuffered();
+        discard();
+        output.account(-buffered);
+        buffered = 0;
+    }
+
+    /// Writes the values in memory, if there are any, as one page or more.
+    abstract void writeBuffered();
+
+    /// Frees the values in memory.
+    abstract void discard();
+
+    final void writePage(Envelope layout, long firstRow, long rowCount, List<MemorySegment> buffers) {
+        var page =
+                StoredPage.newBuilder().setLayout(layout).setFirstRow(firstRow).setRowCount(rowCount);
+        for (MemorySegment buffer : buffers) {
+            ByteRange range = output.writeBuffer(buffer);
+            page.addBufferPositions(range.position()).addBufferSizes(range.length());
+        }
+        describe(StoredColumn.newBuilder().addPages(page));
+    }
+
+    private void describe(StoredColumn.Builder part) {
+        metadata.append(MemorySegment.ofArray(part.build().toByteArray()));
+    }
+
+    final MemorySegment metadata() {
+        return metadata.contents();
+    }
+}

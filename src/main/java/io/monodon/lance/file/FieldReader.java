@@ -1,0 +1,64 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.encoding.ArrowValues;
+import io.monodon.lance.encoding.ListValues;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.encoding.VariableValues;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+
+/// Reads a field from the columns of its leaves.
+record FieldReader(LocatedField root) implements ColumnReader {
+    @Override
+    public FieldVector read(RowRanges rows, BufferAllocator allocator) {
+        return guard(() -> {
+            try (Values values = ArrowValues.builder(root.field().toArrow(), allocator)) {
+                FieldRead.run(root, values, rows, allocator);
+                return ArrowValues.toVector(values, root.field().toArrow(), allocator);
+            }
+        });
+    }
+
+    @Override
+    public long bytesPerRow() {
+        return guard(() -> {
+            Values shape = shape();
+            return Math.max(1, shape.plainWidth() >= 0 ? shape.plainWidth() : (long) Math.ceil(rowBytes(root, shape)));
+        });
+    }
+
+    private static double rowBytes(LocatedField located, Values shape) {
+        FileColumn column = located.column();
+        if (column != null && located.isLeaf()) {
+            return LeafRead.rowBytes(located.field(), column, shape);
+        }
+        double bytes = shape instanceof ListValues || shape instanceof VariableValues ? 4 : 0;
+        List<Values> shapes = LocatedField.childValues(shape);
+        for (int i = 0; i < located.children().size(); i++) {
+            bytes += rowBytes(located.children().get(i), shapes.get(i));
+        }
+        return Math.max(bytes, (double) shape.plainWidth());
+    }
+
+    @Override
+    public Optional<List<Run>> inPlace(long start, long end) {
+        FileColumn column = root.column();
+        long width = shape().plainWidth();
+        if (column == null || width <= 0) {
+            return Optional.empty();
+        }
+        return guard(() -> column.load().inPlace(new Fetch(column.file().stored()), RowRanges.of(start, end), width));
+    }
+
+    private Values shape() {
+        return ArrowValues.builder(root.field().toArrow(), null);
+    }
+
+    private <T> T guard(Damage.Reading<T> reading) {
+        FileReader file = root.firstFile();
+        return Damage.guard(file == null ? "of " + root.field() : file.stored().name(), reading);
+    }
+}

@@ -1,0 +1,91 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.encoding.Bytes;
+import io.monodon.lance.encoding.FixedCodec;
+import io.monodon.lance.encoding.FixedValues;
+import io.monodon.lance.encoding.Unsigned;
+import io.monodon.lance.encoding.ValueCodec;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.proto.PageProto.PageLayout;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+
+/// Writes what [FullZipPage] reads.
+final class FullZipWriter {
+    private FullZipWriter() {}
+
+    static void write(Values values, Levels levels, ValueCodec codec, BufferAllocator allocator, PageSink sink) {
+        Layers layers = levels.layers();
+        var layout = PageLayout.FullZip.newBuilder()
+                .setRepetitionBits(Unsigned.bitsFor(layers.maxRepetition()))
+                .setDefinitionBits(Unsigned.bitsFor(layers.maxDefinition()))
+                .setLevelCount(levels.count())
+                .setValueCount(values.count())
+                .setValues(codec.describe())
+                .addAllLayers(layers.kinds());
+        if (codec.valueBytes() == ValueCodec.VARIES) {
+            layout.setLengthBits(8
+                    * (values instanceof VariableValues strings
+                            ? strings.offsets().width()
+                            : 4));
+        } else {
+            layout.setValueBits(Math.toIntExact(8 * codec.valueBytes()));
+        }
+        PageLayout page = PageLayout.newBuilder().setFullZip(layout).build();
+        if (levels.isEmpty() && codec instanceof FixedCodec fixed && fixed.isPlain()) {
+            sink.accept(page, values.count(), List.of(values.plain()));
+            return;
+        }
+        try (var entries = new Bytes(allocator)) {
+            long[] rowOffsets = zip(values, levels, codec, page.getFullZip(), entries);
+            boolean rowsVary = layout.hasLengthBits() || layers.maxRepetition() > 0;
+            sink.accept(
+                    page,
+                    rowOffsets.length - 1,
+                    rowsVary ? List.of(entries.contents(), narrow(rowOffsets)) : List.of(entries.contents()));
+        }
+    }
+
+    /// Returns the offset of each row and of the end.
+    private static long[] zip(Values values, Levels levels, ValueCodec codec, PageLayout.FullZip layout, Bytes out) {
+        int controlWidth = FullZipPage.controlWidth(layout.getRepetitionBits() + layout.getDefinitionBits());
+        int lengthWidth = layout.getLengthBits() / 8;
+        int beginsRow = levels.layers().maxRepetition();
+        int present = levels.layers().presentUpTo(0);
+        long[] rowOffsets = new long[levels.rowCount() + 1];
+        out.expect(values.byteSize() + (long) controlWidth * levels.count());
+        int row = 0;
+        int value = 0;
+        for (int entry = 0; entry < levels.count(); entry++) {
+            int definition = levels.definition(entry);
+            if (levels.repetition(entry) == beginsRow) {
+                rowOffsets[row++] = out.size();
+            }
+            if (controlWidth > 0) {
+                out.appendUnsigned(
+                        (long) levels.repetition(entry) << layout.getDefinitionBits() | definition, controlWidth);
+            }
+            if (definition == 0 || (definition <= present && lengthWidth == 0)) {
+                codec.encodeFramed(values, value, lengthWidth, out);
+            }
+            value += definition <= present ? 1 : 0;
+        }
+        rowOffsets[row] = out.size();
+        return rowOffsets;
+    }
+
+    private static MemorySegment narrow(long[] offsets) {
+        int width = 1;
+        while (8 * width < Unsigned.bitsFor(offsets[offsets.length - 1])) {
+            width *= 2;
+        }
+        var narrowed = new FixedValues(width, null);
+        narrowed.expect(offsets.length);
+        for (long offset : offsets) {
+            narrowed.append(offset);
+        }
+        return narrowed.plain();
+    }
+}

@@ -1,0 +1,100 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.encoding.ArrowValues;
+import io.monodon.lance.encoding.StructValues;
+import io.monodon.lance.encoding.Values;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/// One read of one column. A packed struct is decoded whole, and the wanted children are then picked from it.
+final class LeafRead implements AutoCloseable {
+    private final LanceField field;
+    private final FileColumn column;
+    private final RowRanges rows;
+    private final Values target;
+    /// The values as the column holds them, which are the target unless they need converting.
+    private final Values stored;
+
+    private final Assembler assembler;
+
+    LeafRead(
+            LanceField field,
+            FileColumn column,
+            Values target,
+            RowRanges rows,
+            List<Assembler.Target> above,
+            BufferAllocator allocator) {
+        this.field = field;
+        this.column = column;
+        this.rows = rows;
+        this.target = target;
+        stored = storedBuilder(field, column, target, allocator);
+        assembler = new Assembler(stored, above);
+    }
+
+    private static Values storedBuilder(
+            LanceField field, FileColumn column, Values target, @Nullable BufferAllocator allocator) {
+        return target instanceof StructValues
+                        && !field.children().equals(column.field().children())
+                ? ArrowValues.builder(column.field().toArrow(), allocator)
+                : target;
+    }
+
+    static double rowBytes(LanceField field, FileColumn column, Values shape) {
+        return column.load().peakBytes(storedBuilder(field, column, shape, null))
+                / (double) Math.max(1, column.file().rowCount());
+    }
+
+    FileReader file() {
+        return column.file();
+    }
+
+    void plan(Fetch fetch) {
+        column.load().plan(fetch, rows);
+    }
+
+    void read(Fetch fetch) {
+        if (stored instanceof StructValues struct && struct.children().isEmpty()) {
+            // Its pages claim that all rows are null, but Lance stores only empty structs that are not.
+            assembler.addValid(rows.rowCount());
+            return;
+        }
+        column.load().read(fetch, rows, assembler);
+        if (stored != target) {
+            pickChildren();
+        }
+    }
+
+    private void pickChildren() {
+        LanceField written = column.field();
+        int count = stored.count();
+        target.validity().append(stored.validity(), 0, count);
+        for (int i = 0; i < field.children().size(); i++) {
+            LanceField child = field.children().get(i);
+            // A file keeps the ids that it was written with, which a commit may have changed.
+            int source = IntStream.range(0, written.children().size())
+                    .filter(j -> written.id() == field.id()
+                            ? written.children().get(j).id() == child.id()
+                            : written.children().get(j).name().equals(child.name()))
+                    .findFirst()
+                    .orElse(-1);
+            Values values = LocatedField.childValues(target).get(i);
+            if (source < 0) {
+                values.appendNulls(count);
+            } else {
+                values.appendWithValidity(LocatedField.childValues(stored).get(source), 0, count);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (stored != target) {
+            stored.close();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.monodon.lance.file;
+
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import io.monodon.lance.encoding.ChunkCodec;
+import io.monodon.lance.encoding.FixedValues;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/// The repetition and definition levels of some entries. A kind of level that a page lacks is 0 throughout.
+record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] definitions, int count) {
+    /// Decodes part of a block of `count` levels.
+    static short[] decode(ChunkCodec codec, MemorySegment block, int count, int from, int to) {
+        var levels = new FixedValues(Short.BYTES, null);
+        levels.expect(Math.min(to - from, Character.MAX_VALUE));
+        codec.decodeBlock(block, count, from, to, levels);
+        return levels.plain().toArray(JAVA_SHORT_UNALIGNED);
+    }
+
+    /// Whether there are no nulls and no lists.
+    boolean isEmpty() {
+        return repetitions == null && definitions == null;
+    }
+
+    int rowCount() {
+        if (repetitions == null) {
+            return count;
+        }
+        int begins = layers.maxRepetition();
+        int rows = 0;
+        for (int entry = 0; entry < count; entry++) {
+            rows += repetitions[entry] == begins ? 1 : 0;
+        }
+        return rows;
+    }
+
+    int repetition(int entry) {
+        return repetitions == null ? 0 : repetitions[entry];
+    }
+
+    int definition(int entry) {
+        return definitions == null ? 0 : definitions[entry];
+    }
+
+    /// How many of these entries have a slot among the leaf's values.
+    int valueCount(int from, int to) {
+        if (definitions == null || layers.maxRepetition() == 0) {
+            return to - from;
+        }
+        int present = layers.presentUpTo(0);
+        int values = 0;
+        for (int entry = from; entry < to; entry++) {
+            values += definitions[entry] <= present ? 1 : 0;
+        }
+        return values;
+    }
+
+    /// The entry at which a row begins, `rows` rows after the first that begins at or after `from`; or the end.
+    int rowStart(int from, long rows) {
+        if (repetitions == null) {
+            return (int) Math.min(count, from + rows);
+        }
+        int begins = layers.maxRepetition();
+        long left = rows;
+        for (int entry = from; entry < count; entry++) {
+            left -= repetitions[entry] == begins ? 1 : 0;
+            if (left < 0) {
+                return entry;
+            }
+        }
+        return count;
+    }
+}

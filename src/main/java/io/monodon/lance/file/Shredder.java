@@ -1,0 +1,107 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.encoding.Bitmap;
+import io.monodon.lance.encoding.ListValues;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.encoding.VectorValues;
+import java.util.Arrays;
+
+/// Takes a batch's column apart into the values and levels of one leaf.
+///
+/// Whatever lies under a null is left behind, so it reaches neither the file nor the choice of encoding.
+final class Shredder {
+    private final LeafPath path;
+    /// The batch's values for each layer.
+    private final Values[] layers;
+
+    private final int[] lists;
+
+    Shredder(LeafPath path, Values root) {
+        this.path = path;
+        layers = new Values[path.size()];
+        lists = new int[path.size()];
+        Arrays.setAll(lists, path::listsUpTo);
+        layers[layers.length - 1] = root;
+        for (int layer = layers.length - 2; layer >= 0; layer--) {
+            layers[layer] = LocatedField.childValues(layers[layer + 1])
+                    .get(path.layers().get(layer).position());
+        }
+    }
+
+    /// The size of these rows' values, and a byte for the levels of each slot that is not plain data.
+    long byteSize(int fromRow, int toRow) {
+        int from = fromRow;
+        int to = toRow;
+        long size = 0;
+        for (int layer = layers.length - 1; layer > 0; layer--) {
+            size += layers[layer] instanceof ListValues ? to - from : 0;
+            from = firstChild(layer, from);
+            to = firstChild(layer, to);
+        }
+        return size + Math.max(layers[0].byteSize(from, to), to - from);
+    }
+
+    void shred(int from, int to, PendingPage out) {
+        int beginsRow = lists[layers.length - 1];
+        shred(layers.length - 1, from, to, beginsRow, out);
+    }
+
+    /// Each slot after the first repeats only the lists at or below its layer.
+    private void shred(int layer, int from, int to, int firstRepetition, PendingPage out) {
+        Bitmap validity = layers[layer].validity();
+        for (int start = from, end; start < to; start = end) {
+            end = validity.runEnd(start, to);
+            int repetition = start == from ? firstRepetition : lists[layer];
+            if (!validity.get(start)) {
+                addNulls(layer, end - start, repetition, out);
+            } else if (layer == 0) {
+                out.addLevels(repetition, 0, PendingPage.VALUE, end - start);
+                addValues(start, end, out.values());
+            } else if (layers[layer] instanceof ListValues) {
+                addLists(layer, start, end, repetition, out);
+            } else {
+                shred(layer - 1, firstChild(layer, start), firstChild(layer, end), repetition, out);
+            }
+        }
+    }
+
+    private void addLists(int layer, int from, int to, int firstRepetition, PendingPage out) {
+        for (int list = from; list < to; list++) {
+            int repetition = list == from ? firstRepetition : lists[layer];
+            int start = firstChild(layer, list);
+            int end = firstChild(layer, list + 1);
+            if (start == end) {
+                out.addLevels(repetition, 0, PendingPage.emptyAt(layer), 1);
+            } else {
+                shred(layer - 1, start, end, repetition, out);
+            }
+        }
+    }
+
+    private void addNulls(int layer, int slots, int firstRepetition, PendingPage out) {
+        if (!path.layers().get(layer).field().nullable()) {
+            throw StorableTypes.nullInRequired(path.name(layer));
+        }
+        int count = slots;
+        for (int inner = layer; inner > 0; inner--) {
+            count = Math.multiplyExact(count, path.dimension(inner));
+        }
+        out.addLevels(firstRepetition, lists[layer], PendingPage.nullAt(layer), count);
+        if (lists[layer] == 0) {
+            out.values().appendNulls(count);
+        }
+    }
+
+    private void addValues(int from, int to, Values out) {
+        out.validity().appendRun(true, to - from);
+        out.append(layers[0], from, to);
+    }
+
+    private int firstChild(int layer, int slot) {
+        return switch (layers[layer]) {
+            case ListValues list -> list.start(slot);
+            case VectorValues vectors -> vectors.start(slot);
+            default -> slot;
+        };
+    }
+}

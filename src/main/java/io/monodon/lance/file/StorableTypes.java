@@ -1,0 +1,83 @@
+package io.monodon.lance.file;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.encoding.BoolValues;
+import io.monodon.lance.encoding.ByteValues;
+import io.monodon.lance.encoding.StructValues;
+import io.monodon.lance.encoding.Values;
+import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.encoding.VectorValues;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+
+/// Refuses the types and values that upstream could not read back from a file.
+final class StorableTypes {
+    private StorableTypes() {}
+
+    /// Checks one field without its children.
+    static void check(LanceField field, Values shape, FileVersion version) {
+        if (field.toArrow().getType() instanceof ArrowType.Map) {
+            needsNewest(field, "is a map", version);
+        }
+        if (field.toArrow().getDictionary() != null && !(shape instanceof ByteValues)) {
+            throw refusal(field.name(), "is a dictionary of values other than strings, binary values or numbers");
+        }
+        if (shape instanceof VectorValues && !field.children().isEmpty()) {
+            needsNewest(field, "is a fixed-size list of structs", version);
+        } else if (shape instanceof VectorValues && !isFixed(shape)) {
+            throw refusal(field.name(), "is a fixed-size list of items that have no fixed size");
+        }
+        if (ColumnFields.isPacked(field)) {
+            for (Values child : LocatedField.childValues(shape)) {
+                if (child instanceof VariableValues) {
+                    needsNewest(field, "is a packed struct with strings or binary values", version);
+                } else if (child.plainWidth() <= 0) {
+                    throw refusal(field.name(), "is a packed struct with a boolean or nested child");
+                }
+            }
+        }
+    }
+
+    static void check(LeafPath path) {
+        for (int layer = 1; layer < path.size(); layer++) {
+            if (path.hasLists() && path.layers().get(layer).shape() instanceof VectorValues) {
+                throw refusal(path.name(layer), "is a fixed-size list of structs with a list above or below it");
+            }
+        }
+    }
+
+    /// A packed struct has no place for the nulls of its children.
+    static void checkPacked(LanceField field, StructValues structs) {
+        for (Values child : structs.children()) {
+            for (Values part = child; ; part = ((VectorValues) part).items()) {
+                if (part.validity().zeroCount() > 0) {
+                    throw refusal(field.name(), "is a packed struct with a null child");
+                }
+                if (!(part instanceof VectorValues)) {
+                    break;
+                }
+            }
+        }
+    }
+
+    private static boolean isFixed(Values shape) {
+        return shape instanceof VectorValues vectors
+                ? isFixed(vectors.items())
+                : shape instanceof BoolValues || shape.plainWidth() > 0;
+    }
+
+    private static void needsNewest(LanceField field, String what, FileVersion version) {
+        if (version != FileVersion.V2_2) {
+            throw refusal(field.name(), what + ", which needs file version 2.2 rather than " + version.label());
+        }
+    }
+
+    static MonodonException nullInRequired(String column) {
+        return ErrorCode.INVALID_INPUT.error("Column '" + column + "' is not nullable, but has a null");
+    }
+
+    static MonodonException refusal(String column, String problem) {
+        return ErrorCode.INVALID_INPUT.error("Lance cannot store column '" + column + "': it " + problem);
+    }
+}

@@ -1,0 +1,64 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.storage.LocalStore;
+import io.monodon.testing.RandomData;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/// Writes and reads single files in a folder.
+record TestFiles(Path folder, BufferAllocator allocator) {
+    String write(Schema schema, FileVersion version, List<Batch> batches) {
+        String name = UUID.randomUUID() + ".lance";
+        try (var writer = new FileWriter(new LocalStore(folder), name, LanceSchema.of(schema), version, allocator)) {
+            batches.forEach(writer::write);
+            writer.finish();
+        }
+        return name;
+    }
+
+    FileReader open(String name) {
+        return FileReader.open(new LocalStore(folder).open(name, 0));
+    }
+
+    Batch read(FileReader file, RowRanges rows) {
+        List<LanceField> fields = file.schema().fields();
+        return Batches.build(
+                fields.size(), rows.rowCount(), i -> file.column(fields.get(i)).read(rows, allocator));
+    }
+
+    List<List<Object>> rows(FileReader file, RowRanges rows) {
+        try (Batch batch = read(file, rows)) {
+            return RandomData.rows(batch);
+        }
+    }
+
+    /// Ranges of rows that are short or long, and close together or far apart.
+    static RowRanges someRows(int rowCount, Random random) {
+        var rows = new RowRanges.Builder();
+        int longestGap = 1 + random.nextInt(random.nextBoolean() ? 4 : rowCount + 1);
+        int longest = 1 + random.nextInt(random.nextBoolean() ? 3 : rowCount + 1);
+        for (int row = random.nextInt(longestGap); row < rowCount; row += 1 + random.nextInt(longestGap)) {
+            int end = Math.min(rowCount, row + 1 + random.nextInt(longest));
+            rows.add(row, end);
+            row = end;
+        }
+        return rows.build();
+    }
+
+    static <T> List<T> pick(List<T> all, RowRanges rows) {
+        return IntStream.range(0, rows.size())
+                .mapToObj(range -> all.subList((int) rows.start(range), (int) rows.end(range)))
+                .flatMap(List::stream)
+                .toList();
+    }
+}

@@ -52,6 +52,10 @@ final class Body {
         return JSON.createObjectNode();
     }
 
+    boolean isEmpty() {
+        return node.isEmpty();
+    }
+
     boolean has(String name) {
         return node.hasNonNull(name);
     }

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.Versions;
 import jakarta.inject.Singleton;
 import java.util.UUID;
 
@@ -35,5 +38,14 @@ public final class Retries {
         long since = database.query(Sql.of(REMEMBER, id, id, dataset.latest().version()), row -> row.getLong(1))
                 .getFirst();
         return dataset.once(id, since);
+    }
+
+    /// What the update that made a version would have answered. An update moves its rows to new fragments.
+    public static long rowsUpdatedBy(Snapshot made) {
+        return new Versions(made.files())
+                .transaction(made.manifest()).stream()
+                        .flatMap(transaction -> transaction.getUpdate().getAddedList().stream())
+                        .mapToLong(Fragment::getPhysicalRows)
+                        .sum();
     }
 }

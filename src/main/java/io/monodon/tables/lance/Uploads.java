@@ -8,9 +8,13 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Appends;
+import io.monodon.lance.dataset.ChangedRows;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.MergeClauses;
+import io.monodon.lance.dataset.MergeInserts;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.StagedRows;
 import io.monodon.lance.dataset.Written;
@@ -49,6 +53,14 @@ public final class Uploads {
         return overwrite
                 ? Overwrites.run(table.dataset(), upload, execution)
                 : Appends.run(table.dataset(), upload, execution);
+    }
+
+    /// A merge into a table that is only declared first gives it the upload's schema.
+    public ChangedRows merge(OpenTable table, MergeClauses clauses, BatchStream upload, Execution execution) {
+        if (table.dataset().files().branch() == null && table.isOnlyDeclared()) {
+            insert(table, false, Batches.stream(upload.schema(), List.of()), execution);
+        }
+        return MergeInserts.run(table.dataset(), clauses, upload, execution);
     }
 
     public UUID start(OpenTable table) {

@@ -1,0 +1,100 @@
+package io.monodon.api.lance;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Target;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.util.function.BiFunction;
+
+/// Reading rows: queries, counts and plans.
+@Path("/v1")
+@RunOnVirtualThread
+public class QueryResource {
+    static final String ARROW_FILE = "application/vnd.apache.arrow.file";
+    static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
+
+    private final LanceTables tables;
+    private final Work work;
+
+    QueryResource(LanceTables tables, Work work) {
+        this.tables = tables;
+        this.work = work;
+    }
+
+    @POST
+    @Path("table/{id}/query")
+    public Response query(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            Query query = QueryJson.decode(call.body());
+            return read(
+                    call, call.body(), (snapshot, execution) -> send(call, Queries.run(snapshot, query, execution)));
+        });
+    }
+
+    /// Sends and closes a result. The specification's clients expect a file, though a stream suits a long result.
+    static Response send(Call call, BatchStream result) {
+        boolean stream = call.isFromSdk()
+                || call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
+        try (result) {
+            return stream
+                    ? ReplyStream.send(call, 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))
+                    : ReplyStream.send(call, 200, ARROW_FILE, output -> Ipc.writeFile(result, output));
+        }
+    }
+
+    @POST
+    @Path("table/{id}/count_rows")
+    public Response count(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                json,
+                call -> read(
+                        call,
+                        call.body(),
+                        (snapshot, execution) -> Queries.count(
+                                snapshot, call.findText("predicate").orElse(null), execution)));
+    }
+
+    @POST
+    @Path("table/{id}/explain_plan")
+    public Response explain(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            Body query = call.body().object("query");
+            return read(
+                    call,
+                    query,
+                    (snapshot, execution) -> Queries.explain(snapshot, QueryJson.decode(query), execution));
+        });
+    }
+
+    @POST
+    @Path("table/{id}/analyze_plan")
+    public Response analyze(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                json,
+                call -> read(
+                        call,
+                        call.body(),
+                        (snapshot, execution) -> Queries.analyze(snapshot, QueryJson.decode(call.body()), execution)));
+    }
+
+    private Object read(Call call, Body fields, BiFunction<Snapshot, Execution, Object> action) {
+        Target target = fields.findText("branch")
+                .map(branch -> new Target(call.caller(), call.name(), branch))
+                .orElseGet(call::target);
+        Snapshot snapshot = call.read(tables.open(target, Action.READ), fields);
+        return work.run(call, execution -> action.apply(snapshot, execution));
+    }
+}

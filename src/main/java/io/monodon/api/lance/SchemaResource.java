@@ -1,0 +1,153 @@
+package io.monodon.api.lance;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.dataset.AddColumns;
+import io.monodon.lance.dataset.AlterColumns;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.DropColumns;
+import io.monodon.lance.dataset.MetadataChanges;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/// Changes to a table's columns and their metadata.
+@Path("/v1")
+@RunOnVirtualThread
+public class SchemaResource {
+    private final LanceTables tables;
+    private final Work work;
+
+    SchemaResource(LanceTables tables, Work work) {
+        this.tables = tables;
+        this.work = work;
+    }
+
+    /// The SDK sends columns that start as null as an Arrow schema, and others as JSON.
+    @POST
+    @Path("table/{id}/add_columns")
+    public Response addColumns(RoutingContext request, byte[] body) {
+        if (QueryResource.ARROW_STREAM.equals(request.request().getHeader(HttpHeaders.CONTENT_TYPE))) {
+            return Call.answer(
+                    request,
+                    call -> work.withUpload(
+                            call,
+                            new ByteArrayInputStream(body),
+                            (upload, execution) ->
+                                    Replies.committed(AddColumns.nulls(open(call), upload.schema(), execution))));
+        }
+        return change(
+                request,
+                body,
+                (call, execution) -> AddColumns.computed(
+                        open(call),
+                        call.body().objects("new_columns").stream()
+                                .map(SchemaResource::definition)
+                                .toList(),
+                        execution));
+    }
+
+    private static Map.Entry<String, String> definition(Body column) {
+        if (column.has("virtual_column") || column.has("function")) {
+            throw noFunctions();
+        }
+        if (column.has("computed")) {
+            throw ErrorCode.UNSUPPORTED.error(
+                    "Monodon does not serve maintained columns; give an 'expression', which is evaluated once");
+        }
+        return Map.entry(column.text("name"), column.text("expression"));
+    }
+
+    @POST
+    @Path("table/{id}/alter_columns")
+    public Response alterColumns(RoutingContext request, byte[] json) {
+        return change(
+                request,
+                json,
+                (call, execution) -> AlterColumns.run(
+                        open(call),
+                        call.body().objects("alterations").stream()
+                                .map(SchemaResource::alteration)
+                                .toList(),
+                        execution));
+    }
+
+    private static AlterColumns.Alteration alteration(Body column) {
+        if (column.has("virtual_column")) {
+            throw noFunctions();
+        }
+        String path = column.text("path");
+        // The official Java client sends an empty object for a type that it leaves alone.
+        Field type = column.object("data_type").isEmpty() ? null : SchemaJson.decode(path, column.object("data_type"));
+        return new AlterColumns.Alteration(
+                path,
+                column.findText("rename").orElse(null),
+                column.findFlag("nullable").orElse(null),
+                type);
+    }
+
+    private static MonodonException noFunctions() {
+        return ErrorCode.UNSUPPORTED.error("Monodon never runs Python functions; give the column an SQL expression");
+    }
+
+    @POST
+    @Path("table/{id}/drop_columns")
+    public Response dropColumns(RoutingContext request, byte[] json) {
+        return change(
+                request,
+                json,
+                (call, execution) -> DropColumns.run(open(call), call.body().texts("columns"), execution));
+    }
+
+    @POST
+    @Path("table/{id}/update_field_metadata")
+    public Response updateFieldMetadata(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            List<MetadataChanges.FieldEdit> edits = call.body().objects("updates").stream()
+                    .map(edit -> new MetadataChanges.FieldEdit(
+                            edit.text("path"), edit.object("metadata").toNullableTexts(), edit.flag("replace")))
+                    .toList();
+            Snapshot made = MetadataChanges.editFields(open(call), edits, call.cancellation());
+            ObjectNode reply = Replies.committed(made);
+            ObjectNode fields = reply.putObject("fields");
+            edits.forEach(edit -> fields.putPOJO(
+                    edit.path(),
+                    MetadataChanges.field(made.schema(), edit.path()).metadata()));
+            return reply;
+        });
+    }
+
+    /// The body is the metadata itself, so a key named `id` or `branch` is not a parameter.
+    @POST
+    @Path("table/{id}/schema_metadata/update")
+    public Response updateSchemaMetadata(RoutingContext request, byte[] json) {
+        return Call.answer(
+                request,
+                call -> MetadataChanges.replaceSchemaMetadata(
+                                open(call), Body.parse(json, "").toTexts(), call.cancellation())
+                        .schema()
+                        .metadata());
+    }
+
+    private Response change(RoutingContext request, byte[] json, BiFunction<Call, Execution, Snapshot> action) {
+        return Call.answer(
+                request, json, call -> Replies.committed(work.run(call, execution -> action.apply(call, execution))));
+    }
+
+    private Dataset open(Call call) {
+        return tables.open(call.target(), Action.WRITE).dataset();
+    }
+}

@@ -1,0 +1,86 @@
+package io.monodon.lance.dataset;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.table.MetadataEdits;
+import io.monodon.lance.table.Snapshot;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/// Changes to the metadata of a table's schema and fields, which write no data.
+public final class MetadataChanges {
+    /// The keys that decide how stored values are read.
+    private static final Pattern STRUCTURAL =
+            Pattern.compile("ARROW:extension:name|packed|lance-encoding:(packed|blob)|lance-schema:.*");
+
+    private MetadataChanges() {}
+
+    /// @param changes a null value removes its key
+    /// @param replace whether the keys not named go too
+    public record FieldEdit(String path, Map<String, @Nullable String> changes, boolean replace) {}
+
+    public static Snapshot replaceSchemaMetadata(
+            Dataset dataset, Map<String, String> metadata, Cancellation cancellation) {
+        return dataset.change(
+                cancellation,
+                _ -> Change.of(Transaction.newBuilder()
+                        .setUpdateConfig(
+                                UpdateConfig.newBuilder().setSchemaMetadata(MetadataEdits.of(metadata, true)))));
+    }
+
+    public static Snapshot editFields(Dataset dataset, List<FieldEdit> edits, Cancellation cancellation) {
+        return dataset.change(cancellation, read -> {
+            UpdateConfig.Builder update = UpdateConfig.newBuilder();
+            for (FieldEdit edit : edits) {
+                LanceField field = field(read.schema(), edit.path());
+                if (update.containsFieldMetadata(field.id())) {
+                    throw ErrorCode.INVALID_INPUT.error("Column '" + edit.path() + "' is named twice");
+                }
+                update.putFieldMetadata(field.id(), MetadataEdits.of(keepingStructure(field, edit), edit.replace()));
+            }
+            return Change.of(Transaction.newBuilder().setUpdateConfig(update));
+        });
+    }
+
+    private static Map<String, @Nullable String> keepingStructure(LanceField field, FieldEdit edit) {
+        var changes = new LinkedHashMap<String, @Nullable String>(edit.changes());
+        edit.changes().forEach((key, value) -> {
+            if (STRUCTURAL.matcher(key).matches()
+                    && !Objects.equals(value, field.metadata().get(key))) {
+                throw ErrorCode.INVALID_INPUT.error("The metadata key '" + key + "' of column '" + edit.path()
+                        + "' is part of its type, and cannot change");
+            }
+        });
+        field.metadata().forEach((key, value) -> {
+            if (edit.replace() && STRUCTURAL.matcher(key).matches()) {
+                changes.put(key, value);
+            }
+        });
+        return changes;
+    }
+
+    /// The column, or member of one, at a path.
+    public static LanceField field(LanceSchema schema, String path) {
+        List<LanceField> level = schema.fields();
+        LanceField field = null;
+        for (String name : Sql.splitPath(path)) {
+            field = level.stream()
+                    .filter(each -> each.name().equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + path + "'"));
+            level = field.children();
+        }
+        return requireNonNull(field);
+    }
+}

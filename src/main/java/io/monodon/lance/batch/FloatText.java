@@ -1,10 +1,19 @@
 package io.monodon.lance.batch;
 
+import java.util.regex.Pattern;
 import java.math.BigDecimal;
 
 /// Floats as upstream prints them: the shortest digits that read back exactly, such as `2.0` and `2.5e20`.
 public final class FloatText {
+        private static final Pattern NUMBER =
+            Pattern.compile("[-+]?(?:\\d{1,400}(?:\\.\\d{0,400})?|\\.\\d{1,400})(?:[eE][-+]?\\d{1,3})?");
+
     private FloatText() {}
+
+    /// Whether text is a finite decimal number, with few enough digits to be parsed quickly.
+    public static boolean isNumber(String text) {
+        return NUMBER.matcher(text).matches();
+    }
 
     public static String of(double value) {
         return format(value, Double.toString(value), -5, 16);

@@ -1,5 +1,7 @@
 package io.monodon.lance.batch;
 
+import java.time.DateTimeException;
+import java.time.ZonedDateTime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.ErrorCode;
@@ -41,7 +43,12 @@ final class LosslessCast {
         if (source instanceof ArrowType.Int && isText(to.getType())) {
             return LosslessCast::digits;
         }
-        Writer writer = isNumber(source) ? number(source, to.getType()) : temporal(source, to.getType());
+        Writer writer;
+        if (isText(source) && isInstant(to.getType())) {
+            writer = parsedTime(WallClock.of(to));
+        } else {
+            writer = isNumber(source) || isText(source) ? number(source, to.getType()) : temporal(source, to.getType());
+        }
         if (writer == null) {
             throw impossible(from, to, path);
         }
@@ -90,7 +97,7 @@ final class LosslessCast {
         boolean real = from instanceof ArrowType.FloatingPoint;
         return (source, row, filler, values) -> {
             double value = real ? source.real(row) : exact(source, row).doubleValue();
-            require(!Double.isFinite(value) || Math.abs(value) < largest);
+            require(Math.abs(value) < largest || (real && !Double.isFinite(value)));
             filler.putReal(values, row, value);
         };
     }
@@ -116,6 +123,10 @@ final class LosslessCast {
                         ? BigDecimal.valueOf(source.integer(row))
                         : new BigDecimal(Long.toUnsignedString(source.integer(row)));
             case ArrowType.Decimal _ -> source.decimal(row);
+            case ArrowType.Utf8 _, ArrowType.LargeUtf8 _ -> {
+                require(FloatText.isNumber(source.text(row)));
+                yield new BigDecimal(source.text(row));
+            }
             default -> {
                 double value = source.real(row);
                 require(Double.isFinite(value));
@@ -135,6 +146,15 @@ final class LosslessCast {
             require(fromUnit >= toUnit || value % (toUnit / fromUnit) == 0);
             value = fromUnit >= toUnit ? Math.multiplyExact(value, fromUnit / toUnit) : value / (toUnit / fromUnit);
             filler.putInteger(values, row, Layout.width(to) == Integer.BYTES ? Math.toIntExact(value) : value);
+        };
+    }
+
+    private static Writer parsedTime(WallClock clock) {
+        return (source, row, filler, values) -> {
+            ZonedDateTime time = clock.parse(source.text(row));
+            long count = clock.count(time);
+            require(clock.at(count).equals(time));
+            filler.putInteger(values, row, count);
         };
     }
 
@@ -160,8 +180,8 @@ final class LosslessCast {
                 }
             }
             filler.finish();
-        } catch (ArithmeticException _) {
-            throw lossy("the value " + source.vector().getObject(row));
+        } catch (ArithmeticException | DateTimeException _) {
+            throw lossy("the value %.80s".formatted(source.vector().getObject(row)));
         }
     }
 

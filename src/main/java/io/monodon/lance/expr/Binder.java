@@ -1,5 +1,7 @@
 package io.monodon.lance.expr;
 
+import java.util.IdentityHashMap;
+import java.util.Map;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
@@ -19,7 +21,8 @@ final class Binder {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
 
     private final Schema schema;
-    private int depth;
+    private final Map<Expr, Long> weights = new IdentityHashMap<>();
+ private int depth;
     private int operations;
 
     Binder(Schema schema) {
@@ -27,7 +30,27 @@ final class Binder {
     }
 
     Expr bind(Syntax syntax) {
-        return bind(syntax, true, null);
+        Expr bound = bind(syntax, true, null);
+        weigh(bound);
+        return bound;
+    }
+
+    /// The operations that evaluating takes. A part can be used twice, so this may far exceed those in the text.
+    private long weigh(Expr expr) {
+        Long known = expr.arguments().isEmpty() ? Long.valueOf(0) : weights.get(expr);
+        if (known != null) {
+            return known;
+        }
+        long weight = 1 + expr.arguments().stream().mapToLong(this::weigh).sum();
+        checkOperations(weight);
+        weights.put(expr, weight);
+        return weight;
+    }
+
+    private static void checkOperations(long count) {
+        if (count > Sql.MAX_OPERATIONS) {
+            throw Sql.overLimit(Sql.MAX_OPERATIONS, "operations");
+        }
     }
 
     /// In Lance, arithmetic on a column and literals has the column's type at the `top` of an expression, and a
@@ -45,9 +68,7 @@ final class Binder {
                 yield located(cast, () -> Casts.cast(value, cast.type(), cast.lenient()));
             }
             case Syntax.Call call -> {
-                if (++operations > Sql.MAX_OPERATIONS) {
-                    throw Sql.overLimit(Sql.MAX_OPERATIONS, "operations");
-                }
+                checkOperations(++operations);
                 List<Expr> arguments = arguments(call, top, literalType);
                 yield located(call, () -> Functions.bind(call.name(), arguments));
             }

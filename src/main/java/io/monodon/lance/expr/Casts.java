@@ -39,12 +39,12 @@ final class Casts {
                 if (lenient) {
                     return null;
                 }
-                String text = Texts.of(from).apply(item);
+                String text = Texts.quote(from, item);
                 String source = value instanceof Expr.Column column
                         ? " in column '" + String.join(".", column.path()) + "'"
                         : "";
                 throw ErrorCode.INVALID_INPUT.error(
-                        "The value '%.80s'%s cannot be cast to %s".formatted(text, source, Fields.describe(to)), e);
+                        "The value %s%s cannot be cast to %s".formatted(text, source, Fields.describe(to)), e);
             }
         };
         if (value instanceof Expr.Constant(Object constant, Field _)) {

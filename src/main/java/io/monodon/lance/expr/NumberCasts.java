@@ -1,5 +1,6 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.batch.FloatText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -12,8 +13,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 /// Casts to numbers and booleans, from numbers, booleans, strings and the counts behind dates and times.
 final class NumberCasts {
     private static final Pattern INTEGER = Pattern.compile("[-+]?\\d{1,100}");
-    private static final Pattern NUMBER =
-            Pattern.compile("[-+]?(?:\\d{1,400}(?:\\.\\d{0,400})?|\\.\\d{1,400})(?:[eE][-+]?\\d{1,3})?");
 
     private NumberCasts() {}
 
@@ -85,7 +84,7 @@ final class NumberCasts {
                 unsigned && whole < 0 ? new BigDecimal(Long.toUnsignedString(whole)) : BigDecimal.valueOf(whole);
             case Double real -> new BigDecimal(real);
             case String text -> {
-                Casts.require(NUMBER.matcher(text).matches());
+                Casts.require(FloatText.isNumber(text));
                 yield new BigDecimal(text);
             }
             default -> (BigDecimal) value;
@@ -98,7 +97,7 @@ final class NumberCasts {
             case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
             case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
             default -> {
-                Casts.require(NUMBER.matcher(text).matches());
+                Casts.require(FloatText.isNumber(text));
                 yield bits == Double.SIZE ? Double.parseDouble(text) : Types.round(Float.parseFloat(text), bits);
             }
         };

@@ -76,8 +76,7 @@ public final class Sql {
             case Expr.Constant(Object value, Field type) ->
                 value == null
                         ? "NULL"
-                        : (Kind.of(type).isNumber() ? "%s" : "'%.60s'")
-                                .formatted(Texts.of(type).apply(value));
+                        : Kind.of(type).isNumber() ? Texts.of(type).apply(value) : Texts.quote(type, value);
             case Expr.Comparison comparison ->
                 String.join(" " + comparison.operator().symbol() + " ", parts);
             case Expr.In in ->

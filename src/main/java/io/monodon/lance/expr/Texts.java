@@ -1,5 +1,7 @@
 package io.monodon.lance.expr;
 
+import java.time.DateTimeException;
+import io.monodon.lance.batch.WallClock;
 import io.monodon.lance.batch.FloatText;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Jsonb;
@@ -51,6 +53,17 @@ final class Texts {
         };
     }
 
+    /// A value for a message, even one that has no text, such as a timestamp beyond the calendar.
+    static String quote(Field type, Object value) {
+        String text;
+        try {
+            text = of(type).apply(value);
+        } catch (ArithmeticException | DateTimeException | IllegalArgumentException _) {
+            text = value.toString();
+        }
+        return "'%.80s'".formatted(text);
+    }
+
     private static Function<Object, String> struct(List<Field> members) {
         List<Function<Object, String>> texts = members.stream().map(Texts::of).toList();
         return value -> {
@@ -65,7 +78,7 @@ final class Texts {
     }
 
     private static Function<Object, String> time(Field type) {
-        Calendar calendar = Calendar.of(type);
+        WallClock calendar = WallClock.of(type);
         return value -> {
             ZonedDateTime time = calendar.at((Long) value);
             if (calendar.nanosPerUnit() == TimeScale.NANOS_PER_DAY) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.batch.WallClock;
 import io.monodon.lance.batch.TimeScale;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -18,7 +19,7 @@ final class TimeCasts {
         if (source.isNumber()) {
             return NumberCasts.between(from, Types.integer(Types.bits(to), true));
         }
-        Calendar calendar = Calendar.of(to);
+        WallClock calendar = WallClock.of(to);
         long unit = calendar.nanosPerUnit();
         if (source == Kind.TEXT) {
             return switch (target) {
@@ -31,7 +32,7 @@ final class TimeCasts {
         if (!source.isTemporal()) {
             return null;
         }
-        Calendar old = Calendar.of(from);
+        WallClock old = WallClock.of(from);
         if (source.isInstant() && target == Kind.DATE) {
             return value -> date(old.at((Long) value), to);
         }
@@ -42,7 +43,7 @@ final class TimeCasts {
             return null;
         }
         // A time without a zone keeps its wall-clock reading when it gains one.
-        var unzoned = new Calendar(unit, ZoneOffset.UTC, false);
+        var unzoned = new WallClock(unit, ZoneOffset.UTC, false);
         boolean gainsZone = calendar.zoned() && !old.zoned();
         return value -> {
             long count = rescale((Long) value, old.nanosPerUnit(), unit);

@@ -1,5 +1,6 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.batch.WallClock;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import java.time.DayOfWeek;
@@ -27,7 +28,7 @@ final class TimeFunctions {
                 "now|current_timestamp",
                 0,
                 0,
-                _ -> new Expr.Constant(Calendar.of(NANOS).count(ZonedDateTime.now(ZoneOffset.UTC)), NANOS));
+                _ -> new Expr.Constant(WallClock.of(NANOS).count(ZonedDateTime.now(ZoneOffset.UTC)), NANOS));
         table.define(
                 "current_date|today",
                 0,
@@ -58,7 +59,7 @@ final class TimeFunctions {
                         .toEpochDay()));
         table.define("to_char|date_format", 2, 2, arguments -> {
             Expr time = time(arguments.getFirst());
-            Calendar calendar = Calendar.of(time.type());
+            WallClock calendar = WallClock.of(time.type());
             Function<ZonedDateTime, String> format = TimeFormat.compile(Functions.constantText(arguments.getLast()));
             return RowCalls.of("to_char", List.of(time), Types.TEXT, row -> format.apply(calendar.at(row.integer(0))));
         });
@@ -130,7 +131,7 @@ final class TimeFunctions {
             default -> throw unknownUnit(name);
         };
         List<Expr> time = List.of(time(arguments.getLast()));
-        Calendar calendar = Calendar.of(time.getFirst().type());
+        WallClock calendar = WallClock.of(time.getFirst().type());
         return RowCalls.of(
                 "date_part",
                 time,
@@ -156,7 +157,7 @@ final class TimeFunctions {
         Expr given = time(arguments.getLast());
         List<Expr> time = List.of(Kind.of(given.type()) == Kind.DATE ? Casts.cast(given, NANOS, false) : given);
         Field type = time.getFirst().type();
-        Calendar calendar = Calendar.of(type);
+        WallClock calendar = WallClock.of(type);
         return RowCalls.of(
                 "date_trunc",
                 time,

@@ -1,5 +1,7 @@
 package io.monodon.lance.batch;
 
+import java.util.function.BiFunction;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.monodon.testing.RandomData.field;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -73,7 +75,18 @@ class ConformTest {
     }
 
     @Test
-    void errorsNameTheColumn() {
+    void textIsParsedWhereNothingIsLost() {
+        BiFunction<String, String, Object> parse = (type, text) -> {
+            FieldVector sent = Vectors.build(field("x", "string"), memory.allocator(), target -> Vectors.fillBytes(target, List.of(text.getBytes(UTF_8))));
+            return conform(List.of(field("x", type)), sent).getFirst().getFirst();
+        };
+        assertThat(parse.apply("int16", "-12")).isEqualTo((short) -12);
+        assertThat(parse.apply("timestamp:s:UTC", "1970-01-01T02:00:01+02:00")).isEqualTo(1L);
+        assertThatThrownBy(() -> parse.apply("int16", "twelve")).hasMessageContainingAll("'x'", "twelve");
+        assertThatThrownBy(() -> parse.apply("date32:day", "2020-01-01 10:00")).hasMessageContainingAll("'x'", "10:00");
+    }
+
+    @Test void errorsNameTheColumn() {
         List<Field> table =
                 List.of(Fields.withNullability(field("id", "int8"), false), field("v", "fixed_size_list:float:2"));
         assertThatThrownBy(() -> conform(table, doubles("id", 1.0), doubles("x", 1.0)))

@@ -1,5 +1,7 @@
 package io.monodon.lance.expr;
 
+import java.util.Random;
+import java.util.function.Supplier;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import java.util.BitSet;
@@ -96,19 +98,51 @@ class SqlTest {
         assertThatThrownBy(() -> matches(filter)).isInstanceOf(MonodonException.class).hasMessageContaining(message);
     }
 
-    static Stream<String> oversized() {
+    private static Stream<String> oversized() {
         return Stream.of(
                 "(".repeat(100_000) + "true",
                 "NOT ".repeat(100_000) + "flag",
                 "id" + " + 1".repeat(100_000) + " = 0",
                 "id IN (1" + ",1".repeat(Sql.MAX_ITEMS) + ")",
                 "(".repeat(40) + "flag" + " BETWEEN false AND true)".repeat(40),
-                "repeat(note, 2000000000) = ''",
+                "(".repeat(40) + "flag" + " IN (flag, flag))".repeat(40),
+ "repeat(note, 2000000000) = ''",
                 "regexp_like(note, '((a{1000}){1000}){1000}')");
     }
 
     @Test
-    void inputPastALimitIsRefused() {
+    void noFunctionFailsUnexpectedlyOnNullsOrWrongTypes() {
+        var random = new Random(9);
+        List<String> names = Functions.names().stream().filter(name -> name.matches("\\w+")).sorted().toList();
+        List<String> operators = List.of("+", "-", "*", "/", "%", "||", "=", "<", "LIKE", "AND", "IS DISTINCT FROM");
+        List<String> values = Stream.concat(
+                        RandomSql.SCHEMA.getFields().stream().map(Field::getName),
+                        Stream.of("NULL", "''", "'day'", "0", "-9223372036854775808", "1e300", "[]", "[NULL]", "X'ff'", "INTERVAL '1 day'"))
+                .toList();
+        Supplier<String> value = () -> values.get(random.nextInt(values.size()));
+        List<String> columns = RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
+        int answered = 0;
+        try (BatchStream rows = new RandomSql(0).rows(IntStream.range(0, 20), memory.allocator()); Batch batch = rows.next()) {
+            var input = new Input(batch.rowCount(), name -> batch.column(columns.indexOf(name)), memory.execution().cancellation());
+            for (int round = 0; round < Integer.getInteger("rounds", 20_000); round++) {
+                String sql = random.nextInt(8) == 0
+                        ? value.get() + " " + operators.get(random.nextInt(operators.size())) + " " + value.get()
+                        : names.get(random.nextInt(names.size())) + Stream.generate(value).limit(1 + random.nextInt(3)).collect(Collectors.joining(", ", "(", ")"));
+                try {
+                    Expr expr = Sql.value(sql, RandomSql.SCHEMA);
+                    input.vector(expr, expr.type(), memory.allocator()).close();
+                    answered++;
+                } catch (MonodonException e) {
+                    assertThat(e.code()).as(sql).isIn(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.LIMIT_EXCEEDED);
+                } catch (RuntimeException e) {
+                    throw new AssertionError(sql, e);
+                }
+            }
+        }
+        assertThat(answered).isGreaterThan(2000);
+    }
+
+    @Test void inputPastALimitIsRefused() {
         oversized().forEach(filter -> assertThatThrownBy(() -> matches(filter))
                 .isInstanceOfSatisfying(MonodonException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED)));
     }

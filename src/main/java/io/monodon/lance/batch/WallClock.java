@@ -1,5 +1,6 @@
-package io.monodon.lance.expr;
+package io.monodon.lance.batch;
 
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import io.monodon.base.ErrorCode;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -15,22 +16,22 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /// Converts between the counts of a date, time or timestamp type and wall-clock times. A type without a time zone
 /// counts in UTC.
-record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
+public record WallClock(long nanosPerUnit, ZoneId zone, boolean zoned) {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(\\d{4})-(\\d\\d?)-(\\d\\d?)(?:[Tt ](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)\\d* ?(\\S{1,60})?)?");
 
-    static Calendar of(Field type) {
-        String zone = Types.zone(type);
+    public static WallClock of(Field type) {
+        String zone = type.getType() instanceof ArrowType.Timestamp timestamp ? timestamp.getTimezone() : null;
         try {
-            return new Calendar(
-                    Types.nanosPerUnit(type), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
+            return new WallClock(
+                    TimeScale.nanosPerUnit(type.getType()), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
         } catch (DateTimeException e) {
             throw ErrorCode.INVALID_INPUT.error("The time zone '" + zone + "' is unknown", e);
         }
     }
 
-    ZonedDateTime at(long count) {
+    public ZonedDateTime at(long count) {
         if (nanosPerUnit >= NANOS_PER_SECOND) {
             return Instant.ofEpochSecond(Math.multiplyExact(count, nanosPerUnit / NANOS_PER_SECOND))
                     .atZone(zone);
@@ -40,7 +41,7 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
                 .atZone(zone);
     }
 
-    long count(ZonedDateTime time) {
+    public long count(ZonedDateTime time) {
         long seconds = time.toEpochSecond();
         if (nanosPerUnit >= NANOS_PER_SECOND) {
             return Math.floorDiv(seconds, nanosPerUnit / NANOS_PER_SECOND);
@@ -49,14 +50,16 @@ record Calendar(long nanosPerUnit, ZoneId zone, boolean zoned) {
                 Math.multiplyExact(seconds, NANOS_PER_SECOND / nanosPerUnit), time.getNano() / nanosPerUnit);
     }
 
-    long count(LocalDateTime wallClock) {
+    public long count(LocalDateTime wallClock) {
         return count(wallClock.atZone(zone));
     }
 
     /// A date with an optional time and zone. Without a zone it is a wall-clock time in this one.
-    ZonedDateTime parse(String text) {
+    public ZonedDateTime parse(String text) {
         Matcher parts = TIMESTAMP.matcher(text);
-        Casts.require(parts.matches());
+        if (!parts.matches()) {
+ throw new DateTimeException("the text is not a date");
+}
         LocalDate date = LocalDate.of(
                 Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)));
         LocalTime time = parts.group(4) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(4));

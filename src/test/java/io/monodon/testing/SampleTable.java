@@ -1,26 +1,27 @@
 package io.monodon.testing;
 
-import io.monodon.lance.dataset.Appends;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
-import java.util.Comparator;
+import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Deletes;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.base.Execution;
-import io.monodon.lance.file.FileVersion;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.monodon.storage.LocalStore;
-import java.util.Map;
 import io.monodon.lance.dataset.Overwrites;
-import java.nio.file.Path;
+import io.monodon.lance.dataset.Updates;
+import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.dataset.Updates;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.monodon.storage.LocalStore;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /// A table of [RandomSql] rows in a folder where upstream can open it too, as `t`.
 public final class SampleTable implements AutoCloseable {
@@ -73,14 +74,19 @@ public final class SampleTable implements AutoCloseable {
 
     /// Every row as upstream reads it, in the order of the ids.
     public List<List<Object>> upstreamRows() {
-        Upstream.Answer answer = Upstream.query(folder, List.of("table.query()"), execution.allocator()).getFirst();
+        Upstream.Answer answer = Upstream.query(folder, List.of("table.query()"), execution.allocator())
+                .getFirst();
         assertThat(answer.error()).isNull();
-        return answer.rows().stream().sorted(Comparator.comparingLong(row -> ((Number) row.getFirst()).longValue())).toList();
+        return answer.rows().stream()
+                .sorted(Comparator.comparingLong(row -> ((Number) row.getFirst()).longValue()))
+                .toList();
     }
 
     /// Runs JavaScript that sees upstream's handle as `table`.
     public JsonNode upstream(String code) {
-        return Sdk.run("const table = await (await lancedb.connect(args.folder)).openTable('t');\n" + code, Map.of("folder", folder));
+        return Sdk.run(
+                "const table = await (await lancedb.connect(args.folder)).openTable('t');\n" + code,
+                Map.of("folder", folder));
     }
 
     public long dataFileCount() {

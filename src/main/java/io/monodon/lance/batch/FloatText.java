@@ -1,11 +1,11 @@
 package io.monodon.lance.batch;
 
-import java.util.regex.Pattern;
 import java.math.BigDecimal;
+import java.util.regex.Pattern;
 
 /// Floats as upstream prints them: the shortest digits that read back exactly, such as `2.0` and `2.5e20`.
 public final class FloatText {
-        private static final Pattern NUMBER =
+    private static final Pattern NUMBER =
             Pattern.compile("[-+]?(?:\\d{1,400}(?:\\.\\d{0,400})?|\\.\\d{1,400})(?:[eE][-+]?\\d{1,3})?");
 
     private FloatText() {}

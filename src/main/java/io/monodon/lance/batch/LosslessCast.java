@@ -1,7 +1,5 @@
 package io.monodon.lance.batch;
 
-import java.time.DateTimeException;
-import java.time.ZonedDateTime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.ErrorCode;
@@ -10,6 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.function.BiConsumer;
 import org.apache.arrow.vector.FieldVector;

@@ -1,6 +1,5 @@
 package io.monodon.lance.batch;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import io.monodon.base.ErrorCode;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -12,6 +11,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Converts between the counts of a date, time or timestamp type and wall-clock times. A type without a time zone
@@ -25,7 +25,9 @@ public record WallClock(long nanosPerUnit, ZoneId zone, boolean zoned) {
         String zone = type.getType() instanceof ArrowType.Timestamp timestamp ? timestamp.getTimezone() : null;
         try {
             return new WallClock(
-                    TimeScale.nanosPerUnit(type.getType()), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
+                    TimeScale.nanosPerUnit(type.getType()),
+                    zone == null ? ZoneOffset.UTC : ZoneId.of(zone),
+                    zone != null);
         } catch (DateTimeException e) {
             throw ErrorCode.INVALID_INPUT.error("The time zone '" + zone + "' is unknown", e);
         }
@@ -58,8 +60,8 @@ public record WallClock(long nanosPerUnit, ZoneId zone, boolean zoned) {
     public ZonedDateTime parse(String text) {
         Matcher parts = TIMESTAMP.matcher(text);
         if (!parts.matches()) {
- throw new DateTimeException("the text is not a date");
-}
+            throw new DateTimeException("the text is not a date");
+        }
         LocalDate date = LocalDate.of(
                 Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)));
         LocalTime time = parts.group(4) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(4));

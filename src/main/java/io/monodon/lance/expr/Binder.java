@@ -1,12 +1,12 @@
 package io.monodon.lance.expr;
 
-import java.util.IdentityHashMap;
-import java.util.Map;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -21,8 +21,8 @@ final class Binder {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
 
     private final Schema schema;
-    private final Map<Expr, Long> weights = new IdentityHashMap<>();
- private int depth;
+    private final IdentityHashMap<Expr, Long> weights = new IdentityHashMap<>();
+    private int depth;
     private int operations;
 
     Binder(Schema schema) {

@@ -74,10 +74,10 @@ final class Functions {
     }
 
     static Set<String> names() {
- return ALL.definitions.keySet();
- }
+        return ALL.definitions.keySet();
+    }
 
- static Expr bind(String name, List<Expr> arguments) {
+    static Expr bind(String name, List<Expr> arguments) {
         Definition definition = ALL.definitions.get(name);
         if (definition == null) {
             throw ErrorCode.INVALID_INPUT.error("The function '" + name + "' is unknown");

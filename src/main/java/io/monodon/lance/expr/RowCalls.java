@@ -33,7 +33,8 @@ final class RowCalls {
             var values = new Values[arguments.size()];
             Arrays.setAll(
                     values,
-                    i -> arguments.get(i) instanceof Expr.Constant(Object constant, Field _) && constant != null ? new Values.Boxed(_ -> constant, new BitSet())
+                    i -> arguments.get(i) instanceof Expr.Constant(Object constant, Field _) && constant != null
+                            ? new Values.Boxed(_ -> constant, new BitSet())
                             : input.values(arguments.get(i)));
             BitSet nulls = strict ? input.nullsOf(values) : input.nullsOf();
             var row = new Row(values);

@@ -1,12 +1,12 @@
 package io.monodon.lance.expr;
 
-import java.time.DateTimeException;
-import io.monodon.lance.batch.WallClock;
 import io.monodon.lance.batch.FloatText;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Jsonb;
 import io.monodon.lance.batch.TimeScale;
+import io.monodon.lance.batch.WallClock;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;

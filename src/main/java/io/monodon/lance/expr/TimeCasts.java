@@ -1,7 +1,7 @@
 package io.monodon.lance.expr;
 
-import io.monodon.lance.batch.WallClock;
 import io.monodon.lance.batch.TimeScale;
+import io.monodon.lance.batch.WallClock;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;

@@ -1,8 +1,8 @@
 package io.monodon.lance.expr;
 
-import io.monodon.lance.batch.WallClock;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.WallClock;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.ZoneOffset;

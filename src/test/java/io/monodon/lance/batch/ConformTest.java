@@ -1,8 +1,7 @@
 package io.monodon.lance.batch;
 
-import java.util.function.BiFunction;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.monodon.testing.RandomData.field;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import io.monodon.testing.RandomData;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.complex.ListVector;
@@ -77,7 +77,10 @@ class ConformTest {
     @Test
     void textIsParsedWhereNothingIsLost() {
         BiFunction<String, String, Object> parse = (type, text) -> {
-            FieldVector sent = Vectors.build(field("x", "string"), memory.allocator(), target -> Vectors.fillBytes(target, List.of(text.getBytes(UTF_8))));
+            FieldVector sent = Vectors.build(
+                    field("x", "string"),
+                    memory.allocator(),
+                    target -> Vectors.fillBytes(target, List.of(text.getBytes(UTF_8))));
             return conform(List.of(field("x", type)), sent).getFirst().getFirst();
         };
         assertThat(parse.apply("int16", "-12")).isEqualTo((short) -12);
@@ -86,7 +89,8 @@ class ConformTest {
         assertThatThrownBy(() -> parse.apply("date32:day", "2020-01-01 10:00")).hasMessageContainingAll("'x'", "10:00");
     }
 
-    @Test void errorsNameTheColumn() {
+    @Test
+    void errorsNameTheColumn() {
         List<Field> table =
                 List.of(Fields.withNullability(field("id", "int8"), false), field("v", "fixed_size_list:float:2"));
         assertThatThrownBy(() -> conform(table, doubles("id", 1.0), doubles("x", 1.0)))

@@ -1,13 +1,14 @@
 package io.monodon.lance.batch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class JsonbTest {
     @Test
@@ -17,8 +18,15 @@ class JsonbTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"null", "\"\"", "[]", "{}", "[0,255,256,-128,-129,65536,18446744073709551615,-9223372036854775808]",
-        "{\"a\":{\"b\":[true,false,null]},\"c\":[2.0,1e+30,-1.5e-7,0.001]}"})
+    @ValueSource(
+            strings = {
+                "null",
+                "\"\"",
+                "[]",
+                "{}",
+                "[0,255,256,-128,-129,65536,18446744073709551615,-9223372036854775808]",
+                "{\"a\":{\"b\":[true,false,null]},\"c\":[2.0,1e+30,-1.5e-7,0.001]}"
+            })
     void textSurvivesTheRoundTrip(String text) {
         assertThat(Jsonb.of(JsonbEncoder.encode(text)).toString()).isEqualTo(text);
     }

@@ -1,25 +1,26 @@
 package io.monodon.lance.dataset;
 
-import org.junit.jupiter.api.AfterEach;
-import io.monodon.lance.batch.BatchStream;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.monodon.base.Execution;
-import java.util.stream.IntStream;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.testing.Memory;
+import io.monodon.testing.SampleTable;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.monodon.testing.Memory;
-import io.monodon.base.MonodonException;
-import java.nio.file.Path;
-import io.monodon.lance.query.Queries;
-import io.monodon.lance.query.Query;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.monodon.testing.SampleTable;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 class RowChangesTest {
     @RegisterExtension
@@ -46,7 +47,10 @@ class RowChangesTest {
         for (int i = 0; i < columns.length; i += 2) {
             projections.put(columns[i], columns[i + 1]);
         }
-        try (BatchStream source = Queries.run(table.dataset().at(1), Query.builder().filter(filter).projections(projections).build(), memory.execution())) {
+        try (BatchStream source = Queries.run(
+                table.dataset().at(1),
+                Query.builder().filter(filter).projections(projections).build(),
+                memory.execution())) {
             return MergeInserts.run(target.dataset(), clauses, source, memory.execution());
         }
     }
@@ -57,7 +61,15 @@ class RowChangesTest {
         try (var other = new SampleTable(folder, memory.execution())) {
             IntStream.range(0, 8)
                     .mapToObj(i -> CompletableFuture.runAsync(
-                            () -> merge(i % 2 == 0 ? table : other, MergeClauses.upsert("id"), "id = 0", "id", "500", "big", "" + i), Thread::startVirtualThread))
+                            () -> merge(
+                                    i % 2 == 0 ? table : other,
+                                    MergeClauses.upsert("id"),
+                                    "id = 0",
+                                    "id",
+                                    "500",
+                                    "big",
+                                    "" + i),
+                            Thread::startVirtualThread))
                     .toList()
                     .forEach(CompletableFuture::join);
         }
@@ -68,7 +80,9 @@ class RowChangesTest {
     @Test
     void aCompositeKeyMatchesOnAllItsColumnsAndNullMatchesNothing() {
         MergeClauses clauses = MergeClauses.upsert("big", "entityName");
-        String[] columns = {"id", "id + 1000", "big", "900 + id % 2", "entityName", "CASE WHEN id < 2 THEN 'a' WHEN id < 4 THEN 'b' END"};
+        String[] columns = {
+            "id", "id + 1000", "big", "900 + id % 2", "entityName", "CASE WHEN id < 2 THEN 'a' WHEN id < 4 THEN 'b' END"
+        };
         assertThat(merge(table, clauses, "id < 6", columns).inserted()).isEqualTo(6);
         ChangedRows again = merge(table, clauses, "id < 6", columns);
         assertThat(List.of(again.updated(), again.inserted())).containsExactly(4L, 2L);
@@ -77,8 +91,12 @@ class RowChangesTest {
     @Test
     void aSourceRowUpdatesEveryRowWithItsKey() {
         long holders = Queries.count(table.dataset().latest(), "entityName = 'whale'", memory.execution());
-        assertThat(merge(table, MergeClauses.upsert("entityName"), "id = 0", "entityName", "'whale'", "note", "'seen'").updated()).isEqualTo(holders).isGreaterThan(1);
-        assertThat(table.column("note", Query.builder().filter("entityName = 'whale'"))).containsOnly("seen");
+        assertThat(merge(table, MergeClauses.upsert("entityName"), "id = 0", "entityName", "'whale'", "note", "'seen'")
+                        .updated())
+                .isEqualTo(holders)
+                .isGreaterThan(1);
+        assertThat(table.column("note", Query.builder().filter("entityName = 'whale'")))
+                .containsOnly("seen");
     }
 
     @Test
@@ -86,30 +104,56 @@ class RowChangesTest {
         Execution execution = memory.execution();
         MergeClauses upsert = MergeClauses.upsert("id");
         Map<String, Runnable> refused = Map.of(
-                "key (id = 700, entityName = 'x') more than once", () -> merge(table, MergeClauses.upsert("id", "entityName"), "id < 2", "id", "700", "entityName", "'x'"),
+                "key (id = 700, entityName = 'x') more than once",
+                        () -> merge(
+                                table,
+                                MergeClauses.upsert("id", "entityName"),
+                                "id < 2",
+                                "id",
+                                "700",
+                                "entityName",
+                                "'x'"),
                 "lacks the key column 'id'", () -> merge(table, upsert, "id < 2", "big", "1"),
                 "no column 'extra'", () -> merge(table, upsert, "id < 2", "id", "id", "extra", "1"),
-                "lacks 'point.odd name'", () -> merge(table, upsert, "id < 2", "id", "id", "point", "named_struct('x', 1)"),
+                "lacks 'point.odd name'",
+                        () -> merge(table, upsert, "id < 2", "id", "id", "point", "named_struct('x', 1)"),
                 "'id' is not nullable", () -> merge(table, MergeClauses.upsert("big"), "id < 2", "big", "id * 9999"),
-                "Column 'id' is not nullable", () -> Updates.run(table.dataset(), List.of(Map.entry("id", "nullif(id, 110)")), null, execution),
-                "cannot be cast to int8", () -> Updates.run(table.dataset(), List.of(Map.entry("tiny", "id + 10")), null, execution),
-                "cannot be cast to list of 4 float", () -> Updates.run(table.dataset(), List.of(Map.entry("vector", "[1, 2]")), null, execution),
+                "Column 'id' is not nullable",
+                        () -> Updates.run(
+                                table.dataset(), List.of(Map.entry("id", "nullif(id, 110)")), null, execution),
+                "cannot be cast to int8",
+                        () -> Updates.run(table.dataset(), List.of(Map.entry("tiny", "id + 10")), null, execution),
+                "cannot be cast to list of 4 float",
+                        () -> Updates.run(table.dataset(), List.of(Map.entry("vector", "[1, 2]")), null, execution),
                 "position 5", () -> Deletes.run(table.dataset(), "id =", execution));
         long version = table.dataset().latest().version();
-        refused.forEach((message, change) -> assertThatThrownBy(change::run).isInstanceOf(MonodonException.class).hasMessageContaining(message));
+        refused.forEach((message, change) -> assertThatThrownBy(change::run)
+                .isInstanceOf(MonodonException.class)
+                .hasMessageContaining(message));
         assertThat(table.dataset().latest().version()).isEqualTo(version);
         assertThat(table.dataFileCount()).isEqualTo(4);
     }
 
     @Test
     void anUpdateSeesTheRowAsItWasAndSetsJsonFromText() {
-        Updates.run(table.dataset(), List.of(Map.entry("big", "id"), Map.entry("id", "big + 1000"), Map.entry("doc", "'{\"b\": 1, \"a\": [2]}'")), "id = 20", memory.execution());
-        assertThat(table.rows(Query.builder().filter("_rowid = 20").columns(List.of("id", "big", "doc")))).containsExactly(List.of(1020, 20L, "{\"a\":[2],\"b\":1}"));
+        Updates.run(
+                table.dataset(),
+                List.of(
+                        Map.entry("big", "id"),
+                        Map.entry("id", "big + 1000"),
+                        Map.entry("doc", "'{\"b\": 1, \"a\": [2]}'")),
+                "id = 20",
+                memory.execution());
+        assertThat(table.rows(Query.builder().filter("_rowid = 20").columns(List.of("id", "big", "doc"))))
+                .containsExactly(List.of(1020, 20L, "{\"a\":[2],\"b\":1}"));
     }
 
     @Test
     void deletingEveryRowDropsEveryFragment() {
-        assertThat(Deletes.run(table.dataset(), "true", memory.execution()).snapshot().fragments()).isEmpty();
+        assertThat(Deletes.run(table.dataset(), "true", memory.execution())
+                        .snapshot()
+                        .fragments())
+                .isEmpty();
         assertThat(table.upstreamRows()).isEmpty();
     }
 }

@@ -1,25 +1,26 @@
 package io.monodon.lance.expr;
 
-import java.util.Random;
-import java.util.function.Supplier;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import java.util.BitSet;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.monodon.base.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.monodon.testing.Memory;
-import io.monodon.base.MonodonException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.monodon.testing.RandomSql;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.testing.Memory;
+import io.monodon.testing.RandomSql;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// What the comparison with upstream cannot show: errors, limits, and forms that upstream refuses.
 class SqlTest {
@@ -32,9 +33,14 @@ class SqlTest {
     }
 
     private BitSet matches(String filter) {
-        List<String> names = RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
-        try (BatchStream rows = new RandomSql(0).rows(IntStream.range(0, 60), memory.allocator()); Batch batch = rows.next()) {
-            return new Input(batch.rowCount(), name -> batch.column(names.indexOf(name)), memory.execution().cancellation())
+        List<String> names =
+                RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
+        try (BatchStream rows = new RandomSql(0).rows(IntStream.range(0, 60), memory.allocator());
+                Batch batch = rows.next()) {
+            return new Input(
+                            batch.rowCount(),
+                            name -> batch.column(names.indexOf(name)),
+                            memory.execution().cancellation())
                     .matches(Sql.filter(filter, RandomSql.SCHEMA));
         }
     }
@@ -95,7 +101,9 @@ class SqlTest {
             1 / (id - 5) = 1 ; '/' failed on column 'id': division by zero
             """)
     void errorsNameTheColumnOrThePosition(String filter, String message) {
-        assertThatThrownBy(() -> matches(filter)).isInstanceOf(MonodonException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> matches(filter))
+                .isInstanceOf(MonodonException.class)
+                .hasMessageContaining(message);
     }
 
     private static Stream<String> oversized() {
@@ -106,34 +114,57 @@ class SqlTest {
                 "id IN (1" + ",1".repeat(Sql.MAX_ITEMS) + ")",
                 "(".repeat(40) + "flag" + " BETWEEN false AND true)".repeat(40),
                 "(".repeat(40) + "flag" + " IN (flag, flag))".repeat(40),
- "repeat(note, 2000000000) = ''",
+                "repeat(note, 2000000000) = ''",
                 "regexp_like(note, '((a{1000}){1000}){1000}')");
     }
 
     @Test
     void noFunctionFailsUnexpectedlyOnNullsOrWrongTypes() {
         var random = new Random(9);
-        List<String> names = Functions.names().stream().filter(name -> name.matches("\\w+")).sorted().toList();
+        List<String> names = Functions.names().stream()
+                .filter(name -> name.matches("\\w+"))
+                .sorted()
+                .toList();
         List<String> operators = List.of("+", "-", "*", "/", "%", "||", "=", "<", "LIKE", "AND", "IS DISTINCT FROM");
         List<String> values = Stream.concat(
                         RandomSql.SCHEMA.getFields().stream().map(Field::getName),
-                        Stream.of("NULL", "''", "'day'", "0", "-9223372036854775808", "1e300", "[]", "[NULL]", "X'ff'", "INTERVAL '1 day'"))
+                        Stream.of(
+                                "NULL",
+                                "''",
+                                "'day'",
+                                "0",
+                                "-9223372036854775808",
+                                "1e300",
+                                "[]",
+                                "[NULL]",
+                                "X'ff'",
+                                "INTERVAL '1 day'"))
                 .toList();
         Supplier<String> value = () -> values.get(random.nextInt(values.size()));
-        List<String> columns = RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
+        List<String> columns =
+                RandomSql.SCHEMA.getFields().stream().map(Field::getName).toList();
         int answered = 0;
-        try (BatchStream rows = new RandomSql(0).rows(IntStream.range(0, 20), memory.allocator()); Batch batch = rows.next()) {
-            var input = new Input(batch.rowCount(), name -> batch.column(columns.indexOf(name)), memory.execution().cancellation());
+        try (BatchStream rows = new RandomSql(0).rows(IntStream.range(0, 20), memory.allocator());
+                Batch batch = rows.next()) {
+            var input = new Input(
+                    batch.rowCount(),
+                    name -> batch.column(columns.indexOf(name)),
+                    memory.execution().cancellation());
             for (int round = 0; round < Integer.getInteger("rounds", 20_000); round++) {
                 String sql = random.nextInt(8) == 0
                         ? value.get() + " " + operators.get(random.nextInt(operators.size())) + " " + value.get()
-                        : names.get(random.nextInt(names.size())) + Stream.generate(value).limit(1 + random.nextInt(3)).collect(Collectors.joining(", ", "(", ")"));
+                        : names.get(random.nextInt(names.size()))
+                                + Stream.generate(value)
+                                        .limit(1 + random.nextInt(3))
+                                        .collect(Collectors.joining(", ", "(", ")"));
                 try {
                     Expr expr = Sql.value(sql, RandomSql.SCHEMA);
                     input.vector(expr, expr.type(), memory.allocator()).close();
                     answered++;
                 } catch (MonodonException e) {
-                    assertThat(e.code()).as(sql).isIn(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.LIMIT_EXCEEDED);
+                    assertThat(e.code())
+                            .as(sql)
+                            .isIn(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.LIMIT_EXCEEDED);
                 } catch (RuntimeException e) {
                     throw new AssertionError(sql, e);
                 }
@@ -142,14 +173,24 @@ class SqlTest {
         assertThat(answered).isGreaterThan(2000);
     }
 
-    @Test void inputPastALimitIsRefused() {
-        oversized().forEach(filter -> assertThatThrownBy(() -> matches(filter))
-                .isInstanceOfSatisfying(MonodonException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED)));
+    @Test
+    void inputPastALimitIsRefused() {
+        oversized()
+                .forEach(filter -> assertThatThrownBy(() -> matches(filter))
+                        .isInstanceOfSatisfying(
+                                MonodonException.class,
+                                e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED)));
     }
 
     @Test
     void longChainsAndBacktrackingPatternsAreAnswered() {
-        assertThat(matches(IntStream.range(50, 20_000).mapToObj(id -> "id = " + id).collect(Collectors.joining(" OR "))).cardinality()).isEqualTo(10);
-        assertThat(constant("regexp_like(repeat('a', 5000), '(a+)+b') OR repeat('a', 5000) LIKE '" + "%a".repeat(50) + "%b'")).isEqualTo("false");
+        assertThat(matches(IntStream.range(50, 20_000)
+                                .mapToObj(id -> "id = " + id)
+                                .collect(Collectors.joining(" OR ")))
+                        .cardinality())
+                .isEqualTo(10);
+        assertThat(constant("regexp_like(repeat('a', 5000), '(a+)+b') OR repeat('a', 5000) LIKE '" + "%a".repeat(50)
+                        + "%b'"))
+                .isEqualTo("false");
     }
 }

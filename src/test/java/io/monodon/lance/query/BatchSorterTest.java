@@ -1,21 +1,23 @@
 package io.monodon.lance.query;
 
-import java.util.ArrayList;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import java.util.Comparator;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import io.monodon.testing.Memory;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.monodon.testing.RandomData;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.arrow.vector.types.pojo.Schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.testing.Memory;
+import io.monodon.testing.RandomData;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class BatchSorterTest {
-    private static final Schema SCHEMA = new Schema(List.of(RandomData.field("word", "string"), RandomData.field("n", "int8"), RandomData.field("tag", "int64")));
+    private static final Schema SCHEMA = new Schema(List.of(
+            RandomData.field("word", "string"), RandomData.field("n", "int8"), RandomData.field("tag", "int64")));
 
     @RegisterExtension
     final Memory memory = new Memory();
@@ -32,10 +34,13 @@ class BatchSorterTest {
                 all.addAll(RandomData.rows(batch));
                 sorter.add(batch);
             }
-            all.sort(Comparator.comparing((List<Object> row) -> (String) row.get(0), Comparator.nullsLast(Comparator.<String>reverseOrder()))
+            all.sort(Comparator.comparing(
+                            (List<Object> row) -> (String) row.get(0),
+                            Comparator.nullsLast(Comparator.<String>reverseOrder()))
                     .thenComparing(row -> (Byte) row.get(1), Comparator.nullsFirst(Comparator.naturalOrder())));
             List<List<Object>> sorted = RandomData.rows(Batches.stream(SCHEMA, sorter::next, () -> {}));
-            assertThat(sorted.stream().limit(wanted).toList()).isEqualTo(all.stream().limit(wanted).toList());
+            assertThat(sorted.stream().limit(wanted).toList())
+                    .isEqualTo(all.stream().limit(wanted).toList());
         }
     }
 }

@@ -1,24 +1,25 @@
 package io.monodon.lance.query;
 
-import java.util.ArrayList;
+import static io.monodon.testing.Upstream.js;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.monodon.lance.batch.BatchStream;
-import java.util.Collections;
-import java.util.List;
-import io.monodon.testing.Memory;
 import io.monodon.lance.kernel.Metric;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
+import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.RandomSql;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.monodon.testing.SampleTable;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import io.monodon.testing.Upstream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.monodon.testing.Upstream.js;
 
 /// Random queries give the columns and rows that upstream gives on the same files.
 class QueryDifferentialTest {
@@ -33,17 +34,25 @@ class QueryDifferentialTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void randomQueriesAgreeWithUpstream(boolean stableRowIds, @TempDir Path folder) {
-        List<Case> cases = Stream.generate(this::randomCase).limit(Integer.getInteger("queries", 200)).toList();
+        List<Case> cases = Stream.generate(this::randomCase)
+                .limit(Integer.getInteger("queries", 200))
+                .toList();
         try (var table = SampleTable.create(folder, stableRowIds, memory.execution())) {
-            List<Upstream.Answer> answers = Upstream.query(folder, cases.stream().map(Case::script).toList(), memory.allocator());
+            List<Upstream.Answer> answers =
+                    Upstream.query(folder, cases.stream().map(Case::script).toList(), memory.allocator());
             int compared = 0;
             for (int i = 0; i < cases.size(); i++) {
                 Upstream.Answer expected = answers.get(i);
                 if (expected.error() == null) {
-                    BatchStream result = Queries.run(table.dataset().latest(), cases.get(i).query(), memory.execution());
-                    assertThat(RandomData.rows(result)).as(cases.get(i).script()).isEqualTo(expected.rows());
+                    BatchStream result =
+                            Queries.run(table.dataset().latest(), cases.get(i).query(), memory.execution());
+                    assertThat(RandomData.rows(result))
+                            .as(cases.get(i).script())
+                            .isEqualTo(expected.rows());
                     if (expected.schema() != null) {
-                        assertThat(result.schema().getFields()).as(cases.get(i).script()).isEqualTo(expected.schema().getFields());
+                        assertThat(result.schema().getFields())
+                                .as(cases.get(i).script())
+                                .isEqualTo(expected.schema().getFields());
                         compared++;
                     }
                 }
@@ -78,9 +87,20 @@ class QueryDifferentialTest {
             String column = List.of("entityName", "d", "price", "seen", "flag").get(random.nextInt(5));
             var order = new Query.Order(column, random.nextBoolean(), random.nextBoolean());
             query.orderBy(List.of(order, new Query.Order("id", false, false)));
-            script.append(".orderBy([{columnName: %s, ascending: %s, nullsFirst: %s}, {columnName: 'id', ascending: false}])".formatted(js(column), order.ascending(), order.nullsFirst()));
+            script.append(
+                    ".orderBy([{columnName: %s, ascending: %s, nullsFirst: %s}, {columnName: 'id', ascending: false}])"
+                            .formatted(js(column), order.ascending(), order.nullsFirst()));
         } else if (random.nextBoolean()) {
-            var columns = new ArrayList<>(List.of("id", "point.x", "doc", "tags", "_rowid", "_rowaddr", "_rowoffset", "_row_created_at_version", "_row_last_updated_at_version"));
+            var columns = new ArrayList<>(List.of(
+                    "id",
+                    "point.x",
+                    "doc",
+                    "tags",
+                    "_rowid",
+                    "_rowaddr",
+                    "_rowoffset",
+                    "_row_created_at_version",
+                    "_row_last_updated_at_version"));
             Collections.shuffle(columns, random);
             List<String> chosen = columns.subList(0, 1 + random.nextInt(4));
             query.columns(chosen);
@@ -102,8 +122,10 @@ class QueryDifferentialTest {
         Metric metric = random.nextBoolean() ? Metric.L2 : Metric.DOT;
         boolean bounded = random.nextInt(4) == 0;
         boolean prefilter = random.nextInt(3) > 0;
-        query.prefilter(prefilter).nearest(new Nearest(null, List.of(vector), metric, k, bounded ? 3f : null, bounded ? 20f : null));
+        query.prefilter(prefilter)
+                .nearest(new Nearest(null, List.of(vector), metric, k, bounded ? 3f : null, bounded ? 20f : null));
         return "table.vectorSearch(%s).distanceType('%s')".formatted(js(vector), metric.label())
-                + (bounded ? ".distanceRange(3, 20)" : "") + (prefilter ? "" : ".postfilter()");
+                + (bounded ? ".distanceRange(3, 20)" : "")
+                + (prefilter ? "" : ".postfilter()");
     }
 }

@@ -1,21 +1,22 @@
 package io.monodon.lance.query;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import io.monodon.testing.Memory;
+import static io.monodon.testing.Upstream.js;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import io.monodon.lance.kernel.Metric;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import io.monodon.testing.Memory;
 import io.monodon.testing.SampleTable;
 import io.monodon.testing.Sdk;
-import org.junit.jupiter.api.io.TempDir;
 import io.monodon.testing.Upstream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.monodon.testing.Upstream.js;
-import static org.assertj.core.api.Assertions.within;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// Exact search on every kind of vector column, in tables that upstream wrote, against upstream's answers.
 class SearchTest {
@@ -38,7 +39,7 @@ class SearchTest {
                 const rows = (first, count, nulls) => Array.from({length: count}, (_, i) =>
                     ({id: first + i, v: nulls && i % 3 == 1 ? null : args.multi ? Array.from({length: i % 4}, vector) : vector()}));
                 const table = await (await lancedb.connect(args.folder)).createTable("t", rows(0, 3000, false), {schema});
-                await table.add(rows(3000, 500, true));
+                await table.add(rows(3000, 501, true));
                 await table.delete("id % 11 = 0");
                 """, Map.of("folder", folder, "element", element, "dimension", dimension, "multi", multi));
         var random = new Random(dimension);
@@ -51,11 +52,18 @@ class SearchTest {
         try (var table = new SampleTable(folder, memory.execution())) {
             for (String metric : metrics.split(" ")) {
                 for (String filter : List.of("true", "id % 5 = 2", "id >= 3490")) {
-                    String script = "%s.slice(1).reduce((query, vector) => query.addQueryVector(vector), table.vectorSearch(%s)).distanceType('%s').where('%s').select(['id'])"
-                            .formatted(js(vectors), js(vectors[0]), metric, filter);
-                    List<List<Object>> expected = Upstream.query(folder, List.of(script), memory.allocator()).getFirst().rows();
-                    var nearest = new Nearest(null, List.of(vectors), Metric.parse(metric), Nearest.DEFAULT_K, null, null);
-                    List<List<Object>> found = table.rows(Query.builder().columns(List.of("id")).filter(filter).nearest(nearest));
+                    String script =
+                            "%s.slice(1).reduce((query, vector) => query.addQueryVector(vector), table.vectorSearch(%s)).distanceType('%s').where('%s').select(['id'])"
+                                    .formatted(js(vectors), js(vectors[0]), metric, filter);
+                    List<List<Object>> expected = Upstream.query(folder, List.of(script), memory.allocator())
+                            .getFirst()
+                            .rows();
+                    var nearest =
+                            new Nearest(null, List.of(vectors), Metric.parse(metric), Nearest.DEFAULT_K, null, null);
+                    List<List<Object>> found = table.rows(Query.builder()
+                            .columns(List.of("id"))
+                            .filter(filter)
+                            .nearest(nearest));
                     assertThat(found).as(metric + ", " + filter).isNotEmpty().zipSatisfy(expected, (ours, theirs) -> {
                         assertThat(ours.getFirst()).isEqualTo(theirs.getFirst());
                         assertThat((Float) ours.getLast()).isCloseTo((Float) theirs.getLast(), within(1e-3f));

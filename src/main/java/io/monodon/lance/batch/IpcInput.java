@@ -2,18 +2,25 @@ package io.monodon.lance.batch;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// Cuts an upload into messages and their bodies. Memory grows with the bytes that arrive, not with those claimed.
-final class IpcInput {
+final class IpcInput implements AutoCloseable {
     private static final int CONTINUATION = -1;
     private static final int MAGIC_START =
             Ipc.MAGIC.asReadOnlyByteBuffer().order(LITTLE_ENDIAN).getInt();
@@ -21,32 +28,71 @@ final class IpcInput {
     private static final long FIRST_ALLOCATION = 16L << 20;
     private static final int CHUNK = 64 << 10;
 
-    private final InputStream input;
-    private boolean started;
+    private InputStream input;
+    private @Nullable Message ahead;
+    private @Nullable FileChannel copy;
 
     IpcInput(InputStream input) {
         this.input = input;
     }
 
+    /// Reads the start of the upload.
+    Schema schema() throws IOException {
+        int word = readInt();
+        boolean file = word == MAGIC_START;
+        if (file) {
+            readInt();
+            word = readInt();
+            for (int i = 0; i < MAX_MAGIC_PADDING && word == 0; i++) {
+                word = readInt();
+            }
+        }
+        Message first = message(word);
+        if (first != null && first.headerType() == MessageHeader.Schema) {
+            return IpcSchemas.read(
+                    (org.apache.arrow.flatbuf.Schema) first.header(new org.apache.arrow.flatbuf.Schema()));
+        }
+        if (!file || first == null) {
+            throw Ipc.invalid("it does not begin with a schema");
+        }
+        ahead = first;
+        return schemaInFooter();
+    }
+
+    /// Arrow JS puts a file's schema only in its footer, so such a file is first copied to disk.
+    private Schema schemaInFooter() throws IOException {
+        FileChannel rest = SpillFile.openTemporary();
+        copy = rest;
+        long trailer = input.transferTo(Channels.newOutputStream(rest)) - Integer.BYTES - Ipc.MAGIC.size();
+        input = Channels.newInputStream(rest.position(Math.max(0, trailer)));
+        int length = readInt();
+        if (!ByteString.copyFrom(read(Ipc.MAGIC.size())).equals(Ipc.MAGIC) || length > trailer) {
+            throw new EOFException();
+        }
+        rest.position(trailer - length);
+        Schema schema = IpcSchemas.read(Footer.getRootAsFooter(header(length)).schema());
+        rest.position(0);
+        return schema;
+    }
+
     /// The next message, or null at the end marker. Input that ends without the marker was cut short.
     @Nullable
     Message next() throws IOException {
-        int length = readInt();
-        if (!started && length == MAGIC_START) {
-            readInt();
-            length = readInt();
-            for (int i = 0; i < MAX_MAGIC_PADDING && length == 0; i++) {
-                length = readInt();
-            }
-        }
-        started = true;
-        if (length == CONTINUATION) {
-            length = readInt();
-        }
+        Message next = ahead == null ? message(readInt()) : ahead;
+        ahead = null;
+        return next;
+    }
+
+    private @Nullable Message message(int firstWord) throws IOException {
+        int length = firstWord == CONTINUATION ? readInt() : firstWord;
+        return length == 0 ? null : Message.getRootAsMessage(header(length));
+    }
+
+    private ByteBuffer header(int length) throws IOException {
         if (length < 0 || length > Ipc.MAX_HEADER_BYTES) {
             throw Ipc.invalid("a header claims " + length + " bytes, and the limit is " + Ipc.MAX_HEADER_BYTES);
         }
-        return length == 0 ? null : Message.getRootAsMessage(read(length));
+        return read(length);
     }
 
     ArrowBuf body(Message message, BufferAllocator allocator) throws IOException {
@@ -87,6 +133,15 @@ final class IpcInput {
         if (bytes > Ipc.MAX_BATCH_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "An Arrow batch of " + bytes + " bytes passes the limit of " + Ipc.MAX_BATCH_BYTES);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (FileChannel _ = copy) {
+            copy = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -37,16 +37,12 @@ final class IpcReader implements BatchStream {
         this.input = input;
         this.allocator = allocator;
         try {
-            Message first = input.next();
-            if (first == null || first.headerType() != MessageHeader.Schema) {
-                throw Ipc.invalid("it does not begin with a schema");
-            }
-            sent = IpcSchemas.read(
-                    (org.apache.arrow.flatbuf.Schema) first.header(new org.apache.arrow.flatbuf.Schema()));
+            sent = input.schema();
+            schema = Fields.rewrite(sent, field -> IpcSchemas.withoutViews(noteDictionary(field)));
         } catch (IOException | RuntimeException e) {
+            input.close();
             throw explain(e);
         }
-        schema = Fields.rewrite(sent, field -> IpcSchemas.withoutViews(noteDictionary(field)));
     }
 
     private Field noteDictionary(Field field) {
@@ -136,5 +132,6 @@ final class IpcReader implements BatchStream {
     public void close() {
         dictionaries.values().forEach(FieldVector::close);
         dictionaries.clear();
+        input.close();
     }
 }

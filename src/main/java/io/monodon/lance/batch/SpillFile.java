@@ -23,8 +23,14 @@ public final class SpillFile implements AutoCloseable {
 
     /// Dictionary columns come back plain.
     public SpillFile(Schema schema) {
+        file = openTemporary();
+        output = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
+        writer = new IpcWriter(Fields.rewrite(schema, field -> Fields.withDictionary(field, null)), output, false);
+    }
+
+    static FileChannel openTemporary() {
         try {
-            file = FileChannel.open(
+            return FileChannel.open(
                     Files.createTempFile("monodon-", ".spill"),
                     StandardOpenOption.READ,
                     StandardOpenOption.WRITE,
@@ -32,8 +38,6 @@ public final class SpillFile implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        output = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
-        writer = new IpcWriter(Fields.rewrite(schema, field -> Fields.withDictionary(field, null)), output, false);
     }
 
     /// Writes the remaining batches, and gives a stream of them that owns the file.

@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
+import io.monodon.testing.Sdk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.vector.FieldVector;
@@ -102,6 +106,28 @@ class IpcTest {
         BatchStream back = read(bytes.toByteArray());
         assertThat(back.schema().getFields().getFirst().getType()).isEqualTo(ArrowType.Utf8.INSTANCE);
         assertThat(RandomData.rows(back).stream().map(List::getFirst)).containsExactlyElementsOf(texts);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"file", "stream"})
+    void readsWhatArrowJsWritesAndItReadsWhatWeWrite(String format) {
+        byte[] theirs = Base64.getDecoder()
+                .decode(Sdk.run(
+                                "return Buffer.from(arrow.tableToIPC(arrow.tableFromJSON([{w: 'a'}, {w: 'b'}, {w: 'a'}]), args.format)).toString('base64')",
+                                Map.of("format", format))
+                        .asText());
+        assertThat(RandomData.rows(read(theirs))).containsExactly(List.of("a"), List.of("b"), List.of("a"));
+
+        var schema = new Schema(List.of(RandomData.field("w", "dict:string:int8:false")));
+        byte[] ours = write(sample(schema, 2, 30, 4), format.equals("file"));
+        assertThat(Sdk.run(
+                                "return [...arrow.tableFromIPC(Buffer.from(args.bytes, 'base64')).getChild('w')]",
+                                Map.of("bytes", ours))
+                        .valueStream()
+                        .map(JsonNode::textValue))
+                .isEqualTo(RandomData.rows(sample(schema, 2, 30, 4)).stream()
+                        .map(List::getFirst)
+                        .toList());
     }
 
     @Test

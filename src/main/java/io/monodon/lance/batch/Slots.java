@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -115,6 +116,36 @@ public final class Slots {
             case 4 -> data.getAtIndex(ValueLayout.JAVA_INT_UNALIGNED, row) & (unsigned ? 0xFFFFFFFFL : -1L);
             default -> data.getAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, row);
         };
+    }
+
+    /// [#integer] of the first `count` rows, in loops that the JIT vectorizes.
+    public long[] integers(int count) {
+        MemorySegment used = data.asSlice(0, (long) count * width);
+        if (width == Long.BYTES) {
+            return used.toArray(ValueLayout.JAVA_LONG_UNALIGNED);
+        }
+        var values = new long[count];
+        if (width == Integer.BYTES) {
+            int[] narrow = used.toArray(ValueLayout.JAVA_INT_UNALIGNED);
+            long mask = unsigned ? 0xFFFFFFFFL : -1L;
+            for (int row = 0; row < count; row++) {
+                values[row] = narrow[row] & mask;
+            }
+        } else {
+            Arrays.setAll(values, this::integer);
+        }
+        return values;
+    }
+
+    /// [#start] of the first `count` rows and the end of the last, counted from the first's start.
+    public int[] starts(int count) {
+        long base = start(0);
+        if (hasOffsets() && width == Integer.BYTES && base == 0 && count > 0) {
+            return offsets.asSlice(0, (count + 1L) * width).toArray(ValueLayout.JAVA_INT_UNALIGNED);
+        }
+        var starts = new int[count + 1];
+        Arrays.setAll(starts, row -> Math.toIntExact(start(row) - base));
+        return starts;
     }
 
     public double real(int row) {

@@ -20,7 +20,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -108,9 +107,7 @@ final class KeyJoin {
         var merger = new RowMerger(table, plan, edits, execution);
         target.accept(rows -> {
             var addresses = new Slots(rows.columns().getLast());
-            Hits hits = Hits.of(IntStream.range(0, rows.rowCount())
-                    .mapToLong(addresses::integer)
-                    .toArray());
+            Hits hits = Hits.of(addresses.integers(rows.rowCount()));
             BitSet unmatched =
                     matches.addTarget(rows.columns().subList(0, plan.keys().size()), hits.addresses());
             if (clauses.deleteMissing()) {

@@ -2,8 +2,6 @@ package io.monodon.lance.expr;
 
 import io.monodon.lance.batch.Fields;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -90,39 +88,5 @@ final class Comparisons {
                 subject,
                 set,
                 Fields.withNullability(Types.BOOLEAN, subject.type().isNullable() || set.hasNull()));
-    }
-
-    static Values evaluate(Expr.Comparison comparison, Input input) {
-        Operator operator = comparison.operator();
-        Values left = input.values(comparison.left());
-        Values right = input.values(comparison.right());
-        BitSet nulls = input.nullsOf(left, right);
-        int count = input.count();
-        var words = new long[Math.ceilDiv(count, Long.SIZE)];
-        if (left instanceof Values.Longs(long[] a, BitSet _) && right instanceof Values.Longs(long[] b, BitSet _)) {
-            long flip = Types.isUnsignedLong(comparison.left().type()) ? Long.MIN_VALUE : 0;
-            for (int row = 0; row < count; row++) {
-                long x = a[row] ^ flip;
-                long y = b[row] ^ flip;
-                words[row >>> 6] |= operator.holds((x > y ? 1 : 0) - (x < y ? 1 : 0)) << row;
-            }
-        } else if (left instanceof Values.Doubles(double[] a, BitSet _)
-                && right instanceof Values.Doubles(double[] b, BitSet _)) {
-            for (int row = 0; row < count; row++) {
-                words[row >>> 6] |= operator.holds(Ordering.compare(a[row], b[row])) << row;
-            }
-        } else if (left instanceof Values.Bytes a && right instanceof Values.Bytes b) {
-            for (int row = 0; row < count; row++) {
-                int order = Arrays.compareUnsigned(
-                        a.data(), a.starts()[row], a.ends()[row], b.data(), b.starts()[row], b.ends()[row]);
-                words[row >>> 6] |= operator.holds(Integer.signum(order)) << row;
-            }
-        } else {
-            Comparator<Object> order = Ordering.of(comparison.left().type());
-            for (int row = nulls.nextClearBit(0); row < count; row = nulls.nextClearBit(row + 1)) {
-                words[row >>> 6] |= operator.holds(Integer.signum(order.compare(left.at(row), right.at(row)))) << row;
-            }
-        }
-        return Values.Flags.of(BitSet.valueOf(words), nulls);
     }
 }

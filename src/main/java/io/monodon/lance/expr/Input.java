@@ -121,7 +121,7 @@ public final class Input {
         return switch (expr) {
             case Expr.Column column -> loaded.computeIfAbsent(column.path(), this::load);
             case Expr.Constant constant -> Boxing.repeat(constant, count);
-            case Expr.Comparison comparison -> Comparisons.evaluate(comparison, this);
+            case Expr.Comparison comparison -> ComparisonLoops.evaluate(comparison, this);
             case Expr.In in -> in.constants().contain(values(in.value()), count);
             case Expr.Junction junction -> Logic.evaluate(junction, this);
             case Expr.Call call -> {

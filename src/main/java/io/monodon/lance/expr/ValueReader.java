@@ -6,7 +6,6 @@ import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Bits;
 import io.monodon.lance.batch.Slots;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -27,15 +26,7 @@ final class ValueReader {
         }
         Kind kind = Kind.of(column.type());
         if (kind.isLong()) {
-            var values = new long[count];
-            if (column.width() == Long.BYTES) {
-                MemorySegment.copy(column.data(), ValueLayout.JAVA_LONG_UNALIGNED, 0, values, 0, count);
-            } else {
-                for (int row = 0; row < count; row++) {
-                    values[row] = column.integer(row);
-                }
-            }
-            return new Values.Longs(values, nulls);
+            return new Values.Longs(column.integers(count), nulls);
         }
         return switch (kind) {
             case REAL -> {
@@ -61,10 +52,7 @@ final class ValueReader {
         if (size > Integer.MAX_VALUE - 8) {
             throw ErrorCode.LIMIT_EXCEEDED.error("An expression reads more than 2 GiB of one column in one batch");
         }
-        var offsets = new int[count + 1];
-        for (int row = 0; row <= count; row++) {
-            offsets[row] = (int) (column.start(row) - base);
-        }
+        int[] offsets = column.starts(count);
         byte[] data = column.data().asSlice(base, size).toArray(ValueLayout.JAVA_BYTE);
         return new Values.Bytes(data, offsets, Arrays.copyOfRange(offsets, 1, count + 1), text, nulls);
     }

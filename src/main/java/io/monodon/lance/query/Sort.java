@@ -12,7 +12,6 @@ import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -65,9 +64,7 @@ final class Sort extends RowSource {
             MemorySegment distances =
                     new Slots(batch.columns().getLast()).data().asSlice(0, (long) Float.BYTES * batch.rowCount());
             return new Hits(
-                    IntStream.range(0, batch.rowCount())
-                            .mapToLong(addresses::integer)
-                            .toArray(),
+                    addresses.integers(batch.rowCount()),
                     scored ? distances.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED) : null,
                     query);
         }

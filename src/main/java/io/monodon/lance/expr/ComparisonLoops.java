@@ -1,0 +1,89 @@
+package io.monodon.lance.expr;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/// Evaluates a comparison, 64 rows to a word of the result.
+final class ComparisonLoops {
+    private ComparisonLoops() {}
+
+    static Values evaluate(Expr.Comparison comparison, Input input) {
+        Operator operator = comparison.operator();
+        Field type = comparison.left().type();
+        Values left = input.values(comparison.left());
+        Values right = input.values(comparison.right());
+        BitSet nulls = input.nullsOf(left, right);
+        int count = input.count();
+        var words = new long[Math.ceilDiv(count, Long.SIZE)];
+        for (int word = 0; word < words.length; word++) {
+            int from = word * Long.SIZE;
+            int to = Math.min(count, from + Long.SIZE);
+            long holds = switch (left) {
+                case Values.Longs longs ->
+                    longs(
+                            operator,
+                            longs.values(),
+                            ((Values.Longs) right).values(),
+                            Types.isUnsignedLong(type),
+                            from,
+                            to);
+                case Values.Doubles doubles ->
+                    doubles(operator, doubles.values(), ((Values.Doubles) right).values(), from, to);
+                case Values.Bytes bytes -> bytes(operator, bytes, (Values.Bytes) right, from, to);
+                default -> objects(operator, Ordering.of(type), left, right, nulls, from, to);
+            };
+            words[word] = holds & (-1L >>> (Long.SIZE - (to - from)));
+        }
+        return Values.Flags.of(BitSet.valueOf(words), nulls);
+    }
+
+    /// Takes each outcome from a sign bit, since a branch on random data is mispredicted half the time.
+    private static long longs(Operator operator, long[] left, long[] right, boolean unsigned, int from, int to) {
+        long flip = unsigned ? Long.MIN_VALUE : 0;
+        long less = 0;
+        long different = 0;
+        for (int row = to - 1; row >= from; row--) {
+            long a = left[row] ^ flip;
+            long b = right[row] ^ flip;
+            long gap = a - b;
+            less = (less << 1) | ((gap ^ ((a ^ b) & (gap ^ a))) >>> 63);
+            different = (different << 1) | ((gap | -gap) >>> 63);
+        }
+        return operator.holds(less, different & ~less);
+    }
+
+    private static long doubles(Operator operator, double[] left, double[] right, int from, int to) {
+        long holds = 0;
+        for (int row = from; row < to; row++) {
+            holds |= operator.holds(Ordering.compare(left[row], right[row])) << row;
+        }
+        return holds;
+    }
+
+    private static long bytes(Operator operator, Values.Bytes left, Values.Bytes right, int from, int to) {
+        boolean onlyEquality = operator == Operator.EQUAL || operator == Operator.NOT_EQUAL;
+        long holds = 0;
+        for (int row = from; row < to; row++) {
+            int leftStart = left.starts()[row];
+            int leftEnd = left.ends()[row];
+            int rightStart = right.starts()[row];
+            int rightEnd = right.ends()[row];
+            int order = onlyEquality && leftEnd - leftStart != rightEnd - rightStart
+                    ? 1
+                    : Arrays.compareUnsigned(left.data(), leftStart, leftEnd, right.data(), rightStart, rightEnd);
+            holds |= operator.holds(Integer.signum(order)) << row;
+        }
+        return holds;
+    }
+
+    private static long objects(
+            Operator operator, Comparator<Object> order, Values left, Values right, BitSet nulls, int from, int to) {
+        long holds = 0;
+        for (int row = nulls.nextClearBit(from); row < to; row = nulls.nextClearBit(row + 1)) {
+            holds |= operator.holds(Integer.signum(order.compare(left.at(row), right.at(row)))) << row;
+        }
+        return holds;
+    }
+}

@@ -7,7 +7,6 @@ import io.monodon.model.Caller;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -18,7 +17,8 @@ import java.util.regex.Pattern;
 /// Stands before every route but health: checks the key and bounds the body before any of it is read.
 @Singleton
 final class RequestGuard {
-    private static final long LARGEST_BODY = 16 << 20;
+    static final long LARGEST_BODY = 16 << 20;
+
     private static final String BEARER = "Bearer ";
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
@@ -27,27 +27,6 @@ final class RequestGuard {
 
     RequestGuard(Authenticator authenticator) {
         this.authenticator = authenticator;
-    }
-
-    private enum Refusal {
-        NO_KEY(
-                401,
-                16,
-                "NotAuthorizedException",
-                "A valid key is needed, in the x-api-key header or as a bearer token"),
-        TOO_LARGE(413, 13, "BadRequestException", "The request body is over the limit of " + LARGEST_BODY + " bytes");
-
-        private final int status;
-        private final int lanceCode;
-        private final String icebergType;
-        private final String message;
-
-        Refusal(int status, int lanceCode, String icebergType, String message) {
-            this.status = status;
-            this.lanceCode = lanceCode;
-            this.icebergType = icebergType;
-            this.message = message;
-        }
     }
 
     void install(@Observes Router router) {
@@ -90,16 +69,11 @@ final class RequestGuard {
     }
 
     private static void refuse(RoutingContext context, Refusal refusal) {
-        JsonObject body = context.normalizedPath().startsWith("/iceberg")
-                ? JsonObject.of(
-                        "error",
-                        JsonObject.of("message", refusal.message, "type", refusal.icebergType, "code", refusal.status))
-                : JsonObject.of("error", refusal.message, "code", refusal.lanceCode);
         // The body is thrown away as it arrives, since most clients read no reply until they have sent it all.
         context.request().resume();
         var _ = context.response()
-                .setStatusCode(refusal.status)
+                .setStatusCode(refusal.status())
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                .end(body.encode());
+                .end(refusal.body(context));
     }
 }

@@ -1,11 +1,13 @@
 package io.monodon.app;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.quarkus.runtime.configuration.MemorySize;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;
 
-/// The server's own settings, each from a `MONODON_*` variable or a `monodon.*` system property.
+/// The server's own settings, from `MONODON_*` variables.
 public final class Settings {
     private static final double DEFAULT_MEMORY_SHARE = 0.4;
 
@@ -15,8 +17,9 @@ public final class Settings {
         return Path.of(ConfigProvider.getConfig().getValue("monodon.data-dir", String.class));
     }
 
-    static Optional<String> adminKey() {
-        return ConfigProvider.getConfig().getOptionalValue("monodon.admin-key", String.class);
+    /// Read as it stands: Quarkus would expand what looks like an expression.
+    public static Optional<String> adminKey() {
+        return Optional.ofNullable(System.getenv("MONODON_ADMIN_KEY")).filter(key -> !key.isEmpty());
     }
 
     /// Where the admin key is generated when none is set.
@@ -25,8 +28,7 @@ public final class Settings {
     }
 
     static long memoryBytes() {
-        var system = (com.sun.management.OperatingSystemMXBean)
-                java.lang.management.ManagementFactory.getOperatingSystemMXBean();
+        var system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         return ConfigProvider.getConfig()
                 .getOptionalValue("monodon.memory", MemorySize.class)
                 .map(MemorySize::asLongValue)

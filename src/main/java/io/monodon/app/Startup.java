@@ -1,6 +1,5 @@
 package io.monodon.app;
 
-import io.monodon.catalog.Drops;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
@@ -12,10 +11,10 @@ import org.flywaydb.core.Flyway;
 /// Brings the database up to date before the port opens.
 @Singleton
 final class Startup {
-    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Drops drops) {
+    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping housekeeping) {
         Service.awaitDatabase();
         flyway.migrate();
-        Thread.startVirtualThread(drops::resumePurges);
+        housekeeping.start();
     }
 
     void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event) throws IOException {

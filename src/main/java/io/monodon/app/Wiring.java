@@ -37,7 +37,7 @@ final class Wiring {
     @Produces
     @Singleton
     StorageRoots storageRoots(MemoryBudget memory) {
-        var cache = new RangeCache(memory.cacheBytes() / 2);
+        var cache = new RangeCache(memory.cacheBytes() / 8 * 3);
         return new StorageRoots(RootSettings.open(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
     }
 }

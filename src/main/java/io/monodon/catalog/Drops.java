@@ -15,6 +15,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.UUID;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /// Removes entries, and purges their folders. A folder stays claimed until its files are gone, so that no new table
 /// can be put where a purge is still at work.
@@ -32,6 +33,7 @@ public final class Drops {
             dropped AS (
                 DELETE FROM entry USING doomed
                 WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND entry.name = doomed.name
+                    AND (?::text IS NULL OR metadata_location = ?)
                 RETURNING entry.id, CASE WHEN ? AND NOT adopted THEN location END AS purged),
             marked AS (
                 UPDATE location SET entry_id = NULL, purge_started = now(), purge_id = ? FROM dropped
@@ -68,7 +70,12 @@ public final class Drops {
         if (!purge) {
             committer.finishPending(permit);
         }
-        drop(permit, Set.of(), purge);
+        drop(permit, Set.of(), purge, null);
+    }
+
+    /// Drops an Iceberg table and keeps its files, unless a commit has followed the permit: that is a `CONFLICT`.
+    public void dropUnchanged(Permit permit) {
+        drop(permit, Set.of(), false, permit.entry().metadataLocation());
     }
 
     /// Drops a namespace with everything below it, and purges the folders that were not adopted. If it holds an entry
@@ -77,7 +84,7 @@ public final class Drops {
         var _ = namespace.entry(Kind.NAMESPACE);
         var all = EnumSet.of(Kind.NAMESPACE);
         all.addAll(kinds);
-        drop(namespace, all, true);
+        drop(namespace, all, true, null);
     }
 
     /// Finishes the purges that a crash or a storage failure cut short.
@@ -89,6 +96,10 @@ public final class Drops {
     }
 
     static Sql statement(Permit permit, Set<Kind> below, boolean purge, UUID purgeId) {
+        return statement(permit, below, purge, purgeId, null);
+    }
+
+    private static Sql statement(Permit permit, Set<Kind> below, boolean purge, UUID purgeId, @Nullable String head) {
         permit.require(Action.DROP, Action.CREATE);
         return Sql.of(
                 DROP_TREE,
@@ -96,17 +107,22 @@ public final class Drops {
                 permit.parent().id(),
                 permit.name().last(),
                 Tree.names(below),
+                head,
+                head,
                 purge,
                 purgeId,
                 purgeId);
     }
 
-    private void drop(Permit permit, Set<Kind> below, boolean purge) {
+    private void drop(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
         Entry entry = permit.entry();
         UUID purgeId = UUID.randomUUID();
-        switch (database.write(statement(permit, below, purge, purgeId))) {
+        switch (database.write(statement(permit, below, purge, purgeId, head))) {
             case APPLIED -> purge(purgeId);
-            case STALE -> throw entry.kind().missing(permit.name());
+            case STALE ->
+                throw head == null
+                        ? entry.kind().missing(permit.name())
+                        : ErrorCode.CONFLICT.error("Another commit came first on " + permit.name());
             case ORPHAN, DUPLICATE, OVERLAP ->
                 throw ErrorCode.NAMESPACE_NOT_EMPTY.error("Namespace " + permit.name() + " is not empty"
                         + (below.isEmpty() ? "" : ": it holds tables of another format, or has just gained one"));
@@ -123,7 +139,7 @@ public final class Drops {
                         "DELETE FROM location WHERE below(folder) = below(?) AND purge_id = ?", folder, purgeId));
             }
         } catch (MonodonException e) {
-            LOG.warnf("Files of a dropped table remain, to be deleted at a later start: %s", e.getMessage());
+            LOG.warnf("Files of a dropped table remain, to be deleted later: %s", e.getMessage());
         }
     }
 }

@@ -70,10 +70,17 @@ public final class Locations {
 
     /// A new folder, named by a new id, in the storage root of the permit's namespace. This runs no SQL.
     public Reservation reserve(Permit permit) {
-        permit.require(Action.CREATE);
         UUID id = UUID.randomUUID();
-        ObjectStore root = roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT));
-        return new Reservation(id, root.child(id.toString()), false);
+        return new Reservation(id, generated(permit, id.toString()), false);
+    }
+
+    /// A folder that an earlier request may have been given by [#reserve(Permit)] under the id `earlier`, as in a
+    /// staged creation. Any other folder is adopted.
+    public Reservation resume(Permit permit, String location, String earlier) {
+        Reservation place = adopt(permit, location);
+        boolean given = place.store().location().endsWith("/" + earlier)
+                && generated(permit, earlier).location().equals(place.store().location());
+        return new Reservation(place.id(), place.store(), !given);
     }
 
     /// A folder of the caller's choosing for a new table. It must be empty, since a purge deletes it whole.
@@ -107,6 +114,11 @@ public final class Locations {
 
     static MonodonException overlap(Object folders) {
         return ErrorCode.INVALID_INPUT.error("Location " + folders + " overlaps the location of another table or view");
+    }
+
+    private ObjectStore generated(Permit permit, String id) {
+        permit.require(Action.CREATE);
+        return roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id);
     }
 
     private List<Claim> overlapping(String folder) {

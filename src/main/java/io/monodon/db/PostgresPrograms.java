@@ -1,5 +1,6 @@
 package io.monodon.db;
 
+import com.sun.security.auth.module.UnixSystem;
 import io.monodon.storage.LocalStore;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class PostgresPrograms {
     /// where it has no privileges and still owns its files.
     List<String> command(String program, String... arguments) {
         var command = new ArrayList<String>();
-        if (new com.sun.security.auth.module.UnixSystem().getUid() == 0) {
+        if (new UnixSystem().getUid() == 0) {
             command.addAll(List.of("unshare", "--user"));
         }
         command.add(home.resolve("bin").resolve(program).toString());

@@ -38,7 +38,8 @@ public final class Tree {
 
     private static final String CHILDREN = """
             SELECT name, kind, version FROM entry
-            WHERE parent_id = ? AND name > ? AND kind = ANY (?::text[]) ORDER BY name LIMIT ?""";
+            WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL)
+            ORDER BY name LIMIT ?""";
 
     private final Database database;
 
@@ -76,9 +77,9 @@ public final class Tree {
         return parts.isEmpty() ? Optional.empty() : Optional.of(new Name(parts.subList(1, parts.size())));
     }
 
-    public List<Child> children(UUID namespace, Set<Kind> kinds, String after, int limit) {
+    public List<Child> children(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
         return database.query(
-                Sql.of(CHILDREN, namespace, after, names(kinds), limit),
+                Sql.of(CHILDREN, namespace, after, names(kinds), orProperty, limit),
                 row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
     }
 

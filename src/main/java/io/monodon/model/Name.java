@@ -5,9 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.monodon.base.ErrorCode;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A path from the root namespace, which has no parts.
-public record Name(List<String> parts) {
+///
+/// @param implied how many leading parts the client's connection implies, as a warehouse does. Messages leave them
+///     out, and they play no part in equality.
+public record Name(List<String> parts, int implied) {
     public static final Name ROOT = new Name(List.of());
 
     private static final int LONGEST_PART = 255;
@@ -23,8 +27,17 @@ public record Name(List<String> parts) {
         }
     }
 
+    public Name(List<String> parts) {
+        this(parts, 0);
+    }
+
     public static Name of(String... parts) {
         return new Name(List.of(parts));
+    }
+
+    /// This name as the place where a client is rooted, so that names below it are shown as that client knows them.
+    public Name asImplied() {
+        return new Name(parts, parts.size());
     }
 
     public boolean isRoot() {
@@ -36,11 +49,11 @@ public record Name(List<String> parts) {
     }
 
     public Name resolve(Name below) {
-        return new Name(Stream.concat(parts.stream(), below.parts.stream()).toList());
+        return new Name(Stream.concat(parts.stream(), below.parts.stream()).toList(), implied);
     }
 
     public Name parent() {
-        return new Name(parts.subList(0, parts.size() - 1));
+        return new Name(parts.subList(0, parts.size() - 1), implied);
     }
 
     public String last() {
@@ -56,7 +69,7 @@ public record Name(List<String> parts) {
         if (part.chars().anyMatch(Character::isISOControl)) {
             throw ErrorCode.INVALID_INPUT.error("Invalid name: it holds a control character");
         }
-        if (part.length() > LONGEST_PART || toString().getBytes(UTF_8).length > LONGEST_NAME) {
+        if (part.length() > LONGEST_PART || String.join(".", parts).getBytes(UTF_8).length > LONGEST_NAME) {
             throw ErrorCode.INVALID_INPUT.error(
                     "Invalid name: the limits are %d characters, and %d bytes with its namespaces"
                             .formatted(LONGEST_PART, LONGEST_NAME));
@@ -64,7 +77,17 @@ public record Name(List<String> parts) {
     }
 
     @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Name name && parts.equals(name.parts);
+    }
+
+    @Override
+    public int hashCode() {
+        return parts.hashCode();
+    }
+
+    @Override
     public String toString() {
-        return String.join(".", parts);
+        return String.join(".", parts.size() > implied ? parts.subList(implied, parts.size()) : parts);
     }
 }

@@ -1,5 +1,7 @@
 package io.monodon.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.monodon.storage.LocalStore;
 import io.restassured.RestAssured;
 import io.restassured.specification.RequestSpecification;
@@ -26,6 +28,7 @@ public final class Server implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static Server shared;
+    private static int sharedAttempts;
 
     private final Path folder;
     private final int port = freePort();
@@ -44,6 +47,9 @@ public final class Server implements AutoCloseable {
     /// The one server of all tests that do not stop it. Tests keep apart by using names of their own.
     public static synchronized Server shared() {
         if (shared == null) {
+            assertThat(sharedAttempts++)
+                    .as("The shared server did not start for an earlier test")
+                    .isZero();
             shared = start(Map.of());
             Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }

@@ -1,0 +1,81 @@
+package io.monodon.api.iceberg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Child;
+import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergJson;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// One page of a listing. A token is the last name of the page before, so pages stay right while names come and go.
+final class Listing {
+    private static final int DEFAULT_PAGE_SIZE = 1000;
+
+    private final List<Child> children;
+    private final @Nullable String nextToken;
+
+    interface Source {
+        List<Child> list(@Nullable String after, int limit);
+    }
+
+    /// A client that names neither a token nor a size gets everything.
+    Listing(@Nullable String token, @Nullable String size, Source source) {
+        int limit = size != null ? Integer.parseInt(size) : token != null ? DEFAULT_PAGE_SIZE : Integer.MAX_VALUE;
+        if (limit < 1) {
+            throw ErrorCode.INVALID_INPUT.error("The page size must be positive, not " + limit);
+        }
+        String after = token == null ? null : new String(Base64.getUrlDecoder().decode(token), UTF_8);
+        List<Child> found = source.list(after, Math.clamp(limit + 1L, 1, Integer.MAX_VALUE));
+        children = found.subList(0, Math.min(limit, found.size()));
+        nextToken = found.size() > limit
+                ? Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(children.getLast().name().getBytes(UTF_8))
+                : null;
+    }
+
+    /// The specification has a page size count only together with a token, which may be empty.
+    static Listing of(RoutingContext request, Source source) {
+        String token = request.request().getParam("pageToken");
+        return new Listing(token, token == null ? null : request.request().getParam("pageSize"), source);
+    }
+
+    /// `parent` is as the client knows it, without its warehouse.
+    Reply asNamespaces(Name parent) {
+        return reply("namespaces", json -> {
+            for (Child child : children) {
+                json.writeObject(parent.child(child.name()).parts());
+            }
+        });
+    }
+
+    Reply asIdentifiers(String encodedNamespace) {
+        var namespace = new SerializedString(new String(
+                IcebergJson.bytes(Names.levels(Names.decode(encodedNamespace)).parts()), UTF_8));
+        return reply("identifiers", json -> {
+            for (Child child : children) {
+                json.writeStartObject();
+                json.writeFieldName("namespace");
+                json.writeRawValue(namespace);
+                json.writeStringField("name", child.name());
+                json.writeEndObject();
+            }
+        });
+    }
+
+    private Reply reply(String field, IcebergJson.Writer items) {
+        return Reply.ok(IcebergJson.generate(json -> {
+            json.writeStartObject();
+            json.writeArrayFieldStart(field);
+            items.write(json);
+            json.writeEndArray();
+            json.writeStringField("next-page-token", nextToken);
+            json.writeEndObject();
+        }));
+    }
+}

@@ -1,0 +1,129 @@
+package io.monodon.tables.iceberg;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Kind;
+import java.util.Map;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
+
+/// The contents of a metadata file. Tables and views are stored, placed and committed alike through this.
+sealed interface Document {
+    String uuid();
+
+    String location();
+
+    Map<String, String> properties();
+
+    byte[] toJson();
+
+    /// Checks a request's requirements and applies its updates. Returns this same object when nothing changes.
+    Document update(UpdateTableRequest request);
+
+    /// This document as it would be read back from a file.
+    Document storedAt(String metadataLocation);
+
+    static Document parse(Kind kind, String metadataLocation, String json) {
+        return kind == Kind.ICEBERG_VIEW
+                ? new OfView(ViewMetadataParser.fromJson(metadataLocation, json))
+                : new OfTable(TableMetadataParser.fromJson(metadataLocation, json));
+    }
+
+    record OfTable(TableMetadata metadata) implements Document {
+        /// The table that the updates of a staged creation describe.
+        static OfTable create(UpdateTableRequest request) {
+            TableMetadata.Builder builder = request.updates().stream()
+                    .<TableMetadata.Builder>mapMulti((update, builders) -> {
+                        if (update instanceof MetadataUpdate.UpgradeFormatVersion format) {
+                            builders.accept(TableMetadata.buildFromEmpty(format.formatVersion()));
+                        }
+                    })
+                    .findFirst()
+                    .orElseGet(TableMetadata::buildFromEmpty);
+            request.updates().forEach(update -> update.applyTo(builder));
+            TableMetadata metadata = builder.build();
+            if (metadata == null || metadata.location() == null) {
+                throw ErrorCode.INVALID_INPUT.error("A commit that creates a table must set its schema and location");
+            }
+            return new OfTable(metadata);
+        }
+
+        @Override
+        public String uuid() {
+            return String.valueOf(metadata.uuid());
+        }
+
+        @Override
+        public String location() {
+            return metadata.location();
+        }
+
+        @Override
+        public Map<String, String> properties() {
+            return metadata.properties();
+        }
+
+        @Override
+        public byte[] toJson() {
+            return IcebergJson.generate(json -> TableMetadataParser.toJson(metadata, json));
+        }
+
+        @Override
+        public Document update(UpdateTableRequest request) {
+            request.requirements().forEach(requirement -> requirement.validate(metadata));
+            TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
+            request.updates().forEach(update -> update.applyTo(builder));
+            TableMetadata updated = builder.build();
+            return updated.changes().isEmpty() ? this : new OfTable(updated);
+        }
+
+        @Override
+        public Document storedAt(String metadataLocation) {
+            return new OfTable(TableMetadata.buildFrom(metadata)
+                    .withMetadataLocation(metadataLocation)
+                    .discardChanges()
+                    .build());
+        }
+    }
+
+    record OfView(ViewMetadata metadata) implements Document {
+        @Override
+        public String uuid() {
+            return metadata.uuid();
+        }
+
+        @Override
+        public String location() {
+            return metadata.location();
+        }
+
+        @Override
+        public Map<String, String> properties() {
+            return metadata.properties();
+        }
+
+        @Override
+        public byte[] toJson() {
+            return IcebergJson.generate(json -> ViewMetadataParser.toJson(metadata, json));
+        }
+
+        @Override
+        public Document update(UpdateTableRequest request) {
+            request.requirements().forEach(requirement -> requirement.validate(metadata));
+            ViewMetadata.Builder builder = ViewMetadata.buildFrom(metadata);
+            request.updates().forEach(update -> update.applyTo(builder));
+            ViewMetadata updated = builder.build();
+            return updated.changes().isEmpty() ? this : new OfView(updated);
+        }
+
+        @Override
+        public Document storedAt(String metadataLocation) {
+            return new OfView(ViewMetadata.buildFrom(metadata)
+                    .setMetadataLocation(metadataLocation)
+                    .build());
+        }
+    }
+}

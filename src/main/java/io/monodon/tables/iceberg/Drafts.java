@@ -1,0 +1,114 @@
+package io.monodon.tables.iceberg;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.Locations;
+import io.monodon.catalog.Reservation;
+import io.monodon.catalog.StorageRoots;
+import io.monodon.catalog.TableChange;
+import io.monodon.model.Kind;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// Prepares changes: checks where their files go, and writes their metadata. No lock is held meanwhile.
+@Singleton
+final class Drafts {
+    private final Locations locations;
+    private final MetadataFiles files;
+
+    Drafts(Locations locations, MetadataFiles files) {
+        this.locations = locations;
+        this.files = files;
+    }
+
+    /// A new entry, in the folder that the catalog has just reserved for it or else wherever its document says.
+    Draft create(Permit permit, Kind kind, Document document, @Nullable Reservation reserved) {
+        List<Reservation> claims = claims(permit, document, reserved);
+        List<ObjectStore> owned = stores(claims);
+        MetadataFiles.Stored result = files.write(document, null, owned);
+        var change = TableChange.Create.iceberg(permit, kind, claims, result.location());
+        return new Draft(change, claims.getFirst().id(), null, result, owned, true);
+    }
+
+    /// The folders of a new entry, each known to be under a root and free.
+    List<Reservation> claims(Permit permit, Document document, @Nullable Reservation reserved) {
+        return Folders.unclaimed(document, List.of()).stream()
+                .map(folder -> reserved != null && reserved.store().location().equals(folder)
+                        ? reserved
+                        : locations.resume(permit, folder, document.uuid()))
+                .toList();
+    }
+
+    Draft update(Permit permit, MetadataFiles.Stored base, Document document) {
+        UUID id = permit.entry().id();
+        if (document.equals(base.document())) {
+            return new Draft(
+                    new TableChange.IcebergPointer(permit, base.location(), List.of()),
+                    id,
+                    base,
+                    base,
+                    List.of(),
+                    false);
+        }
+        // Nearly every table writes below its first folder alone, which the permit knows without asking again.
+        List<ObjectStore> owned = List.of(locations.open(permit));
+        List<Reservation> claims = List.of();
+        if (!Folders.unclaimed(document, owned).isEmpty()) {
+            owned = new ArrayList<>(locations.owned(permit));
+            claims = adopt(permit, document, owned);
+            owned.addAll(stores(claims));
+        }
+        MetadataFiles.Stored result = files.write(document, base.location(), owned);
+        return new Draft(
+                new TableChange.IcebergPointer(permit, result.location(), claims), id, base, result, owned, true);
+    }
+
+    /// Points a name at a file that exists. If the name is a table already, that table takes the file as its head.
+    Draft register(Permit permit, Kind kind, String metadataLocation) {
+        boolean exists = permit.find(kind).isPresent();
+        List<ObjectStore> owned = new ArrayList<>(exists ? locations.owned(permit) : List.of());
+        Document document;
+        try {
+            document = files.read(permit, kind, metadataLocation, owned);
+        } catch (MonodonException e) {
+            boolean badFile = e.code() == ErrorCode.DAMAGED_FILE || e.code() == ErrorCode.FILE_NOT_FOUND;
+            throw badFile ? ErrorCode.INVALID_INPUT.error(e.getMessage(), e) : e;
+        }
+        List<Reservation> claims = exists ? adopt(permit, document, owned) : claims(permit, document, null);
+        owned.addAll(stores(claims));
+        ObjectStore store = Folders.holder(owned, StorageRoots.normalize(metadataLocation))
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("File " + metadataLocation
+                        + " lies outside the location that it names, " + document.location()));
+        MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
+        return exists
+                ? new Draft(
+                        new TableChange.IcebergPointer(permit, metadataLocation, claims),
+                        permit.entry().id(),
+                        null,
+                        result,
+                        owned,
+                        false)
+                : new Draft(
+                        TableChange.Create.iceberg(permit, kind, claims, metadataLocation),
+                        claims.getFirst().id(),
+                        null,
+                        result,
+                        owned,
+                        false);
+    }
+
+    private List<Reservation> adopt(Permit permit, Document document, List<ObjectStore> owned) {
+        return Folders.unclaimed(document, owned).stream()
+                .map(folder -> locations.adopt(permit, folder))
+                .toList();
+    }
+
+    private static List<ObjectStore> stores(List<Reservation> claims) {
+        return claims.stream().map(Reservation::store).toList();
+    }
+}

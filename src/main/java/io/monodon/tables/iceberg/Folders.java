@@ -1,0 +1,66 @@
+package io.monodon.tables.iceberg;
+
+import io.monodon.catalog.StorageRoots;
+import io.monodon.storage.ObjectStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.LocationUtil;
+
+/// The folders that a table or view writes to, which are all checked and claimed like its location.
+final class Folders {
+    private static final String METADATA_PATH = TableProperties.WRITE_METADATA_LOCATION;
+    private static final List<String> WRITE_PATHS = List.of(
+            METADATA_PATH,
+            TableProperties.WRITE_DATA_LOCATION,
+            "write.object-storage.path",
+            "write.folder-storage.path");
+
+    private Folders() {}
+
+    /// The location and then the write paths, as the document spells them.
+    static List<String> named(Document document) {
+        return Stream.concat(
+                        Stream.of(document.location()),
+                        WRITE_PATHS.stream().map(document.properties()::get).filter(Objects::nonNull))
+                .toList();
+    }
+
+    /// The document's folders in normal form, without those that lie in `owned` or in one another.
+    static List<String> unclaimed(Document document, List<ObjectStore> owned) {
+        List<String> folders =
+                named(document).stream().map(StorageRoots::normalize).distinct().toList();
+        return folders.stream()
+                .filter(folder -> holder(owned, folder).isEmpty())
+                .filter(folder -> folders.stream()
+                        .noneMatch(other -> !other.equals(folder) && StorageRoots.contains(other, folder)))
+                .toList();
+    }
+
+    /// Where the document's metadata files go, as it spells that.
+    static String metadataFolder(Document document) {
+        String given = document.properties().get(METADATA_PATH);
+        return given == null
+                ? LocationUtil.stripTrailingSlash(document.location()) + "/metadata"
+                : LocationUtil.stripTrailingSlash(given);
+    }
+
+    /// The store that holds a location in normal form.
+    static Optional<ObjectStore> holder(List<ObjectStore> stores, String location) {
+        return stores.stream()
+                .filter(store -> StorageRoots.contains(store.location(), location))
+                .findFirst();
+    }
+
+    /// The path in a store of a file that it holds.
+    static String pathIn(ObjectStore store, String file) {
+        return file.substring(Math.min(file.length(), store.location().length() + 1));
+    }
+
+    /// A folder as clients are told it. Without a scheme, engines would look on their default file system.
+    static String uri(ObjectStore folder) {
+        return folder.location().startsWith("/") ? "file://" + folder.location() : folder.location();
+    }
+}

@@ -1,0 +1,170 @@
+package io.monodon.tables.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.Committer;
+import io.monodon.catalog.Locations;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.jboss.logging.Logger;
+
+/// Commits to tables and views. Commits to one name queue on this server; when another replica comes first, the
+/// requirements are checked again on its result, so a commit fails only if one of them no longer holds.
+@Singleton
+public final class IcebergCommits {
+    private static final Logger LOG = Logger.getLogger(IcebergCommits.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int MOST_TABLES = 1000;
+
+    private final Gatekeeper gatekeeper;
+    private final Committer committer;
+    private final Locations locations;
+    private final MetadataFiles files;
+    private final Drafts drafts;
+    private final LoadingCache<Name, ReentrantLock> queues =
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new ReentrantLock(true));
+
+    IcebergCommits(
+            Gatekeeper gatekeeper, Committer committer, Locations locations, MetadataFiles files, Drafts drafts) {
+        this.gatekeeper = gatekeeper;
+        this.committer = committer;
+        this.locations = locations;
+        this.files = files;
+        this.drafts = drafts;
+    }
+
+    public LoadReply commit(Caller caller, Kind kind, Name name, UpdateTableRequest request) {
+        return commit(caller, kind, Map.of(name, List.of(request))).getFirst();
+    }
+
+    /// Applies every request or none. Those for one name apply in their order.
+    public List<LoadReply> commit(Caller caller, Kind kind, Map<Name, List<UpdateTableRequest>> requests) {
+        if (requests.size() > MOST_TABLES) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("A transaction changes at most " + MOST_TABLES + " tables");
+        }
+        // Queues are joined in one order, so that two transactions never wait for each other.
+        List<Name> names = requests.keySet().stream()
+                .sorted(Comparator.comparing(name -> String.join("\0", name.parts())))
+                .toList();
+        List<ReentrantLock> turns = names.stream().map(queues::get).toList();
+        turns.forEach(ReentrantLock::lock);
+        try {
+            List<Supplier<Draft>> parts = names.stream()
+                    .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
+                    .toList();
+            return untilNoConflict(() -> commit(parts));
+        } finally {
+            turns.forEach(ReentrantLock::unlock);
+        }
+    }
+
+    /// Repeats an attempt for as long as it only loses races.
+    static <T> T untilNoConflict(Supplier<T> attempt) {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (true) {
+            try {
+                return attempt.get();
+            } catch (MonodonException e) {
+                if (e.code() != ErrorCode.CONFLICT || Instant.now().isAfter(deadline)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /// Makes drafts and commits them. Their files are deleted only when the commit is known to have failed.
+    List<LoadReply> commit(List<Supplier<Draft>> parts) {
+        var drafted = new ArrayList<Draft>();
+        try {
+            parts.forEach(part -> drafted.add(part.get()));
+        } catch (RuntimeException e) {
+            drafted.forEach(this::discard);
+            throw e;
+        }
+        try {
+            committer.commit(drafted.stream().map(Draft::change).toList());
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
+                drafted.forEach(this::discard);
+            }
+            throw e;
+        }
+        drafted.forEach(this::tidy);
+        return drafted.stream().map(draft -> draft.result().reply()).toList();
+    }
+
+    private Draft draft(Caller caller, Kind kind, Name name, List<UpdateTableRequest> requests) {
+        List<UpdateRequirement> first = requests.getFirst().requirements();
+        boolean creates = kind == Kind.ICEBERG_TABLE
+                && first.stream().anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+        Permit permit = gatekeeper.admit(caller, creates ? Action.CREATE : Action.WRITE, name);
+        if (creates && permit.find(kind).isEmpty()) {
+            permit.checkFree(kind);
+            if (!first.stream().allMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance)) {
+                throw ErrorCode.INVALID_INPUT.error("A commit that creates a table can have no other requirement");
+            }
+            Document created = Document.OfTable.create(requests.getFirst());
+            return drafts.create(permit, kind, update(created, requests.subList(1, requests.size())), null);
+        }
+        MetadataFiles.Stored base = files.current(permit, kind);
+        return drafts.update(permit, base, update(base.document(), requests));
+    }
+
+    private static Document update(Document base, List<UpdateTableRequest> requests) {
+        Document document = base;
+        for (UpdateTableRequest request : requests) {
+            document = document.update(request);
+        }
+        return document;
+    }
+
+    private void discard(Draft draft) {
+        if (draft.written()) {
+            quietly(draft, storage -> storage.deleteFile(draft.result().location()));
+        }
+    }
+
+    private void tidy(Draft draft) {
+        MetadataFiles.Stored base = draft.base();
+        files.replace(draft.entryId(), base == null ? null : base.location(), draft.result());
+        if (draft.written()
+                && base != null
+                && base.document() instanceof Document.OfTable(TableMetadata before)
+                && draft.result().document() instanceof Document.OfTable(TableMetadata after)) {
+            quietly(draft, storage -> CatalogUtil.deleteRemovedMetadataFiles(storage, before, after));
+        }
+    }
+
+    /// The commit's outcome is settled by now, and a file left behind must not change what the client is told.
+    private void quietly(Draft draft, Consumer<TableFiles> cleanup) {
+        try {
+            cleanup.accept(new TableFiles(locations, draft.change().permit(), draft.owned()));
+        } catch (RuntimeException e) {
+            LOG.warnf(
+                    "An unused metadata file of %s remains: %s",
+                    draft.change().permit().name(), e);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.monodon.tables.iceberg;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.catalog.Locations;
+import io.monodon.catalog.Reservation;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.util.LocationUtil;
+import org.apache.iceberg.view.SQLViewRepresentation;
+import org.apache.iceberg.view.ViewMetadata;
+import org.jspecify.annotations.Nullable;
+
+/// Makes and registers tables and views.
+@Singleton
+public final class IcebergCreation {
+    private final Gatekeeper gatekeeper;
+    private final Locations locations;
+    private final Drafts drafts;
+    private final IcebergCommits commits;
+    private final LanceStandIns standIns;
+
+    IcebergCreation(
+            Gatekeeper gatekeeper, Locations locations, Drafts drafts, IcebergCommits commits, LanceStandIns standIns) {
+        this.gatekeeper = gatekeeper;
+        this.locations = locations;
+        this.drafts = drafts;
+        this.commits = commits;
+        this.standIns = standIns;
+    }
+
+    /// A staged table is only checked and described: a later commit creates it.
+    public LoadReply createTable(Caller caller, Name namespace, CreateTableRequest request) {
+        Permit permit = admitNew(caller, Kind.ICEBERG_TABLE, namespace.child(request.name()));
+        if (LanceStandIns.isAskedFor(request)) {
+            return standIns.declare(permit, request);
+        }
+        Reservation reserved = locations.reserve(permit);
+        TableMetadata blank = TableMetadata.newTableMetadata(
+                request.schema(),
+                Objects.requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
+                Objects.requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
+                location(permit, request.location(), reserved),
+                request.properties());
+        // The folder is named by the table's UUID, which is how a staged table's commit shows that it is its own.
+        var table = new Document.OfTable(TableMetadata.buildFrom(blank)
+                .assignUUID(reserved.id().toString())
+                .build());
+        if (request.stageCreate()) {
+            return LoadReply.of(
+                    null,
+                    table.toJson(),
+                    drafts.claims(permit, table, reserved).getFirst().store(),
+                    "");
+        }
+        return commit(() -> drafts.create(permit, Kind.ICEBERG_TABLE, table, reserved));
+    }
+
+    public LoadReply createView(Caller caller, Name namespace, CreateViewRequest request) {
+        Permit permit = admitNew(caller, Kind.ICEBERG_VIEW, namespace.child(request.name()));
+        if (!request.viewVersion().representations().stream().allMatch(SQLViewRepresentation.class::isInstance)) {
+            throw ErrorCode.INVALID_INPUT.error("A view's representations must all be of the type 'sql'");
+        }
+        Reservation reserved = locations.reserve(permit);
+        var view = new Document.OfView(ViewMetadata.builder()
+                .assignUUID(reserved.id().toString())
+                .setLocation(location(permit, request.location(), reserved))
+                .setProperties(request.properties())
+                .setCurrentVersion(request.viewVersion(), request.schema())
+                .build());
+        return commit(() -> drafts.create(permit, Kind.ICEBERG_VIEW, view, reserved));
+    }
+
+    public LoadReply register(Caller caller, Kind kind, Name name, String metadataLocation, boolean overwrite) {
+        return IcebergCommits.untilNoConflict(() -> {
+            Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
+            if (!overwrite || permit.find(kind).isEmpty()) {
+                permit.checkFree(kind);
+            }
+            return commit(() -> drafts.register(permit, kind, metadataLocation));
+        });
+    }
+
+    private Permit admitNew(Caller caller, Kind kind, Name name) {
+        Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
+        permit.checkFree(kind);
+        return permit;
+    }
+
+    private LoadReply commit(Supplier<Draft> draft) {
+        return commits.commit(List.of(draft)).getFirst();
+    }
+
+    /// The location asked for, or a new folder in the namespace's own `location`, or else in its storage root.
+    private static String location(Permit permit, @Nullable String asked, Reservation reserved) {
+        if (asked != null) {
+            return LocationUtil.stripTrailingSlash(asked);
+        }
+        String parent = permit.parent().properties().get("location");
+        return parent == null
+                ? Folders.uri(reserved.store())
+                : LocationUtil.stripTrailingSlash(parent) + "/" + reserved.id();
+    }
+}

@@ -1,0 +1,65 @@
+package io.monodon.tables.iceberg;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.monodon.base.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.rest.RESTMessage;
+import org.apache.iceberg.rest.RESTSerializers;
+
+/// JSON as Iceberg's REST protocol spells it.
+public final class IcebergJson {
+    private static final ObjectMapper MAPPER = new ObjectMapper()
+            .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
+            .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    static {
+        RESTSerializers.registerAll(MAPPER);
+    }
+
+    private IcebergJson() {}
+
+    public interface Writer {
+        void write(JsonGenerator json) throws IOException;
+    }
+
+    /// Parses a request's body, and validates it if it is one of Iceberg's.
+    public static <T> T read(byte[] body, Class<T> type) {
+        try {
+            T request = MAPPER.readValue(body, type);
+            if (request == null) {
+                throw ErrorCode.INVALID_INPUT.error("The request has no body");
+            }
+            if (request instanceof RESTMessage message) {
+                message.validate();
+            }
+            return request;
+        } catch (JsonProcessingException e) {
+            throw ErrorCode.INVALID_INPUT.error("Malformed request: " + e.getOriginalMessage(), e);
+        } catch (IOException | RuntimeException e) {
+            throw ErrorCode.INVALID_INPUT.error(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    public static byte[] bytes(Object value) {
+        return generate(json -> json.writeObject(value));
+    }
+
+    public static byte[] generate(Writer writer) {
+        var bytes = new ByteArrayBuilder(4096);
+        try (JsonGenerator json = MAPPER.createGenerator(bytes)) {
+            writer.write(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+}

@@ -1,0 +1,56 @@
+package io.monodon.tables.iceberg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.S3Endpoint;
+import io.monodon.storage.S3Store;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// The answer to loading a table or view, ready to send.
+///
+/// @param etag null when the metadata is in no file, as for a staged table
+public record LoadReply(byte[] json, @Nullable String etag) {
+    /// `variant` tells apart replies that show the same file differently. The store is where the table lies.
+    static LoadReply of(@Nullable String metadataLocation, byte[] metadata, ObjectStore store, String variant) {
+        byte[] start = IcebergJson.generate(json -> {
+            json.writeStartObject();
+            if (metadataLocation != null) {
+                json.writeStringField("metadata-location", metadataLocation);
+            }
+            json.writeObjectField("config", clientSettings(store));
+            json.writeFieldName("metadata");
+            json.writeRawValue("");
+        });
+        // The metadata goes before the closing brace, as the bytes that it already is.
+        byte[] json = ByteBuffer.allocate(start.length + metadata.length)
+                .put(start, 0, start.length - 1)
+                .put(metadata)
+                .put((byte) '}')
+                .array();
+        String etag = metadataLocation == null
+                ? null
+                : '"'
+                        + UUID.nameUUIDFromBytes((variant + " " + metadataLocation).getBytes(UTF_8))
+                                .toString()
+                        + '"';
+        return new LoadReply(json, etag);
+    }
+
+    private static Map<String, String> clientSettings(ObjectStore store) {
+        var settings = new TreeMap<String, String>();
+        if (store instanceof S3Store s3) {
+            S3Endpoint endpoint = s3.endpoint();
+            settings.put("client.region", endpoint.region());
+            settings.put("s3.path-style-access", Boolean.toString(endpoint.pathStyle()));
+            if (endpoint.url() != null) {
+                settings.put("s3.endpoint", endpoint.url());
+            }
+        }
+        return settings;
+    }
+}

@@ -19,11 +19,24 @@ import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 
 /// Reads the storage roots from variables named `MONODON_STORAGE_<ROOT>_<SETTING>`.
-final class RootSettings {
+public final class RootSettings {
     private static final Pattern VARIABLE = Pattern.compile(
             "MONODON_STORAGE_(\\w+?)_(LOCATION|ENDPOINT|REGION|PATH_STYLE|ACCESS_KEY_ID|SECRET_ACCESS_KEY)");
 
     private RootSettings() {}
+
+    /// A folder in normal form, for the command line. One on S3 is reached with the settings of the root that holds it.
+    public static ObjectStore openFolder(String location) {
+        if (location.startsWith("/")) {
+            return new LocalStore(Path.of(location));
+        }
+        for (ObjectStore root : open(System.getenv(), Path.of("").toAbsolutePath(), new RangeCache(0)).values()) {
+            if (StorageRoots.contains(root.location(), location)) {
+                return location.equals(root.location()) ? root : root.child(location.substring(root.location().length() + 1));
+            }
+        }
+        throw ErrorCode.INVALID_INPUT.error("Set the server's MONODON_STORAGE_* variables here too, for the root that holds " + location);
+    }
 
     static Map<String, ObjectStore> open(Map<String, String> environment, Path dataDir, RangeCache cache) {
         var settings = new HashMap<String, Map<String, String>>();

@@ -8,6 +8,7 @@ import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
+import io.monodon.model.Kind;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -114,6 +115,13 @@ public final class Locations {
 
     static MonodonException overlap(Object folders) {
         return ErrorCode.INVALID_INPUT.error("Location " + folders + " overlaps the location of another table or view");
+    }
+
+    /// A folder, which nobody owns, for clients that choose their own table locations below a namespace's.
+    public String suggestion(Permit namespace) {
+        Entry entry = namespace.entry(Kind.NAMESPACE);
+        String root = entry.properties().getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
+        return roots.named(root).location() + "/" + entry.id();
     }
 
     private ObjectStore generated(Permit permit, String id) {

@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
         version = "Monodon 0.1.0",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class})
+        subcommands = {ServeCommand.class, MigrateCommand.class})
 public final class Main {
     private Main() {}
 

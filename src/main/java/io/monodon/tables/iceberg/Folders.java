@@ -11,6 +11,8 @@ import org.apache.iceberg.util.LocationUtil;
 
 /// The folders that a table or view writes to, which are all checked and claimed like its location.
 final class Folders {
+    static final String NAMESPACE_LOCATION = "location";
+
     private static final String METADATA_PATH = TableProperties.WRITE_METADATA_LOCATION;
     private static final List<String> WRITE_PATHS = List.of(
             METADATA_PATH,
@@ -60,7 +62,7 @@ final class Folders {
     }
 
     /// A folder as clients are told it. Without a scheme, engines would look on their default file system.
-    static String uri(ObjectStore folder) {
-        return folder.location().startsWith("/") ? "file://" + folder.location() : folder.location();
+    static String uri(String folder) {
+        return folder.startsWith("/") ? "file://" + folder : folder;
     }
 }

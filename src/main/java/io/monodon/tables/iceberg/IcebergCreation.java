@@ -108,9 +108,9 @@ public final class IcebergCreation {
         if (asked != null) {
             return LocationUtil.stripTrailingSlash(asked);
         }
-        String parent = permit.parent().properties().get("location");
+        String parent = permit.parent().properties().get(Folders.NAMESPACE_LOCATION);
         return parent == null
-                ? Folders.uri(reserved.store())
+                ? Folders.uri(reserved.store().location())
                 : LocationUtil.stripTrailingSlash(parent) + "/" + reserved.id();
     }
 }

@@ -1,5 +1,7 @@
 package io.monodon.tables.iceberg;
 
+import io.monodon.catalog.Locations;
+import java.util.TreeMap;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.catalog.Catalog;
@@ -23,19 +25,25 @@ public final class IcebergNamespaces {
     private final Gatekeeper gatekeeper;
     private final Catalog catalog;
     private final Drops drops;
+private final Locations locations;
 
-    IcebergNamespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
+    IcebergNamespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops, Locations locations) {
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
         this.drops = drops;
+this.locations = locations;
     }
 
     public void create(Caller caller, Name name, Map<String, String> properties) {
         catalog.createNamespace(gatekeeper.admit(caller, Action.CREATE, name), properties);
     }
 
+    /// There is always a `location`, without which Trino cannot create tables.
     public Map<String, String> describe(Caller caller, Name name) {
-        return admit(caller, Action.DESCRIBE, name).entry().properties();
+        Permit permit = admit(caller, Action.DESCRIBE, name);
+        var properties = new TreeMap<>(permit.entry().properties());
+        properties.computeIfAbsent(Folders.NAMESPACE_LOCATION, _ -> Folders.uri(locations.suggestion(permit)));
+        return properties;
     }
 
     public List<Child> list(Caller caller, Name parent, @Nullable String after, int limit) {

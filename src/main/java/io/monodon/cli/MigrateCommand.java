@@ -1,0 +1,79 @@
+package io.monodon.cli;
+
+import java.util.concurrent.Callable;
+import io.monodon.base.ErrorCode;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Map;
+import io.monodon.model.Name;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.monodon.app.Settings;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "migrate",
+        sortOptions = false,
+        description = {
+            "Registers everything in another Iceberg REST catalog, or in a LanceDB folder, with a running server.",
+            "No data is copied, so the files must lie under one of the server's storage roots.",
+            "It can be run again: what is already registered is passed over."
+        })
+final class MigrateCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "SOURCE", description = "The catalog's http(s) URL, or the folder's path or s3:// location.")
+    private String source;
+
+    @Option(
+            names = "--into",
+            paramLabel = "NAMESPACE",
+            description = "A top-level namespace to put everything in. The default is none for a catalog, and a folder's own name.")
+    private @Nullable String into;
+
+    @Option(
+            names = {"-P", "--source-property"},
+            paramLabel = "KEY=VALUE",
+            description = "A setting of Iceberg's REST client for the source, such as warehouse. "
+                    + "Its token and credential can also come from MONODON_SOURCE_TOKEN and MONODON_SOURCE_CREDENTIAL.")
+    private Map<String, String> sourceProperties = new HashMap<>();
+
+    @Option(names = "--dry-run", description = "Shows what would be registered, and changes nothing.")
+    private boolean dryRun;
+
+    @Option(
+            names = "--url",
+            description = "The server. Default: ${DEFAULT-VALUE}",
+            defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
+    private String url;
+
+    @Option(
+            names = "--data-dir",
+            description = "Where the admin key is, unless MONODON_ADMIN_KEY is set. Default: ${DEFAULT-VALUE}",
+            defaultValue = "${env:MONODON_DATA_DIR:-data}")
+    private Path dataDir;
+
+    @Override
+    public Integer call() throws IOException {
+        try (var target = new MigrationTarget(url, adminKey())) {
+            var migration = new Migration(target, dryRun, System.out);
+            if (source.matches("https?://.*")) {
+                try (var catalog = new CatalogSource(source, sourceProperties)) {
+                    return migration.run(catalog.items(into == null ? Name.ROOT : Name.of(into))) ? 0 : 1;
+                }
+            }
+            return migration.run(FolderSource.items(source, into)) ? 0 : 1;
+        }
+    }
+
+    private String adminKey() throws IOException {
+        Optional<String> given = Settings.adminKey();
+        Path file = Settings.adminKeyFile(dataDir);
+        if (given.isEmpty() && !Files.exists(file)) {
+            throw ErrorCode.UNAUTHENTICATED.error("There is no admin key: set MONODON_ADMIN_KEY, or pass the server's --data-dir");
+        }
+        return given.isPresent() ? given.get() : Files.readString(file).strip();
+    }
+}

@@ -30,12 +30,16 @@ public final class RootSettings {
         if (location.startsWith("/")) {
             return new LocalStore(Path.of(location));
         }
-        for (ObjectStore root : open(System.getenv(), Path.of("").toAbsolutePath(), new RangeCache(0)).values()) {
+        for (ObjectStore root : open(System.getenv(), Path.of("").toAbsolutePath(), new RangeCache(0))
+                .values()) {
             if (StorageRoots.contains(root.location(), location)) {
-                return location.equals(root.location()) ? root : root.child(location.substring(root.location().length() + 1));
+                return location.equals(root.location())
+                        ? root
+                        : root.child(location.substring(root.location().length() + 1));
             }
         }
-        throw ErrorCode.INVALID_INPUT.error("Set the server's MONODON_STORAGE_* variables here too, for the root that holds " + location);
+        throw ErrorCode.INVALID_INPUT.error(
+                "Set the server's MONODON_STORAGE_* variables here too, for the root that holds " + location);
     }
 
     static Map<String, ObjectStore> open(Map<String, String> environment, Path dataDir, RangeCache cache) {

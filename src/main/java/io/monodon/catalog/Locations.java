@@ -120,7 +120,8 @@ public final class Locations {
     /// A folder, which nobody owns, for clients that choose their own table locations below a namespace's.
     public String suggestion(Permit namespace) {
         Entry entry = namespace.entry(Kind.NAMESPACE);
-        String root = entry.properties().getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
+        String root = entry.properties()
+                .getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
         return roots.named(root).location() + "/" + entry.id();
     }
 

@@ -1,24 +1,25 @@
 package io.monodon.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import io.monodon.model.Name;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-import org.apache.iceberg.view.BaseView;
 import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.rest.HTTPClient;
-import org.apache.iceberg.inmemory.InMemoryFileIO;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.rest.RESTSessionCatalog;
-import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.catalog.SessionCatalog;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableUtil;
-import io.monodon.model.Kind;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
+import org.apache.iceberg.rest.HTTPClient;
+import org.apache.iceberg.rest.RESTSessionCatalog;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.view.BaseView;
 
 /// Another Iceberg REST catalog, which is only read.
 final class CatalogSource implements AutoCloseable {
@@ -26,13 +27,17 @@ final class CatalogSource implements AutoCloseable {
 
     /// No file is opened, so whichever storage client the source asks for is not needed.
     private final RESTSessionCatalog catalog = new RESTSessionCatalog(
-            settings -> HTTPClient.builder(settings).uri(settings.get(CatalogProperties.URI)).withHeaders(RESTUtil.configHeaders(settings)).build(),
+            settings -> HTTPClient.builder(settings)
+                    .uri(settings.get(CatalogProperties.URI))
+                    .withHeaders(RESTUtil.configHeaders(settings))
+                    .build(),
             (_, _) -> new InMemoryFileIO());
 
     CatalogSource(String url, Map<String, String> properties) {
         var settings = new HashMap<>(Map.of(CatalogProperties.URI, url, "snapshot-loading-mode", "refs"));
         Optional.ofNullable(System.getenv("MONODON_SOURCE_TOKEN")).ifPresent(token -> settings.put("token", token));
-        Optional.ofNullable(System.getenv("MONODON_SOURCE_CREDENTIAL")).ifPresent(secret -> settings.put("credential", secret));
+        Optional.ofNullable(System.getenv("MONODON_SOURCE_CREDENTIAL"))
+                .ifPresent(secret -> settings.put("credential", secret));
         settings.putAll(properties);
         catalog.initialize("source", settings);
     }
@@ -56,7 +61,8 @@ final class CatalogSource implements AutoCloseable {
             Name name = into.resolve(Name.of(namespace.levels()));
             items.add(new MigrationItem.OfNamespace(name, catalog.loadNamespaceMetadata(session, namespace)));
             for (TableIdentifier table : catalog.listTables(session, namespace)) {
-                items.add(new MigrationItem.OfFiles(name.child(table.name()), Kind.ICEBERG_TABLE, () -> tableFile(table)));
+                items.add(new MigrationItem.OfFiles(
+                        name.child(table.name()), Kind.ICEBERG_TABLE, () -> tableFile(table)));
             }
             for (TableIdentifier view : catalog.listViews(session, namespace)) {
                 items.add(new MigrationItem.OfFiles(name.child(view.name()), Kind.ICEBERG_VIEW, () -> viewFile(view)));
@@ -66,11 +72,15 @@ final class CatalogSource implements AutoCloseable {
     }
 
     private String tableFile(TableIdentifier table) {
-        return requireNonNull(TableUtil.metadataFileLocation(catalog.loadTable(session, table)), "the source names no metadata file");
+        return requireNonNull(
+                TableUtil.metadataFileLocation(catalog.loadTable(session, table)), "the source names no metadata file");
     }
 
     private String viewFile(TableIdentifier view) {
-        return ((BaseView) catalog.loadView(session, view)).operations().current().metadataFileLocation();
+        return ((BaseView) catalog.loadView(session, view))
+                .operations()
+                .current()
+                .metadataFileLocation();
     }
 
     @Override

@@ -1,16 +1,16 @@
 package io.monodon.cli;
 
-import java.util.concurrent.Callable;
-import io.monodon.base.ErrorCode;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import io.monodon.model.Name;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.monodon.app.Settings;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Name;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -24,13 +24,16 @@ import picocli.CommandLine.Parameters;
             "It can be run again: what is already registered is passed over."
         })
 final class MigrateCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "SOURCE", description = "The catalog's http(s) URL, or the folder's path or s3:// location.")
+    @Parameters(
+            paramLabel = "SOURCE",
+            description = "The catalog's http(s) URL, or the folder's path or s3:// location.")
     private String source;
 
     @Option(
             names = "--into",
             paramLabel = "NAMESPACE",
-            description = "A top-level namespace to put everything in. The default is none for a catalog, and a folder's own name.")
+            description =
+                    "A top-level namespace to put everything in. The default is none for a catalog, and a folder's own name.")
     private @Nullable String into;
 
     @Option(
@@ -72,7 +75,8 @@ final class MigrateCommand implements Callable<Integer> {
         Optional<String> given = Settings.adminKey();
         Path file = Settings.adminKeyFile(dataDir);
         if (given.isEmpty() && !Files.exists(file)) {
-            throw ErrorCode.UNAUTHENTICATED.error("There is no admin key: set MONODON_ADMIN_KEY, or pass the server's --data-dir");
+            throw ErrorCode.UNAUTHENTICATED.error(
+                    "There is no admin key: set MONODON_ADMIN_KEY, or pass the server's --data-dir");
         }
         return given.isPresent() ? given.get() : Files.readString(file).strip();
     }

@@ -1,15 +1,15 @@
 package io.monodon.cli;
 
+import io.monodon.model.Kind;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.stream.Gatherers;
 import java.util.List;
 import java.util.Optional;
-import java.io.PrintStream;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
-import io.monodon.model.Kind;
 
 /// Registers items one by one, printing a line for each. One that fails does not stop the rest.
 final class Migration {
@@ -39,9 +39,19 @@ final class Migration {
         var statuses = new ArrayList<Status>();
         Consumer<Result> report = result -> {
             statuses.add(result.status());
-            out.printf("[%d/%d] %s %s %s%s%n", statuses.size(), items.size(), words(result.status()), noun(result.item()), result.item().name(), result.detail());
+            out.printf(
+                    "[%d/%d] %s %s %s%s%n",
+                    statuses.size(),
+                    items.size(),
+                    words(result.status()),
+                    noun(result.item()),
+                    result.item().name(),
+                    result.detail());
         };
-        items.stream().filter(MigrationItem.OfNamespace.class::isInstance).map(this::migrate).forEach(report);
+        items.stream()
+                .filter(MigrationItem.OfNamespace.class::isInstance)
+                .map(this::migrate)
+                .forEach(report);
         items.stream()
                 .filter(MigrationItem.OfFiles.class::isInstance)
                 .gather(Gatherers.mapConcurrent(AT_ONCE, this::migrate))
@@ -81,7 +91,8 @@ final class Migration {
         if (present.isPresent()) {
             return present.get().equals(location)
                     ? new Result(item, Status.PRESENT, "")
-                    : new Result(item, Status.FAILED, ": the server has " + present.get() + ", and the source " + location);
+                    : new Result(
+                            item, Status.FAILED, ": the server has " + present.get() + ", and the source " + location);
         }
         if (!dryRun) {
             target.register(item.kind(), item.name(), location);
@@ -98,6 +109,8 @@ final class Migration {
     }
 
     private static String noun(MigrationItem item) {
-        return item instanceof MigrationItem.OfFiles files ? (files.kind() == Kind.ICEBERG_VIEW ? "view" : "table") : "namespace";
+        return item instanceof MigrationItem.OfFiles files
+                ? (files.kind() == Kind.ICEBERG_VIEW ? "view" : "table")
+                : "namespace";
     }
 }

@@ -1,9 +1,9 @@
 package io.monodon.cli;
 
-import java.util.Map;
-import io.monodon.model.Name;
-import java.util.function.Supplier;
 import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /// One thing to register.
 sealed interface MigrationItem {

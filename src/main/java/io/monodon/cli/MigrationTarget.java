@@ -1,28 +1,29 @@
 package io.monodon.cli;
 
-import java.util.stream.Collectors;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergJson;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import io.monodon.tables.iceberg.IcebergJson;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.Map;
-import io.monodon.model.Name;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Optional;
-import java.net.URI;
+import java.util.stream.Collectors;
 import org.apache.iceberg.rest.RESTUtil;
-import io.monodon.model.Kind;
 
 /// A running server, through its Iceberg and generic-table routes.
 final class MigrationTarget implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int NOT_FOUND = 404;
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final String url;
     private final String key;
 
@@ -49,21 +50,28 @@ final class MigrationTarget implements AutoCloseable {
         String namespace = namespacePath(name.parent());
         String last = RESTUtil.encodePathSegment(name.last());
         return kind == Kind.LANCE_TABLE
-                ? get("/polaris" + namespace + "/generic-tables/" + last).map(reply -> reply.at("/table/base-location").asText())
-                : get(namespace + (kind == Kind.ICEBERG_VIEW ? "/views/" : "/tables/") + last).map(reply -> reply.path("metadata-location").asText());
+                ? get("/polaris" + namespace + "/generic-tables/" + last)
+                        .map(reply -> reply.at("/table/base-location").asText())
+                : get(namespace + (kind == Kind.ICEBERG_VIEW ? "/views/" : "/tables/") + last)
+                        .map(reply -> reply.path("metadata-location").asText());
     }
 
     void register(Kind kind, Name name, String location) {
         String namespace = namespacePath(name.parent());
         if (kind == Kind.LANCE_TABLE) {
-            post("/polaris" + namespace + "/generic-tables", Map.of("name", name.last(), "format", "lance", "base-location", location));
+            post(
+                    "/polaris" + namespace + "/generic-tables",
+                    Map.of("name", name.last(), "format", "lance", "base-location", location));
         } else {
-            post(namespace + (kind == Kind.ICEBERG_VIEW ? "/register-view" : "/register"), Map.of("name", name.last(), "metadata-location", location));
+            post(
+                    namespace + (kind == Kind.ICEBERG_VIEW ? "/register-view" : "/register"),
+                    Map.of("name", name.last(), "metadata-location", location));
         }
     }
 
     private static String namespacePath(Name name) {
-        return "/v1/namespaces/" + name.parts().stream().map(RESTUtil::encodePathSegment).collect(Collectors.joining("%1F"));
+        return "/v1/namespaces/"
+                + name.parts().stream().map(RESTUtil::encodePathSegment).collect(Collectors.joining("%1F"));
     }
 
     private Optional<JsonNode> get(String path) {
@@ -72,11 +80,14 @@ final class MigrationTarget implements AutoCloseable {
     }
 
     private void post(String path, Map<String, Object> body) {
-        var _ = parse(send(path, HttpRequest.newBuilder().POST(HttpRequest.BodyPublishers.ofByteArray(IcebergJson.bytes(body)))));
+        var _ = parse(send(
+                path, HttpRequest.newBuilder().POST(HttpRequest.BodyPublishers.ofByteArray(IcebergJson.bytes(body)))));
     }
 
     private HttpResponse<String> send(String path, HttpRequest.Builder request) {
-        request.uri(URI.create(url + "/iceberg" + path)).header("x-api-key", key).header("Content-Type", "application/json");
+        request.uri(URI.create(url + "/iceberg" + path))
+                .header("x-api-key", key)
+                .header("Content-Type", "application/json");
         try {
             return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
         } catch (IOException | InterruptedException e) {
@@ -88,7 +99,8 @@ final class MigrationTarget implements AutoCloseable {
         try {
             JsonNode reply = JSON.readTree(response.body());
             if (response.statusCode() != 200) {
-                throw ErrorCode.INVALID_STATE.error(reply.at("/error/message").asText("The server answered " + response.statusCode()));
+                throw ErrorCode.INVALID_STATE.error(
+                        reply.at("/error/message").asText("The server answered " + response.statusCode()));
             }
             return reply;
         } catch (JsonProcessingException e) {

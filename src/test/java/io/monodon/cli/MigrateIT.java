@@ -1,24 +1,25 @@
 package io.monodon.cli;
 
-import java.util.HashMap;
-import java.io.IOException;
-import io.monodon.testing.Iceberg;
-import java.util.List;
-import java.util.Map;
-import io.monodon.testing.Sdk;
-import io.monodon.testing.Server;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.rest.RESTCatalog;
+
+import io.monodon.testing.Iceberg;
+import io.monodon.testing.Sdk;
+import io.monodon.testing.Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
-import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class MigrateIT {
     private static final Schema SCHEMA = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
@@ -32,29 +33,42 @@ class MigrateIT {
         var nested = Namespace.of("sales", "2024 q1");
         var orders = TableIdentifier.of(nested, "orders");
         try (Server source = Server.start(Map.of(
-                        "MONODON_STORAGE_DEFAULT_LOCATION", server.warehouse().resolve("other catalog").toString(),
+                        "MONODON_STORAGE_DEFAULT_LOCATION",
+                                server.warehouse().resolve("other catalog").toString(),
                         "MONODON_STORAGE_APART_LOCATION", unreachable.toString()));
                 RESTCatalog from = Iceberg.connect(source);
                 RESTCatalog to = Iceberg.connect(server)) {
             from.createNamespace(Namespace.of("sales"), new HashMap<>(Map.of("owner", "finance")));
             from.createNamespace(nested);
             Iceberg.append(from.createTable(orders, SCHEMA), List.of(List.of(7L)));
-            from.buildTable(TableIdentifier.of("sales", "apart"), SCHEMA).withLocation(unreachable + "/t").create();
-            from.buildView(TableIdentifier.of("sales", "v")).withSchema(SCHEMA).withDefaultNamespace(nested).withQuery("spark", "SELECT 1").create();
+            from.buildTable(TableIdentifier.of("sales", "apart"), SCHEMA)
+                    .withLocation(unreachable + "/t")
+                    .create();
+            from.buildView(TableIdentifier.of("sales", "v"))
+                    .withSchema(SCHEMA)
+                    .withDefaultNamespace(nested)
+                    .withQuery("spark", "SELECT 1")
+                    .create();
             Map<String, String> token = Map.of("MONODON_SOURCE_TOKEN", source.key());
 
             Run dry = migrate(token, source.url() + "/iceberg", "--into", "moved", "--dry-run");
-            assertThat(dry.output()).contains("[6/6]", "to add view moved.sales.v", "6 to add, 0 already there, 0 failed");
+            assertThat(dry.output())
+                    .contains("[6/6]", "to add view moved.sales.v", "6 to add, 0 already there, 0 failed");
             assertThat(to.namespaceExists(Namespace.of("moved"))).isFalse();
 
             Run first = migrate(token, source.url() + "/iceberg", "--into", "moved");
-            assertThat(first.output()).contains("failed table moved.sales.apart: Location", "5 added, 0 already there, 1 failed");
+            assertThat(first.output())
+                    .contains("failed table moved.sales.apart: Location", "5 added, 0 already there, 1 failed");
             assertThat(first.status()).isEqualTo(1);
             Table moved = to.loadTable(TableIdentifier.of("moved", "sales", "2024 q1", "orders"));
             assertThat(Iceberg.read(moved)).containsExactly(List.of(7L));
-            assertThat(TableUtil.metadataFileLocation(moved)).isEqualTo(TableUtil.metadataFileLocation(from.loadTable(orders)));
+            assertThat(TableUtil.metadataFileLocation(moved))
+                    .isEqualTo(TableUtil.metadataFileLocation(from.loadTable(orders)));
             assertThat(to.loadNamespaceMetadata(Namespace.of("moved", "sales"))).containsEntry("owner", "finance");
-            assertThat(to.loadView(TableIdentifier.of("moved", "sales", "v")).sqlFor("spark").sql()).isEqualTo("SELECT 1");
+            assertThat(to.loadView(TableIdentifier.of("moved", "sales", "v"))
+                            .sqlFor("spark")
+                            .sql())
+                    .isEqualTo("SELECT 1");
 
             from.dropTable(TableIdentifier.of("sales", "apart"));
             Run again = migrate(token, source.url() + "/iceberg", "--into", "moved");
@@ -74,17 +88,24 @@ class MigrateIT {
                 """, Map.of("folder", folder));
         Run run = migrate(Map.of(), folder.toString());
         assertThat(run.output()).contains("added table embedded.inner.b", "4 added, 0 already there, 0 failed");
-        assertThat(server.request().post("/v1/table/embedded$a/version/list").<List<Integer>>path("versions.version")).containsExactlyInAnyOrder(1, 2);
+        assertThat(server.request().post("/v1/table/embedded$a/version/list").<List<Integer>>path("versions.version"))
+                .containsExactlyInAnyOrder(1, 2);
         assertThat(migrate(Map.of(), folder.toString()).output()).contains("0 added, 4 already there");
     }
 
     @Test
     void saysWhyItCannotStart(@TempDir Path empty) throws Exception {
-        assertThat(migrate(Map.of(), empty.toString())).returns(1, Run::status).extracting(Run::output).asString().contains("There is no LanceDB table in");
+        assertThat(migrate(Map.of(), empty.toString()))
+                .returns(1, Run::status)
+                .extracting(Run::output)
+                .asString()
+                .contains("There is no LanceDB table in");
     }
 
     private Run migrate(Map<String, String> environment, String... arguments) throws IOException, InterruptedException {
-        var command = new ProcessBuilder("./monodon", "migrate", "--url", server.url(), "--data-dir", "" + server.dataDir()).redirectErrorStream(true);
+        var command = new ProcessBuilder(
+                        "./monodon", "migrate", "--url", server.url(), "--data-dir", "" + server.dataDir())
+                .redirectErrorStream(true);
         command.command().addAll(List.of(arguments));
         command.environment().remove("MONODON_ADMIN_KEY");
         command.environment().putAll(environment);

@@ -1,17 +1,18 @@
 package io.monodon.partners;
 
-import java.util.ArrayList;
-import io.monodon.testing.Artifacts;
-import java.util.Collections;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.monodon.testing.Server;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.monodon.testing.Artifacts;
+import io.monodon.testing.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// Spark in local mode.
 final class Spark implements SqlEngine {
@@ -19,8 +20,22 @@ final class Spark implements SqlEngine {
     private final Path log = INSTALLED.resolve("spark.log");
 
     Spark(Server server, Path folder) throws IOException {
-        var command = new ArrayList<>(List.of(Artifacts.java(), "-Xmx2g", "-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow", "-Dio.netty.tryReflectionSetAccessible=true"));
-        Stream.of("java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar")
+        var command = new ArrayList<>(List.of(
+                Artifacts.java(),
+                "-Xmx2g",
+                "-XX:+UseParallelGC",
+                "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-Dio.netty.tryReflectionSetAccessible=true"));
+        Stream.of(
+                        "java.lang",
+                        "java.lang.invoke",
+                        "java.net",
+                        "java.nio",
+                        "java.util",
+                        "sun.nio.ch",
+                        "sun.util.calendar")
                 .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         String settings = SqlEngine.documentedSettings("Spark", server) + """
                 spark.master=local[2]
@@ -31,7 +46,11 @@ final class Spark implements SqlEngine {
                 spark.sql.defaultCatalog=monodon
                 """;
         settings.lines().forEach(setting -> command.add("-D" + setting));
-        Collections.addAll(command, "-cp", Files.readString(INSTALLED.resolve("spark.classpath")), Path.of("src/test/spark/SqlShell.java").toAbsolutePath().toString());
+        Collections.addAll(
+                command,
+                "-cp",
+                Files.readString(INSTALLED.resolve("spark.classpath")),
+                Path.of("partners/spark/SqlShell.java").toAbsolutePath().toString());
         var builder = new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
         builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
         process = SqlEngine.start(builder);
@@ -40,7 +59,10 @@ final class Spark implements SqlEngine {
     @Override
     public List<String> sql(String statement) {
         try {
-            process.outputWriter(UTF_8).append(statement.replace('\n', ' ')).append('\n').flush();
+            process.outputWriter(UTF_8)
+                    .append(statement.replace('\n', ' '))
+                    .append('\n')
+                    .flush();
             String reply = process.inputReader(UTF_8).readLine();
             assertThat(reply).as("%s (see %s)", statement, log).startsWith("[");
             return JSON.readTree(reply).valueStream().map(SqlEngine::row).toList();

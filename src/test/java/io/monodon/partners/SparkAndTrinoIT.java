@@ -1,19 +1,20 @@
 package io.monodon.partners;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.HashMap;
-import java.io.IOException;
-import io.monodon.testing.Iceberg;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.monodon.storage.ObjectStore;
+import io.monodon.testing.Iceberg;
 import io.monodon.testing.S3;
 import io.monodon.testing.Server;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /// Real Spark and real Trino on one server whose storage is S3, connected as the documentation says.
 @Tag("partner")
@@ -106,7 +107,8 @@ class SparkAndTrinoIT {
     @Test
     void sparkReadsDeletionVectorsFromAPlanMadeByTheServer() {
         spark.sql("CREATE NAMESPACE p");
-        spark.sql("CREATE TABLE p.t (id BIGINT) USING iceberg TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read')");
+        spark.sql(
+                "CREATE TABLE p.t (id BIGINT) USING iceberg TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read')");
         spark.sql("INSERT INTO p.t SELECT * FROM range(100)");
         spark.sql("DELETE FROM p.t WHERE id % 10 != 0");
         var settings = new HashMap<>(Iceberg.settings(server));
@@ -122,7 +124,9 @@ class SparkAndTrinoIT {
     }
 
     private static ObjectStore filesOf(String namespace, String table) {
-        String location = server.request().get("/iceberg/v1/namespaces/" + namespace + "/tables/" + table).path("metadata.location");
+        String location = server.request()
+                .get("/iceberg/v1/namespaces/" + namespace + "/tables/" + table)
+                .path("metadata.location");
         assertThat(location).startsWith(ROOT.get("MONODON_STORAGE_DEFAULT_LOCATION") + "/");
         ObjectStore files = S3.shared().open(location);
         assertThat(files.list("")).isNotEmpty();

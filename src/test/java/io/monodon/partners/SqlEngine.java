@@ -1,18 +1,19 @@
 package io.monodon.partners;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.monodon.testing.S3;
+import io.monodon.testing.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.regex.Pattern;
-import io.monodon.testing.S3;
-import io.monodon.testing.Server;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+import java.util.stream.Collectors;
 
 /// A query engine in a process of its own, which `scripts/install-partners` provides.
 interface SqlEngine extends AutoCloseable {
@@ -31,7 +32,8 @@ interface SqlEngine extends AutoCloseable {
 
     /// The settings that `docs/iceberg.md` gives under a heading, with this run's addresses and key put in.
     static String documentedSettings(String heading, Server server) throws IOException {
-        Matcher block = Pattern.compile("(?s)### " + heading + "\n.*?```properties\n(.*?)```").matcher(Files.readString(Path.of("docs/iceberg.md")));
+        Matcher block = Pattern.compile("(?s)### " + heading + "\n.*?```properties\n(.*?)```")
+                .matcher(Files.readString(Path.of("docs/iceberg.md")));
         assertThat(block.find()).as(heading).isTrue();
         return block.group(1)
                 .replace("http://127.0.0.1:8181", server.url())
@@ -41,10 +43,11 @@ interface SqlEngine extends AutoCloseable {
 
     static Process start(ProcessBuilder command) throws IOException {
         command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
-        command.environment().putAll(Map.of(
-                "AWS_EC2_METADATA_DISABLED", "true",
-                "AWS_ACCESS_KEY_ID", S3.ACCESS_KEY,
-                "AWS_SECRET_ACCESS_KEY", S3.SECRET_KEY));
+        command.environment()
+                .putAll(Map.of(
+                        "AWS_EC2_METADATA_DISABLED", "true",
+                        "AWS_ACCESS_KEY_ID", S3.ACCESS_KEY,
+                        "AWS_SECRET_ACCESS_KEY", S3.SECRET_KEY));
         return command.start();
     }
 }

@@ -1,20 +1,20 @@
 package io.monodon.partners;
 
-import java.util.ArrayList;
-import io.monodon.testing.Artifacts;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.monodon.testing.Server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.testing.Artifacts;
+import io.monodon.testing.Server;
 import io.restassured.RestAssured;
 import io.restassured.specification.RequestSpecification;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /// One Trino node on loopback.
 final class Trino implements SqlEngine {
@@ -24,7 +24,9 @@ final class Trino implements SqlEngine {
 
     Trino(Server server, Path folder) throws IOException {
         Path home = INSTALLED.resolve("trino");
-        Files.writeString(Files.createDirectories(folder.resolve("etc/catalog")).resolve("monodon.properties"), SqlEngine.documentedSettings("Trino", server));
+        Files.writeString(
+                Files.createDirectories(folder.resolve("etc/catalog")).resolve("monodon.properties"),
+                SqlEngine.documentedSettings("Trino", server));
         Files.writeString(folder.resolve("etc/config.properties"), """
                 coordinator=true
                 node.environment=test
@@ -57,15 +59,21 @@ final class Trino implements SqlEngine {
                 .pollInterval(Duration.ofSeconds(1))
                 .failFast("Trino has exited; see " + log, () -> !process.isAlive())
                 .ignoreExceptions()
-                .untilAsserted(() -> assertThat(sql("SELECT count(*) FROM system.runtime.nodes")).containsExactly("1"));
+                .untilAsserted(() -> assertThat(sql("SELECT count(*) FROM system.runtime.nodes"))
+                        .containsExactly("1"));
     }
 
     @Override
     public List<String> sql(String statement) {
         var rows = new ArrayList<String>();
-        JsonNode page = request().body(statement.getBytes(UTF_8)).post("http://127.0.0.1:" + port + "/v1/statement").as(JsonNode.class);
+        JsonNode page = request()
+                .body(statement.getBytes(UTF_8))
+                .post("http://127.0.0.1:" + port + "/v1/statement")
+                .as(JsonNode.class);
         while (true) {
-            assertThat(page.at("/error/message").textValue()).as("%s (see %s)", statement, log).isNull();
+            assertThat(page.at("/error/message").textValue())
+                    .as("%s (see %s)", statement, log)
+                    .isNull();
             page.path("data").forEach(values -> rows.add(SqlEngine.row(values)));
             if (!page.has("nextUri")) {
                 return rows;
@@ -75,7 +83,10 @@ final class Trino implements SqlEngine {
     }
 
     private static RequestSpecification request() {
-        return RestAssured.given().contentType("text/plain").header("X-Trino-User", "test").header("X-Trino-Catalog", "monodon");
+        return RestAssured.given()
+                .contentType("text/plain")
+                .header("X-Trino-User", "test")
+                .header("X-Trino-Catalog", "monodon");
     }
 
     @Override

@@ -1,11 +1,10 @@
 package io.monodon.tables.iceberg;
 
-import io.monodon.catalog.Locations;
-import java.util.TreeMap;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Drops;
+import io.monodon.catalog.Locations;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Child;
@@ -15,6 +14,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +25,13 @@ public final class IcebergNamespaces {
     private final Gatekeeper gatekeeper;
     private final Catalog catalog;
     private final Drops drops;
-private final Locations locations;
+    private final Locations locations;
 
     IcebergNamespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops, Locations locations) {
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
         this.drops = drops;
-this.locations = locations;
+        this.locations = locations;
     }
 
     public void create(Caller caller, Name name, Map<String, String> properties) {

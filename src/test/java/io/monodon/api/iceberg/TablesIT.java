@@ -193,7 +193,9 @@ class TablesIT extends IcebergFixture {
     @Test
     void losesNoConcurrentUpdateOfNamespaceProperties() {
         Races.run(8, i -> catalog.setProperties(Namespace.of(namespace), new HashMap<>(Map.of("key" + i, "value"))));
-        assertThat(catalog.loadNamespaceMetadata(Namespace.of(namespace)).keySet()).filteredOn(key -> key.startsWith("key")).hasSize(8);
+        assertThat(catalog.loadNamespaceMetadata(Namespace.of(namespace)).keySet())
+                .filteredOn(key -> key.startsWith("key"))
+                .hasSize(8);
         Response update = post(base + "/properties", Map.of("removals", List.of("key0", "absent")));
         assertThat(update.<List<String>>path("removed")).containsExactly("key0");
         assertThat(update.<List<String>>path("missing")).containsExactly("absent");

@@ -149,7 +149,32 @@ class RowChangesTest {
     }
 
     @Test
-    void deletingEveryRowDropsEveryFragment() {
+    void rowsOfEveryTypeMoveUnchangedAndSortByEachColumn() {
+        Execution execution = memory.execution();
+        try (var wide = new SampleTable(folder.resolve("wide"), execution)) {
+            Schema schema = RandomData.everyType();
+            try (BatchStream rows = Batches.stream(schema, List.of(RandomData.batch(schema, 90, new Random(1), memory.allocator())))) {
+                Overwrites.create(wide.dataset(), rows, TableOptions.DEFAULT, execution);
+            }
+            AddColumns.computed(wide.dataset(), List.of(Map.entry("id", "CAST(_rowid AS int)"), Map.entry("mark", "0")), execution);
+            Query.Builder original = SampleTable.byId().columns(schema.getFields().stream().map(Field::getName).toList());
+            List<List<Object>> before = wide.rows(original);
+
+            Updates.run(wide.dataset(), List.of(Map.entry("mark", "1")), "id % 3 = 0", execution);
+            assertThat(merge(wide, MergeClauses.upsert("id"), "id < 30", "id", "id * 2", "mark", "2").updated()).isEqualTo(30);
+            try (BatchStream all = Queries.run(wide.dataset().latest(), Query.builder().filter("id > 50").build(), execution)) {
+                assertThat(MergeInserts.run(wide.dataset(), MergeClauses.upsert("id"), all, 300, execution).updated()).isEqualTo(39);
+            }
+            assertThat(wide.rows(original)).isEqualTo(before);
+            for (Field field : schema.getFields()) {
+                List<Object> sorted = wide.column(field.getName(), Query.builder().orderBy(List.of(new Query.Order(field.getName(), true, true))));
+                assertThat(sorted.stream().dropWhile(Objects::isNull)).as(field.toString()).doesNotContainNull();
+                assertThat(sorted).containsExactlyInAnyOrderElementsOf(wide.column(field.getName(), Query.builder()));
+            }
+        }
+    }
+
+    @Test void deletingEveryRowDropsEveryFragment() {
         assertThat(Deletes.run(table.dataset(), "true", memory.execution())
                         .snapshot()
                         .fragments())

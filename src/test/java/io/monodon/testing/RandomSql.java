@@ -58,8 +58,8 @@ public final class RandomSql {
             'i',
                     forms(
                             "lcm(tiny, #I);bit_length(entityName);nvl2(tiny, big, #I);(born - date '2000-01-01');coalesce(position('a' in entityName));"
- + "array_min(#l);coalesce(extract(quarter from #t));date_part('minute', #t);cast(cardinality(#l) as int);coalesce(#i, NULL);"
- + "(#i + #i);(#i - @i);(#i * #I);(#i / 7);(#i % 5);tiny + 100;tiny * tiny;-big;abs(#i);length(#s);strpos(#s, #S);ascii(#s)"
+                                    + "array_min(#l);coalesce(extract(quarter from #t));date_part('minute', #t);cast(cardinality(#l) as int);coalesce(#i, NULL);"
+                                    + "(#i + #i);(#i - @i);(#i * #I);(#i / 7);(#i % 5);tiny + 100;tiny * tiny;-big;abs(#i);length(#s);strpos(#s, #S);ascii(#s)"
                                     + ";coalesce(#i, #i);nullif(#i, #I);greatest(#i, #i);least(#i, #I, @i);try_cast(#s as int);try_cast(#r as smallint);cast(#b as int)"
                                     + ";coalesce(try_cast(#i as tinyint unsigned), 5);coalesce(case when #b then #i when #b then #I end);nums[#I];array_max(nums)"
                                     + ";date_part('year', #t);date_part('dow', #t);date_part('week', #t);date_part('hour', #t);date_part('doy', born)"
@@ -68,8 +68,8 @@ public final class RandomSql {
             'r',
                     forms(
                             "log2(abs(#r));log10(abs(#r));log(3, abs(d));atan(#r);atan2(#r, #r);tanh(#r);cbrt(#r);degrees(d);trunc(d, 2);"
- + "round(#r, -1);coalesce(array_distance(vector, [1, 2, 3, 4]));vector[2];greatest(d, #R);"
- + "(#r + #r);(#r - #i);(#r * #R);(#r / 4);(#r % 3);-d;abs(#r);round(#r);round(d, 1);trunc(#r);coalesce(floor(#r));coalesce(ceil(#r))"
+                                    + "round(#r, -1);coalesce(array_distance(vector, [1, 2, 3, 4]));vector[2];greatest(d, #R);"
+                                    + "(#r + #r);(#r - #i);(#r * #R);(#r / 4);(#r % 3);-d;abs(#r);round(#r);round(d, 1);trunc(#r);coalesce(floor(#r));coalesce(ceil(#r))"
                                     + ";sqrt(abs(#r));power(#r, 2);ln(abs(#r));exp(f / 100);signum(#r);cast(#i as double);cast(#r as float);try_cast(#s as double)"
                                     + ";cast(#n as double);coalesce(#r, #R);nanvl(d, #R);date_part('epoch', #t);json_get_float(doc, 'a')"),
             'n',
@@ -78,10 +78,10 @@ public final class RandomSql {
             's',
                     forms(
                             "chr(abs(id) + 200);to_hex(#i);encode(sha256(#s), 'hex');encode(#s, 'base64');coalesce(trim(both 'a' from #s));"
- + "regexp_match(#s, '(h)(x)?(.)')[2];string_to_array(#s, 'a')[2];array_to_string(string_to_array(#s, #S), '/');cast(#l as string);"
- + "concat(#s, NULL);json_extract(json_get(doc, 'c'), '$[0]');cast(make_date(2020, 2, abs(id) % 28 + 1) as string);"
- + "cast(to_date(#t) as string);named_struct('a', #s)['a'];cast(cast(#s as binary) as string);"
- + "(#s || #s);upper(#s);lower(#s);initcap(#s);reverse(#s);btrim(#s);ltrim(#s, 'aw');rtrim(#s, 'e');coalesce(substr(#s, #I));coalesce(substr(#s, #I, 3))"
+                                    + "regexp_match(#s, '(h)(x)?(.)')[2];string_to_array(#s, 'a')[2];array_to_string(string_to_array(#s, #S), '/');cast(#l as string);"
+                                    + "concat(#s, NULL);json_extract(json_get(doc, 'c'), '$[0]');cast(make_date(2020, 2, abs(id) % 28 + 1) as string);"
+                                    + "cast(to_date(#t) as string);named_struct('a', #s)['a'];cast(cast(#s as binary) as string);"
+                                    + "(#s || #s);upper(#s);lower(#s);initcap(#s);reverse(#s);btrim(#s);ltrim(#s, 'aw');rtrim(#s, 'e');coalesce(substr(#s, #I));coalesce(substr(#s, #I, 3))"
                                     + ";left(#s, #I);right(#s, #I);lpad(#s, 7, #S);rpad(#s, #I);repeat(#s, 2);replace(#s, 'a', #S);translate(#s, 'ahl', 'X鯨')"
                                     + ";split_part(#s, 'a', 2);split_part(#s, ' ', -1);concat(#s, #i);concat_ws('-', #s, #s);md5(#s);coalesce(#s, #S);nullif(#s, #S)"
                                     + ";cast(#i as string);cast(@r as string);cast(#n as string);cast(#t as string);cast(born as string);cast(#b as string)"
@@ -89,18 +89,18 @@ public final class RandomSql {
                                     + ";to_char(#t, '%Y/%m/%d %H:%M %a');json_extract(doc, '$.c[*]');json_extract(doc, '$.d.e');json_extract(doc, '$');json_get_string(doc, 'b')"),
             't',
                     forms(
-                            "date_trunc('quarter', #t);from_unixtime(tiny);to_timestamp_millis(id * 1001);to_timestamp(id);(seen + (seen - date_trunc('day', seen)));"
- + "date_trunc('month', #t);date_trunc('week', #t);date_trunc('hour', #t);cast(born as timestamp(6));cast(#t as timestamp(3))"
-                                    + ";to_timestamp_seconds(id * 86399);coalesce(seen + interval '36 hours');coalesce(seen, timestamp '2020-02-29 12:00:00')"),
+                            "date_trunc('quarter', #t);cast(from_unixtime(tiny) as timestamp(6));to_timestamp_millis(id * 1001);to_timestamp(id);(seen + (seen - date_trunc('day', seen)));"
+                                    + "date_trunc('month', #t);date_trunc('week', #t);date_trunc('hour', #t);cast(born as timestamp(6));cast(#t as timestamp(3))"
+                                    + ";cast(to_timestamp_seconds(id * 86399) as timestamp(6));coalesce(seen + interval '36 hours');coalesce(seen, timestamp '2020-02-29 12:00:00')"),
             'l',
                     forms(
                             "array_remove_all(nums, #I);array_slice(nums, #I, #I);"
- + "make_array(#i, #i);array_append(nums, #i);array_concat(nums, nums);array_distinct(#l);array_sort(#l);array_reverse(#l);array_slice(#l, 2, -1);array_remove(nums, #I)"),
+                                    + "make_array(#i, #i);array_append(nums, #i);array_concat(nums, nums);array_distinct(#l);array_sort(#l);array_reverse(#l);array_slice(#l, 2, -1);array_remove(nums, #I)"),
             'b',
                     forms(
                             "coalesce(#i IS DISTINCT FROM #i);json_get_bool(json_get(doc, 'd'), 'e');(nums = [3, 1, 2, 1]);iszero(#r);"
- + "(cast(count as bigint unsigned) ? #i);((seen - date_trunc('day', seen)) ? (seen - seen));cast(#i as boolean);(#s IN (#S, NULL));"
- + "(#b AND #b);(#b OR #b);(NOT #b);(#i ? #i);(#i ? #I);(nanvl(#r + 0.0, 7) ? nanvl(#r + 0.0, 2));(d ? #I);(#s ? #s);(#n ? #n);(#n ? #i);(#t ? #t);(#b = #b)"
+                                    + "(cast(count as bigint unsigned) ? #i);((seen - date_trunc('day', seen)) ? (seen - seen));cast(#i as boolean);(#s IN (#S, NULL));"
+                                    + "(#b AND #b);(#b OR #b);(NOT #b);(#i ? #i);(#i ? #I);(nanvl(#r + 0.0, 7) ? nanvl(#r + 0.0, 2));(d ? #I);(#s ? #s);(#n ? #n);(#n ? #i);(#t ? #t);(#b = #b)"
                                     + ";(id ? #I);(f ? #R);(born ? date '1999-12-31');(zoned ? timestamp '2000-01-01 01:00:00');(seen ? date '2000-01-02')"
                                     + ";(#i IN (#I, #I, #I, #I));(#i NOT IN (#I, NULL));(#s IN (#S, #S, #S, #S));(id IN (tiny, #I));(#i BETWEEN #I AND #i);(d NOT BETWEEN #R AND 9)"
                                     + ";(#i IS NULL);(#s IS NOT NULL);(point IS NULL);(#b IS TRUE);(#b IS NOT FALSE);(#s LIKE '%a%e');(#s LIKE '_b%');(#s NOT LIKE '%\\_%')"

@@ -22,6 +22,7 @@ final class Lexer {
     private final String sql;
     private int next;
     private int start;
+    private int tokens;
     private Token token = Token.END;
     private String text = "";
     private String key = "";
@@ -87,6 +88,9 @@ final class Lexer {
     }
 
     private void advance() {
+        if (++tokens > Sql.MAX_TOKENS) {
+            throw Sql.overLimit(Sql.MAX_TOKENS, "tokens");
+        }
         skipBlanks();
         start = next;
         char first = at(next);

@@ -16,6 +16,9 @@ public final class Sql {
     /// The most characters in an expression.
     public static final int MAX_LENGTH = 32 << 20;
 
+    /// The most words, numbers, strings and symbols in an expression.
+    public static final int MAX_TOKENS = 4_000_000;
+
     /// The deepest nesting of an expression. A chain of `AND` or of `OR` is one level.
     public static final int MAX_DEPTH = 200;
 

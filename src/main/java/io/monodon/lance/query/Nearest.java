@@ -24,10 +24,10 @@ public record Nearest(
     public static final int DEFAULT_K = 10;
 
     /// The most vectors in one search.
-    public static final int MAX_VECTORS = 10_000;
+    public static final int MAX_VECTORS = 4_096;
 
     /// The most rows that one search finds, over all its queries and with the offset.
-    public static final int MAX_RESULTS = 5_000_000;
+    public static final int MAX_RESULTS = 1_000_000;
 
     public Nearest {
         if (k <= 0) {

@@ -6,16 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.table.TableOptions;
 import io.monodon.testing.Memory;
+import io.monodon.testing.RandomData;
 import io.monodon.testing.SampleTable;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -153,28 +160,41 @@ class RowChangesTest {
         Execution execution = memory.execution();
         try (var wide = new SampleTable(folder.resolve("wide"), execution)) {
             Schema schema = RandomData.everyType();
-            try (BatchStream rows = Batches.stream(schema, List.of(RandomData.batch(schema, 90, new Random(1), memory.allocator())))) {
+            try (BatchStream rows =
+                    Batches.stream(schema, List.of(RandomData.batch(schema, 90, new Random(1), memory.allocator())))) {
                 Overwrites.create(wide.dataset(), rows, TableOptions.DEFAULT, execution);
             }
-            AddColumns.computed(wide.dataset(), List.of(Map.entry("id", "CAST(_rowid AS int)"), Map.entry("mark", "0")), execution);
-            Query.Builder original = SampleTable.byId().columns(schema.getFields().stream().map(Field::getName).toList());
+            AddColumns.computed(
+                    wide.dataset(), List.of(Map.entry("id", "CAST(_rowid AS int)"), Map.entry("mark", "0")), execution);
+            Query.Builder original = SampleTable.byId()
+                    .columns(schema.getFields().stream().map(Field::getName).toList());
             List<List<Object>> before = wide.rows(original);
 
             Updates.run(wide.dataset(), List.of(Map.entry("mark", "1")), "id % 3 = 0", execution);
-            assertThat(merge(wide, MergeClauses.upsert("id"), "id < 30", "id", "id * 2", "mark", "2").updated()).isEqualTo(30);
-            try (BatchStream all = Queries.run(wide.dataset().latest(), Query.builder().filter("id > 50").build(), execution)) {
-                assertThat(MergeInserts.run(wide.dataset(), MergeClauses.upsert("id"), all, 300, execution).updated()).isEqualTo(39);
+            assertThat(merge(wide, MergeClauses.upsert("id"), "id < 30", "id", "id * 2", "mark", "2")
+                            .updated())
+                    .isEqualTo(30);
+            try (BatchStream all = Queries.run(
+                    wide.dataset().latest(), Query.builder().filter("id > 50").build(), execution)) {
+                assertThat(MergeInserts.run(wide.dataset(), MergeClauses.upsert("id"), all, 300, execution)
+                                .updated())
+                        .isEqualTo(39);
             }
             assertThat(wide.rows(original)).isEqualTo(before);
             for (Field field : schema.getFields()) {
-                List<Object> sorted = wide.column(field.getName(), Query.builder().orderBy(List.of(new Query.Order(field.getName(), true, true))));
-                assertThat(sorted.stream().dropWhile(Objects::isNull)).as(field.toString()).doesNotContainNull();
+                List<Object> sorted = wide.column(
+                        field.getName(),
+                        Query.builder().orderBy(List.of(new Query.Order(field.getName(), true, true))));
+                assertThat(sorted.stream().dropWhile(Objects::isNull))
+                        .as(field.toString())
+                        .doesNotContainNull();
                 assertThat(sorted).containsExactlyInAnyOrderElementsOf(wide.column(field.getName(), Query.builder()));
             }
         }
     }
 
-    @Test void deletingEveryRowDropsEveryFragment() {
+    @Test
+    void deletingEveryRowDropsEveryFragment() {
         assertThat(Deletes.run(table.dataset(), "true", memory.execution())
                         .snapshot()
                         .fragments())

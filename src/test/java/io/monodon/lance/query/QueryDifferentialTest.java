@@ -79,7 +79,13 @@ class QueryDifferentialTest {
             script.append(".offset(" + offset + ")");
         }
         if (random.nextInt(4) > 0) {
-            String filter = random.nextInt(8) == 0 ? "_rowoffset IN (0, 5, 33, 34, 90, 102, 103)" : sql.filter();
+            String filter = switch (random.nextInt(8)) {
+                case 0 -> search ? "id > 20" : "_rowoffset IN (0, 5, 33, 34, 90, 102, 103)";
+                case 1 ->
+                    "_rowid IN (41, 3, 20, 2, 2, 119, 0, 4294967297, 12884901889)"
+                            + (random.nextBoolean() ? "" : " AND id > 2");
+                default -> sql.filter();
+            };
             query.filter(filter);
             script.append(".where(" + js(filter) + ")");
         }
@@ -101,6 +107,8 @@ class QueryDifferentialTest {
                     "_rowoffset",
                     "_row_created_at_version",
                     "_row_last_updated_at_version"));
+            // Upstream refuses the last three in a search.
+            columns.subList(search ? 6 : 9, 9).clear();
             Collections.shuffle(columns, random);
             List<String> chosen = columns.subList(0, 1 + random.nextInt(4));
             query.columns(chosen);

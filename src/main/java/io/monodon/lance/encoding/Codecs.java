@@ -66,7 +66,7 @@ public final class Codecs {
 
     /// A guess at how many times larger than stored the decoded values are.
     public static int expansion(Encoding encoding) {
-        return encoding.hasCompressed() ? 5 : encoding.hasFsst() ? 2 : 1;
+        return encoding.hasCompressed() ? Compressor.USUAL_RATIO : encoding.hasFsst() ? FsstTable.USUAL_RATIO : 1;
     }
 
     private static FixedCodec fixed(Encoding encoding) {

@@ -45,8 +45,7 @@ public record CompressedCodec(Compressor compressor, ChunkCodec inner) implement
 
     @Override
     public void decodeValue(MemorySegment bytes, long offset, long length, Values out) {
-        MemorySegment plain = compressor.decompress(bytes.asSlice(offset, length));
-        out.as(VariableValues.class).appendValue(plain, 0, plain.byteSize());
+        out.as(VariableValues.class).appendValue(compressor.decompress(bytes.asSlice(offset, length)));
     }
 
     @Override

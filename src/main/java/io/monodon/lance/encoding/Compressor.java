@@ -20,6 +20,9 @@ public record Compressor(Scheme scheme, int level) {
     public static final Compressor LZ4 = new Compressor(Scheme.LZ4, 0);
     public static final Compressor ZSTD = new Compressor(Scheme.ZSTD, 0);
 
+    /// A guess at how much data shrinks.
+    public static final int USUAL_RATIO = 5;
+
     private static final LZ4Factory LZ4_FACTORY = LZ4Factory.fastestInstance();
     private static final long ZSTD_MAGIC = 0xFD2FB528L;
     private static final int LZ4_BEST_RATIO = 255;

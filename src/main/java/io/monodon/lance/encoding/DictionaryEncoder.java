@@ -10,6 +10,9 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Finds the distinct values of a page, in order of first use.
 public final class DictionaryEncoder {
+    /// A smaller page is not worth a dictionary.
+    public static final int FEWEST_VALUES = 100;
+
     private static final int SAMPLE = 4096;
 
     private final ByteValues values;
@@ -41,13 +44,12 @@ public final class DictionaryEncoder {
     }
 
     /// Fills `entries` and `indices`, unless there are more than `limit` distinct values.
-    ///
-    /// @param valid the slots that count; the others get index 0
-    public static boolean encode(ByteValues values, Bitmap valid, int limit, Values entries, FixedValues indices) {
+    /// A null gets index 0.
+    public static boolean encode(ByteValues values, int limit, Values entries, FixedValues indices) {
         var encoder = new DictionaryEncoder(values);
         indices.expect(values.count());
         for (int i = 0; i < values.count(); i++) {
-            indices.append(valid.get(i) ? encoder.numberOf(i) : 0);
+            indices.append(values.validity().get(i) ? encoder.numberOf(i) : 0);
             if (encoder.size > limit) {
                 return false;
             }

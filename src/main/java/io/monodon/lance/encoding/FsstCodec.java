@@ -58,10 +58,9 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
         out.append(compress(values, index, index + 1).data().contents());
     }
 
-    /// Text shrinks to about half.
     @Override
     public int chunkValues(Values values, int from, int targetBytes) {
-        return codes.chunkValues(values, from, 2 * targetBytes);
+        return codes.chunkValues(values, from, FsstTable.USUAL_RATIO * targetBytes);
     }
 
     private VariableValues compress(Values values, int from, int to) {

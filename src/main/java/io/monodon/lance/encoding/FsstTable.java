@@ -17,6 +17,9 @@ import java.util.Optional;
 public final class FsstTable {
     public static final int STORED_BYTES = 2312;
 
+    /// A guess at how much text shrinks.
+    public static final int USUAL_RATIO = 2;
+
     static final int ESCAPE = 255;
     static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
 

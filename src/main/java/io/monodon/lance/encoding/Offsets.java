@@ -92,7 +92,7 @@ public final class Offsets implements AutoCloseable {
         }
     }
 
-    void appendLengths(Offsets source, int from, int to) {
+    public void appendLengths(Offsets source, int from, int to) {
         if (from < to) {
             appendLengths(source.bytes.segment(), (long) from * source.width, source.width, to - from);
         }

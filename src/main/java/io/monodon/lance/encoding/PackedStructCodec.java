@@ -7,19 +7,25 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /// Structs whose children all have a fixed width, one struct after another. The children cannot be null.
-public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {
+public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec, ValueCodec {
     public static PackedStructCodec of(StructValues structs) {
         return new PackedStructCodec(
                 structs.children().stream().map(Values::plainWidth).toList());
     }
 
-    public long rowBytes() {
-        return childWidths.stream().mapToLong(Long::longValue).sum();
+    @Override
+    public long valueBytes() {
+        long bytes = 0;
+        for (long width : childWidths) {
+            require(width > 0, "a packed child has no fixed width");
+            bytes += width;
+        }
+        return bytes;
     }
 
     @Override
     public Encoding describe() {
-        var packed = Encoding.PackedStruct.newBuilder().setRows(FlatCodec.describe(8 * rowBytes()));
+        var packed = Encoding.PackedStruct.newBuilder().setRows(FlatCodec.describe(8 * valueBytes()));
         childWidths.forEach(width -> packed.addChildBits(8 * width));
         return Encoding.newBuilder().setPackedStruct(packed).build();
     }
@@ -27,7 +33,7 @@ public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {
     @Override
     public void decode(List<MemorySegment> buffers, int count, int from, int to, Values out) {
         List<Values> children = StructValues.childrenOf(out, childWidths.size());
-        long rowBytes = rowBytes();
+        long rowBytes = valueBytes();
         long offset = 0;
         for (int i = 0; i < children.size(); i++) {
             Values child = children.get(i);
@@ -43,7 +49,7 @@ public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {
     @Override
     public void encode(Values values, int from, int to, List<Bytes> buffers) {
         Bytes out = buffers.getFirst();
-        long rowBytes = rowBytes();
+        long rowBytes = valueBytes();
         long at = out.extend(rowBytes * (to - from));
         for (Values child : StructValues.childrenOf(values, childWidths.size())) {
             MemorySegment plain = child.plain();
@@ -53,5 +59,15 @@ public record PackedStructCodec(List<Long> childWidths) implements ChunkCodec {
             }
             at += width;
         }
+    }
+
+    @Override
+    public void decodeValue(MemorySegment bytes, long offset, long length, Values out) {
+        decode(List.of(bytes.asSlice(offset, length)), 1, 0, 1, out);
+    }
+
+    @Override
+    public void encodeValue(Values values, int index, Bytes out) {
+        encodeBlock(values, index, index + 1, out);
     }
 }

@@ -35,6 +35,10 @@ public final class VariableValues extends ByteValues {
         return longest;
     }
 
+    public void appendValue(MemorySegment value) {
+        appendValue(value, 0, value.byteSize());
+    }
+
     public void appendValue(MemorySegment source, long offset, long length) {
         data().append(source, offset, length);
         endValue();

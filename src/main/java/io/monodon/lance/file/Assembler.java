@@ -2,6 +2,7 @@ package io.monodon.lance.file;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.Offsets;
 import io.monodon.lance.encoding.Values;
@@ -27,6 +28,8 @@ final class Assembler {
     /// The slots met so far in each layer.
     private final long[] slots;
 
+    private RowRanges.@Nullable Builder itemRows;
+
     /// @param above the layers above the leaf, innermost first
     Assembler(Values leaf, List<Target> above) {
         this.leaf = leaf;
@@ -36,13 +39,21 @@ final class Assembler {
         slots = new long[targets.size()];
     }
 
-    /// An assembler for a leaf that has nothing above it.
-    Assembler(Values leaf) {
-        this(leaf, List.of());
+    /// An assembler that passes over any layers above the leaf.
+    static Assembler leafOnly(Values leaf) {
+        return new Assembler(leaf, List.of());
     }
 
     Values values() {
         return leaf;
+    }
+
+    /// In version 2.0, the rows of the next column that hold the items of the lists read.
+    RowRanges.Builder itemRows() {
+        if (itemRows == null) {
+            itemRows = new RowRanges.Builder();
+        }
+        return itemRows;
     }
 
     /// Adds rows that have neither nulls nor lists at any layer.
@@ -55,7 +66,7 @@ final class Assembler {
 
     void add(Levels levels, int from, int to) {
         Layers layers = levels.layers();
-        require(layers.size() == targets.size(), "a page is not as deep as its column");
+        require(targets.size() == 1 || layers.size() == targets.size(), "a page is not as deep as its column");
         for (int layer = 0; layer < targets.size(); layer++) {
             Target target = targets.get(layer);
             require(layers.isList(layer) == target.list(), "a page is not nested as its column is");

@@ -134,7 +134,11 @@ record CodecChoice(EncodingHints hints, FileVersion version) {
     private ValueCodec forLargeStrings(VariableValues strings, boolean text) {
         var plain = new VariableCodec(strings.offsets().width());
         if (hints.compressor().isPresent()) {
-            return new CompressedCodec(hints.compressor().get(), plain);
+            // Upstream cannot read a null among values that are each compressed with LZ4.
+            return new CompressedCodec(
+                    new Compressor(
+                            Compressor.ZSTD.scheme(), hints.compressor().get().level()),
+                    plain);
         }
         int longest = strings.longest();
         if (!hints.plain() && !hints.fsst() && strings.length(longest) > LARGE_VALUE_BYTES) {

@@ -6,7 +6,9 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.encoding.Malformed;
+import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.proto.ArrayProto.ArrayLayout;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.ContainerProto.StoredPage;
 import io.monodon.lance.proto.PageProto.PageLayout;
@@ -26,25 +28,40 @@ final class Column {
     /// The first row of each page, then the column's length.
     private final long[] starts;
 
+    private volatile long largestBlob = -1;
+
     Column(FileColumn column, StoredColumn stored) throws InvalidProtocolBufferException {
         List<StoredPage> filled = stored.getPagesList().stream()
                 .filter(page -> page.getRowCount() != 0)
                 .toList();
         pages = new Page[filled.size()];
         starts = new long[pages.length + 1];
+        long items = 0;
         for (int i = 0; i < pages.length; i++) {
             var source = PageSource.of(column, filled.get(i));
             ByteString layout = Envelopes.contents(filled.get(i).getLayout());
-            pages[i] = open(source, PageLayout.parseFrom(layout));
+            if (column.file().version() == FileVersion.V2_0) {
+                ArrayLayout array = ArrayLayout.parseFrom(layout);
+                pages[i] = array.hasLists()
+                        ? ListPage.of(array.getLists(), source, items)
+                        : new ArrayPage(source, ArrayDecoder.of(array, source));
+                items += array.getLists().getItemCount();
+            } else {
+                pages[i] = open(source, PageLayout.parseFrom(layout));
+            }
             starts[i + 1] = Math.addExact(starts[i], source.rowCount());
         }
     }
 
-    static Page open(PageSource source, PageLayout layout) {
+    private static Page open(PageSource source, PageLayout layout) {
         return switch (layout.getKindCase()) {
             case MINI_BLOCK -> new MiniBlockPage(source, layout.getMiniBlock());
             case FULL_ZIP -> new FullZipPage(source, layout.getFullZip());
             case CONSTANT -> new ConstantPage(source, layout.getConstant());
+            case BLOB ->
+                new BlobPage(
+                        open(source, layout.getBlob().getPairs()),
+                        new Layers(layout.getBlob().getLayersList()));
             default -> throw new Malformed("a page has a layout that its file version does not have");
         };
     }
@@ -77,6 +94,24 @@ final class Column {
             }
         }
         return Math.max(total, peak);
+    }
+
+    /// The size of the largest blob in a column of descriptors.
+    long largestBlob(Fetch fetch, StructValues shape) {
+        if (largestBlob < 0) {
+            long largest = 0;
+            for (long start = 0; start < starts[pages.length]; start += Character.MAX_VALUE) {
+                RowRanges rows = RowRanges.of(start, Math.min(start + Character.MAX_VALUE, starts[pages.length]));
+                StructValues blobs = shape.newBuilder(null).as(StructValues.class);
+                fetch.gather(() -> plan(fetch, rows));
+                read(fetch, rows, Assembler.leafOnly(blobs));
+                for (Optional<BlobDescriptor> blob : BlobRead.descriptors(blobs)) {
+                    largest = Math.max(largest, blob.map(BlobDescriptor::size).orElse(0L));
+                }
+            }
+            largestBlob = largest;
+        }
+        return largestBlob;
     }
 
     private void forEachPage(RowRanges rows, BiConsumer<Page, PageRows> action) {

@@ -22,6 +22,7 @@ abstract class ColumnWriter {
     private final Bytes metadata = new Bytes(null);
 
     private long buffered;
+    private boolean hasPages;
 
     ColumnWriter(FileOutput output, ColumnKind kind) {
         this.output = output;
@@ -39,24 +40,33 @@ abstract class ColumnWriter {
 
     /// Takes rows in parts that fit the current page, so that no batch is too large.
     final void takeInParts(Rows rows, int from, int to) {
-        long pageBytes = Math.min(PAGE_BYTES, output.bufferLimit());
+
         for (int start = from; start < to; ) {
             int count = to - start;
             long size = rows.byteSize(start, to);
-            while (count > 1 && size > pageBytes - buffered) {
+            while (count > 1 && size > room()) {
                 count /= 2;
                 size = rows.byteSize(start, start + count);
             }
-            if (size > pageBytes - buffered && buffered > 0) {
+            if (size > room() && buffered > 0) {
                 flush();
                 continue;
             }
             rows.take(start, start + count);
             start += count;
-            buffered += size;
-            output.account(size);
+            account(size);
             output.relieve();
         }
+    }
+
+    /// How many more bytes the current page should take.
+    final long room() {
+        return Math.min(PAGE_BYTES, output.bufferLimit()) - buffered;
+    }
+
+    final void account(long bytes) {
+        buffered += bytes;
+        output.account(bytes);
     }
 
     final long buffered() {
@@ -66,8 +76,11 @@ abstract class ColumnWriter {
     final void flush() {
         writeBuffered();
         discard();
-        output.account(-buffered);
-        buffered = 0;
+        account(-buffered);
+    }
+
+    void finish() {
+        flush();
     }
 
     /// Writes the values in memory, if there are any, as one page or more.
@@ -84,6 +97,11 @@ abstract class ColumnWriter {
             page.addBufferPositions(range.position()).addBufferSizes(range.length());
         }
         describe(StoredColumn.newBuilder().addPages(page));
+        hasPages = true;
+    }
+
+    final boolean hasPages() {
+        return hasPages;
     }
 
     private void describe(StoredColumn.Builder part) {

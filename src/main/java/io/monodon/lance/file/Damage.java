@@ -21,7 +21,10 @@ final class Damage {
             throw error(file, String.valueOf(e.getMessage()), e);
         } catch (InvalidProtocolBufferException e) {
             throw error(file, "its metadata cannot be parsed", e);
-        } catch (IndexOutOfBoundsException | ArithmeticException | NoSuchElementException e) {
+        } catch (IndexOutOfBoundsException
+                | IllegalArgumentException
+                | ArithmeticException
+                | NoSuchElementException e) {
             throw error(file, "a size or position in it is out of range", e);
         }
     }

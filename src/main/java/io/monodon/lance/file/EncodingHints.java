@@ -5,10 +5,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.regex.Pattern;
 
 /// What a field's `lance-encoding:` metadata asks of the writer. A hint that cannot be followed is passed over.
 record EncodingHints(Map<String, String> metadata) {
     private static final int CHUNK_BYTES = 4 << 10;
+
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?");
 
     private String text(String key) {
         return metadata.getOrDefault("lance-encoding:" + key, "").toLowerCase(Locale.ROOT);
@@ -16,7 +19,7 @@ record EncodingHints(Map<String, String> metadata) {
 
     private OptionalDouble number(String key) {
         String text = text(key);
-        return text.matches("-?\\d+(\\.\\d*)?") ? OptionalDouble.of(Double.parseDouble(text)) : OptionalDouble.empty();
+        return NUMBER.matcher(text).matches() ? OptionalDouble.of(Double.parseDouble(text)) : OptionalDouble.empty();
     }
 
     /// Whether values are to be stored as they are.
@@ -70,6 +73,11 @@ record EncodingHints(Map<String, String> metadata) {
     /// The share of the plain size below which a dictionary is used.
     double dictionaryRatio() {
         return number("dict-size-ratio").orElse(0.8);
+    }
+
+    /// @param kind `inline`, `dedicated` or `pack-file`
+    long blobThreshold(String kind, long usual) {
+        return (long) number("blob-" + kind + "-size-threshold").orElse((double) usual);
     }
 
     int chunkBytes(FileVersion version) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /// One read of a field. It finds the leaves, fetches the bytes of all of them together, decodes each, and fills what
 /// no file holds with nulls.
 final class FieldRead {
-    private final BufferAllocator allocator;
+    private final @Nullable BufferAllocator allocator;
     private final List<LeafRead> leaves = new ArrayList<>(1);
     private final List<Runnable> merges = new ArrayList<>(0);
 
@@ -34,11 +34,11 @@ final class FieldRead {
         }
     }
 
-    private FieldRead(BufferAllocator allocator) {
+    private FieldRead(@Nullable BufferAllocator allocator) {
         this.allocator = allocator;
     }
 
-    static void run(LocatedField root, Values values, RowRanges rows, BufferAllocator allocator) {
+    static void run(LocatedField root, Values values, RowRanges rows, @Nullable BufferAllocator allocator) {
         var read = new FieldRead(allocator);
         try {
             read.visit(root, values, rows, null);
@@ -54,15 +54,34 @@ final class FieldRead {
         FileColumn column = located.column();
         values.expect(values instanceof VectorValues && !located.children().isEmpty() ? 0 : rows.rowCount());
         if (column != null && located.isLeaf()) {
-            leaves.add(new LeafRead(located.field(), column, values, rows, targets(outer, column.file()), allocator));
+            List<Assembler.Target> above =
+                    column.file().version() == FileVersion.V2_0 ? List.of() : targets(outer, column.file());
+            leaves.add(new LeafRead(located.field(), column, values, rows, above, allocator));
             return;
         }
         RowRanges childRows = values instanceof VectorValues vectors ? multiply(rows, vectors.dimension()) : rows;
         var parent = new Parent(values, outer);
+        FileReader file = located.firstFile();
+        if (file != null && file.version() == FileVersion.V2_0) {
+            childRows = readOldParent(located, values, rows);
+            parent.files.add(file);
+        }
         List<Values> children = LocatedField.childValues(values);
         for (int i = 0; i < located.children().size(); i++) {
             visit(located.children().get(i), children.get(i), childRows, parent);
         }
+    }
+
+    /// In version 2.0 a struct is never null, and a list has a column that says which rows of the next hold its items.
+    private static RowRanges readOldParent(LocatedField located, Values values, RowRanges rows) {
+        FileColumn column = located.column();
+        if (column == null || !(values instanceof ListValues)) {
+            values.validity().appendRun(true, rows.rowCount());
+            return rows;
+        }
+        var lists = new LeafRead(located.field(), column, values, rows, List.of(), null);
+        decode(column.file(), List.of(lists));
+        return lists.itemRows();
     }
 
     /// The first leaf below a layer fills it. A struct that has children in several files is null only where all of

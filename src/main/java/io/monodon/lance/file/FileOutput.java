@@ -1,6 +1,7 @@
 package io.monodon.lance.file;
 
 import io.monodon.storage.ByteRange;
+import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -16,14 +17,16 @@ final class FileOutput implements AutoCloseable {
     private static final long MAX_BUFFERED_BYTES = 64 << 20;
 
     private final ObjectWriter object;
+    private final BlobWriter blobs;
     private final FileVersion version;
     private final BufferAllocator allocator;
     private final long bufferLimit;
     private final List<ColumnWriter> columns = new ArrayList<>();
     private long buffered;
 
-    FileOutput(ObjectWriter object, FileVersion version, BufferAllocator allocator) {
-        this.object = object;
+    FileOutput(ObjectStore folder, String name, FileVersion version, BufferAllocator allocator) {
+        object = folder.create(name);
+        blobs = new BlobWriter(folder, name, object);
         this.version = version;
         this.allocator = allocator;
         bufferLimit = Math.min(MAX_BUFFERED_BYTES, allocator.getLimit() / 8);
@@ -37,6 +40,10 @@ final class FileOutput implements AutoCloseable {
         return allocator;
     }
 
+    BlobWriter blobs() {
+        return blobs;
+    }
+
     long bufferLimit() {
         return bufferLimit;
     }
@@ -47,7 +54,7 @@ final class FileOutput implements AutoCloseable {
     }
 
     long bytesWritten() {
-        return object.position() + buffered;
+        return object.position() + blobs.sideBytes() + buffered;
     }
 
     /// Counts bytes that a column has taken into memory, or given up if negative.
@@ -63,8 +70,9 @@ final class FileOutput implements AutoCloseable {
         }
     }
 
-    void flushAll() {
-        columns.forEach(ColumnWriter::flush);
+    void finishColumns() {
+        columns.forEach(ColumnWriter::finish);
+        blobs.commitPack();
     }
 
     ByteRange writeBuffer(MemorySegment bytes) {
@@ -87,12 +95,15 @@ final class FileOutput implements AutoCloseable {
         long globalTable = write(Footer.table(globalBuffers)).position();
         write(new Footer(firstColumn, columnTable, globalTable, globalBuffers.size(), columns.size(), version).store());
         object.commit();
+        blobs.keep();
         return object.position();
     }
 
     @Override
     public void close() {
         columns.forEach(ColumnWriter::discard);
-        object.close();
+        try (blobs) {
+            object.close();
+        }
     }
 }

@@ -14,6 +14,7 @@ import io.monodon.lance.proto.ContainerProto.FileSummary;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.SchemaProto.StoredSchema;
 import io.monodon.storage.ByteRange;
+import io.monodon.storage.ObjectStore;
 import io.monodon.storage.StoredFile;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /// An open Lance file, shared by requests and threads. It decodes the metadata of a column when that is first read,
@@ -32,6 +34,7 @@ public final class FileReader extends Shared {
     private static final int BYTES_PER_FIELD = 512;
 
     private final StoredFile file;
+    private final IntFunction<StoredFile> sideFiles;
     private final MemorySegment tail;
     private final Footer footer;
     private final MemorySegment globalTable;
@@ -43,7 +46,8 @@ public final class FileReader extends Shared {
 
     private record Fields(LanceSchema schema, List<LanceField> byColumn, Map<Integer, Integer> columnById) {}
 
-    private FileReader(StoredFile file) throws InvalidProtocolBufferException {
+    private FileReader(StoredFile file, IntFunction<StoredFile> sideFiles) throws InvalidProtocolBufferException {
+        this.sideFiles = sideFiles;
         this.file = file;
         long tailBytes = Math.min(file.size(), TAIL_BYTES);
         tail = file.read(file.size() - tailBytes, tailBytes);
@@ -58,10 +62,23 @@ public final class FileReader extends Shared {
                 + (long) BYTES_PER_FIELD * (summary.getSchema().getFieldsCount() + 1));
     }
 
-    /// Reads the footer. The reader owns the file from here on, even if this fails.
+    /// Opens a data file, whose large blobs lie in side files in the same folder.
+    ///
+    /// @param size the file's size, or 0 if unknown
+    public static FileReader open(ObjectStore folder, String name, long size) {
+        return open(folder.open(name, size), id -> folder.open(BlobDescriptor.sidePath(name, id), 0));
+    }
+
+    /// Opens a file that has no side files. The reader owns it from here on, even if this fails.
     public static FileReader open(StoredFile file) {
+        return open(file, _ -> {
+            throw new IllegalStateException("File " + file.name() + " was opened without its folder");
+        });
+    }
+
+    private static FileReader open(StoredFile file, IntFunction<StoredFile> sideFiles) {
         try {
-            return Damage.guardHeader(file.name(), () -> new FileReader(file));
+            return Damage.guardHeader(file.name(), () -> new FileReader(file, sideFiles));
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -113,6 +130,10 @@ public final class FileReader extends Shared {
 
     StoredFile stored() {
         return file;
+    }
+
+    StoredFile openSideFile(int id) {
+        return sideFiles.apply(id);
     }
 
     void retain(long bytes) {

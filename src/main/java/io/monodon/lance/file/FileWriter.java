@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -32,11 +33,14 @@ public final class FileWriter implements AutoCloseable {
             ObjectStore dataFolder, String name, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
         this.schema = schema;
         metadata = new HashMap<>(schema.metadata());
-        output = new FileOutput(dataFolder.create(name), version, allocator);
+        output = new FileOutput(dataFolder, name, version, allocator);
         try {
             for (LanceField field : schema.fields()) {
                 shapes.add(ArrowValues.builder(field.toArrow(), null));
-                writers.add(LeafWriter.forField(field, shapes.getLast(), output));
+                writers.add(
+                        version == FileVersion.V2_0
+                                ? new ArrayFieldWriter(field, shapes.getLast(), output)
+                                : LeafWriter.forField(field, shapes.getLast(), output));
             }
         } catch (RuntimeException e) {
             output.close();
@@ -53,6 +57,12 @@ public final class FileWriter implements AutoCloseable {
             writers.get(i).write(ArrowValues.view(batch.column(i), shapes.get(i)), batch.rowCount(), rowCount);
         }
         rowCount += batch.rowCount();
+    }
+
+    /// Lets blobs refer to objects elsewhere, which is otherwise refused. `check` throws for a URI that is not
+    /// permitted.
+    public void allowExternalBlobs(Consumer<String> check) {
+        output.blobs().allowExternal(check);
     }
 
     /// Writes bytes that belong to the file as a whole, and returns their number for [FileReader#globalBuffer].
@@ -73,7 +83,7 @@ public final class FileWriter implements AutoCloseable {
 
     /// Completes the file and makes it durable.
     public WrittenFile finish() {
-        output.flushAll();
+        output.finishColumns();
         var stored = StoredSchema.newBuilder()
                 .addAllFields(schema.storedFields())
                 .putAllMetadata(LanceSchema.toBytes(metadata));

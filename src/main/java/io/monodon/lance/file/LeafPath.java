@@ -50,7 +50,9 @@ record LeafPath(List<Step> layers) {
 
     /// An empty builder for what the column's pages hold.
     Values newBuilder(BufferAllocator allocator) {
-        return layers.getFirst().shape().newBuilder(allocator);
+        return Blobs.isBlob(leaf())
+                ? Blobs.descriptorBuilder(leaf(), allocator)
+                : layers.getFirst().shape().newBuilder(allocator);
     }
 
     boolean isList(int layer) {

@@ -10,7 +10,8 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
-/// One read of one column. A packed struct is decoded whole, and the wanted children are then picked from it.
+/// One read of one column. A packed struct is decoded whole, and the wanted children are then picked from it. Blobs
+/// are decoded as descriptors, and their bytes are then loaded if they are wanted.
 final class LeafRead implements AutoCloseable {
     private final LanceField field;
     private final FileColumn column;
@@ -27,7 +28,7 @@ final class LeafRead implements AutoCloseable {
             Values target,
             RowRanges rows,
             List<Assembler.Target> above,
-            BufferAllocator allocator) {
+            @Nullable BufferAllocator allocator) {
         this.field = field;
         this.column = column;
         this.rows = rows;
@@ -38,6 +39,9 @@ final class LeafRead implements AutoCloseable {
 
     private static Values storedBuilder(
             LanceField field, FileColumn column, Values target, @Nullable BufferAllocator allocator) {
+        if (Blobs.isBlob(field)) {
+            return Blobs.isDescriptor(field) ? target : Blobs.descriptorBuilder(field, allocator);
+        }
         return target instanceof StructValues
                         && !field.children().equals(column.field().children())
                 ? ArrowValues.builder(column.field().toArrow(), allocator)
@@ -45,12 +49,20 @@ final class LeafRead implements AutoCloseable {
     }
 
     static double rowBytes(LanceField field, FileColumn column, Values shape) {
-        return column.load().peakBytes(storedBuilder(field, column, shape, null))
-                / (double) Math.max(1, column.file().rowCount());
+        Values stored = storedBuilder(field, column, shape, null);
+        double rowCount = (double) Math.max(1, column.file().rowCount());
+        if (stored != shape && Blobs.isBlob(field)) {
+            return (double) column.load().largestBlob(new Fetch(column.file().stored()), stored.as(StructValues.class));
+        }
+        return column.load().peakBytes(stored) / rowCount;
     }
 
     FileReader file() {
         return column.file();
+    }
+
+    RowRanges itemRows() {
+        return assembler.itemRows().build();
     }
 
     void plan(Fetch fetch) {
@@ -64,7 +76,9 @@ final class LeafRead implements AutoCloseable {
             return;
         }
         column.load().read(fetch, rows, assembler);
-        if (stored != target) {
+        if (stored != target && Blobs.isBlob(field)) {
+            BlobRead.load(column.file(), stored.as(StructValues.class), field, target);
+        } else if (stored != target) {
             pickChildren();
         }
     }

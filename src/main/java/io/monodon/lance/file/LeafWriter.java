@@ -28,7 +28,7 @@ final class LeafWriter extends ColumnWriter {
     }
 
     private void write(Values root, int rowCount) {
-        var shredder = new Shredder(path, root);
+        var shredder = new Shredder(path, root, output.blobs());
         takeInParts(
                 new Rows() {
                     @Override

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 record LocatedField(LanceField field, @Nullable FileColumn column, List<LocatedField> children) {
     static LocatedField of(LanceField field, IntFunction<@Nullable FileColumn> locate) {
         var children = new ArrayList<LocatedField>(field.children().size());
-        field.children().forEach(child -> children.add(of(child, locate)));
+        if (!Blobs.isBlob(field)) {
+            field.children().forEach(child -> children.add(of(child, locate)));
+        }
         return new LocatedField(field, locate.apply(field.id()), children);
     }
 
@@ -25,7 +27,7 @@ record LocatedField(LanceField field, @Nullable FileColumn column, List<LocatedF
         if (column == null) {
             return false;
         }
-        if (ColumnFields.isStruct(field) && column.file().version() == FileVersion.V2_0) {
+        if (ColumnFields.isStruct(field) && !children.isEmpty() && column.file().version() == FileVersion.V2_0) {
             return ColumnFields.isLeaf(column.field());
         }
         return children.isEmpty() || ColumnFields.isStruct(field);

@@ -23,8 +23,6 @@ final class PageWriter {
     /// A chunk holds at least two values, so none may be huge.
     private static final int LONGEST_IN_CHUNK = 4 << 10;
 
-    private static final int FEWEST_FOR_DICTIONARY = 100;
-
     private final LanceField field;
     private final FileVersion version;
     private final BufferAllocator allocator;
@@ -42,6 +40,10 @@ final class PageWriter {
     }
 
     void write(PendingPage page) {
+        if (Blobs.isBlob(field) && Blobs.isOld(field)) {
+            BlobPage.write(page, codecs, allocator, sink);
+            return;
+        }
         Levels levels = page.levels();
         if (tryWrite(page.values(), levels)) {
             return;
@@ -113,7 +115,7 @@ final class PageWriter {
                 && !hints.plain()
                 && !hints.fsst()
                 && (width < 0 || width == 16 || (width == 8 && version == FileVersion.V2_2))
-                && values.count() >= FEWEST_FOR_DICTIONARY
+                && values.count() >= DictionaryEncoder.FEWEST_VALUES
                 && DictionaryEncoder.repeats(values.as(ByteValues.class));
     }
 
@@ -121,8 +123,7 @@ final class PageWriter {
         try (Values entries = values.newBuilder(allocator);
                 var indices = new FixedValues(indexWidth, allocator);
                 var block = new Bytes(allocator)) {
-            if (!DictionaryEncoder.encode(
-                    values.as(ByteValues.class), values.validity(), mostEntries, entries, indices)) {
+            if (!DictionaryEncoder.encode(values.as(ByteValues.class), mostEntries, entries, indices)) {
                 return false;
             }
             ChunkCodec plain = entries instanceof VariableValues strings
@@ -142,7 +143,7 @@ final class PageWriter {
 
     private boolean prefersFullZip(Values values) {
         if (values instanceof StructValues structs) {
-            return structs.children().stream().anyMatch(VariableValues.class::isInstance);
+            return !structs.children().stream().allMatch(FixedValues.class::isInstance);
         }
         if (!canZip(values)) {
             return false;

@@ -2,21 +2,27 @@ package io.monodon.lance.file;
 
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.ListValues;
+import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /// Takes a batch's column apart into the values and levels of one leaf.
 ///
 /// Whatever lies under a null is left behind, so it reaches neither the file nor the choice of encoding.
 final class Shredder {
+    private static final long DESCRIPTOR_BYTES = 32;
+
     private final LeafPath path;
     /// The batch's values for each layer.
     private final Values[] layers;
 
     private final int[] lists;
+    /// Null unless the leaf is a blob.
+    private final @Nullable BlobWriter blobs;
 
-    Shredder(LeafPath path, Values root) {
+    Shredder(LeafPath path, Values root, BlobWriter blobWriter) {
         this.path = path;
         layers = new Values[path.size()];
         lists = new int[path.size()];
@@ -25,6 +31,10 @@ final class Shredder {
         for (int layer = layers.length - 2; layer >= 0; layer--) {
             layers[layer] = LocatedField.childValues(layers[layer + 1])
                     .get(path.layers().get(layer).position());
+        }
+        blobs = Blobs.isBlob(path.leaf()) ? blobWriter : null;
+        if (blobs != null) {
+            BlobWriter.markAbsent(path.leaf(), layers[0]);
         }
     }
 
@@ -38,7 +48,8 @@ final class Shredder {
             from = firstChild(layer, from);
             to = firstChild(layer, to);
         }
-        return size + Math.max(layers[0].byteSize(from, to), to - from);
+        return size
+                + (blobs != null ? DESCRIPTOR_BYTES * (to - from) : Math.max(layers[0].byteSize(from, to), to - from));
     }
 
     void shred(int from, int to, PendingPage out) {
@@ -94,7 +105,11 @@ final class Shredder {
 
     private void addValues(int from, int to, Values out) {
         out.validity().appendRun(true, to - from);
-        out.append(layers[0], from, to);
+        if (blobs == null) {
+            out.append(layers[0], from, to);
+        } else {
+            blobs.write(path.leaf(), layers[0], from, to, out.as(StructValues.class));
+        }
     }
 
     private int firstChild(int layer, int slot) {

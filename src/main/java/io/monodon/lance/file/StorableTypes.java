@@ -9,10 +9,14 @@ import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.encoding.VectorValues;
+import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Refuses the types and values that upstream could not read back from a file.
 final class StorableTypes {
+    private static final Map<String, String> BLOB_CHILDREN =
+            Map.of(Blobs.DATA, "large_binary", "uri", "string", "position", "uint64", "size", "uint64");
+
     private StorableTypes() {}
 
     /// Checks one field without its children.
@@ -28,18 +32,37 @@ final class StorableTypes {
         } else if (shape instanceof VectorValues && !isFixed(shape)) {
             throw refusal(field.name(), "is a fixed-size list of items that have no fixed size");
         }
-        if (ColumnFields.isPacked(field)) {
+        if (Blobs.isBlob(field)) {
+            checkBlob(field, version);
+        } else if (ColumnFields.isPacked(field)) {
             for (Values child : LocatedField.childValues(shape)) {
                 if (child instanceof VariableValues) {
                     needsNewest(field, "is a packed struct with strings or binary values", version);
                 } else if (child.plainWidth() <= 0) {
                     throw refusal(field.name(), "is a packed struct with a boolean or nested child");
+                } else if (child instanceof VectorValues && version == FileVersion.V2_1) {
+                    needsNewest(field, "is a packed struct with a fixed-size list", version);
                 }
             }
         }
     }
 
+    private static void checkBlob(LanceField field, FileVersion version) {
+        if (!ColumnFields.isStruct(field)) {
+            return;
+        }
+        needsNewest(field, "is a version 2 blob", version);
+        if (Blobs.isDescriptor(field)
+                || !field.children().stream()
+                        .allMatch(child -> child.logicalType().equals(BLOB_CHILDREN.get(child.name())))) {
+            throw refusal(field.name(), "is a blob that is not a struct of data (large binary) and uri (string)");
+        }
+    }
+
     static void check(LeafPath path) {
+        if (path.hasLists() && Blobs.isBlob(path.leaf()) && Blobs.isOld(path.leaf())) {
+            throw refusal(path.name(0), "is a version 1 blob within a list");
+        }
         for (int layer = 1; layer < path.size(); layer++) {
             if (path.hasLists() && path.layers().get(layer).shape() instanceof VectorValues) {
                 throw refusal(path.name(layer), "is a fixed-size list of structs with a list above or below it");

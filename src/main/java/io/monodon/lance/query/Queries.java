@@ -13,16 +13,17 @@ import org.jspecify.annotations.Nullable;
 public final class Queries {
     private Queries() {}
 
-    /// The result as clients see it, with JSON columns as text. Rows are read as it is pulled.
+    /// The result as clients see it, with JSON as text and blobs as descriptors. Rows are read as it is pulled.
     public static BatchStream run(Snapshot snapshot, Query query, Execution execution) {
-        return Json.asText(new Planner(snapshot, execution).plan(query), execution.allocator());
+        return Json.asText(new Planner(snapshot.describingBlobs(), execution).plan(query), execution.allocator());
     }
 
     public static long count(Snapshot snapshot, @Nullable String filter, Execution execution) {
         if (filter == null) {
             return snapshot.rowCount();
         }
-        try (RowSource rows = matching(snapshot, Sql.filter(filter, SystemColumns.with(snapshot)), execution)) {
+        Snapshot shown = snapshot.describingBlobs();
+        try (RowSource rows = matching(shown, Sql.filter(filter, SystemColumns.with(shown)), execution)) {
             long count = 0;
             for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                 count += hits.size();
@@ -38,14 +39,14 @@ public final class Queries {
 
     /// The plan, one operator a line, each above its inputs.
     public static String explain(Snapshot snapshot, Query query, Execution execution) {
-        try (Fetch plan = new Planner(snapshot, execution).plan(query)) {
+        try (Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query)) {
             return plan.explain(false);
         }
     }
 
     /// Runs the query, and gives its plan with the rows and the time of each operator.
     public static String analyze(Snapshot snapshot, Query query, Execution execution) {
-        try (Fetch plan = new Planner(snapshot, execution).plan(query)) {
+        try (Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query)) {
             Batches.forEach(plan, _ -> {});
             return plan.explain(true);
         }

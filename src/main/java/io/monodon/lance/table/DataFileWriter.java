@@ -20,6 +20,7 @@ public final class DataFileWriter implements AutoCloseable {
     public DataFileWriter(TableFiles files, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
         this.version = version;
         writer = new FileWriter(files.store().child(TableFiles.DATA), name, schema, version, allocator);
+        writer.allowExternalBlobs(uri -> ExternalBlobs.check(files, uri));
     }
 
     /// Borrows the batch.

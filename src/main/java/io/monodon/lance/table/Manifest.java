@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.file.Blobs;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
@@ -23,6 +24,7 @@ public final class Manifest {
     private final FileVersion fileVersion;
     private final List<TableFragment> fragments;
     private final long rowCount;
+    private volatile @Nullable Manifest described;
 
     /// Takes over what `earlier`, another version of the table, has already decoded.
     Manifest(ManifestFile file, ManifestNaming naming, long byteSize, @Nullable Manifest earlier) {
@@ -48,6 +50,30 @@ public final class Manifest {
                 })
                 .toList();
         rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
+    }
+
+    private Manifest(Manifest original, LanceSchema schema) {
+        file = original.file;
+        naming = original.naming;
+        byteSize = original.byteSize;
+        fileVersion = original.fileVersion;
+        fragments = original.fragments;
+        rowCount = original.rowCount;
+        this.schema = schema;
+    }
+
+    /// This version with its blobs as descriptors.
+    Manifest describingBlobs() {
+        Manifest known = described;
+        if (known == null) {
+            List<LanceField> fields =
+                    schema.fields().stream().map(Blobs::described).toList();
+            known = fields.equals(schema.fields())
+                    ? this
+                    : new Manifest(this, new LanceSchema(fields, schema.metadata()));
+            described = known;
+        }
+        return known;
     }
 
     /// Early writers recorded the version only on the data files.

@@ -17,6 +17,11 @@ public record Snapshot(TableFiles files, Manifest manifest) {
         return manifest.schema();
     }
 
+    /// The version as queries show it, with a descriptor in place of each blob. It is for reading only.
+    public Snapshot describingBlobs() {
+        return new Snapshot(files, manifest.describingBlobs());
+    }
+
     public List<TableFragment> fragments() {
         return manifest.fragments();
     }

@@ -48,7 +48,7 @@ public final class TableCache implements AutoCloseable {
             return cached.value();
         }
         // Opened outside the cache's locks, since it may wait for storage.
-        FileReader reader = FileReader.open(store.open(path, size));
+        FileReader reader = FileReader.open(store, path, size);
         if (reader.tryRetain() && readers.asMap().putIfAbsent(key, weigh(reader)) != null) {
             reader.close();
         }

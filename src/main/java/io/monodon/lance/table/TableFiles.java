@@ -41,13 +41,22 @@ public record TableFiles(
         if (!hasBase) {
             return store().child(name);
         }
-        BasePath base = manifest.stored().getBasePathsList().stream()
+        BasePath base = basePath(manifest, baseId);
+        ObjectStore store = open(base);
+        return base.getIsTableRoot() ? store.child(name) : store;
+    }
+
+    static BasePath basePath(Manifest manifest, int baseId) {
+        return manifest.stored().getBasePathsList().stream()
                 .filter(path -> path.getId() == baseId)
                 .findFirst()
                 .orElseThrow(() -> ErrorCode.DAMAGED_FILE.error(
                         "Version " + manifest.version() + " names the missing base path " + baseId));
-        ObjectStore store = open(base);
-        return base.getIsTableRoot() ? store.child(name) : store;
+    }
+
+    /// The path in a `file:` URI.
+    static String unescape(String path) {
+        return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
     }
 
     /// Opens a base path. Upstream stores the location as its user typed it, so it may be a `file:` URI or relative to
@@ -55,8 +64,7 @@ public record TableFiles(
     public ObjectStore open(BasePath base) {
         String location = base.getPath().replaceFirst("/+$", "");
         if (location.startsWith("file:")) {
-            location =
-                    URLDecoder.decode(location.replaceFirst("^file:(//)?", "").replace("+", "%2B"), UTF_8);
+            location = unescape(location.replaceFirst("^file:(//)?", ""));
         } else if (!location.startsWith("/") && !location.contains("://")) {
             int slash = root.location().lastIndexOf('/');
             String path = "/" + location.replaceFirst("^\\./", "") + "/";

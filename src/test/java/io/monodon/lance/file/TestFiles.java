@@ -7,6 +7,8 @@ import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.RandomData;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -27,7 +29,11 @@ record TestFiles(Path folder, BufferAllocator allocator) {
     }
 
     FileReader open(String name) {
-        return FileReader.open(new LocalStore(folder).open(name, 0));
+        return FileReader.open(new LocalStore(folder), name, 0);
+    }
+
+    byte[] bytes(String name) throws IOException {
+        return Files.readAllBytes(folder.resolve(name));
     }
 
     Batch read(FileReader file, RowRanges rows) {

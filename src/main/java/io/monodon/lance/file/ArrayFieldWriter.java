@@ -1,0 +1,31 @@
+package io.monodon.lance.file;
+
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.encoding.Values;
+
+/// Writes a field in version 2.0, where it and each field below it has a column.
+final class ArrayFieldWriter implements FieldWriter {
+    /// Columns are flushed only between parts of this size, when all of them end at the same row.
+    private static final long PART_BYTES = 1 << 20;
+
+    private final FileOutput output;
+    private final ArrayColumnWriter root;
+
+    ArrayFieldWriter(LanceField field, Values shape, FileOutput output) {
+        this.output = output;
+        root = ArrayColumnWriter.of(field, field.name(), shape, output);
+    }
+
+    @Override
+    public void write(Values values, int rowCount, long firstRow) {
+        for (int from = 0, count; from < rowCount; from += count) {
+            count = (int) Math.min(rowCount - from, PART_BYTES);
+            while (count > 1 && values.byteSize(from, from + count) > PART_BYTES) {
+                count /= 2;
+            }
+            root.append(values, from, from + count, firstRow + from);
+            root.flushFull();
+            output.relieve();
+        }
+    }
+}

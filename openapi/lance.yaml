@@ -352,7 +352,7 @@ paths:
   /v1/table/{id}/query:
     post:
       tags: [Reads]
-      summary: Scan, filter or search. With a trailing slash the reply is an Arrow stream, and otherwise a file.
+      summary: Scan, filter or search. The reply is an Arrow file, unless the Accept header asks for a stream.
       parameters:
         - $ref: '#/components/parameters/id'
         - $ref: '#/components/parameters/delimiter'

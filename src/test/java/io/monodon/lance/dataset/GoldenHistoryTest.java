@@ -1,5 +1,12 @@
 package io.monodon.lance.dataset;
 
+import java.util.ArrayList;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
+import io.monodon.lance.batch.Batch;
+import org.apache.arrow.vector.util.ByteArrayReadableSeekableByteChannel;
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -53,15 +60,16 @@ class GoldenHistoryTest extends TableFixture {
                         .latest();
             default -> dataset.latest();
         };
-        BatchStream expected = Ipc.read(
-                new ByteArrayInputStream(Golden.expected(name, "expected." + what + ".arrow")), memory.allocator());
-        Query query = Query.builder()
-                .columns(expected.schema().getFields().stream()
-                        .map(field -> "`" + field.getName() + "`")
-                        .toList())
-                .build();
-        assertThat(RandomData.rows(Queries.run(snapshot, query, memory.execution())))
-                .isEqualTo(RandomData.rows(expected));
+        var file = new ByteArrayReadableSeekableByteChannel(Golden.expected(name, "expected." + what + ".arrow"));
+        try (var reader = new ArrowFileReader(file, memory.allocator())) {
+            VectorSchemaRoot batch = reader.getVectorSchemaRoot();
+            var expected = new ArrayList<List<Object>>();
+            while (reader.loadNextBatch()) {
+                expected.addAll(RandomData.rows(new Batch(batch.getFieldVectors(), batch.getRowCount())));
+            }
+            Query query = Query.builder().columns(batch.getSchema().getFields().stream().map(Field::getName).toList()).build();
+            assertThat(RandomData.rows(Queries.run(snapshot, query, memory.execution()))).isEqualTo(expected);
+        }
     }
 
     @Test

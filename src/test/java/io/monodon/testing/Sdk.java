@@ -35,6 +35,8 @@ public final class Sdk {
                 new ProcessBuilder("node", "src/test/node/worker.mjs").redirectError(ProcessBuilder.Redirect.INHERIT);
         command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         command.environment().put("LANCEDB_LOG", "error");
+        // With one compute thread, as on a small machine, the SDK never sends an insert in parts.
+        command.environment().put("LANCE_CPU_THREADS", "2");
         node = command.start();
         Thread.ofPlatform().daemon().start(this::readReplies);
     }

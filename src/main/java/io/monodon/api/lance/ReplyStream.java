@@ -1,36 +1,48 @@
 package io.monodon.api.lance;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import io.monodon.base.ErrorCode;
+import java.util.concurrent.ExecutionException;
+import java.io.OutputStream;
+import jakarta.ws.rs.core.Response;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import jakarta.ws.rs.core.HttpHeaders;
-import jakarta.ws.rs.core.Response;
-import java.io.OutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 
 /// A reply's body. A small one goes out in one write with its length, and until then a failure can still become an
 /// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
 final class ReplyStream extends OutputStream {
     private static final int PIECE_BYTES = 256 << 10;
     private static final int FIRST_BYTES = 8 << 10;
+    /// A reader that takes nothing for this long loses its query, which holds memory and files.
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(5);
 
     private final HttpServerResponse response;
+    private final int status;
+    private final String contentType;
     private Buffer piece = Buffer.buffer(FIRST_BYTES);
     private CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
 
-    private ReplyStream(HttpServerResponse response) {
+    private ReplyStream(HttpServerResponse response, int status, String contentType) {
         this.response = response;
+        this.status = status;
+        this.contentType = contentType;
     }
 
-    /// Sends what `body` writes. The result only tells the framework that there is nothing more to send.
+    /// The reply with what `body` writes, or else a sign to the framework that all of it has been sent.
     static Response send(Call call, int status, String contentType, Consumer<OutputStream> body) {
-        HttpServerResponse response =
-                call.request().response().setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType);
-        var stream = new ReplyStream(response);
+        var stream = new ReplyStream(call.request().response(), status, contentType);
         body.accept(stream);
-        var _ = response.end(stream.piece);
+        if (!stream.response.headWritten()) {
+            return Response.status(status).type(contentType).entity(stream.piece.getBytes()).build();
+        }
+        // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
+        stream.awaitSent();
+        var _ = stream.response.end(stream.piece);
         return Response.status(status).build();
     }
 
@@ -52,15 +64,19 @@ final class ReplyStream extends OutputStream {
     }
 
     private void sendPiece() {
-        try {
-            sent.join();
-        } catch (CompletionException e) {
-            throw ErrorCode.CANCELLED.error("The client stopped reading", e);
-        }
+        awaitSent();
         if (!response.headWritten()) {
-            response.setChunked(true);
+            response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType).setChunked(true);
         }
         sent = response.write(piece).toCompletionStage().toCompletableFuture();
         piece = Buffer.buffer(PIECE_BYTES);
+    }
+
+    private void awaitSent() {
+        try {
+            sent.get(LONGEST_STALL.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException | InterruptedException e) {
+            throw ErrorCode.CANCELLED.error("The client stopped reading", e);
+        }
     }
 }

@@ -169,7 +169,8 @@ class SdkTablesIT {
                 const start = async () => (await (await post("table/t/multipart_write/create")).json()).upload_id;
                 const [kept, dropped] = [await start(), await start()];
                 for (const [id, part, from] of [[kept, "a", 1], [kept, "a", 1], [kept, "b", 2], [dropped, "a", 8]]) {
-                  assert.equal((await post(`table/t/insert/?upload_id=${id}&upload_part_id=${part}`, ipc(from, from + 1))).status, 200);
+                  const reply = await post(`table/t/insert/?upload_id=${id}&upload_part_id=${part}`, ipc(from, from + 1));
+                  assert.equal(reply.status, 200, await reply.text());
                 }
                 assert.equal(await table.countRows(), 1);
                 assert.equal((await post(`table/t/multipart_write/abort?upload_id=${dropped}`)).status, 200);
@@ -185,6 +186,16 @@ class SdkTablesIT {
                 await Promise.all(range(1, 65).map((id) => table.add(numbered(id, id + 1))));
                 return ids(table.query());""");
         assertThat(Ids.of(ids)).containsExactlyInAnyOrderElementsOf(Ids.range(0, 65));
+    }
+
+    @Test
+    void everyReplyArrivesOnAReusedConnection() {
+        JsonNode rows = remote.run("""
+                const table = await db.createTable("t", numbered(0, 20_000));
+                let rows = 0;
+                for (const n of range(0, 1500)) rows += (await table.query().limit(n % 10 ? 1 : 20_000).toArrow({ timeoutMs: 20_000 })).numRows;
+                return rows;""");
+        assertThat(rows.asInt()).isEqualTo(1350 + 150 * 20_000);
     }
 
     @Test

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.util.Timeout;
+import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.core5.http.io.entity.BufferedHttpEntity;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.junit.jupiter.api.Assertions;
@@ -26,6 +28,7 @@ final class SpecClient {
     static ApiClient connect() {
         var client = new ApiClient(HttpClients.custom()
                 .disableAutomaticRetries()
+.setDefaultRequestConfig(RequestConfig.custom().setResponseTimeout(Timeout.ofSeconds(20)).build())
                 .addResponseInterceptorLast((response, entity, context) -> {
                     if (entity != null
                             && String.valueOf(entity.getContentType()).startsWith("application/json")) {

@@ -436,6 +436,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/**/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>
@@ -483,6 +487,10 @@
               <execution>
                 <id>default-testCompile</id>
                 <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/examples/fashion-mnist</root>
+                  </compileSourceRoots>
                   <compilerArgs combine.children="append">
                     <arg>${lint.errorprone} -Xep:NullAway:OFF</arg>
                   </compilerArgs>

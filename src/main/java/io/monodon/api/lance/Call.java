@@ -208,12 +208,14 @@ final class Call {
 
     Optional<Boolean> findFlag(String name) {
         // Generated clients fill the body with defaults, so the query string comes first.
-        return findParam(name).map(text -> {
+        return findParam(name)
+                .map(text -> {
                     if (!text.matches("(?i)true|false")) {
                         throw ErrorCode.INVALID_INPUT.error("'" + name + "' must be true or false, not '" + text + "'");
                     }
                     return Boolean.parseBoolean(text);
-                }).or(() -> body.findFlag(name));
+                })
+                .or(() -> body.findFlag(name));
     }
 
     boolean flag(String name) {

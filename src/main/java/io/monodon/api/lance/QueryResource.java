@@ -42,9 +42,11 @@ public class QueryResource {
         });
     }
 
-    /// Sends and closes a result. Clients of both dialects expect a file; one that reads as it goes can ask for a stream.
+    /// Sends and closes a result. Clients of both dialects expect a file; one that reads as it goes can ask for a
+    /// stream.
     static Response send(Call call, BatchStream result) {
-        boolean stream = call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
+        boolean stream =
+                call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
         try (result) {
             return stream
                     ? ReplyStream.send(call, 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))

@@ -1,17 +1,17 @@
 package io.monodon.api.lance;
 
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import io.monodon.base.ErrorCode;
-import java.util.concurrent.ExecutionException;
-import java.io.OutputStream;
-import jakarta.ws.rs.core.Response;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 
 /// A reply's body. A small one goes out in one write with its length, and until then a failure can still become an
 /// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
@@ -34,11 +34,14 @@ final class ReplyStream extends OutputStream {
     }
 
     /// The reply with what `body` writes, or else a sign to the framework that all of it has been sent.
-    static Response send(Call call, int status, String contentType, Consumer<OutputStream> body) {
+    static Response send(Call call, int status, String contentType, Consumer<ReplyStream> body) {
         var stream = new ReplyStream(call.request().response(), status, contentType);
         body.accept(stream);
         if (!stream.response.headWritten()) {
-            return Response.status(status).type(contentType).entity(stream.piece.getBytes()).build();
+            return Response.status(status)
+                    .type(contentType)
+                    .entity(stream.piece.getBytes())
+                    .build();
         }
         // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
         stream.awaitSent();
@@ -66,7 +69,9 @@ final class ReplyStream extends OutputStream {
     private void sendPiece() {
         awaitSent();
         if (!response.headWritten()) {
-            response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType).setChunked(true);
+            response.setStatusCode(status)
+                    .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
+                    .setChunked(true);
         }
         sent = response.write(piece).toCompletionStage().toCompletableFuture();
         piece = Buffer.buffer(PIECE_BYTES);

@@ -24,7 +24,6 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /// The life of a table: making, describing, renaming and removing it.
 @Path("/v1")
@@ -196,12 +195,11 @@ public class TableResource {
         return Call.answer(request, json, call -> {
             Body body = call.body();
             Name from = call.name();
-            // The SDK leaves the namespace out when it is the database itself.
-            Name namespace = Stream.of("new_namespace_id", "new_namespace")
-                    .filter(body::has)
-                    .findFirst()
-                    .map(field -> call.database().resolve(new Name(body.texts(field))))
-                    .orElse(call.isFromSdk() || from.isRoot() ? call.database() : from.parent());
+            // The SDK leaves the namespace out when it is the database itself. The specification's clients mean no move
+            // by that, and also by the empty list that the generated ones send unasked.
+            String field = body.raw("new_namespace_id").isEmpty() ? "new_namespace" : "new_namespace_id";
+            Name unnamed = call.isFromSdk() || from.isRoot() ? call.database() : from.parent();
+            Name namespace = body.has(field) ? call.database().resolve(new Name(body.texts(field))) : unnamed;
             tables.rename(call.caller(), from, call.newName(namespace, body.text("new_table_name")));
             return Map.of();
         });

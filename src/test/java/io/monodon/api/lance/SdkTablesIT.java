@@ -165,7 +165,7 @@ class SdkTablesIT {
     void partsAreInvisibleUntilCompletedAndApplyOnce() {
         remote.run("""
                 const table = await db.createTable("t", numbered(0, 1));
-                const ipc = (from, to) => arrow.tableToIPC(lancedb.makeArrowTable(numbered(from, to)), "stream");
+                const ipc = (from, to) => arrow.tableToIPC(arrow.tableFromJSON(numbered(from, to)), "stream");
                 const start = async () => (await (await post("table/t/multipart_write/create")).json()).upload_id;
                 const [kept, dropped] = [await start(), await start()];
                 for (const [id, part, from] of [[kept, "a", 1], [kept, "a", 1], [kept, "b", 2], [dropped, "a", 8]]) {
@@ -192,9 +192,9 @@ class SdkTablesIT {
     void everyReplyArrivesOnAReusedConnection() {
         JsonNode rows = remote.run("""
                 const table = await db.createTable("t", numbered(0, 20_000));
-                let rows = 0;
-                for (const n of range(0, 1500)) rows += (await table.query().limit(n % 10 ? 1 : 20_000).toArrow({ timeoutMs: 20_000 })).numRows;
-                return rows;""");
+                let total = 0;
+                for (const n of range(0, 1500)) total += (await table.query().limit(n % 10 ? 1 : 20_000).toArrow({ timeoutMs: 20_000 })).numRows;
+                return total;""");
         assertThat(rows.asInt()).isEqualTo(1350 + 150 * 20_000);
     }
 

@@ -6,13 +6,13 @@ import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpRequest;
-import org.apache.hc.core5.util.Timeout;
-import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.core5.http.io.entity.BufferedHttpEntity;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
+import org.apache.hc.core5.util.Timeout;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.function.Executable;
 import org.lance.namespace.client.apache.ApiClient;
@@ -28,7 +28,9 @@ final class SpecClient {
     static ApiClient connect() {
         var client = new ApiClient(HttpClients.custom()
                 .disableAutomaticRetries()
-.setDefaultRequestConfig(RequestConfig.custom().setResponseTimeout(Timeout.ofSeconds(20)).build())
+                .setDefaultRequestConfig(RequestConfig.custom()
+                        .setResponseTimeout(Timeout.ofSeconds(20))
+                        .build())
                 .addResponseInterceptorLast((response, entity, context) -> {
                     if (entity != null
                             && String.valueOf(entity.getContentType()).startsWith("application/json")) {

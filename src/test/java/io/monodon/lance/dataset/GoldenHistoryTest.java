@@ -1,29 +1,26 @@
 package io.monodon.lance.dataset;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.ipc.ArrowFileReader;
-import io.monodon.lance.batch.Batch;
-import org.apache.arrow.vector.util.ByteArrayReadableSeekableByteChannel;
-import org.apache.arrow.vector.types.pojo.Field;
-import java.util.List;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.batch.Batch;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Golden;
 import io.monodon.testing.RandomData;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.util.ByteArrayReadableSeekableByteChannel;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,8 +64,13 @@ class GoldenHistoryTest extends TableFixture {
             while (reader.loadNextBatch()) {
                 expected.addAll(RandomData.rows(new Batch(batch.getFieldVectors(), batch.getRowCount())));
             }
-            Query query = Query.builder().columns(batch.getSchema().getFields().stream().map(Field::getName).toList()).build();
-            assertThat(RandomData.rows(Queries.run(snapshot, query, memory.execution()))).isEqualTo(expected);
+            Query query = Query.builder()
+                    .columns(batch.getSchema().getFields().stream()
+                            .map(Field::getName)
+                            .toList())
+                    .build();
+            assertThat(RandomData.rows(Queries.run(snapshot, query, memory.execution())))
+                    .isEqualTo(expected);
         }
     }
 

@@ -13,13 +13,18 @@ final class ComparisonLoops {
         Operator operator = comparison.operator();
         Field type = comparison.left().type();
         Values left = input.values(comparison.left());
-        Values right = input.values(comparison.right());
+        // A constant is written out for only one word, and each word reads it from its start.
+        boolean repeated = comparison.right() instanceof Expr.Constant constant && constant.value() != null;
+        Values right = repeated
+                ? Boxing.repeat((Expr.Constant) comparison.right(), Long.SIZE)
+                : input.values(comparison.right());
         BitSet nulls = input.nullsOf(left, right);
         int count = input.count();
         var words = new long[Math.ceilDiv(count, Long.SIZE)];
         for (int word = 0; word < words.length; word++) {
             int from = word * Long.SIZE;
             int to = Math.min(count, from + Long.SIZE);
+            int back = repeated ? from : 0;
             long holds = switch (left) {
                 case Values.Longs longs ->
                     longs(
@@ -28,11 +33,12 @@ final class ComparisonLoops {
                             ((Values.Longs) right).values(),
                             Types.isUnsignedLong(type),
                             from,
-                            to);
+                            to,
+                            back);
                 case Values.Doubles doubles ->
-                    doubles(operator, doubles.values(), ((Values.Doubles) right).values(), from, to);
-                case Values.Bytes bytes -> bytes(operator, bytes, (Values.Bytes) right, from, to);
-                default -> objects(operator, Ordering.of(type), left, right, nulls, from, to);
+                    doubles(operator, doubles.values(), ((Values.Doubles) right).values(), from, to, back);
+                case Values.Bytes bytes -> bytes(operator, bytes, (Values.Bytes) right, from, to, back);
+                default -> objects(operator, Ordering.of(type), left, right, nulls, from, to, back);
             };
             words[word] = holds & (-1L >>> (Long.SIZE - (to - from)));
         }
@@ -40,13 +46,14 @@ final class ComparisonLoops {
     }
 
     /// Takes each outcome from a sign bit, since a branch on random data is mispredicted half the time.
-    private static long longs(Operator operator, long[] left, long[] right, boolean unsigned, int from, int to) {
+    private static long longs(
+            Operator operator, long[] left, long[] right, boolean unsigned, int from, int to, int back) {
         long flip = unsigned ? Long.MIN_VALUE : 0;
         long less = 0;
         long different = 0;
         for (int row = to - 1; row >= from; row--) {
             long a = left[row] ^ flip;
-            long b = right[row] ^ flip;
+            long b = right[row - back] ^ flip;
             long gap = a - b;
             less = (less << 1) | ((gap ^ ((a ^ b) & (gap ^ a))) >>> 63);
             different = (different << 1) | ((gap | -gap) >>> 63);
@@ -54,22 +61,22 @@ final class ComparisonLoops {
         return operator.holds(less, different & ~less);
     }
 
-    private static long doubles(Operator operator, double[] left, double[] right, int from, int to) {
+    private static long doubles(Operator operator, double[] left, double[] right, int from, int to, int back) {
         long holds = 0;
         for (int row = from; row < to; row++) {
-            holds |= operator.holds(Ordering.compare(left[row], right[row])) << row;
+            holds |= operator.holds(Ordering.compare(left[row], right[row - back])) << row;
         }
         return holds;
     }
 
-    private static long bytes(Operator operator, Values.Bytes left, Values.Bytes right, int from, int to) {
+    private static long bytes(Operator operator, Values.Bytes left, Values.Bytes right, int from, int to, int back) {
         boolean onlyEquality = operator == Operator.EQUAL || operator == Operator.NOT_EQUAL;
         long holds = 0;
         for (int row = from; row < to; row++) {
             int leftStart = left.starts()[row];
             int leftEnd = left.ends()[row];
-            int rightStart = right.starts()[row];
-            int rightEnd = right.ends()[row];
+            int rightStart = right.starts()[row - back];
+            int rightEnd = right.ends()[row - back];
             int order = onlyEquality && leftEnd - leftStart != rightEnd - rightStart
                     ? 1
                     : Arrays.compareUnsigned(left.data(), leftStart, leftEnd, right.data(), rightStart, rightEnd);
@@ -79,10 +86,17 @@ final class ComparisonLoops {
     }
 
     private static long objects(
-            Operator operator, Comparator<Object> order, Values left, Values right, BitSet nulls, int from, int to) {
+            Operator operator,
+            Comparator<Object> order,
+            Values left,
+            Values right,
+            BitSet nulls,
+            int from,
+            int to,
+            int back) {
         long holds = 0;
         for (int row = nulls.nextClearBit(from); row < to; row = nulls.nextClearBit(row + 1)) {
-            holds |= operator.holds(Integer.signum(order.compare(left.at(row), right.at(row)))) << row;
+            holds |= operator.holds(Integer.signum(order.compare(left.at(row), right.at(row - back)))) << row;
         }
         return holds;
     }

@@ -89,7 +89,7 @@ final class Functions {
     }
 
     /// Computes now what needs no column.
-    private static Expr fold(Expr expr) {
+    static Expr fold(Expr expr) {
         if (expr.arguments().isEmpty() || !expr.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
             return expr;
         }

@@ -6,8 +6,10 @@ import io.monodon.base.ErrorCode;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// A `LIKE` pattern, matched against UTF-8 bytes. Both are held as Latin-1 strings, one character a byte, so that the
@@ -17,9 +19,14 @@ final class Like {
     private static final char ANY = 0x100;
 
     /// The parts between the `%` signs.
-    private final List<String> parts = new ArrayList<>();
+    private final List<String> parts;
 
-    private Like(String pattern, String escape) {
+    private Like(List<String> parts) {
+        this.parts = parts;
+    }
+
+    private static Like parse(String pattern, String escape) {
+        var parts = new ArrayList<String>();
         var part = new StringBuilder();
         for (int at = 0; at < pattern.length(); ) {
             boolean escaped = pattern.startsWith(escape, at) && at + escape.length() < pattern.length();
@@ -34,9 +41,25 @@ final class Like {
             }
         }
         parts.add(part.toString());
+        return new Like(parts);
     }
 
     static void define(Functions table) {
+        table.define(
+                "contains",
+                2,
+                2,
+                arguments -> bind("contains", arguments, part -> new Like(List.of("", asBytes(part), ""))));
+        table.define(
+                "starts_with",
+                2,
+                2,
+                arguments -> bind("starts_with", arguments, part -> new Like(List.of(asBytes(part), ""))));
+        table.define(
+                "ends_with",
+                2,
+                2,
+                arguments -> bind("ends_with", arguments, part -> new Like(List.of("", asBytes(part)))));
         table.define("like", 3, 3, arguments -> bind(arguments.get(0), arguments.get(1), arguments.get(2)));
         table.define(
                 "ilike",
@@ -47,16 +70,10 @@ final class Like {
 
     /// Folds case a character at a time, so that `_` still matches one.
     private static Expr fold(Expr argument) {
-        UnaryOperator<String> fold = text ->
+        Function<String, Object> fold = text ->
                 StringFunctions.text(text.codePoints().map(c -> Character.toLowerCase(Character.toUpperCase(c))));
-        Expr text = Functions.conform(argument, Types.TEXT);
-        return text instanceof Expr.Constant(String constant, Field type)
-                ? new Expr.Constant(fold.apply(constant), type)
-                : RowCalls.of(
-                        "ilike",
-                        List.of(text),
-                        Arithmetic.like(Types.TEXT, List.of(text)),
-                        row -> fold.apply(row.text(0)));
+        return Functions.fold(AsciiText.call(
+                "lower", argument, Arithmetic.like(Types.TEXT, List.of(argument)), fold, AsciiText::lower));
     }
 
     private static Expr bind(Expr subject, Expr pattern, Expr escapeArgument) {
@@ -64,27 +81,42 @@ final class Like {
         if (escape.codePointCount(0, escape.length()) != 1) {
             throw ErrorCode.INVALID_INPUT.error("The escape of LIKE must be one character");
         }
-        List<Expr> arguments = Functions.conform(List.of(subject, pattern), List.of(Types.TEXT, Types.TEXT));
+        return bind("like", List.of(subject, pattern), text -> parse(text, escape));
+    }
+
+    private static Expr bind(String name, List<Expr> given, Function<String, Like> compile) {
+        List<Expr> arguments = Functions.conform(given, List.of(Types.TEXT, Types.TEXT));
         Field type = Arithmetic.like(Types.BOOLEAN, arguments);
         if (!(arguments.getLast() instanceof Expr.Constant(String constant, Field _))) {
-            return RowCalls.of("like", arguments, type, row -> {
+            return RowCalls.of(name, arguments, type, row -> {
                 String text = asBytes(row.text(0));
-                return new Like(row.text(1), escape).matches(text, 0, text.length());
+                return compile.apply(row.text(1)).matches(text, 0, text.length());
             });
         }
-        var like = new Like(constant, escape);
-        return new Expr.Call("like", arguments, type, input -> {
-            var texts = (Values.Bytes) input.values(arguments.getFirst());
-            String all = new String(texts.data(), StandardCharsets.ISO_8859_1);
-            BitSet nulls = input.nullsOf(texts);
-            var found = new BitSet(input.count());
-            for (int row = nulls.nextClearBit(0); row < input.count(); row = nulls.nextClearBit(row + 1)) {
-                if (like.matches(all, texts.starts()[row], texts.ends()[row])) {
-                    found.set(row);
-                }
+        Like like = compile.apply(constant);
+        return new Expr.Call(
+                name, arguments, type, input -> like.match((Values.Bytes) input.values(arguments.getFirst()), input));
+    }
+
+    /// One search runs through the whole batch for the longest literal, and only rows that hold it are matched.
+    private Values match(Values.Bytes texts, Input input) {
+        String all = new String(texts.data(), StandardCharsets.ISO_8859_1);
+        String literal = parts.stream()
+                .flatMap(part -> Stream.of(part.split(String.valueOf(ANY))))
+                .max(Comparator.comparingInt(String::length))
+                .orElse("");
+        BitSet nulls = input.nullsOf(texts);
+        var found = new BitSet(input.count());
+        int next = all.indexOf(literal);
+        for (int row = 0; row < input.count() && next >= 0; row++) {
+            int start = texts.starts()[row];
+            int end = texts.ends()[row];
+            next = next < start && !nulls.get(row) ? all.indexOf(literal, start) : next;
+            if (next >= start && next + literal.length() <= end && !nulls.get(row) && matches(all, start, end)) {
+                found.set(row);
             }
-            return new Values.Flags(found, nulls);
-        });
+        }
+        return new Values.Flags(found, nulls);
     }
 
     private static String asBytes(String text) {

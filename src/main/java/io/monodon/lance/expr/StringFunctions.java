@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,9 +29,9 @@ final class StringFunctions {
     private StringFunctions() {}
 
     static void define(Functions table) {
-        table.define("length|char_length|character_length", INT, ONE, row -> length(row.text(0)));
-        table.define("upper", TEXT, ONE, row -> row.text(0).toUpperCase(Locale.ROOT));
-        table.define("lower", TEXT, ONE, row -> row.text(0).toLowerCase(Locale.ROOT));
+        withAscii(table, "length|char_length|character_length", INT, StringFunctions::length, AsciiText::lengths);
+        withAscii(table, "upper", TEXT, text -> text.toUpperCase(Locale.ROOT), AsciiText::upper);
+        withAscii(table, "lower", TEXT, text -> text.toLowerCase(Locale.ROOT), AsciiText::lower);
         table.define("initcap", TEXT, ONE, row -> capitalize(row.text(0)));
         table.define(
                 "reverse",
@@ -61,9 +62,6 @@ final class StringFunctions {
                 row -> slice(
                         row.text(0), (row.integer(1) < 0 ? 0 : length(row.text(0))) - row.integer(1), Long.MAX_VALUE));
         table.define("repeat", TEXT, COUNTED, row -> repeat(row.text(0), row.integer(1)));
-        table.define("contains", BOOLEAN, TWO, row -> row.text(0).contains(row.text(1)));
-        table.define("starts_with", BOOLEAN, TWO, row -> row.text(0).startsWith(row.text(1)));
-        table.define("ends_with", BOOLEAN, TWO, row -> row.text(0).endsWith(row.text(1)));
         table.define("contains_tokens", BOOLEAN, TWO, row -> tokens(row.text(0)).containsAll(tokens(row.text(1))));
         table.define("strpos|instr", INT, TWO, row -> position(row.text(0), row.text(1)));
         table.define("replace", TEXT, THREE, row -> replace(row.text(0), row.text(1), row.text(2)));
@@ -106,6 +104,20 @@ final class StringFunctions {
                         row -> row.get(0) == null
                                 ? null
                                 : join(row.text(0), row.all().subList(1, row.size()))));
+    }
+
+    private static void withAscii(
+            Functions table,
+            String names,
+            Field type,
+            Function<String, Object> any,
+            Function<Values.Bytes, Values> ascii) {
+        table.define(
+                names,
+                1,
+                1,
+                arguments -> AsciiText.call(
+                        names.split("\\|")[0], arguments.getFirst(), Types.sizedFor(type, arguments), any, ascii));
     }
 
     private static List<Expr> asTexts(List<Expr> arguments) {

@@ -48,7 +48,7 @@ sealed interface Values {
         }
     }
 
-    /// Strings as UTF-8, or binary values.
+    /// Strings as UTF-8, or binary values. The rows that are not null lie in order.
     record Bytes(byte[] data, int[] starts, int[] ends, boolean text, BitSet nulls) implements Values {
         @Override
         public Object at(int row) {

@@ -50,6 +50,7 @@ class SqlTest {
             1 + 2 * 3 - -4 /* comment */ % 3 ; 8
             NOT 1 = 2 AND NULL IS NULL -- comment ; true
             NULL OR false ; null
+            upper('@AZ[`az{ 0~') || lower('@AZ[`az{ 0~') || length('abc') ; @AZ[`AZ{ 0~@az[`az{ 0~3
             CASE 2 WHEN 1 THEN 'a' WHEN 2 THEN 'b' ELSE 'c' END ; b
             1 IS DISTINCT FROM NULL ; true
             trim(LEADING 'x' FROM 'xxaxx') || substring('whale' FROM 2 FOR 2) || position('l' IN 'whale') ; axxha4

@@ -69,7 +69,7 @@ public final class RandomTables {
     private final FileVersion version;
     private final boolean hints;
 
-    /// @param hints whether some fields carry `lance-encoding:` metadata
+    /// @param hints whether to add what upstream reads but may not write: encoding hints, and null packed structs
     public RandomTables(long seed, FileVersion version, boolean hints) {
         random = new Random(seed);
         this.version = version;
@@ -87,7 +87,8 @@ public final class RandomTables {
             case 0, 1 -> RandomData.field(name, "list", field("item", depth - 1));
             case 2 -> RandomData.field(name, "large_list", field("item", depth - 1));
             case 3, 4 -> RandomData.field(name, "struct", field("a", depth - 1), field("b", random.nextInt(depth)));
-            case 5 -> packed(name);
+            // Upstream fails to write a packed struct that is null, within a null struct or within empty lists.
+            case 5 -> hints ? packed(name) : name.startsWith("c") ? required(packed(name)) : leaf(name);
             case 6 -> {
                 Field key = required(RandomData.field("key", "string"));
                 yield RandomData.field(

@@ -18,7 +18,7 @@ record BlobPage(Page pairs, Layers layers) implements Page {
 
     /// Writes descriptors through a writer of ordinary pages.
     static void write(PendingPage page, CodecChoice codecs, BufferAllocator allocator, PageSink sink) {
-        Levels levels = page.levels();
+        Levels levels = page.levels(false);
         StructValues blobs = page.values().as(StructValues.class);
         MemorySegment positions = blobs.children().getFirst().plain();
         for (int row = 0; row < levels.count(); row++) {

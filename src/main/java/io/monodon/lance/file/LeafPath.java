@@ -7,6 +7,7 @@ import io.monodon.lance.encoding.VectorValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
 /// A leaf and the fields above it. Layer 0 is the leaf and the last layer is the top-level field.
@@ -75,6 +76,10 @@ record LeafPath(List<Step> layers) {
 
     boolean hasLists() {
         return listsUpTo(size() - 1) > 0;
+    }
+
+    boolean hasStructAboveList() {
+        return IntStream.range(1, size()).anyMatch(layer -> !isList(layer) && listsUpTo(layer) > 0);
     }
 
     /// A layer's dotted name, for messages.

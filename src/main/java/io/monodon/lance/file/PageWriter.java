@@ -44,8 +44,8 @@ final class PageWriter {
             BlobPage.write(page, codecs, allocator, sink);
             return;
         }
-        Levels levels = page.levels();
-        if (tryWrite(page.values(), levels)) {
+        Levels levels = page.levels(false);
+        if (tryWrite(page, levels)) {
             return;
         }
         // The page has too many levels between two values, or too many values for its dictionary's type of index.
@@ -58,7 +58,7 @@ final class PageWriter {
                 }
             }
         } else if (canZip(page.values())) {
-            writeFullZip(page.values(), levels);
+            writeFullZip(page, levels);
         } else {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "One row of column '" + page.path().name(0)
@@ -66,7 +66,8 @@ final class PageWriter {
         }
     }
 
-    private boolean tryWrite(Values values, Levels levels) {
+    private boolean tryWrite(PendingPage page, Levels levels) {
+        Values values = page.values();
         if (values instanceof StructValues structs) {
             checkPacked(structs, levels);
         }
@@ -84,8 +85,8 @@ final class PageWriter {
                 return true;
             }
         }
-        if (prefersFullZip(values)) {
-            writeFullZip(values, levels);
+        if (prefersFullZip(values, page.path())) {
+            writeFullZip(page, levels);
             return true;
         }
         CodecChoice.Choice choice = codecs.forChunks(values, CodecChoice.isText(field));
@@ -96,7 +97,7 @@ final class PageWriter {
         }
         // Chunks would add nothing to plain values without levels, which a reader can find by their row alone.
         if (choice.codec() instanceof FixedCodec fixed && fixed.isPlain() && levels.isEmpty() && !hints.miniBlock()) {
-            writeFullZip(values, levels);
+            writeFullZip(page, levels);
             return true;
         }
         return miniBlock().tryWrite(values, levels, choice.codec(), null);
@@ -141,7 +142,7 @@ final class PageWriter {
         }
     }
 
-    private boolean prefersFullZip(Values values) {
+    private boolean prefersFullZip(Values values, LeafPath path) {
         if (values instanceof StructValues structs) {
             return !structs.children().stream().allMatch(FixedValues.class::isInstance);
         }
@@ -150,7 +151,8 @@ final class PageWriter {
         }
         long average = values.byteSize() / values.count();
         long longest = values instanceof VariableValues strings ? strings.length(strings.longest()) : average;
-        if (hints.miniBlock()) {
+        // Readers before Lance 13 misread a full-zip page of lists within a struct.
+        if (hints.miniBlock() || path.hasStructAboveList()) {
             return longest > LONGEST_IN_CHUNK && version == FileVersion.V2_1;
         }
         return hints.fullZip() || average >= LARGE_BYTES || longest > LONGEST_IN_CHUNK;
@@ -165,7 +167,9 @@ final class PageWriter {
         return new MiniBlockWriter(codecs, allocator, sink);
     }
 
-    private void writeFullZip(Values values, Levels levels) {
-        FullZipWriter.write(values, levels, codecs.forValues(values, field), allocator, sink);
+    private void writeFullZip(PendingPage page, Levels levels) {
+        // Upstream miscounts the values in lists of a page without nulls, when it joins that to a page with some.
+        Levels stored = page.path().hasLists() ? page.levels(true) : levels;
+        FullZipWriter.write(page.values(), stored, codecs.forValues(page.values(), field), allocator, sink);
     }
 }

@@ -72,8 +72,13 @@ final class PendingPage implements AutoCloseable {
     }
 
     /// The levels as a page stores them.
-    Levels levels() {
+    ///
+    /// @param allNullable whether to give every layer a level for nulls, even if it has none
+    Levels levels(boolean allNullable) {
         boolean[] used = new boolean[emptyAt(path.size())];
+        for (int layer = 0; layer < path.size(); layer++) {
+            used[nullAt(layer)] = allNullable;
+        }
         for (byte definition : definitions) {
             used[definition] = true;
         }

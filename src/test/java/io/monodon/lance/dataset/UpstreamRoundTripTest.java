@@ -76,17 +76,28 @@ class UpstreamRoundTripTest extends TableFixture {
                 .sorted()
                 .distinct()
                 .toArray();
-        List<Upstream.Answer> answers = Upstream.query(
-                folder,
-                List.of("table.query()", "table.takeOffsets(" + Upstream.js(offsets) + ")"),
-                memory.allocator());
-        assertThat(answers).as("%s", schema).extracting(Upstream.Answer::error).containsOnlyNulls();
-        SameRows.check(answers.getFirst().rows(), expected, schema, "the scan");
-        SameRows.check(
-                answers.getLast().rows(),
-                Arrays.stream(offsets).mapToObj(expected::get).toList(),
-                schema,
-                "the take");
+        // Upstream cannot read a fixed-size list of structs together with other columns, even from its own files.
+        for (int column = 0; column < COLUMNS; column++) {
+            String select = ".select(['c" + column + "'])";
+            List<Upstream.Answer> answers = Upstream.query(
+                    folder,
+                    List.of("table.query()" + select, "table.takeOffsets(" + Upstream.js(offsets) + ")" + select),
+                    memory.allocator());
+            int index = column;
+            var field = new Schema(List.of(schema.getFields().get(column)));
+            List<List<Object>> values =
+                    expected.stream().map(row -> row.subList(index, index + 1)).toList();
+            assertThat(answers)
+                    .as("%s", field)
+                    .extracting(Upstream.Answer::error)
+                    .containsOnlyNulls();
+            SameRows.check(answers.getFirst().rows(), values, field, "the scan");
+            SameRows.check(
+                    answers.getLast().rows(),
+                    Arrays.stream(offsets).mapToObj(values::get).toList(),
+                    field,
+                    "the take");
+        }
     }
 
     @ParameterizedTest

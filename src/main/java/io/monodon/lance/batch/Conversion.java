@@ -1,5 +1,6 @@
 package io.monodon.lance.batch;
 
+import java.util.function.Function;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import java.lang.foreign.MemorySegment;
@@ -60,7 +61,10 @@ interface Conversion {
 
     private static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
         if (from.getType() instanceof ArrowType.Struct && to.getType() instanceof ArrowType.Struct) {
-            return struct(ofMembers(from.getChildren(), to.getChildren(), path + "."));
+            return struct(ofMembers(from.getChildren(), to.getChildren(), path + "."), Slots::children);
+        }
+        if (Fields.isBlobStruct(to) && Layout.of(from.getType()) == Layout.BYTES) {
+            return struct(ofMembers(List.of(Fields.named(from, "data")), to.getChildren(), path + "."), List::of);
         }
         if (isList(from) && isList(to)) {
             Field item = from.getChildren().getFirst();
@@ -96,12 +100,12 @@ interface Conversion {
         return layout == Layout.LIST || layout == Layout.FIXED_LIST;
     }
 
-    private static BiConsumer<FieldVector, Slots> struct(List<Conversion> members) {
+    private static BiConsumer<FieldVector, Slots> struct(List<Conversion> members, Function<Slots, List<Slots>> sent) {
         return (target, source) -> {
             try (var filler = new Filler(target, source.count())) {
                 filler.share(source.vector().getValidityBuffer());
                 for (int i = 0; i < members.size(); i++) {
-                    members.get(i).fill(target.getChildrenFromFields().get(i), source.children(), source.count());
+                    members.get(i).fill(target.getChildrenFromFields().get(i), sent.apply(source), source.count());
                 }
                 filler.finish();
             }

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.lance.file.Blobs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Fields;
@@ -54,6 +55,9 @@ public final class AlterColumns {
                                 ? column
                                 : LanceField.of(cast, column.stored().getParentId(), ids::getAndIncrement);
                         if (!stored.equals(column)) {
+                    if (Blobs.isBlob(column)) {
+                        throw ErrorCode.INVALID_INPUT.error("The blob column '" + column.name() + "' cannot be cast");
+                    }
                             recast.add(stored);
                             values.add(new Expr.Column(column.toArrow()));
                         }

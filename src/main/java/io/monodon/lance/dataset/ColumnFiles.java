@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.lance.file.Blobs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
@@ -116,6 +117,14 @@ final class ColumnFiles {
         if (!found.equals(Sql.splitPath(path))) {
             throw ErrorCode.COLUMN_NOT_FOUND.error(
                     "There is no column '" + path + "', though there is '" + String.join(".", found) + "'");
+        }
+        List<LanceField> siblings = read.schema().fields();
+        for (String name : found.subList(0, found.size() - 1)) {
+            LanceField parent = siblings.stream().filter(field -> field.name().equals(name)).findFirst().orElseThrow();
+            if (Blobs.isBlob(parent) || parent.metadata().keySet().stream().anyMatch(key -> key.endsWith("packed"))) {
+                throw ErrorCode.INVALID_INPUT.error("'" + path + "' cannot change alone, since '" + name + "' is stored as one value");
+            }
+            siblings = parent.children();
         }
         return found;
     }

@@ -16,7 +16,7 @@ public final class Deletes {
 
     public static ChangedRows run(Dataset dataset, String filter, Execution execution) {
         return Attempt.commit(dataset, execution, (read, attempt) -> {
-            try (RowSource rows = Queries.matching(read, Sql.filter(filter, SystemColumns.with(read)), execution);
+            try (RowSource rows = Queries.where(read, filter, execution);
                     var edits = new RowEdits(read, attempt, execution)) {
                 for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                     edits.delete(hits.addresses());

@@ -57,7 +57,7 @@ final class MergePlan {
                 .toList());
         updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
         deleteFilter =
-                clauses.deleteFilter() == null ? null : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table));
+                clauses.deleteFilter() == null ? null : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
     }
 
     private static Stream<Field> prefixed(String prefix, Schema schema) {
@@ -66,7 +66,7 @@ final class MergePlan {
 
     /// A struct is replaced whole, so a member that the upload lacks would be erased.
     private static void checkWhole(Field field, Field sent, String path) {
-        if (!(field.getType() instanceof ArrowType.Struct) || !(sent.getType() instanceof ArrowType.Struct)) {
+        if (!(field.getType() instanceof ArrowType.Struct) || !(sent.getType() instanceof ArrowType.Struct) || Fields.isBlobStruct(field)) {
             return;
         }
         for (Field member : field.getChildren()) {

@@ -53,7 +53,7 @@ final class RowMerger {
             edits.delete(unmatched.addresses());
             return;
         }
-        try (Lookups lookups = lookups(unmatched, List.of(filter))) {
+        try (Lookups lookups = lookups(table.describingBlobs(), unmatched, List.of(filter))) {
             lookups.forEach(lookup -> edits.delete(
                     lookup.hits().keep(lookup.input().matches(filter)).addresses()));
         }
@@ -86,7 +86,7 @@ final class RowMerger {
                     sourceRows.add(row);
                 }));
         PrimitiveIterator.OfInt pairs = sourceRows.build().iterator();
-        try (Lookups lookups = lookups(Hits.of(addresses.build().toArray()), neededFromTable())) {
+        try (Lookups lookups = lookups(table, Hits.of(addresses.build().toArray()), neededFromTable())) {
             lookups.forEach(target -> {
                 var rows = new int[target.size()];
                 Arrays.setAll(rows, _ -> pairs.nextInt());
@@ -150,7 +150,7 @@ final class RowMerger {
                 : Vectors.take(vector, rows, allocator);
     }
 
-    private Lookups lookups(Hits rows, List<Expr> expressions) {
-        return new Lookups(new ArrayDeque<>(List.of(rows))::poll, expressions, table, execution);
+    private Lookups lookups(Snapshot snapshot, Hits rows, List<Expr> expressions) {
+        return new Lookups(new ArrayDeque<>(List.of(rows))::poll, expressions, snapshot, execution);
     }
 }

@@ -37,7 +37,7 @@ public final class Updates {
             List<Expr> values = fields.stream()
                     .map(field -> assigned.getOrDefault(field.getName(), new Expr.Column(field)))
                     .toList();
-            try (RowSource rows = Queries.matching(read, filter == null ? null : Sql.filter(filter, scope), execution);
+            try (RowSource rows = Queries.where(read, filter, execution);
                     var lookups = new Lookups(rows::next, values, read, execution);
                     var edits = new RowEdits(read, attempt, execution)) {
                 lookups.forEach(lookup -> {

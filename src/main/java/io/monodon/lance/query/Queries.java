@@ -22,14 +22,19 @@ public final class Queries {
         if (filter == null) {
             return snapshot.rowCount();
         }
-        Snapshot shown = snapshot.describingBlobs();
-        try (RowSource rows = matching(shown, Sql.filter(filter, SystemColumns.with(shown)), execution)) {
+        try (RowSource rows = where(snapshot, filter, execution)) {
             long count = 0;
             for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                 count += hits.size();
             }
             return count;
         }
+    }
+
+    /// [#matching] for a client's filter, which sees blobs as descriptors.
+    public static RowSource where(Snapshot snapshot, @Nullable String filter, Execution execution) {
+        Snapshot shown = snapshot.describingBlobs();
+        return matching(shown, filter == null ? null : Sql.filter(filter, SystemColumns.with(shown)), execution);
     }
 
     /// The live rows that a filter keeps, in the order of their addresses.

@@ -1,6 +1,5 @@
 package io.monodon.lance.batch;
 
-import java.util.function.Function;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import java.lang.foreign.MemorySegment;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;

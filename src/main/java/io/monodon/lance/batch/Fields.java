@@ -38,7 +38,8 @@ public final class Fields {
 
     /// Whether a field is a version 2 blob, a struct that holds either `data` or a `uri`.
     public static boolean isBlobStruct(Field field) {
-        return field.getType() instanceof ArrowType.Struct && "lance.blob.v2".equals(field.getMetadata().get(LogicalTypes.EXTENSION_NAME));
+        return field.getType() instanceof ArrowType.Struct
+                && "lance.blob.v2".equals(field.getMetadata().get(LogicalTypes.EXTENSION_NAME));
     }
 
     /// Changes a field and all below it, children first.

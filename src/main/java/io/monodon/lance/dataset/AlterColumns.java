@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.file.Blobs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.file.Blobs;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
@@ -55,9 +55,10 @@ public final class AlterColumns {
                                 ? column
                                 : LanceField.of(cast, column.stored().getParentId(), ids::getAndIncrement);
                         if (!stored.equals(column)) {
-                    if (Blobs.isBlob(column)) {
-                        throw ErrorCode.INVALID_INPUT.error("The blob column '" + column.name() + "' cannot be cast");
-                    }
+                            if (Blobs.isBlob(column)) {
+                                throw ErrorCode.INVALID_INPUT.error(
+                                        "The blob column '" + column.name() + "' cannot be cast");
+                            }
                             recast.add(stored);
                             values.add(new Expr.Column(column.toArrow()));
                         }

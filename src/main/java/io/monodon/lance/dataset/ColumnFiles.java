@@ -1,6 +1,5 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.file.Blobs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
@@ -12,6 +11,7 @@ import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.file.Blobs;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Merge;
@@ -120,9 +120,13 @@ final class ColumnFiles {
         }
         List<LanceField> siblings = read.schema().fields();
         for (String name : found.subList(0, found.size() - 1)) {
-            LanceField parent = siblings.stream().filter(field -> field.name().equals(name)).findFirst().orElseThrow();
+            LanceField parent = siblings.stream()
+                    .filter(field -> field.name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
             if (Blobs.isBlob(parent) || parent.metadata().keySet().stream().anyMatch(key -> key.endsWith("packed"))) {
-                throw ErrorCode.INVALID_INPUT.error("'" + path + "' cannot change alone, since '" + name + "' is stored as one value");
+                throw ErrorCode.INVALID_INPUT.error(
+                        "'" + path + "' cannot change alone, since '" + name + "' is stored as one value");
             }
             siblings = parent.children();
         }

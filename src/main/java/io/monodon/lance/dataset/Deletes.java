@@ -1,11 +1,9 @@
 package io.monodon.lance.dataset;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Sql;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.RowSource;
-import io.monodon.lance.query.SystemColumns;
 
 /// Deletes the rows that a filter keeps. Their bytes stay in the data files until compaction and cleanup.
 public final class Deletes {

@@ -56,8 +56,9 @@ final class MergePlan {
         Schema both = new Schema(Stream.concat(prefixed(SOURCE, source), prefixed(TARGET, schema))
                 .toList());
         updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
-        deleteFilter =
-                clauses.deleteFilter() == null ? null : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
+        deleteFilter = clauses.deleteFilter() == null
+                ? null
+                : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
     }
 
     private static Stream<Field> prefixed(String prefix, Schema schema) {
@@ -66,7 +67,9 @@ final class MergePlan {
 
     /// A struct is replaced whole, so a member that the upload lacks would be erased.
     private static void checkWhole(Field field, Field sent, String path) {
-        if (!(field.getType() instanceof ArrowType.Struct) || !(sent.getType() instanceof ArrowType.Struct) || Fields.isBlobStruct(field)) {
+        if (!(field.getType() instanceof ArrowType.Struct)
+                || !(sent.getType() instanceof ArrowType.Struct)
+                || Fields.isBlobStruct(field)) {
             return;
         }
         for (Field member : field.getChildren()) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.batch;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,22 +14,31 @@ import io.monodon.testing.Sdk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ViewVarCharVector;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.ipc.WriteChannel;
+import org.apache.arrow.vector.ipc.message.ArrowBodyCompression;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +138,38 @@ class IpcTest {
                 .isEqualTo(RandomData.rows(sample(schema, 2, 30, 4)).stream()
                         .map(List::getFirst)
                         .toList());
+    }
+
+    @Test
+    void readsLz4FramesWithLinkedBlocks() throws IOException {
+        byte[] plain = "narwhal ".repeat(9_000).getBytes(UTF_8);
+        var frame = new ByteArrayOutputStream();
+        frame.writeBytes(ByteBuffer.allocate(Long.BYTES)
+                .order(LITTLE_ENDIAN)
+                .putLong(plain.length)
+                .array());
+        var linked = new FramedLZ4CompressorOutputStream.Parameters(
+                FramedLZ4CompressorOutputStream.BlockSize.K64, false, false, true);
+        try (var compressor = new FramedLZ4CompressorOutputStream(frame, linked)) {
+            compressor.write(plain);
+        }
+        var schema = new Schema(List.of(RandomData.field("bytes", "fixed_size_binary:" + plain.length)));
+        var bytes = new ByteArrayOutputStream();
+        try (ArrowBuf data = memory.allocator().buffer(frame.size())) {
+            data.writeBytes(frame.toByteArray());
+            try (var channel = new WriteChannel(Channels.newChannel(bytes));
+                    var batch = new ArrowRecordBatch(
+                            1,
+                            List.of(new ArrowFieldNode(1, 0)),
+                            List.of(memory.allocator().getEmpty(), data),
+                            new ArrowBodyCompression(CodecType.LZ4_FRAME.getType(), (byte) 0))) {
+                MessageSerializer.serialize(channel, schema);
+                MessageSerializer.serialize(channel, batch);
+                ArrowStreamWriter.writeEndOfStream(channel, IpcOption.DEFAULT);
+            }
+        }
+        assertThat(RandomData.rows(read(bytes.toByteArray())))
+                .containsExactly(List.of(HexFormat.of().formatHex(plain)));
     }
 
     @Test

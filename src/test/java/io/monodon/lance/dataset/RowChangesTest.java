@@ -1,6 +1,5 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.batch.LogicalTypes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.TableOptions;
@@ -197,20 +197,39 @@ class RowChangesTest {
     @Test
     void blobsComeFromBinaryAndKeepTheirBytesWhenRowsMove() {
         Execution execution = memory.execution();
-        Field blob = LogicalTypes.toArrow("photo", "struct", true, Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
+        Field blob = LogicalTypes.toArrow(
+                "photo",
+                "struct",
+                true,
+                Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
                 List.of(RandomData.field("data", "large_binary"), RandomData.field("uri", "string")));
         AddColumns.nulls(table.dataset(), new Schema(List.of(blob)), execution);
-        merge(table, MergeClauses.upsert("id"), "id < 3", "id", "id", "photo", "CAST(repeat('x', nullif(id, 0) * 40000) AS binary)");
-        assertThat(Updates.run(table.dataset(), List.of(Map.entry("big", "5")), "photo.size > 0", execution).updated()).isEqualTo(2);
+        merge(
+                table,
+                MergeClauses.upsert("id"),
+                "id < 3",
+                "id",
+                "id",
+                "photo",
+                "CAST(repeat('x', nullif(id, 0) * 40000) AS binary)");
+        assertThat(Updates.run(table.dataset(), List.of(Map.entry("big", "5")), "photo.size > 0", execution)
+                        .updated())
+                .isEqualTo(2);
         merge(table, MergeClauses.upsert("id"), "id < 3", "id", "id", "big", "6");
 
-        assertThat(RandomData.rows(new TableBlobs(table.dataset().latest(), "photo").read(new long[] {0, 1, 2}, execution)).stream().map(List::getFirst))
+        assertThat(
+                        RandomData.rows(new TableBlobs(table.dataset().latest(), "photo")
+                                        .read(new long[] {0, 1, 2}, execution))
+                                .stream()
+                                .map(List::getFirst))
                 .containsExactly(null, "78".repeat(40_000), "78".repeat(80_000));
         assertThat(table.upstreamRows()).hasSameSizeAs(table.rows(Query.builder()));
-        assertThatThrownBy(() -> DropColumns.run(table.dataset(), List.of("photo.data"), execution)).hasMessageContaining("stored as one value");
+        assertThatThrownBy(() -> DropColumns.run(table.dataset(), List.of("photo.data"), execution))
+                .hasMessageContaining("stored as one value");
     }
 
-    @Test void deletingEveryRowDropsEveryFragment() {
+    @Test
+    void deletingEveryRowDropsEveryFragment() {
         assertThat(Deletes.run(table.dataset(), "true", memory.execution())
                         .snapshot()
                         .fragments())

@@ -15,20 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class RegexFunctions {
     private static final java.util.regex.Pattern GROUP =
             java.util.regex.Pattern.compile("[\\\\$](\\d{1,3})|\\$\\{(\\w{1,60})}|\\$\\$");
-    private static final java.util.regex.Pattern LITERAL = java.util.regex.Pattern.compile("[^\\\\.+*?()|\\[\\]{}^$]*");
 
     private RegexFunctions() {}
 
     static void define(Functions table) {
         List<Field> three = List.of(Types.TEXT, Types.TEXT, Types.TEXT);
-        table.define("regexp_like", 2, 3, arguments -> {
-            boolean literal = arguments.size() == 2
-                    && arguments.getLast() instanceof Expr.Constant(String pattern, Field _)
-                    && LITERAL.matcher(pattern).matches();
-            return literal
-                    ? Functions.bind("contains", arguments)
-                    : bind("regexp_like", arguments, three, Types.BOOLEAN, (matcher, _) -> matcher.find());
-        });
+        table.define("regexp_like", 2, 3, arguments -> like(arguments, three));
         table.define(
                 "regexp_match",
                 2,
@@ -59,6 +51,21 @@ final class RegexFunctions {
                                         Types.BIGINT,
                                         RegexFunctions::count),
                                 new Expr.Constant(0L, Types.BIGINT))));
+    }
+
+    /// A plain search is far quicker than RE2, so it first drops the rows that lack a literal of the pattern.
+    private static Expr like(List<Expr> arguments, List<Field> parameters) {
+        Expr match = bind("regexp_like", arguments, parameters, Types.BOOLEAN, (matcher, _) -> matcher.find());
+        if (arguments.size() > 2
+                || !(arguments.getFirst() instanceof Expr.Column)
+                || !(arguments.getLast() instanceof Expr.Constant(String pattern, Field _))) {
+            return match;
+        }
+        String literal = Regexes.requiredLiteral(pattern);
+        Expr holds = Functions.bind("contains", List.of(arguments.getFirst(), new Expr.Constant(literal, Types.TEXT)));
+        return literal.isEmpty()
+                ? match
+                : literal.equals(pattern) ? holds : new Expr.Junction(true, List.of(holds, match));
     }
 
     /// The text and the pattern come first, and the flags last.

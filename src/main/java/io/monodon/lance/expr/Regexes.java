@@ -3,7 +3,9 @@ package io.monodon.lance.expr;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /// Compiles regular expressions for RE2, which matches in time linear in the text.
 final class Regexes {
@@ -30,6 +32,18 @@ final class Regexes {
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("the pattern is not valid: " + e.getDescription(), e);
         }
+    }
+
+    /// Text that every match of a valid pattern holds. It is empty unless the pattern is simple enough to be sure.
+    static String requiredLiteral(String pattern) {
+        String simple =
+                pattern.replaceAll("\\\\[dwsbDWS.]|\\[[^\\[\\]\\\\]++]", ".").replaceAll("\\{\\d++,?\\d*+}", "*");
+        if (simple.chars().anyMatch(next -> "|()[]{}\\".indexOf(next) >= 0)) {
+            return "";
+        }
+        return Stream.of(simple.split("(?s)[^*?][*?]|[.+*?^$]"))
+                .max(Comparator.comparingInt(String::length))
+                .orElse("");
     }
 
     /// Widens the classes, and measures the pattern on the way, since RE2 would write out any repeat.

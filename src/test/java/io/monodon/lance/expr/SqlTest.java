@@ -12,6 +12,7 @@ import io.monodon.testing.RandomSql;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -82,6 +83,7 @@ class SqlTest {
             id <> 5 AND 10 / (id - 5) = 2 ; id IN (9, 10)
             CASE WHEN id = 5 THEN false ELSE 10 / (id - 5) = 2 END ; id = 9 OR id = 10
             regexp_match(note, 'h.l') ; note LIKE '%hal%'
+            NOT regexp_like(note, '^[vw]x?hale+') ; NOT note LIKE 'whale%'
             """)
     void filtersAreEquivalent(String one, String other) {
         assertThat(matches(one)).isEqualTo(matches(other)).isNotEqualTo(new BitSet());
@@ -173,6 +175,35 @@ class SqlTest {
             }
         }
         assertThat(answered).isGreaterThan(2000);
+    }
+
+    @Test
+    void everyMatchOfAPatternHoldsItsRequiredLiteral() {
+        var random = new Random(10);
+        String[] pieces = "a b ab a b 🐳 . * + ? {2} {0,1} [ab] [^a] [^]a] \\w \\. \\\\ ^ $ | (a) \\x61".split(" ");
+        String[] letters = "a b . 🐳 \\ ]".split(" ");
+        BiFunction<String[], Integer, String> some =
+                (options, most) -> random.ints(1 + random.nextInt(most), 0, options.length)
+                        .mapToObj(i -> options[i])
+                        .collect(Collectors.joining());
+        int checked = 0;
+        for (int round = 0; round < 5_000; round++) {
+            String pattern = some.apply(pieces, 5);
+            String literal = Regexes.requiredLiteral(pattern);
+            try {
+                var compiled = Regexes.compile(pattern, "");
+                for (int i = 0; i < 30 && !literal.isEmpty(); i++) {
+                    String text = some.apply(letters, 6);
+                    if (compiled.matcher(text).find()) {
+                        assertThat(text).as(pattern).contains(literal);
+                        checked++;
+                    }
+                }
+            } catch (IllegalArgumentException e) {
+                assertThat(e).hasMessageContaining("not valid");
+            }
+        }
+        assertThat(checked).isGreaterThan(1_000);
     }
 
     @Test

@@ -1,0 +1,87 @@
+package io.monodon.api.lance;
+
+import io.monodon.model.Action;
+import io.monodon.lance.file.Blob;
+import jakarta.ws.rs.GET;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.tables.lance.LanceTables;
+import java.util.regex.Matcher;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.POST;
+import java.util.regex.Pattern;
+import jakarta.ws.rs.core.Response;
+import org.jboss.resteasy.reactive.RestPath;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.monodon.lance.dataset.TableBlobs;
+import java.lang.foreign.ValueLayout;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.Path;
+
+/// The bytes of blobs, which a query shows only as descriptors.
+@Path("/v1")
+@RunOnVirtualThread
+public class BlobResource {
+    private static final Pattern RANGE = Pattern.compile("bytes=(?:(\\d{1,18})-(\\d{0,18})|-(\\d{1,18}))");
+    private static final int PIECE_BYTES = 1 << 20;
+
+    private final LanceTables tables;
+    private final Work work;
+
+    BlobResource(LanceTables tables, Work work) {
+        this.tables = tables;
+        this.work = work;
+    }
+
+    @POST
+    @Path("table/{id}/fetch_blobs")
+    public Response fetch(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            JsonNode ids = call.body().array("row_ids");
+            if (!ids.valueStream().allMatch(id -> id.isIntegralNumber() && id.canConvertToLong())) {
+                throw call.body().wrong("row_ids", "an array of 64-bit integers");
+            }
+            TableBlobs blobs = open(call, call.body().text("column"));
+            return work.run(call, execution -> QueryResource.send(call, blobs.read(ids.valueStream().mapToLong(JsonNode::longValue).toArray(), execution)));
+        });
+    }
+
+    @GET
+    @Path("table/{id}/blob/{column}/{rowId}/bytes")
+    public Response bytes(RoutingContext request, @RestPath String column, @RestPath String rowId) {
+        return Call.answer(request, call -> open(call, column).open(Call.number("row id", rowId)).map(found -> {
+            try (Blob blob = found) {
+                return send(call, blob);
+            }
+        }).orElseGet(() -> Response.noContent().build()));
+    }
+
+    private TableBlobs open(Call call, String column) {
+        return new TableBlobs(call.read(tables.open(call.target(), Action.READ), call.body()), column);
+    }
+
+    /// As HTTP allows, a header that is not one plain range gets the whole blob.
+    private static Response send(Call call, Blob blob) {
+        Matcher range = RANGE.matcher(call.header("Range").orElse(""));
+        call.request().response().putHeader("Accept-Ranges", "bytes").putHeader("X-Content-Type-Options", "nosniff");
+        if (!range.matches()) {
+            return send(call, 200, blob, 0, blob.size());
+        }
+        boolean suffix = range.group(3) != null;
+        long start = suffix ? Math.max(0, blob.size() - Long.parseLong(range.group(3))) : Long.parseLong(range.group(1));
+        long end = suffix || range.group(2).isEmpty() ? blob.size() : Math.min(blob.size(), Long.parseLong(range.group(2)) + 1);
+        if (start >= end) {
+            return Response.status(416).header("Content-Range", "bytes */" + blob.size()).build();
+        }
+        call.request().response().putHeader("Content-Range", "bytes %d-%d/%d".formatted(start, end - 1, blob.size()));
+        return send(call, 206, blob, start, end);
+    }
+
+    private static Response send(Call call, int status, Blob blob, long start, long end) {
+        return ReplyStream.send(call, status, MediaType.APPLICATION_OCTET_STREAM, output -> {
+            for (long at = start; at < end; at += PIECE_BYTES) {
+                byte[] piece = blob.read(at, Math.min(PIECE_BYTES, end - at)).toArray(ValueLayout.JAVA_BYTE);
+                output.write(piece, 0, piece.length);
+            }
+        });
+    }
+}

@@ -33,8 +33,10 @@ public final class EmbeddedPostgres implements AutoCloseable {
     private static final int START_ATTEMPTS = 10;
 
     /// Becomes the server, beside a watcher that shuts it down when its input closes. The kernel closes that pipe
-    /// however this process ends.
-    private static final String TIED_TO_INPUT = "exec 3<&0; (read -r _ <&3; kill -INT $$) 2>/dev/null & exec \"$@\"";
+    /// however this process ends. The watcher outlasts a signal to the whole process group, on which the server
+    /// only waits for its clients to leave.
+    private static final String TIED_TO_INPUT =
+            "exec 3<&0; (trap '' HUP INT TERM; read -r _ <&3; kill -INT $$) 2>/dev/null & exec \"$@\"";
 
     private static final List<String> SETTINGS = List.of(
             "listen_addresses=127.0.0.1",

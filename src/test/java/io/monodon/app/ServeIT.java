@@ -115,6 +115,22 @@ class ServeIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"TERM", "HUP"})
+    void stopsOnASignalToItsWholeProcessGroup(String signal) throws Exception {
+        try (Server server = Server.start(Map.of(), "setsid")) {
+            assertThat(server.request().get("/v1/table").statusCode()).isEqualTo(200);
+            ProcessHandle jvm = ProcessHandle.of(server.pid()).orElseThrow();
+            assertThat(new ProcessBuilder("sh", "-c", "kill -" + signal + " -" + server.pid())
+                            .start()
+                            .waitFor())
+                    .isZero();
+            assertThat(jvm.onExit()).succeedsWithin(Duration.ofSeconds(30));
+            assertThat(server.dataDir().resolve("postgres/cluster/postmaster.pid"))
+                    .doesNotExist();
+        }
+    }
+
     @Test
     void sharesAnExternalDatabaseBetweenReplicas(@TempDir Path warehouse) throws IOException, SQLException {
         PGSimpleDataSource database = Postgres.create();

@@ -1,21 +1,21 @@
 package io.monodon.api.lance;
 
-import io.monodon.model.Action;
-import io.monodon.lance.file.Blob;
-import jakarta.ws.rs.GET;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.tables.lance.LanceTables;
-import java.util.regex.Matcher;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.POST;
-import java.util.regex.Pattern;
-import jakarta.ws.rs.core.Response;
-import org.jboss.resteasy.reactive.RestPath;
-import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.monodon.lance.dataset.TableBlobs;
-import java.lang.foreign.ValueLayout;
+import io.monodon.lance.file.Blob;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.lang.foreign.ValueLayout;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jboss.resteasy.reactive.RestPath;
 
 /// The bytes of blobs, which a query shows only as descriptors.
 @Path("/v1")
@@ -41,18 +41,31 @@ public class BlobResource {
                 throw call.body().wrong("row_ids", "an array of 64-bit integers");
             }
             TableBlobs blobs = open(call, call.body().text("column"));
-            return work.run(call, execution -> QueryResource.send(call, blobs.read(ids.valueStream().mapToLong(JsonNode::longValue).toArray(), execution)));
+            return work.run(
+                    call,
+                    execution -> QueryResource.send(
+                            call,
+                            blobs.read(
+                                    ids.valueStream()
+                                            .mapToLong(JsonNode::longValue)
+                                            .toArray(),
+                                    execution)));
         });
     }
 
     @GET
     @Path("table/{id}/blob/{column}/{rowId}/bytes")
     public Response bytes(RoutingContext request, @RestPath String column, @RestPath String rowId) {
-        return Call.answer(request, call -> open(call, column).open(Call.number("row id", rowId)).map(found -> {
-            try (Blob blob = found) {
-                return send(call, blob);
-            }
-        }).orElseGet(() -> Response.noContent().build()));
+        return Call.answer(
+                request,
+                call -> open(call, column)
+                        .open(Call.number("row id", rowId))
+                        .map(found -> {
+                            try (Blob blob = found) {
+                                return send(call, blob);
+                            }
+                        })
+                        .orElseGet(() -> Response.noContent().build()));
     }
 
     private TableBlobs open(Call call, String column) {
@@ -67,10 +80,15 @@ public class BlobResource {
             return send(call, 200, blob, 0, blob.size());
         }
         boolean suffix = range.group(3) != null;
-        long start = suffix ? Math.max(0, blob.size() - Long.parseLong(range.group(3))) : Long.parseLong(range.group(1));
-        long end = suffix || range.group(2).isEmpty() ? blob.size() : Math.min(blob.size(), Long.parseLong(range.group(2)) + 1);
+        long start =
+                suffix ? Math.max(0, blob.size() - Long.parseLong(range.group(3))) : Long.parseLong(range.group(1));
+        long end = suffix || range.group(2).isEmpty()
+                ? blob.size()
+                : Math.min(blob.size(), Long.parseLong(range.group(2)) + 1);
         if (start >= end) {
-            return Response.status(416).header("Content-Range", "bytes */" + blob.size()).build();
+            return Response.status(416)
+                    .header("Content-Range", "bytes */" + blob.size())
+                    .build();
         }
         call.request().response().putHeader("Content-Range", "bytes %d-%d/%d".formatted(start, end - 1, blob.size()));
         return send(call, 206, blob, start, end);

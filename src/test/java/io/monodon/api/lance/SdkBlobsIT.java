@@ -1,9 +1,10 @@
 package io.monodon.api.lance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.testing.Server;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SdkBlobsIT {
     @Test

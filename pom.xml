@@ -457,6 +457,7 @@
                 <includes>
                   <include>src/*/java/**/*.java</include>
                   <include>examples/**/*.java</include>
+                  <include>partners/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

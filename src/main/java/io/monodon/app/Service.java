@@ -1,7 +1,10 @@
 package io.monodon.app;
 
+import io.monodon.base.MonodonException;
+import java.sql.SQLException;
 import io.monodon.db.EmbeddedPostgres;
 import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusBindException;
 import io.quarkus.runtime.QuarkusApplication;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Service implements QuarkusApplication {
     private static volatile CompletableFuture<?> database = CompletableFuture.completedFuture(true);
 
-    /// Returns only when the server could not start, by throwing; otherwise the process ends with it.
+    /// Does not return: the process ends with the server.
     public static void serve(String host, int port, Path dataDir) throws IOException {
         Path home = Files.createDirectories(dataDir).toRealPath();
         System.setProperty("monodon.data-dir", home.toString());
@@ -32,7 +35,23 @@ public final class Service implements QuarkusApplication {
         } else {
             connectTo(url, environment.get("MONODON_DATABASE_USER"), environment.get("MONODON_DATABASE_PASSWORD"));
         }
-        Quarkus.run(Service.class);
+        Quarkus.run(Service.class, Service::exit);
+    }
+
+    private static void exit(int status, @Nullable Throwable failure) {
+        if (failure != null) {
+            System.err.println("Monodon did not start: " + explain(failure));
+        }
+        System.exit(status);
+    }
+
+    /// The cause of a failure in one line, without the layers that only wrap it.
+    public static String explain(Throwable failure) {
+        return switch (failure) {
+            case MonodonException _, SQLException _ -> String.valueOf(failure.getMessage());
+            case QuarkusBindException e -> e.getMessage() + "; choose another with --port";
+            default -> failure.getCause() == null ? failure.toString() : explain(failure.getCause());
+        };
     }
 
     private static void startEmbedded(Path home, Path cache) throws IOException {

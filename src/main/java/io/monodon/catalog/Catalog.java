@@ -68,15 +68,15 @@ public final class Catalog {
 
     /// Up to `limit` of a namespace's children, in the order of their names' bytes, after a name that need not exist.
     public List<Child> list(Permit namespace, Set<Kind> kinds, @Nullable String after, int limit) {
-        return list(namespace, kinds, null, after, limit);
+        namespace.require(Action.LIST);
+        return tree.children(namespace.entry(Kind.NAMESPACE).id(), kinds, after == null ? "" : after, limit);
     }
 
-    /// Also lists the children of other kinds that have the property `orProperty`.
-    public List<Child> list(
+    /// As [#list], but only the names, and also of the children of other kinds that have the property `orProperty`.
+    public List<String> listNames(
             Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
         namespace.require(Action.LIST);
-        return tree.children(
-                namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit);
+        return tree.childNames(namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit);
     }
 
     /// Removes and then sets properties in one step, and returns them as they were before.

@@ -1,6 +1,6 @@
 package io.monodon.cli;
 
-import io.monodon.base.MonodonException;
+import io.monodon.app.Service;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ public final class Main {
     public static void main(String... arguments) {
         System.exit(new CommandLine(new Main())
                 .setExecutionExceptionHandler((failure, command, _) -> {
-                    command.getErr().println(failure instanceof MonodonException ? failure.getMessage() : failure);
+                    command.getErr().println(Service.explain(failure));
                     return 1;
                 })
                 .execute(arguments));

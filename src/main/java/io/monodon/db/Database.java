@@ -1,5 +1,7 @@
 package io.monodon.db;
 
+import java.time.Duration;
+import java.util.regex.Pattern;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import jakarta.inject.Singleton;
@@ -15,6 +17,10 @@ import javax.sql.DataSource;
 /// Runs explicit SQL, holding a connection for one call only.
 @Singleton
 public final class Database {
+    private static final Duration RECONNECTING = Duration.ofSeconds(1);
+    /// The classes of error that refuse a statement, after which its transaction is known to have rolled back.
+    private static final Pattern REFUSAL = Pattern.compile("(22|23|25|40|42|54|55)...");
+
     private final DataSource connections;
 
     public Database(DataSource connections) {
@@ -25,17 +31,31 @@ public final class Database {
         T read(ResultSet row) throws SQLException;
     }
 
+    /// Reads. A restart of the database leaves the pool full of dead connections, so those are passed over.
     public <T> List<T> query(Sql sql, RowReader<T> reader) {
-        try (Connection connection = connections.getConnection();
-                PreparedStatement statement = sql.prepare(connection);
+        long start = System.nanoTime();
+        while (true) {
+            boolean sent = false;
+            try (Connection connection = connections.getConnection()) {
+                sent = true;
+                return read(connection, sql, reader);
+            } catch (SQLException e) {
+                boolean disconnected = state(e).startsWith("08") || state(e).startsWith("57P");
+                if (!sent || !disconnected || System.nanoTime() - start > RECONNECTING.toNanos()) {
+                    throw failure(e);
+                }
+            }
+        }
+    }
+
+    private static <T> List<T> read(Connection connection, Sql sql, RowReader<T> reader) throws SQLException {
+        try (PreparedStatement statement = sql.prepare(connection);
                 ResultSet rows = statement.executeQuery()) {
             var result = new ArrayList<T>();
             while (rows.next()) {
                 result.add(reader.read(rows));
             }
             return result;
-        } catch (SQLException e) {
-            throw failure(e);
         }
     }
 
@@ -53,7 +73,7 @@ public final class Database {
             }
             return transact(connection, statements);
         } catch (SQLException e) {
-            if (sent && isDisconnection(e)) {
+            if (sent && !REFUSAL.matcher(state(e)).matches()) {
                 return Outcome.UNKNOWN;
             }
             return switch (state(e)) {
@@ -88,11 +108,6 @@ public final class Database {
         try (PreparedStatement statement = sql.prepare(connection)) {
             return statement.execute() ? statement.getResultSet().next() : statement.getUpdateCount() > 0;
         }
-    }
-
-    /// Anything but a refusal by the server itself, after which the transaction is known to have rolled back.
-    private static boolean isDisconnection(SQLException e) {
-        return state(e).isEmpty() || state(e).startsWith("08") || state(e).startsWith("57P");
     }
 
     private static String state(SQLException e) {

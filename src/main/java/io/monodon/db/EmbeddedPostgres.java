@@ -87,7 +87,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     /// Returns once the server has recovered and accepts connections. Should it die later, it is started again.
     public synchronized void start() {
         try {
-            var programs = new PostgresPrograms(cache);
+            var programs = new PostgresPrograms(cache, cluster);
             if (!Files.isDirectory(cluster)) {
                 initialize(programs);
             }

@@ -18,9 +18,17 @@ import org.tukaani.xz.XZInputStream;
 
 /// The PostgreSQL build on the class path, unpacked once into a cache folder.
 final class PostgresPrograms {
-    private final Path home;
+    private static final List<String> IN_USER_NAMESPACE = List.of("unshare", "--user");
 
-    PostgresPrograms(Path cache) throws IOException {
+    /// Keeps only the right to pass file permissions, since the data dir may lie where only root can reach it.
+    private static final List<String> AS_NOBODY = List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
+            "--securebits=+no_setuid_fixup", "--inh-caps=-all,+dac_override", "--ambient-caps=+dac_override");
+
+    private final Path home;
+    private final List<String> unprivileged;
+
+    PostgresPrograms(Path cache, Path cluster) throws IOException, InterruptedException {
+        unprivileged = dropRoot(cluster);
         String platform = (System.getProperty("os.name").startsWith("Mac") ? "darwin" : "linux")
                 + (System.getProperty("os.arch").equals("aarch64") ? "-arm_64" : "-x86_64");
         URL archive = PostgresPrograms.class.getResource("/postgres-" + platform + ".txz");
@@ -45,16 +53,24 @@ final class PostgresPrograms {
         }
     }
 
-    /// The command line of one program. PostgreSQL refuses to run as root, so root runs it in a user namespace,
-    /// where it has no privileges and still owns its files.
+    /// The command line of one program.
     List<String> command(String program, String... arguments) {
-        var command = new ArrayList<String>();
-        if (new UnixSystem().getUid() == 0) {
-            command.addAll(List.of("unshare", "--user"));
-        }
+        var command = new ArrayList<>(unprivileged);
         command.add(home.resolve("bin").resolve(program).toString());
         command.addAll(List.of(arguments));
         return command;
+    }
+
+    /// PostgreSQL refuses to run as root. In a user namespace root has no privileges and still owns its files, but
+    /// containers often forbid those. A cluster stays with the user who made it.
+    private static List<String> dropRoot(Path cluster) throws IOException, InterruptedException {
+        if (new UnixSystem().getUid() != 0) {
+            return List.of();
+        }
+        boolean rootOwns = Files.exists(cluster)
+                ? Files.getAttribute(cluster, "unix:uid").equals(0)
+                : new ProcessBuilder("sh", "-c", String.join(" ", IN_USER_NAMESPACE) + " true").start().waitFor() == 0;
+        return rootOwns ? IN_USER_NAMESPACE : AS_NOBODY;
     }
 
     private static void unpack(URL archive, Path folder) throws IOException {

@@ -1,5 +1,6 @@
 package io.monodon.db;
 
+import io.monodon.model.Name;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -21,8 +22,8 @@ public final class PropertiesColumn {
 
     public static String write(Map<String, String> properties) {
         properties.forEach((key, value) -> {
-            if (value == null || key.indexOf(0) >= 0 || value.indexOf(0) >= 0) {
-                throw ErrorCode.INVALID_INPUT.error("Property '" + key + "' is null or holds a NUL character");
+            if (value == null || !Name.isStorable(key) || !Name.isStorable(value)) {
+                throw ErrorCode.INVALID_INPUT.error("Property '" + key + "' is null, or holds a NUL character or half a surrogate pair");
             }
         });
         String text = JSON.valueToTree(properties).toString();

@@ -38,8 +38,15 @@ public final class Tree {
 
     private static final String CHILDREN = """
             SELECT name, kind, version FROM entry
-            WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL)
-            ORDER BY name LIMIT ?""";
+            WHERE parent_id = ? AND name > ? AND kind = ANY (?::text[]) ORDER BY name LIMIT ?""";
+
+    /// One row costs half of what a thousand do. No name holds a line break.
+    private static final String CHILD_NAMES = """
+            SELECT string_agg(name, chr(10)) FROM (
+                SELECT name FROM entry
+                WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL)
+                ORDER BY name LIMIT ?) page
+            HAVING count(*) > 0""";
 
     private final Database database;
 
@@ -77,10 +84,15 @@ public final class Tree {
         return parts.isEmpty() ? Optional.empty() : Optional.of(new Name(parts.subList(1, parts.size())));
     }
 
-    public List<Child> children(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
+    public List<Child> children(UUID namespace, Set<Kind> kinds, String after, int limit) {
         return database.query(
-                Sql.of(CHILDREN, namespace, after, names(kinds), orProperty, limit),
+                Sql.of(CHILDREN, namespace, after, names(kinds), limit),
                 row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
+    }
+
+    public List<String> childNames(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
+        Sql sql = Sql.of(CHILD_NAMES, namespace, after, names(kinds), orProperty, limit);
+        return database.query(sql, row -> List.of(row.getString(1).split("\n"))).stream().findFirst().orElse(List.of());
     }
 
     public static String[] names(Set<Kind> kinds) {

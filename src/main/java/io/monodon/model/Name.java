@@ -21,7 +21,7 @@ public record Name(List<String> parts, int implied) {
     public Name {
         parts = List.copyOf(parts);
         for (String part : parts) {
-            if (part.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+            if (!isStorable(part)) {
                 throw ErrorCode.INVALID_INPUT.error("A name cannot hold a NUL character or half a surrogate pair");
             }
         }
@@ -29,6 +29,11 @@ public record Name(List<String> parts, int implied) {
 
     public Name(List<String> parts) {
         this(parts, 0);
+    }
+
+    /// Whether the database can hold this text unchanged.
+    public static boolean isStorable(String text) {
+        return text.codePoints().noneMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE);
     }
 
     public static Name of(String... parts) {

@@ -84,6 +84,14 @@ class ServeIT {
         first.request().get("/iceberg/v1/namespaces").then().statusCode(200);
     }
 
+    @Test
+    void namesWhatKeepsItFromStarting() {
+        String url = "jdbc:postgresql://127.0.0.1:" + Server.freePort() + "/absent";
+        assertThatThrownBy(() -> Server.start(Map.of("MONODON_DATABASE_URL", url)))
+                .hasMessageContaining("Monodon did not start: Connection to 127.0.0.1")
+                .hasMessageNotContaining("\tat ");
+    }
+
     @ParameterizedTest(name = "as the user who runs the tests: {0}")
     @ValueSource(booleans = {true, false})
     void keepsItsTablesThroughEveryWayOfEnding(boolean sameUser) throws IOException, InterruptedException {
@@ -128,6 +136,19 @@ class ServeIT {
             assertThat(jvm.onExit()).succeedsWithin(Duration.ofSeconds(30));
             assertThat(server.dataDir().resolve("postgres/cluster/postmaster.pid"))
                     .doesNotExist();
+        }
+    }
+
+    @Test
+    void runsAsRootWhereUserNamespacesAreForbidden(@TempDir Path programs) throws IOException {
+        Assumptions.assumeTrue(new UnixSystem().getUid() == 0, "needs root");
+        Path refusing = Files.writeString(programs.resolve("unshare"), "#!/bin/sh\nexit 1\n");
+        Files.setPosixFilePermissions(refusing, PosixFilePermissions.fromString("rwxr-xr-x"));
+        try (Server server = Server.start(Map.of("PATH", programs + ":" + System.getenv("PATH")))) {
+            assertThat(Files.getAttribute(server.dataDir().resolve("postgres/cluster"), "unix:uid")).isEqualTo(65534);
+            server.kill();
+            server.restart();
+            server.request().get("/iceberg/v1/namespaces").then().statusCode(200);
         }
     }
 

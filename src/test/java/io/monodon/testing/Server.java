@@ -149,8 +149,10 @@ public final class Server implements AutoCloseable {
         Instant deadline = Instant.now().plus(PATIENCE);
         while (!isReady()) {
             if (!process.isAlive() || Instant.now().isAfter(deadline)) {
+                String log = log();
                 kill();
-                throw new IllegalStateException("The server did not start:\n" + log());
+                close();
+                throw new IllegalStateException("The server did not start:\n" + log);
             }
             Thread.sleep(50);
         }

@@ -1,5 +1,6 @@
 package io.monodon.api.iceberg;
 
+import java.util.stream.Stream;
 import io.monodon.base.MonodonException;
 import org.apache.iceberg.RetryableValidationException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -30,6 +31,8 @@ final class Errors {
                     IllegalStateException _,
                     UnsupportedOperationException _ ->
                 Reply.error(400, failure.getClass().getSimpleName(), message);
+            case NullPointerException e when isFromIceberg(e) ->
+                Reply.error(400, "BadRequestException", "The request lacks a value, or names an unknown schema, spec or sort order: " + message);
             default -> unexpected(failure, "The server failed; its log has the cause");
         };
     }
@@ -51,6 +54,10 @@ final class Errors {
             case OVERLOADED, UNAVAILABLE -> Reply.error(503, "ServiceUnavailableException", message);
             default -> unexpected(failure, message);
         };
+    }
+
+    private static boolean isFromIceberg(RuntimeException failure) {
+        return Stream.of(failure.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName().startsWith("org.apache.iceberg."));
     }
 
     private static Reply unexpected(RuntimeException failure, String message) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.monodon.base.ErrorCode;
-import io.monodon.model.Child;
 import io.monodon.model.Name;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.vertx.ext.web.RoutingContext;
@@ -16,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class Listing {
     private static final int DEFAULT_PAGE_SIZE = 1000;
 
-    private final List<Child> children;
+    private final List<String> children;
     private final @Nullable String nextToken;
 
     interface Source {
-        List<Child> list(@Nullable String after, int limit);
+        List<String> list(@Nullable String after, int limit);
     }
 
     /// A client that names neither a token nor a size gets everything.
@@ -30,12 +29,12 @@ final class Listing {
             throw ErrorCode.INVALID_INPUT.error("The page size must be positive, not " + limit);
         }
         String after = token == null ? null : new String(Base64.getUrlDecoder().decode(token), UTF_8);
-        List<Child> found = source.list(after, Math.clamp(limit + 1L, 1, Integer.MAX_VALUE));
+        List<String> found = source.list(after, Math.clamp(limit + 1L, 1, Integer.MAX_VALUE));
         children = found.subList(0, Math.min(limit, found.size()));
         nextToken = found.size() > limit
                 ? Base64.getUrlEncoder()
                         .withoutPadding()
-                        .encodeToString(children.getLast().name().getBytes(UTF_8))
+                        .encodeToString(children.getLast().getBytes(UTF_8))
                 : null;
     }
 
@@ -48,8 +47,8 @@ final class Listing {
     /// `parent` is as the client knows it, without its warehouse.
     Reply asNamespaces(Name parent) {
         return reply("namespaces", json -> {
-            for (Child child : children) {
-                json.writeObject(parent.child(child.name()).parts());
+            for (String child : children) {
+                json.writeObject(parent.child(child).parts());
             }
         });
     }
@@ -58,11 +57,11 @@ final class Listing {
         var namespace = new SerializedString(new String(
                 IcebergJson.bytes(Names.levels(Names.decode(encodedNamespace)).parts()), UTF_8));
         return reply("identifiers", json -> {
-            for (Child child : children) {
+            for (String child : children) {
                 json.writeStartObject();
                 json.writeFieldName("namespace");
                 json.writeRawValue(namespace);
-                json.writeStringField("name", child.name());
+                json.writeStringField("name", child);
                 json.writeEndObject();
             }
         });

@@ -33,6 +33,16 @@ sealed interface Document {
     }
 
     record OfTable(TableMetadata metadata) implements Document {
+        /// Iceberg's library also writes the next version, whose specification is not final.
+        private static final int NEWEST_FORMAT = 3;
+
+        public OfTable {
+            if (metadata.formatVersion() > NEWEST_FORMAT) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "Format versions 1 to %d are supported, not %d".formatted(NEWEST_FORMAT, metadata.formatVersion()));
+            }
+        }
+
         /// The table that the updates of a staged creation describe.
         static OfTable create(UpdateTableRequest request) {
             TableMetadata.Builder builder = request.updates().stream()

@@ -10,7 +10,6 @@ import io.monodon.catalog.Drops;
 import io.monodon.catalog.TableChange;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
-import io.monodon.model.Child;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
@@ -76,8 +75,8 @@ public final class GenericTables {
         return describe(name.last(), entry.location(), entry.properties());
     }
 
-    public List<Child> list(Caller caller, Name namespace, @Nullable String after, int limit) {
-        return catalog.list(gatekeeper.admit(caller, Action.LIST, namespace), KINDS, after, limit);
+    public List<String> list(Caller caller, Name namespace, @Nullable String after, int limit) {
+        return catalog.listNames(gatekeeper.admit(caller, Action.LIST, namespace), KINDS, null, after, limit);
     }
 
     /// As in Polaris, no file is deleted.

@@ -9,7 +9,6 @@ import io.monodon.catalog.Drops;
 import io.monodon.catalog.Locations;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
-import io.monodon.model.Child;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
@@ -63,9 +62,9 @@ public final class IcebergEntries {
         var _ = admit(caller, Action.DESCRIBE, kind, name);
     }
 
-    public List<Child> list(Caller caller, Kind kind, Name namespace, @Nullable String after, int limit) {
+    public List<String> list(Caller caller, Kind kind, Name namespace, @Nullable String after, int limit) {
         String standIn = kind == Kind.ICEBERG_TABLE ? LanceStandIns.MARK : null;
-        return catalog.list(gatekeeper.admit(caller, Action.LIST, namespace), Set.of(kind), standIn, after, limit);
+        return catalog.listNames(gatekeeper.admit(caller, Action.LIST, namespace), Set.of(kind), standIn, after, limit);
     }
 
     public void rename(Caller caller, Kind kind, Name from, Name to) {

@@ -7,7 +7,6 @@ import io.monodon.catalog.Drops;
 import io.monodon.catalog.Locations;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
-import io.monodon.model.Child;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import jakarta.inject.Singleton;
@@ -46,8 +45,8 @@ public final class IcebergNamespaces {
         return properties;
     }
 
-    public List<Child> list(Caller caller, Name parent, @Nullable String after, int limit) {
-        return catalog.list(admit(caller, Action.LIST, parent), Set.of(Kind.NAMESPACE), after, limit);
+    public List<String> list(Caller caller, Name parent, @Nullable String after, int limit) {
+        return catalog.listNames(admit(caller, Action.LIST, parent), Set.of(Kind.NAMESPACE), null, after, limit);
     }
 
     public UpdateNamespacePropertiesResponse update(

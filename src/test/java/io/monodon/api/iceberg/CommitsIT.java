@@ -1,5 +1,7 @@
 package io.monodon.api.iceberg;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.testing.Iceberg;
@@ -29,6 +31,22 @@ class CommitsIT extends IcebergFixture {
                 .filteredOn(key -> key.startsWith("key"))
                 .hasSize(16);
         assertThat(filesIn(table.location())).hasSize(17);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "'set-default-spec', 'spec-id': 9",
+        "'set-default-sort-order', 'sort-order-id': 9",
+        "'set-current-schema', 'schema-id': 9",
+        "'upgrade-format-version', 'format-version': 4",
+        "'set-current-view-version', 'view-version-id': 1",
+        "'set-properties', 'updates': {'write.metadata.compression-codec': 'zip'}",
+        "'unheard-of'"
+    })
+    void refusesAnUpdateThatCannotApply(String action) {
+        Table table = create("t");
+        post(base + "/tables/t", ("{'updates': [{'action': " + action + "}]}").replace('\'', '"')).then().statusCode(400);
+        assertThat(filesIn(table.location())).hasSize(1);
     }
 
     @Test

@@ -1,14 +1,14 @@
 package io.monodon.app;
 
 import io.monodon.base.MonodonException;
-import java.sql.SQLException;
 import io.monodon.db.EmbeddedPostgres;
 import io.quarkus.runtime.Quarkus;
-import io.quarkus.runtime.QuarkusBindException;
 import io.quarkus.runtime.QuarkusApplication;
+import io.quarkus.runtime.QuarkusBindException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

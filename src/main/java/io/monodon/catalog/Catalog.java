@@ -76,7 +76,8 @@ public final class Catalog {
     public List<String> listNames(
             Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
         namespace.require(Action.LIST);
-        return tree.childNames(namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit);
+        return tree.childNames(
+                namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit);
     }
 
     /// Removes and then sets properties in one step, and returns them as they were before.

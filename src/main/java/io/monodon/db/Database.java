@@ -1,7 +1,5 @@
 package io.monodon.db;
 
-import java.time.Duration;
-import java.util.regex.Pattern;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import jakarta.inject.Singleton;
@@ -9,9 +7,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /// Runs explicit SQL, holding a connection for one call only.

@@ -21,8 +21,14 @@ final class PostgresPrograms {
     private static final List<String> IN_USER_NAMESPACE = List.of("unshare", "--user");
 
     /// Keeps only the right to pass file permissions, since the data dir may lie where only root can reach it.
-    private static final List<String> AS_NOBODY = List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
-            "--securebits=+no_setuid_fixup", "--inh-caps=-all,+dac_override", "--ambient-caps=+dac_override");
+    private static final List<String> AS_NOBODY = List.of(
+            "setpriv",
+            "--reuid=65534",
+            "--regid=65534",
+            "--clear-groups",
+            "--securebits=+no_setuid_fixup",
+            "--inh-caps=-all,+dac_override",
+            "--ambient-caps=+dac_override");
 
     private final Path home;
     private final List<String> unprivileged;
@@ -69,7 +75,10 @@ final class PostgresPrograms {
         }
         boolean rootOwns = Files.exists(cluster)
                 ? Files.getAttribute(cluster, "unix:uid").equals(0)
-                : new ProcessBuilder("sh", "-c", String.join(" ", IN_USER_NAMESPACE) + " true").start().waitFor() == 0;
+                : new ProcessBuilder("sh", "-c", String.join(" ", IN_USER_NAMESPACE) + " true")
+                                .start()
+                                .waitFor()
+                        == 0;
         return rootOwns ? IN_USER_NAMESPACE : AS_NOBODY;
     }
 

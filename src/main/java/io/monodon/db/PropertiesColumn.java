@@ -1,10 +1,10 @@
 package io.monodon.db;
 
-import io.monodon.model.Name;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Name;
 import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Map;
@@ -23,7 +23,8 @@ public final class PropertiesColumn {
     public static String write(Map<String, String> properties) {
         properties.forEach((key, value) -> {
             if (value == null || !Name.isStorable(key) || !Name.isStorable(value)) {
-                throw ErrorCode.INVALID_INPUT.error("Property '" + key + "' is null, or holds a NUL character or half a surrogate pair");
+                throw ErrorCode.INVALID_INPUT.error(
+                        "Property '" + key + "' is null, or holds a NUL character or half a surrogate pair");
             }
         });
         String text = JSON.valueToTree(properties).toString();

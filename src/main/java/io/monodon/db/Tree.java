@@ -90,9 +90,12 @@ public final class Tree {
                 row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
     }
 
-    public List<String> childNames(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
+    public List<String> childNames(
+            UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
         Sql sql = Sql.of(CHILD_NAMES, namespace, after, names(kinds), orProperty, limit);
-        return database.query(sql, row -> List.of(row.getString(1).split("\n"))).stream().findFirst().orElse(List.of());
+        return database.query(sql, row -> List.of(row.getString(1).split("\n"))).stream()
+                .findFirst()
+                .orElse(List.of());
     }
 
     public static String[] names(Set<Kind> kinds) {

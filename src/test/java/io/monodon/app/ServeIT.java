@@ -145,7 +145,8 @@ class ServeIT {
         Path refusing = Files.writeString(programs.resolve("unshare"), "#!/bin/sh\nexit 1\n");
         Files.setPosixFilePermissions(refusing, PosixFilePermissions.fromString("rwxr-xr-x"));
         try (Server server = Server.start(Map.of("PATH", programs + ":" + System.getenv("PATH")))) {
-            assertThat(Files.getAttribute(server.dataDir().resolve("postgres/cluster"), "unix:uid")).isEqualTo(65534);
+            assertThat(Files.getAttribute(server.dataDir().resolve("postgres/cluster"), "unix:uid"))
+                    .isEqualTo(65534);
             server.kill();
             server.restart();
             server.request().get("/iceberg/v1/namespaces").then().statusCode(200);

@@ -1,12 +1,10 @@
 package io.monodon.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -25,8 +23,6 @@ class MigrateIT {
     private static final Schema SCHEMA = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
 
     private final Server server = Server.shared();
-
-    private record Run(int status, String output) {}
 
     @Test
     void registersAnotherCatalogWithoutTouchingItsFiles(@TempDir Path unreachable) throws Exception {
@@ -51,12 +47,12 @@ class MigrateIT {
                     .create();
             Map<String, String> token = Map.of("MONODON_SOURCE_TOKEN", source.key());
 
-            Run dry = migrate(token, source.url() + "/iceberg", "--into", "moved", "--dry-run");
+            Server.Run dry = server.migrate(token, source.url() + "/iceberg", "--into", "moved", "--dry-run");
             assertThat(dry.output())
                     .contains("[6/6]", "to add view moved.sales.v", "6 to add, 0 already there, 0 failed");
             assertThat(to.namespaceExists(Namespace.of("moved"))).isFalse();
 
-            Run first = migrate(token, source.url() + "/iceberg", "--into", "moved");
+            Server.Run first = server.migrate(token, source.url() + "/iceberg", "--into", "moved");
             assertThat(first.output())
                     .contains("failed table moved.sales.apart: Location", "5 added, 0 already there, 1 failed");
             assertThat(first.status()).isEqualTo(1);
@@ -71,7 +67,7 @@ class MigrateIT {
                     .isEqualTo("SELECT 1");
 
             from.dropTable(TableIdentifier.of("sales", "apart"));
-            Run again = migrate(token, source.url() + "/iceberg", "--into", "moved");
+            Server.Run again = server.migrate(token, source.url() + "/iceberg", "--into", "moved");
             assertThat(again.output()).contains("0 added, 5 already there, 0 failed");
             assertThat(again.status()).isZero();
         }
@@ -86,31 +82,19 @@ class MigrateIT {
                 await db.createNamespace(["inner"]);
                 await db.createTable("b", [{ id: 3 }], ["inner"]);
                 """, Map.of("folder", folder));
-        Run run = migrate(Map.of(), folder.toString());
+        Server.Run run = server.migrate(Map.of(), folder.toString());
         assertThat(run.output()).contains("added table embedded.inner.b", "4 added, 0 already there, 0 failed");
         assertThat(server.request().post("/v1/table/embedded$a/version/list").<List<Integer>>path("versions.version"))
                 .containsExactlyInAnyOrder(1, 2);
-        assertThat(migrate(Map.of(), folder.toString()).output()).contains("0 added, 4 already there");
+        assertThat(server.migrate(Map.of(), folder.toString()).output()).contains("0 added, 4 already there");
     }
 
     @Test
     void saysWhyItCannotStart(@TempDir Path empty) throws Exception {
-        assertThat(migrate(Map.of(), empty.toString()))
-                .returns(1, Run::status)
-                .extracting(Run::output)
+        assertThat(server.migrate(Map.of(), empty.toString()))
+                .returns(1, Server.Run::status)
+                .extracting(Server.Run::output)
                 .asString()
                 .contains("There is no LanceDB table in");
-    }
-
-    private Run migrate(Map<String, String> environment, String... arguments) throws IOException, InterruptedException {
-        var command = new ProcessBuilder(
-                        "./monodon", "migrate", "--url", server.url(), "--data-dir", "" + server.dataDir())
-                .redirectErrorStream(true);
-        command.command().addAll(List.of(arguments));
-        command.environment().remove("MONODON_ADMIN_KEY");
-        command.environment().putAll(environment);
-        Process process = command.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return new Run(process.waitFor(), output);
     }
 }

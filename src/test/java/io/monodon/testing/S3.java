@@ -113,7 +113,8 @@ public final class S3 {
                 SECRET_KEY);
     }
 
-    /// The `storageOptions` by which upstream Lance reaches this service.
+    /// The `storageOptions` by which upstream Lance reaches this service. Without them it calls AWS, and a namespace
+    /// connection does not pass its own on to `openTable`.
     public Map<String, String> lanceOptions() {
         return Map.of(
                 "aws_endpoint", url(),

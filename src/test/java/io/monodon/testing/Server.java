@@ -1,5 +1,6 @@
 package io.monodon.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.storage.LocalStore;
@@ -127,21 +128,38 @@ public final class Server implements AutoCloseable {
         if (process != null) {
             stop();
         }
-        var command = new ArrayList<>(prefix);
-        Collections.addAll(command, "./monodon", "serve", "--port", "" + port, "--data-dir", "" + dataDir());
-        var builder = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        ProcessBuilder builder = command("serve", "--port", "" + port)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         folder.resolve("server.log").toFile()));
-        builder.environment().keySet().removeIf(name -> name.startsWith("MONODON_") || name.startsWith("AWS_"));
-        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
-        builder.environment().putAll(environment);
         try {
             process = builder.start();
             awaitReady();
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /// How a command ended.
+    public record Run(int status, String output) {}
+
+    /// Runs `monodon migrate` into this server, with its environment and some more.
+    public Run migrate(Map<String, String> more, String... arguments) throws IOException, InterruptedException {
+        ProcessBuilder builder = command("migrate", "--url", url());
+        builder.command().addAll(List.of(arguments));
+        builder.environment().putAll(more);
+        Process migration = builder.start();
+        String output = new String(migration.getInputStream().readAllBytes(), UTF_8);
+        return new Run(migration.waitFor(), output);
+    }
+
+    private ProcessBuilder command(String name, String option, String value) {
+        var command = new ArrayList<>(prefix);
+        Collections.addAll(command, "./monodon", name, option, value, "--data-dir", "" + dataDir());
+        var builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().keySet().removeIf(key -> key.startsWith("MONODON_") || key.startsWith("AWS_"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        builder.environment().putAll(environment);
+        return builder;
     }
 
     /// Waits until the readiness route says yes.

@@ -1,7 +1,7 @@
 package io.monodon.api.iceberg;
 
-import java.util.stream.Stream;
 import io.monodon.base.MonodonException;
+import java.util.stream.Stream;
 import org.apache.iceberg.RetryableValidationException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
@@ -31,8 +31,12 @@ final class Errors {
                     IllegalStateException _,
                     UnsupportedOperationException _ ->
                 Reply.error(400, failure.getClass().getSimpleName(), message);
-            case NullPointerException e when isFromIceberg(e) ->
-                Reply.error(400, "BadRequestException", "The request lacks a value, or names an unknown schema, spec or sort order: " + message);
+            case NullPointerException e
+            when isFromIceberg(e) ->
+                Reply.error(
+                        400,
+                        "BadRequestException",
+                        "The request lacks a value, or names an unknown schema, spec or sort order: " + message);
             default -> unexpected(failure, "The server failed; its log has the cause");
         };
     }
@@ -57,7 +61,9 @@ final class Errors {
     }
 
     private static boolean isFromIceberg(RuntimeException failure) {
-        return Stream.of(failure.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName().startsWith("org.apache.iceberg."));
+        return Stream.of(failure.getStackTrace())
+                .limit(1)
+                .anyMatch(frame -> frame.getClassName().startsWith("org.apache.iceberg."));
     }
 
     private static Reply unexpected(RuntimeException failure, String message) {

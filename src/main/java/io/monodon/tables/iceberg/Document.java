@@ -38,8 +38,8 @@ sealed interface Document {
 
         public OfTable {
             if (metadata.formatVersion() > NEWEST_FORMAT) {
-                throw ErrorCode.INVALID_INPUT.error(
-                        "Format versions 1 to %d are supported, not %d".formatted(NEWEST_FORMAT, metadata.formatVersion()));
+                throw ErrorCode.INVALID_INPUT.error("Format versions 1 to %d are supported, not %d"
+                        .formatted(NEWEST_FORMAT, metadata.formatVersion()));
             }
         }
 

@@ -1,7 +1,5 @@
 package io.monodon.api.iceberg;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.testing.Iceberg;
@@ -17,6 +15,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitsIT extends IcebergFixture {
     @Test
@@ -34,18 +34,21 @@ class CommitsIT extends IcebergFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "'set-default-spec', 'spec-id': 9",
-        "'set-default-sort-order', 'sort-order-id': 9",
-        "'set-current-schema', 'schema-id': 9",
-        "'upgrade-format-version', 'format-version': 4",
-        "'set-current-view-version', 'view-version-id': 1",
-        "'set-properties', 'updates': {'write.metadata.compression-codec': 'zip'}",
-        "'unheard-of'"
-    })
+    @ValueSource(
+            strings = {
+                "'set-default-spec', 'spec-id': 9",
+                "'set-default-sort-order', 'sort-order-id': 9",
+                "'set-current-schema', 'schema-id': 9",
+                "'upgrade-format-version', 'format-version': 4",
+                "'set-current-view-version', 'view-version-id': 1",
+                "'set-properties', 'updates': {'write.metadata.compression-codec': 'zip'}",
+                "'unheard-of'"
+            })
     void refusesAnUpdateThatCannotApply(String action) {
         Table table = create("t");
-        post(base + "/tables/t", ("{'updates': [{'action': " + action + "}]}").replace('\'', '"')).then().statusCode(400);
+        post(base + "/tables/t", ("{'updates': [{'action': " + action + "}]}").replace('\'', '"'))
+                .then()
+                .statusCode(400);
         assertThat(filesIn(table.location())).hasSize(1);
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.testing.Sdk;
 import io.restassured.response.Response;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
@@ -98,7 +99,9 @@ class LanceTablesIT extends IcebergFixture {
                 dummy,
                 "properties",
                 Map.of("table_type", "lance"));
-        post(base + "/tables", request).then().statusCode(200);
+        var body = new HashMap<String, Object>(request);
+        body.put("stage-create", null);
+        post(base + "/tables", body).then().statusCode(200);
         assertThat(lance("t", "describe", Map.of("load_detailed_metadata", true))
                         .<Integer>path("version"))
                 .isEqualTo(2);

@@ -106,7 +106,6 @@ public final class Compaction {
     }
 
     private static void copy(Snapshot snapshot, TableFragment fragment, FragmentWriter writer, Execution execution) {
-        RoaringBitmap deleted = snapshot.deletions(fragment);
         try (FragmentReader reader = snapshot.open(fragment)) {
             List<ColumnReader> columns =
                     snapshot.schema().fields().stream().map(reader::column).toList();
@@ -121,7 +120,7 @@ public final class Compaction {
                     BATCH_ROWS);
             for (long start = 0; start < fragment.physicalRows(); start += step) {
                 execution.cancellation().check();
-                RowRanges rows = live(deleted, start, Math.min(start + step, fragment.physicalRows()));
+                RowRanges rows = snapshot.liveRows(fragment, start, Math.min(start + step, fragment.physicalRows()));
                 try (Batch batch = Batches.build(
                         columns.size(),
                         rows.rowCount(),
@@ -130,16 +129,6 @@ public final class Compaction {
                 }
             }
         }
-    }
-
-    private static RowRanges live(RoaringBitmap deleted, long start, long end) {
-        var rows = new RowRanges.Builder();
-        long next = start;
-        for (int hole : deleted.selectRange(start, end)) {
-            rows.add(next, hole);
-            next = hole + 1L;
-        }
-        return rows.add(next, end).build();
     }
 
     private static boolean stillApplies(Rewrite.Group group, Snapshot read, Snapshot latest) {

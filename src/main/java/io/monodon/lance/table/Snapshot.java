@@ -1,6 +1,7 @@
 package io.monodon.lance.table;
 
 import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.storage.ObjectStore;
 import java.util.Arrays;
@@ -37,6 +38,17 @@ public record Snapshot(TableFiles files, Manifest manifest) {
     /// The offsets of a fragment's deleted rows. The bitmap is shared: do not change it.
     public RoaringBitmap deletions(TableFragment fragment) {
         return DeletionFiles.read(this, fragment.stored());
+    }
+
+    /// The rows of a fragment from `start` up to `end` that are not deleted.
+    public RowRanges liveRows(TableFragment fragment, long start, long end) {
+        var rows = new RowRanges.Builder();
+        long next = start;
+        for (int hole : deletions(fragment).selectRange(start, end)) {
+            rows.add(next, hole);
+            next = hole + 1L;
+        }
+        return rows.add(next, end).build();
     }
 
     /// The folder that holds a data file and its blobs.

@@ -7,6 +7,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.lance.file.FileReader;
 import io.monodon.storage.ObjectStore;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /// What requests share: manifests, deletion sets and open data files, keyed by what cannot change and bounded in bytes.
@@ -66,6 +68,16 @@ public final class TableCache implements AutoCloseable {
 
     <T> T keep(Object key, T value, long storedBytes) {
         metadata.put(key, new Weighed<>(value, DECODED_BYTES_PER_STORED * (storedBytes + 128)));
+        return value;
+    }
+
+    /// A decoded part of an index, loaded outside the cache's locks if it is not there.
+    public <T> T decoded(Object key, Class<T> type, Supplier<T> load, ToLongFunction<T> bytes) {
+        T value = find(key, type);
+        if (value == null) {
+            value = load.get();
+            metadata.put(key, new Weighed<>(value, bytes.applyAsLong(value) + 256));
+        }
         return value;
     }
 

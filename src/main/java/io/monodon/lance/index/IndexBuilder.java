@@ -1,0 +1,28 @@
+package io.monodon.lance.index;
+
+import com.google.protobuf.Any;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/// Builds the indexes of some kinds, and knows their segments again.
+public interface IndexBuilder {
+    Set<IndexKind> kinds();
+
+    /// Fails if the parameters are wrong or the column cannot have this index. It reads no rows.
+    void check(IndexRequest request, IndexedColumn column);
+
+    /// Writes a segment's files. There may be few rows, or none. After a failure the caller deletes the folder.
+    Built build(SegmentBuild build);
+
+    /// A request that builds more segments like this one. Empty if the segment is not of this builder's kinds.
+    Optional<IndexRequest> recover(Segment segment);
+
+    /// What statistics report of a segment besides its rows, such as a measured recall.
+    default Map<String, Double> measures(Segment segment) {
+        return Map.of();
+    }
+
+    /// What the manifest records of a new segment, besides its files.
+    record Built(Any details, int formatVersion) {}
+}

@@ -1,0 +1,32 @@
+package io.monodon.lance.index;
+
+import io.monodon.base.ErrorCode;
+import java.util.List;
+import java.util.Optional;
+
+/// The builder of each kind of index.
+public final class IndexBuilders {
+    private static final List<IndexBuilder> ALL = List.of();
+
+    private IndexBuilders() {}
+
+    public static IndexBuilder of(IndexKind kind) {
+        return ALL.stream()
+                .filter(builder -> builder.kinds().contains(kind))
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.UNSUPPORTED.error("Monodon does not build %s indexes; it builds %s"
+                        .formatted(
+                                kind,
+                                ALL.stream()
+                                        .flatMap(builder -> builder.kinds().stream())
+                                        .sorted()
+                                        .toList())));
+    }
+
+    /// A request that builds more segments like this one. Empty if no builder knows its kind.
+    public static Optional<IndexRequest> recover(Segment segment) {
+        return ALL.stream()
+                .flatMap(builder -> builder.recover(segment).stream())
+                .findFirst();
+    }
+}

@@ -88,9 +88,9 @@ public final class ArrowValues {
                 bools.bits().append(Buffers.view(vector.getDataBuffer()), 0, count);
                 yield bools;
             }
-            case FixedValues fixed -> new FixedValues(fixed.width(), view(vector.getDataBuffer()), count);
+            case FixedValues fixed -> new FixedValues(fixed.width(), Bytes.view(vector.getDataBuffer()), count);
             case VariableValues strings ->
-                new VariableValues(offsets(vector, strings.offsets()), view(vector.getDataBuffer()));
+                new VariableValues(offsets(vector, strings.offsets()), Bytes.view(vector.getDataBuffer()));
             case ListValues lists ->
                 new ListValues(offsets(vector, lists.offsets()), view(children.getFirst(), lists.items()));
             case VectorValues vectors ->
@@ -103,12 +103,10 @@ public final class ArrowValues {
     }
 
     private static Offsets offsets(FieldVector vector, Offsets shape) {
-        return new Offsets(shape.width(), view(vector.getOffsetBuffer()), vector.getValueCount());
+        return new Offsets(shape.width(), Bytes.view(vector.getOffsetBuffer()), vector.getValueCount());
     }
 
-    private static Bytes view(ArrowBuf buffer) {
-        return Bytes.view(Buffers.view(buffer));
-    }
+    
 
     /// A new vector that shares the buffers of a builder, which the caller still closes.
     public static FieldVector toVector(Values values, Field field, BufferAllocator allocator) {

@@ -14,11 +14,18 @@ import org.jspecify.annotations.Nullable;
 /// Bytes that grow at the end. With an allocator they lie in an Arrow buffer, which counts against the memory budget
 /// and can become part of a vector. Without one they lie on the heap and need no closing.
 public final class Bytes implements AutoCloseable {
-    private static final MemorySegment EMPTY = MemorySegment.ofArray(new byte[0]);
+    private static final byte[] NONE = {};
+    private static final MemorySegment EMPTY = MemorySegment.ofArray(NONE);
+    /// An access through a constant segment compiles to one load. Through a field that has held both heap and native
+    /// segments it costs ten times that, so single numbers are reached by array or by address, within checked bounds.
+    private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     private final @Nullable BufferAllocator allocator;
     private @Nullable ArrowBuf buffer;
     private MemorySegment segment = EMPTY;
+    private byte @Nullable [] array = NONE;
+    private long address;
+    private long capacity;
     private long size;
     private long expected;
 
@@ -26,11 +33,11 @@ public final class Bytes implements AutoCloseable {
         this.allocator = allocator;
     }
 
-    /// Borrows bytes for reading.
-    public static Bytes view(MemorySegment contents) {
+    /// Borrows a buffer for reading.
+    static Bytes view(ArrowBuf contents) {
         var bytes = new Bytes(null);
-        bytes.segment = contents;
-        bytes.size = contents.byteSize();
+        bytes.use(contents);
+        bytes.size = bytes.capacity;
         return bytes;
     }
 
@@ -59,11 +66,37 @@ public final class Bytes implements AutoCloseable {
     /// Adds bytes for the caller to fill, and returns their offset.
     public long extend(long length) {
         long offset = size;
-        if (length > segment.byteSize() - offset) {
+        if (length > capacity - offset) {
             grow(Math.addExact(offset, length));
         }
         size = offset + length;
         return offset;
+    }
+
+    /// An unsigned number of 1, 2, 4 or 8 bytes.
+    public long get(long offset, int width) {
+        Objects.checkIndex(offset, capacity - width + 1);
+        return array != null ? Unsigned.get(array, (int) offset, width) : Unsigned.get(MEMORY, address + offset, width);
+    }
+
+    public void set(long offset, int width, long value) {
+        Objects.checkIndex(offset, capacity - width + 1);
+        if (array != null) {
+            Unsigned.set(array, (int) offset, width, value);
+        } else {
+            Unsigned.set(MEMORY, address + offset, width, value);
+        }
+    }
+
+    /// Copies a few bytes, 8 at a time where both sides have the room, so it may overwrite up to 7 after them.
+    void overwrite(long offset, Bytes source, long sourceOffset, long length) {
+        if (length > 32 || offset + length + 7 > capacity || sourceOffset + length + 7 > source.capacity) {
+            MemorySegment.copy(source.segment, sourceOffset, segment, offset, length);
+            return;
+        }
+        for (int done = 0; done < length; done += 8) {
+            set(offset + done, 8, source.get(sourceOffset + done, 8));
+        }
     }
 
     public void truncate(long newSize) {
@@ -87,7 +120,7 @@ public final class Bytes implements AutoCloseable {
 
     public void appendUnsigned(long value, int width) {
         long at = extend(width);
-        Unsigned.set(segment, at, width, value);
+        set(at, width, value);
     }
 
     public void appendRepeated(int value, long length) {
@@ -97,7 +130,9 @@ public final class Bytes implements AutoCloseable {
 
     /// Adds zeros up to a multiple of a power of two.
     public void pad(int alignment) {
-        appendRepeated(0, -size & (alignment - 1));
+        while ((size & (alignment - 1)) != 0) {
+            appendUnsigned(0, 1);
+        }
     }
 
     /// The Arrow buffer, which stays owned by this object. Empty bytes have none.
@@ -107,17 +142,37 @@ public final class Bytes implements AutoCloseable {
     }
 
     private void grow(long needed) {
-        long capacity = Math.max(Math.max(needed, expected), 2 * segment.byteSize());
-        ArrowBuf larger = allocator == null ? null : allocator.buffer(capacity);
-        MemorySegment target = larger != null
-                ? Buffers.view(larger)
-                : MemorySegment.ofArray(new byte[Math.toIntExact(Math.max(needed, Math.min(capacity, 1 << 30)))]);
-        MemorySegment.copy(segment, 0, target, 0, size);
-        if (buffer != null) {
-            buffer.close();
+        long wanted = Math.max(Math.max(needed, expected), 2 * capacity);
+        MemorySegment old = segment;
+        try (ArrowBuf _ = allocator == null ? null : replace(allocator.buffer(wanted))) {
+            if (allocator == null) {
+                use(new byte[Math.toIntExact(Math.max(needed, Math.min(wanted, 1 << 30)))]);
+            }
+            if (size > 0) {
+                MemorySegment.copy(old, 0, segment, 0, size);
+            }
         }
+    }
+
+    /// Returns the old buffer.
+    private @Nullable ArrowBuf replace(ArrowBuf larger) {
+        ArrowBuf old = buffer;
         buffer = larger;
-        segment = target;
+        use(larger);
+        return old;
+    }
+
+    private void use(ArrowBuf memory) {
+        segment = Buffers.view(memory);
+        array = null;
+        address = memory.memoryAddress();
+        capacity = memory.capacity();
+    }
+
+    private void use(byte[] memory) {
+        segment = MemorySegment.ofArray(memory);
+        array = memory;
+        capacity = memory.length;
     }
 
     /// Frees the bytes. The object can then be filled again.
@@ -127,7 +182,7 @@ public final class Bytes implements AutoCloseable {
             buffer.close();
         }
         buffer = null;
-        segment = EMPTY;
+        use(NONE);
         size = 0;
     }
 }

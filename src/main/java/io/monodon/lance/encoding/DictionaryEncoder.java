@@ -47,9 +47,9 @@ public final class DictionaryEncoder {
     /// A null gets index 0.
     public static boolean encode(ByteValues values, int limit, Values entries, FixedValues indices) {
         var encoder = new DictionaryEncoder(values);
-        indices.expect(values.count());
+        long at = indices.extend(values.count());
         for (int i = 0; i < values.count(); i++) {
-            indices.append(values.validity().get(i) ? encoder.numberOf(i) : 0);
+            indices.data().set(at + indices.start(i), indices.width(), values.validity().get(i) ? encoder.numberOf(i) : 0);
             if (encoder.size > limit) {
                 return false;
             }
@@ -61,20 +61,47 @@ public final class DictionaryEncoder {
     }
 
     private int numberOf(int index) {
-        int hash = hash(index);
-        int slot = hash & (slots.length - 1);
+        long start = values.start(index);
+        long length = values.start(index + 1) - start;
+        long hash = mix(seed + length);
+        for (long done = 0; done < length; done += Long.BYTES) {
+            hash = mix(hash ^ word(start + done, length - done));
+        }
+        int slot = (int) hash & (slots.length - 1);
         for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             int number = (int) slots[slot] - 1;
-            if ((int) (slots[slot] >>> 32) == hash && values.equal(index, firstUses[number])) {
+            if ((int) (slots[slot] >>> 32) == (int) hash && equal(start, length, firstUses[number])) {
                 return number;
             }
         }
         firstUses[size++] = index;
-        slots[slot] = (long) hash << 32 | size;
+        slots[slot] = hash << 32 | size;
         if (size == firstUses.length) {
             grow();
         }
         return size - 1;
+    }
+
+    private boolean equal(long start, long length, int other) {
+        long otherStart = values.start(other);
+        boolean same = values.start(other + 1) - otherStart == length;
+        for (long done = 0; same && done < length; done += Long.BYTES) {
+            same = word(start + done, length - done) == word(otherStart + done, length - done);
+        }
+        return same;
+    }
+
+    /// Up to 8 of the `left` bytes at an offset.
+    private long word(long offset, long left) {
+        Bytes bytes = values.data();
+        if (offset + Long.BYTES <= bytes.size()) {
+            return bytes.get(offset, Long.BYTES) << (8 * Math.max(0, Long.BYTES - left));
+        }
+        long word = 0;
+        for (int i = 0; i < left; i++) {
+            word = word >>> 8 | bytes.get(offset + i, 1) << 56;
+        }
+        return word;
     }
 
     private void grow() {
@@ -90,21 +117,6 @@ public final class DictionaryEncoder {
                 slots[slot] = entry;
             }
         }
-    }
-
-    private int hash(int index) {
-        MemorySegment bytes = values.data().segment();
-        long at = values.start(index);
-        long end = values.start(index + 1);
-        long hash = seed + end - at;
-        for (; at + 8 <= end; at += 8) {
-            hash = mix(hash ^ bytes.get(JAVA_LONG_UNALIGNED, at));
-        }
-        long tail = 0;
-        for (; at < end; at++) {
-            tail = tail << 8 | Byte.toUnsignedLong(bytes.get(JAVA_BYTE, at));
-        }
-        return (int) mix(hash ^ tail);
     }
 
     private static long mix(long value) {

@@ -39,12 +39,13 @@ final class FastLanes {
 
     private static long[] unpack(long[] packed, int laneBits, int bits) {
         long[] plain = new long[ROW_WORDS * laneBits];
+        long everyLane = everyLane(laneBits);
         for (int row = 0; row < laneBits; row++) {
-            int source = row * bits / laneBits * ROW_WORDS;
-            int shift = row * bits % laneBits;
+            int source = ((row * bits) >>> Integer.numberOfTrailingZeros(laneBits)) * ROW_WORDS;
+            int shift = (row * bits) & (laneBits - 1);
             int lowBits = Math.min(bits, laneBits - shift);
-            long low = mask(lowBits, laneBits);
-            long high = mask(bits - lowBits, laneBits);
+            long low = mask(lowBits) * everyLane;
+            long high = mask(bits - lowBits) * everyLane;
             int target = rowStart(row, laneBits);
             for (int i = 0; i < ROW_WORDS; i++) {
                 plain[target + i] =
@@ -58,8 +59,8 @@ final class FastLanes {
         int laneBits = 8 * width;
         int lane = index & (128 / width - 1);
         int row = 8 * reverse((index % 128 - lane) / 16) + index / 128;
-        long at = offset + row * bits / laneBits * 128L + (long) lane * width;
-        int shift = row * bits % laneBits;
+        long at = offset + ((row * bits) >>> Integer.numberOfTrailingZeros(laneBits)) * 128L + (long) lane * width;
+        int shift = (row * bits) & (laneBits - 1);
         long value = Unsigned.get(packed, at, width) >>> shift;
         if (shift + bits > laneBits) {
             value |= Unsigned.get(packed, at + 128, width) << (laneBits - shift);
@@ -93,12 +94,13 @@ final class FastLanes {
         }
         int laneBits = plain.length / ROW_WORDS;
         long[] packed = new long[ROW_WORDS * (bits + 1)];
+        long everyLane = everyLane(laneBits);
         for (int row = 0; row < laneBits; row++) {
-            int target = row * bits / laneBits * ROW_WORDS;
-            int shift = row * bits % laneBits;
+            int target = ((row * bits) >>> Integer.numberOfTrailingZeros(laneBits)) * ROW_WORDS;
+            int shift = (row * bits) & (laneBits - 1);
             int lowBits = Math.min(bits, laneBits - shift);
-            long low = mask(lowBits, laneBits);
-            long high = mask(bits - lowBits, laneBits);
+            long low = mask(lowBits) * everyLane;
+            long high = mask(bits - lowBits) * everyLane;
             int source = rowStart(row, laneBits);
             for (int i = 0; i < ROW_WORDS; i++) {
                 packed[target + i] |= (plain[source + i] & low) << shift;
@@ -118,12 +120,12 @@ final class FastLanes {
         return 0x73516240 >>> (4 * threeBits) & 7;
     }
 
-    /// The low `bits` of every lane.
-    private static long mask(int bits, int laneBits) {
-        long mask = bits == 0 ? 0 : -1L >>> -bits;
-        for (int filled = laneBits; filled < 64; filled *= 2) {
-            mask |= mask << filled;
-        }
-        return mask;
+    /// The factor that repeats a number in every lane of a long.
+    static long everyLane(int laneBits) {
+        return Long.divideUnsigned(-1L, -1L >>> -laneBits);
+    }
+
+    private static long mask(int bits) {
+        return bits == 0 ? 0 : -1L >>> -bits;
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.Objects;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
@@ -30,8 +31,10 @@ public final class FixedValues extends ByteValues {
         throw mismatch();
     }
 
-    public static FixedValues view(short[] numbers) {
-        return new FixedValues(Short.BYTES, Bytes.view(MemorySegment.ofArray(numbers)), numbers.length);
+    public static FixedValues copyOf(short[] numbers) {
+        var values = new FixedValues(Short.BYTES, null);
+        values.appendPlain(MemorySegment.ofArray(numbers), 0, numbers.length);
+        return values;
     }
 
     public int width() {
@@ -40,12 +43,12 @@ public final class FixedValues extends ByteValues {
 
     /// A value of at most 8 bytes as an unsigned number.
     public long get(int index) {
-        return Unsigned.get(data().segment(), (long) index * width, width);
+        return data().get(start(index), width);
     }
 
     public void append(long value) {
         long at = extend(1);
-        Unsigned.set(data().segment(), at, width, value);
+        data().set(at, width, value);
     }
 
     /// Adds values for the caller to fill, and returns their offset in [#data].
@@ -54,13 +57,13 @@ public final class FixedValues extends ByteValues {
         return data().extend((long) added * width);
     }
 
-    /// Some values as indices into a dictionary.
-    public int[] toIndices(int from, int to) {
-        int[] indices = new int[to - from];
+    /// The values as indices into a dictionary.
+    public int[] toIndices() {
+        int[] indices = new int[count];
         if (width == Integer.BYTES) {
-            MemorySegment.copy(data().segment(), JAVA_INT_UNALIGNED, start(from), indices, 0, indices.length);
+            MemorySegment.copy(data().segment(), JAVA_INT_UNALIGNED, 0, indices, 0, indices.length);
         } else {
-            Arrays.setAll(indices, i -> Math.clamp(get(from + i), -1, Integer.MAX_VALUE));
+            Arrays.setAll(indices, i -> Math.clamp(get(i), -1, Integer.MAX_VALUE));
         }
         return indices;
     }
@@ -92,13 +95,33 @@ public final class FixedValues extends ByteValues {
             super.gather(dictionary, indices);
             return;
         }
-        MemorySegment entries = of(dictionary, width).plain();
+        FixedValues entries = of(dictionary, width);
         int first = count;
-        long at = extend(indices.length);
-        MemorySegment target = data().segment();
+        boolean allValid = validity().allSet(first, first + indices.length);
+        long[] numbers = new long[indices.length];
         for (int i = 0; i < indices.length; i++) {
-            long value = validity().get(first + i) ? Unsigned.get(entries, start(indices[i]), width) : 0;
-            Unsigned.set(target, at + start(i), width, value);
+            if (allValid || validity().get(first + i)) {
+                numbers[i] = entries.get(Objects.checkIndex(indices[i], entries.count));
+            }
+        }
+        if (width == Long.BYTES) {
+            appendPlain(MemorySegment.ofArray(numbers), 0, numbers.length);
+            return;
+        }
+        byte[] narrow = new byte[numbers.length * width + Long.BYTES];
+        for (int i = 0; i < numbers.length; i++) {
+            Unsigned.setLong(narrow, i * width, numbers[i]);
+        }
+        appendPlain(MemorySegment.ofArray(narrow), 0, numbers.length);
+    }
+
+    /// Zeroes the nulls among the values from `first` on.
+    public void clearNulls(int first) {
+        for (int start = first, end; start < count; start = end) {
+            end = validity().runEnd(start, count);
+            for (int index = start; index < end && !validity().get(index); index++) {
+                data().set(start(index), width, 0);
+            }
         }
     }
 

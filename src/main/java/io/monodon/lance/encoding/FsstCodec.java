@@ -45,7 +45,14 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
 
     @Override
     public void encode(Values values, int from, int to, List<Bytes> buffers) {
-        codes.encode(compress(values, from, to), 0, to - from, buffers);
+        VariableValues strings = values.as(VariableValues.class);
+        int[] ends = strings.offsets().ends(from, to);
+        byte[] bytes = requireNonNull(matcher).encode(text(strings, from, to), ends);
+        var coded = new VariableValues(Integer.BYTES, null);
+        coded.expect(ends.length);
+        coded.data().append(bytes, ends[ends.length - 1]);
+        coded.offsets().append(ends, ends.length);
+        codes.encode(coded, 0, to - from, buffers);
     }
 
     @Override
@@ -55,7 +62,10 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
 
     @Override
     public void encodeValue(Values values, int index, Bytes out) {
-        out.append(compress(values, index, index + 1).data().contents());
+        VariableValues strings = values.as(VariableValues.class);
+        int length = Math.toIntExact(strings.length(index));
+        int[] halves = {length / 2, length};
+        out.append(requireNonNull(matcher).encode(text(strings, index, index + 1), halves), halves[1]);
     }
 
     @Override
@@ -63,24 +73,11 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
         return codes.chunkValues(values, from, FsstTable.USUAL_RATIO * targetBytes);
     }
 
-    private VariableValues compress(Values values, int from, int to) {
-        VariableValues strings = values.as(VariableValues.class);
-        long first = strings.start(from);
-        int size = Math.toIntExact(strings.start(to) - first);
+    /// The bytes of some strings, with the padding that the matcher needs.
+    private static byte[] text(VariableValues strings, int from, int to) {
+        int size = Math.toIntExact(strings.start(to) - strings.start(from));
         byte[] text = new byte[size + FsstMatcher.PADDING];
-        MemorySegment.copy(strings.data().segment(), JAVA_BYTE, first, text, 0, size);
-        byte[] coded = new byte[Math.multiplyExact(2, size)];
-        int[] ends = new int[to - from];
-        int start = 0;
-        int written = 0;
-        for (int i = 0; i < ends.length; i++) {
-            int end = (int) (strings.start(from + i + 1) - first);
-            ends[i] = written = requireNonNull(matcher).encode(text, start, end, coded, written);
-            start = end;
-        }
-        var offsets = new Offsets(4, new Bytes(null), 0);
-        offsets.append(ends, ends.length);
-        return new VariableValues(
-                offsets, Bytes.view(MemorySegment.ofArray(coded).asSlice(0, written)));
+        MemorySegment.copy(strings.data().segment(), JAVA_BYTE, strings.start(from), text, 0, size);
+        return text;
     }
 }

@@ -62,24 +62,77 @@ final class FsstMatcher {
         int slot = slotOf(word);
         int match = slots[slot];
         int length = match >>> 8;
-        boolean found = (word ^ slotSymbols[slot]) << (-8 * length) == 0 && match != 0 && length <= left;
+        // Without branches, since whether a long symbol matches cannot be predicted. An empty slot has length 0.
+        long difference = (word ^ slotSymbols[slot]) << (-8 * length);
+        int missed = (int) ((difference | -difference) >> 63) | ((left - length) | (length - 1)) >> 31;
         int shorter = left > 1 ? pairs[(int) word & 0xFFFF] : singles[(int) word & 0xFF];
-        return found ? match : shorter;
+        return match ^ ((match ^ shorter) & missed);
     }
 
-    /// Writes the codes of a text, at most two for each byte, and returns the offset after them.
-    int encode(byte[] text, int start, int end, byte[] codes, int offset) {
-        int written = offset;
+    /// Encodes the strings that have these `ends` in a text, and replaces those with where their codes end.
+    ///
+    /// Each match must wait for the one before it, so the two halves of the strings are encoded in step.
+    byte[] encode(byte[] text, int[] ends) {
+        int middle = ends.length / 2;
+        int second = middle == 0 ? 0 : ends[middle - 1];
+        byte[] codes = new byte[Math.multiplyExact(2, text.length)];
+        int left = 0;
+        int right = middle;
+        int leftNext = 0;
+        int rightNext = second;
+        int leftWritten = 0;
+        int rightWritten = 2 * second;
+        while (left < middle && right < ends.length) {
+            int leftEnd = ends[left];
+            int rightEnd = ends[right];
+            while (leftNext < leftEnd && rightNext < rightEnd) {
+                int leftStep = step(text, leftNext, leftEnd, codes, leftWritten);
+                int rightStep = step(text, rightNext, rightEnd, codes, rightWritten);
+                leftNext += leftStep >>> 8;
+                leftWritten += codeCount(leftStep);
+                rightNext += rightStep >>> 8;
+                rightWritten += codeCount(rightStep);
+            }
+            if (leftNext == leftEnd) {
+                ends[left++] = leftWritten;
+            } else {
+                ends[right++] = rightWritten;
+            }
+        }
+        leftWritten = finish(text, leftNext, ends, left, middle, codes, leftWritten);
+        rightWritten = finish(text, rightNext, ends, right, ends.length, codes, rightWritten);
+        System.arraycopy(codes, 2 * second, codes, leftWritten, rightWritten - 2 * second);
+        for (int i = middle; i < ends.length; i++) {
+            ends[i] -= 2 * second - leftWritten;
+        }
+        return codes;
+    }
+
+    private int finish(byte[] text, int start, int[] ends, int from, int to, byte[] codes, int offset) {
         int next = start;
-        while (next < end) {
-            long word = (long) FsstTable.LONGS.get(text, next);
-            int match = match(word, end - next);
-            codes[written] = (byte) match;
-            codes[written + 1] = (byte) word;
-            written += 1 + (((match & 0xFF) + 1) >>> 8);
-            next += match >>> 8;
+        int written = offset;
+        for (int i = from; i < to; i++) {
+            while (next < ends[i]) {
+                int match = step(text, next, ends[i], codes, written);
+                next += match >>> 8;
+                written += codeCount(match);
+            }
+            ends[i] = written;
         }
         return written;
+    }
+
+    /// Writes a match's code, and after it the byte that an escape needs.
+    private int step(byte[] text, int next, int end, byte[] codes, int written) {
+        long word = Unsigned.getLong(text, next);
+        int match = match(word, end - next);
+        codes[written] = (byte) match;
+        codes[written + 1] = (byte) word;
+        return match;
+    }
+
+    private static int codeCount(int match) {
+        return 1 + (((match & 0xFF) + 1) >>> 8);
     }
 
     private static int slotOf(long word) {

@@ -21,7 +21,6 @@ public final class FsstTable {
     public static final int USUAL_RATIO = 2;
 
     static final int ESCAPE = 255;
-    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
 
     private static final long MAGIC = 0x46535354L << 32;
     private static final long IN_USE = 1 << 24;
@@ -79,14 +78,13 @@ public final class FsstTable {
     /// Appends the strings for which these are the codes.
     public void expand(VariableValues coded, VariableValues out) {
         byte[] codes = coded.data().contents().toArray(JAVA_BYTE);
+        int[] ends = coded.offsets().ends(0, coded.count());
         byte[] plain = new byte[Math.multiplyExact(8, codes.length)];
-        int[] ends = new int[coded.count()];
-        int start = 0;
         int written = 0;
-        for (int i = 0; i < ends.length; i++) {
-            int end = (int) coded.start(i + 1);
-            ends[i] = written = expand(codes, start, end, plain, written);
-            start = end;
+        for (int i = 0, start = 0; i < ends.length; i++) {
+            written = expand(codes, start, ends[i], plain, written);
+            start = ends[i];
+            ends[i] = written;
         }
         out.offsets().append(ends, ends.length);
         out.data().append(plain, written);
@@ -103,13 +101,27 @@ public final class FsstTable {
     private int expand(byte[] codes, int start, int end, byte[] plain, int offset) {
         int written = offset;
         int next = start;
+        long[] bytesOf = symbols;
+        byte[] lengthOf = lengths;
         while (next < end) {
+            if (next + 4 <= end) {
+                int four = (int) Unsigned.get(codes, next, 4);
+                // A byte of all ones carries into its top bit; without one, there is no escape among the four.
+                if ((((four & 0x7F7F7F7F) + 0x01010101) & four & 0x80808080) == 0) {
+                    for (int shift = 0; shift < 32; shift += 8) {
+                        Unsigned.setLong(plain, written, bytesOf[four >>> shift & 0xFF]);
+                        written += lengthOf[four >>> shift & 0xFF];
+                    }
+                    next += 4;
+                    continue;
+                }
+            }
             int code = codes[next++] & 0xFF;
             if (code == ESCAPE) {
                 plain[written++] = codes[next++];
             } else {
-                LONGS.set(plain, written, symbols[code]);
-                written += lengths[code];
+                Unsigned.setLong(plain, written, bytesOf[code]);
+                written += lengthOf[code];
             }
         }
         return written;

@@ -55,7 +55,7 @@ final class FsstTrainer {
         for (int piece = 0; piece < usedPieces; piece++) {
             int previous = -1;
             for (int next = ends[piece], end = ends[piece + 1]; next < end; ) {
-                int match = matcher.match((long) FsstTable.LONGS.get(sample, next), end - next);
+                int match = matcher.match(Unsigned.getLong(sample, next), end - next);
                 int firstByte = sample[next] & 0xFF;
                 int token = match >>> 8 == 1 ? firstByte : 256 + (match & 0xFF);
                 counts[token]++;

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -31,17 +32,33 @@ public final class Offsets implements AutoCloseable {
     }
 
     public long get(int index) {
-        return count == 0 ? 0 : Unsigned.get(bytes.segment(), (long) index * width, width);
+        return count == 0 ? 0 : bytes.get((long) index * width, width);
     }
 
     public long last() {
         return get(count);
     }
 
+    /// Where some values end, counted from the start of the first.
+    public int[] ends(int from, int to) {
+        int[] ends = new int[to - from];
+        long first = get(from);
+        checkFits(get(to) - first, Integer.BYTES);
+        if (width == Integer.BYTES && from < to) {
+            MemorySegment.copy(bytes.segment(), JAVA_INT_UNALIGNED, 4L * (from + 1), ends, 0, ends.length);
+            for (int i = 0; i < ends.length; i++) {
+                ends[i] -= (int) first;
+            }
+        } else {
+            Arrays.setAll(ends, i -> (int) (get(from + i + 1) - first));
+        }
+        return ends;
+    }
+
     /// Adds a value that ends here.
     public void append(long end) {
         long at = extend(1, end);
-        Unsigned.set(bytes.segment(), at, width, end);
+        bytes.set(at, width, end);
     }
 
     /// Adds `added` values, whose ends are these distances past the last end. The array is overwritten.
@@ -51,15 +68,15 @@ public final class Offsets implements AutoCloseable {
         }
         long base = last();
         long at = extend(added, base + ends[added - 1]);
-        MemorySegment target = bytes.segment();
+        
         if (width == Integer.BYTES) {
             for (int i = 0; i < added; i++) {
                 ends[i] += (int) base;
             }
-            MemorySegment.copy(ends, 0, target, JAVA_INT_UNALIGNED, at, added);
+            MemorySegment.copy(ends, 0, bytes.segment(), JAVA_INT_UNALIGNED, at, added);
         } else {
             for (int i = 0; i < added; i++) {
-                target.set(JAVA_LONG_UNALIGNED, at + 8L * i, base + ends[i]);
+                bytes.set(at + 8L * i, Long.BYTES, base + ends[i]);
             }
         }
     }
@@ -108,8 +125,8 @@ public final class Offsets implements AutoCloseable {
     /// Moves the end of the last value, as when a list continues in the next chunk.
     public void setLast(long end) {
         require(count > 0, "a list continues that has not begun");
-        checkFits(end);
-        Unsigned.set(bytes.segment(), (long) count * width, width, end);
+        checkFits(end, width);
+        bytes.set((long) count * width, width, end);
     }
 
     void expect(int values) {
@@ -123,7 +140,7 @@ public final class Offsets implements AutoCloseable {
     }
 
     private long extend(int added, long end) {
-        checkFits(end);
+        checkFits(end, width);
         if (bytes.size() == 0) {
             bytes.appendUnsigned(0, width);
         }
@@ -131,7 +148,7 @@ public final class Offsets implements AutoCloseable {
         return bytes.extend((long) added * width);
     }
 
-    private void checkFits(long end) {
+    static void checkFits(long end, int width) {
         if (width == Integer.BYTES && end > Integer.MAX_VALUE) {
             throw ErrorCode.LIMIT_EXCEEDED.error("One batch of a column passes the 2 GiB that its type can hold");
         }

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -26,56 +27,43 @@ public record RunLengthCodec(int numberWidth) implements ChunkCodec {
 
     @Override
     public void decode(List<MemorySegment> buffers, int count, int from, int to, Values out) {
-        MemorySegment numbers = buffers.get(0);
-        MemorySegment lengths = buffers.get(1);
-        require(count <= lengths.byteSize() * LONGEST_RUN, "runs are shorter than their chunk");
-        FixedValues target = FixedValues.of(out, numberWidth);
-        long at = target.extend(to - from);
-        MemorySegment plain = target.data().segment();
+        byte[] numbers = buffers.get(0).toArray(JAVA_BYTE);
+        byte[] lengths = buffers.get(1).toArray(JAVA_BYTE);
+        require(count <= (long) lengths.length * LONGEST_RUN, "runs are shorter than their chunk");
+        // Runs are written 8 bytes at a time, and the next run overwrites the excess.
+        byte[] plain = new byte[Math.multiplyExact(to - from + Long.BYTES, numberWidth)];
+        long everyLane = FastLanes.everyLane(8 * numberWidth);
         int next = from;
         int runEnd = 0;
-        for (long run = 0; next < to; run++) {
-            runEnd += Byte.toUnsignedInt(lengths.get(JAVA_BYTE, run));
+        for (int run = 0; next < to; run++) {
+            runEnd += Byte.toUnsignedInt(lengths[run]);
             if (runEnd > next) {
                 int end = Math.min(runEnd, to);
-                long number = Unsigned.get(numbers, run * numberWidth, numberWidth);
-                fill(plain, at + target.start(next - from), at + target.start(end - from), number);
+                long word = Unsigned.get(numbers, run * numberWidth, numberWidth) * everyLane;
+                for (int at = (next - from) * numberWidth; at < (end - from) * numberWidth; at += Long.BYTES) {
+                    Unsigned.setLong(plain, at, word);
+                }
                 next = end;
             }
         }
-    }
-
-    private void fill(MemorySegment plain, long start, long end, long number) {
-        long word = number;
-        for (int filled = 8 * numberWidth; filled < 64; filled *= 2) {
-            word |= word << filled;
-        }
-        long at = start;
-        for (; at + 8 <= end; at += 8) {
-            plain.set(JAVA_LONG_UNALIGNED, at, word);
-        }
-        for (; at < end; at += numberWidth) {
-            Unsigned.set(plain, at, numberWidth, number);
-        }
+        FixedValues.of(out, numberWidth).appendPlain(MemorySegment.ofArray(plain), 0, to - from);
     }
 
     @Override
     public void encode(Values values, int from, int to, List<Bytes> buffers) {
         FixedValues numbers = FixedValues.of(values, numberWidth);
-        MemorySegment plain = numbers.plain();
-        for (int start = from, end; start < to; start = end) {
-            long number = numbers.get(start);
-            int limit = Math.min(to, start + LONGEST_RUN);
-            end = start + 1;
-            if (end < limit && numbers.get(end) == number) {
+        byte[] plain = numbers.plain().asSlice(numbers.start(from), numbers.start(to - from)).toArray(JAVA_BYTE);
+        for (int start = 0, end; start < plain.length; start = end) {
+            long number = Unsigned.get(plain, start, numberWidth);
+            int limit = Math.min(plain.length, start + LONGEST_RUN * numberWidth);
+            end = start + numberWidth;
+            if (end < limit && Unsigned.get(plain, end, numberWidth) == number) {
                 // A run lasts while the bytes equal those one number earlier.
-                long first = numbers.start(start);
-                long last = numbers.start(limit);
-                long same = MemorySegment.mismatch(plain, first, last - numberWidth, plain, first + numberWidth, last);
-                end = same < 0 ? limit : end + (int) (same / numberWidth);
+                int same = Arrays.mismatch(plain, start, limit - numberWidth, plain, end, limit);
+                end = same < 0 ? limit : end + (same & -numberWidth);
             }
             buffers.get(0).appendUnsigned(number, numberWidth);
-            buffers.get(1).appendUnsigned(end - start, 1);
+            buffers.get(1).appendUnsigned((end - start) >>> Integer.numberOfTrailingZeros(numberWidth), 1);
         }
     }
 
@@ -90,7 +78,7 @@ public record RunLengthCodec(int numberWidth) implements ChunkCodec {
         var lengths = new Bytes(null);
         long at = block.extend(8);
         encode(values, from, to, List.of(block, lengths));
-        Unsigned.set(block.segment(), at, 8, block.size() - at - 8);
+        block.set(at, 8, block.size() - at - 8);
         block.append(lengths.contents());
     }
 

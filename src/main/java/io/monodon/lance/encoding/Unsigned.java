@@ -1,5 +1,8 @@
 package io.monodon.lance.encoding;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
@@ -10,7 +13,39 @@ import java.lang.foreign.MemorySegment;
 
 /// Unsigned numbers of 1, 2, 4 or 8 bytes. The format is little-endian, as is every machine that Arrow runs us on.
 public final class Unsigned {
+    private static final VarHandle CHARS = MethodHandles.byteArrayViewVarHandle(char[].class, LITTLE_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
+
     private Unsigned() {}
+
+    static long get(byte[] bytes, int offset, int width) {
+        return switch (width) {
+            case 1 -> Byte.toUnsignedLong(bytes[offset]);
+            case 2 -> (char) CHARS.get(bytes, offset);
+            case 4 -> Integer.toUnsignedLong((int) INTS.get(bytes, offset));
+            case 8 -> getLong(bytes, offset);
+            default -> throw unknown(width);
+        };
+    }
+
+    static void set(byte[] bytes, int offset, int width, long value) {
+        switch (width) {
+            case 1 -> bytes[offset] = (byte) value;
+            case 2 -> CHARS.set(bytes, offset, (char) value);
+            case 4 -> INTS.set(bytes, offset, (int) value);
+            case 8 -> setLong(bytes, offset, value);
+            default -> throw unknown(width);
+        }
+    }
+
+    static long getLong(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
+    }
+
+    static void setLong(byte[] bytes, int offset, long value) {
+        LONGS.set(bytes, offset, value);
+    }
 
     public static long get(MemorySegment bytes, long offset, int width) {
         return switch (width) {

@@ -27,7 +27,7 @@ public interface ValueCodec {
         }
         long at = out.extend(lengthWidth);
         encodeValue(values, index, out);
-        Unsigned.set(out.segment(), at, lengthWidth, out.size() - at - lengthWidth);
+        out.set(at, lengthWidth, out.size() - at - lengthWidth);
     }
 
     /// Reads what [#encodeFramed] wrote, and returns the offset after it.

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.Arrays;
 import io.monodon.lance.proto.PageProto.Encoding;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -54,12 +55,21 @@ public record VariableCodec(int offsetWidth) implements ChunkCodec, ValueCodec {
     private void encode(Values values, int from, int to, long firstOffset, Bytes out) {
         VariableValues strings = values.as(VariableValues.class);
         long start = strings.start(from);
-        long at = out.extend((to - from + 1L) * offsetWidth);
-        MemorySegment target = out.segment();
-        for (int i = from; i <= to; i++, at += offsetWidth) {
-            Unsigned.set(target, at, offsetWidth, strings.start(i) - start + firstOffset);
-        }
+        writeOffsets(strings.offsets().ends(from, to), firstOffset, out);
         out.append(strings.data().segment(), start, strings.start(to) - start);
+    }
+
+    /// Overwrites `ends`.
+    private void writeOffsets(int[] ends, long first, Bytes out) {
+        out.appendUnsigned(first, offsetWidth);
+        if (offsetWidth == Integer.BYTES) {
+            for (int i = 0; i < ends.length; i++) {
+                ends[i] += (int) first;
+            }
+            out.append(MemorySegment.ofArray(ends));
+        } else {
+            Arrays.stream(ends).forEach(end -> out.appendUnsigned(first + end, offsetWidth));
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.Objects;
 import java.lang.foreign.MemorySegment;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +24,13 @@ public final class VariableValues extends ByteValues {
 
     /// The index of the longest value, of which there is at least one.
     public int longest() {
+        int[] ends = offsets.ends(0, count());
         int longest = 0;
-        long most = 0;
-        for (int index = 0; index < count(); index++) {
-            long length = length(index);
-            if (length > most) {
+        int most = ends[0];
+        for (int index = 1; index < ends.length; index++) {
+            if (ends[index] - ends[index - 1] > most) {
                 longest = index;
-                most = length;
+                most = ends[index] - ends[index - 1];
             }
         }
         return longest;
@@ -64,6 +65,28 @@ public final class VariableValues extends ByteValues {
         VariableValues other = source.as(VariableValues.class);
         data().append(other.data().segment(), other.start(from), other.start(to) - other.start(from));
         offsets.appendLengths(other.offsets, from, to);
+    }
+
+    @Override
+    public void gather(Values dictionary, int[] indices) {
+        VariableValues entries = dictionary.as(VariableValues.class);
+        int first = count();
+        long[] starts = new long[indices.length];
+        int[] ends = new int[indices.length];
+        long size = 0;
+        for (int i = 0; i < indices.length; i++) {
+            if (validity().get(first + i)) {
+                starts[i] = entries.start(Objects.checkIndex(indices[i], entries.count()));
+                size += entries.start(indices[i] + 1) - starts[i];
+            }
+            ends[i] = (int) size;
+        }
+        Offsets.checkFits(size, Integer.BYTES);
+        long at = data().extend(size);
+        for (int i = 0, start = 0; i < indices.length; start = ends[i++]) {
+            data().overwrite(at + start, entries.data(), starts[i], ends[i] - start);
+        }
+        offsets.append(ends, ends.length);
     }
 
     @Override

@@ -79,6 +79,10 @@ final class Assembler {
             short[] definitions = levels.definitions();
             if (definitions == null && layers.beginsAt(layer) == 0) {
                 addValid(layer, to - from);
+            } else if (!layers.mayBeNull(layer) && target.offsets() != null) {
+                target.validity().appendRun(true, target.offsets().count() - target.validity().length());
+            } else if (!layers.mayBeNull(layer) && layer == 0) {
+                addValid(layer, levels.valueCount(from, to));
             } else if (definitions != null && layers.maxRepetition() == 0 && target.period() == 1) {
                 addFlatValidity(target.validity(), definitions, layers.filledUpTo(layer), from, to);
             } else {
@@ -146,8 +150,9 @@ final class Assembler {
         for (int entry = from; entry < to; entry++) {
             int repetition = levels.repetition(entry);
             int definition = levels.definition(entry);
-            lists += repetition >= begins && definition <= present ? 1 : 0;
-            items += repetition >= begins - 1 && definition <= filled ? 1 : 0;
+            // By sign bits, since a branch would be unpredictable.
+            lists += ~((repetition - begins) | (present - definition)) >>> 31;
+            items += ~((repetition - begins + 1) | (filled - definition)) >>> 31;
             ends[lists] = items;
         }
         int continued = ends[0];

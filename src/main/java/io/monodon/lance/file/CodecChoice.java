@@ -28,7 +28,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Picks the encoding of a page's values, mostly by trying the candidates on a sample.
 record CodecChoice(EncodingHints hints, FileVersion version) {
-    private static final int SAMPLE_CHUNKS = 16;
+    private static final int SAMPLE_CHUNKS = 12;
     /// Less text than this does not pay for a symbol table.
     private static final int FSST_LEAST_BYTES = 16 << 10;
     /// From this size on, a string has enough repeats of its own for zstd.
@@ -159,7 +159,7 @@ record CodecChoice(EncodingHints hints, FileVersion version) {
         int bits = Unsigned.bitsFor(maxLevel);
         long runs = levels.length / 255L + blocks;
         for (int i = 1; i < levels.length; i++) {
-            runs += levels[i] == levels[i - 1] ? 0 : 1;
+            runs += -(levels[i] ^ levels[i - 1]) >>> 31;
         }
         long perBlock = Math.ceilDiv(levels.length, blocks);
         long packedBytes = blocks * (perBlock / 1024 * 128 * bits + Math.min(perBlock % 1024 * 2, 128L * bits));

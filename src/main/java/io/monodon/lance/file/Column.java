@@ -28,6 +28,7 @@ final class Column {
     /// The first row of each page, then the column's length.
     private final long[] starts;
 
+    private volatile double peakBytes = -1;
     private volatile long largestBlob = -1;
 
     Column(FileColumn column, StoredColumn stored) throws InvalidProtocolBufferException {
@@ -84,6 +85,13 @@ final class Column {
 
     /// The decoded size of the column if every row were as large as in its densest page.
     double peakBytes(Values shape) {
+        if (peakBytes < 0) {
+            peakBytes = estimate(shape);
+        }
+        return peakBytes;
+    }
+
+    private double estimate(Values shape) {
         double total = 0;
         double peak = 0;
         for (int i = 0; i < pages.length; i++) {

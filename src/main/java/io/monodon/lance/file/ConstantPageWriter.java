@@ -102,7 +102,7 @@ final class ConstantPageWriter {
         ChunkCodec codec = codecs.forLevels(levels, maxLevel, 1);
         describe.accept(codec.describe());
         var block = new Bytes(null);
-        codec.encodeBlock(FixedValues.view(levels), 0, levels.length, block);
+        codec.encodeBlock(FixedValues.copyOf(levels), 0, levels.length, block);
         return block.contents();
     }
 }

@@ -34,7 +34,7 @@ final class DictionaryArray implements ArrayDecoder {
         Values known = dictionary(fetch, out);
         var numbers = new FixedValues(Unsigned.widthOf(8 * indices.plainWidth()), null);
         indices.decode(fetch, from, to, numbers);
-        int[] picks = numbers.toIndices(0, numbers.count());
+        int[] picks = numbers.toIndices();
         for (int pick : picks) {
             out.validity().append(known.validity().get(pick));
         }
@@ -43,8 +43,8 @@ final class DictionaryArray implements ArrayDecoder {
 
     @Override
     public long decodedBytes(PageSource page, Values shape) {
-        Values known = dictionary(new Fetch(page.column().file().stored()), shape);
-        return known.byteSize() / Math.max(1, size) * page.rowCount();
+        long entryBytes = page.storedBytes() - page.rowCount() * indices.plainWidth();
+        return entryBytes / Math.max(1, size) * page.rowCount();
     }
 
     private Values dictionary(Fetch fetch, Values shape) {

@@ -62,6 +62,17 @@ final class FullZipPage implements Page {
 
     @Override
     public void read(Fetch fetch, PageRows rows, Assembler out) {
+        long width = out.values().plainWidth();
+        if (isPlain(width) && source.column().file().stored().isMapped()) {
+            MemorySegment page = fetch.read(source.buffer(0));
+            int count = 0;
+            for (int range = 0; range < rows.size(); range++) {
+                out.values().appendPlain(page, rows.from(range) * width, rows.count(range));
+                count += rows.count(range);
+            }
+            out.addValid(count);
+            return;
+        }
         for (int range = 0; range < rows.size(); range++) {
             MemorySegment entries = fetch.read(entries(fetch, rows, range));
             int count = rows.count(range);
@@ -70,8 +81,8 @@ final class FullZipPage implements Page {
                 continue;
             }
             out.addValid(count);
-            if (codec instanceof FixedCodec fixed && fixed.isPlain() && !(out.values() instanceof BoolValues)) {
-                fixed.decodeGroup(entries, 0, count, out.values());
+            if (isPlain(width)) {
+                out.values().appendPlain(entries, 0, count);
             } else {
                 long offset = 0;
                 for (int row = 0; row < count; row++) {
@@ -108,8 +119,7 @@ final class FullZipPage implements Page {
 
     @Override
     public boolean inPlace(Fetch fetch, PageRows rows, long width, List<ColumnReader.Run> runs) {
-        if (controlWidth > 0
-                || !(codec instanceof FixedCodec fixed && fixed.isPlain() && fixed.valueBytes() == width)) {
+        if (!isPlain(width)) {
             return false;
         }
         MemorySegment values = fetch.read(entries(fetch, rows, 0));
@@ -119,6 +129,10 @@ final class FullZipPage implements Page {
     @Override
     public long decodedBytes(Values shape) {
         return source.storedBytes() * Codecs.expansion(layout.getValues());
+    }
+
+    private boolean isPlain(long width) {
+        return controlWidth == 0 && codec instanceof FixedCodec fixed && fixed.isPlain() && fixed.valueBytes() == width;
     }
 
     private boolean needsOffsets(PageRows rows, int range) {

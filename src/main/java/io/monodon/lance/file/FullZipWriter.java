@@ -1,5 +1,7 @@
 package io.monodon.lance.file;
 
+import io.monodon.lance.encoding.CompressedCodec;
+import io.monodon.lance.encoding.FsstCodec;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.FixedCodec;
 import io.monodon.lance.encoding.FixedValues;
@@ -39,7 +41,7 @@ final class FullZipWriter {
             return;
         }
         try (var entries = new Bytes(allocator)) {
-            long[] rowOffsets = zip(values, levels, codec, page.getFullZip(), entries);
+            long[] rowOffsets = zip(values, levels, codec, page.getFullZip(), entries, allocator);
             boolean rowsVary = layout.hasLengthBits() || layers.maxRepetition() > 0;
             sink.accept(
                     page,
@@ -49,31 +51,35 @@ final class FullZipWriter {
     }
 
     /// Returns the offset of each row and of the end.
-    private static long[] zip(Values values, Levels levels, ValueCodec codec, PageLayout.FullZip layout, Bytes out) {
+    private static long[] zip(
+            Values values, Levels levels, ValueCodec codec, PageLayout.FullZip layout, Bytes entries, BufferAllocator allocator) {
         int controlWidth = FullZipPage.controlWidth(layout.getRepetitionBits() + layout.getDefinitionBits());
         int lengthWidth = layout.getLengthBits() / 8;
-        int beginsRow = levels.layers().maxRepetition();
         int present = levels.layers().presentUpTo(0);
-        long[] rowOffsets = new long[levels.rowCount() + 1];
-        out.expect(values.byteSize() + (long) controlWidth * levels.count());
-        int row = 0;
-        int value = 0;
-        for (int entry = 0; entry < levels.count(); entry++) {
-            int definition = levels.definition(entry);
-            if (levels.repetition(entry) == beginsRow) {
-                rowOffsets[row++] = out.size();
-            }
-            if (controlWidth > 0) {
-                out.appendUnsigned(
-                        (long) levels.repetition(entry) << layout.getDefinitionBits() | definition, controlWidth);
-            }
-            if (definition == 0 || (definition <= present && lengthWidth == 0)) {
-                codec.encodeFramed(values, value, lengthWidth, out);
-            }
-            value += definition <= present ? 1 : 0;
+        int rowCount = levels.rowCount();
+        int[] firstEntries = new int[rowCount + 1];
+        int[] firstValues = new int[rowCount + 1];
+        for (int row = 1; row <= rowCount; row++) {
+            firstEntries[row] = levels.rowStart(firstEntries[row - 1], 1);
+            firstValues[row] = firstValues[row - 1] + levels.valueCount(firstEntries[row - 1], firstEntries[row]);
         }
-        rowOffsets[row] = out.size();
-        return rowOffsets;
+        Pieces.Encoder encoder = (row, out) -> {
+            int value = firstValues[row];
+            for (int entry = firstEntries[row]; entry < firstEntries[row + 1]; entry++) {
+                int definition = levels.definition(entry);
+                if (controlWidth > 0) {
+                    out.appendUnsigned(
+                            (long) levels.repetition(entry) << layout.getDefinitionBits() | definition, controlWidth);
+                }
+                if (definition == 0 || (definition <= present && lengthWidth == 0)) {
+                    codec.encodeFramed(values, value, lengthWidth, out);
+                }
+                value += definition <= present ? 1 : 0;
+            }
+        };
+        boolean compresses = codec instanceof FsstCodec || codec instanceof CompressedCodec;
+        entries.expect(compresses ? values.byteSize() / 2 : values.byteSize() + (long) controlWidth * levels.count());
+        return Pieces.encode(rowCount, compresses ? values.byteSize() : 0, encoder, entries, allocator);
     }
 
     private static MemorySegment narrow(long[] offsets) {

@@ -44,6 +44,11 @@ final class Layers {
         return kind == Layer.ITEM_OR_NULL || kind == Layer.LIST_OR_NULL || kind == Layer.LIST_OR_NULL_OR_EMPTY;
     }
 
+    /// Whether a layer's slots can be null, by themselves or through a struct above them.
+    boolean mayBeNull(int layer) {
+        return hasNulls(layer) || presentUpTo(layer) > levelsBelow[layer + 1];
+    }
+
     boolean hasEmpties(int layer) {
         return kinds.get(layer) == Layer.LIST_OR_EMPTY || kinds.get(layer) == Layer.LIST_OR_NULL_OR_EMPTY;
     }

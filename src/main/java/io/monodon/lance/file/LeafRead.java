@@ -1,5 +1,6 @@
 package io.monodon.lance.file;
 
+import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /// One read of one column. A packed struct is decoded whole, and the wanted children are then picked from it. Blobs
 /// are decoded as descriptors, and their bytes are then loaded if they are wanted.
 final class LeafRead implements AutoCloseable {
+    /// The most that is allocated on the strength of an estimate.
+    private static final long MOST_BYTES_AHEAD = 4 << 20;
+
     private final LanceField field;
     private final FileColumn column;
     private final RowRanges rows;
@@ -74,6 +78,10 @@ final class LeafRead implements AutoCloseable {
             // Its pages claim that all rows are null, but Lance stores only empty structs that are not.
             assembler.addValid(rows.rowCount());
             return;
+        }
+        if (stored instanceof VariableValues strings && rows.rowCount() > 1) {
+            double expected = rowBytes(field, column, stored) * rows.rowCount();
+            strings.data().expect((long) Math.min(expected, MOST_BYTES_AHEAD));
         }
         column.load().read(fetch, rows, assembler);
         if (stored != target && Blobs.isBlob(field)) {

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /// The repetition and definition levels of some entries. A kind of level that a page lacks is 0 throughout.
 record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] definitions, int count) {
+    /// Rows are skipped this many entries at a time, by a loop that the compiler vectorises.
+    private static final int BLOCK = 128;
+
     /// Decodes part of a block of `count` levels.
     static short[] decode(ChunkCodec codec, MemorySegment block, int count, int from, int to) {
         var levels = new FixedValues(Short.BYTES, null);
@@ -23,13 +26,18 @@ record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] 
     }
 
     int rowCount() {
+        return rowCount(0, count);
+    }
+
+    /// How many rows begin with one of these entries.
+    int rowCount(int from, int to) {
         if (repetitions == null) {
-            return count;
+            return to - from;
         }
         int begins = layers.maxRepetition();
         int rows = 0;
-        for (int entry = 0; entry < count; entry++) {
-            rows += repetitions[entry] == begins ? 1 : 0;
+        for (int entry = from; entry < to; entry++) {
+ rows += (begins - 1 - repetitions[entry]) >>> 31;
         }
         return rows;
     }
@@ -50,7 +58,7 @@ record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] 
         int present = layers.presentUpTo(0);
         int values = 0;
         for (int entry = from; entry < to; entry++) {
-            values += definitions[entry] <= present ? 1 : 0;
+            values += (definitions[entry] - present - 1) >>> 31;
         }
         return values;
     }
@@ -61,9 +69,19 @@ record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] 
             return (int) Math.min(count, from + rows);
         }
         int begins = layers.maxRepetition();
+        if (rows >= count - from) {
+            return count;
+        }
         long left = rows;
-        for (int entry = from; entry < count; entry++) {
-            left -= repetitions[entry] == begins ? 1 : 0;
+        int entry = from;
+        for (int inBlock; entry + BLOCK <= count && left >= BLOCK / 8; entry += BLOCK, left -= inBlock) {
+            inBlock = rowCount(entry, entry + BLOCK);
+            if (inBlock > left) {
+                break;
+            }
+        }
+        for (; entry < count; entry++) {
+            left -= (begins - 1 - repetitions[entry]) >>> 31;
             if (left < 0) {
                 return entry;
             }

@@ -1,5 +1,6 @@
 package io.monodon.lance.file;
 
+import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 
 import io.monodon.lance.batch.LanceSchema;
@@ -116,32 +117,32 @@ final class MiniBlockPage implements Page {
             int to = bounds[bounds.length - 1];
             require(to <= valueCount, "a chunk has fewer values than its levels say");
             if (bounds.length > 2 && (!codec.seeks() || bounds.length / 2 * DENSE_GAP > to - from)) {
-                Values decoded = decode(from, to);
-                for (int i = 0; i < bounds.length; i += 2) {
-                    append(decoded, bounds[i] - from, bounds[i + 1] - from);
-                }
+                pick(decode(from, to), positions(bounds));
                 return;
             }
             for (int i = 0; i < bounds.length; i += 2) {
                 if (entries == null) {
                     codec.decode(chunk.values(), valueCount, bounds[i], bounds[i + 1], out.values());
                 } else {
-                    append(decode(bounds[i], bounds[i + 1]), 0, bounds[i + 1] - bounds[i]);
+                    out.values().gather(entries, decode(bounds[i], bounds[i + 1]).as(FixedValues.class).toIndices());
                 }
             }
         }
 
         private void addFlatLevels(int[] bounds) {
-            int from = bounds[0];
-            int to = bounds[bounds.length - 1];
-            Levels levels = definitionCodec == null ? null : new Levels(layers, null, definitions(from, to), to - from);
-            for (int i = 0; i < bounds.length; i += 2) {
-                if (levels == null) {
-                    out.addValid(bounds[i + 1] - bounds[i]);
-                } else {
-                    out.add(levels, bounds[i] - from, bounds[i + 1] - from);
+            int count = valueCount(bounds);
+            short[] definitions = definitionCodec == null ? null : definitions(bounds[0], bounds[bounds.length - 1]);
+            if (definitions == null) {
+                out.addValid(count);
+                return;
+            }
+            if (bounds.length > 2) {
+                int[] positions = positions(bounds);
+                for (int i = 0; i < count; i++) {
+                    definitions[i] = definitions[positions[i]];
                 }
             }
+            out.add(new Levels(layers, null, definitions, count), 0, count);
         }
 
         /// Also turns the bounds from rows into values.
@@ -183,13 +184,33 @@ final class MiniBlockPage implements Page {
             return decoded;
         }
 
-        private void append(Values decoded, int from, int to) {
-            if (entries == null) {
-                out.values().append(decoded, from, to);
-            } else {
-                out.values().gather(entries, decoded.as(FixedValues.class).toIndices(from, to));
+        private void pick(Values decoded, int[] positions) {
+            if (entries != null) {
+                int[] indices = decoded.as(FixedValues.class).toIndices();
+                Arrays.setAll(positions, i -> indices[positions[i]]);
+            }
+            out.values().gather(entries == null ? decoded : entries, positions);
+        }
+    }
+
+    private static int valueCount(int[] bounds) {
+        int count = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            count += bounds[i + 1] - bounds[i];
+        }
+        return count;
+    }
+
+    /// Every position within some ranges, counted from the first.
+    private static int[] positions(int[] bounds) {
+        int[] positions = new int[valueCount(bounds)];
+        int next = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            for (int position = bounds[i]; position < bounds[i + 1]; position++) {
+                positions[next++] = position - bounds[0];
             }
         }
+        return positions;
     }
 
     @Override
@@ -218,8 +239,8 @@ final class MiniBlockPage implements Page {
     public long decodedBytes(Values shape) {
         long each = shape.plainWidth();
         if (each < 0 && layout.hasDictionary()) {
-            Values entries = dictionary(new Fetch(source.column().file().stored()), shape);
-            each = entries.byteSize() / Math.max(1, entries.count());
+            long entryBytes = source.buffer(2).length() * Codecs.expansion(layout.getDictionary());
+            each = entryBytes / Math.max(1, layout.getDictionarySize());
         }
         return each >= 0 ? each * layout.getValueCount() : source.storedBytes() * Codecs.expansion(layout.getValues());
     }

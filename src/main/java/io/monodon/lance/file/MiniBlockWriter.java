@@ -1,5 +1,6 @@
 package io.monodon.lance.file;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.ChunkCodec;
 import io.monodon.lance.encoding.FixedValues;
@@ -64,7 +65,7 @@ record MiniBlockWriter(CodecChoice codecs, BufferAllocator allocator, PageSink s
     }
 
     private LevelSource levelSource(short[] levels, int maxLevel, int chunkCount) {
-        return new LevelSource(codecs.forLevels(levels, maxLevel, chunkCount), FixedValues.view(levels));
+        return new LevelSource(codecs.forLevels(levels, maxLevel, chunkCount), FixedValues.copyOf(levels));
     }
 
     private List<Span> split(Values values, Levels levels, ChunkCodec codec) {
@@ -101,41 +102,45 @@ record MiniBlockWriter(CodecChoice codecs, BufferAllocator allocator, PageSink s
     private boolean encode(
             Values values, ChunkCodec codec, List<LevelSource> sources, List<Span> spans, Bytes table, Bytes chunks) {
         boolean wide = codecs.version() == FileVersion.V2_2;
-        List<Bytes> levelBuffers = Bytes.onHeap(sources.size());
-        List<Bytes> valueBuffers = Bytes.onHeap(codec.bufferCount());
-        chunks.expect(values.byteSize() / 2);
-        for (Span span : spans) {
+        var fits = new AtomicBoolean(true);
+        Pieces.Encoder encoder = (chunk, out) -> {
+            Span span = spans.get(chunk);
+            List<Bytes> levelBuffers = Bytes.onHeap(sources.size());
             for (int i = 0; i < sources.size(); i++) {
                 LevelSource source = sources.get(i);
-                levelBuffers.get(i).truncate(0);
                 source.codec().encodeBlock(source.levels(), span.firstEntry(), span.endEntry(), levelBuffers.get(i));
             }
-            valueBuffers.forEach(buffer -> buffer.truncate(0));
+            List<Bytes> valueBuffers = Bytes.onHeap(codec.bufferCount());
             codec.encode(values, span.from(), span.to(), valueBuffers);
-            long start = chunks.size();
             int levelCount = sources.isEmpty() ? 0 : span.endEntry() - span.firstEntry();
-            if (!Chunk.write(levelCount, levelBuffers, valueBuffers, wide, chunks)) {
-                return false;
+            if (!Chunk.write(levelCount, levelBuffers, valueBuffers, wide, out)) {
+                fits.set(false);
             }
+        };
+        chunks.expect(values.byteSize() / 2);
+        long[] offsets = Pieces.encode(spans.size(), values.byteSize(), encoder, chunks, allocator);
+        for (int chunk = 0; chunk < spans.size(); chunk++) {
+            Span span = spans.get(chunk);
             int logarithm = span.to() == values.count() ? 0 : Integer.numberOfTrailingZeros(span.to() - span.from());
-            table.appendUnsigned(((chunks.size() - start) / Chunk.ALIGNMENT - 1) << 4 | logarithm, wide ? 4 : 2);
+            long units = (offsets[chunk + 1] - offsets[chunk]) / Chunk.ALIGNMENT;
+            table.appendUnsigned((units - 1) << 4 | logarithm, wide ? 4 : 2);
         }
-        return true;
+        return fits.get();
     }
 
     private static MemorySegment rowIndex(Levels levels, List<Span> spans) {
         int beginsRow = levels.layers().maxRepetition();
         long[] index = new long[2 * spans.size()];
         for (int chunk = 0; chunk < spans.size(); chunk++) {
-            int leftOver = 0;
-            for (int next = spans.get(chunk).firstEntry() + 1;
-                    next <= spans.get(chunk).endEntry();
-                    next++) {
-                boolean rowEnds = next == levels.count() || levels.repetition(next) == beginsRow;
-                index[2 * chunk] += rowEnds ? 1 : 0;
-                leftOver = rowEnds ? 0 : leftOver + 1;
+            Span span = spans.get(chunk);
+            // A row ends with the entry before the one that begins the next.
+            int last = Math.min(span.endEntry(), levels.count() - 1);
+            index[2 * chunk] = levels.rowCount(span.firstEntry() + 1, last + 1) + (last < span.endEntry() ? 1 : 0);
+            int lastRow = span.endEntry();
+            while (lastRow > span.firstEntry() && lastRow < levels.count() && levels.repetition(lastRow) != beginsRow) {
+                lastRow--;
             }
-            index[2 * chunk + 1] = leftOver;
+            index[2 * chunk + 1] = span.endEntry() - lastRow;
         }
         return MemorySegment.ofArray(index);
     }

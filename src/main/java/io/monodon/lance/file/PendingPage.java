@@ -19,7 +19,7 @@ final class PendingPage implements AutoCloseable {
     private final LeafPath path;
     private final boolean hasLists;
     private final Values values;
-    /// Both end after their last level other than 0.
+    /// Either may end early, if the remaining levels are 0.
     private byte[] repetitions = NONE;
 
     private byte[] definitions = NONE;
@@ -62,13 +62,32 @@ final class PendingPage implements AutoCloseable {
         entryCount = end;
     }
 
+    /// Adds lists of the leaf itself that hold no nulls, given where each ends.
+    void addLists(int firstRepetition, int[] ends) {
+        int most = Math.addExact(entryCount, ends[ends.length - 1] + ends.length);
+        repetitions = withRoom(repetitions, most);
+        definitions = withRoom(definitions, most);
+        int first = entryCount;
+        for (int list = 0, start = 0; list < ends.length; start = ends[list++]) {
+            int empty = (ends[list] - start - 1) >>> 31;
+            repetitions[entryCount] = 1;
+            definitions[entryCount] = (byte) (empty * emptyAt(1));
+            entryCount += ends[list] - start + empty;
+        }
+        repetitions[first] = (byte) firstRepetition;
+    }
+
     private static byte[] fill(byte[] levels, int from, int to, int level) {
         if (level == 0) {
             return levels;
         }
-        byte[] target = to <= levels.length ? levels : Arrays.copyOf(levels, Math.max(to, 2 * levels.length));
+        byte[] target = withRoom(levels, to);
         Arrays.fill(target, from, to, (byte) level);
         return target;
+    }
+
+    private static byte[] withRoom(byte[] levels, int length) {
+        return length <= levels.length ? levels : Arrays.copyOf(levels, Math.max(length, 2 * levels.length));
     }
 
     /// The levels as a page stores them.

@@ -1,5 +1,7 @@
 package io.monodon.lance.file;
 
+import io.monodon.lance.encoding.FixedValues;
+import io.monodon.lance.encoding.Unsigned;
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
@@ -21,6 +23,9 @@ final class Shredder {
     private final int[] lists;
     /// Null unless the leaf is a blob.
     private final @Nullable BlobWriter blobs;
+
+    private int waitingFrom;
+    private int waitingTo;
 
     Shredder(LeafPath path, Values root, BlobWriter blobWriter) {
         this.path = path;
@@ -55,6 +60,7 @@ final class Shredder {
     void shred(int from, int to, PendingPage out) {
         int beginsRow = lists[layers.length - 1];
         shred(layers.length - 1, from, to, beginsRow, out);
+        copyValues(out.values());
     }
 
     /// Each slot after the first repeats only the lists at or below its layer.
@@ -64,10 +70,10 @@ final class Shredder {
             end = validity.runEnd(start, to);
             int repetition = start == from ? firstRepetition : lists[layer];
             if (!validity.get(start)) {
-                addNulls(layer, end - start, repetition, out);
+                addNulls(layer, start, end, repetition, out);
             } else if (layer == 0) {
                 out.addLevels(repetition, 0, PendingPage.VALUE, end - start);
-                addValues(start, end, out.values());
+                addValues(start, end, true, out.values());
             } else if (layers[layer] instanceof ListValues) {
                 addLists(layer, start, end, repetition, out);
             } else {
@@ -77,39 +83,62 @@ final class Shredder {
     }
 
     private void addLists(int layer, int from, int to, int firstRepetition, PendingPage out) {
-        for (int list = from; list < to; list++) {
-            int repetition = list == from ? firstRepetition : lists[layer];
-            int start = firstChild(layer, list);
-            int end = firstChild(layer, list + 1);
-            if (start == end) {
+        int first = firstChild(layer, from);
+        int[] ends = layers[layer].as(ListValues.class).offsets().ends(from, to);
+        int last = first + ends[ends.length - 1];
+        if (layer == 1 && layers[0].validity().allSet(first, last)) {
+            out.addLists(firstRepetition, ends);
+            addValues(first, last, true, out.values());
+            return;
+        }
+        for (int list = 0, start = 0; list < ends.length; start = ends[list++]) {
+            int repetition = list == 0 ? firstRepetition : lists[layer];
+            if (start == ends[list]) {
                 out.addLevels(repetition, 0, PendingPage.emptyAt(layer), 1);
             } else {
-                shred(layer - 1, start, end, repetition, out);
+                shred(layer - 1, first + start, first + ends[list], repetition, out);
             }
         }
     }
 
-    private void addNulls(int layer, int slots, int firstRepetition, PendingPage out) {
+    private void addNulls(int layer, int from, int to, int firstRepetition, PendingPage out) {
         if (!path.layers().get(layer).field().nullable()) {
             throw StorableTypes.nullInRequired(path.name(layer));
         }
-        int count = slots;
+        int count = to - from;
         for (int inner = layer; inner > 0; inner--) {
             count = Math.multiplyExact(count, path.dimension(inner));
         }
         out.addLevels(firstRepetition, lists[layer], PendingPage.nullAt(layer), count);
-        if (lists[layer] == 0) {
+        if (layer == 0 && out.values() instanceof FixedValues numbers && Unsigned.isWidth(numbers.width())) {
+            addValues(from, to, false, numbers);
+        } else if (lists[layer] == 0) {
+            copyValues(out.values());
             out.values().appendNulls(count);
         }
     }
 
-    private void addValues(int from, int to, Values out) {
-        out.validity().appendRun(true, to - from);
-        if (blobs == null) {
-            out.append(layers[0], from, to);
-        } else {
-            blobs.write(path.leaf(), layers[0], from, to, out.as(StructValues.class));
+    /// Values wait to be copied together while they follow one another in the batch.
+    private void addValues(int from, int to, boolean valid, Values out) {
+        if (from != waitingTo) {
+            copyValues(out);
+            waitingFrom = from;
         }
+        waitingTo = to;
+        out.validity().appendRun(valid, to - from);
+    }
+
+    private void copyValues(Values out) {
+        int first = out.count();
+        if (blobs != null) {
+            blobs.write(path.leaf(), layers[0], waitingFrom, waitingTo, out.as(StructValues.class));
+        } else if (waitingFrom < waitingTo) {
+            out.append(layers[0], waitingFrom, waitingTo);
+        }
+        if (out instanceof FixedValues numbers) {
+            numbers.clearNulls(first);
+        }
+        waitingFrom = waitingTo;
     }
 
     private int firstChild(int layer, int slot) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.file.FileVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,6 +33,15 @@ public final class Upstream {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// Has upstream write the batches, which are closed, as the table `t` of the database in `folder`.
+    public static void create(Path folder, FileVersion version, BatchStream batches) {
+        Path upload = ipcFile(folder.resolve("rows.arrow"), batches);
+        Sdk.run("""
+                const storageOptions = { new_table_data_storage_version: args.version };
+                await raw.create(await lancedb.connect(args.folder, { storageOptions }), "t", args.upload);
+                """, Map.of("folder", folder, "upload", upload, "version", version.label()));
     }
 
     /// Runs JavaScript expressions that each build a query on `table`, the table `t` of the database in `folder`.

@@ -106,8 +106,6 @@ public final class ArrowValues {
         return new Offsets(shape.width(), Bytes.view(vector.getOffsetBuffer()), vector.getValueCount());
     }
 
-    
-
     /// A new vector that shares the buffers of a builder, which the caller still closes.
     public static FieldVector toVector(Values values, Field field, BufferAllocator allocator) {
         FieldVector vector = field.createVector(allocator);
@@ -148,6 +146,7 @@ public final class ArrowValues {
             case ListValues lists -> load(child(vector, 0), lists.items(), lists.start(count), allocator);
             case VectorValues vectors -> load(child(vector, 0), vectors.items(), vectors.start(count), allocator);
             case StructValues struct -> {
+                require(((StructVector) vector).size() == struct.children().size(), "two children have one name");
                 for (int i = 0; i < struct.children().size(); i++) {
                     Values child = struct.children().get(i);
                     child.validity().and(struct.validity());

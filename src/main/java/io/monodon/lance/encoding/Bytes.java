@@ -17,7 +17,8 @@ public final class Bytes implements AutoCloseable {
     private static final byte[] NONE = {};
     private static final MemorySegment EMPTY = MemorySegment.ofArray(NONE);
     /// An access through a constant segment compiles to one load. Through a field that has held both heap and native
-    /// segments it costs ten times that, so single numbers are reached by array or by address, within checked bounds.
+    /// segments it costs ten times that, so single numbers are reached by array or by address, within checked
+    /// bounds.
     private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     private final @Nullable BufferAllocator allocator;

@@ -1,9 +1,5 @@
 package io.monodon.lance.encoding;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -49,7 +45,11 @@ public final class DictionaryEncoder {
         var encoder = new DictionaryEncoder(values);
         long at = indices.extend(values.count());
         for (int i = 0; i < values.count(); i++) {
-            indices.data().set(at + indices.start(i), indices.width(), values.validity().get(i) ? encoder.numberOf(i) : 0);
+            indices.data()
+                    .set(
+                            at + indices.start(i),
+                            indices.width(),
+                            values.validity().get(i) ? encoder.numberOf(i) : 0);
             if (encoder.size > limit) {
                 return false;
             }

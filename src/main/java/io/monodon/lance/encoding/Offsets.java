@@ -1,12 +1,11 @@
 package io.monodon.lance.encoding;
 
-import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.monodon.base.ErrorCode;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Objects;
 
 /// Where each string or list begins, and where the last one ends, as Arrow lays them out.
@@ -68,7 +67,7 @@ public final class Offsets implements AutoCloseable {
         }
         long base = last();
         long at = extend(added, base + ends[added - 1]);
-        
+
         if (width == Integer.BYTES) {
             for (int i = 0; i < added; i++) {
                 ends[i] += (int) base;

@@ -1,12 +1,11 @@
 package io.monodon.lance.encoding;
 
-import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.monodon.lance.proto.PageProto.Encoding;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 
 /// Runs of equal numbers, as a buffer of the numbers and one of their lengths, a byte each. A block joins the two
@@ -52,7 +51,9 @@ public record RunLengthCodec(int numberWidth) implements ChunkCodec {
     @Override
     public void encode(Values values, int from, int to, List<Bytes> buffers) {
         FixedValues numbers = FixedValues.of(values, numberWidth);
-        byte[] plain = numbers.plain().asSlice(numbers.start(from), numbers.start(to - from)).toArray(JAVA_BYTE);
+        byte[] plain = numbers.plain()
+                .asSlice(numbers.start(from), numbers.start(to - from))
+                .toArray(JAVA_BYTE);
         for (int start = 0, end; start < plain.length; start = end) {
             long number = Unsigned.get(plain, start, numberWidth);
             int limit = Math.min(plain.length, start + LONGEST_RUN * numberWidth);

@@ -1,8 +1,8 @@
 package io.monodon.lance.encoding;
 
-import java.util.Arrays;
 import io.monodon.lance.proto.PageProto.Encoding;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 
 /// Strings as they are.

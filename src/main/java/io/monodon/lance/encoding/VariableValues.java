@@ -1,7 +1,7 @@
 package io.monodon.lance.encoding;
 
-import java.util.Objects;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 

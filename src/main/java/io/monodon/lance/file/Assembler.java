@@ -80,7 +80,10 @@ final class Assembler {
             if (definitions == null && layers.beginsAt(layer) == 0) {
                 addValid(layer, to - from);
             } else if (!layers.mayBeNull(layer) && target.offsets() != null) {
-                target.validity().appendRun(true, target.offsets().count() - target.validity().length());
+                target.validity()
+                        .appendRun(
+                                true,
+                                target.offsets().count() - target.validity().length());
             } else if (!layers.mayBeNull(layer) && layer == 0) {
                 addValid(layer, levels.valueCount(from, to));
             } else if (definitions != null && layers.maxRepetition() == 0 && target.period() == 1) {

@@ -2,7 +2,6 @@ package io.monodon.lance.file;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.Codecs;
 import io.monodon.lance.encoding.FixedCodec;
 import io.monodon.lance.encoding.Malformed;

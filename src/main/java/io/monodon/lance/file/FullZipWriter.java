@@ -1,10 +1,10 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.encoding.CompressedCodec;
-import io.monodon.lance.encoding.FsstCodec;
 import io.monodon.lance.encoding.Bytes;
+import io.monodon.lance.encoding.CompressedCodec;
 import io.monodon.lance.encoding.FixedCodec;
 import io.monodon.lance.encoding.FixedValues;
+import io.monodon.lance.encoding.FsstCodec;
 import io.monodon.lance.encoding.Unsigned;
 import io.monodon.lance.encoding.ValueCodec;
 import io.monodon.lance.encoding.Values;
@@ -52,7 +52,12 @@ final class FullZipWriter {
 
     /// Returns the offset of each row and of the end.
     private static long[] zip(
-            Values values, Levels levels, ValueCodec codec, PageLayout.FullZip layout, Bytes entries, BufferAllocator allocator) {
+            Values values,
+            Levels levels,
+            ValueCodec codec,
+            PageLayout.FullZip layout,
+            Bytes entries,
+            BufferAllocator allocator) {
         int controlWidth = FullZipPage.controlWidth(layout.getRepetitionBits() + layout.getDefinitionBits());
         int lengthWidth = layout.getLengthBits() / 8;
         int present = levels.layers().presentUpTo(0);

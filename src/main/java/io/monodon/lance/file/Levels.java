@@ -37,7 +37,7 @@ record Levels(Layers layers, short @Nullable [] repetitions, short @Nullable [] 
         int begins = layers.maxRepetition();
         int rows = 0;
         for (int entry = from; entry < to; entry++) {
- rows += (begins - 1 - repetitions[entry]) >>> 31;
+            rows += (begins - 1 - repetitions[entry]) >>> 31;
         }
         return rows;
     }

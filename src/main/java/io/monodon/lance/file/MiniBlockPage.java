@@ -1,6 +1,5 @@
 package io.monodon.lance.file;
 
-import java.util.Arrays;
 import static io.monodon.lance.encoding.Malformed.require;
 
 import io.monodon.lance.batch.LanceSchema;
@@ -12,6 +11,7 @@ import io.monodon.lance.encoding.Malformed;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.PageProto.PageLayout;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -124,7 +124,12 @@ final class MiniBlockPage implements Page {
                 if (entries == null) {
                     codec.decode(chunk.values(), valueCount, bounds[i], bounds[i + 1], out.values());
                 } else {
-                    out.values().gather(entries, decode(bounds[i], bounds[i + 1]).as(FixedValues.class).toIndices());
+                    out.values()
+                            .gather(
+                                    entries,
+                                    decode(bounds[i], bounds[i + 1])
+                                            .as(FixedValues.class)
+                                            .toIndices());
                 }
             }
         }

@@ -1,6 +1,5 @@
 package io.monodon.lance.file;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.ChunkCodec;
 import io.monodon.lance.encoding.FixedValues;
@@ -9,6 +8,7 @@ import io.monodon.lance.proto.PageProto.PageLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -135,12 +135,12 @@ record MiniBlockWriter(CodecChoice codecs, BufferAllocator allocator, PageSink s
             Span span = spans.get(chunk);
             // A row ends with the entry before the one that begins the next.
             int last = Math.min(span.endEntry(), levels.count() - 1);
-            index[2 * chunk] = levels.rowCount(span.firstEntry() + 1, last + 1) + (last < span.endEntry() ? 1 : 0);
+            index[2 * chunk] = levels.rowCount(span.firstEntry() + 1, last + 1) + (last < span.endEntry() ? 1L : 0);
             int lastRow = span.endEntry();
             while (lastRow > span.firstEntry() && lastRow < levels.count() && levels.repetition(lastRow) != beginsRow) {
                 lastRow--;
             }
-            index[2 * chunk + 1] = span.endEntry() - lastRow;
+            index[2 * chunk + 1] = (long) span.endEntry() - lastRow;
         }
         return MemorySegment.ofArray(index);
     }

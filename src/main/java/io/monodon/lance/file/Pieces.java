@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
-import org.apache.arrow.memory.BufferAllocator;
-import io.monodon.lance.encoding.Bytes;
-import java.util.stream.IntStream;
-import java.util.function.IntUnaryOperator;
-import java.util.List;
 import io.monodon.base.Workers;
+import io.monodon.lance.encoding.Bytes;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 
 /// Encodes the chunks or rows of a page, on all cores if the page is large enough to gain from that.
 final class Pieces {

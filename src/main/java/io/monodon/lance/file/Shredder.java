@@ -1,10 +1,10 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.encoding.FixedValues;
-import io.monodon.lance.encoding.Unsigned;
 import io.monodon.lance.encoding.Bitmap;
+import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
+import io.monodon.lance.encoding.Unsigned;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
 import java.util.Arrays;

@@ -9,9 +9,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.encoding.ArrowValues;
+import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
@@ -19,19 +22,23 @@ import io.monodon.lance.file.Blob;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.RandomData;
+import io.monodon.testing.Upstream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -65,19 +72,21 @@ class TableBlobsTest extends TableFixture {
     private BatchStream upload(Field field, List<?> blobs) {
         BufferAllocator allocator = memory.allocator();
         try (Values values = ArrowValues.builder(field, allocator)) {
-            for (Object blob : blobs) {
-                if (values instanceof StructValues struct) {
-                    values.validity().append(blob != null);
-                    append(struct.children().get(0), blob instanceof byte[] data ? data : null);
-                    append(struct.children().get(1), blob instanceof String uri ? uri.getBytes(UTF_8) : null);
-                } else {
-                    append(values, (byte[]) blob);
-                }
-            }
+            blobs.forEach(blob -> appendBlob(values, blob));
             List<FieldVector> columns = List.of(
                     Vectors.integers(ID, blobs.size(), row -> row, allocator),
                     ArrowValues.toVector(values, field, allocator));
             return Batches.stream(new Schema(List.of(ID, field)), List.of(new Batch(columns, blobs.size())));
+        }
+    }
+
+    private static void appendBlob(Values values, Object blob) {
+        if (values instanceof StructValues struct) {
+            values.validity().append(blob != null);
+            append(struct.children().get(0), blob instanceof byte[] data ? data : null);
+            append(struct.children().get(1), blob instanceof String uri ? uri.getBytes(UTF_8) : null);
+        } else {
+            append(values, (byte[]) blob);
         }
     }
 
@@ -128,6 +137,46 @@ class TableBlobsTest extends TableFixture {
             String text = expected == null ? "null" : Base64.getEncoder().encodeToString(expected);
             assertThat(blobs.get(row).asText().equals(text)).as("blob %d", row).isTrue();
         }
+    }
+
+    @Test
+    void blobsMayLieWithinStructsAndLists() {
+        Field holder = RandomData.field("holder", "struct", BLOB);
+        Field list = RandomData.field("list", "list", Fields.named(BLOB, "item"));
+        var columns = new ArrayList<FieldVector>();
+        for (Field field : List.of(holder, list)) {
+            try (Values values = ArrowValues.builder(field, memory.allocator())) {
+                if (values instanceof ListValues lists) {
+                    IntStream.of(2, 2, 3, 3, 3, 6).forEach(lists.offsets()::append);
+                    BLOBS.forEach(blob -> appendBlob(lists.items(), blob));
+                } else {
+                    BLOBS.forEach(blob ->
+                            appendBlob(values.as(StructValues.class).children().getFirst(), blob));
+                }
+                values.fillValidity();
+                columns.add(ArrowValues.toVector(values, field, memory.allocator()));
+            }
+        }
+        Batch batch = new Batch(columns, BLOBS.size());
+        List<List<Object>> written = RandomData.rows(batch);
+        try (BatchStream rows = Batches.stream(new Schema(List.of(holder, list)), List.of(batch))) {
+            Overwrites.create(open(), rows, TableOptions.DEFAULT, memory.execution());
+        }
+        Snapshot table = open().latest();
+        try (Blob blob = new TableBlobs(table, "holder.b").open(3).orElseThrow();
+                FragmentReader fragment = table.open(table.fragments().getFirst());
+                Batch read = Batches.build(
+                        2,
+                        6,
+                        i -> fragment.column(table.schema().fields().get(i))
+                                .read(RowRanges.of(0, 6), memory.allocator()))) {
+            assertThat(blob.size()).isEqualTo(70_000);
+            assertThat(RandomData.rows(read).equals(written)).isTrue();
+        }
+        assertThat(Upstream.query(folder, List.of("table.query()"), memory.allocator())
+                        .getFirst()
+                        .rows())
+                .isEqualTo(RandomData.rows(Queries.run(table, Query.builder().build(), memory.execution())));
     }
 
     @Test

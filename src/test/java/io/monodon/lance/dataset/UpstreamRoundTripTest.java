@@ -17,12 +17,9 @@ import io.monodon.lance.table.TableOptions;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.RandomTables;
 import io.monodon.testing.SameRows;
-import io.monodon.testing.Sdk;
 import io.monodon.testing.Upstream;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -103,11 +100,7 @@ class UpstreamRoundTripTest extends TableFixture {
     @ParameterizedTest
     @MethodSource("cases")
     void weReadUpstreams(FileVersion version, int seed) {
-        Path upload = Upstream.ipcFile(folder.resolve("rows.arrow"), generate(version, seed, false));
-        Sdk.run("""
-                const db = await lancedb.connect(args.folder, { storageOptions: { new_table_data_storage_version: args.version } });
-                await raw.create(db, "t", args.upload);
-                """, Map.of("folder", folder, "upload", upload, "version", version.label()));
+        Upstream.create(folder, version, generate(version, seed, false));
         Snapshot table = open().latest();
         assertThat(table.manifest().fileVersion()).isEqualTo(version);
         SameRows.check(rows(table, null), expected, schema, "the scan");

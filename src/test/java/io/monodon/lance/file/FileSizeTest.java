@@ -8,14 +8,12 @@ import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
-import io.monodon.testing.Sdk;
 import io.monodon.testing.Upstream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
@@ -59,11 +57,7 @@ class FileSizeTest {
         Schema schema = Columns.schemaOf(batch);
         var files = new TestFiles(folder, memory.allocator());
         long ours = files.bytes(files.write(schema, version, List.of(batch))).length;
-        Path upload = Upstream.ipcFile(folder.resolve("rows.arrow"), Batches.stream(schema, List.of(batch)));
-        Sdk.run("""
-                const db = await lancedb.connect(args.folder, { storageOptions: { new_table_data_storage_version: args.version } });
-                await raw.create(db, "t", args.upload);
-                """, Map.of("folder", folder, "upload", upload, "version", version.label()));
+        Upstream.create(folder, version, Batches.stream(schema, List.of(batch)));
         long theirs = new LocalStore(folder)
                 .list("t.lance/data").stream().mapToLong(ObjectInfo::size).sum();
         assertThat(ours).isLessThanOrEqualTo(theirs * 11 / 10);

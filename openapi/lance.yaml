@@ -1184,6 +1184,7 @@ components:
       properties:
         location: {type: string}
         managed_versioning: {type: boolean}
+        storage_options: {$ref: '#/components/schemas/Properties'}
         properties: {$ref: '#/components/schemas/Properties'}
         version: {type: integer}
       required: [location, managed_versioning, properties]
@@ -1192,6 +1193,7 @@ components:
       properties:
         location: {type: string}
         managed_versioning: {type: boolean}
+        storage_options: {$ref: '#/components/schemas/Properties'}
         properties: {$ref: '#/components/schemas/Properties'}
         is_only_declared: {type: boolean}
         table_uri: {type: string}

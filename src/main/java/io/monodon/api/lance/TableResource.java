@@ -109,10 +109,11 @@ public class TableResource {
     }
 
     static ObjectNode encode(TableCreation.Made table) {
-        return Body.reply()
+        ObjectNode reply = Body.reply()
                 .put("location", table.location())
                 .put("managed_versioning", true)
                 .putPOJO("properties", table.properties());
+        return table.storageOptions().isEmpty() ? reply : reply.putPOJO("storage_options", table.storageOptions());
     }
 
     @POST
@@ -120,16 +121,10 @@ public class TableResource {
     public Response describe(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
             OpenTable table = tables.open(call.target(), Action.DESCRIBE);
-            ObjectNode reply = encode(new TableCreation.Made(table.location(), 0, table.properties()));
+            String location = table.store().location();
+            ObjectNode reply = encode(TableCreation.Made.at(table.store(), 0, table.properties()));
             if (call.flag("with_table_uri")) {
-                reply.put(
-                        "table_uri",
-                        table.location().startsWith("/")
-                                ? java.nio.file.Path.of(table.location())
-                                        .toUri()
-                                        .toString()
-                                        .replaceFirst("/$", "")
-                                : table.location());
+                reply.put("table_uri", location.startsWith("/") ? java.nio.file.Path.of(location).toUri().toString().replaceFirst("/$", "") : location);
             }
             // A native client takes a reply without a version to mean a table that it may still write first.
             boolean declared = table.isOnlyDeclared();

@@ -1,9 +1,20 @@
 package io.monodon.lance.table;
 
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+
 /// Who orders a table's commits: storage alone, or a catalog in front of it.
 public interface VersionLog {
     /// Commits straight to storage, as upstream's unmanaged writers do.
-    VersionLog DIRECT = (files, _, path, manifest) -> files.store().putIfAbsent(path, manifest);
+    VersionLog DIRECT = (files, version, path, manifest) -> {
+        try {
+            return files.store().putIfAbsent(path, manifest);
+        } catch (MonodonException e) {
+            throw e.code() == ErrorCode.UNAVAILABLE
+                    ? ErrorCode.COMMIT_UNKNOWN.error("Storage did not say whether version " + version + " was written: " + e.getMessage(), e)
+                    : e;
+        }
+    };
 
     /// Makes the bytes the manifest of a version, at `path` below the branch's folder. Returns false when another
     /// writer took the version, whose manifest is then in storage. Throws `COMMIT_UNKNOWN` when neither is certain.

@@ -1,5 +1,6 @@
 package io.monodon.tables.lance;
 
+import io.monodon.storage.ObjectStore;
 import io.monodon.access.Permit;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Snapshot;
@@ -21,8 +22,8 @@ public record OpenTable(Permit permit, Dataset dataset) {
                 && dataset.branch(null).commits().latest().isEmpty();
     }
 
-    public String location() {
-        return dataset.files().root().location();
+    public ObjectStore store() {
+        return dataset.files().root();
     }
 
     public Map<String, String> properties() {

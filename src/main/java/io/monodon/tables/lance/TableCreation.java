@@ -1,5 +1,8 @@
 package io.monodon.tables.lance;
 
+import io.monodon.storage.S3Endpoint;
+import io.monodon.storage.S3Store;
+import java.util.TreeMap;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -62,7 +65,23 @@ public final class TableCreation {
     }
 
     /// A table that a call made or found. `version` is 0 while it is only declared.
-    public record Made(String location, long version, Map<String, String> properties) {}
+    ///
+    /// @param storageOptions how a native client finds the storage service; it brings its own credentials
+    public record Made(String location, Map<String, String> storageOptions, long version, Map<String, String> properties) {
+        public static Made at(ObjectStore store, long version, Map<String, String> properties) {
+            var options = new TreeMap<String, String>();
+            if (store instanceof S3Store s3) {
+                S3Endpoint endpoint = s3.endpoint();
+                options.put("aws_region", endpoint.region());
+                options.put("aws_virtual_hosted_style_request", Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
+                if (endpoint.url() != null) {
+                    options.put("aws_endpoint", endpoint.url());
+                    options.put("allow_http", Boolean.toString(endpoint.url().startsWith("http:")));
+                }
+            }
+            return new Made(store.location(), options, version, properties);
+        }
+    }
 
     public record Request(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {}
 
@@ -82,8 +101,7 @@ public final class TableCreation {
                 catalog.updateProperties(
                         permit, request.properties(), table.properties().keySet());
             }
-            return new Made(
-                    table.location(),
+            return Made.at(table.store(),
                     written.snapshot().version(),
                     request.properties().isEmpty() ? table.properties() : request.properties());
         }
@@ -110,8 +128,7 @@ public final class TableCreation {
 
     private Made found(Permit permit) {
         OpenTable table = tables.open(permit, null);
-        return new Made(
-                table.location(),
+        return Made.at(table.store(),
                 table.dataset().commits().latest().map(Snapshot::version).orElse(0L),
                 table.properties());
     }
@@ -132,7 +149,7 @@ public final class TableCreation {
         try {
             long version = prepare.get().version();
             committer.commit(TableChange.Create.lance(permit, place, properties, version));
-            return new Made(place.store().location(), version, properties);
+            return Made.at(place.store(), version, properties);
         } catch (RuntimeException e) {
             if (!(e instanceof MonodonException known && known.code() == ErrorCode.COMMIT_UNKNOWN)) {
                 undo.run();
@@ -161,7 +178,7 @@ public final class TableCreation {
     }
 
     static Made declared(TableChange.Create declaration) {
-        return new Made(declaration.claims().getFirst().store().location(), 0, declaration.properties());
+        return Made.at(declaration.claims().getFirst().store(), 0, declaration.properties());
     }
 
     /// Names a dataset that lies under a storage root, with its history. Nothing in it is written.

@@ -1,0 +1,45 @@
+package io.monodon.api.lance;
+
+import java.util.HashMap;
+import io.monodon.testing.Ids;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import io.monodon.testing.Postgres;
+import io.monodon.testing.S3;
+import io.monodon.testing.Server;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/// Two servers that share only a database and a bucket, under a small memory budget.
+class ReplicasIT {
+    @Test
+    void eachReadsTheOthersWritesAndAKeyStaysUnique() throws Exception {
+        PGSimpleDataSource database = Postgres.create();
+        var settings = new HashMap<>(S3.shared().root("default"));
+        settings.putAll(Map.of(
+                "MONODON_DATABASE_URL", database.getUrl(),
+                "MONODON_DATABASE_USER", database.getUser(),
+                "MONODON_DATABASE_PASSWORD", database.getPassword(),
+                "MONODON_ADMIN_KEY", "one-key-for-both-replicas",
+                "MONODON_MEMORY", "256M"));
+        try (Server first = Server.start(settings); Server second = Server.start(settings)) {
+            JsonNode ids = new Remote(first).run("""
+                    const other = await lancedb.connect(`db://${args.name}`, { hostOverride: args.second, apiKey: args.key });
+                    const tables = [await db.createTable("t", numbered(0, 1)), await other.openTable("t")];
+                    for (const id of range(1, 7)) {
+                      await tables[id % 2].add(numbered(id, id + 1));
+                      assert.equal(await tables[1 - (id % 2)].countRows(), id + 1);
+                    }
+                    for (const id of range(7, 10)) {
+                      await Promise.all([...tables, ...tables].map((table) =>
+                        table.mergeInsert("id").whenMatchedUpdateAll().whenNotMatchedInsertAll().execute(numbered(id, id + 1))));
+                    }
+                    const direct = await lancedb.connectNamespace("rest", { uri: args.second, headers: { "x-api-key": args.key } });
+                    assert.equal((await (await post("table/t/describe")).json()).storage_options.aws_endpoint, args.s3.aws_endpoint);
+                    await (await direct.openTable("t", [args.name], { storageOptions: args.s3 })).add(numbered(10, 11));
+                    return ids(tables[0].query());""", Map.of("second", second.url(), "s3", S3.shared().lanceOptions()));
+            assertThat(Ids.of(ids)).containsExactlyInAnyOrderElementsOf(Ids.range(0, 11));
+        }
+    }
+}

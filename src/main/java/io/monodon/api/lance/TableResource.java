@@ -124,7 +124,14 @@ public class TableResource {
             String location = table.store().location();
             ObjectNode reply = encode(TableCreation.Made.at(table.store(), 0, table.properties()));
             if (call.flag("with_table_uri")) {
-                reply.put("table_uri", location.startsWith("/") ? java.nio.file.Path.of(location).toUri().toString().replaceFirst("/$", "") : location);
+                reply.put(
+                        "table_uri",
+                        location.startsWith("/")
+                                ? java.nio.file.Path.of(location)
+                                        .toUri()
+                                        .toString()
+                                        .replaceFirst("/$", "")
+                                : location);
             }
             // A native client takes a reply without a version to mean a table that it may still write first.
             boolean declared = table.isOnlyDeclared();

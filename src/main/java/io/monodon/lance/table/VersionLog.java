@@ -11,7 +11,8 @@ public interface VersionLog {
             return files.store().putIfAbsent(path, manifest);
         } catch (MonodonException e) {
             throw e.code() == ErrorCode.UNAVAILABLE
-                    ? ErrorCode.COMMIT_UNKNOWN.error("Storage did not say whether version " + version + " was written: " + e.getMessage(), e)
+                    ? ErrorCode.COMMIT_UNKNOWN.error(
+                            "Storage did not say whether version " + version + " was written: " + e.getMessage(), e)
                     : e;
         }
     };

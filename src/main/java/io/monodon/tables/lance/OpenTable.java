@@ -1,9 +1,9 @@
 package io.monodon.tables.lance;
 
-import io.monodon.storage.ObjectStore;
 import io.monodon.access.Permit;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.storage.ObjectStore;
 import java.util.Map;
 
 /// A Lance table that a caller has been admitted to.

@@ -1,8 +1,5 @@
 package io.monodon.tables.lance;
 
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
-import java.util.TreeMap;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -29,9 +26,12 @@ import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.S3Endpoint;
+import io.monodon.storage.S3Store;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,13 +67,16 @@ public final class TableCreation {
     /// A table that a call made or found. `version` is 0 while it is only declared.
     ///
     /// @param storageOptions how a native client finds the storage service; it brings its own credentials
-    public record Made(String location, Map<String, String> storageOptions, long version, Map<String, String> properties) {
+    public record Made(
+            String location, Map<String, String> storageOptions, long version, Map<String, String> properties) {
         public static Made at(ObjectStore store, long version, Map<String, String> properties) {
             var options = new TreeMap<String, String>();
             if (store instanceof S3Store s3) {
                 S3Endpoint endpoint = s3.endpoint();
                 options.put("aws_region", endpoint.region());
-                options.put("aws_virtual_hosted_style_request", Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
+                options.put(
+                        "aws_virtual_hosted_style_request",
+                        Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
                 if (endpoint.url() != null) {
                     options.put("aws_endpoint", endpoint.url());
                     options.put("allow_http", Boolean.toString(endpoint.url().startsWith("http:")));
@@ -101,7 +104,8 @@ public final class TableCreation {
                 catalog.updateProperties(
                         permit, request.properties(), table.properties().keySet());
             }
-            return Made.at(table.store(),
+            return Made.at(
+                    table.store(),
                     written.snapshot().version(),
                     request.properties().isEmpty() ? table.properties() : request.properties());
         }
@@ -128,7 +132,8 @@ public final class TableCreation {
 
     private Made found(Permit permit) {
         OpenTable table = tables.open(permit, null);
-        return Made.at(table.store(),
+        return Made.at(
+                table.store(),
                 table.dataset().commits().latest().map(Snapshot::version).orElse(0L),
                 table.properties());
     }

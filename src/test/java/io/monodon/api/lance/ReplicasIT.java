@@ -1,14 +1,15 @@
 package io.monodon.api.lance;
 
-import java.util.HashMap;
-import io.monodon.testing.Ids;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
+import io.monodon.testing.Ids;
 import io.monodon.testing.Postgres;
 import io.monodon.testing.S3;
 import io.monodon.testing.Server;
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /// Two servers that share only a database and a bucket, under a small memory budget.
@@ -23,8 +24,10 @@ class ReplicasIT {
                 "MONODON_DATABASE_PASSWORD", database.getPassword(),
                 "MONODON_ADMIN_KEY", "one-key-for-both-replicas",
                 "MONODON_MEMORY", "256M"));
-        try (Server first = Server.start(settings); Server second = Server.start(settings)) {
-            JsonNode ids = new Remote(first).run("""
+        try (Server first = Server.start(settings);
+                Server second = Server.start(settings)) {
+            JsonNode ids = new Remote(first)
+                    .run("""
                     const other = await lancedb.connect(`db://${args.name}`, { hostOverride: args.second, apiKey: args.key });
                     const tables = [await db.createTable("t", numbered(0, 1)), await other.openTable("t")];
                     for (const id of range(1, 7)) {

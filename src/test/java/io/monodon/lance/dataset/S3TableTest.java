@@ -1,20 +1,21 @@
 package io.monodon.lance.dataset;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.monodon.testing.FaultyProxy;
-import io.monodon.lance.table.FragmentWriter;
-import io.monodon.testing.Ids;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableOptions;
+import io.monodon.testing.FaultyProxy;
+import io.monodon.testing.Ids;
 import io.monodon.testing.S3;
 import io.monodon.testing.Sdk;
-import io.monodon.lance.table.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import io.monodon.lance.table.TableOptions;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /// Tables on S3, 20 ms away, shared with upstream.
 class S3TableTest extends TableFixture {
@@ -22,7 +23,9 @@ class S3TableTest extends TableFixture {
     private final String database = s3.newLocation();
 
     private JsonNode upstreamOnS3(String code) {
-        return Sdk.run("const table = await (await lancedb.connect(args.database, { storageOptions: args.options })).openTable('t');" + code,
+        return Sdk.run(
+                "const table = await (await lancedb.connect(args.database, { storageOptions: args.options })).openTable('t');"
+                        + code,
                 Map.of("database", database, "options", s3.lanceOptions()));
     }
 
@@ -42,9 +45,16 @@ class S3TableTest extends TableFixture {
             }
             theirs.join();
             dataset.createBranch("team/a", dataset.latest(Long.MAX_VALUE));
-            dataset.tags().create("last", Compaction.run(dataset, FragmentWriter.FULL_ROWS, memory.execution()).snapshot());
+            dataset.tags()
+                    .create(
+                            "last",
+                            Compaction.run(dataset, FragmentWriter.FULL_ROWS, memory.execution())
+                                    .snapshot());
 
-            List<Long> expected = Stream.of(Ids.range(8, 100_000), Ids.range(200_000, 200_004), Ids.range(300_000, 300_004)).flatMap(List::stream).toList();
+            List<Long> expected = Stream.of(
+                            Ids.range(8, 100_000), Ids.range(200_000, 200_004), Ids.range(300_000, 300_004))
+                    .flatMap(List::stream)
+                    .toList();
             Snapshot latest = dataset.latest();
             assertThat(ids(latest).stream().sorted().toList()).isEqualTo(expected);
             assertThat(distance.count(() -> ids(latest))).isZero();
@@ -52,7 +62,9 @@ class S3TableTest extends TableFixture {
                     const branch = await (await table.branches()).checkout("team/a");
                     await table.checkout("last");
                     return Promise.all([table, branch].map(async (side) => (await side.query().toArrow()).getChild("id").toArray().sort()));""");
-            assertThat(seen).hasSize(2).allSatisfy(side -> assertThat(Ids.of(side)).isEqualTo(expected));
+            assertThat(seen)
+                    .hasSize(2)
+                    .allSatisfy(side -> assertThat(Ids.of(side)).isEqualTo(expected));
         }
     }
 }

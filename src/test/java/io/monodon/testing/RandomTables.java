@@ -52,7 +52,8 @@ public final class RandomTables {
             "fixed_size_binary:3",
             "fixed_size_binary:300",
             "dict:string:int32:false",
-            "dict:int64:int16:false");
+            "dict:int64:int16:false",
+            "dict:bool:uint8:false");
     private static final List<String> HINTS = List.of(
             "compression=none",
             "compression=lz4",

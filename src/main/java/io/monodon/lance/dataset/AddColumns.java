@@ -6,6 +6,7 @@ import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.Snapshot;
 import java.util.Arrays;
@@ -94,7 +95,9 @@ public final class AddColumns {
                 throw ErrorCode.INVALID_INPUT.error("Column '" + field.getName() + "' already exists");
             }
         }
-        return LanceSchema.of(new Schema(fields), read.manifest().nextFieldId()).fields();
+        LanceSchema added = LanceSchema.of(new Schema(fields), read.manifest().nextFieldId());
+        FileWriter.checkStorable(added, read.manifest().fileVersion());
+        return added.fields();
     }
 
     private static List<LanceField> with(Snapshot read, List<LanceField> added) {

@@ -6,6 +6,7 @@ import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
@@ -60,6 +61,7 @@ public final class Overwrites {
             throw ErrorCode.INVALID_INPUT.error("A table needs at least one column");
         }
         schema.fields().forEach(field -> checkColumnName(field.name()));
+        FileWriter.checkStorable(schema, version);
         return StagedRows.write(dataset.files(), schema, version, upload, execution);
     }
 

@@ -11,7 +11,7 @@ public final class Codecs {
 
     public static ChunkCodec forChunks(Encoding encoding) {
         return switch (encoding.getKindCase()) {
-            case FLAT, FIXED_SIZE_LIST -> fixed(encoding);
+            case FLAT, FIXED_SIZE_LIST, CONSTANT -> fixed(encoding);
             case VARIABLE -> variable(encoding);
             case FSST -> {
                 VariableCodec codes = variable(encoding.getFsst().getCodes());
@@ -57,11 +57,6 @@ public final class Codecs {
             return codec;
         }
         throw unknown();
-    }
-
-    /// The codec of a full-zip page of fixed-size lists that have only null items.
-    public static ValueCodec allNull() {
-        return new AllNullCodec();
     }
 
     /// A guess at how many times larger than stored the decoded values are.

@@ -2,6 +2,7 @@ package io.monodon.lance.encoding;
 
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Finds the distinct values of a page, in order of first use.
@@ -41,7 +42,14 @@ public final class DictionaryEncoder {
 
     /// Fills `entries` and `indices`, unless there are more than `limit` distinct values.
     /// A null gets index 0.
-    public static boolean encode(ByteValues values, int limit, Values entries, FixedValues indices) {
+    public static boolean encode(Values source, int limit, Values entries, FixedValues indices) {
+        if (source instanceof BoolValues bools) {
+            entries.as(BoolValues.class).bits().appendWord(0b10, 2);
+            IntStream.range(0, bools.count())
+                    .forEach(i -> indices.append(bools.bits().get(i) ? 1 : 0));
+            return true;
+        }
+        ByteValues values = source.as(ByteValues.class);
         var encoder = new DictionaryEncoder(values);
         long at = indices.extend(values.count());
         for (int i = 0; i < values.count(); i++) {

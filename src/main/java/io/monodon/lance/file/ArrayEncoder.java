@@ -2,7 +2,6 @@ package io.monodon.lance.file;
 
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.BoolValues;
-import io.monodon.lance.encoding.ByteValues;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.Compressor;
 import io.monodon.lance.encoding.DictionaryEncoder;
@@ -113,7 +112,7 @@ final class ArrayEncoder {
 
     /// The page of a column of a dictionary type, or null if its index cannot tell the values apart.
     @Nullable
-    ArrayLayout typedDictionary(ByteValues values, ArrowType.Int index) {
+    ArrayLayout typedDictionary(Values values, ArrowType.Int index) {
         Values entries = values.newBuilder(null);
         var indices = new FixedValues(index.getBitWidth() / 8, null);
         if (!DictionaryEncoder.encode(values, DictionaryEncoder.capacity(index), entries, indices)) {
@@ -127,7 +126,7 @@ final class ArrayEncoder {
 
     /// The page of a column of strings, or null if it has too many distinct ones.
     @Nullable
-    ArrayLayout stringDictionary(ByteValues values, int mostEntries) {
+    ArrayLayout stringDictionary(Values values, int mostEntries) {
         Values entries = values.newBuilder(null);
         var indices = new FixedValues(1, null);
         if (!DictionaryEncoder.encode(values, mostEntries, entries, indices)) {

@@ -1,7 +1,6 @@
 package io.monodon.lance.file;
 
 import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.encoding.ByteValues;
 import io.monodon.lance.encoding.DictionaryEncoder;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
@@ -77,14 +76,12 @@ final class ArrayLeafWriter extends ArrayColumnWriter {
     private void write(Values page) {
         var encoder = new ArrayEncoder(hints.compressor().orElse(null));
         if (page instanceof StructValues structs) {
-            StorableTypes.checkPacked(field, structs);
+            StorableTypes.checkPacked(field, structs, FileVersion.V2_0);
         }
         DictionaryEncoding dictionary = field.toArrow().getDictionary();
         ArrayLayout layout = dictionary != null
-                ? encoder.typedDictionary(page.as(ByteValues.class), dictionary.getIndexType())
-                : suitsDictionary(page)
-                        ? encoder.stringDictionary(page.as(ByteValues.class), MOST_STRING_ENTRIES)
-                        : null;
+                ? encoder.typedDictionary(page, dictionary.getIndexType())
+                : suitsDictionary(page) ? encoder.stringDictionary(page, MOST_STRING_ENTRIES) : null;
         if (layout != null || dictionary == null) {
             writePage(layout == null ? encoder.encode(page) : layout, page.count(), encoder.buffers());
             return;

@@ -48,6 +48,11 @@ public final class FileWriter implements AutoCloseable {
         }
     }
 
+    /// Fails if a version cannot store a schema, as the first write would.
+    public static void checkStorable(LanceSchema schema, FileVersion version) {
+        schema.fields().forEach(field -> LeafPath.allOf(field, ArrowValues.builder(field.toArrow(), null), version));
+    }
+
     /// Adds the rows of a batch, which stays the caller's. Its vectors follow the schema in order and type.
     public void write(Batch batch) {
         if (batch.columns().size() != writers.size()) {

@@ -33,7 +33,7 @@ final class FullZipPage implements Page {
         this.source = source;
         this.layout = layout;
         layers = new Layers(layout.getLayersList());
-        codec = layout.getValues().hasConstant() ? Codecs.allNull() : Codecs.forValues(layout.getValues());
+        codec = Codecs.forValues(layout.getValues());
         controlWidth = controlWidth(Malformed.bounded(layout.getRepetitionBits(), 15, "the bits of a level")
                 + Malformed.bounded(layout.getDefinitionBits(), 15, "the bits of a level"));
         boolean varies = codec.valueBytes() == ValueCodec.VARIES;

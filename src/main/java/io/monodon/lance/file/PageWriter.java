@@ -107,7 +107,7 @@ final class PageWriter {
         if (structs.children().isEmpty() && !levels.isEmpty()) {
             throw StorableTypes.refusal(field.name(), "is a struct without children that is null or in a list");
         }
-        StorableTypes.checkPacked(field, structs);
+        StorableTypes.checkPacked(field, structs, version);
     }
 
     private boolean suitsDictionary(Values values) {
@@ -124,7 +124,7 @@ final class PageWriter {
         try (Values entries = values.newBuilder(allocator);
                 var indices = new FixedValues(indexWidth, allocator);
                 var block = new Bytes(allocator)) {
-            if (!DictionaryEncoder.encode(values.as(ByteValues.class), mostEntries, entries, indices)) {
+            if (!DictionaryEncoder.encode(values, mostEntries, entries, indices)) {
                 return false;
             }
             ChunkCodec plain = entries instanceof VariableValues strings

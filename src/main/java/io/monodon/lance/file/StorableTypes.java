@@ -5,6 +5,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.ByteValues;
+import io.monodon.lance.encoding.FixedCodec;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
@@ -24,8 +25,9 @@ final class StorableTypes {
         if (field.toArrow().getType() instanceof ArrowType.Map) {
             needsNewest(field, "is a map", version);
         }
-        if (field.toArrow().getDictionary() != null && !(shape instanceof ByteValues)) {
-            throw refusal(field.name(), "is a dictionary of values other than strings, binary values or numbers");
+        if (field.toArrow().getDictionary() != null && !isDictionaryValue(field, shape)) {
+            throw refusal(
+                    field.name(), "is a dictionary of other than strings, binary values, booleans, integers or floats");
         }
         if (shape instanceof VectorValues && !field.children().isEmpty()) {
             needsNewest(field, "is a fixed-size list of structs", version);
@@ -70,18 +72,21 @@ final class StorableTypes {
         }
     }
 
-    /// A packed struct has no place for the nulls of its children.
-    static void checkPacked(LanceField field, StructValues structs) {
+    /// A packed struct has no place for the nulls of its children, nor before version 2.2 for those of their items.
+    static void checkPacked(LanceField field, StructValues structs, FileVersion version) {
         for (Values child : structs.children()) {
-            for (Values part = child; ; part = ((VectorValues) part).items()) {
-                if (part.validity().zeroCount() > 0) {
-                    throw refusal(field.name(), "is a packed struct with a null child");
-                }
-                if (!(part instanceof VectorValues)) {
-                    break;
-                }
+            boolean nullItems =
+                    child instanceof VectorValues && !FixedCodec.of(child).isPlain();
+            if (child.validity().zeroCount() > 0 || (nullItems && version != FileVersion.V2_2)) {
+                throw refusal(field.name(), "is a packed struct with a null child");
             }
         }
+    }
+
+    /// Upstream cannot parse the name of a dictionary type if that of its values has parts of its own.
+    private static boolean isDictionaryValue(LanceField field, Values shape) {
+        return (shape instanceof ByteValues || shape instanceof BoolValues)
+                && field.logicalType().split(":").length == 4;
     }
 
     private static boolean isFixed(Values shape) {

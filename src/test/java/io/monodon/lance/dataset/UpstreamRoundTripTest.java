@@ -1,6 +1,7 @@
 package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
@@ -24,6 +25,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -112,6 +114,14 @@ class UpstreamRoundTripTest extends TableFixture {
                         .toList(),
                 schema,
                 "every seventh row");
+    }
+
+    @Test
+    void aSchemaThatUpstreamCouldNotReadIsRefusedEvenWithoutRows() {
+        var dates = new Schema(List.of(RandomData.field("d", "dict:date32:day:int8:false")));
+        assertThatThrownBy(() -> Overwrites.create(
+                        open(), Batches.stream(dates, List.of()), TableOptions.DEFAULT, memory.execution()))
+                .hasMessageContaining("Lance cannot store column 'd'");
     }
 
     private List<List<Object>> rows(Snapshot table, String filter) {

@@ -175,6 +175,8 @@ class FileShapesTest {
                 RandomData.everyType().findField("map"), FileVersion.V2_1, "is a map, which needs file version 2.2");
         assertRefused(
                 RandomData.field("v", "fixed_size_list:string:2"), FileVersion.V2_2, "items that have no fixed size");
+        assertRefused(
+                RandomData.field("d", "dict:date32:day:int8:false"), FileVersion.V2_2, "is a dictionary of other");
         assertThat(folder).isEmptyDirectory();
     }
 

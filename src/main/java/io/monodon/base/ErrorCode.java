@@ -21,6 +21,8 @@ public enum ErrorCode {
     BRANCH_NOT_FOUND,
     BRANCH_EXISTS,
     INDEX_NOT_FOUND,
+    INDEX_EXISTS,
+    JOB_NOT_FOUND,
     TRANSACTION_NOT_FOUND,
     /// The object exists, but is in no state for this call.
     INVALID_STATE,

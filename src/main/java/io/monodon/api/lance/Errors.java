@@ -30,9 +30,10 @@ final class Errors {
             case TABLE_NOT_FOUND, VIEW_NOT_FOUND -> new Shape(4, 404);
             case TABLE_EXISTS -> new Shape(5, 409, 400);
             case INDEX_NOT_FOUND -> new Shape(6, 404);
+            case INDEX_EXISTS -> new Shape(7, 409, 400);
             case TAG_NOT_FOUND -> new Shape(8, 404, 400);
             case TAG_EXISTS -> new Shape(9, 409, 400);
-            case TRANSACTION_NOT_FOUND -> new Shape(10, 404);
+            case TRANSACTION_NOT_FOUND, JOB_NOT_FOUND -> new Shape(10, 404);
             case VERSION_NOT_FOUND -> new Shape(11, 404, 400);
             case COLUMN_NOT_FOUND -> new Shape(12, 404, 400);
             case INVALID_INPUT, LIMIT_EXCEEDED -> new Shape(13, 400);

@@ -85,6 +85,10 @@ public final class Segment {
         return snapshot.fragments().stream().filter(this::covers).toList();
     }
 
+    public long liveRows() {
+        return fragments().stream().mapToLong(TableFragment::liveRows).sum();
+    }
+
     public ObjectStore folder() {
         return snapshot.files()
                 .folder(TableFiles.INDEXES, snapshot.manifest(), stored.hasBaseId(), stored.getBaseId())

@@ -18,6 +18,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// Keeps a manifest's index entries true through a commit, without understanding the indexes themselves.
 public final class IndexUpkeep {
+    public static final String INTERNAL_PREFIX = "__lance_";
+
     /// The kinds that hold row ids. Others may hold addresses, which a moved row does not keep.
     private static final Pattern BY_ROW_ID =
             Pattern.compile(".*\\.(BTree|Bitmap|LabelList|NGram|Inverted|Vector)IndexDetails");
@@ -37,7 +39,7 @@ public final class IndexUpkeep {
 
     /// Whether an entry is Lance's own bookkeeping rather than a user's index.
     public static boolean isInternal(IndexSegment segment) {
-        return segment.getName().startsWith("__lance_");
+        return segment.getName().startsWith(INTERNAL_PREFIX);
     }
 
     void clear() {
@@ -121,7 +123,7 @@ public final class IndexUpkeep {
         return List.copyOf(segments);
     }
 
-    private static IndexSegment covering(IndexSegment segment, RoaringBitmap fragments) {
+    public static IndexSegment covering(IndexSegment segment, RoaringBitmap fragments) {
         return segment.toBuilder()
                 .setCoverage(ByteString.copyFrom(Bitmaps.encode(fragments)))
                 .build();

@@ -1,0 +1,103 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.index.IndexBuilders;
+import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.IndexedColumn;
+import io.monodon.lance.index.Segment;
+import io.monodon.lance.proto.TableProto.IndexSegment;
+import io.monodon.lance.proto.TransactionProto.CreateIndex;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.IndexUpkeep;
+import io.monodon.lance.table.Snapshot;
+import java.util.List;
+import java.util.Optional;
+
+/// Creates and drops indexes. Other writers are held up only for the commit, and until then the old index serves.
+public final class Indexes {
+    private static final int LONGEST_NAME = 255;
+
+    private Indexes() {}
+
+    /// Hears how a build goes.
+    public interface Watcher {
+        Watcher NONE = new Watcher() {};
+
+        /// The share of the work that is done, from 0 to 1.
+        default void progress(double share) {}
+
+        /// The last chance to stop a commit, by throwing.
+        default void beforeCommit() {}
+    }
+
+    /// Fails if the index cannot be built on this version. It reads no rows.
+    public static IndexedColumn check(Snapshot snapshot, IndexRequest request) {
+        snapshot.manifest().checkWritable();
+        String name = request.name();
+        if (name.isBlank() || name.length() > LONGEST_NAME || name.startsWith(IndexUpkeep.INTERNAL_PREFIX)) {
+            throw ErrorCode.INVALID_INPUT.error("An index's name has 1 to %d characters and does not start with %s"
+                    .formatted(LONGEST_NAME, IndexUpkeep.INTERNAL_PREFIX));
+        }
+        IndexedColumn column = IndexedColumn.named(request.column(), snapshot.schema());
+        IndexBuilders.of(request.kind()).check(request, column);
+        for (Segment segment : segments(snapshot, name)) {
+            if (segment.column().field().id() != column.field().id()) {
+                throw ErrorCode.INDEX_EXISTS.error("Index '%s' already exists on the column '%s'"
+                        .formatted(name, segment.column().name()));
+            }
+        }
+        return column;
+    }
+
+    /// Builds an index over the newest version's rows, in place of any of that name.
+    public static Snapshot create(Dataset dataset, IndexRequest request, Execution execution, Watcher watcher) {
+        Snapshot read = dataset.latest();
+        IndexedColumn column = check(read, request);
+        var segment = NewSegment.build(request, read, read.fragments(), List.of(), execution, watcher);
+        return segment.commit(dataset, latest -> {
+            if (!NewSegment.isSame(column, check(latest, request))) {
+                throw ErrorCode.CONFLICT.error("Column '" + column.name() + "' changed while it was being indexed");
+            }
+            return Optional.of(segments(latest, request.name()));
+        });
+    }
+
+    /// Removes an index from the newest version. Its files stay for the versions before.
+    public static Snapshot drop(Dataset dataset, String name, Cancellation cancellation) {
+        return dataset.change(cancellation, latest -> {
+            List<Segment> segments = segments(latest, name);
+            if (segments.isEmpty()) {
+                throw notFound(name);
+            }
+            return replacing(segments, List.of());
+        });
+    }
+
+    /// The segments of one index, or none.
+    public static List<Segment> segments(Snapshot snapshot, String name) {
+        return Segment.all(snapshot).stream()
+                .filter(segment -> segment.name().equals(name))
+                .toList();
+    }
+
+    public static List<String> names(Snapshot snapshot) {
+        return Segment.all(snapshot).stream()
+                .map(Segment::name)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    static Optional<Change> replacing(List<Segment> removed, List<IndexSegment> added) {
+        var change = CreateIndex.newBuilder().addAllAdded(added);
+        removed.forEach(segment -> change.addRemoved(segment.stored()));
+        return Change.of(Transaction.newBuilder().setCreateIndex(change));
+    }
+
+    static MonodonException notFound(String name) {
+        return ErrorCode.INDEX_NOT_FOUND.error("Index '" + name + "' does not exist");
+    }
+}

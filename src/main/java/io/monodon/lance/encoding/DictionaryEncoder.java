@@ -1,9 +1,12 @@
 package io.monodon.lance.encoding;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
 /// Finds the distinct values of a page, in order of first use.
 public final class DictionaryEncoder {
@@ -12,17 +15,27 @@ public final class DictionaryEncoder {
 
     private static final int SAMPLE = 4096;
 
-    private final ByteValues values;
+    /// A copy of the values, padded so that 8 bytes can be read anywhere.
+    private final byte[] bytes;
+    /// Where each value ends, or null if all have `width` bytes.
+    private final int @Nullable [] ends;
+
+    private final int width;
     /// Random, so that nobody can prepare values that all collide.
     private final long seed = ThreadLocalRandom.current().nextLong();
-    /// Open addressing. A slot holds a value's hash above its number, which counts from 1.
-    private long[] slots = new long[256];
+    /// Open addressing, with three longs a slot: a value's first 8 bytes, its length above its number counted from 1,
+    /// and its hash above where it starts. A short value is thus found without a look at its first use.
+    private long[] slots = new long[3 * 256];
 
-    private int[] firstUses = new int[slots.length / 2];
+    private int mask = 255;
     private int size;
 
     private DictionaryEncoder(ByteValues values) {
-        this.values = values;
+        int total = Math.toIntExact(values.start(values.count()));
+        bytes = new byte[total + Long.BYTES];
+        MemorySegment.copy(values.data().segment(), JAVA_BYTE, 0, bytes, 0, total);
+        ends = values instanceof VariableValues strings ? strings.offsets().ends(0, values.count()) : null;
+        width = (int) values.plainWidth();
     }
 
     /// How many entries an index of this type can tell apart.
@@ -32,97 +45,97 @@ public final class DictionaryEncoder {
 
     /// Whether evenly spread values repeat at all, which is a quick way to rule a dictionary out.
     public static boolean repeats(ByteValues values) {
-        var encoder = new DictionaryEncoder(values);
-        int count = Math.min(SAMPLE, values.count());
-        for (int i = 0; i < count; i++) {
-            encoder.numberOf((int) ((long) i * values.count() / count));
+        int[] picks = new int[Math.min(SAMPLE, values.count())];
+        Arrays.setAll(picks, i -> (int) ((long) i * values.count() / picks.length));
+        ByteValues sample = values.newBuilder(null);
+        sample.gather(values, picks);
+        var encoder = new DictionaryEncoder(sample);
+        for (int i = 0; i < picks.length; i++) {
+            encoder.numberOf(i);
         }
-        return encoder.size < 0.98 * count;
+        return encoder.size < 0.98 * picks.length;
     }
 
-    /// Fills `entries` and `indices`, unless there are more than `limit` distinct values.
-    /// A null gets index 0.
-    public static boolean encode(Values source, int limit, Values entries, FixedValues indices) {
-        if (source instanceof BoolValues bools) {
+    /// Fills `entries` and `indices`, unless there are more than `limit` distinct values. A null gets index 0.
+    public static boolean encode(Values values, int limit, Values entries, FixedValues indices) {
+        int[] numbers = new int[values.count()];
+        if (values instanceof BoolValues bools) {
             entries.as(BoolValues.class).bits().appendWord(0b10, 2);
-            IntStream.range(0, bools.count())
-                    .forEach(i -> indices.append(bools.bits().get(i) ? 1 : 0));
-            return true;
+            Arrays.setAll(numbers, i -> bools.bits().get(i) ? 1 : 0);
+        } else if (!new DictionaryEncoder(values.as(ByteValues.class)).number(values, limit, entries, numbers)) {
+            return false;
         }
-        ByteValues values = source.as(ByteValues.class);
-        var encoder = new DictionaryEncoder(values);
-        long at = indices.extend(values.count());
-        for (int i = 0; i < values.count(); i++) {
-            indices.data()
-                    .set(
-                            at + indices.start(i),
-                            indices.width(),
-                            values.validity().get(i) ? encoder.numberOf(i) : 0);
-            if (encoder.size > limit) {
-                return false;
-            }
-        }
-        for (int i = 0; i < encoder.size; i++) {
-            entries.append(values, encoder.firstUses[i], encoder.firstUses[i] + 1);
+        if (indices.width() == Integer.BYTES) {
+            indices.appendPlain(MemorySegment.ofArray(numbers), 0, numbers.length);
+        } else {
+            Arrays.stream(numbers).forEach(indices::append);
         }
         return true;
     }
 
-    private int numberOf(int index) {
-        long start = values.start(index);
-        long length = values.start(index + 1) - start;
-        long hash = mix(seed + length);
-        for (long done = 0; done < length; done += Long.BYTES) {
-            hash = mix(hash ^ word(start + done, length - done));
-        }
-        int slot = (int) hash & (slots.length - 1);
-        for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-            int number = (int) slots[slot] - 1;
-            if ((int) (slots[slot] >>> 32) == (int) hash && equal(start, length, firstUses[number])) {
-                return number;
+    private boolean number(Values values, int limit, Values entries, int[] numbers) {
+        Bitmap validity = values.validity();
+        for (int i = 0; i < numbers.length && size <= limit; i++) {
+            int known = size;
+            numbers[i] = validity.get(i) ? numberOf(i) : 0;
+            if (size > known) {
+                entries.append(values, i, i + 1);
             }
         }
-        firstUses[size++] = index;
-        slots[slot] = hash << 32 | size;
-        if (size == firstUses.length) {
+        return size <= limit;
+    }
+
+    private int numberOf(int index) {
+        int start = ends == null ? index * width : index == 0 ? 0 : ends[index - 1];
+        int length = ends == null ? width : ends[index] - start;
+        long first = length == 0 ? 0 : word(start, length);
+        long hash = mix(first ^ seed) + length;
+        for (int done = Long.BYTES; done < length; done += Long.BYTES) {
+            hash = mix(hash ^ word(start + done, length - done));
+        }
+        int slot = (int) hash & mask;
+        for (; slots[3 * slot + 1] != 0; slot = (slot + 1) & mask) {
+            if (slots[3 * slot] == first
+                    && slots[3 * slot + 1] >>> 32 == length
+                    && sameAfterFirstWord(start, (int) slots[3 * slot + 2], length)) {
+                return (int) slots[3 * slot + 1] - 1;
+            }
+        }
+        size++;
+        slots[3 * slot] = first;
+        slots[3 * slot + 1] = (long) length << 32 | size;
+        slots[3 * slot + 2] = hash << 32 | start;
+        if (2 * size > mask) {
             grow();
         }
         return size - 1;
     }
 
-    private boolean equal(long start, long length, int other) {
-        long otherStart = values.start(other);
-        boolean same = values.start(other + 1) - otherStart == length;
-        for (long done = 0; same && done < length; done += Long.BYTES) {
-            same = word(start + done, length - done) == word(otherStart + done, length - done);
+    private boolean sameAfterFirstWord(int start, int other, int length) {
+        for (int done = Long.BYTES; done < length; done += Long.BYTES) {
+            if (word(start + done, length - done) != word(other + done, length - done)) {
+                return false;
+            }
         }
-        return same;
+        return true;
     }
 
-    /// Up to 8 of the `left` bytes at an offset.
-    private long word(long offset, long left) {
-        Bytes bytes = values.data();
-        if (offset + Long.BYTES <= bytes.size()) {
-            return bytes.get(offset, Long.BYTES) << (8 * Math.max(0, Long.BYTES - left));
-        }
-        long word = 0;
-        for (int i = 0; i < left; i++) {
-            word = word >>> 8 | bytes.get(offset + i, 1) << 56;
-        }
-        return word;
+    /// Up to 8 of the `left` bytes at an offset, of which there is at least one.
+    private long word(int offset, int left) {
+        return Unsigned.getLong(bytes, offset) << (8 * Math.max(0, Long.BYTES - left));
     }
 
     private void grow() {
         long[] old = slots;
         slots = new long[2 * old.length];
-        firstUses = Arrays.copyOf(firstUses, old.length);
-        for (long entry : old) {
-            if (entry != 0) {
-                int slot = (int) (entry >>> 32) & (slots.length - 1);
-                while (slots[slot] != 0) {
-                    slot = (slot + 1) & (slots.length - 1);
+        mask = 2 * mask + 1;
+        for (int at = 0; at < old.length; at += 3) {
+            if (old[at + 1] != 0) {
+                int slot = (int) (old[at + 2] >>> 32) & mask;
+                while (slots[3 * slot + 1] != 0) {
+                    slot = (slot + 1) & mask;
                 }
-                slots[slot] = entry;
+                System.arraycopy(old, at, slots, 3 * slot, 3);
             }
         }
     }

@@ -9,7 +9,9 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameInputStream;
+import net.jpountz.xxhash.XXHashFactory;
 import org.apache.arrow.flatbuf.BodyCompression;
 import org.apache.arrow.flatbuf.CompressionType;
 import org.apache.arrow.flatbuf.RecordBatch;
@@ -96,7 +98,10 @@ final class IpcBuffers implements AutoCloseable {
             // lz4-java is far faster, but refuses the linked blocks that Arrow C++ writes.
             case CompressionType.LZ4_FRAME ->
                 (frame.get(LZ4_FLAGS) & LZ4_INDEPENDENT_BLOCKS) != 0
-                        ? new LZ4FrameInputStream(bytes)
+                        ? new LZ4FrameInputStream(
+                                bytes,
+                                LZ4Factory.nativeInstance().safeDecompressor(),
+                                XXHashFactory.nativeInstance().hash32())
                         : new FramedLZ4CompressorInputStream(bytes);
             default -> throw Ipc.invalid("compression " + codec + " is unknown");
         };

@@ -23,7 +23,8 @@ public record Compressor(Scheme scheme, int level) {
     /// A guess at how much data shrinks.
     public static final int USUAL_RATIO = 5;
 
-    private static final LZ4Factory LZ4_FACTORY = LZ4Factory.fastestInstance();
+    /// Asked for the fastest, the library gives its slow Java code to any class loader but the system's.
+    private static final LZ4Factory LZ4_FACTORY = LZ4Factory.nativeInstance();
     private static final long ZSTD_MAGIC = 0xFD2FB528L;
     private static final int LZ4_BEST_RATIO = 255;
     private static final int ZSTD_BEST_RATIO = 32 << 10;

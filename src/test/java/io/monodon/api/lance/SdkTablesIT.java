@@ -199,6 +199,27 @@ class SdkTablesIT {
     }
 
     @Test
+    void aPassedTimeoutEndsAQueryAndAMergeWithNothingChanged() {
+        remote.run("""
+                const table = await db.createTable("t", numbered(0, 10));
+                const expired = { "x-request-timeout-ms": "0" };
+                const upload = arrow.tableToIPC(arrow.tableFromJSON(numbered(10, 11)), "stream");
+                assert.equal((await post("table/t/query/", { filter: "id > 3" }, expired)).status, 408);
+                assert.equal((await post("table/t/merge_insert/?on=id&when_not_matched_insert_all=true", upload, expired)).status, 408);
+                assert.equal((await post("table/t/query/", {}, { "x-request-timeout-ms": "60000" })).headers.get("x-lancedb-version"), "1");
+                assert.equal(await table.countRows(), 10);""");
+    }
+
+    @Test
+    void anUploadMayReorderOmitAndWidenItsColumns() {
+        remote.run("""
+                const table = await db.createTable("t", [{ id: 1, text: "a", note: "x" }]);
+                const upload = new arrow.Table({ text: arrow.vectorFromArray(["b"], new arrow.Utf8()), id: arrow.makeVector(Int32Array.of(2)) });
+                assert.equal((await post("table/t/insert/", arrow.tableToIPC(upload, "stream"))).status, 200);
+                assert.deepEqual(await rows(table.query().where("id = 2")), [{ id: 2, text: "b", note: null }]);""");
+    }
+
+    @Test
     void badInputNamesItsCauseAndChangesNothing() {
         remote.run("""
                 const table = await db.createTable("t", [{ id: 1, vector: [1, 2] }]);

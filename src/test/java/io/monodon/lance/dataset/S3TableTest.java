@@ -30,6 +30,16 @@ class S3TableTest extends TableFixture {
     }
 
     @Test
+    void aCallerWhoHasSeenANewerVersionGetsItAtOnce() {
+        Dataset reader = open(s3.open(database + "/t.lance"));
+        Ids.create(reader, 0, 1, TableOptions.DEFAULT, memory.execution());
+        Dataset writer = open(s3.open(database + "/t.lance"));
+        for (int id = 1; id < 4; id++) {
+            assertThat(ids(reader.latest(append(writer, id, id + 1).version()))).isEqualTo(Ids.range(0, id + 1));
+        }
+    }
+
+    @Test
     void bothSidesWriteOneTableAndWarmReadsAskNothing() throws Exception {
         try (var distance = new FaultyProxy(s3.port(), Duration.ofMillis(20))) {
             Dataset dataset = open(s3.open(database + "/t.lance", distance.url(), 64 << 20));

@@ -1,6 +1,8 @@
 package io.monodon.base;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /// A flag and a deadline that long work checks between batches. Work is never interrupted, because an interrupt
@@ -24,6 +26,22 @@ public final class Cancellation {
 
     public void cancel() {
         cancelled = true;
+    }
+
+    /// Takes a lock, waiting no longer than the deadline.
+    public void lock(Lock lock) {
+        if (timeout == null) {
+            lock.lock();
+            return;
+        }
+        try {
+            while (!lock.tryLock(timeout.toNanos() - (System.nanoTime() - started), TimeUnit.NANOSECONDS)) {
+                check();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw ErrorCode.CANCELLED.error("The request was cancelled", e);
+        }
     }
 
     /// Throws once the work is cancelled or past its deadline.

@@ -7,7 +7,7 @@ import org.apache.arrow.memory.RootAllocator;
 /// One total, of which a quarter is for caches and the rest for the Arrow buffers of running work.
 public final class MemoryBudget implements AutoCloseable {
     /// What admission sets aside for a request, so that a crowd is refused rather than starved.
-    private static final long RESERVATION = 4L << 20;
+    private static final long RESERVATION = 1L << 20;
 
     private final long cacheBytes;
     private final BufferAllocator work;
@@ -28,6 +28,16 @@ public final class MemoryBudget implements AutoCloseable {
         } catch (OutOfMemoryException e) {
             throw ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", e);
         }
+    }
+
+    /// The error for work that ran out of memory and has freed its own. Only if others hold much is a retry of use.
+    public MonodonException explain(OutOfMemoryException failure) {
+        return work.getAllocatedMemory() > work.getLimit() / 8
+                ? ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", failure)
+                : ErrorCode.LIMIT_EXCEEDED.error(
+                        "The request needs more than the server's " + (work.getLimit() >> 20)
+                                + " MiB of working memory; send smaller batches, or raise MONODON_MEMORY",
+                        failure);
     }
 
     @Override

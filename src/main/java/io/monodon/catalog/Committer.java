@@ -76,6 +76,13 @@ public final class Committer {
                 Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
     }
 
+    /// Records that storage has fallen behind a settled version, as when a registered table was made anew there.
+    public void rewind(Permit permit, long settled, long version) {
+        UUID id = permit.entry(Kind.LANCE_TABLE).id();
+        var _ = database.write(
+                Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version = ?", version, id, settled));
+    }
+
     private long finishAll(Permit permit) {
         UUID id = permit.entry().id();
         long head = permit.entry().version();

@@ -80,7 +80,9 @@ public final class Locations {
     public Reservation resume(Permit permit, String location, String earlier) {
         Reservation place = adopt(permit, location);
         boolean given = place.store().location().endsWith("/" + earlier)
-                && generated(permit, earlier).location().equals(place.store().location());
+                && generated(permit, earlier).location().equals(place.store().location())
+                // A Lance table that was deregistered leaves a folder of such a name too.
+                && place.store().firstNames("_versions", 1).isEmpty();
         return new Reservation(place.id(), place.store(), !given);
     }
 

@@ -20,6 +20,7 @@ public final class StorageRoots {
     public static final String DEFAULT = "default";
 
     private static final int LONGEST_LOCATION = 1024;
+    private static final int LONGEST_FILE_NAME = 255;
     private static final Pattern LOCAL = Pattern.compile("(?:file:(?://)?)?(/.*)");
     private static final Pattern S3 = Pattern.compile("s3[an]?://([^/].*)");
 
@@ -96,7 +97,11 @@ public final class StorageRoots {
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
             return path.toRealPath();
         }
-        return resolveLinks(requireNonNull(path.getParent()))
-                .resolve(ObjectStore.checked(path.getFileName().toString()));
+        Path parent = resolveLinks(requireNonNull(path.getParent()));
+        String name = ObjectStore.checked(path.getFileName().toString());
+        if (Files.isRegularFile(parent) || name.getBytes(UTF_8).length > LONGEST_FILE_NAME) {
+            throw new IOException("it leads through a file, or has a part of over " + LONGEST_FILE_NAME + " bytes");
+        }
+        return parent.resolve(name);
     }
 }

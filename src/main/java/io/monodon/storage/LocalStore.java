@@ -199,7 +199,8 @@ public final class LocalStore implements ObjectStore {
         return new ObjectInfo(
                 root.relativize(file).toString(),
                 attributes.size(),
-                attributes.lastModifiedTime().toInstant());
+                attributes.lastModifiedTime().toInstant(),
+                "");
     }
 
     private void walk(String action, String folder, Walker walker) {

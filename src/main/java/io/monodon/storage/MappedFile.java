@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -44,6 +45,16 @@ final class MappedFile implements StoredFile {
     @Override
     public boolean isMapped() {
         return true;
+    }
+
+    @Override
+    public boolean hasShrunk() {
+        try {
+            return Files.size(Path.of(name)) < size();
+        } catch (IOException _) {
+            // A deleted file keeps its bytes for as long as it is mapped.
+            return false;
+        }
     }
 
     @Override

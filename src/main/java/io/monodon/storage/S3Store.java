@@ -81,7 +81,8 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public Optional<ObjectInfo> stat(String path) {
-        return head(key(path)).map(head -> new ObjectInfo(path, head.contentLength(), head.lastModified()));
+        return head(key(path))
+                .map(head -> new ObjectInfo(path, head.contentLength(), head.lastModified(), head.eTag()));
     }
 
     @Override
@@ -93,7 +94,10 @@ public final class S3Store implements ObjectStore {
                         // Consoles and Hadoop mark folders with empty objects.
                         .filter(object -> !object.key().endsWith("/"))
                         .map(object -> new ObjectInfo(
-                                object.key().substring(prefix.length()), object.size(), object.lastModified()))
+                                object.key().substring(prefix.length()),
+                                object.size(),
+                                object.lastModified(),
+                                object.eTag()))
                         .forEach(objects::add));
         return objects;
     }

@@ -24,6 +24,11 @@ public interface StoredFile extends AutoCloseable {
     /// Whether a read is only a slice of mapped memory, so that planning small reads gains nothing.
     boolean isMapped();
 
+    /// Whether the file has been cut short since it was opened. Touching a mapping past its file's end kills the JVM.
+    default boolean hasShrunk() {
+        return false;
+    }
+
     @Override
     void close();
 

@@ -26,6 +26,11 @@ final class Errors {
             // The rest are how Iceberg's library refuses a request.
             case CommitFailedException _, RetryableValidationException _ ->
                 Reply.error(409, "CommitFailedException", message);
+            case NumberFormatException _ ->
+                Reply.error(
+                        400,
+                        "BadRequestException",
+                        "A property or parameter that must be a number is not one. " + message);
             case ValidationException _,
                     IllegalArgumentException _,
                     IllegalStateException _,

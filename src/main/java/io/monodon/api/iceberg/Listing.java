@@ -28,7 +28,7 @@ final class Listing {
         if (limit < 1) {
             throw ErrorCode.INVALID_INPUT.error("The page size must be positive, not " + limit);
         }
-        String after = token == null ? null : new String(Base64.getUrlDecoder().decode(token), UTF_8);
+        String after = token == null ? null : nameIn(token);
         List<String> found = source.list(after, Math.clamp(limit + 1L, 1, Integer.MAX_VALUE));
         children = found.subList(0, Math.min(limit, found.size()));
         nextToken = found.size() > limit
@@ -76,5 +76,13 @@ final class Listing {
             json.writeStringField("next-page-token", nextToken);
             json.writeEndObject();
         }));
+    }
+
+    private static String nameIn(String token) {
+        try {
+            return new String(Base64.getUrlDecoder().decode(token), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.INVALID_INPUT.error("The page token is not one that this server gave", e);
+        }
     }
 }

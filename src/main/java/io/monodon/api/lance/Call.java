@@ -178,7 +178,8 @@ final class Call {
 
     private static Duration duration(String text) {
         try {
-            return requireNonNull(DurationConverter.parseDuration(text));
+            return Duration.ofNanos(
+                    requireNonNull(DurationConverter.parseDuration(text)).toNanos());
         } catch (RuntimeException e) {
             throw ErrorCode.INVALID_INPUT.error(
                     "'timeout' must be a duration such as 30s or 5m, not '" + text + "'", e);

@@ -5,7 +5,6 @@ import io.monodon.base.MonodonException;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import org.apache.arrow.memory.OutOfMemoryException;
 import org.jboss.logging.Logger;
 
 /// Failures as the Lance protocols report them: a status, and a body with a message and a numeric code.
@@ -53,12 +52,9 @@ final class Errors {
     }
 
     static Response reply(Exception failure, RoutingContext request) {
-        MonodonException error = switch (failure) {
-            case MonodonException known -> known;
-            case OutOfMemoryException full ->
-                ErrorCode.OVERLOADED.error("The server's memory budget cannot hold this request now", full);
-            default -> ErrorCode.INTERNAL.error("The server failed; its log has the cause", failure);
-        };
+        MonodonException error = failure instanceof MonodonException known
+                ? known
+                : ErrorCode.INTERNAL.error("The server failed; its log has the cause", failure);
         Shape shape = shapeOf(error.code());
         if (shape.status() >= 500 || error.code() == ErrorCode.COMMIT_UNKNOWN) {
             LOG.errorf(

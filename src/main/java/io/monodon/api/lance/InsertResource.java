@@ -1,6 +1,8 @@
 package io.monodon.api.lance;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Written;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
@@ -14,6 +16,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /// Inserts, whole or in parts.
 @Path("/v1")
@@ -40,13 +43,16 @@ public class InsertResource {
         return Call.answer(request, call -> {
             OpenTable table = tables.open(call.target(), Action.WRITE);
             boolean overwrite = call.choice("mode", Mode.APPEND) == Mode.OVERWRITE;
+            if (call.findParam("upload_id").isPresent()) {
+                String part = call.findParam("upload_part_id")
+                        .orElseGet(() -> UUID.randomUUID().toString());
+                BiConsumer<BatchStream, Execution> write = uploads.beginPart(table, uploadId(call), part, overwrite);
+                return work.withUpload(call, rows, (upload, execution) -> {
+                    write.accept(upload, execution);
+                    return Map.of("version", table.dataset().latest().version());
+                });
+            }
             return work.withUpload(call, rows, (upload, execution) -> {
-                if (call.findParam("upload_id").isPresent()) {
-                    String part = call.findParam("upload_part_id")
-                            .orElseGet(() -> UUID.randomUUID().toString());
-                    uploads.addPart(table, uploadId(call), part, overwrite, upload, execution);
-                    return Body.reply().put("version", table.dataset().latest().version());
-                }
                 Written written = uploads.insert(table, overwrite, upload, execution);
                 return Replies.committed(written.snapshot()).put("num_inserted_rows", written.rowCount());
             });

@@ -15,7 +15,9 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
+import java.util.List;
 import java.util.function.BiFunction;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /// Reading rows: queries, counts and plans.
 @Path("/v1")
@@ -45,13 +47,18 @@ public class QueryResource {
     /// Sends and closes a result. Clients of both dialects expect a file; one that reads as it goes can ask for a
     /// stream.
     static Response send(Call call, BatchStream result) {
-        boolean stream =
-                call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
+        // A file has one dictionary a column, which the values of many appends can overflow.
+        boolean stream = (call.isFromSdk() && hasDictionary(result.schema().getFields()))
+                || call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
         try (result) {
             return stream
                     ? ReplyStream.send(call, 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))
                     : ReplyStream.send(call, 200, ARROW_FILE, output -> Ipc.writeFile(result, output));
         }
+    }
+
+    private static boolean hasDictionary(List<Field> fields) {
+        return fields.stream().anyMatch(field -> field.getDictionary() != null || hasDictionary(field.getChildren()));
     }
 
     @POST

@@ -2,6 +2,7 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Tags;
 import io.monodon.model.Action;
@@ -37,11 +38,16 @@ public class RefResource {
     @POST
     @Path("table/{id}/tags/version")
     public Response readTag(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> encode(
-                        open(call, Action.DESCRIBE).tags().read(call.body().text("tag"))));
+        return Call.answer(request, json, call -> {
+            String name = call.body().text("tag");
+            Tags.Tag tag = open(call, Action.DESCRIBE).tags().read(name);
+            // The SDK drops the branch from this reply, and would read that version number of main.
+            if (call.isFromSdk() && tag.branch() != null) {
+                throw ErrorCode.INVALID_INPUT.error("Tag '%s' is on branch '%s': check out version %d of that branch"
+                        .formatted(name, tag.branch(), tag.version()));
+            }
+            return encode(tag);
+        });
     }
 
     @POST

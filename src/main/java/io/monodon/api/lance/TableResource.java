@@ -3,6 +3,8 @@ package io.monodon.api.lance;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Json;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.TableStatistics;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -23,6 +25,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /// The life of a table: making, describing, renaming and removing it.
@@ -54,6 +57,9 @@ public class TableResource {
                             call.jsonParam("properties"));
                     TableCreation.Made table =
                             creation.create(wanted, call.jsonParam("storage_options"), upload, execution);
+                    if (call.isFromSdk() && wanted.mode() == CreateMode.EXIST_OK) {
+                        checkSameColumns(call, LanceSchema.of(upload.schema()));
+                    }
                     return encode(table).put("version", table.version());
                 }));
     }
@@ -101,6 +107,18 @@ public class TableResource {
                     .orElseGet(call::latest);
             return encode(creation.shallowClone(call.caller(), newName(call), body.text("source_location"), pin));
         });
+    }
+
+    /// Embedded LanceDB opens an existing table in place of a new one only if their columns agree.
+    private void checkSameColumns(Call call, LanceSchema wanted) {
+        Function<LanceSchema, List<String>> columns =
+                schema -> schema.fields().stream().map(LanceField::toString).toList();
+        LanceSchema existing =
+                tables.open(call.target(), Action.DESCRIBE).dataset().latest().schema();
+        if (!columns.apply(existing).equals(columns.apply(wanted))) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The given schema " + wanted + " does not match the existing table's, " + existing);
+        }
     }
 
     private Name newName(Call call) {

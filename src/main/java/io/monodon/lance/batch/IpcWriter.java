@@ -111,8 +111,8 @@ final class IpcWriter {
         BufferAllocator allocator = batch.column(0).getAllocator();
         int half = batch.rowCount() / 2;
         if (file || half == 0) {
-            throw ErrorCode.LIMIT_EXCEEDED.error(
-                    "A dictionary column has more distinct values than its keys can number");
+            throw ErrorCode.LIMIT_EXCEEDED.error("A dictionary column has more distinct values than its keys can number"
+                    + (file ? " in one Arrow file; ask for an Arrow stream" : ""));
         }
         try (Batch first = Batches.slice(batch, 0, half, allocator);
                 Batch second = Batches.slice(batch, half, batch.rowCount() - half, allocator)) {

@@ -76,6 +76,7 @@ public final class LogicalTypes {
         String name = switch (field.getType()) {
             case ArrowType.Utf8View _ -> "string";
             case ArrowType.BinaryView _ -> "binary";
+            case ArrowType.Decimal type when !isValid(type) -> null;
             case ArrowType.Decimal type ->
                 "decimal:%d:%d:%d".formatted(type.getBitWidth(), type.getPrecision(), type.getScale());
             case ArrowType.Timestamp type ->
@@ -90,6 +91,11 @@ public final class LogicalTypes {
             throw unsupported(field);
         }
         return name;
+    }
+
+    private static boolean isValid(ArrowType.Decimal type) {
+        int mostDigits = type.getBitWidth() == 128 ? 38 : type.getBitWidth() == 256 ? 76 : 0;
+        return type.getPrecision() >= 1 && type.getPrecision() <= mostDigits && type.getScale() <= type.getPrecision();
     }
 
     private static String itemName(Field list) {

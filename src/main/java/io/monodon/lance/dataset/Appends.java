@@ -30,6 +30,7 @@ public final class Appends {
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {
+        rows.checkPresent(dataset.files());
         var ours = new Waiting(rows);
         WriteQueue queue = dataset.queue();
         queue.appends().add(ours);

@@ -104,7 +104,7 @@ public final class Dataset {
     /// empty.
     public Snapshot change(Cancellation cancellation, Function<Snapshot, Optional<Change>> plan) {
         WriteQueue queue = queue();
-        queue.turn().lock();
+        cancellation.lock(queue.turn());
         try {
             for (int redo = 0; redo < MOST_REDOS; redo++) {
                 cancellation.check();

@@ -23,7 +23,7 @@ public final class Engine implements AutoCloseable {
     ///
     /// @param elsewhere opens a location outside the table that a manifest names, or refuses to
     public Dataset open(ObjectStore root, Function<String, ObjectStore> elsewhere, VersionLog log) {
-        return new Dataset(this, new TableFiles(root, null, elsewhere, cache), log, null);
+        return new Dataset(this, new TableFiles(root, log.identity(), null, elsewhere, cache), log, null);
     }
 
     /// A table that has no catalog and no files outside its folder.

@@ -44,6 +44,7 @@ public final class Overwrites {
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows, Cancellation cancellation) {
+        rows.checkPresent(dataset.files());
         return rows.committing(
                 dataset.files(),
                 () -> dataset.change(cancellation, read -> {

@@ -12,6 +12,7 @@ import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
+import io.monodon.storage.ObjectStore;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Supplier;
@@ -40,12 +41,29 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
                 .build();
     }
 
+    /// A branch that is deleted takes these files along, and another may since have been given its name.
+    void checkPresent(TableFiles files) {
+        ObjectStore data = files.store().child(TableFiles.DATA);
+        if (files.branch() != null
+                && fragments.stream()
+                        .anyMatch(fragment ->
+                                data.stat(fragment.getFiles(0).getPath()).isEmpty())) {
+            throw ErrorCode.BRANCH_NOT_FOUND.error(
+                    "Branch '" + files.branch() + "' was deleted during the upload; no rows were added");
+        }
+    }
+
     /// Runs a commit of these rows, and deletes their files if it is certain not to have applied.
     Snapshot committing(TableFiles files, Supplier<Snapshot> commit) {
         try {
             return commit.get();
         } catch (MonodonException e) {
-            if (EnumSet.of(ErrorCode.CONFLICT, ErrorCode.TABLE_EXISTS, ErrorCode.TIMED_OUT, ErrorCode.CANCELLED)
+            if (EnumSet.of(
+                            ErrorCode.CONFLICT,
+                            ErrorCode.TABLE_EXISTS,
+                            ErrorCode.TABLE_NOT_FOUND,
+                            ErrorCode.TIMED_OUT,
+                            ErrorCode.CANCELLED)
                     .contains(e.code())) {
                 FragmentWriter.discard(files, fragments);
             }

@@ -190,6 +190,11 @@ public final class FileReader extends Shared {
         return inTail >= 0 ? tail.asSlice(inTail, range.length()) : file.read(range.position(), range.length());
     }
 
+    /// See [StoredFile#hasShrunk].
+    public boolean hasShrunk() {
+        return file.hasShrunk();
+    }
+
     @Override
     protected void release() {
         file.close();

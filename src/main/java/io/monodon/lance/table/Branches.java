@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 /// A table's branches. Each is a shallow clone under `tree/`, with a file that records where it began.
 public final class Branches {
     private static final List<String> OWN_FOLDERS = List.of(
-            ManifestNaming.FOLDER, TableFiles.TRANSACTIONS, TableFiles.DELETIONS, TableFiles.INDEXES, TableFiles.DATA);
+            ManifestNaming.FOLDER,
+            TableFiles.TRANSACTIONS,
+            TableFiles.DELETIONS,
+            TableFiles.INDEXES,
+            TableFiles.UPLOADS,
+            TableFiles.DATA);
 
     private final TableFiles files;
     private final RefFolder refs;

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
 import io.monodon.lance.file.FileReader;
 import io.monodon.storage.ObjectStore;
+import java.time.Duration;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class TableCache implements AutoCloseable {
     /// A process may hold about 65,000 mappings, so each open file weighs at least this share of the cache.
     private static final int MOST_OPEN_FILES = 16_000;
+    /// A file that was deleted behind our back holds its disk space until it is closed.
+    private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
     /// Decoded messages take several times their stored size.
     private static final int DECODED_BYTES_PER_STORED = 8;
 
@@ -26,6 +30,8 @@ public final class TableCache implements AutoCloseable {
         leastReaderBytes = bytes / 2 / MOST_OPEN_FILES;
         readers = Caffeine.newBuilder()
                 .maximumWeight(bytes / 2)
+                .expireAfterAccess(LONGEST_IDLE)
+                .scheduler(Scheduler.systemScheduler())
                 .executor(Runnable::run)
                 .<String, Weighed<FileReader>>weigher((_, reader) -> reader.weight())
                 .evictionListener(
@@ -42,7 +48,11 @@ public final class TableCache implements AutoCloseable {
     public FileReader reader(ObjectStore store, String path, long size) {
         String key = store.location() + "/" + path;
         Weighed<FileReader> cached = readers.getIfPresent(key);
-        if (cached != null && cached.value().tryRetain()) {
+        if (cached != null && cached.value().hasShrunk()) {
+            if (readers.asMap().remove(key, cached)) {
+                cached.value().close();
+            }
+        } else if (cached != null && cached.value().tryRetain()) {
             // A reader grows as it decodes the metadata of more columns.
             if (cached.value().retainedBytes() > 2 * cached.bytes()) {
                 readers.asMap().replace(key, cached, weigh(cached.value()));

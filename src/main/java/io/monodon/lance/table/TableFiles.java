@@ -12,18 +12,24 @@ import org.jspecify.annotations.Nullable;
 /// Where one branch of a table keeps its files, as one caller may reach them.
 ///
 /// @param root the table's folder
+/// @param identity tells this table from an earlier one at the same location
 /// @param branch null for main
 /// @param elsewhere opens a location outside the table that a manifest names, or refuses to
 public record TableFiles(
-        ObjectStore root, @Nullable String branch, Function<String, ObjectStore> elsewhere, TableCache cache) {
+        ObjectStore root,
+        String identity,
+        @Nullable String branch,
+        Function<String, ObjectStore> elsewhere,
+        TableCache cache) {
     public static final String DATA = "data";
     public static final String DELETIONS = "_deletions";
     public static final String TRANSACTIONS = "_transactions";
     public static final String INDEXES = "_indices";
+    public static final String UPLOADS = "_uploads";
     public static final String BRANCHES = "tree";
 
     public TableFiles onBranch(@Nullable String other) {
-        return new TableFiles(root, other == null ? null : RefNames.branch(other), elsewhere, cache);
+        return new TableFiles(root, identity, other == null ? null : RefNames.branch(other), elsewhere, cache);
     }
 
     /// The branch's own folder.

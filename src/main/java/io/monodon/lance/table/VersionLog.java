@@ -21,6 +21,11 @@ public interface VersionLog {
     /// writer took the version, whose manifest is then in storage. Throws `COMMIT_UNKNOWN` when neither is certain.
     boolean publish(TableFiles files, long version, String path, byte[] manifest);
 
+    /// What tells the table from an earlier one at the same location, if the log knows.
+    default String identity() {
+        return "";
+    }
+
     /// A version that the branch is known to have reached, so that a cached older one will not do.
     default long knownVersion(TableFiles files) {
         return 0;

@@ -23,16 +23,18 @@ public final class Versions {
 
     private final TableFiles files;
     private final ObjectStore store;
+    private final HeadKey headKey;
 
     public Versions(TableFiles files) {
         this.files = files;
         store = files.store();
+        headKey = new HeadKey(store.location(), files.identity());
     }
 
     /// The newest version, if there is one. An object store is asked only once a second, unless the cached version
     /// is below `atLeast`.
     public Optional<Manifest> latest(long atLeast) {
-        Head known = files.cache().find(new HeadKey(store.location()), Head.class);
+        Head known = files.cache().find(headKey, Head.class);
         OptionalLong stamp = store.changeStamp(ManifestNaming.FOLDER);
         if (known != null && known.manifest().version() >= atLeast && stillHolds(known, stamp)) {
             return Optional.of(known.manifest());
@@ -96,18 +98,18 @@ public final class Versions {
 
     /// Drops what is cached of the newest version, after a change that did not go through a commit.
     public void forget() {
-        files.cache().drop(new HeadKey(store.location()));
+        files.cache().drop(headKey);
     }
 
     private Manifest keep(Head head) {
-        return files.cache()
-                .keep(new HeadKey(store.location()), head, head.info().size())
-                .manifest();
+        return files.cache().keep(headKey, head, head.info().size()).manifest();
     }
 
     public Optional<Manifest> find(long version) {
-        Head head = files.cache().find(new HeadKey(store.location()), Head.class);
+        Head head = files.cache().find(headKey, Head.class);
+        // Another process can delete a branch and make it again at any moment.
         if (head != null
+                && files.branch() == null
                 && head.manifest().version() == version
                 && stillHolds(head, store.changeStamp(ManifestNaming.FOLDER))) {
             return Optional.of(head.manifest());
@@ -208,7 +210,7 @@ public final class Versions {
 
     private record TimeKey(String location, ObjectInfo file) {}
 
-    private record HeadKey(String location) {}
+    private record HeadKey(String location, String identity) {}
 
     private record ManifestKey(String location, ObjectInfo file) {}
 }

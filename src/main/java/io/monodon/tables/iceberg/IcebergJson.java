@@ -8,13 +8,17 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.iceberg.rest.RESTMessage;
 import org.apache.iceberg.rest.RESTSerializers;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 
 /// JSON as Iceberg's REST protocol spells it.
 public final class IcebergJson {
@@ -38,7 +42,9 @@ public final class IcebergJson {
     /// Parses a request's body, and validates it if it is one of Iceberg's.
     public static <T> T read(byte[] body, Class<T> type) {
         try {
-            T request = MAPPER.readValue(body, type);
+            T request = type == CreateTableRequest.class
+                    ? MAPPER.treeToValue(withIds(MAPPER.readTree(body)), type)
+                    : MAPPER.readValue(body, type);
             if (request == null) {
                 throw ErrorCode.INVALID_INPUT.error("The request has no body");
             }
@@ -51,6 +57,17 @@ public final class IcebergJson {
         } catch (IOException | RuntimeException e) {
             throw ErrorCode.INVALID_INPUT.error(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    /// The specification leaves these ids to the server, but Iceberg's parser insists on them.
+    private static JsonNode withIds(JsonNode creation) {
+        if (creation.get("partition-spec") instanceof ObjectNode spec) {
+            spec.putIfAbsent("spec-id", IntNode.valueOf(0));
+        }
+        if (creation.get("write-order") instanceof ObjectNode order) {
+            order.putIfAbsent("order-id", IntNode.valueOf(order.path("fields").isEmpty() ? 0 : 1));
+        }
+        return creation;
     }
 
     public static byte[] bytes(Object value) {

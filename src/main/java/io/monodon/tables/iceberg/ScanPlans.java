@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Locations;
 import io.monodon.db.ScanPage;
 import io.monodon.model.Action;
@@ -117,6 +118,9 @@ public final class ScanPlans {
         }
         if (request.snapshotId() == null) {
             return refine(open.apply(metadata).newScan(), request);
+        }
+        if (metadata.snapshot(request.snapshotId()) == null) {
+            throw ErrorCode.INVALID_INPUT.error("Table " + name + " has no snapshot " + request.snapshotId());
         }
         if (request.useSnapshotSchema()) {
             return refine(open.apply(metadata).newScan().useSnapshot(request.snapshotId()), request);

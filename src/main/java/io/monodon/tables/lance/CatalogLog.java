@@ -41,6 +41,11 @@ final class CatalogLog implements VersionLog {
                 permit, new TableChange.Manifest(files.branch(), version, files.prefix() + path, manifest));
     }
 
+    @Override
+    public String identity() {
+        return permit.entry().id().toString();
+    }
+
     /// The catalog keeps no head for a branch, so storage is asked each time.
     @Override
     public long knownVersion(TableFiles files) {
@@ -49,9 +54,14 @@ final class CatalogLog implements VersionLog {
 
     @Override
     public void found(TableFiles files, long version) {
-        if (files.branch() == null && version > head) {
-            head = version;
-            committer.adopt(permit, version);
+        if (files.branch() != null || version == head) {
+            return;
         }
+        if (version > head) {
+            committer.adopt(permit, version);
+        } else {
+            committer.rewind(permit, head, version);
+        }
+        head = version;
     }
 }

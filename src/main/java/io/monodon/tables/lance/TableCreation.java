@@ -1,5 +1,7 @@
 package io.monodon.tables.lance;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -32,6 +34,8 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +50,8 @@ public final class TableCreation {
     private final Loans loans;
     private final LanceTables tables;
     private final Engine engine;
+    private final LoadingCache<Name, Lock> creating =
+            Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock(true));
 
     TableCreation(
             Gatekeeper gatekeeper,
@@ -90,24 +96,25 @@ public final class TableCreation {
 
     /// Makes a table from an upload. An overwrite keeps the earlier versions.
     public Made create(Request request, Map<String, String> storageOptions, BatchStream upload, Execution execution) {
+        if (request.mode() == CreateMode.CREATE) {
+            return createAlone(request, storageOptions, upload, execution);
+        }
+        // An upload can be read only once, so of several that may meet each other's table, one goes at a time.
+        Lock turn = creating.get(request.name());
+        execution.cancellation().lock(turn);
+        try {
+            return createAlone(request, storageOptions, upload, execution);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private Made createAlone(
+            Request request, Map<String, String> storageOptions, BatchStream upload, Execution execution) {
         Permit permit = gatekeeper.admit(request.caller(), Action.CREATE, request.name());
         TableOptions options = NewTableOptions.of(permit, request.properties(), storageOptions);
-        if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() == CreateMode.EXIST_OK) {
-            return found(permit);
-        }
-        if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() == CreateMode.OVERWRITE) {
-            OpenTable table = tables.open(permit, null);
-            Written written = table.isOnlyDeclared()
-                    ? Overwrites.create(table.dataset(), upload, options, execution)
-                    : Overwrites.run(table.dataset(), upload, execution);
-            if (!request.properties().isEmpty()) {
-                catalog.updateProperties(
-                        permit, request.properties(), table.properties().keySet());
-            }
-            return Made.at(
-                    table.store(),
-                    written.snapshot().version(),
-                    request.properties().isEmpty() ? table.properties() : request.properties());
+        if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() != CreateMode.CREATE) {
+            return onExisting(tables.open(permit, null), request, options, upload, execution);
         }
         try {
             return fill(
@@ -128,6 +135,23 @@ public final class TableCreation {
             }
             return found(now);
         }
+    }
+
+    private Made onExisting(
+            OpenTable table, Request request, TableOptions options, BatchStream upload, Execution execution) {
+        boolean declared = table.isOnlyDeclared();
+        if (request.mode() == CreateMode.EXIST_OK && !declared) {
+            return found(table.permit());
+        }
+        Written written = declared
+                ? Overwrites.create(table.dataset(), upload, options, execution)
+                : Overwrites.run(table.dataset(), upload, execution);
+        if (request.properties().isEmpty()) {
+            return Made.at(table.store(), written.snapshot().version(), table.properties());
+        }
+        catalog.updateProperties(
+                table.permit(), request.properties(), table.properties().keySet());
+        return Made.at(table.store(), written.snapshot().version(), request.properties());
     }
 
     private Made found(Permit permit) {

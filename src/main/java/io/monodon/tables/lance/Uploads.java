@@ -23,6 +23,8 @@ import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
+import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -31,14 +33,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /// Inserts, in one request or in parts. Parts are recorded in the table's storage, so any replica can take any of them.
 @Singleton
 public final class Uploads {
-    private static final String FOLDER = "_uploads/";
+
     private static final String OPEN = "open";
     private static final String CLAIM = "completing";
     private static final String DONE = "done";
+    private static final String FAILED = "failed";
     private static final String PARTS = "parts";
 
     /// An insert into a table that is only declared creates it.
@@ -70,16 +74,19 @@ public final class Uploads {
         return id;
     }
 
-    /// Writes a part's rows. A part that is sent again replaces itself.
-    public void addPart(
-            OpenTable table, UUID id, String part, boolean overwrite, BatchStream upload, Execution execution) {
+    /// Marks a part as begun, so that the upload cannot be completed unless it arrives whole, and returns what writes
+    /// its rows. A part that is sent again replaces itself.
+    public BiConsumer<BatchStream, Execution> beginPart(OpenTable table, UUID id, String part, boolean overwrite) {
         ObjectStore folder = opened(table, id);
+        String path = PARTS + "/" + UUID.nameUUIDFromBytes(part.getBytes(UTF_8));
+        folder.put(path, new byte[0]);
         Dataset dataset = table.dataset();
-        StagedRows rows =
-                overwrite ? Overwrites.stage(dataset, upload, execution) : Appends.stage(dataset, upload, execution);
-        folder.put(
-                PARTS + "/" + UUID.nameUUIDFromBytes(part.getBytes(UTF_8)),
-                new Part(rows, overwrite, Instant.now()).encode());
+        return (upload, execution) -> {
+            StagedRows rows = overwrite
+                    ? Overwrites.stage(dataset, upload, execution)
+                    : Appends.stage(dataset, upload, execution);
+            folder.put(path, new Part(rows, overwrite, Instant.now()).encode());
+        };
     }
 
     /// Commits all parts as one version. A repeated call answers as the first did.
@@ -89,10 +96,26 @@ public final class Uploads {
         if (done.isPresent()) {
             return Long.parseLong(new String(done.get(), UTF_8));
         }
-        List<Part> parts = claim(table, id);
-        long version = parts.isEmpty()
-                ? table.dataset().latest().version()
-                : commit(table.dataset(), parts, cancellation).version();
+        folder.find(FAILED).ifPresent(cause -> {
+            throw ErrorCode.INVALID_INPUT.error(new String(cause, UTF_8));
+        });
+        List<ObjectInfo> sent = claim(table, id);
+        long version;
+        try {
+            if (sent.stream().anyMatch(part -> part.size() == 0)) {
+                throw ErrorCode.INVALID_INPUT.error("A part of this upload has not arrived whole; no rows were added");
+            }
+            version = (sent.isEmpty()
+                            ? table.dataset().latest()
+                            : commit(table.dataset(), read(folder, sent), cancellation))
+                    .version();
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
+                discard(table, folder, sent);
+                folder.put(FAILED, e.getMessage().getBytes(UTF_8));
+            }
+            throw e;
+        }
         try {
             folder.put(DONE, Long.toString(version).getBytes(UTF_8));
             folder.deleteFolder(PARTS);
@@ -118,22 +141,34 @@ public final class Uploads {
     }
 
     public void abort(OpenTable table, UUID id) {
-        claim(table, id)
+        ObjectStore folder = folder(table, id);
+        if (folder.stat(FAILED).isEmpty()) {
+            discard(table, folder, claim(table, id));
+        }
+        folder.deleteFolder("");
+    }
+
+    private static void discard(OpenTable table, ObjectStore folder, List<ObjectInfo> sent) {
+        read(folder, sent)
                 .forEach(part -> FragmentWriter.discard(
                         table.dataset().files(), part.rows().fragments()));
-        folder(table, id).deleteFolder("");
+    }
+
+    private static List<Part> read(ObjectStore folder, List<ObjectInfo> sent) {
+        return sent.stream()
+                .filter(file -> file.size() > 0)
+                .map(file -> Part.decode(folder.read(file.path())))
+                .sorted(Comparator.comparing(Part::received))
+                .toList();
     }
 
     /// Only one call may commit or delete an upload's files.
-    private static List<Part> claim(OpenTable table, UUID id) {
+    private static List<ObjectInfo> claim(OpenTable table, UUID id) {
         ObjectStore folder = opened(table, id);
         if (!folder.putIfAbsent(CLAIM, new byte[0])) {
             throw closed(id);
         }
-        return folder.list(PARTS).stream()
-                .map(file -> Part.decode(folder.read(file.path())))
-                .sorted(Comparator.comparing(Part::received))
-                .toList();
+        return folder.list(PARTS);
     }
 
     private static ObjectStore opened(OpenTable table, UUID id) {
@@ -150,7 +185,7 @@ public final class Uploads {
     }
 
     private static ObjectStore folder(OpenTable table, UUID id) {
-        return table.dataset().files().store().child(FOLDER + id);
+        return table.dataset().files().store().child(TableFiles.UPLOADS + "/" + id);
     }
 
     /// Stored as the transaction that would commit it alone, with the rest in that transaction's properties.

@@ -118,7 +118,42 @@ class TablesIT extends IcebergFixture {
     }
 
     @Test
+    void numbersAPartitionSpecAndASortOrderThatComeWithoutIds() {
+        Response made = post(
+                base + "/tables",
+                Map.of(
+                        "name", "t",
+                        "schema",
+                                Map.of(
+                                        "type",
+                                        "struct",
+                                        "fields",
+                                        List.of(Map.of("id", 1, "name", "id", "type", "long", "required", true))),
+                        "partition-spec",
+                                Map.of(
+                                        "fields",
+                                        List.of(Map.of("source-id", 1, "name", "id", "transform", "identity"))),
+                        "write-order",
+                                Map.of(
+                                        "fields",
+                                        List.of(Map.of(
+                                                "source-id",
+                                                1,
+                                                "transform",
+                                                "identity",
+                                                "direction",
+                                                "asc",
+                                                "null-order",
+                                                "nulls-first")))));
+        assertThat(made.statusCode()).as(made.asString()).isEqualTo(200);
+        assertThat(catalog.loadTable(id("t")).spec().fields()).hasSize(1);
+        assertThat(catalog.loadTable(id("t")).sortOrder().fields()).hasSize(1);
+    }
+
+    @Test
     void listsInPagesOnlyWhenAsked() throws IOException {
+        assertThat(server.request().get(base + "/tables?pageToken=!").asString())
+                .contains("page token");
         List<String> names = List.of("a", "b", "c", "d", "é");
         names.forEach(this::create);
         Response first = server.request().get(base + "/tables?pageToken=&pageSize=2");

@@ -81,6 +81,19 @@ class NativeClientIT {
     }
 
     @Test
+    void aRegisteredTableThatIsMadeAnewInStorageTakesWrites() {
+        remote.run("""
+                const local = await lancedb.connect(args.folder);
+                await (await local.createTable("t", numbered(0, 1))).add(numbered(1, 2));
+                await post("table/t/register", { location: `${args.folder}/t.lance` });
+                await local.dropTable("t");
+                await local.createTable("t", numbered(5, 6));
+                const served = await db.openTable("t");
+                assert.equal((await served.add(numbered(6, 7))).version, 2);
+                assert.deepEqual(await ids(served.query()), [5, 6]);""", Map.of("folder", remote.server().warehouse().resolve(remote.database())));
+    }
+
+    @Test
     void aManifestFromOutsideTheTableIsRefused() {
         remote.run("""
                 await db.createTable("t", numbered(0, 1));

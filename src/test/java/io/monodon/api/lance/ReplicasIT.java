@@ -41,6 +41,19 @@ class ReplicasIT {
                     const direct = await lancedb.connectNamespace("rest", { uri: args.second, headers: { "x-api-key": args.key } });
                     assert.equal((await (await post("table/t/describe")).json()).storage_options.aws_endpoint, args.s3.aws_endpoint);
                     await (await direct.openTable("t", [args.name], { storageOptions: args.s3 })).add(numbered(10, 11));
+
+                    // Neither replica takes a new table for the one that it has just read at the same location.
+                    const location = `${await locationOf("t")}-reused`;
+                    for (const id of range(0, 3)) {
+                      await post("table/again/declare", { location });
+                      const upload = arrow.tableToIPC(arrow.tableFromJSON(numbered(id, id + 1)), "stream");
+                      assert.equal((await (await post("table/again/insert", upload)).json()).version, 1);
+                      assert.deepEqual(await ids((await other.openTable("again")).query()), [id]);
+                      await db.dropTable("again");
+                    }
+
+                    const huge = arrow.tableToIPC(arrow.tableFromArrays({ id: new Float64Array(27_000_000) }), "stream");
+                    assert.match(await (await post("table/t/insert", huge)).text(), /more than the server's 192 MiB.*"code":13/);
                     return ids(tables[0].query());""", Map.of("second", second.url(), "s3", S3.shared().lanceOptions()));
             assertThat(Ids.of(ids)).containsExactlyInAnyOrderElementsOf(Ids.range(0, 11));
         }

@@ -35,6 +35,27 @@ class SdkTablesIT {
     }
 
     @Test
+    void creationsThatMayMeetATableAllSucceed() {
+        remote.run("""
+                const made = await Promise.all(range(0, 4).map((id) => db.createTable("t", numbered(id, id + 1), { mode: "overwrite" })));
+                assert.equal(await made[0].version(), 4);
+                await assert.rejects(db.createTable("t", [{ other: 1 }], { existOk: true }), /does not match/);
+                await post("table/declared/declare");
+                assert.equal(await (await db.createTable("declared", numbered(0, 2), { existOk: true })).countRows(), 2);""");
+    }
+
+    @Test
+    void aDictionaryMayGatherMoreValuesThanItsKeysCanNumber() {
+        JsonNode values = remote.run("""
+                const type = new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8());
+                const words = (from) => new arrow.Table({ word: arrow.vectorFromArray(range(from, from + 100).map(String), type) });
+                const table = await db.createTable("t", words(0));
+                await table.add(words(100));
+                return (await rows(table.query())).map((row) => Number(row.word));""");
+        assertThat(Ids.of(values)).isEqualTo(Ids.range(0, 200));
+    }
+
+    @Test
     void listsEachTableOnceByTokenAndByLastName() {
         JsonNode pages = remote.run("""
                 for (const n of range(10, 25)) await db.createEmptyTable(`t${n}`, new arrow.Schema([new arrow.Field("id", new arrow.Int32())]));
@@ -115,6 +136,10 @@ class SdkTablesIT {
                 assert.deepEqual(await ids(branch.query()), [0, 1, 7]);
                 assert.equal((await (await table.branches()).list()).dev.parentVersion, 2);
 
+                await (await branch.tags()).create("elsewhere", 2);
+                await assert.rejects(table.checkout("elsewhere"), /is on branch 'dev'/);
+                await tags.delete("elsewhere");
+
                 await table.checkout("first");
                 assert.deepEqual(await ids(table.query()), [0]);
                 await table.restore();
@@ -176,6 +201,12 @@ class SdkTablesIT {
                 assert.equal((await post(`table/t/multipart_write/abort?upload_id=${dropped}`)).status, 200);
                 assert.equal((await post(`table/t/multipart_write/complete?upload_id=${dropped}`)).status, 400);
                 for (const _ of range(0, 2)) assert.deepEqual(await (await post(`table/t/multipart_write/complete?upload_id=${kept}`)).json(), { version: 2 });
+
+                const broken = await start();
+                assert.equal((await post(`table/t/insert/?upload_id=${broken}&upload_part_id=a`, ipc(3, 4))).status, 200);
+                assert.equal((await post(`table/t/insert/?upload_id=${broken}&upload_part_id=b`, ipc(4, 5).subarray(0, 20))).status, 400);
+                for (const _ of range(0, 2)) assert.match(await (await post(`table/t/multipart_write/complete?upload_id=${broken}`)).text(), /not arrived whole/);
+                assert.equal((await post(`table/t/multipart_write/abort?upload_id=${broken}`)).status, 200);
                 assert.deepEqual(await ids(table.query()), [0, 1, 2]);""");
     }
 
@@ -240,6 +271,8 @@ class SdkTablesIT {
                 assert.match(await refusal("table/t/insert/?mode=sideways", whole), /^400 'mode' must be one of/);
                 assert.match(await refusal("table/t/query/", { k: "ten" }), /^400 'k' must be a 64-bit integer/);
                 assert.match(await refusal("table/t/query/", Buffer.from("[".repeat(5000))), /^400 The body is not valid JSON/);
+                assert.match(await refusal("table/t/alter_columns/", { alterations: [{ path: "id", data_type: { type: "decimal:128:99:2" } }] }), /^400/);
+                assert.match(await refusal("table/far/declare", { location: `${await locationOf("t")}${"x".repeat(300)}` }), /^400/);
                 assert.deepEqual(await db.tableNames(), ["t"]);
                 assert.equal(await table.version(), 1);
                 assert.equal(fs.readdirSync(`${await locationOf("t")}/data`).length, 1);""");

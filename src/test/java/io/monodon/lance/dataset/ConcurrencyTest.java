@@ -2,6 +2,7 @@ package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.base.Cancellation;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
@@ -12,9 +13,11 @@ import io.monodon.lance.table.MetadataEdits;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -82,6 +85,16 @@ class ConcurrencyTest extends TableFixture {
         assertThat(Queries.count(dataset.latest(), "text = 'theirs'", memory.execution()))
                 .isEqualTo(40);
         assertThat(Ids.read(dataset.latest(), "_rowid", memory.execution())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aWriterWaitsNoLongerThanItsTimeout() {
+        Dataset dataset = create(0, 1, true);
+        dataset.change(Cancellation.withoutDeadline(), _ -> {
+            assertThat(Races.run(1, _ -> dataset.restore(1, Cancellation.after(Duration.ofMillis(20)))))
+                    .containsExactly("TIMED_OUT");
+            return Optional.empty();
+        });
     }
 
     private static Transaction deleting(Snapshot read, int... offsets) {

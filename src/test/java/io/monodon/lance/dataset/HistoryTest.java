@@ -76,6 +76,20 @@ class HistoryTest extends TableFixture {
     }
 
     @Test
+    void rowsStagedForADeletedBranchDoNotJoinItsNamesake() {
+        Dataset main = create(0, 1, true);
+        main.createBranch("dev", main.latest());
+        try (BatchStream rows = Ids.rows(1, 2, memory.allocator())) {
+            StagedRows staged = Appends.stage(main.branch("dev"), rows, memory.execution());
+            main.branches().delete("dev");
+            main.createBranch("dev", main.latest());
+            assertThatThrownBy(() -> Appends.commit(main.branch("dev"), staged))
+                    .hasMessageContaining("was deleted during the upload");
+        }
+        assertThat(ids(main.branch("dev").latest())).containsExactly(0L);
+    }
+
+    @Test
     void aCloneSharesItsSourcesFilesAndDeletions() {
         Dataset source = open(new LocalStore(folder.resolve("source.lance")));
         Ids.create(source, 0, 6, TableOptions.DEFAULT, memory.execution());

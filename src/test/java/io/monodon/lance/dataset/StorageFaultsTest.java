@@ -9,8 +9,11 @@ import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +96,19 @@ class StorageFaultsTest extends TableFixture {
         }
         assertThat(outcomes).contains("done", "UNAVAILABLE").isSubsetOf("done", "UNAVAILABLE", "COMMIT_UNKNOWN");
         assertThat(Ids.of(upstream("return ids(table.query());"))).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void aDataFileThatIsCutShortWhileItIsMappedIsNamed() throws IOException {
+        Dataset dataset = create(0, 200_000, true);
+        assertThat(ids(dataset.latest())).hasSize(200_000);
+        String path = dataset.files().root().list("data").getFirst().path();
+        try (var file = FileChannel.open(folder.resolve("t.lance").resolve(path), StandardOpenOption.WRITE)) {
+            file.truncate(100);
+        }
+        assertThatThrownBy(() -> ids(dataset.latest()))
+                .isInstanceOf(MonodonException.class)
+                .hasMessageContaining(path);
     }
 
     @Test

@@ -1150,6 +1150,154 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Empty'}
         default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/create_index:
+    post:
+      tags: [Indexes]
+      summary: Start a job that builds an index. The reply waits up to two seconds for it to end.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/IndexRequest'}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/JobId'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/create_scalar_index:
+    post:
+      tags: [Indexes]
+      summary: The same, for scalar kinds only.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/IndexRequest'}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/JobId'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/index/list:
+    post:
+      tags: [Indexes]
+      summary: List a version's indexes.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                branch: {type: string}
+                version: {type: integer}
+                page_token: {type: string}
+                limit: {type: integer}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Indexes'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/index/{name}/stats:
+    post:
+      tags: [Indexes]
+      summary: Count an index's rows. While a replacement builds, all count as unindexed.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+        - {name: name, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                branch: {type: string}
+                version: {type: integer}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/IndexStatistics'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/index/{name}/drop:
+    post:
+      tags: [Indexes]
+      summary: Remove an index, and cancel its builds.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: branch, in: query, schema: {type: string}}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, properties: {version: {type: integer}, transaction_id: {type: string}}}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/jobs/describe:
+    post:
+      tags: [Jobs]
+      summary: Read a job's state and progress.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/JobId'}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Job'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/jobs/list:
+    post:
+      tags: [Jobs]
+      summary: List jobs, newest first. A page may be short and still have a token.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                page_token: {type: string}
+                limit: {type: integer}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Jobs'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/jobs/cancel:
+    post:
+      tags: [Jobs]
+      summary: Cancel a job, unless it has ended or is committing.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/JobId'}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: '#/components/responses/Error'}
 components:
   securitySchemes:
     key: {type: apiKey, in: header, name: x-api-key}
@@ -1324,3 +1472,88 @@ components:
       anyOf:
         - {type: object, properties: {tags: {type: object, additionalProperties: {$ref: '#/components/schemas/Tag'}}, page_token: {type: string}}, required: [tags]}
         - {type: object, additionalProperties: {$ref: '#/components/schemas/Tag'}}
+    IndexRequest:
+      type: object
+      description: Other fields are the parameters of the kind, as docs/indexes.md lists them.
+      required: [column, index_type]
+      properties:
+        column: {type: string}
+        index_type: {type: string}
+        name: {type: string, description: By default the column's name and _idx.}
+        replace: {type: boolean, default: true}
+        branch: {type: string}
+        distance_type: {type: string}
+        metric_type: {type: string, description: The SDK's name for distance_type.}
+    Indexes:
+      type: object
+      required: [indexes]
+      properties:
+        page_token: {type: string}
+        indexes:
+          type: array
+          items:
+            type: object
+            required: [index_name, index_uuid, columns, status]
+            properties:
+              index_name: {type: string}
+              index_uuid: {type: string, description: That of its largest segment.}
+              columns: {type: array, items: {type: string}}
+              status: {type: string, enum: [done]}
+              index_type: {type: string}
+              type_url: {type: string}
+              num_indexed_rows: {type: integer}
+              num_unindexed_rows: {type: integer}
+              size_bytes: {type: integer}
+              num_segments: {type: integer}
+              index_version: {type: integer}
+              created_at: {type: string, format: date-time}
+    IndexStatistics:
+      type: object
+      required: [index_type, num_indexed_rows, num_unindexed_rows, num_indices]
+      properties:
+        index_type: {type: string}
+        distance_type: {type: string}
+        num_indexed_rows: {type: integer}
+        num_unindexed_rows: {type: integer}
+        num_indices: {type: integer, description: Its segments.}
+        recall: {type: number, description: What a vector index's build measured.}
+    JobId: {type: object, required: [job_id], properties: {job_id: {type: string}}}
+    JobState: {type: string, enum: [IN_PROGRESS, DONE, FAILED, CANCELLED]}
+    Job:
+      type: object
+      required: [job_id, job_type, job_state]
+      properties:
+        job_id: {type: string}
+        job_type: {type: string}
+        job_state: {$ref: '#/components/schemas/JobState'}
+        progress: {type: number, minimum: 0, maximum: 1}
+        creation_ms: {type: integer}
+        spec:
+          type: object
+          properties:
+            branch: {type: [string, 'null']}
+            everyRow: {type: boolean}
+            request:
+              type: [object, 'null']
+              properties:
+                name: {type: string}
+                column: {type: string}
+                kind: {type: string}
+                parameters: {$ref: '#/components/schemas/Properties'}
+        failure: {type: object, properties: {message: {type: string}, retryable: {type: boolean}}}
+    Jobs:
+      type: object
+      required: [jobs]
+      properties:
+        page_token: {type: string}
+        jobs:
+          type: array
+          items:
+            type: object
+            properties:
+              job_id: {type: string}
+              job_type: {type: string}
+              table: {type: string}
+              state: {$ref: '#/components/schemas/JobState'}
+              progress: {type: number}
+              created_at_millis: {type: integer}

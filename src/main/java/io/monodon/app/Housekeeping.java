@@ -3,6 +3,7 @@ package io.monodon.app;
 import io.monodon.catalog.Drops;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
+import io.monodon.jobs.JobQueue;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -21,8 +22,8 @@ final class Housekeeping {
             Thread.ofVirtual().name("housekeeping").factory());
     private final List<Runnable> chores;
 
-    Housekeeping(Drops drops, KeyedRequests keyedRequests) {
-        chores = List.of(keyedRequests::expire, ScanPage::expire, drops::resumePurges);
+    Housekeeping(Drops drops, KeyedRequests keyedRequests, JobQueue jobs) {
+        chores = List.of(keyedRequests::expire, ScanPage::expire, jobs::expire, drops::resumePurges);
     }
 
     void start() {

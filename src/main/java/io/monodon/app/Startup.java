@@ -1,5 +1,6 @@
 package io.monodon.app;
 
+import io.monodon.jobs.JobRunner;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
@@ -11,13 +12,16 @@ import org.flywaydb.core.Flyway;
 /// Brings the database up to date before the port opens.
 @Singleton
 final class Startup {
-    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping housekeeping) {
+    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping housekeeping, JobRunner jobs) {
         Service.awaitDatabase();
         flyway.migrate();
         housekeeping.start();
+        jobs.start();
     }
 
-    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event) throws IOException {
+    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event, JobRunner jobs)
+            throws IOException, InterruptedException {
+        jobs.stop();
         Service.stopDatabase();
     }
 }

@@ -4,11 +4,16 @@ import io.monodon.access.Authenticator;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.SecretFile;
+import io.monodon.jobs.JobHandler;
+import io.monodon.jobs.JobQueue;
+import io.monodon.jobs.JobRunner;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.storage.RangeCache;
+import io.quarkus.arc.All;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /// Makes the beans that depend on settings.
@@ -24,6 +29,12 @@ final class Wiring {
     @Singleton
     Engine engine(MemoryBudget memory) {
         return new Engine(memory.cacheBytes() / 2);
+    }
+
+    @Produces
+    @Singleton
+    JobRunner jobRunner(JobQueue queue, MemoryBudget memory, @All List<JobHandler> handlers) {
+        return new JobRunner(queue, memory, handlers);
     }
 
     @Produces

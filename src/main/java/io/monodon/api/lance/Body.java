@@ -137,6 +137,17 @@ final class Body {
         return texts;
     }
 
+    /// This object's strings, numbers and flags, as text.
+    Map<String, String> scalars() {
+        var texts = new LinkedHashMap<String, String>();
+        node.forEachEntry((name, value) -> {
+            if (value.isValueNode() && !value.isNull()) {
+                texts.put(name, value.asText());
+            }
+        });
+        return texts;
+    }
+
     Map<String, @Nullable String> toNullableTexts() {
         var texts = new LinkedHashMap<String, @Nullable String>();
         node.fieldNames()

@@ -9,31 +9,42 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
 /// Brings the rows that indexes lack into them, as one more segment each. The new segment also takes in every segment
 /// that is not at least twice its size, so an index has a logarithmic number, and a row is rebuilt as many times.
+///
+/// Lance joins the answers of an index's segments without asking which covers a row, so no row may be in two. A row
+/// that was updated or compacted therefore joins only when the segment with its old entry is rebuilt.
 public final class IndexCatchUp {
     /// A segment this small costs more to search apart than to rebuild.
     private static final int SMALL_ROWS = 4_096;
+    /// Segments are rebuilt unasked once one of their rows in this many has moved.
+    private static final int MOVED_ONE_IN = 16;
 
     private IndexCatchUp() {}
 
-    /// Whether an index that we can build lacks rows.
-    public static boolean isDue(Snapshot snapshot) {
+    /// The fragments of a new segment, and the segments that stay beside it.
+    private record Plan(IndexRequest request, List<TableFragment> fragments, List<Segment> kept) {}
+
+    /// Whether [#run] has anything to do.
+    public static boolean isDue(Snapshot snapshot, boolean everyRow) {
         return Indexes.names(snapshot).stream()
-                .anyMatch(name -> lagging(snapshot, name).isPresent());
+                .anyMatch(name -> plan(snapshot, name, everyRow).isPresent());
     }
 
     /// An index that fails does not keep the others from catching up.
-    public static Snapshot run(Dataset dataset, Execution execution, Indexes.Watcher watcher) {
+    ///
+    /// @param everyRow whether to rebuild a large segment even for a few rows that have moved
+    public static Snapshot run(Dataset dataset, boolean everyRow, Execution execution, Indexes.Watcher watcher) {
         RuntimeException failure = null;
         for (String name : Indexes.names(dataset.latest())) {
             try {
                 Snapshot read = dataset.latest();
-                lagging(read, name).ifPresent(request -> extend(dataset, read, request, execution, watcher));
+                plan(read, name, everyRow).ifPresent(plan -> extend(dataset, read, plan, execution, watcher));
             } catch (RuntimeException e) {
                 execution.cancellation().check();
                 failure = e;
@@ -45,33 +56,57 @@ public final class IndexCatchUp {
         return dataset.latest();
     }
 
-    private static Optional<IndexRequest> lagging(Snapshot snapshot, String name) {
+    private static Optional<Plan> plan(Snapshot snapshot, String name, boolean everyRow) {
         List<Segment> segments = Indexes.segments(snapshot, name);
-        return segments.isEmpty() || Coverage.of(snapshot, segments).uncoveredRows() == 0
-                ? Optional.empty()
-                : IndexBuilders.recover(segments.getFirst());
+        Coverage coverage = Coverage.of(snapshot, segments);
+        var kept = new ArrayList<>(coverage.segments());
+        long moved = coverage.uncoveredRows() - rowsIn(outside(kept, snapshot, coverage));
+        List<Segment> holders = kept.stream()
+                .filter(segment -> coverage.uncovered().stream().anyMatch(segment::mayHoldRowsOf))
+                .toList();
+        long held = holders.stream().mapToLong(Segment::liveRows).sum();
+        if (moved > 0 && (everyRow || held < Math.max(SMALL_ROWS, MOVED_ONE_IN * moved))) {
+            kept.removeAll(holders);
+        }
+        long rows = rowsIn(outside(kept, snapshot, coverage));
+        if (segments.isEmpty() || rows == 0) {
+            return Optional.empty();
+        }
+        kept.sort(Comparator.comparingLong(Segment::liveRows).reversed());
+        while (!kept.isEmpty() && kept.getLast().liveRows() < Math.max(SMALL_ROWS, 2 * rows)) {
+            rows += kept.removeLast().liveRows();
+        }
+        return IndexBuilders.recover(segments.getFirst())
+                .map(request -> new Plan(request, outside(kept, snapshot, coverage), kept));
+    }
+
+    private static long rowsIn(List<TableFragment> fragments) {
+        return fragments.stream().mapToLong(TableFragment::liveRows).sum();
+    }
+
+    /// The fragments that can go into a new segment beside those that are kept.
+    private static List<TableFragment> outside(List<Segment> kept, Snapshot snapshot, Coverage coverage) {
+        var uncovered = new HashSet<>(coverage.uncovered());
+        return snapshot.fragments().stream()
+                .filter(fragment -> kept.stream()
+                        .noneMatch(segment -> uncovered.contains(fragment)
+                                ? segment.mayHoldRowsOf(fragment)
+                                : segment.covers(fragment)))
+                .toList();
     }
 
     private static void extend(
-            Dataset dataset, Snapshot read, IndexRequest request, Execution execution, Indexes.Watcher watcher) {
-        List<Segment> before = Indexes.segments(read, request.name());
-        Coverage coverage = Coverage.of(read, before);
-        var kept = new ArrayList<>(coverage.segments());
-        kept.sort(Comparator.comparingLong(Segment::liveRows).reversed());
-        var fragments = new ArrayList<>(coverage.uncovered());
-        long rows = coverage.uncoveredRows();
-        while (!kept.isEmpty() && kept.getLast().liveRows() < Math.max(SMALL_ROWS, 2 * rows)) {
-            rows += kept.getLast().liveRows();
-            fragments.addAll(kept.removeLast().fragments());
-        }
-        fragments.sort(Comparator.comparingLong(TableFragment::id));
-        var segment = NewSegment.build(request, read, fragments, kept, execution, watcher);
+            Dataset dataset, Snapshot read, Plan plan, Execution execution, Indexes.Watcher watcher) {
+        String name = plan.request().name();
+        List<UUID> before = uuids(Indexes.segments(read, name));
+        List<UUID> kept = uuids(plan.kept());
+        var segment = NewSegment.build(plan.request(), read, plan.fragments(), plan.kept(), execution, watcher);
         segment.commit(dataset, latest -> {
-            List<Segment> now = Indexes.segments(latest, request.name());
+            List<Segment> now = Indexes.segments(latest, name);
             // Otherwise it was dropped, replaced or extended meanwhile.
-            boolean same = !now.isEmpty() && uuids(before).containsAll(uuids(now));
+            boolean same = !now.isEmpty() && before.containsAll(uuids(now));
             return Optional.of(now.stream()
-                            .filter(other -> !uuids(kept).contains(other.uuid()))
+                            .filter(other -> !kept.contains(other.uuid()))
                             .toList())
                     .filter(_ -> same);
         });

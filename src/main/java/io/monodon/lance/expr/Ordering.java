@@ -56,7 +56,7 @@ public final class Ordering {
     }
 
     /// Orders single values of a type, null first.
-    static Comparator<Object> of(Field type) {
+    public static Comparator<Object> of(Field type) {
         return Comparator.nullsFirst(present(type));
     }
 

@@ -16,7 +16,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /// Reads Arrow vectors as values. Lists and structs are views, so a long vector costs nothing until it is used.
-final class ValueReader {
+public final class ValueReader {
     private ValueReader() {}
 
     /// Takes over `nulls`, the rows that are null whatever the vector holds.
@@ -57,7 +57,8 @@ final class ValueReader {
         return new Values.Bytes(data, offsets, Arrays.copyOfRange(offsets, 1, count + 1), text, nulls);
     }
 
-    static @Nullable Object value(Slots column, int row) {
+    /// A value as a constant holds it.
+    public static @Nullable Object value(Slots column, int row) {
         if (column.isNull(row)) {
             return null;
         }

@@ -68,7 +68,7 @@ public final class ValueSet {
         return values;
     }
 
-    boolean hasNull() {
+    public boolean hasNull() {
         return hasNull;
     }
 

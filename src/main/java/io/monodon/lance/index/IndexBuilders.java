@@ -1,12 +1,13 @@
 package io.monodon.lance.index;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.index.scalar.IndexSearch;
 import java.util.List;
 import java.util.Optional;
 
 /// The builder of each kind of index.
 public final class IndexBuilders {
-    private static final List<IndexBuilder> ALL = List.of();
+    private static final List<IndexBuilder> ALL = List.copyOf(IndexSearch.KINDS);
 
     private IndexBuilders() {}
 

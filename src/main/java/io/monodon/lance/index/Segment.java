@@ -85,6 +85,15 @@ public final class Segment {
         return snapshot.fragments().stream().filter(this::covers).toList();
     }
 
+    /// Whether it may have entries, now outdated, for the `_rowid`s of a fragment that it does not cover. Without
+    /// stable row ids that takes a rewrite in place, which adds a file to the fragment or leaves a gap in the
+    /// coverage.
+    public boolean mayHoldRowsOf(TableFragment fragment) {
+        return snapshot.manifest().stableRowIds()
+                ? fragment.createdAt().least() <= stored.getTableVersion()
+                : fragment.stored().getFilesCount() > 1 || coverage.nextValue((int) fragment.id()) >= 0;
+    }
+
     public long liveRows() {
         return fragments().stream().mapToLong(TableFragment::liveRows).sum();
     }

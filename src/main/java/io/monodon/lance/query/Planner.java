@@ -3,7 +3,10 @@ package io.monodon.lance.query;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.index.scalar.IndexMatch;
+import io.monodon.lance.index.scalar.IndexSearch;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -11,7 +14,8 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/// Checks a query and chooses its operators. It reads no rows, and the plan holds nothing until it is pulled.
+/// Checks a query and chooses its operators. It reads scalar indexes but no rows, and the plan holds no buffer until
+/// it is pulled.
 final class Planner {
     private final Snapshot snapshot;
     private final Execution execution;
@@ -44,7 +48,7 @@ final class Planner {
     }
 
     /// Rows that some term of the filter lists outright are looked up, and only they meet the other terms. Otherwise
-    /// the filter runs in a scan.
+    /// indexes find what they can, and the filter runs in a scan of the rest.
     RowSource matching(@Nullable Expr filter) {
         List<Expr> terms = filter instanceof Expr.Junction junction && junction.all()
                 ? junction.arguments()
@@ -59,7 +63,15 @@ final class Planner {
                         : filtered(rows, others.size() == 1 ? others.getFirst() : new Expr.Junction(true, others));
             }
         }
-        return new Scan(snapshot, filter, execution);
+        IndexMatch match = filter == null ? null : IndexSearch.of(snapshot, filter, execution);
+        if (match == null) {
+            return new Scan(snapshot, snapshot.fragments(), filter, execution);
+        }
+        RowSource found = filtered(new IndexLookup(match), match.exact() ? null : filter);
+        List<TableFragment> rest = snapshot.fragments().stream()
+                .filter(fragment -> match.uncovered().contains(fragment.id()))
+                .toList();
+        return rest.isEmpty() ? found : new Union(found, new Scan(snapshot, rest, filter, execution));
     }
 
     private RowSource filtered(RowSource rows, @Nullable Expr filter) {

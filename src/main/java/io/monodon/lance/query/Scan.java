@@ -7,6 +7,7 @@ import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -27,15 +28,17 @@ final class Scan extends RowSource {
     private final @Nullable Expr filter;
     private final Reading reading;
     private final Iterator<Span> spans;
+    private final int fragmentCount;
     private int waveRows = SPAN_ROWS;
     private long scanned;
 
-    Scan(Snapshot snapshot, @Nullable Expr filter, Execution execution) {
+    Scan(Snapshot snapshot, List<TableFragment> fragments, @Nullable Expr filter, Execution execution) {
         super(List.of());
         this.snapshot = snapshot;
         this.filter = filter;
         reading = new Reading(Stream.ofNullable(filter).toList(), snapshot, execution);
-        spans = Span.cover(snapshot, SPAN_ROWS);
+        spans = Span.cover(fragments, SPAN_ROWS);
+        fragmentCount = fragments.size();
     }
 
     @Override
@@ -96,7 +99,7 @@ final class Scan extends RowSource {
     @Override
     String describe() {
         return "Scan: version=" + snapshot.version() + ", fragments="
-                + snapshot.fragments().size() + (filter == null ? "" : ", filter=" + Sql.describe(filter))
+                + fragmentCount + (filter == null ? "" : ", filter=" + Sql.describe(filter))
                 + (scanned == 0 ? "" : ", scanned=" + scanned);
     }
 }

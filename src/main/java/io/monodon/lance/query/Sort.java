@@ -5,7 +5,9 @@ import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.expr.BatchSorter;
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Ordering;
 import io.monodon.lance.table.Snapshot;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -49,7 +51,12 @@ final class Sort extends RowSource {
             fields.addAll(List.of(ADDRESS, SystemColumns.DISTANCE));
             var filling = new BatchSorter(
                     new Schema(fields),
-                    keys.stream().map(Key::order).toList(),
+                    keys.stream()
+                            .map(key -> new BatchSorter.Key(
+                                    Ordering.ofRows(key.column().type()),
+                                    key.order().ascending(),
+                                    key.order().nullsFirst()))
+                            .toList(),
                     wanted,
                     BatchSorter.MEMORY_BYTES,
                     execution);

@@ -4,6 +4,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 
@@ -11,7 +12,11 @@ import org.roaringbitmap.PeekableIntIterator;
 record Span(TableFragment fragment, int start, int end) {
     /// The table in spans of at most so many rows, in order.
     static Iterator<Span> cover(Snapshot snapshot, int rows) {
-        Iterator<TableFragment> fragments = snapshot.fragments().stream()
+        return cover(snapshot.fragments(), rows);
+    }
+
+    static Iterator<Span> cover(List<TableFragment> some, int rows) {
+        Iterator<TableFragment> fragments = some.stream()
                 .filter(fragment -> fragment.liveRows() > 0)
                 .toList()
                 .iterator();

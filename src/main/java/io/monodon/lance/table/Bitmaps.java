@@ -6,16 +6,16 @@ import java.nio.ByteBuffer;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Roaring bitmaps in their portable form.
-final class Bitmaps {
+public final class Bitmaps {
     private Bitmaps() {}
 
-    static byte[] encode(RoaringBitmap bitmap) {
+    public static byte[] encode(RoaringBitmap bitmap) {
         ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
         bitmap.serialize(bytes);
         return bytes.array();
     }
 
-    static RoaringBitmap decode(byte[] bytes, String source) {
+    public static RoaringBitmap decode(byte[] bytes, String source) {
         var bitmap = new RoaringBitmap();
         try {
             bitmap.deserialize(ByteBuffer.wrap(bytes));

@@ -111,6 +111,8 @@ public final class Commits {
             return Optional.empty();
         }
         versions.published(manifest);
-        return Optional.of(new Snapshot(files, manifest));
+        var snapshot = new Snapshot(files, manifest);
+        log.committed(snapshot);
+        return Optional.of(snapshot);
     }
 }

@@ -47,6 +47,10 @@ public final class Runs {
         return values;
     }
 
+    public long least() {
+        return Arrays.stream(firsts).min().orElse(Long.MAX_VALUE);
+    }
+
     int runCount() {
         return ends.length;
     }

@@ -83,6 +83,9 @@ public record Snapshot(TableFiles files, Manifest manifest) {
                 }
             });
         }
+        if (Arrays.equals(sorted, rowIds)) {
+            return found;
+        }
         return Arrays.stream(rowIds)
                 .map(id -> found[Arrays.binarySearch(sorted, id)])
                 .toArray();

@@ -1,5 +1,7 @@
 package io.monodon.lance.table;
 
+import static io.monodon.base.Bisection.firstWhere;
+
 import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.RowRanges;
@@ -8,7 +10,6 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,19 +125,6 @@ public final class TableFragment {
                 run = firstWhere(run, order.length, i -> runs.first(order[i]) + runs.length(order[i]) > id);
             }
         }
-    }
-
-    private static int firstWhere(int from, int to, IntPredicate holds) {
-        int low = from;
-        for (int high = to; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (holds.test(middle)) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
     }
 
     private int[] runsByFirstId() {

@@ -33,4 +33,7 @@ public interface VersionLog {
 
     /// Told of the newest version in storage, which a direct writer may have made.
     default void found(TableFiles files, long version) {}
+
+    /// Told of each version that was committed through this log. It must not throw.
+    default void committed(Snapshot snapshot) {}
 }

@@ -5,16 +5,20 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
+import io.monodon.jobs.JobQueue;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
 
 /// Sends a table's commits through the catalog, which orders them across replicas.
 final class CatalogLog implements VersionLog {
     private final Committer committer;
+    private final JobQueue jobs;
     private final Permit permit;
     private volatile long head;
 
-    CatalogLog(Committer committer, Permit permit) {
+    CatalogLog(Committer committer, JobQueue jobs, Permit permit) {
+        this.jobs = jobs;
         this.committer = committer;
         this.permit = permit;
         head = committer.finishPending(permit);
@@ -34,6 +38,11 @@ final class CatalogLog implements VersionLog {
             head = version;
         }
         return true;
+    }
+
+    @Override
+    public void committed(Snapshot snapshot) {
+        IndexJob.suggestCatchUp(jobs, permit, snapshot, false);
     }
 
     static TableChange change(Permit permit, TableFiles files, long version, String path, byte[] manifest) {

@@ -11,6 +11,7 @@ import io.monodon.catalog.Committer;
 import io.monodon.catalog.Drops;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
+import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.table.TableFiles;
@@ -39,6 +40,7 @@ public final class LanceTables {
     private final Locations locations;
     private final Drops drops;
     private final Loans loans;
+    private final JobQueue jobs;
     private final Engine engine;
 
     LanceTables(
@@ -48,6 +50,7 @@ public final class LanceTables {
             Locations locations,
             Drops drops,
             Loans loans,
+            JobQueue jobs,
             Engine engine) {
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
@@ -55,6 +58,7 @@ public final class LanceTables {
         this.locations = locations;
         this.drops = drops;
         this.loans = loans;
+        this.jobs = jobs;
         this.engine = engine;
     }
 
@@ -64,7 +68,7 @@ public final class LanceTables {
 
     public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
-        Dataset main = engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, permit));
+        Dataset main = engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, jobs, permit));
         return new OpenTable(permit, branch == null ? main : main.branch(branch));
     }
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /// Scans, filters and exact searches of the golden datasets give upstream's recorded answers.
@@ -53,6 +54,25 @@ class GoldenQueriesTest {
                 Ipc.read(new ByteArrayInputStream(Golden.expected(name, "expected.arrow")), memory.allocator());
         assertThat(RandomData.rows(expected).equals(rows(name, Query.builder())))
                 .isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "index_btree, k = 77",
+        "index_btree_lc7, k = 77",
+        "index_btree_stable, k = 77",
+        "index_bitmap, c = 'c3'",
+        "index_bitmap_lc7, c IS NULL",
+        "index_label_list, 'array_has(tags, ''t7'')'",
+        "index_label_list_lc7, 'array_has_all(tags, [''t1'', ''t2''])'"
+    })
+    void upstreamsScalarIndexesAreUsed(String name, String filter) {
+        try (var engine = new Engine(64 << 20)) {
+            Snapshot snapshot = engine.open(new LocalStore(Golden.dataset(name).resolve("table.lance")))
+                    .latest();
+            assertThat(Queries.explain(snapshot, Query.builder().filter(filter).build(), memory.execution()))
+                    .contains("IndexLookup");
+        }
     }
 
     @ParameterizedTest

@@ -1,4 +1,4 @@
-package io.monodon.lance.query;
+package io.monodon.lance.expr;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +27,9 @@ class BatchSorterTest {
     void sortsStablyInMemoryAndOnDisk(int wanted, long memoryBytes) {
         var random = new Random(8);
         var all = new ArrayList<List<Object>>();
-        List<Query.Order> orders = List.of(new Query.Order("word", false, false), new Query.Order("n", true, true));
+        List<BatchSorter.Key> orders = List.of(
+                new BatchSorter.Key(Ordering.ofRows(SCHEMA.findField("word")), false, false),
+                new BatchSorter.Key(Ordering.ofRows(SCHEMA.findField("n")), true, true));
         try (var sorter = new BatchSorter(SCHEMA, orders, wanted, memoryBytes, memory.execution())) {
             for (int i = 0; i < 40; i++) {
                 Batch batch = RandomData.batch(SCHEMA, 1 + random.nextInt(200), random, memory.allocator());

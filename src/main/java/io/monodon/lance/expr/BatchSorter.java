@@ -1,4 +1,4 @@
-package io.monodon.lance.query;
+package io.monodon.lance.expr;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +10,6 @@ import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.SpillFile;
-import io.monodon.lance.expr.Ordering;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,14 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /// A stable sort of batches by their first columns, in bounded memory. Rows that cannot be among the first `wanted`
 /// are dropped as they come. What still outgrows the memory goes to disk in sorted runs, which are then merged.
-final class BatchSorter implements AutoCloseable {
-    static final long MEMORY_BYTES = 64L << 20;
+public final class BatchSorter implements AutoCloseable {
+    public static final long MEMORY_BYTES = 64L << 20;
 
     private static final int RUN_BATCH_BYTES = 128 << 10;
+    private static final int RUN_BATCH_ROWS = 16_384;
+
+    /// How one column is sorted.
+    public record Key(Ordering.OfRows ordering, boolean ascending, boolean nullsFirst) {}
 
     private final Schema schema;
-    private final List<Query.Order> orders;
-    private final List<Ordering.OfRows> orderings;
+    private final List<Key> orders;
     private final long wanted;
     private final long memoryBytes;
     private final Execution execution;
@@ -43,20 +45,16 @@ final class BatchSorter implements AutoCloseable {
     private long heldBytes;
     private long heldRows;
 
-    BatchSorter(Schema schema, List<Query.Order> orders, long wanted, long memoryBytes, Execution execution) {
+    public BatchSorter(Schema schema, List<Key> orders, long wanted, long memoryBytes, Execution execution) {
         this.schema = Fields.rewrite(schema, field -> Fields.withDictionary(field, null));
         this.orders = orders;
-        orderings = schema.getFields().stream()
-                .limit(orders.size())
-                .map(Ordering::ofRows)
-                .toList();
         this.wanted = wanted;
         this.memoryBytes = memoryBytes;
         this.execution = execution;
     }
 
     /// Takes over a batch.
-    void add(Batch batch) {
+    public void add(Batch batch) {
         hold(bar == null ? batch : aboveBar(batch, bar));
         if (heldBytes > memoryBytes || heldRows / 2 > wanted) {
             Batch sorted = sortHeld();
@@ -111,7 +109,7 @@ final class BatchSorter implements AutoCloseable {
 
     private BatchStream pieces(Batch sorted) {
         int step = Math.clamp(
-                RUN_BATCH_BYTES * (long) sorted.rowCount() / Math.max(1, sorted.byteSize()), 1, Lookups.BATCH_ROWS);
+                RUN_BATCH_BYTES * (long) sorted.rowCount() / Math.max(1, sorted.byteSize()), 1, RUN_BATCH_ROWS);
         PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < sorted.rowCount(), start -> start + step)
                 .iterator();
         Supplier<@Nullable Batch> next = () -> {
@@ -124,8 +122,7 @@ final class BatchSorter implements AutoCloseable {
     }
 
     /// After the last [#add], the next sorted rows, or null after the last.
-    @Nullable
-    Batch next() {
+    public @Nullable Batch next() {
         execution.cancellation().check();
         if (merging == null) {
             merging = new PriorityQueue<>();
@@ -173,7 +170,7 @@ final class BatchSorter implements AutoCloseable {
             if (leftNull != rightNull) {
                 return leftNull == orders.get(key).nullsFirst() ? -1 : 1;
             }
-            int order = leftNull ? 0 : orderings.get(key).compare(left[key], leftRow, right[key], rightRow);
+            int order = leftNull ? 0 : orders.get(key).ordering().compare(left[key], leftRow, right[key], rightRow);
             if (order != 0) {
                 return (order < 0) == orders.get(key).ascending() ? -1 : 1;
             }

@@ -1,0 +1,145 @@
+package io.monodon.api.lance;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.dataset.IndexStatistics;
+import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.proto.TableProto.IndexSegment;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.TableIndexes;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/// A table's indexes.
+@Path("/v1")
+@RunOnVirtualThread
+public class IndexResource {
+    /// The fields of a request that are not the index's own parameters.
+    private static final Set<String> NOT_PARAMETERS =
+            Set.of("column", "index_type", "name", "replace", "branch", "train", "metric_type", IndexRequest.METRIC);
+
+    private static final int MOST_PARAMETER_CHARACTERS = 4_096;
+
+    private final LanceTables tables;
+    private final TableIndexes indexes;
+
+    IndexResource(LanceTables tables, TableIndexes indexes) {
+        this.tables = tables;
+        this.indexes = indexes;
+    }
+
+    @POST
+    @Path("table/{id}/create_index")
+    public Response create(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> create(call, decode(call.body())));
+    }
+
+    @POST
+    @Path("table/{id}/create_scalar_index")
+    public Response createScalar(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            IndexRequest index = decode(call.body());
+            if (index.kind().isVector()) {
+                throw call.body().wrong("index_type", "a scalar kind; create_index builds " + index.kind());
+            }
+            return create(call, index);
+        });
+    }
+
+    private ObjectNode create(Call call, IndexRequest index) {
+        UUID job = indexes.create(call.target(), index, call.findFlag("replace").orElse(true));
+        return Body.reply().put("job_id", job.toString());
+    }
+
+    private static IndexRequest decode(Body body) {
+        String type = body.text("index_type");
+        IndexKind kind = Call.choice("index_type", type.equalsIgnoreCase("inverted") ? "FTS" : type, IndexKind.class);
+        Map<String, String> parameters = body.scalars();
+        parameters.keySet().removeAll(NOT_PARAMETERS);
+        // The SDK has a name of its own for the metric.
+        body.findText("metric_type")
+                .or(() -> body.findText(IndexRequest.METRIC))
+                .ifPresent(metric -> parameters.put(IndexRequest.METRIC, metric.toLowerCase(Locale.ROOT)));
+        if (parameters.toString().length() > MOST_PARAMETER_CHARACTERS) {
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "The index's parameters pass the limit of " + MOST_PARAMETER_CHARACTERS + " characters");
+        }
+        return new IndexRequest(body.findText("name").orElse(""), body.text("column"), kind, parameters);
+    }
+
+    @POST
+    @Path("table/{id}/index/list")
+    public Response list(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> {
+            Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
+            Paging paging = Paging.of(call);
+            List<String> names = Indexes.names(snapshot).stream()
+                    .filter(name -> paging.after() == null || name.compareTo(paging.after()) > 0)
+                    .toList();
+            ObjectNode reply = Body.reply();
+            ArrayNode page = reply.putArray("indexes");
+            paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(IndexStatistics.of(snapshot, name))));
+            return reply;
+        });
+    }
+
+    private static ObjectNode entry(IndexStatistics index) {
+        IndexSegment main = index.main().stored();
+        ObjectNode entry = counts(index)
+                .put("index_name", main.getName())
+                .put("index_uuid", index.main().uuid().toString())
+                .put("status", "done")
+                .put("type_url", main.getDetails().getTypeUrl())
+                .put("size_bytes", index.bytes())
+                .put("num_segments", index.segments())
+                .put("index_version", main.getFormatVersion());
+        entry.putArray("columns").add(index.main().column().name());
+        return main.hasCreatedAtMillis()
+                ? entry.put(
+                        "created_at",
+                        Instant.ofEpochMilli(main.getCreatedAtMillis()).toString())
+                : entry;
+    }
+
+    private static ObjectNode counts(IndexStatistics index) {
+        return Body.reply()
+                .put("index_type", index.kind())
+                .put("num_indexed_rows", index.indexedRows())
+                .put("num_unindexed_rows", index.unindexedRows());
+    }
+
+    @POST
+    @Path("table/{id}/index/{name}/stats")
+    public Response describe(RoutingContext request, @PathParam("name") String name, byte[] json) {
+        return Call.answer(request, json, call -> {
+            IndexStatistics index =
+                    indexes.describe(tables.open(call.target(), Action.DESCRIBE), call.pin(call.body()), name);
+            ObjectNode reply = counts(index).put("num_indices", index.segments());
+            index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
+            index.measures().forEach(reply::put);
+            return reply;
+        });
+    }
+
+    @POST
+    @Path("table/{id}/index/{name}/drop")
+    public Response drop(RoutingContext request, @PathParam("name") String name, byte[] json) {
+        return Call.answer(
+                request, json, call -> Replies.committed(indexes.drop(call.target(), name, call.cancellation())));
+    }
+}

@@ -1,0 +1,159 @@
+package io.monodon.lance.index.scalar;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.index.Coverage;
+import io.monodon.lance.index.IndexedColumn;
+import io.monodon.lance.index.Segment;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Answers as much of one filter as the scalar indexes can. It works out only where terms are true, or under `NOT`
+/// where they are false, so a null never counts as either.
+public final class IndexSearch {
+    /// In the order in which a filter prefers them.
+    public static final List<ScalarIndex> KINDS = List.of(new BitmapIndex(), new BTreeIndex(), new LabelListIndex());
+
+    /// A scan is quicker than an index that finds more than one row in this many.
+    private static final int SELECTIVE_ONE_IN = 8;
+    /// Finding this many rows is quick in any table.
+    private static final long FEW_ROWS = 8_192;
+    /// Matches are held on the heap, so all the terms of a filter may find no more than this.
+    private static final long MOST_ROWS = 1 << 21;
+
+    private final Snapshot snapshot;
+    private final Execution execution;
+    private long rowsLeft = MOST_ROWS;
+
+    private IndexSearch(Snapshot snapshot, Execution execution) {
+        this.snapshot = snapshot;
+        this.execution = execution;
+    }
+
+    /// Null when no index helps.
+    public static @Nullable IndexMatch of(Snapshot snapshot, Expr filter, Execution execution) {
+        return snapshot.manifest().indexes().isEmpty()
+                ? null
+                : new IndexSearch(snapshot, execution).all(List.of(filter), false);
+    }
+
+    /// The rows for which every term is true or, if `negated`, false.
+    private @Nullable IndexMatch all(List<Expr> terms, boolean negated) {
+        var conjunction = new Conjunction();
+        terms.forEach(term -> conjunction.add(term, negated));
+        var matches = new ArrayList<@Nullable IndexMatch>(conjunction.others);
+        conjunction.byColumn.values().forEach(condition -> matches.add(find(condition)));
+        List<IndexMatch> known = matches.stream().flatMap(Stream::ofNullable).toList();
+        if (known.isEmpty()) {
+            return null;
+        }
+        IndexMatch match = IndexMatch.combine(known, true);
+        return known.size() == matches.size() ? match : match.inexact();
+    }
+
+    private @Nullable IndexMatch any(List<Expr> terms, boolean negated) {
+        var matches = new ArrayList<IndexMatch>();
+        for (Expr term : terms) {
+            IndexMatch match = all(List.of(term), negated);
+            if (match == null) {
+                return null;
+            }
+            matches.add(match);
+        }
+        IndexMatch match = IndexMatch.combine(matches, false);
+        return match.addresses().length <= selective(snapshot.rowCount()) ? match : null;
+    }
+
+    private static long selective(long rows) {
+        return Math.max(FEW_ROWS, rows / SELECTIVE_ONE_IN);
+    }
+
+    /// Terms that must all hold. Those on one column become one lookup, so that two wide bounds make a narrow range.
+    private final class Conjunction {
+        final Map<List<String>, Condition> byColumn = new LinkedHashMap<>();
+        final List<@Nullable IndexMatch> others = new ArrayList<>();
+
+        void add(Expr term, boolean negated) {
+            if (term instanceof Expr.Call call && call.name().equals("not")) {
+                add(call.arguments().getFirst(), !negated);
+            } else if (term instanceof Expr.Junction junction && junction.all() != negated) {
+                junction.arguments().forEach(part -> add(part, negated));
+            } else if (term instanceof Expr.Junction junction) {
+                others.add(any(junction.arguments(), negated));
+            } else {
+                addSimple(term, negated);
+            }
+        }
+
+        private void addSimple(Expr term, boolean negated) {
+            Condition condition = Condition.of(term, negated);
+            List<Condition> labels = negated ? List.of() : Condition.ofLabels(term);
+            if (condition != null) {
+                byColumn.merge(condition.column(), condition, Condition::and);
+            } else if (labels.isEmpty()) {
+                others.add(null);
+            } else {
+                labels.forEach(label -> others.add(find(label)));
+            }
+        }
+    }
+
+    private @Nullable IndexMatch find(Condition condition) {
+        IndexedColumn column =
+                IndexedColumn.at(condition.column(), snapshot.schema()).orElse(null);
+        if (column == null) {
+            return null;
+        }
+        for (ScalarIndex kind : KINDS) {
+            Optional<Coverage> coverage = Coverage.best(snapshot, column.field().id(), kind::reads);
+            if (coverage.isPresent()) {
+                return find(kind, coverage.get(), condition.keys());
+            }
+        }
+        return null;
+    }
+
+    private @Nullable IndexMatch find(ScalarIndex kind, Coverage coverage, KeyRanges keys) {
+        var found = new ArrayList<long[]>();
+        long most = Math.min(rowsLeft, selective(snapshot.rowCount()));
+        for (Segment segment : coverage.segments()) {
+            long[] rowIds = rowIds(kind, segment, keys, most);
+            if (rowIds == null) {
+                return null;
+            }
+            most -= rowIds.length;
+            rowsLeft -= rowIds.length;
+            found.add(segment.addressesOf(rowIds));
+        }
+        return new IndexMatch(
+                IndexMatch.occurring(
+                        found.stream().flatMapToLong(Arrays::stream).toArray(), 1),
+                true,
+                coverage.uncovered().stream().map(TableFragment::id).collect(Collectors.toSet()),
+                Set.of(coverage.segments().getFirst().name() + " (" + kind.kind() + ")"));
+    }
+
+    private long @Nullable [] rowIds(ScalarIndex kind, Segment segment, KeyRanges keys, long most) {
+        try {
+            return kind.find(segment, keys, most, execution);
+        } catch (MonodonException e) {
+            // Another writer's files may be in a layout that we do not read.
+            if (e.code() == ErrorCode.UNSUPPORTED) {
+                return null;
+            }
+            throw e;
+        }
+    }
+}

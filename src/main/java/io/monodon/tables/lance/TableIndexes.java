@@ -1,0 +1,96 @@
+package io.monodon.tables.lance;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobQueue;
+import io.monodon.lance.dataset.IndexStatistics;
+import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+
+/// Asks for, describes and drops a table's indexes, taking account of the builds that are under way.
+@Singleton
+public final class TableIndexes {
+    /// A build that ends this soon is over when its caller hears of it.
+    private static final Duration SHORT_BUILD = Duration.ofSeconds(2);
+    private static final long POLL_NANOS = 10_000_000;
+
+    private final LanceTables tables;
+    private final JobQueue jobs;
+
+    TableIndexes(LanceTables tables, JobQueue jobs) {
+        this.tables = tables;
+        this.jobs = jobs;
+    }
+
+    /// Checks a request and returns the id of the job that builds it. An empty name stands for `<column>_idx`.
+    public UUID create(Target target, IndexRequest asked, boolean replace) {
+        OpenTable table = tables.open(target, Action.WRITE);
+        String name = asked.name().isEmpty() ? asked.column() + "_idx" : asked.name();
+        Job.Key key = IndexJob.creating(table, name);
+        boolean building = !replace && jobs.isActive(key);
+        Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
+        var request = new IndexRequest(name, asked.column(), asked.kind(), asked.parameters());
+        Indexes.check(latest, request);
+        if (building || (!replace && !Indexes.segments(latest, name).isEmpty())) {
+            throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
+        }
+        UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request, false).toJson(), target.caller());
+        awaitBriefly(id);
+        return id;
+    }
+
+    private void awaitBriefly(UUID id) {
+        long start = System.nanoTime();
+        Optional<Job> job;
+        do {
+            LockSupport.parkNanos(POLL_NANOS + (System.nanoTime() - start) / 10);
+            job = jobs.find(id);
+        } while (job.filter(Job::isActive).isPresent() && System.nanoTime() - start < SHORT_BUILD.toNanos());
+        job.filter(ended -> ended.state() == Job.State.FAILED).map(Job::failure).ifPresent(failure -> {
+            throw failure.code().error(failure.message());
+        });
+    }
+
+    /// While a replacement builds, the newest version's index counts as having no rows, so that clients wait.
+    public IndexStatistics describe(OpenTable table, Pin pin, String name) {
+        if (!(pin instanceof Pin.Latest)) {
+            return IndexStatistics.of(table.read(pin), name);
+        }
+        // In this order, a build that has just ended is not missed by both.
+        boolean building = jobs.isActive(IndexJob.creating(table, name));
+        Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
+        IndexStatistics index = IndexStatistics.of(latest, name);
+        if (building) {
+            return index.outdated();
+        }
+        if (index.unindexedRows() > 0) {
+            // The caller may be waiting for rows that have moved, or that came from a writer outside the catalog.
+            IndexJob.suggestCatchUp(jobs, table.permit(), latest, true);
+        }
+        return index;
+    }
+
+    /// Stops the builds of an index and removes it. Returns the newest version.
+    public Snapshot drop(Target target, String name, Cancellation cancellation) {
+        OpenTable table = tables.open(target, Action.WRITE);
+        Job.Key key = IndexJob.creating(table, name);
+        boolean cancelled = jobs.cancel(key);
+        while (jobs.isActive(key)) {
+            cancellation.check();
+            LockSupport.parkNanos(POLL_NANOS);
+            cancelled |= jobs.cancel(key);
+        }
+        Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
+        return cancelled && Indexes.segments(latest, name).isEmpty()
+                ? latest
+                : Indexes.drop(table.dataset(), name, cancellation);
+    }
+}

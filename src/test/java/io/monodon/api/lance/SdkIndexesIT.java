@@ -1,0 +1,123 @@
+package io.monodon.api.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.testing.Server;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SdkIndexesIT {
+    private final Remote remote = new Remote(Server.shared());
+
+    @Test
+    void buildsUsesExtendsAndDrops() {
+        JsonNode plan = remote.run("""
+                const entities = (from, to) => range(from, to).map((id) => ({ id, entityId: `e${id % 7}`, tags: [`t${id % 5}`] }));
+                const table = await db.createTable("t", entities(0, 100));
+                await table.createIndex("id", { waitTimeoutSeconds: 20 });
+                await table.createIndex("entityId", { config: lancedb.Index.bitmap(), waitTimeoutSeconds: 20 });
+                await table.createIndex("tags", { config: lancedb.Index.labelList(), name: "by tag/é", waitTimeoutSeconds: 20 });
+                assert.deepEqual((await table.listIndices()).map((index) => [index.name, index.indexType, ...index.columns]),
+                  [["by tag/é", "LabelList", "tags"], ["entityId_idx", "Bitmap", "entityId"], ["id_idx", "BTree", "id"]]);
+
+                await table.add(entities(100, 110));
+                assert.deepEqual(await ids(table.query().where("id IN (3, 105)")), [3, 105]);
+                // The commit alone brings the indexes up to date.
+                for (let tries = 0; (await (await post("table/t/index/list")).json()).indexes.some((index) => index.num_unindexed_rows); tries++) {
+                  assert.ok(tries < 200);
+                  await new Promise((resolve) => setTimeout(resolve, 100));
+                }
+                await table.mergeInsert("id").whenMatchedUpdateAll().whenNotMatchedInsertAll().execute(entities(108, 112));
+                await table.delete("entityId = 'e0'");
+                await table.waitForIndex(["id_idx", "entityId_idx", "by tag/é"], 20);
+                const stats = await table.indexStats("id_idx");
+                assert.deepEqual([stats.indexType, stats.numIndexedRows, stats.numUnindexedRows], ["BTREE", 96, 0]);
+                assert.equal(await table.countRows("entityId = 'e1' AND array_has(tags, 't1')"), 4);
+                const plan = await table.query().where("entityId = 'e1' AND id < 9").explainPlan();
+
+                await table.dropIndex("by tag/é");
+                assert.equal(await table.indexStats("by tag/é"), undefined);
+                await assert.rejects(table.dropIndex("by tag/é"), /not found/);
+                return plan;""");
+        assertThat(plan.asText()).contains("entityId_idx (BITMAP)", "id_idx (BTREE)");
+    }
+
+    @Test
+    void parallelBuildsOfOneNameThenADropLeaveNothing() {
+        assertThat(remote.run("""
+                const table = await db.createTable("t", numbered(0, 2000));
+                await Promise.all(range(0, 4).map(() => table.createIndex("id")));
+                await table.dropIndex("id_idx");
+                assert.ok((await db.listJobs()).every((job) => job.state !== "running"));
+                return table.listIndices();""")).isEmpty();
+    }
+
+    @Test
+    void badRequestsMakeNoJob() {
+        assertThat(remote.run("""
+                const table = await db.createTable("t", numbered(0, 3));
+                await assert.rejects(table.createIndex("text", { config: lancedb.Index.fts() }), /does not build FTS/);
+                await assert.rejects(table.createIndex("text", { config: lancedb.Index.labelList() }), /cannot hold/);
+                await assert.rejects(table.createIndex("id", { name: "__lance_x" }), /name has/);
+                assert.equal((await post("table/t/create_index/", { column: "gone", index_type: "BTREE" })).status, 400);
+                assert.equal((await post("table/t/create_index/", { column: "id", index_type: "HASH" })).status, 400);
+                assert.equal((await post("table/t/create_index/", { column: "id", index_type: "BTREE", name: "a\\0" })).status, 400);
+                await table.createIndex("id");
+                await assert.rejects(table.createIndex("id", { replace: false }), /already exists/);
+                await assert.rejects(table.createIndex("text", { name: "id_idx" }), /already exists/);
+                return db.listJobs();""")).hasSize(1);
+    }
+
+    @Test
+    void jobsBelongToTheirDatabase() {
+        String id = remote.run("""
+                const table = await db.createTable("t", numbered(0, 3));
+                await (await table.createIndexAsync("id")).wait();
+                const [job] = await db.listJobs();
+                assert.deepEqual([job.table, job.jobType], ["t", "create_index"]);
+                await (await db.openJob(job.jobId)).wait();
+                assert.equal(await db.cancelJob(job.jobId), true);
+                assert.equal(await (await db.openJob(job.jobId)).status(), "finished");
+                return job.jobId;""").asText();
+        assertThat(new Remote(Server.shared()).run("""
+                assert.equal((await post("jobs/describe", { job_id: args.id })).status, 404);
+                assert.equal(await db.cancelJob(args.id), false);
+                assert.equal(await db.cancelJob("nonsense"), false);
+                return db.listJobs();""", Map.of("id", id))).isEmpty();
+    }
+
+    @Test
+    void theSpecificationsRoutesAnswerAsDescribed() throws IOException {
+        remote.run("await db.createTable('t', numbered(0, 3));");
+        String table = "table/" + remote.database() + "$t/";
+        JsonNode job = SpecClient.post(table + "create_scalar_index", Map.of("column", "id", "index_type", "btree"));
+        remote.run("await (await db.openJob(args.id)).wait();", Map.of("id", job.get("job_id")));
+        assertThat(SpecClient.post("jobs/describe", job).get("job_state").asText())
+                .isEqualTo("DONE");
+        assertThat(SpecClient.post("jobs/list", Map.of("limit", 1)).get("jobs")).hasSize(1);
+        assertThat(SpecClient.post(table + "index/list", Map.of())
+                        .at("/indexes/0/index_name")
+                        .asText())
+                .isEqualTo("id_idx");
+        assertThat(SpecClient.post(table + "index/list", Map.of("version", 1)).get("indexes"))
+                .isEmpty();
+        assertThat(SpecClient.post(table + "index/id_idx/stats", Map.of())
+                        .get("num_indexed_rows")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(SpecClient.post(table + "create_scalar_index", Map.of("column", "id", "index_type", "IVF_PQ"))
+                        .get("code")
+                        .asInt())
+                .isEqualTo(13);
+        assertThat(SpecClient.post(table + "index/id_idx/drop", Map.of())
+                        .get("version")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(SpecClient.post(table + "index/id_idx/stats", Map.of())
+                        .get("code")
+                        .asInt())
+                .isEqualTo(6);
+    }
+}

@@ -1,0 +1,144 @@
+package io.monodon.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MemoryBudget;
+import io.monodon.db.Database;
+import io.monodon.db.Sql;
+import io.monodon.model.Caller;
+import io.monodon.testing.Postgres;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class JobQueueTest {
+    private static Database database;
+    private static UUID entry;
+    private final JobQueue queue = new JobQueue(database);
+
+    @BeforeAll
+    static void createDatabase() throws IOException, SQLException {
+        database = new Database(Postgres.createCatalog());
+        entry = database.query(Sql.of("SELECT id FROM entry"), row -> row.getObject(1, UUID.class))
+                .getFirst();
+    }
+
+    @BeforeEach
+    void clear() {
+        var _ = database.write(Sql.of("DELETE FROM job"));
+    }
+
+    private UUID enqueue(String subject, String spec) {
+        return queue.enqueue(new Job.Key(entry, "test", subject), spec, Caller.ADMIN);
+    }
+
+    private Job job(UUID id) {
+        return queue.find(id).orElseThrow();
+    }
+
+    @Test
+    void onlyWaitingJobsAreJoinedAndOneKeyRunsAtATime() {
+        UUID first = enqueue("a", "{\"m\": 1, \"n\": 1}");
+        assertThat(enqueue("a", "{\"n\": 2}")).isEqualTo(first);
+        Job running = queue.claim().orElseThrow();
+        assertThat(running.spec()).isEqualTo("{\"m\": 1, \"n\": 2}");
+        UUID second = enqueue("a", "3");
+        assertThat(second).isNotEqualTo(first);
+        assertThat(queue.claim()).isEmpty();
+        queue.finish(running);
+        assertThat(queue.claim()).map(Job::id).contains(second);
+    }
+
+    @Test
+    void eachJobIsClaimedOnce() {
+        List<UUID> ids =
+                IntStream.range(0, 40).mapToObj(n -> enqueue("" + n, "{}")).toList();
+        assertThat(IntStream.range(0, 50)
+                        .boxed()
+                        .gather(Gatherers.mapConcurrent(4, _ -> queue.claim()))
+                        .flatMap(Optional::stream)
+                        .map(Job::id))
+                .containsExactlyInAnyOrderElementsOf(ids);
+    }
+
+    @Test
+    void aLapsedClaimCannotCommitOrFinish() {
+        UUID id = enqueue("a", "{}");
+        Job lapsed = queue.claim().orElseThrow();
+        var _ = database.write(Sql.of("UPDATE job SET due = now()"));
+        assertThat(queue.claim()).map(Job::attempt).contains(2);
+        assertThatThrownBy(new Claim(queue, lapsed)::beginCommit).hasMessageContaining("cancelled");
+        queue.finish(lapsed);
+        assertThat(job(id).state()).isEqualTo(Job.State.RUNNING);
+    }
+
+    @Test
+    void aJobIsEitherCancelledOrCommits() {
+        UUID early = enqueue("a", "{}");
+        var cancelled = new Claim(queue, queue.claim().orElseThrow());
+        queue.cancel(early);
+        assertThatThrownBy(cancelled::beginCommit).hasMessageContaining("cancelled");
+
+        UUID late = enqueue("a", "{}");
+        var committing = new Claim(queue, queue.claim().orElseThrow());
+        committing.report(0.5);
+        committing.beginCommit();
+        queue.cancel(late);
+        assertThat(job(late)).extracting(Job::state, Job::progress).containsExactly(Job.State.RUNNING, 0.5);
+    }
+
+    @Test
+    void theRunnerRetriesWhatMayPassAndHandsBackOnStopping() throws InterruptedException {
+        var started = new CountDownLatch(1);
+        var handler = new JobHandler() {
+            @Override
+            public String kind() {
+                return "test";
+            }
+
+            @Override
+            public void run(Claim claim, Execution execution) {
+                if (claim.job().spec().equals("0")) {
+                    for (started.countDown(); ; LockSupport.parkNanos(1_000_000)) {
+                        execution.cancellation().check();
+                    }
+                }
+                if (claim.job().attempt() == 1) {
+                    throw (claim.job().spec().equals("1") ? ErrorCode.UNAVAILABLE : ErrorCode.INVALID_INPUT)
+                            .error("No");
+                }
+            }
+        };
+        try (var budget = new MemoryBudget(64 << 20)) {
+            var runner = new JobRunner(queue, budget, List.of(handler));
+            runner.start();
+            UUID endless = enqueue("endless", "0");
+            UUID flaky = enqueue("flaky", "1");
+            UUID wrong = enqueue("wrong", "2");
+            started.await();
+            while (job(flaky).isActive() || job(wrong).isActive()) {
+                Thread.sleep(20);
+            }
+            runner.stop();
+            assertThat(job(flaky)).extracting(Job::state, Job::attempt).containsExactly(Job.State.DONE, 2);
+            assertThat(job(wrong))
+                    .extracting(Job::state, Job::failure)
+                    .containsExactly(Job.State.FAILED, new Job.Failure(ErrorCode.INVALID_INPUT, "No"));
+            assertThat(queue.claim()).map(Job::id).contains(endless);
+        }
+    }
+}

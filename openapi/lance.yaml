@@ -1450,6 +1450,13 @@ components:
         distance_type: {type: string, enum: [l2, cosine, dot, hamming]}
         lower_bound: {type: number}
         upper_bound: {type: number}
+        nprobes: {type: integer, minimum: 0, description: Partitions to search. Only 20 may be raised.}
+        minimum_nprobes: {type: integer, minimum: 0}
+        maximum_nprobes: {type: integer, minimum: 0, description: 0 sets no cap.}
+        refine_factor: {type: integer, minimum: 0, description: Candidates measured exactly for each result.}
+        ef: {type: integer, minimum: 0, description: The width of the beam in an HNSW graph.}
+        bypass_vector_index: {type: boolean}
+        fast_search: {type: boolean, description: Pass over rows that have not joined the index.}
         order_by:
           type: array
           items:

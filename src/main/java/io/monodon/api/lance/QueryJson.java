@@ -2,6 +2,7 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Query;
@@ -40,8 +41,29 @@ final class QueryJson {
                         body.findText("distance_type").map(QueryJson::metric).orElse(null),
                         k == Long.MAX_VALUE ? Nearest.DEFAULT_K : k,
                         body.findFloat("lower_bound").orElse(null),
-                        body.findFloat("upper_bound").orElse(null)))
+                        body.findFloat("upper_bound").orElse(null),
+                        options(body)))
                 .build();
+    }
+
+    private static SearchOptions options(Body body) {
+        int minimum = count(body, body.has("minimum_nprobes") ? "minimum_nprobes" : "nprobes");
+        int maximum = count(body, body.has("maximum_nprobes") ? "maximum_nprobes" : "nprobes");
+        return new SearchOptions(
+                minimum,
+                maximum,
+                count(body, "refine_factor"),
+                count(body, "ef"),
+                body.flag("bypass_vector_index"),
+                body.flag("fast_search"));
+    }
+
+    private static int count(Body body, String name) {
+        long count = body.findNumber(name).orElse(0L);
+        if (count < 0) {
+            throw body.wrong(name, "a number that is not negative");
+        }
+        return (int) Math.min(count, Integer.MAX_VALUE);
     }
 
     private static Metric metric(String name) {

@@ -28,7 +28,8 @@ public final class SpillFile implements AutoCloseable {
         writer = new IpcWriter(Fields.rewrite(schema, field -> Fields.withDictionary(field, null)), output, false);
     }
 
-    static FileChannel openTemporary() {
+    /// An empty file that goes when it is closed.
+    public static FileChannel openTemporary() {
         try {
             return FileChannel.open(
                     Files.createTempFile("monodon-", ".spill"),

@@ -2,12 +2,16 @@ package io.monodon.lance.index;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.scalar.IndexSearch;
+import io.monodon.lance.index.vector.VectorIndexBuilder;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /// The builder of each kind of index.
 public final class IndexBuilders {
-    private static final List<IndexBuilder> ALL = List.copyOf(IndexSearch.KINDS);
+    private static final List<IndexBuilder> ALL = Stream.<IndexBuilder>concat(
+                    IndexSearch.KINDS.stream(), Stream.of(new VectorIndexBuilder()))
+            .toList();
 
     private IndexBuilders() {}
 

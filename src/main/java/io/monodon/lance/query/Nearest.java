@@ -1,6 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param column null for the only vector column of the vectors' length
 /// @param vectors on a multivector column, one query; otherwise a query each, numbered by `query_index` if several
-/// @param metric null for hamming on a `uint8` column, and l2 on any other
+/// @param metric null for that of the column's index; without one, for hamming on a `uint8` column, and l2 on any other
 /// @param k how many rows each query gives, after the query's offset
 /// @param lowerBound the least distance that is kept
 /// @param upperBound the least distance that is too far
@@ -20,7 +21,8 @@ public record Nearest(
         @Nullable Metric metric,
         long k,
         @Nullable Float lowerBound,
-        @Nullable Float upperBound) {
+        @Nullable Float upperBound,
+        SearchOptions options) {
     public static final int DEFAULT_K = 10;
 
     /// The most vectors in one search.
@@ -40,6 +42,21 @@ public record Nearest(
             throw ErrorCode.LIMIT_EXCEEDED.error("The search passes the limit of " + MAX_VECTORS + " query vectors");
         }
         vectors = List.copyOf(vectors);
+    }
+
+    /// A search that leaves the use of indexes to their defaults.
+    public Nearest(
+            @Nullable String column,
+            List<float[]> vectors,
+            @Nullable Metric metric,
+            long k,
+            @Nullable Float lowerBound,
+            @Nullable Float upperBound) {
+        this(column, vectors, metric, k, lowerBound, upperBound, SearchOptions.DEFAULT);
+    }
+
+    Nearest only(int query) {
+        return new Nearest(column, List.of(vectors.get(query)), metric, k, lowerBound, upperBound, options);
     }
 
     /// The `k` rows nearest to one vector, with everything else left to its default.

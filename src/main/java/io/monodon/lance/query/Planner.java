@@ -39,7 +39,7 @@ final class Planner {
         if (nearest == null) {
             return new Fetch(outputs, false, page(matching(filter), keys, query), snapshot, execution);
         }
-        var search = new ExactSearch(
+        var search = new VectorSearch(
                 snapshot, nearest, query.offset(), after || filter == null ? null : matching(filter), execution);
         UnaryOperator<RowSource> above = found -> page(after ? filtered(found, filter) : found, keys, query);
         boolean several = search.queryCount() > 1;

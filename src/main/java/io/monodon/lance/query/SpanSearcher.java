@@ -1,5 +1,7 @@
 package io.monodon.lance.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Slots;
@@ -7,6 +9,7 @@ import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.Rows;
 import io.monodon.lance.kernel.Scorer;
+import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
@@ -57,27 +60,53 @@ final class SpanSearcher implements AutoCloseable {
         if (allowed.isEmpty()) {
             return;
         }
-        if (open == null || open.fragment().id() != span.fragment().id()) {
-            close();
-            open = new FragmentColumns(reading, span.fragment());
-        }
+        FragmentColumns columns = columnsOf(span.fragment());
         List<String> path = column.column().path();
         Optional<List<ColumnReader.Run>> runs = column.multi() || path.size() > 1
                 ? Optional.empty()
-                : open.column(path.getFirst()).inPlace(span.start(), span.end());
+                : columns.column(path.getFirst()).inPlace(span.start(), span.end());
         if (runs.isPresent()) {
             runs.get().forEach(run -> scoreInPlace(span, allowed, run));
             return;
         }
-        long step = Math.max(1, Lookups.BATCH_BYTES / open.bytesPerRow());
+        long step = Math.max(1, Lookups.BATCH_BYTES / columns.bytesPerRow());
         for (int row = allowed.nextSetBit(0); row >= 0; ) {
             var rows = new RowRanges.Builder();
             for (int count = 0; row >= 0 && count < step; row = allowed.nextSetBit(row + 1)) {
                 offsets[count++] = span.start() + row;
                 rows.add(span.start() + row);
             }
-            scoreCopies(open, rows.build());
+            scoreCopies(columns, rows.build());
         }
+    }
+
+    /// Scores the rows at ascending addresses.
+    void search(long[] addresses) {
+        for (int next = 0; next < addresses.length; ) {
+            long fragmentId = RowAddress.fragmentId(addresses[next]);
+            var rows = new RowRanges.Builder();
+            for (int count = 0;
+                    count < offsets.length
+                            && next < addresses.length
+                            && RowAddress.fragmentId(addresses[next]) == fragmentId;
+                    next++) {
+                // An index may list a row twice.
+                if (next == 0 || addresses[next] != addresses[next - 1]) {
+                    offsets[count++] = RowAddress.offset(addresses[next]);
+                    rows.add(RowAddress.offset(addresses[next]));
+                }
+            }
+            scoreCopies(
+                    columnsOf(requireNonNull(reading.snapshot().manifest().findFragment(fragmentId))), rows.build());
+        }
+    }
+
+    private FragmentColumns columnsOf(TableFragment fragment) {
+        if (open == null || open.fragment().id() != fragment.id()) {
+            close();
+            open = new FragmentColumns(reading, fragment);
+        }
+        return open;
     }
 
     private void scoreInPlace(Span span, BitSet allowed, ColumnReader.Run run) {

@@ -1,26 +1,29 @@
-package io.monodon.lance.query;
+package io.monodon.lance.kernel;
 
 import java.util.Arrays;
 
 /// The `k` nearest rows offered so far, in a heap with the farthest on top. Ties go to the lower row id, so the
 /// result does not depend on the order of the offers.
-final class TopK {
+public final class TopK {
     private final int k;
     private float[] distances = new float[0];
     private long[] rowIds = new long[0];
     private long[] addresses = new long[0];
     private int size;
 
-    TopK(int k) {
+    /// What was offered with each row, such as its address, and its distance, nearest first.
+    public record Ranked(long[] addresses, float[] distances) {}
+
+    public TopK(int k) {
         this.k = k;
     }
 
     /// A row that is farther than this cannot enter.
-    float bar() {
+    public float bar() {
         return size < k ? Float.POSITIVE_INFINITY : distances[0];
     }
 
-    void offer(float distance, long rowId, long address) {
+    public void offer(float distance, long rowId, long address) {
         if (size < k) {
             if (size == distances.length) {
                 int capacity = Math.min(k, 2 * size + 16);
@@ -38,14 +41,21 @@ final class TopK {
         }
     }
 
-    void offerAll(TopK other) {
+    public void offerAll(TopK other) {
         for (int i = 0; i < other.size; i++) {
             offer(other.distances[i], other.rowIds[i], other.addresses[i]);
         }
     }
 
+    /// What was offered with the rows, in its own ascending order.
+    public long[] sortedAddresses() {
+        long[] sorted = Arrays.copyOf(addresses, size);
+        Arrays.sort(sorted);
+        return sorted;
+    }
+
     /// Empties the heap, nearest first.
-    Hits drain(int query) {
+    public Ranked drain() {
         var sortedAddresses = new long[size];
         var sortedDistances = new float[size];
         while (size > 0) {
@@ -53,7 +63,7 @@ final class TopK {
             sortedDistances[size] = distances[0];
             replaceTop(distances[size], rowIds[size], addresses[size]);
         }
-        return new Hits(sortedAddresses, sortedDistances, query);
+        return new Ranked(sortedAddresses, sortedDistances);
     }
 
     private void replaceTop(float distance, long rowId, long address) {

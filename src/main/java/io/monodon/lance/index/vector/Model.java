@@ -1,0 +1,79 @@
+package io.monodon.lance.index.vector;
+
+import io.monodon.base.Cancellation;
+import io.monodon.lance.kernel.Element;
+import io.monodon.lance.kernel.Scorer;
+import java.util.Arrays;
+import java.util.Random;
+
+/// What an index learns from its sample: the centroids of its partitions, and how to encode a point.
+final class Model {
+    /// A few centroids are cheap to train, and come out badly from a few points each.
+    private static final int LEAST_SAMPLE = 4096;
+
+    private final Space space;
+    private final float[][] centroids;
+    private final Quantizer quantizer;
+    private final CodedRows packed;
+
+    Model(Space space, float[][] centroids, Quantizer quantizer) {
+        this.space = space;
+        this.centroids = centroids;
+        this.quantizer = quantizer;
+        var items = new float[centroids.length * space.dimension()];
+        for (int i = 0; i < centroids.length; i++) {
+            System.arraycopy(centroids[i], 0, items, i * space.dimension(), space.dimension());
+        }
+        packed = CodedRows.vectors(CodeColumn.toBytes(items), Float.BYTES * space.dimension());
+    }
+
+    static Model train(Settings settings, int partitions, Points sample, Cancellation cancellation) {
+        Space space = settings.space();
+        float[] some = sample.slice(0, (int) Math.min(
+                        sample.count(), Math.max(LEAST_SAMPLE, (long) partitions * Math.max(2, settings.sampleRate()))))
+                .items();
+        float[][] centroids =
+                space.rounded(KMeans.train(some, space.dimension(), partitions, settings.rounds(), true, cancellation));
+        Quantizer quantizer = switch (Settings.Coding.of(settings.kind())) {
+            case FLAT -> new FlatQuantizer(space);
+            case SQ -> ScalarQuantizer.train(space, sample.items());
+            case PQ ->
+                ProductQuantizer.train(
+                        space,
+                        settings.bits(),
+                        settings.parts(),
+                        sample.items(),
+                        centroids,
+                        settings.rounds(),
+                        cancellation);
+            case RQ -> RabitQuantizer.create(space, settings.bits(), new Random(space.length()));
+        };
+        return new Model(space, centroids, quantizer);
+    }
+
+    Space space() {
+        return space;
+    }
+
+    float[][] centroids() {
+        return centroids;
+    }
+
+    Quantizer quantizer() {
+        return quantizer;
+    }
+
+    /// A [Graph#key] for each partition, nearest centroid first.
+    long[] rank(float[] point) {
+        float[] distances = packed.products(Scorer.of(space.inner(), Element.FLOAT32, point), centroids.length);
+        var keys = new long[distances.length];
+        Arrays.setAll(keys, partition -> Graph.key(distances[partition], partition));
+        Arrays.sort(keys);
+        return keys;
+    }
+
+    /// The centroids and a codebook, each in two layouts.
+    long byteSize() {
+        return 2 * packed.byteSize() + 3L * 256 * Float.BYTES * space.length();
+    }
+}

@@ -1,0 +1,111 @@
+package io.monodon.lance.index.vector;
+
+import io.monodon.lance.batch.RowRanges;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.table.TableFragment;
+import java.util.Arrays;
+import java.util.Random;
+import org.apache.arrow.vector.FieldVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Some rows of a column as points, one after another in an array. Rows that no search can find are left out.
+record Points(float[] items, long[] rowIds) {
+    private static final int READ_BYTES = 8 << 20;
+
+    /// The rows of a batch from `from` up to `to`.
+    static Points of(Space space, FieldVector vectors, long[] rowIds, int from, int to) {
+        var slots = new Slots(vectors);
+        int dimension = space.dimension();
+        float[] items = space.unpack(CodeColumn.items(vectors)
+                .asSlice((long) from * space.vectorBytes(), (long) (to - from) * space.vectorBytes()));
+        var kept = new long[to - from];
+        int count = 0;
+        for (int row = 0; row < kept.length; row++) {
+            if (!slots.isNull(from + row) && space.normalize(items, row * dimension)) {
+                if (count < row) {
+                    System.arraycopy(items, row * dimension, items, count * dimension, dimension);
+                }
+                kept[count++] = rowIds[from + row];
+            }
+        }
+        return new Points(items, kept).slice(0, count);
+    }
+
+    /// About so many random rows, in random order. If most of those drawn are null, it draws again more densely.
+    static Points sample(SegmentBuild build, Space space, int wanted, Random random) {
+        for (double share = (double) wanted / Math.max(1, build.rowCount()); ; share *= 4) {
+            var reservoir = new Reservoir(space.dimension(), wanted, random);
+            for (TableFragment fragment : build.fragments()) {
+                draw(build, fragment, space, Math.min(1, share), reservoir);
+            }
+            if (share >= 1 || reservoir.seen >= wanted / 2) {
+                return reservoir.held.slice(0, Math.min(wanted, reservoir.seen));
+            }
+        }
+    }
+
+    private static void draw(
+            SegmentBuild build, TableFragment fragment, Space space, double share, Reservoir reservoir) {
+        RoaringBitmap deleted = build.snapshot().deletions(fragment);
+        int step = Math.max(1, READ_BYTES / Float.BYTES / space.dimension());
+        for (int offset = 0; offset < fragment.physicalRows(); ) {
+            var drawn = new RowRanges.Builder();
+            for (int count = 0; count < step && offset < fragment.physicalRows(); offset++) {
+                if (reservoir.random.nextFloat() < share && !deleted.contains(offset)) {
+                    drawn.add(offset);
+                    count++;
+                }
+            }
+            RowRanges rows = drawn.build();
+            if (rows.rowCount() > 0) {
+                try (FieldVector vectors = build.read(fragment, rows)) {
+                    reservoir.add(of(space, vectors, fragment.rowIds().get(rows), 0, rows.rowCount()));
+                }
+            }
+        }
+    }
+
+    int count() {
+        return rowIds.length;
+    }
+
+    Points slice(int from, int to) {
+        if (to - from == count()) {
+            return this;
+        }
+        int dimension = items.length / count();
+        return new Points(
+                Arrays.copyOfRange(items, from * dimension, to * dimension), Arrays.copyOfRange(rowIds, from, to));
+    }
+
+    private static final class Reservoir {
+        private final int dimension;
+        private final Random random;
+        private final Points held;
+        private int seen;
+
+        Reservoir(int dimension, int capacity, Random random) {
+            this.dimension = dimension;
+            this.random = random;
+            held = new Points(new float[capacity * dimension], new long[capacity]);
+        }
+
+        void add(Points points) {
+            for (int i = 0; i < points.count(); i++, seen++) {
+                int place = random.nextInt(seen + 1);
+                if (seen < held.count()) {
+                    put(held, place, seen);
+                }
+                if (place < held.count()) {
+                    put(points, i, place);
+                }
+            }
+        }
+
+        private void put(Points source, int from, int to) {
+            System.arraycopy(source.items, from * dimension, held.items, to * dimension, dimension);
+            held.rowIds[to] = source.rowIds[from];
+        }
+    }
+}

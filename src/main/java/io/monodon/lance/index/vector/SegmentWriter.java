@@ -1,0 +1,193 @@
+package io.monodon.lance.index.vector;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.Workers;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.file.FileWriter;
+import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.kernel.Panel;
+import io.monodon.lance.proto.VectorProto.PartitionTable;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/// Builds one segment: trains on a sample, encodes every row, and writes the rows partition by partition.
+
+final class SegmentWriter {
+    private static final int SHUFFLE_BYTES = 32 << 20;
+    private static final int TASK_ROWS = 128;
+    private static final int WRITE_BYTES = 4 << 20;
+    private static final Schema NO_GRAPH =
+            new Schema(List.of(Field.notNullable("__flat_marker", new ArrowType.Int(64, false))));
+
+    private record Encoded(int[] partitions, List<byte[]> columns) {}
+
+    private final SegmentBuild build;
+    private final Settings settings;
+    private final Space space;
+    private final boolean graph;
+    private final Model model;
+    private final List<CodeColumn> columns;
+    private final Calibrator calibrator;
+    private long encodedRows;
+
+    SegmentWriter(SegmentBuild build, Settings settings) {
+        this.build = build;
+        this.settings = settings;
+        space = settings.space();
+        graph = Settings.hasGraph(settings.kind());
+        long rows = build.rowCount();
+        Optional<Model> shared = sharedModel();
+        int wanted = shared.isPresent() ? Calibrator.QUERIES : settings.sampleFor(rows) + Calibrator.QUERIES;
+        Points sample = Points.sample(build, space, wanted, new Random(rows));
+        // The queries come last and are not trained on, unless rows are scarce: a model flatters its own sample.
+        int others = Math.max(0, sample.count() - Calibrator.QUERIES);
+        model = shared.orElseGet(() -> {
+            Points training = others < 8 * Calibrator.QUERIES ? sample : sample.slice(0, others);
+            int partitions = Math.clamp(training.count(), 1, settings.partitionsFor(rows));
+            return Model.train(settings, partitions, training, build.execution().cancellation());
+        });
+        columns = VectorIndex.columnsOf(model);
+        calibrator = new Calibrator(model, graph, sample.slice(others, sample.count()));
+    }
+
+    /// Rows that join a larger segment's index take its model. That saves training, and lets Lance merge the two.
+    private Optional<Model> sharedModel() {
+        return build.siblings().stream()
+                .flatMap(sibling -> VectorIndex.of(sibling).stream())
+                .filter(index -> index.kind() == settings.kind()
+                        && index.model().space().equals(space)
+                        && index.rowCount() >= build.rowCount())
+                .max(Comparator.comparingLong(VectorIndex::rowCount))
+                .map(VectorIndex::model)
+                .filter(known -> !(known.quantizer() instanceof RabitQuantizer rabit) || rabit.rawQuery());
+    }
+
+    void write() {
+        build.progress().accept(0.2);
+        // A graph is built on the points themselves, so they travel with their codes.
+        IntStream floats = graph ? IntStream.of(Float.BYTES * space.dimension()) : IntStream.empty();
+        int[] widths = IntStream.concat(columns.stream().mapToInt(CodeColumn::width), floats)
+                .toArray();
+        try (var shuffle = new Shuffle(widths, model.centroids().length, SHUFFLE_BYTES)) {
+            Panel panel = Panel.centered(model.centroids());
+            build.forEachBatch((vectors, rowIds) -> encodeAll(vectors, rowIds, panel, shuffle));
+            calibrator.chooseProbes();
+            try (FileWriter codes = build.create(
+                            Metadata.CODES_FILE,
+                            new Schema(columns.stream().map(CodeColumn::field).toList()));
+                    FileWriter index = build.create(Metadata.INDEX_FILE, graph ? GraphFile.SCHEMA : NO_GRAPH)) {
+                writePartitions(shuffle, codes, index);
+                finish(codes, index);
+            }
+        }
+    }
+
+    private void encodeAll(FieldVector vectors, long[] rowIds, Panel panel, Shuffle shuffle) {
+        var pieces = new Encoded[Math.ceilDiv(rowIds.length, TASK_ROWS)];
+        Workers.forEach(pieces.length, task -> {
+            build.execution().cancellation().check();
+            int first = task * TASK_ROWS;
+            pieces[task] =
+                    encode(Points.of(space, vectors, rowIds, first, Math.min(rowIds.length, first + TASK_ROWS)), panel);
+        });
+        for (Encoded piece : pieces) {
+            shuffle.add(piece.partitions, piece.columns);
+        }
+        encodedRows += rowIds.length;
+        build.progress().accept(0.2 + (graph ? 0.1 : 0.6) * encodedRows / build.rowCount());
+    }
+
+    private Encoded encode(Points points, Panel panel) {
+        int dimension = space.dimension();
+        int[] partitions = panel.nearest(points.items(), 0, dimension, points.count());
+        float[][] centroids =
+                Arrays.stream(partitions).mapToObj(i -> model.centroids()[i]).toArray(float[][]::new);
+        calibrator.observe(points, partitions);
+        var encoded = new ArrayList<byte[]>();
+        encoded.add(MemorySegment.ofArray(points.rowIds()).toArray(ValueLayout.JAVA_BYTE));
+        Collections.addAll(encoded, model.quantizer().encode(points.items(), centroids));
+        if (graph) {
+            encoded.add(CodeColumn.toBytes(points.items()));
+        }
+        return new Encoded(partitions, encoded);
+    }
+
+    private void writePartitions(Shuffle shuffle, FileWriter codes, FileWriter index) {
+        int count = model.centroids().length;
+        var rowCounts = new int[count];
+        var graphRows = new int[count];
+        var graphTexts = new ArrayList<>(Collections.nCopies(count, ""));
+        for (int number = 0; number < count; number++) {
+            build.execution().cancellation().check();
+            byte[][] taken = shuffle.take(number);
+            rowCounts[number] = taken[0].length / Long.BYTES;
+            if (rowCounts[number] == 0) {
+                continue;
+            }
+            Graph linked = null;
+            if (graph) {
+                var builder = new GraphBuilder(space, taken[columns.size()], settings);
+                linked = builder.build(build.execution().cancellation());
+                GraphFile.Written written = GraphFile.write(
+                        builder, settings, index, build.execution().allocator());
+                graphRows[number] = written.rows();
+                graphTexts.set(number, written.json());
+            }
+            byte[][] stored = Arrays.copyOf(taken, columns.size());
+            stored[1] = model.quantizer().arrange(stored[1]);
+            writeRows(stored, rowCounts[number], codes);
+            calibrator.search(number, new Partition(model, number, stored, linked));
+            build.progress().accept(1 - (graph ? 0.7 : 0.2) * (count - number - 1) / count);
+        }
+        Metadata.putPartitions(codes, PartitionTable.newBuilder(), rowCounts);
+        Metadata.putPartitions(
+                index, PartitionTable.newBuilder().setCentroids(space.toTensor(model.centroids())), graphRows);
+        index.putMetadata(graph ? Metadata.GRAPHS : Metadata.NO_GRAPHS, Metadata.texts(graphTexts));
+    }
+
+    private void writeRows(byte[][] stored, int rows, FileWriter codes) {
+        int step = Math.max(
+                1, WRITE_BYTES / columns.stream().mapToInt(CodeColumn::width).sum());
+        for (int start = 0; start < rows; start += step) {
+            int first = start;
+            int count = Math.min(step, rows - first);
+            try (Batch batch = Batches.build(
+                    stored.length,
+                    count,
+                    i -> columns.get(i)
+                            .toVector(stored[i], first, count, build.execution().allocator()))) {
+                codes.write(batch);
+            }
+        }
+    }
+
+    private void finish(FileWriter codes, FileWriter index) {
+        String metric = space.metric().label();
+        ObjectNode storage = Metadata.object();
+        model.quantizer().describe(storage, codes);
+        codes.putMetadata(Metadata.STORAGE, Metadata.texts(List.of(storage.toString())));
+        codes.putMetadata(Metadata.METRIC, metric);
+        codes.finish();
+        index.putMetadata(
+                Metadata.INDEX,
+                Metadata.object()
+                        .put("type", settings.kind().name())
+                        .put(Metadata.METRIC, metric)
+                        .toString());
+        index.putMetadata(Metadata.CALIBRATION, calibrator.finish().toJson());
+        index.finish();
+    }
+}

@@ -1,0 +1,156 @@
+package io.monodon.lance.index.vector;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.file.FileReader;
+import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.Segment;
+import io.monodon.lance.kernel.Element;
+import io.monodon.lance.kernel.Metric;
+import io.monodon.lance.proto.TableProto.IndexFile;
+import io.monodon.lance.proto.VectorProto.PartitionTable;
+import io.monodon.lance.proto.VectorProto.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+
+/// What a segment's files say of it as a whole. Requests share it, and it does not depend on a version.
+///
+/// @param codeRows where the partitions lie in `auxiliary.idx`
+/// @param graphRows where their graphs lie in `index.idx`
+record VectorIndex(
+        IndexKind kind,
+        Model model,
+        Calibration calibration,
+        PartitionTable codeRows,
+        PartitionTable graphRows,
+        JsonNode graphs,
+        long rowCount) {
+    static final String DETAILS = "VectorIndexDetails";
+
+    private record Opened(Optional<VectorIndex> index) {}
+
+    /// Empty if the segment is no vector index, or has a layout that is not read here.
+    static Optional<VectorIndex> of(Segment segment) {
+        List<String> files =
+                segment.stored().getFilesList().stream().map(IndexFile::getPath).toList();
+        if (!segment.detailsType().equals(DETAILS)
+                || segment.stored().getFormatVersion() > 2
+                || !(files.isEmpty() || files.contains(Metadata.CODES_FILE))) {
+            return Optional.empty();
+        }
+        return segment.cached(
+                        DETAILS,
+                        Opened.class,
+                        () -> new Opened(open(segment)),
+                        opened -> opened.index
+                                .map(index -> index.model.byteSize())
+                                .orElse(0L))
+                .index;
+    }
+
+    private static Optional<VectorIndex> open(Segment segment) {
+        try (FileReader index = segment.open(Metadata.INDEX_FILE);
+                FileReader codes = segment.open(Metadata.CODES_FILE)) {
+            return read(index, codes);
+        } catch (InvalidProtocolBufferException e) {
+            throw ErrorCode.DAMAGED_FILE.error("Index '" + segment.name() + "' is damaged: " + e.getMessage(), e);
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.UNSUPPORTED) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private static Optional<VectorIndex> read(FileReader index, FileReader codes)
+            throws InvalidProtocolBufferException {
+        JsonNode about = Metadata.json(index, Metadata.INDEX);
+        IndexKind kind = Arrays.stream(IndexKind.values())
+                .filter(known -> known.isVector()
+                        && known.name().equals(about.path("type").asText()))
+                .findFirst()
+                .orElse(null);
+        Metric metric = Arrays.stream(Metric.values())
+                .filter(known ->
+                        known.label().equals(about.path(Metadata.METRIC).asText()))
+                .findFirst()
+                .orElse(null);
+        if (kind == null || metric == null) {
+            return Optional.empty();
+        }
+        PartitionTable graphRows = Metadata.partitions(index);
+        PartitionTable codeRows = Metadata.partitions(codes);
+        Tensor tensor = graphRows.getCentroids();
+        Element element = Space.elementOf(tensor).orElse(null);
+        if (element == null
+                || tensor.getShapeCount() != 2
+                || (element == Element.UINT8) != (metric == Metric.HAMMING)) {
+            return Optional.empty();
+        }
+        int count = tensor.getShape(0);
+        var space = new Space(metric, element, tensor.getShape(1));
+        Metadata.require(
+                count > 0
+                        && space.length() > 0
+                        && (long) count * space.length() * element.bytes()
+                                == tensor.getItems().size()
+                        && count == codeRows.getRowCountsCount()
+                        && count == graphRows.getRowCountsCount(),
+                "its centroids do not match its partitions");
+        JsonNode storage =
+                Metadata.parse(Metadata.json(codes, Metadata.STORAGE).path(0).asText());
+        Optional<Quantizer> quantizer = switch (Settings.Coding.of(kind)) {
+            case FLAT -> Optional.of(new FlatQuantizer(space));
+            case SQ -> Optional.of(ScalarQuantizer.parse(space, storage));
+            case PQ -> ProductQuantizer.parse(space, storage, codes);
+            case RQ -> RabitQuantizer.parse(space, storage);
+        };
+        return quantizer
+                .map(known -> new Model(space, space.fromTensor(tensor, space.dimension()), known))
+                .filter(model -> columnsOf(model).stream().allMatch(column -> column.isIn(codes)))
+                .map(model -> new VectorIndex(
+                        kind,
+                        model,
+                        Calibration.parse(Metadata.json(index, Metadata.CALIBRATION), model, Settings.hasGraph(kind)),
+                        codeRows,
+                        graphRows.toBuilder().clearCentroids().build(),
+                        Metadata.json(index, Metadata.GRAPHS),
+                        codes.rowCount()));
+    }
+
+    static List<CodeColumn> columnsOf(Model model) {
+        return Stream.concat(Stream.of(CodeColumn.ROW_ID), model.quantizer().columns().stream())
+                .toList();
+    }
+
+    Partition partition(Segment segment, int number, BufferAllocator allocator) {
+        return segment.cached(number, Partition.class, () -> load(segment, number, allocator), Partition::byteSize);
+    }
+
+    private Partition load(Segment segment, int number, BufferAllocator allocator) {
+        int rows = codeRows.getRowCounts(number);
+        Graph graph = null;
+        if (Settings.hasGraph(kind) && graphRows.getRowCounts(number) > 0) {
+            try (FileReader file = segment.open(Metadata.INDEX_FILE)) {
+                graph = GraphFile.read(
+                        file,
+                        graphRows.getStarts(number),
+                        graphRows.getRowCounts(number),
+                        Metadata.parse(graphs.path(number).asText()),
+                        rows,
+                        allocator);
+            }
+        }
+        try (FileReader file = segment.open(Metadata.CODES_FILE)) {
+            byte[][] columns = columnsOf(model).stream()
+                    .map(column -> column.read(file, codeRows.getStarts(number), rows, allocator))
+                    .toArray(byte[][]::new);
+            return new Partition(model, number, columns, graph);
+        }
+    }
+}

@@ -3,6 +3,7 @@ package io.monodon.lance.expr;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
+import io.monodon.base.RadixSort;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
@@ -11,6 +12,7 @@ import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.SpillFile;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.PrimitiveIterator;
@@ -18,6 +20,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +33,18 @@ public final class BatchSorter implements AutoCloseable {
     private static final int RUN_BATCH_ROWS = 16_384;
 
     /// How one column is sorted.
-    public record Key(Ordering.OfRows ordering, boolean ascending, boolean nullsFirst) {}
+    public record Key(Ordering.OfRows ordering, Ordering.Rank rank, boolean ascending, boolean nullsFirst) {
+        public Key(Field type, boolean ascending, boolean nullsFirst) {
+            this(Ordering.ofRows(type), Ordering.rank(type), ascending, nullsFirst);
+        }
+
+        long rankOf(Slots column, int row) {
+            if (column.isNull(row)) {
+                return nullsFirst ? Long.MIN_VALUE : Long.MAX_VALUE;
+            }
+            return ascending ? rank.of(column, row) : ~rank.of(column, row);
+        }
+    }
 
     private final Schema schema;
     private final List<Key> orders;
@@ -89,13 +103,32 @@ public final class BatchSorter implements AutoCloseable {
         try (Batch all = Batches.concat(held, execution.allocator())) {
             release();
             Slots[] keys = keys(all);
-            int[] rows = IntStream.range(0, all.rowCount())
+            var ranks = new long[all.rowCount()];
+            Arrays.setAll(ranks, row -> orders.getFirst().rankOf(keys[0], row));
+            int[] rows = RadixSort.sortWithPositions(ranks);
+            int count = (int) Math.min(wanted, rows.length);
+            for (int from = 0, to = 0; from < count; from = to) {
+                while (to < ranks.length && ranks[to] == ranks[from]) {
+                    to++;
+                }
+                sortTies(keys, rows, from, to);
+            }
+            return Batches.take(all, Arrays.copyOf(rows, count), execution.allocator());
+        }
+    }
+
+    private void sortTies(Slots[] keys, int[] rows, int from, int to) {
+        int next = from + 1;
+        while (next < to && compare(keys, rows[next - 1], keys, rows[next]) <= 0) {
+            next++;
+        }
+        if (next < to) {
+            int[] sorted = Arrays.stream(rows, from, to)
                     .boxed()
                     .sorted((a, b) -> compare(keys, a, keys, b))
-                    .limit(wanted)
                     .mapToInt(row -> row)
                     .toArray();
-            return Batches.take(all, rows, execution.allocator());
+            System.arraycopy(sorted, 0, rows, from, sorted.length);
         }
     }
 
@@ -135,7 +168,9 @@ public final class BatchSorter implements AutoCloseable {
         var sources = new LinkedHashMap<Run, Integer>();
         var picks = new Picks();
         for (Run run = merging.poll(); run != null; run = merging.poll()) {
-            picks.add(sources.computeIfAbsent(run, _ -> sources.size()), run.row++, 1);
+            int length = merging.isEmpty() ? requireNonNull(run.batch).rowCount() - run.row : 1;
+            picks.add(sources.computeIfAbsent(run, _ -> sources.size()), run.row, length);
+            run.row += length;
             if (run.row == requireNonNull(run.batch).rowCount()) {
                 List<Batch> batches = sources.keySet().stream()
                         .map(source -> requireNonNull(source.batch))

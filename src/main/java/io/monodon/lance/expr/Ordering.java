@@ -1,6 +1,7 @@
 package io.monodon.lance.expr;
 
 import com.google.protobuf.ByteString;
+import io.monodon.lance.batch.Bits;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Utf8;
 import java.lang.foreign.MemorySegment;
@@ -35,6 +36,41 @@ public final class Ordering {
         }
         Comparator<Object> values = of(type);
         return (left, i, right, j) -> values.compare(ValueReader.value(left, i), ValueReader.value(right, j));
+    }
+
+    /// A number for a row that is not null. It never falls as the value rises, so only its ties need comparing.
+    @FunctionalInterface
+    public interface Rank {
+        long of(Slots column, int row);
+    }
+
+    public static Rank rank(Field type) {
+        Kind kind = Kind.of(type);
+        if (kind.isLong()) {
+            long flip = Types.isUnsignedLong(type) ? Long.MIN_VALUE : 0;
+            return (column, row) -> column.integer(row) ^ flip;
+        }
+        return switch (kind) {
+            case REAL -> (column, row) -> rankOfBits(Double.doubleToLongBits(column.real(row) + 0.0));
+            case TEXT, BINARY -> Ordering::firstBytes;
+            case BOOLEAN -> (column, row) -> Bits.get(column.data(), row) ? 1 : 0;
+            default -> (_, _) -> 0;
+        };
+    }
+
+    /// The place of a double's bits in IEEE's total order.
+    public static long rankOfBits(long bits) {
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    }
+
+    private static long firstBytes(Slots column, int row) {
+        long start = column.start(row);
+        long end = column.start(row + 1);
+        long bytes = 0;
+        for (long at = start; at < start + Long.BYTES; at++) {
+            bytes = (bytes << Byte.SIZE) | (at < end ? column.data().get(ValueLayout.JAVA_BYTE, at) & 0xFF : 0);
+        }
+        return bytes ^ Long.MIN_VALUE;
     }
 
     private static int compareBytes(Slots left, int leftRow, Slots right, int rightRow) {

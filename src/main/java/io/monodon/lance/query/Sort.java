@@ -7,7 +7,6 @@ import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.BatchSorter;
 import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Ordering;
 import io.monodon.lance.table.Snapshot;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -53,7 +52,7 @@ final class Sort extends RowSource {
                     new Schema(fields),
                     keys.stream()
                             .map(key -> new BatchSorter.Key(
-                                    Ordering.ofRows(key.column().type()),
+                                    key.column().type(),
                                     key.order().ascending(),
                                     key.order().nullsFirst()))
                             .toList(),

@@ -182,7 +182,12 @@ class IndexLifeCycleTest extends IndexFixture {
 
     @Test
     void aWideFilterScans() {
-        Snapshot snapshot = index(create(0, 100_000, true), "id", IndexKind.BTREE);
+        Dataset dataset = create(0, 100_000, true);
+        index(dataset, "text", IndexKind.BTREE);
+        Snapshot snapshot = index(dataset, "id", IndexKind.BTREE);
+        assertThat(checked(snapshot, "id < 12400 AND text = 'row 12345'")).containsExactly(12_345L);
+        assertThat(checked(snapshot, "id < 12400 AND text BETWEEN 'row 1' AND 'row 2'"))
+                .hasSize(3_512);
         assertThat(plan(snapshot, "id > 5")).doesNotContain("IndexLookup");
         assertThat(plan(snapshot, "id > 50000 AND id < 50003"))
                 .contains("found=2")

@@ -28,8 +28,8 @@ class BatchSorterTest {
         var random = new Random(8);
         var all = new ArrayList<List<Object>>();
         List<BatchSorter.Key> orders = List.of(
-                new BatchSorter.Key(Ordering.ofRows(SCHEMA.findField("word")), false, false),
-                new BatchSorter.Key(Ordering.ofRows(SCHEMA.findField("n")), true, true));
+                new BatchSorter.Key(SCHEMA.findField("word"), false, false),
+                new BatchSorter.Key(SCHEMA.findField("n"), true, true));
         try (var sorter = new BatchSorter(SCHEMA, orders, wanted, memoryBytes, memory.execution())) {
             for (int i = 0; i < 40; i++) {
                 Batch batch = RandomData.batch(SCHEMA, 1 + random.nextInt(200), random, memory.allocator());

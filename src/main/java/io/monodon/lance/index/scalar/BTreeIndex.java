@@ -2,6 +2,7 @@ package io.monodon.lance.index.scalar;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.RadixSort;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.RowRanges;
@@ -120,7 +121,9 @@ final class BTreeIndex extends ScalarIndex {
                     loaded -> loaded.keys().bytes() + (long) Long.BYTES * loaded.rowIds().length);
             entries.keys().find(wanted, row -> found.add(entries.rowIds()[row]));
         }
-        return found.build().sorted().toArray();
+        long[] rowIds = found.build().toArray();
+        RadixSort.sort(rowIds);
+        return rowIds;
     }
 
     private Lookup lookup(Segment segment, Execution execution) {

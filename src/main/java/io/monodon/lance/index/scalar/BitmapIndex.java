@@ -72,7 +72,7 @@ class BitmapIndex extends ScalarIndex {
             this.key = key;
             this.writer = writer;
             this.allocator = allocator;
-            order = storedOrder(key);
+            order = storedOrder(key).ordering();
         }
 
         void add(Batch sorted) {

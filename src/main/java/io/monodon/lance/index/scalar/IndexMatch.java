@@ -1,6 +1,7 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.lance.table.RowAddress;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -29,19 +30,25 @@ public record IndexMatch(long[] addresses, boolean exact, Set<Long> uncovered, S
             uncovered.addAll(match.uncovered);
             indexes.addAll(match.indexes);
         }
-        long[] rows = matches.stream()
-                .flatMapToLong(match -> Arrays.stream(match.addresses))
-                .filter(address -> uncovered.isEmpty() || !uncovered.contains(RowAddress.fragmentId(address)))
-                .toArray();
+        long[] rows = occurring(matches.stream().map(IndexMatch::addresses).toList(), all ? matches.size() : 1);
         return new IndexMatch(
-                occurring(rows, all ? matches.size() : 1),
+                uncovered.isEmpty()
+                        ? rows
+                        : Arrays.stream(rows)
+                                .filter(address -> !uncovered.contains(RowAddress.fragmentId(address)))
+                                .toArray(),
                 matches.stream().allMatch(IndexMatch::exact),
                 uncovered,
                 indexes);
     }
 
-    /// The addresses that occur at least so many times, ascending and each once. It reorders the array.
-    static long[] occurring(long[] addresses, int times) {
+    /// The addresses that occur at least so many times, ascending and each once.
+    static long[] occurring(List<long[]> lists, int times) {
+        var all =
+                LongBuffer.allocate(lists.stream().mapToInt(list -> list.length).sum());
+        lists.forEach(all::put);
+        long[] addresses = all.array();
+        // This merges runs that are in order already.
         Arrays.sort(addresses);
         int kept = 0;
         for (int from = 0, to = 0; from < addresses.length; from = to) {

@@ -10,7 +10,6 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +29,20 @@ public final class IndexSearch {
     private static final int SELECTIVE_ONE_IN = 8;
     /// Finding this many rows is quick in any table.
     private static final long FEW_ROWS = 8_192;
+    /// Reading this many rows to check a term is quicker than finding all the rows that a wide term keeps.
+    private static final long CHECKED_ROWS = 1_024;
     /// Matches are held on the heap, so all the terms of a filter may find no more than this.
     private static final long MOST_ROWS = 1 << 21;
 
     private final Snapshot snapshot;
     private final Execution execution;
+    private final long selective;
     private long rowsLeft = MOST_ROWS;
 
     private IndexSearch(Snapshot snapshot, Execution execution) {
         this.snapshot = snapshot;
         this.execution = execution;
+        selective = Math.max(FEW_ROWS, snapshot.rowCount() / SELECTIVE_ONE_IN);
     }
 
     /// Null when no index helps.
@@ -54,7 +57,18 @@ public final class IndexSearch {
         var conjunction = new Conjunction();
         terms.forEach(term -> conjunction.add(term, negated));
         var matches = new ArrayList<@Nullable IndexMatch>(conjunction.others);
-        conjunction.byColumn.values().forEach(condition -> matches.add(find(condition)));
+        var wide = new ArrayList<Condition>();
+        for (Condition condition : conjunction.byColumn.values()) {
+            IndexMatch match = conjunction.byColumn.size() > 1 ? find(condition, FEW_ROWS) : null;
+            if (match == null) {
+                wide.add(condition);
+            } else {
+                matches.add(match);
+            }
+        }
+        boolean narrowed =
+                matches.stream().anyMatch(match -> match != null && match.addresses().length <= CHECKED_ROWS);
+        wide.forEach(condition -> matches.add(narrowed ? null : find(condition, selective)));
         List<IndexMatch> known = matches.stream().flatMap(Stream::ofNullable).toList();
         if (known.isEmpty()) {
             return null;
@@ -73,11 +87,7 @@ public final class IndexSearch {
             matches.add(match);
         }
         IndexMatch match = IndexMatch.combine(matches, false);
-        return match.addresses().length <= selective(snapshot.rowCount()) ? match : null;
-    }
-
-    private static long selective(long rows) {
-        return Math.max(FEW_ROWS, rows / SELECTIVE_ONE_IN);
+        return match.addresses().length <= selective ? match : null;
     }
 
     /// Terms that must all hold. Those on one column become one lookup, so that two wide bounds make a narrow range.
@@ -105,12 +115,12 @@ public final class IndexSearch {
             } else if (labels.isEmpty()) {
                 others.add(null);
             } else {
-                labels.forEach(label -> others.add(find(label)));
+                labels.forEach(label -> others.add(find(label, selective)));
             }
         }
     }
 
-    private @Nullable IndexMatch find(Condition condition) {
+    private @Nullable IndexMatch find(Condition condition, long most) {
         IndexedColumn column =
                 IndexedColumn.at(condition.column(), snapshot.schema()).orElse(null);
         if (column == null) {
@@ -119,15 +129,15 @@ public final class IndexSearch {
         for (ScalarIndex kind : KINDS) {
             Optional<Coverage> coverage = Coverage.best(snapshot, column.field().id(), kind::reads);
             if (coverage.isPresent()) {
-                return find(kind, coverage.get(), condition.keys());
+                return find(kind, coverage.get(), condition.keys(), most);
             }
         }
         return null;
     }
 
-    private @Nullable IndexMatch find(ScalarIndex kind, Coverage coverage, KeyRanges keys) {
+    private @Nullable IndexMatch find(ScalarIndex kind, Coverage coverage, KeyRanges keys, long limit) {
         var found = new ArrayList<long[]>();
-        long most = Math.min(rowsLeft, selective(snapshot.rowCount()));
+        long most = Math.min(rowsLeft, limit);
         for (Segment segment : coverage.segments()) {
             long[] rowIds = rowIds(kind, segment, keys, most);
             if (rowIds == null) {
@@ -138,8 +148,7 @@ public final class IndexSearch {
             found.add(segment.addressesOf(rowIds));
         }
         return new IndexMatch(
-                IndexMatch.occurring(
-                        found.stream().flatMapToLong(Arrays::stream).toArray(), 1),
+                IndexMatch.occurring(found, 1),
                 true,
                 coverage.uncovered().stream().map(TableFragment::id).collect(Collectors.toSet()),
                 Set.of(coverage.segments().getFirst().name() + " (" + kind.kind() + ")"));

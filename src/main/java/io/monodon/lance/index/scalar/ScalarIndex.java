@@ -48,7 +48,7 @@ public abstract class ScalarIndex implements IndexBuilder {
         this.formatVersion = formatVersion;
     }
 
-    /// The `_rowid`s of a segment's rows with these keys, in any order. Null when they are more than `most`, so that
+    /// The `_rowid`s of a segment's rows with these keys, ascending. Null when they are more than `most`, so that
     /// a scan is quicker, or when the segment cannot tell.
     abstract long @Nullable [] find(Segment segment, KeyRanges wanted, long most, Execution execution);
 
@@ -120,12 +120,12 @@ public abstract class ScalarIndex implements IndexBuilder {
                         : Vectors.integers(IDS, rowIds.length, row -> rowIds[row], allocator));
     }
 
-    /// Lends batches of keys and row ids, in the order of [#storedOrder] with nulls first. The sort spills to disk.
+    /// Lends batches of keys and row ids, in the order of [#storedOrder]. The sort spills to disk.
     ///
     /// @param seen is lent each batch of the column as it is read
     final void forEachSorted(
             SegmentBuild build, Field key, BiConsumer<FieldVector, long[]> seen, Consumer<Batch> action) {
-        var keys = List.of(new BatchSorter.Key(storedOrder(key), true, true));
+        var keys = List.of(storedOrder(key));
         var schema = new Schema(List.of(key, IDS));
         try (var sorter = new BatchSorter(schema, keys, Long.MAX_VALUE, BatchSorter.MEMORY_BYTES, build.execution())) {
             var read = new AtomicLong();
@@ -139,16 +139,14 @@ public abstract class ScalarIndex implements IndexBuilder {
         }
     }
 
-    /// Lance orders floats by their bits: `-0.0` is below `0.0`, and a NaN with the sign bit is least.
-    static Ordering.OfRows storedOrder(Field key) {
+    /// Lance puts nulls first and orders floats by their bits: `-0.0` is below `0.0`, and a NaN with the sign bit is
+    /// least.
+    static BatchSorter.Key storedOrder(Field key) {
+        Ordering.Rank bits = (column, row) -> Ordering.rankOfBits(Double.doubleToRawLongBits(column.real(row)));
         return key.getType() instanceof ArrowType.FloatingPoint
-                ? (left, i, right, j) -> Long.compare(rank(left.real(i)), rank(right.real(j)))
-                : Ordering.ofRows(key);
-    }
-
-    private static long rank(double value) {
-        long bits = Double.doubleToRawLongBits(value);
-        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+                ? new BatchSorter.Key(
+                        (left, i, right, j) -> Long.compare(bits.of(left, i), bits.of(right, j)), bits, true, true)
+                : new BatchSorter.Key(key, true, true);
     }
 
     /// Reads a column of an index file, which must have the expected type.

@@ -371,7 +371,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${jvm.flags}</argLine>
+          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
           <excludedGroups>${test.excludedGroups}</excludedGroups>
         </configuration>
       </plugin>
@@ -379,7 +379,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${jvm.flags}</argLine>
+          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
           <excludedGroups>${test.excludedGroups}</excludedGroups>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>

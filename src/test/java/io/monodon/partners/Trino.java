@@ -54,13 +54,17 @@ final class Trino implements SqlEngine {
                 .redirectOutput(log.toFile()));
     }
 
+    /// Trino answers queries some seconds before its node is known to have the catalog, so readiness is a write.
     void awaitReady() {
         await().atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofSeconds(1))
                 .failFast("Trino has exited; see " + log, () -> !process.isAlive())
                 .ignoreExceptions()
-                .untilAsserted(() -> assertThat(sql("SELECT count(*) FROM system.runtime.nodes"))
-                        .containsExactly("1"));
+                .untilAsserted(() -> {
+                    sql("CREATE SCHEMA IF NOT EXISTS ready");
+                    sql("CREATE TABLE IF NOT EXISTS ready.probe (id bigint)");
+                    assertThat(sql("INSERT INTO ready.probe VALUES (1)")).containsExactly("1");
+                });
     }
 
     @Override

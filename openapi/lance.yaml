@@ -1457,6 +1457,7 @@ components:
         ef: {type: integer, minimum: 0, description: The width of the beam in an HNSW graph.}
         bypass_vector_index: {type: boolean}
         fast_search: {type: boolean, description: Pass over rows that have not joined the index.}
+        full_text_query: {$ref: '#/components/schemas/FullText'}
         order_by:
           type: array
           items:
@@ -1465,6 +1466,61 @@ components:
             required: [column_name]
         version: {type: integer}
         branch: {type: string}
+    FullText:
+      type: object
+      description: Exactly one of `query`, `string_query` and `structured_query`. Results carry `_score`.
+      properties:
+        query:
+          oneOf: [{type: string}, {$ref: '#/components/schemas/TextQuery'}]
+        columns: {type: array, items: {type: string}}
+        string_query:
+          type: object
+          properties: {query: {type: string}, columns: {type: array, items: {type: string}}}
+          required: [query]
+        structured_query:
+          type: object
+          properties: {query: {$ref: '#/components/schemas/TextQuery'}}
+          required: [query]
+    TextQuery:
+      type: object
+      description: Exactly one of the properties.
+      properties:
+        match: {$ref: '#/components/schemas/TextMatch'}
+        phrase:
+          type: object
+          properties: {column: {type: string}, terms: {type: string}, slop: {type: integer}}
+          required: [terms]
+        boost:
+          type: object
+          properties:
+            positive: {$ref: '#/components/schemas/TextQuery'}
+            negative: {$ref: '#/components/schemas/TextQuery'}
+            negative_boost: {type: number}
+          required: [positive, negative]
+        multi_match:
+          type: object
+          properties:
+            match_queries: {type: array, items: {$ref: '#/components/schemas/TextMatch'}}
+            query: {type: string}
+            columns: {type: array, items: {type: string}}
+            boost: {type: array, items: {type: number}}
+        boolean:
+          type: object
+          properties:
+            must: {type: array, items: {$ref: '#/components/schemas/TextQuery'}}
+            should: {type: array, items: {$ref: '#/components/schemas/TextQuery'}}
+            must_not: {type: array, items: {$ref: '#/components/schemas/TextQuery'}}
+    TextMatch:
+      type: object
+      properties:
+        column: {type: string}
+        terms: {type: string}
+        operator: {type: string, enum: [And, Or]}
+        boost: {type: number}
+        fuzziness: {type: integer, minimum: 0, maximum: 3}
+        max_expansions: {type: integer, minimum: 0, maximum: 1000}
+        prefix_length: {type: integer, minimum: 0}
+      required: [terms]
     Columns:
       anyOf:
         - {type: array, items: {type: string}}

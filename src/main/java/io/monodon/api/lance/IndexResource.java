@@ -70,6 +70,9 @@ public class IndexResource {
         String type = body.text("index_type");
         IndexKind kind = Call.choice("index_type", type.equalsIgnoreCase("inverted") ? "FTS" : type, IndexKind.class);
         Map<String, String> parameters = body.scalars();
+        if (body.has("custom_stop_words")) {
+            parameters.put("custom_stop_words", body.array("custom_stop_words").toString());
+        }
         parameters.keySet().removeAll(NOT_PARAMETERS);
         // The SDK has a name of its own for the metric.
         body.findText("metric_type")

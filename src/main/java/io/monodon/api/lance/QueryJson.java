@@ -1,7 +1,6 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Nearest;
@@ -15,9 +14,6 @@ final class QueryJson {
     private QueryJson() {}
 
     static Query decode(Body body) {
-        if (body.has("full_text_query")) {
-            throw ErrorCode.UNSUPPORTED.error("Monodon does not serve full-text search");
-        }
         long k = body.findNumber("k").orElse(Long.MAX_VALUE);
         List<float[]> vectors = vectors(body);
         Query.Builder query = Query.builder()
@@ -26,6 +22,9 @@ final class QueryJson {
                 .offset(body.findNumber("offset").orElse(0L))
                 .withRowId(body.flag("with_row_id"));
         project(body, query);
+        if (body.has("full_text_query")) {
+            query.text(TextQueryJson.decode(body.object("full_text_query")));
+        }
         if (body.has("order_by")) {
             query.orderBy(body.objects("order_by").stream()
                     .map(key -> new Query.Order(

@@ -2,6 +2,7 @@ package io.monodon.lance.index;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.scalar.IndexSearch;
+import io.monodon.lance.index.text.TextIndexBuilder;
 import io.monodon.lance.index.vector.VectorIndexBuilder;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 /// The builder of each kind of index.
 public final class IndexBuilders {
     private static final List<IndexBuilder> ALL = Stream.<IndexBuilder>concat(
-                    IndexSearch.KINDS.stream(), Stream.of(new VectorIndexBuilder()))
+                    IndexSearch.KINDS.stream(), Stream.of(new VectorIndexBuilder(), new TextIndexBuilder()))
             .toList();
 
     private IndexBuilders() {}

@@ -2,12 +2,18 @@ package io.monodon.lance.query;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/// Some rows by address, in the order of the result, with their distances if a search found them.
+/// Some rows by address, in the order of the result, with their distances or scores if a search found them.
 ///
 /// @param query which of a search's queries found them
-public record Hits(long[] addresses, float @Nullable [] distances, int query) {
+/// @param measure the column that shows the distances
+public record Hits(long[] addresses, float @Nullable [] distances, int query, Field measure) {
+    public Hits(long[] addresses, float @Nullable [] distances, int query) {
+        this(addresses, distances, query, SystemColumns.DISTANCE);
+    }
+
     public static Hits of(long[] addresses) {
         return new Hits(addresses, null, 0);
     }
@@ -22,7 +28,8 @@ public record Hits(long[] addresses, float @Nullable [] distances, int query) {
                 : new Hits(
                         Arrays.copyOfRange(addresses, from, to),
                         distances == null ? null : Arrays.copyOfRange(distances, from, to),
-                        query);
+                        query,
+                        measure);
     }
 
     public Hits keep(BitSet rows) {
@@ -34,6 +41,6 @@ public record Hits(long[] addresses, float @Nullable [] distances, int query) {
                 keptDistances[i] = distances[row];
             }
         }
-        return new Hits(keptAddresses, distances == null ? null : keptDistances, query);
+        return new Hits(keptAddresses, distances == null ? null : keptDistances, query, measure);
     }
 }

@@ -117,8 +117,8 @@ public final class Lookup implements AutoCloseable {
 
     private FieldVector read(String name) {
         float[] distances = hits.distances();
-        if (distances != null && name.equals(SystemColumns.DISTANCE.getName())) {
-            return Vectors.floats(SystemColumns.DISTANCE, distances, allocator);
+        if (distances != null && name.equals(hits.measure().getName())) {
+            return Vectors.floats(hits.measure(), distances, allocator);
         }
         IntFunction<FieldVector> part = i -> fragments
                 .apply(parts.get(i).fragmentId())

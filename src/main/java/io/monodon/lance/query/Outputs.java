@@ -14,29 +14,28 @@ import java.util.Objects;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/// The columns of a query's result, in upstream's order: those selected, then `_distance`, then `_rowid`.
+/// The columns of a query's result, in upstream's order: those selected, then `_distance` or `_score`, then `_rowid`.
 final class Outputs {
     private final Map<String, Expr> values = new LinkedHashMap<>();
     private final Map<String, String> metadata;
 
     Outputs(Query query, Schema table, Schema scope) {
         metadata = table.getCustomMetadata();
-        String distance = SystemColumns.DISTANCE.getName();
+        Field measure = SystemColumns.measureOf(query);
         for (Query.Projection projection :
                 Objects.requireNonNullElse(query.projections(), List.of(new Query.Projection("*", null)))) {
             if (projection.sql() != null && !projection.sql().equals("*")) {
                 add(projection.name(), Sql.value(projection.sql(), scope));
             } else if (projection.name().equals("*")) {
                 table.getFields().stream()
-                        .filter(field ->
-                                query.nearest() == null || !field.getName().equals(distance))
+                        .filter(field -> measure == null || !field.getName().equals(measure.getName()))
                         .forEach(field -> add(field.getName(), new Expr.Column(field)));
             } else {
                 add(projection.name(), Sql.column(projection.name(), scope));
             }
         }
-        if (query.nearest() != null) {
-            values.putIfAbsent(distance, Sql.column(distance, scope));
+        if (measure != null) {
+            values.putIfAbsent(measure.getName(), Sql.column(measure.getName(), scope));
         }
         if (query.withRowId()) {
             values.remove(SystemColumns.ROW_ID);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +28,23 @@ final class Planner {
 
     Fetch plan(Query query) {
         Nearest nearest = query.nearest();
-        Schema scope = nearest == null ? SystemColumns.with(snapshot) : SystemColumns.withDistance(snapshot);
-        boolean after = nearest != null && !query.prefilter();
+        Field measure = SystemColumns.measureOf(query);
+        Schema scope = SystemColumns.with(snapshot, measure);
+        boolean after = measure != null && !query.prefilter();
         Expr filter = query.filter() == null
                 ? null
-                : Sql.filter(query.filter(), after || nearest == null ? scope : SystemColumns.with(snapshot));
+                : Sql.filter(query.filter(), after ? scope : SystemColumns.with(snapshot));
         List<Sort.Key> keys = query.orderBy().stream()
                 .map(order -> new Sort.Key(Sql.column(order.column(), scope), order))
                 .toList();
         var outputs = new Outputs(query, snapshot.schema().toArrow(), scope);
+        if (query.text() != null) {
+            long k = Limit.end(query.offset(), query.limit());
+            var found = new TextSearch(
+                    snapshot, query.text(), k, after || filter == null ? null : matching(filter), execution);
+            return new Fetch(
+                    outputs, false, page(after ? filtered(found, filter) : found, keys, query), snapshot, execution);
+        }
         if (nearest == null) {
             return new Fetch(outputs, false, page(matching(filter), keys, query), snapshot, execution);
         }

@@ -1,6 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.index.text.TextQuery;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +19,16 @@ public record Query(
         long offset,
         List<Order> orderBy,
         boolean withRowId,
-        @Nullable Nearest nearest) {
+        @Nullable Nearest nearest,
+        @Nullable TextQuery text) {
 
     public Query {
         if (limit < 0 || offset < 0) {
             throw ErrorCode.INVALID_INPUT.error("The limit and the offset cannot be negative");
+        }
+        if (nearest != null && text != null) {
+            throw ErrorCode.UNSUPPORTED.error(
+                    "A query searches by vector or by text, not both; send two and fuse them");
         }
         projections = projections == null ? null : List.copyOf(projections);
         orderBy = List.copyOf(orderBy);
@@ -48,6 +54,7 @@ public record Query(
         private List<Order> orderBy = List.of();
         private boolean withRowId;
         private @Nullable Nearest nearest;
+        private @Nullable TextQuery text;
 
         private Builder() {}
 
@@ -99,8 +106,13 @@ public record Query(
             return this;
         }
 
+        public Builder text(@Nullable TextQuery search) {
+            text = search;
+            return this;
+        }
+
         public Query build() {
-            return new Query(projections, filter, prefilter, limit, offset, orderBy, withRowId, nearest);
+            return new Query(projections, filter, prefilter, limit, offset, orderBy, withRowId, nearest, text);
         }
     }
 }

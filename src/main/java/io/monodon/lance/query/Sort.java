@@ -31,6 +31,7 @@ final class Sort extends RowSource {
     private @Nullable BatchSorter sorter;
     private boolean scored;
     private int query;
+    private Field measure = SystemColumns.DISTANCE;
 
     /// Gives at least the first `wanted` rows.
     Sort(RowSource input, List<Key> keys, long wanted, Snapshot snapshot, Execution execution) {
@@ -72,7 +73,8 @@ final class Sort extends RowSource {
             return new Hits(
                     addresses.integers(batch.rowCount()),
                     scored ? distances.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED) : null,
-                    query);
+                    query,
+                    measure);
         }
     }
 
@@ -80,6 +82,7 @@ final class Sort extends RowSource {
         Hits hits = lookup.hits();
         scored = hits.distances() != null;
         query = hits.query();
+        measure = hits.measure();
         BufferAllocator allocator = execution.allocator();
         return Batches.build(keys.size() + 2, hits.size(), i -> {
             if (i < keys.size()) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.query;
 
+import io.monodon.lance.batch.Fields;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +9,7 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// The columns that a query can name although no file holds them.
 public final class SystemColumns {
@@ -18,6 +20,7 @@ public final class SystemColumns {
     static final String UPDATED_AT = "_row_last_updated_at_version";
     static final Field DISTANCE =
             Field.nullable("_distance", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
+    static final Field SCORE = Fields.named(DISTANCE, "_score");
     static final Field QUERY_INDEX = Field.notNullable("query_index", new ArrowType.Int(32, true));
 
     private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT)
@@ -37,9 +40,14 @@ public final class SystemColumns {
         return new Schema(fields);
     }
 
-    /// The same and `_distance`, which hides a column of that name.
-    static Schema withDistance(Snapshot snapshot) {
-        return new Schema(Stream.concat(Stream.of(DISTANCE), with(snapshot).getFields().stream())
+    /// The same and the column that a search adds, which hides a column of that name.
+    static Schema with(Snapshot snapshot, @Nullable Field measure) {
+        return new Schema(Stream.concat(Stream.ofNullable(measure), with(snapshot).getFields().stream())
                 .toList());
+    }
+
+    /// The column that a query's search adds, if it has one.
+    static @Nullable Field measureOf(Query query) {
+        return query.nearest() != null ? DISTANCE : query.text() != null ? SCORE : null;
     }
 }

@@ -58,7 +58,7 @@ class SdkIndexesIT {
     void badRequestsMakeNoJob() {
         assertThat(remote.run("""
                 const table = await db.createTable("t", numbered(0, 3));
-                await assert.rejects(table.createIndex("text", { config: lancedb.Index.fts() }), /does not build FTS/);
+                await assert.rejects(table.createIndex("id", { config: lancedb.Index.fts() }), /needs strings/);
                 await assert.rejects(table.createIndex("text", { config: lancedb.Index.labelList() }), /cannot hold/);
                 await assert.rejects(table.createIndex("id", { name: "__lance_x" }), /name has/);
                 assert.equal((await post("table/t/create_index/", { column: "gone", index_type: "BTREE" })).status, 400);

@@ -1,0 +1,104 @@
+package io.monodon.lance.query;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.index.text.Scores;
+import io.monodon.lance.index.text.TextPlan;
+import io.monodon.lance.index.text.TextQuery;
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.Snapshot;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// The `k` allowed rows that score best for a full-text query, best first. Ties go to the lower row id.
+final class TextSearch extends RowSource {
+    private static final Comparator<Found> BEST_FIRST =
+            Comparator.comparingDouble(Found::score).reversed().thenComparingLong(Found::rowId);
+
+    private final Snapshot snapshot;
+    private final TextPlan plan;
+    private final long k;
+    private final @Nullable RowSource prefilter;
+    private boolean done;
+
+    private record Found(float score, long rowId, long address) {}
+
+    TextSearch(Snapshot snapshot, TextQuery query, long k, @Nullable RowSource prefilter, Execution execution) {
+        super(Stream.ofNullable(prefilter).toList());
+        this.snapshot = snapshot;
+        this.k = k;
+        this.prefilter = prefilter;
+        plan = new TextPlan(query, snapshot, execution);
+    }
+
+    @Override
+    @Nullable
+    Hits produce() {
+        if (done || k == 0) {
+            return null;
+        }
+        done = true;
+        Scores scores = plan.run();
+        BitSet allowed = allowed(scores.rows());
+        if (Math.min(k, allowed.cardinality()) > Nearest.MAX_RESULTS) {
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "The search finds more than the limit of " + Nearest.MAX_RESULTS + " rows; set a lower k");
+        }
+        var best = new PriorityQueue<>(BEST_FIRST.reversed());
+        for (int i = allowed.nextSetBit(0); i >= 0; i = allowed.nextSetBit(i + 1)) {
+            if (best.size() < k || scores.values()[i] >= best.element().score) {
+                var found = new Found(scores.values()[i], rowId(scores.rows()[i]), scores.rows()[i]);
+                if (best.size() < k || BEST_FIRST.compare(found, best.element()) < 0) {
+                    best.add(found);
+                }
+                if (best.size() > k) {
+                    best.remove();
+                }
+            }
+        }
+        var addresses = new long[best.size()];
+        var values = new float[best.size()];
+        for (int i = addresses.length - 1; i >= 0; i--) {
+            Found found = best.remove();
+            addresses[i] = found.address;
+            values[i] = found.score;
+        }
+        return new Hits(addresses, values, 0, SystemColumns.SCORE);
+    }
+
+    private long rowId(long address) {
+        return snapshot.manifest().stableRowIds()
+                ? Objects.requireNonNull(snapshot.manifest().findFragment(RowAddress.fragmentId(address)))
+                        .rowIds()
+                        .get(RowAddress.offset(address))
+                : address;
+    }
+
+    /// Which of some ascending addresses the prefilter keeps.
+    private BitSet allowed(long[] addresses) {
+        var allowed = new BitSet(addresses.length);
+        if (prefilter == null || addresses.length == 0) {
+            allowed.set(0, addresses.length);
+            return allowed;
+        }
+        for (Hits hits = prefilter.next(); hits != null; hits = prefilter.next()) {
+            for (long address : hits.addresses()) {
+                int at = Arrays.binarySearch(addresses, address);
+                if (at >= 0) {
+                    allowed.set(at);
+                }
+            }
+        }
+        return allowed;
+    }
+
+    @Override
+    String describe() {
+        return "TextSearch: indexes=" + plan.describe() + (k == Long.MAX_VALUE ? "" : ", k=" + k);
+    }
+}

@@ -45,6 +45,34 @@ class SdkIndexesIT {
     }
 
     @Test
+    void vectorIndexesStartEmptyAndServeSearches() {
+        JsonNode plans = remote.run("""
+                const point = (id) => range(1, 17).map((i) => Math.sin(id * i * i));
+                const points = (from, to) => range(from, to).map((id) => ({ id, vector: point(id) }));
+                const table = await db.createTable("t", points(0, 1));
+                await table.delete("true");
+                await table.createIndex("vector", { config: lancedb.Index.ivfPq({ distanceType: "cosine" }), waitTimeoutSeconds: 20 });
+                await table.add(points(0, 2000));
+                await table.waitForIndex(["vector_idx"], 20);
+                const stats = await table.indexStats("vector_idx");
+                assert.deepEqual([stats.indexType, stats.distanceType, stats.numIndexedRows], ["IVF_PQ", "cosine", 2000]);
+                assert.ok((await (await post("table/t/index/vector_idx/stats/")).json()).recall >= 0.95);
+                const search = () => table.vectorSearch(point(77)).limit(3);
+                const plans = [];
+                for (const query of [search(), search().nprobes(2).refineFactor(4), search().bypassVectorIndex()]) {
+                  assert.equal((await query.toArray())[0].id, 77);
+                  plans.push(await query.explainPlan());
+                }
+                await table.createIndex("vector", { config: lancedb.Index.hnswSq(), waitTimeoutSeconds: 20 });
+                assert.equal((await search().ef(20).toArray())[0].id, 77);
+                return [...plans, await search().explainPlan()];""");
+        assertThat(plans.get(0).asText()).contains("metric=cosine", "IVF_PQ, probes=7/7");
+        assertThat(plans.get(1).asText()).contains("probes=2/7, candidates=12");
+        assertThat(plans.get(2).asText()).contains("ExactSearch");
+        assertThat(plans.get(3).asText()).contains("IVF_HNSW_SQ");
+    }
+
+    @Test
     void parallelBuildsOfOneNameThenADropLeaveNothing() {
         assertThat(remote.run("""
                 const table = await db.createTable("t", numbered(0, 2000));

@@ -78,9 +78,10 @@ record Settings(
                     bits == 8 || parts % 2 == 0,
                     "Codes of 4 bits need an even 'num_sub_vectors' that divides the vector length of " + length);
         }
-        // The SDK may send 256 and 50 unasked. Training that long gains next to no recall.
+        // The SDK sends 256, 50 and 300 unasked. Building that long gains next to no recall.
         int sampleRate = request.findNumber("sample_rate", 1, Integer.MAX_VALUE).orElse(256);
         int rounds = request.findNumber("max_iterations", 1, 10_000).orElse(50);
+        int buildWidth = request.findNumber(BUILD_WIDTH, 1, 10_000).orElse(300);
         return new Settings(
                 request.kind(),
                 space,
@@ -89,7 +90,7 @@ record Settings(
                 bits,
                 parts,
                 request.findNumber(LINKS, 2, 256).orElse(20),
-                request.findNumber(BUILD_WIDTH, 1, 10_000).orElse(150),
+                buildWidth == 300 ? 100 : buildWidth,
                 sampleRate == 256 ? 48 : sampleRate,
                 rounds == 50 ? 8 : rounds);
     }

@@ -44,6 +44,8 @@ class StorageRootsIT {
                     const table = await db.createTable("l", [{ id: 1, vector: [1, 0] }], ["inner"]);
                     await Promise.all([2, 3, 4].map((id) => table.add([{ id, vector: [id, 0] }])));
                     assert.equal((await table.search([3, 0]).limit(1).toArray())[0].id, 3);
+                    await table.createIndex("id", { waitTimeoutSeconds: 30 });
+                    assert.match(await table.query().where("id = 3").explainPlan(), /id_idx \\(BTREE\\)], found=1/);
                     """, Map.of("key", server.key(), "url", server.url()));
             String lance =
                     server.request().post("/v1/table/remote$inner$l/describe").path("location");

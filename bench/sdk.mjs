@@ -26,7 +26,7 @@ function search(name, refine) {
 
 function take(count, calls) {
   return {
-    name: `take ${count} rows`,
+    name: `take ${count} ${count === 1 ? "row" : "rows"}`,
     calls,
     work: ({ images }, call) => images.takeOffsets(scattered(call, count)).toArrow(),
     answer: sortedIds,

@@ -2,8 +2,8 @@ package io.monodon.lance.encoding;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Buffers;
+import io.monodon.lance.batch.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,8 +14,6 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -27,40 +25,20 @@ public final class ArrowValues {
     public static Values builder(Field field, @Nullable BufferAllocator allocator) {
         List<Values> children = new ArrayList<>(field.getChildren().size());
         field.getChildren().forEach(child -> children.add(builder(child, allocator)));
-        return switch (field.getType()) {
-            case ArrowType.Bool _ -> new BoolValues();
-            case ArrowType.Utf8 _, ArrowType.Binary _ -> new VariableValues(4, allocator);
-            case ArrowType.LargeUtf8 _, ArrowType.LargeBinary _ -> new VariableValues(8, allocator);
-            case ArrowType.List _, ArrowType.Map _ -> new ListValues(4, only(children), allocator);
-            case ArrowType.LargeList _ -> new ListValues(8, only(children), allocator);
-            case ArrowType.FixedSizeList type -> new VectorValues(type.getListSize(), only(children));
-            case ArrowType.Struct _ -> new StructValues(children);
-            default -> new FixedValues(widthOf(field.getType()), allocator);
+        int width = Layout.width(field.getType());
+        return switch (Layout.of(field.getType())) {
+            case BITS -> new BoolValues();
+            case BYTES -> new VariableValues(width, allocator);
+            case LIST -> new ListValues(width, only(children), allocator);
+            case FIXED_LIST -> new VectorValues(width, only(children));
+            case STRUCT -> new StructValues(children);
+            case FIXED, NULL -> new FixedValues(width, allocator);
         };
     }
 
     private static Values only(List<Values> children) {
         require(children.size() == 1, "a list does not have exactly one item field");
         return children.getFirst();
-    }
-
-    private static int widthOf(ArrowType type) {
-        return switch (type) {
-            case ArrowType.Null _ -> 0;
-            case ArrowType.Int integer -> integer.getBitWidth() / 8;
-            case ArrowType.FloatingPoint number ->
-                switch (number.getPrecision()) {
-                    case HALF -> 2;
-                    case SINGLE -> 4;
-                    case DOUBLE -> 8;
-                };
-            case ArrowType.Decimal decimal -> decimal.getBitWidth() / 8;
-            case ArrowType.Date date -> date.getUnit() == DateUnit.DAY ? 4 : 8;
-            case ArrowType.Time time -> time.getBitWidth() / 8;
-            case ArrowType.Timestamp _, ArrowType.Duration _ -> 8;
-            case ArrowType.FixedSizeBinary binary -> binary.getByteWidth();
-            default -> throw ErrorCode.INVALID_INPUT.error("Lance cannot store the type " + type);
-        };
     }
 
     /// Borrows a vector, which must have the layout of `shape`, a builder for its field.

@@ -8,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShuffle;
 import jdk.incubator.vector.VectorSpecies;
 
 /// Vector API loops. Float rows go four to a pass, which loads the query once for all of them and keeps four
@@ -16,11 +17,17 @@ import jdk.incubator.vector.VectorSpecies;
 final class SimdKernels implements Kernels {
     private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_PREFERRED;
+    private static final int LANES = FLOATS.length();
+    private static final VectorShuffle<Float> ACROSS_1 = across(1);
+    private static final VectorShuffle<Float> ACROSS_2 = across(2);
+    private static final VectorShuffle<Float> ACROSS_4 = across(4);
+    private static final VectorShuffle<Float> ACROSS_8 = across(8);
 
     /// Without these the Vector API is emulated, and far slower than plain loops.
     static boolean isFast() {
         var jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-        return FLOATS.length() >= 4
+        return LANES >= 4
+                && LANES <= 16
                 && jvm.getVMOption("UseFMA").getValue().equals("true")
                 && jvm.getVMOption("TieredStopAtLevel").getValue().equals("4");
     }
@@ -66,7 +73,7 @@ final class SimdKernels implements Kernels {
         FloatVector sumC = sumA;
         FloatVector sumD = sumA;
         int bound = FLOATS.loopBound(query.length);
-        for (int i = 0; i < bound; i += FLOATS.length()) {
+        for (int i = 0; i < bound; i += LANES) {
             FloatVector wanted = FloatVector.fromArray(FLOATS, query, i);
             FloatVector gapA = wanted.sub(floats(memory, startA, i));
             FloatVector gapB = wanted.sub(floats(memory, startB, i));
@@ -77,10 +84,10 @@ final class SimdKernels implements Kernels {
             sumC = gapC.fma(gapC, sumC);
             sumD = gapD.fma(gapD, sumD);
         }
-        float totalA = sumA.reduceLanes(VectorOperators.ADD);
-        float totalB = sumB.reduceLanes(VectorOperators.ADD);
-        float totalC = sumC.reduceLanes(VectorOperators.ADD);
-        float totalD = sumD.reduceLanes(VectorOperators.ADD);
+        float totalA = total(sumA);
+        float totalB = total(sumB);
+        float totalC = total(sumC);
+        float totalD = total(sumD);
         out[a] = totalA + ScalarKernels.squaredDistance(query, bound, memory, startA);
         out[b] = totalB + ScalarKernels.squaredDistance(query, bound, memory, startB);
         out[c] = totalC + ScalarKernels.squaredDistance(query, bound, memory, startC);
@@ -98,17 +105,17 @@ final class SimdKernels implements Kernels {
         FloatVector sumC = sumA;
         FloatVector sumD = sumA;
         int bound = FLOATS.loopBound(query.length);
-        for (int i = 0; i < bound; i += FLOATS.length()) {
+        for (int i = 0; i < bound; i += LANES) {
             FloatVector wanted = FloatVector.fromArray(FLOATS, query, i);
             sumA = wanted.fma(floats(memory, startA, i), sumA);
             sumB = wanted.fma(floats(memory, startB, i), sumB);
             sumC = wanted.fma(floats(memory, startC, i), sumC);
             sumD = wanted.fma(floats(memory, startD, i), sumD);
         }
-        float totalA = sumA.reduceLanes(VectorOperators.ADD);
-        float totalB = sumB.reduceLanes(VectorOperators.ADD);
-        float totalC = sumC.reduceLanes(VectorOperators.ADD);
-        float totalD = sumD.reduceLanes(VectorOperators.ADD);
+        float totalA = total(sumA);
+        float totalB = total(sumB);
+        float totalC = total(sumC);
+        float totalD = total(sumD);
         out[a] = totalA + ScalarKernels.dot(query, bound, memory, startA);
         out[b] = totalB + ScalarKernels.dot(query, bound, memory, startB);
         out[c] = totalC + ScalarKernels.dot(query, bound, memory, startC);
@@ -124,7 +131,7 @@ final class SimdKernels implements Kernels {
         FloatVector squaresA = dotA;
         FloatVector squaresB = dotA;
         int bound = FLOATS.loopBound(query.length);
-        for (int i = 0; i < bound; i += FLOATS.length()) {
+        for (int i = 0; i < bound; i += LANES) {
             FloatVector wanted = FloatVector.fromArray(FLOATS, query, i);
             FloatVector itemsA = floats(memory, startA, i);
             FloatVector itemsB = floats(memory, startB, i);
@@ -133,10 +140,10 @@ final class SimdKernels implements Kernels {
             squaresA = itemsA.fma(itemsA, squaresA);
             squaresB = itemsB.fma(itemsB, squaresB);
         }
-        float totalA = dotA.reduceLanes(VectorOperators.ADD);
-        float totalB = dotB.reduceLanes(VectorOperators.ADD);
-        float lengthA = squaresA.reduceLanes(VectorOperators.ADD);
-        float lengthB = squaresB.reduceLanes(VectorOperators.ADD);
+        float totalA = total(dotA);
+        float totalB = total(dotB);
+        float lengthA = total(squaresA);
+        float lengthB = total(squaresB);
         out[a] = project(query, bound, memory, startA, totalA, lengthA);
         out[b] = project(query, bound, memory, startB, totalB, lengthB);
     }
@@ -177,6 +184,24 @@ final class SimdKernels implements Kernels {
         }
         return sum.reduceLanes(VectorOperators.ADD)
                 + new ScalarKernels().squaredLength(dimension - bound, memory, offset + (long) Double.BYTES * bound);
+    }
+
+    private static VectorShuffle<Float> across(int lanes) {
+        return VectorShuffle.fromOp(FLOATS, lane -> (lane ^ lanes) % LANES);
+    }
+
+    /// Adds the lanes in one fixed order. That of `reduceLanes` changes once the JIT compiles it, and with it a
+    /// distance's last bit, so that equal vectors would not tie.
+    private static float total(FloatVector lanes) {
+        FloatVector sum = lanes.add(lanes.rearrange(ACROSS_1));
+        sum = sum.add(sum.rearrange(ACROSS_2));
+        if (LANES > 4) {
+            sum = sum.add(sum.rearrange(ACROSS_4));
+        }
+        if (LANES > 8) {
+            sum = sum.add(sum.rearrange(ACROSS_8));
+        }
+        return sum.lane(0);
     }
 
     private static FloatVector floats(MemorySegment memory, long start, int index) {

@@ -115,6 +115,27 @@ class ScorerTest {
     }
 
     @Test
+    void aDistanceStaysTheSameWhileTheJitCompilesItsLoop() {
+        var random = new Random(8);
+        var rows = new float[16][32];
+        for (float[] row : rows) {
+            IntStream.range(0, row.length).forEach(i -> row[i] = random.nextFloat());
+        }
+        MemorySegment memory = Arena.ofAuto().allocate(ValueLayout.JAVA_FLOAT, 16 * 32);
+        IntStream.range(0, 16)
+                .forEach(row -> MemorySegment.copy(rows[row], 0, memory, ValueLayout.JAVA_FLOAT, row * 128L, 32));
+        var all = new Rows(memory, 128, IntStream.range(0, 16).toArray(), 16);
+        for (Metric metric : EnumSet.range(Metric.L2, Metric.DOT)) {
+            Scorer scorer = Scorer.of(metric, Element.FLOAT32, rows[0]);
+            var first = new float[16];
+            var last = new float[16];
+            scorer.score(all, first);
+            IntStream.range(0, 200_000).forEach(_ -> scorer.score(all, last));
+            assertThat(last).isEqualTo(first);
+        }
+    }
+
+    @Test
     void equalRowsTieWhereverTheyLie() {
         var random = new Random(7);
         var row = new float[207];

@@ -68,7 +68,7 @@ public record IndexedColumn(List<LanceField> path) {
 
     /// The top-level column without the members that lie off the path. A struct with metadata may be packed, and is
     /// read whole.
-    LanceField toRead() {
+    public LanceField toRead() {
         LanceField read = field();
         for (LanceField parent : path.reversed().subList(1, path.size())) {
             read = parent.metadata().isEmpty() ? parent.withChildren(List.of(read)) : parent;

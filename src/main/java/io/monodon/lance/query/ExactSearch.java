@@ -55,9 +55,9 @@ record ExactSearch(Reading reading, VectorColumn column, Metric metric, Nearest 
     }
 
     /// Measures an index's candidates, which come in ascending order, for one of the queries.
-    TopK refine(int query, long[] addresses) {
+    TopK refine(Nearest query, long[] addresses) {
         int step = Math.clamp(Math.min(addresses.length, SPAN_BYTES / column.vectorBytes()), 1, Lookups.BATCH_ROWS);
-        try (var searcher = new SpanSearcher(reading, column, metric, nearest.only(query), k, step)) {
+        try (var searcher = new SpanSearcher(reading, column, metric, query, k, step)) {
             searcher.search(addresses);
             return searcher.found()[0];
         }

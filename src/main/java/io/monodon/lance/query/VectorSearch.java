@@ -57,21 +57,22 @@ final class VectorSearch extends RowSource {
         }
         coverage.get()
                 .segments()
-                .forEach(segment -> segments.add(new SegmentSearch(segment, exact.k(), nearest.options())));
+                .forEach(segment ->
+                        segments.add(new SegmentSearch(segment, exact.k(), column.multi(), nearest.options())));
         if (!nearest.options().indexedOnly()) {
             scanned.addAll(coverage.get().uncovered());
         }
         // An index finds the nearest rows, and a lower bound may exclude every one of them.
         Float lowest = nearest.lowerBound();
         boolean bounded = lowest != null && (lowest > 0 || metric == Metric.DOT);
-        scanInstead(search -> bounded || search.isUnreliable());
+        scanInstead(search -> bounded
+                || search.isUnreliable()
+                || search.isTooDeep(nearest.vectors().size()));
     }
 
     /// A search that names no metric takes that of the column's index.
     private Optional<Coverage> coverage(Snapshot snapshot) {
-        if (nearest.options().bypass()
-                || column.multi()
-                || snapshot.manifest().indexes().isEmpty()) {
+        if (nearest.options().bypass() || snapshot.manifest().indexes().isEmpty()) {
             return Optional.empty();
         }
         int fieldId = IndexedColumn.at(column.column().path(), snapshot.schema())
@@ -117,9 +118,10 @@ final class VectorSearch extends RowSource {
         TopK[] found = exact.scan(scanned, allowed);
         for (SegmentSearch segment : segments) {
             Workers.forEach(found.length, query -> {
-                long[] candidates = segment.candidates(
-                        nearest.vectors().get(query), allowed == null ? null : allowed.test(), execution);
-                found[query].offerAll(exact.refine(query, candidates));
+                Nearest one = column.multi() ? nearest : nearest.only(query);
+                long[] candidates =
+                        segment.candidates(one.vectors(), allowed == null ? null : allowed::test, execution);
+                found[query].offerAll(exact.refine(one, candidates));
             });
         }
         return IntStream.range(0, found.length)

@@ -166,6 +166,7 @@ final class Calibrator {
                 hits[step] += (int) Arrays.stream(ranked[graph ? step : 0])
                         .limit(steps[step])
                         .filter(near::contains)
+                        .distinct()
                         .count();
             }
         }

@@ -13,8 +13,10 @@ import org.roaringbitmap.RoaringBitmap;
 record Points(float[] items, long[] rowIds) {
     private static final int READ_BYTES = 8 << 20;
 
-    /// The rows of a batch from `from` up to `to`.
-    static Points of(Space space, FieldVector vectors, long[] rowIds, int from, int to) {
+    /// The vectors of a batch from `from` up to `to`.
+    static Points of(Space space, StoredVectors stored, int from, int to) {
+        FieldVector vectors = stored.vectors();
+        long[] rowIds = stored.rowIds();
         var slots = new Slots(vectors);
         int dimension = space.dimension();
         float[] items = space.unpack(CodeColumn.items(vectors)
@@ -22,7 +24,9 @@ record Points(float[] items, long[] rowIds) {
         var kept = new long[to - from];
         int count = 0;
         for (int row = 0; row < kept.length; row++) {
-            if (!slots.isNull(from + row) && space.normalize(items, row * dimension)) {
+            if (rowIds[from + row] != StoredVectors.NO_ROW
+                    && !slots.isNull(from + row)
+                    && space.normalize(items, row * dimension)) {
                 if (count < row) {
                     System.arraycopy(items, row * dimension, items, count * dimension, dimension);
                 }
@@ -33,11 +37,16 @@ record Points(float[] items, long[] rowIds) {
     }
 
     /// About so many random rows, in random order. If most of those drawn are null, it draws again more densely.
-    static Points sample(SegmentBuild build, Space space, int wanted, Random random) {
-        for (double share = (double) wanted / Math.max(1, build.rowCount()); ; share *= 4) {
+    ///
+    /// @param vectors how many there are to draw from
+    static Points sample(SegmentBuild build, Space space, long vectors, int wanted, Random random) {
+        long perRow = Math.max(1, vectors / Math.max(1, build.rowCount()));
+        int step = (int) Math.max(1, READ_BYTES / Float.BYTES / space.dimension() / perRow);
+        // A row's vectors are alike, so multivectors are drawn from more rows than it takes to have enough.
+        for (double share = (double) wanted * Math.min(8, perRow) / Math.max(1, vectors); ; share *= 4) {
             var reservoir = new Reservoir(space.dimension(), wanted, random);
             for (TableFragment fragment : build.fragments()) {
-                draw(build, fragment, space, Math.min(1, share), reservoir);
+                draw(build, fragment, space, Math.min(1, share), step, reservoir);
             }
             if (share >= 1 || reservoir.seen >= wanted / 2) {
                 return reservoir.held.slice(0, Math.min(wanted, reservoir.seen));
@@ -46,9 +55,8 @@ record Points(float[] items, long[] rowIds) {
     }
 
     private static void draw(
-            SegmentBuild build, TableFragment fragment, Space space, double share, Reservoir reservoir) {
+            SegmentBuild build, TableFragment fragment, Space space, double share, int step, Reservoir reservoir) {
         RoaringBitmap deleted = build.snapshot().deletions(fragment);
-        int step = Math.max(1, READ_BYTES / Float.BYTES / space.dimension());
         for (int offset = 0; offset < fragment.physicalRows(); ) {
             var drawn = new RowRanges.Builder();
             for (int count = 0; count < step && offset < fragment.physicalRows(); offset++) {
@@ -60,7 +68,8 @@ record Points(float[] items, long[] rowIds) {
             RowRanges rows = drawn.build();
             if (rows.rowCount() > 0) {
                 try (FieldVector vectors = build.read(fragment, rows)) {
-                    reservoir.add(of(space, vectors, fragment.rowIds().get(rows), 0, rows.rowCount()));
+                    var stored = StoredVectors.of(vectors, fragment.rowIds().get(rows));
+                    reservoir.add(of(space, stored, 0, stored.count()));
                 }
             }
         }

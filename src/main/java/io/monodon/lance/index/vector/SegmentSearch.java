@@ -1,6 +1,7 @@
 package io.monodon.lance.index.vector;
 
 import io.monodon.base.Execution;
+import io.monodon.base.Workers;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.Scorer;
@@ -9,27 +10,36 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.TableFragment;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Finds candidates for the `k` nearest rows in one segment. Several threads may use it.
 public final class SegmentSearch {
     private static final int MAX_CANDIDATES = 1_000_000;
 
+    /// A multivector can be near a query although none of its vectors is among the very nearest. So this many times
+    /// the results are sought for each of the query's vectors, and measured in the end.
+    private static final int MULTIVECTOR_DEPTH = 30;
+
     private final Segment segment;
     private final VectorIndex index;
     private final SearchOptions options;
+    private final boolean multi;
     private final int k;
     private final int probes;
     private final int mostProbes;
     private final int candidates;
+    private final int refined;
     /// Stands for the covered fragments as they are now, so it outlasts appends.
     private final Object state;
 
-    public SegmentSearch(Segment segment, int k, SearchOptions options) {
+    public SegmentSearch(Segment segment, int results, boolean multi, SearchOptions options) {
         this.segment = segment;
-        this.k = k;
+        k = multi ? (int) Math.min((long) MULTIVECTOR_DEPTH * results, MAX_CANDIDATES) : results;
         this.options = options;
+        this.multi = multi;
         index = VectorIndex.of(segment).orElseThrow();
         int partitions = index.model().centroids().length;
         // More results reach farther from the query, though far less than in proportion.
@@ -39,10 +49,10 @@ public final class SegmentSearch {
         probes = Math.min(
                 mostProbes,
                 options.fixesProbes() ? options.minimumProbes() : Math.max(options.minimumProbes(), calibrated));
-        long refined = options.refineFactor() > 0
-                ? (long) k * options.refineFactor()
-                : (long) Math.max(index.calibration().candidates() * growth + k - Calibration.K, k * 1.5);
-        candidates = (int) Math.max(k, Math.min(refined, MAX_CANDIDATES));
+        long usual = (long) Math.max(index.calibration().candidates() * growth + k - Calibration.K, k * 1.5);
+        long asked = options.refineFactor() > 0 ? (long) results * options.refineFactor() : usual;
+        refined = (int) Math.max(results, Math.min(asked, MAX_CANDIDATES));
+        candidates = Math.max(k, refined);
         List<Fragment> fragments =
                 segment.fragments().stream().map(TableFragment::stored).toList();
         state = segment.cached(
@@ -69,16 +79,32 @@ public final class SegmentSearch {
         return !options.isTuned() && index.calibration().recall() < Calibration.LEAST_RECALL;
     }
 
+    /// Whether the candidates of so many query vectors would take more memory than an exact search is worth.
+    public boolean isTooDeep(int vectors) {
+        return multi && (long) vectors * candidates > MAX_CANDIDATES;
+    }
+
     /// Whether a filter leaves so few rows that measuring them all costs no more than searching.
     public boolean isNarrow(long allowedRows) {
-        long probed = index.rowCount() * probes / index.model().centroids().length;
+        long probed = segment.liveRows() * probes / index.model().centroids().length;
         return allowedRows <= Math.max(4L * candidates, probed / 8);
     }
 
     /// The addresses of live rows that are likely to be nearest, in ascending order.
     ///
-    /// @param allowed tests an address; null allows every row
-    public long[] candidates(float[] query, @Nullable LongPredicate allowed, Execution execution) {
+    /// @param query one vector, or those of a multivector
+    /// @param allowed gives each thread a test of addresses; null allows every row
+    public long[] candidates(List<float[]> query, @Nullable Supplier<LongPredicate> allowed, Execution execution) {
+        Function<float[], TopK> search = vector -> search(vector, allowed == null ? null : allowed.get(), execution);
+        if (query.size() == 1) {
+            return search.apply(query.getFirst()).sortedAddresses();
+        }
+        var found = new TopK.Ranked[query.size()];
+        Workers.forEach(found.length, i -> found[i] = search.apply(query.get(i)).drain());
+        return MultivectorCandidates.best(List.of(found), refined);
+    }
+
+    private TopK search(float[] query, @Nullable LongPredicate allowed, Execution execution) {
         float[] point = index.model().space().point(query);
         Scorer scorer = index.model().quantizer().scorer(point);
         long[] ranked = index.model().rank(point);
@@ -106,11 +132,11 @@ public final class SegmentSearch {
                 searched += selection.picks().length;
             }
         }
-        return found.sortedAddresses();
+        return found;
     }
 
     public String describe() {
         return "%s(%s, probes=%d/%d, candidates=%d)"
-                .formatted(segment.name(), index.kind(), probes, index.model().centroids().length, candidates);
+                .formatted(segment.name(), index.kind(), probes, index.model().centroids().length, refined);
     }
 }

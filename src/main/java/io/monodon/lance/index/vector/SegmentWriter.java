@@ -48,10 +48,10 @@ final class SegmentWriter {
         this.settings = settings;
         space = settings.space();
         graph = Settings.hasGraph(settings.kind());
-        long rows = build.rowCount();
-        Optional<Model> shared = sharedModel();
+        long rows = StoredVectors.countIn(build, space);
+        Optional<Model> shared = sharedModel(rows);
         int wanted = shared.isPresent() ? Calibrator.QUERIES : settings.sampleFor(rows) + Calibrator.QUERIES;
-        Points sample = Points.sample(build, space, wanted, new Random(rows));
+        Points sample = Points.sample(build, space, rows, wanted, new Random(rows));
         // The queries come last and are not trained on, unless rows are scarce: a model flatters its own sample.
         int others = Math.max(0, sample.count() - Calibrator.QUERIES);
         model = shared.orElseGet(() -> {
@@ -64,12 +64,12 @@ final class SegmentWriter {
     }
 
     /// Rows that join a larger segment's index take its model. That saves training, and lets Lance merge the two.
-    private Optional<Model> sharedModel() {
+    private Optional<Model> sharedModel(long rows) {
         return build.siblings().stream()
                 .flatMap(sibling -> VectorIndex.of(sibling).stream())
                 .filter(index -> index.kind() == settings.kind()
                         && index.model().space().equals(space)
-                        && index.rowCount() >= build.rowCount())
+                        && index.rowCount() >= rows)
                 .max(Comparator.comparingLong(VectorIndex::rowCount))
                 .map(VectorIndex::model)
                 .filter(known -> !(known.quantizer() instanceof RabitQuantizer rabit) || rabit.rawQuery());
@@ -96,12 +96,12 @@ final class SegmentWriter {
     }
 
     private void encodeAll(FieldVector vectors, long[] rowIds, Panel panel, Shuffle shuffle) {
-        var pieces = new Encoded[Math.ceilDiv(rowIds.length, TASK_ROWS)];
+        var stored = StoredVectors.of(vectors, rowIds);
+        var pieces = new Encoded[Math.ceilDiv(stored.count(), TASK_ROWS)];
         Workers.forEach(pieces.length, task -> {
             build.execution().cancellation().check();
             int first = task * TASK_ROWS;
-            pieces[task] =
-                    encode(Points.of(space, vectors, rowIds, first, Math.min(rowIds.length, first + TASK_ROWS)), panel);
+            pieces[task] = encode(Points.of(space, stored, first, Math.min(stored.count(), first + TASK_ROWS)), panel);
         });
         for (Encoded piece : pieces) {
             shuffle.add(piece.partitions, piece.columns);

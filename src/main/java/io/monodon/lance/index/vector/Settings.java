@@ -99,9 +99,10 @@ record Settings(
         Field field = column.field().toArrow();
         Element element = null;
         int length = 0;
-        if (field.getType() instanceof ArrowType.FixedSizeList list) {
+        Field vector = StoredVectors.areLists(field) ? field.getChildren().getFirst() : field;
+        if (vector.getType() instanceof ArrowType.FixedSizeList list) {
             length = list.getListSize();
-            ArrowType item = field.getChildren().getFirst().getType();
+            ArrowType item = vector.getChildren().getFirst().getType();
             element = Arrays.stream(Element.values())
                     .filter(known -> CodeColumn.typeOf(known).equals(item))
                     .findFirst()
@@ -109,7 +110,7 @@ record Settings(
         }
         if (element == null || element == Element.INT8 || length < 1 || length > MAX_LENGTH) {
             throw ErrorCode.INVALID_INPUT.error(
-                    "A vector index needs fixed-size lists of up to %d floats or uint8, but column '%s' has type %s"
+                    "A vector index needs fixed-size lists of up to %d floats or uint8, or lists of those, but column '%s' has type %s"
                             .formatted(MAX_LENGTH, column.name(), Fields.describe(field)));
         }
         boolean bytes = element == Element.UINT8;

@@ -124,10 +124,12 @@ final class VectorTable implements AutoCloseable {
 
     List<List<Integer>> ids(float[][] queries, Metric metric, SearchOptions options, String filter) {
         return Arrays.stream(queries)
-                .map(vector -> run(query(vector, metric, options, filter)).stream()
-                        .map(row -> ((Number) row.getFirst()).intValue())
-                        .toList())
+                .map(vector -> idsOf(run(query(vector, metric, options, filter))))
                 .toList();
+    }
+
+    static List<Integer> idsOf(List<List<Object>> rows) {
+        return rows.stream().map(row -> ((Number) row.getFirst()).intValue()).toList();
     }
 
     List<List<Integer>> exactIds(float[][] queries, Metric metric, String filter) {

@@ -34,6 +34,7 @@ class ArchitectureTest {
             "tables.lance",
             "tables.iceberg",
             "maintenance derived releases",
+            "api.http",
             "api.lance api.iceberg api.admin",
             "app",
             "cli spark");

@@ -21,7 +21,7 @@ public final class Gatekeeper {
 
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
-        if (!caller.equals(Caller.ADMIN)) {
+        if (!caller.equals(Caller.ADMIN) && !caller.equals(Caller.SYSTEM)) {
             throw ErrorCode.FORBIDDEN.error("%s may not %s %s".formatted(caller.name(), action, name));
         }
         return new Permit(caller, action, name, tree.resolve(name));

@@ -24,6 +24,8 @@ public enum ErrorCode {
     INDEX_EXISTS,
     JOB_NOT_FOUND,
     TRANSACTION_NOT_FOUND,
+    /// Something that only the admin API knows, such as a principal.
+    NOT_FOUND,
     /// The object exists, but is in no state for this call.
     INVALID_STATE,
     /// Another commit came first, and this one did not apply.

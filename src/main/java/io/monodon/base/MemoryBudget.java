@@ -1,5 +1,6 @@
 package io.monodon.base;
 
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
@@ -27,6 +28,15 @@ public final class MemoryBudget implements AutoCloseable {
             return new Execution(work.newChildAllocator("execution", RESERVATION, work.getLimit()), cancellation);
         } catch (OutOfMemoryException e) {
             throw ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", e);
+        }
+    }
+
+    /// Admits work, runs it and frees its memory.
+    public <T> T run(Cancellation cancellation, Function<Execution, T> work) {
+        try (Execution execution = admit(cancellation)) {
+            return work.apply(execution);
+        } catch (OutOfMemoryException e) {
+            throw explain(e);
         }
     }
 

@@ -3,7 +3,11 @@ package io.monodon.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.ErrorCode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public record Name(List<String> parts, int implied) {
     public static final Name ROOT = new Name(List.of());
 
+    private static final String ROOT_ID = "$";
+    private static final Pattern ID_PART = Pattern.compile("\\G(?:`((?:[^`]|``)*+)`|([^.`]++))(?:\\.(?!\\z)|\\z)");
     private static final int LONGEST_PART = 255;
     /// Of all parts together, in bytes, so that the whole name still fits a URL once it is escaped.
     private static final int LONGEST_NAME = 8192;
@@ -38,6 +44,34 @@ public record Name(List<String> parts, int implied) {
 
     public static Name of(String... parts) {
         return new Name(List.of(parts));
+    }
+
+    /// Reads what [#id] writes.
+    public static Name fromString(String id) {
+        if (id.equals(ROOT_ID)) {
+            return ROOT;
+        }
+        var parts = new ArrayList<String>();
+        int end = 0;
+        for (Matcher part = ID_PART.matcher(id); part.find(); end = part.end()) {
+            parts.add(part.group(2) == null ? part.group(1).replace("``", "`") : part.group(2));
+        }
+        if (end == 0 || end < id.length()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Invalid id '" + id + "': join its parts with dots, and put a part that holds a dot in backticks");
+        }
+        return new Name(parts);
+    }
+
+    /// The whole name as one text, quoted as in Spark's SQL: parts joined by dots, in backticks where needed.
+    public String id() {
+        return isRoot()
+                ? ROOT_ID
+                : parts.stream()
+                        .map(part -> part.equals(ROOT_ID) || part.contains(".") || part.contains("`")
+                                ? "`" + part.replace("`", "``") + "`"
+                                : part)
+                        .collect(Collectors.joining("."));
     }
 
     /// This name as the place where a client is rooted, so that names below it are shown as that client knows them.

@@ -1,6 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.api.http.ReplyStream;
 import io.monodon.lance.dataset.TableBlobs;
 import io.monodon.lance.file.Blob;
 import io.monodon.model.Action;
@@ -95,7 +96,7 @@ public class BlobResource {
     }
 
     private static Response send(Call call, int status, Blob blob, long start, long end) {
-        return ReplyStream.send(call, status, MediaType.APPLICATION_OCTET_STREAM, output -> {
+        return ReplyStream.send(call.request(), status, MediaType.APPLICATION_OCTET_STREAM, output -> {
             for (long at = start; at < end; at += PIECE_BYTES) {
                 byte[] piece = blob.read(at, Math.min(PIECE_BYTES, end - at)).toArray(ValueLayout.JAVA_BYTE);
                 output.write(piece, 0, piece.length);

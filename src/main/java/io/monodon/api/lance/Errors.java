@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import io.monodon.api.http.ReplyStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.vertx.ext.web.RoutingContext;
@@ -32,7 +33,7 @@ final class Errors {
             case INDEX_EXISTS -> new Shape(7, 409, 400);
             case TAG_NOT_FOUND -> new Shape(8, 404, 400);
             case TAG_EXISTS -> new Shape(9, 409, 400);
-            case TRANSACTION_NOT_FOUND, JOB_NOT_FOUND -> new Shape(10, 404);
+            case TRANSACTION_NOT_FOUND, JOB_NOT_FOUND, NOT_FOUND -> new Shape(10, 404);
             case VERSION_NOT_FOUND -> new Shape(11, 404, 400);
             case COLUMN_NOT_FOUND -> new Shape(12, 404, 400);
             case INVALID_INPUT, LIMIT_EXCEEDED -> new Shape(13, 400);
@@ -63,10 +64,7 @@ final class Errors {
                     request.request().method(),
                     request.request().path());
         }
-        if (request.response().headWritten()) {
-            // Part of a result has gone out, and a broken connection is the only way left to say that it is short.
-            var _ = request.request().connection().close();
-        }
+        ReplyStream.abortIfBegun(request);
         return Response.status(Call.isFromSdk(request) ? shape.sdkStatus() : shape.status())
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(Body.reply()

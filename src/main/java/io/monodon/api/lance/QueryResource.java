@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import io.monodon.api.http.ReplyStream;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Ipc;
@@ -52,8 +53,8 @@ public class QueryResource {
                 || call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
         try (result) {
             return stream
-                    ? ReplyStream.send(call, 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))
-                    : ReplyStream.send(call, 200, ARROW_FILE, output -> Ipc.writeFile(result, output));
+                    ? ReplyStream.send(call.request(), 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))
+                    : ReplyStream.send(call.request(), 200, ARROW_FILE, output -> Ipc.writeFile(result, output));
         }
     }
 

@@ -8,7 +8,6 @@ import jakarta.inject.Singleton;
 import java.io.InputStream;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.apache.arrow.memory.OutOfMemoryException;
 
 /// Runs a call's engine work inside the memory budget, under the call's timeout.
 @Singleton
@@ -20,11 +19,7 @@ final class Work {
     }
 
     <T> T run(Call call, Function<Execution, T> action) {
-        try (Execution execution = budget.admit(call.cancellation())) {
-            return action.apply(execution);
-        } catch (OutOfMemoryException e) {
-            throw budget.explain(e);
-        }
+        return budget.run(call.cancellation(), action);
     }
 
     <T> T withUpload(Call call, InputStream body, BiFunction<BatchStream, Execution, T> action) {

@@ -1,8 +1,9 @@
-package io.monodon.api.lance;
+package io.monodon.api.http;
 
 import io.monodon.base.ErrorCode;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import java.io.OutputStream;
@@ -15,7 +16,7 @@ import java.util.function.Consumer;
 
 /// A reply's body. A small one goes out in one write with its length, and until then a failure can still become an
 /// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
-final class ReplyStream extends OutputStream {
+public final class ReplyStream extends OutputStream {
     private static final int PIECE_BYTES = 256 << 10;
     private static final int FIRST_BYTES = 8 << 10;
     /// A reader that takes nothing for this long loses its query, which holds memory and files.
@@ -34,8 +35,8 @@ final class ReplyStream extends OutputStream {
     }
 
     /// The reply with what `body` writes, or else a sign to the framework that all of it has been sent.
-    static Response send(Call call, int status, String contentType, Consumer<ReplyStream> body) {
-        var stream = new ReplyStream(call.request().response(), status, contentType);
+    public static Response send(RoutingContext request, int status, String contentType, Consumer<ReplyStream> body) {
+        var stream = new ReplyStream(request.response(), status, contentType);
         body.accept(stream);
         if (!stream.response.headWritten()) {
             return Response.status(status)
@@ -47,6 +48,13 @@ final class ReplyStream extends OutputStream {
         stream.awaitSent();
         var _ = stream.response.end(stream.piece);
         return Response.status(status).build();
+    }
+
+    /// Once part of a result has gone out, a broken connection is the only way left to say that it is short.
+    public static void abortIfBegun(RoutingContext request) {
+        if (request.response().headWritten()) {
+            var _ = request.request().connection().close();
+        }
     }
 
     @Override

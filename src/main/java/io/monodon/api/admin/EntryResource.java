@@ -1,0 +1,65 @@
+package io.monodon.api.admin;
+
+import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.catalog.Catalog;
+import io.monodon.model.Action;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/// The tree of names, with entries of every kind.
+@Path("/api/v1/entries/{id}")
+@RunOnVirtualThread
+public final class EntryResource {
+    private final CurrentCaller caller;
+    private final Gatekeeper gatekeeper;
+    private final Catalog catalog;
+
+    EntryResource(CurrentCaller caller, Gatekeeper gatekeeper, Catalog catalog) {
+        this.caller = caller;
+        this.gatekeeper = gatekeeper;
+        this.catalog = catalog;
+    }
+
+    public record Description(
+            Name id,
+            List<String> name,
+            UUID uuid,
+            Kind kind,
+            Map<String, String> properties,
+            @Nullable String location) {}
+
+    public record Item(Name id, String name, Kind kind) {}
+
+    @GET
+    public Description describe(@RestPath Name id) {
+        Entry entry = gatekeeper.admit(caller.get(), Action.DESCRIBE, id).entry();
+        return new Description(id, id.parts(), entry.id(), entry.kind(), entry.properties(), entry.location());
+    }
+
+    @GET
+    @Path("children")
+    public Page<Item> children(
+            @RestPath Name id, @RestQuery @Nullable String after, @RestQuery @DefaultValue("100") int limit) {
+        Permit permit = gatekeeper.admit(caller.get(), Action.LIST, id);
+        return Page.of(
+                limit,
+                count -> catalog.list(permit, EnumSet.allOf(Kind.class), after, count).stream()
+                        .map(child -> new Item(id.child(child.name()), child.name(), child.kind()))
+                        .toList(),
+                Item::name);
+    }
+}

@@ -1,0 +1,5 @@
+/// What the protocols share in speaking HTTP.
+@NullMarked
+package io.monodon.api.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -25,7 +25,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 @RunOnVirtualThread
 public class QueryResource {
     static final String ARROW_FILE = "application/vnd.apache.arrow.file";
-    static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
 
     private final LanceTables tables;
     private final Work work;
@@ -50,10 +49,12 @@ public class QueryResource {
     static Response send(Call call, BatchStream result) {
         // A file has one dictionary a column, which the values of many appends can overflow.
         boolean stream = (call.isFromSdk() && hasDictionary(result.schema().getFields()))
-                || call.header(HttpHeaders.ACCEPT).filter(ARROW_STREAM::equals).isPresent();
+                || call.header(HttpHeaders.ACCEPT)
+                        .filter(Ipc.STREAM_TYPE::equals)
+                        .isPresent();
         try (result) {
             return stream
-                    ? ReplyStream.send(call.request(), 200, ARROW_STREAM, output -> Ipc.writeStream(result, output))
+                    ? ReplyStream.send(call.request(), 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(result, output))
                     : ReplyStream.send(call.request(), 200, ARROW_FILE, output -> Ipc.writeFile(result, output));
         }
     }

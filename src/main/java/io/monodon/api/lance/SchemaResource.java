@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.AlterColumns;
 import io.monodon.lance.dataset.Dataset;
@@ -40,7 +41,7 @@ public class SchemaResource {
     @POST
     @Path("table/{id}/add_columns")
     public Response addColumns(RoutingContext request, byte[] body) {
-        if (QueryResource.ARROW_STREAM.equals(request.request().getHeader(HttpHeaders.CONTENT_TYPE))) {
+        if (Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.CONTENT_TYPE))) {
             return Call.answer(
                     request,
                     call -> work.withUpload(

@@ -9,6 +9,8 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /// Arrow's stream and file formats, in and out.
 public final class Ipc {
+    public static final String STREAM_TYPE = "application/vnd.apache.arrow.stream";
+
     /// The most bytes in one uploaded batch, both as sent and once decompressed.
     public static final long MAX_BATCH_BYTES = 4L << 30;
 

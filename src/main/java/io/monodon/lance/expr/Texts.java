@@ -53,15 +53,21 @@ final class Texts {
         };
     }
 
-    /// A value for a message, even one that has no text, such as a timestamp beyond the calendar.
+    /// A value for a message.
     static String quote(Field type, Object value) {
-        String text;
-        try {
-            text = of(type).apply(value);
-        } catch (ArithmeticException | DateTimeException | IllegalArgumentException _) {
-            text = value.toString();
-        }
-        return "'%.80s'".formatted(text);
+        return "'%.80s'".formatted(orPlain(type).apply(value));
+    }
+
+    /// As [#of], but a value that has no text, such as a timestamp beyond the calendar, shows as it is stored.
+    static Function<Object, String> orPlain(Field type) {
+        Function<Object, String> text = of(type);
+        return value -> {
+            try {
+                return text.apply(value);
+            } catch (ArithmeticException | DateTimeException | IllegalArgumentException _) {
+                return value.toString();
+            }
+        };
     }
 
     private static Function<Object, String> struct(List<Field> members) {

@@ -1,5 +1,8 @@
 package io.monodon.lance.query;
 
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
@@ -9,6 +12,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -38,22 +42,33 @@ final class Planner {
                 .map(order -> new Sort.Key(Sql.column(order.column(), scope), order))
                 .toList();
         var outputs = new Outputs(query, snapshot.schema().toArrow(), scope);
-        if (query.text() != null) {
-            long k = Limit.end(query.offset(), query.limit());
-            var found = new TextSearch(
-                    snapshot, query.text(), k, after || filter == null ? null : matching(filter), execution);
-            return new Fetch(
-                    outputs, false, page(after ? filtered(found, filter) : found, keys, query), snapshot, execution);
-        }
-        if (nearest == null) {
-            return new Fetch(outputs, false, page(matching(filter), keys, query), snapshot, execution);
-        }
-        var search = new VectorSearch(
-                snapshot, nearest, query.offset(), after || filter == null ? null : matching(filter), execution);
+        Supplier<@Nullable RowSource> prefilter = () -> after || filter == null ? null : matching(filter);
         UnaryOperator<RowSource> above = found -> page(after ? filtered(found, filter) : found, keys, query);
-        boolean several = search.queryCount() > 1;
-        return new Fetch(
-                outputs, several, several ? new EachQuery(search, above) : above.apply(search), snapshot, execution);
+        if (nearest == null) {
+            long k = Limit.end(query.offset(), query.limit());
+            RowSource found = query.text() == null
+                    ? matching(filter)
+                    : new TextSearch(snapshot, query.text(), k, prefilter.get(), execution);
+            return new Fetch(outputs, false, above.apply(found), snapshot, execution);
+        }
+        Expr others = query.exceptRowId() == null
+                ? null
+                : Sql.filter(SystemColumns.ROW_ID + " <> " + query.exceptRowId(), scope);
+        long beyondK = Limit.end(query.offset(), others == null ? 0 : 1);
+        var search = new VectorSearch(snapshot, nearest, beyondK, prefilter.get(), execution);
+        if (search.queryCount() > 1) {
+            if (query.fusion() != null || others != null) {
+                throw ErrorCode.INVALID_INPUT.error("This search takes several vectors only on a multivector column");
+            }
+            return new Fetch(outputs, true, new EachQuery(search, above), snapshot, execution);
+        }
+        RowSource found = filtered(search, others);
+        if (query.text() != null) {
+            var text =
+                    new TextSearch(snapshot, query.text(), Limit.end(beyondK, nearest.k()), prefilter.get(), execution);
+            found = new Fuse(found, filtered(text, others), requireNonNull(query.fusion()));
+        }
+        return new Fetch(outputs, false, above.apply(found), snapshot, execution);
     }
 
     /// Rows that some term of the filter lists outright are looked up, and only they meet the other terms. Otherwise

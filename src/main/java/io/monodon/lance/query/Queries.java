@@ -7,6 +7,7 @@ import io.monodon.lance.batch.Json;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.table.Snapshot;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Runs queries. Whatever is wrong with a query itself is thrown before any row is read.
@@ -15,7 +16,15 @@ public final class Queries {
 
     /// The result as clients see it, with JSON as text and blobs as descriptors. Rows are read as it is pulled.
     public static BatchStream run(Snapshot snapshot, Query query, Execution execution) {
-        return Json.asText(new Planner(snapshot.describingBlobs(), execution).plan(query), execution.allocator());
+        return runAnalyzed(snapshot, query, execution).rows();
+    }
+
+    /// The rows of [#run], and the plan with what each operator has given so far.
+    public record Analyzed(BatchStream rows, Supplier<String> plan) {}
+
+    public static Analyzed runAnalyzed(Snapshot snapshot, Query query, Execution execution) {
+        Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query);
+        return new Analyzed(Json.asText(plan, execution.allocator()), () -> plan.explain(true));
     }
 
     public static long count(Snapshot snapshot, @Nullable String filter, Execution execution) {

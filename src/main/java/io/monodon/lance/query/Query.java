@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /// @param projections the result's columns; null for all of the table's
 /// @param prefilter whether the filter applies before a search, or else to the rows that it finds
 /// @param limit the most rows after the offset, for each query vector if there are several
+/// @param fusion lets a query search by vector and by text, each as deep as the offset and the vector's `k` go
+/// @param exceptRowId a row that a search by vector passes over
 public record Query(
         @Nullable List<Projection> projections,
         @Nullable String filter,
@@ -20,13 +22,15 @@ public record Query(
         List<Order> orderBy,
         boolean withRowId,
         @Nullable Nearest nearest,
-        @Nullable TextQuery text) {
+        @Nullable TextQuery text,
+        @Nullable Fusion fusion,
+        @Nullable Long exceptRowId) {
 
     public Query {
         if (limit < 0 || offset < 0) {
             throw ErrorCode.INVALID_INPUT.error("The limit and the offset cannot be negative");
         }
-        if (nearest != null && text != null) {
+        if (nearest != null && text != null && fusion == null) {
             throw ErrorCode.UNSUPPORTED.error(
                     "A query searches by vector or by text, not both; send two and fuse them");
         }
@@ -55,6 +59,9 @@ public record Query(
         private boolean withRowId;
         private @Nullable Nearest nearest;
         private @Nullable TextQuery text;
+
+        private @Nullable Fusion fusion;
+        private @Nullable Long exceptRowId;
 
         private Builder() {}
 
@@ -111,8 +118,29 @@ public record Query(
             return this;
         }
 
+        public Builder fusion(Fusion how) {
+            fusion = how;
+            return this;
+        }
+
+        public Builder exceptRowId(long rowId) {
+            exceptRowId = rowId;
+            return this;
+        }
+
         public Query build() {
-            return new Query(projections, filter, prefilter, limit, offset, orderBy, withRowId, nearest, text);
+            return new Query(
+                    projections,
+                    filter,
+                    prefilter,
+                    limit,
+                    offset,
+                    orderBy,
+                    withRowId,
+                    nearest,
+                    text,
+                    fusion,
+                    exceptRowId);
         }
     }
 }

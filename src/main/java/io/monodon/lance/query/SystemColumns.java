@@ -21,6 +21,7 @@ public final class SystemColumns {
     static final Field DISTANCE =
             Field.nullable("_distance", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
     static final Field SCORE = Fields.named(DISTANCE, "_score");
+    static final Field RELEVANCE = Fields.named(DISTANCE, "_relevance_score");
     static final Field QUERY_INDEX = Field.notNullable("query_index", new ArrowType.Int(32, true));
 
     private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT)
@@ -48,6 +49,9 @@ public final class SystemColumns {
 
     /// The column that a query's search adds, if it has one.
     static @Nullable Field measureOf(Query query) {
-        return query.nearest() != null ? DISTANCE : query.text() != null ? SCORE : null;
+        if (query.nearest() == null) {
+            return query.text() == null ? null : SCORE;
+        }
+        return query.text() == null ? DISTANCE : RELEVANCE;
     }
 }

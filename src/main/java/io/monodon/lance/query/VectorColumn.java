@@ -10,6 +10,7 @@ import io.monodon.lance.kernel.Metric;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,10 +22,7 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
     /// The named column, or else the only one whose vectors have this length.
     static VectorColumn find(Schema schema, @Nullable String name, int dimension) {
         if (name != null) {
-            Expr.Column column = Sql.column(name, schema);
-            return of(column)
-                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("Column '" + name
-                            + "' cannot be searched, since it has type " + Fields.describe(column.type())));
+            return find(schema, name);
         }
         List<VectorColumn> all = within(List.of(), schema.getFields()).toList();
         List<VectorColumn> fitting = all.size() == 1
@@ -38,6 +36,25 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
                                     + fitting.stream().map(VectorColumn::name).toList());
         }
         return fitting.getFirst();
+    }
+
+    /// The named column, or else the only one.
+    static VectorColumn find(Schema schema, @Nullable String name) {
+        if (name != null) {
+            Expr.Column column = Sql.column(name, schema);
+            return of(column)
+                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("Column '" + name
+                            + "' cannot be searched, since it has type " + Fields.describe(column.type())));
+        }
+        List<VectorColumn> all = within(List.of(), schema.getFields()).toList();
+        if (all.size() != 1) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    all.isEmpty()
+                            ? "The table has no vector column"
+                            : "The table has several vector columns; name one of "
+                                    + all.stream().map(VectorColumn::name).toList());
+        }
+        return all.getFirst();
     }
 
     private static Stream<VectorColumn> within(List<String> parent, List<Field> fields) {
@@ -72,6 +89,13 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
 
     String name() {
         return String.join(".", column.path());
+    }
+
+    /// A name that finds this column again, whatever letters it has.
+    String sqlName() {
+        return column.path().stream()
+                .map(part -> "`" + part.replace("`", "``") + "`")
+                .collect(Collectors.joining("."));
     }
 
     long vectorBytes() {

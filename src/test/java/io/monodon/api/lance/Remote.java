@@ -11,7 +11,7 @@ import java.util.UUID;
 ///
 /// A snippet sees `db` (over `db://`), `native` (the namespace client, whose path to the same tables is `[args.name]`),
 /// `embedded` (a local database), `rows(query)` for plain results, and `post(path, body)` for raw calls.
-record Remote(Server server, String database) {
+public record Remote(Server server, String database) {
     private static final String PRELUDE = """
             const connect = () => lancedb.connect(`db://${args.name}`, { hostOverride: args.url, apiKey: args.key });
             const db = await connect();
@@ -33,15 +33,15 @@ record Remote(Server server, String database) {
             const locationOf = async (name) => (await (await post(`table/${name}/describe`)).json()).location;
             """;
 
-    Remote(Server server) {
+    public Remote(Server server) {
         this(server, "db" + UUID.randomUUID().toString().replace("-", ""));
     }
 
-    JsonNode run(String code) {
+    public JsonNode run(String code) {
         return run(code, Map.of());
     }
 
-    JsonNode run(String code, Map<String, ?> more) {
+    public JsonNode run(String code, Map<String, ?> more) {
         var args = new HashMap<String, Object>(more);
         args.putAll(Map.of("url", server.url(), "key", server.key(), "name", database));
         return Sdk.run(PRELUDE + code, args);

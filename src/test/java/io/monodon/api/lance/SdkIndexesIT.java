@@ -73,6 +73,27 @@ class SdkIndexesIT {
     }
 
     @Test
+    void theOldIndexServesWhileItsReplacementBuilds() {
+        JsonNode plan = remote.run("""
+                const point = (id) => range(1, 33).map((i) => Math.sin(id * i * i));
+                const table = await db.createTable("t", range(0, 20000).map((id) => ({ id, vector: point(id) })));
+                await table.createIndex("vector", { config: lancedb.Index.ivfPq(), waitTimeoutSeconds: 60 });
+                // A graph this dense takes minutes.
+                await table.createIndexAsync("vector", { config: lancedb.Index.hnswSq({ m: 256, efConstruction: 10000 }) });
+                await assert.rejects(table.waitForIndex(["vector_idx"], 1), /timed out/i);
+                const search = table.vectorSearch(point(77)).limit(1);
+                assert.deepEqual(await ids(search), [77]);
+                const plan = await search.analyzePlan();
+                const running = (await db.listJobs()).filter((job) => job.state === "running");
+                assert.equal(await db.cancelJob(running[0].jobId), true);
+                await table.waitForIndex(["vector_idx"], 60);
+                return [plan, await search.explainPlan()];""");
+
+        assertThat(plan.get(0).asText()).containsPattern("IndexSearch.*IVF_PQ.*rows=1, time=");
+        assertThat(plan.get(1).asText()).contains("IVF_PQ");
+    }
+
+    @Test
     void parallelBuildsOfOneNameThenADropLeaveNothing() {
         assertThat(remote.run("""
                 const table = await db.createTable("t", numbered(0, 2000));

@@ -1,0 +1,106 @@
+package io.monodon.api.admin;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.monodon.access.CurrentCaller;
+import io.monodon.api.http.ReplyStream;
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MemoryBudget;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.expr.JsonRows;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.model.Name;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Search;
+import io.monodon.tables.lance.Target;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.OptionalLong;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jspecify.annotations.Nullable;
+
+/// Searches and previews the rows of a Lance table.
+@Path("/api/v1/tables/{id}/search")
+@RunOnVirtualThread
+public final class SearchResource {
+    private final CurrentCaller caller;
+    private final LanceTables tables;
+    private final MemoryBudget budget;
+    private final ObjectMapper mapper;
+
+    SearchResource(CurrentCaller caller, LanceTables tables, MemoryBudget budget, ObjectMapper mapper) {
+        this.caller = caller;
+        this.tables = tables;
+        this.budget = budget;
+        this.mapper = mapper;
+    }
+
+    @POST
+    public Response search(@RestPath Name id, @Nullable SearchBody body, RoutingContext request) {
+        long started = System.nanoTime();
+        if (body == null) {
+            throw ErrorCode.INVALID_INPUT.error("The body must be one JSON object");
+        }
+        OpenTable table = tables.open(new Target(caller.get(), id, body.branch()), Action.READ);
+        Search search = body.decode();
+        Snapshot snapshot = table.read(body.pin());
+        request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
+        Cancellation cancellation = Cancellation.withoutDeadline();
+        var _ = request.addEndHandler(_ -> cancellation.cancel());
+        return budget.run(cancellation, execution -> {
+            Queries.Analyzed result = Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), execution);
+            try (BatchStream rows = result.rows()) {
+                return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
+                        ? ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))
+                        : ReplyStream.send(
+                                request,
+                                200,
+                                MediaType.APPLICATION_JSON,
+                                output -> writeJson(search, snapshot, result, started, output));
+            }
+        });
+    }
+
+    private void writeJson(
+            Search search, Snapshot snapshot, Queries.Analyzed result, long started, OutputStream output) {
+        try {
+            // It is not closed on a failure, which would end the open brackets and make a short reply look whole.
+            JsonGenerator json = mapper.createGenerator(output);
+            json.writeStartObject();
+            json.writeNumberField("version", snapshot.version());
+            json.writeObjectField(
+                    "columns",
+                    result.rows().schema().getFields().stream()
+                            .map(field -> new Column(field.getName(), Fields.describe(field)))
+                            .toList());
+            json.writeArrayFieldStart("rows");
+            OptionalLong next = search.nextOffset(JsonRows.write(result.rows(), json));
+            json.writeEndArray();
+            if (next.isPresent()) {
+                json.writeNumberField("next_offset", next.getAsLong());
+            }
+            json.writeStringField("plan", result.plan().get());
+            json.writeNumberField("elapsed_ms", (System.nanoTime() - started) / 1e6);
+            json.writeEndObject();
+            json.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public record Column(String name, String type) {}
+}

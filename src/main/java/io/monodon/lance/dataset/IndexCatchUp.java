@@ -2,6 +2,7 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.Execution;
 import io.monodon.lance.index.Coverage;
+import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
@@ -100,7 +101,13 @@ public final class IndexCatchUp {
         String name = plan.request().name();
         List<UUID> before = uuids(Indexes.segments(read, name));
         List<UUID> kept = uuids(plan.kept());
-        var segment = NewSegment.build(plan.request(), read, plan.fragments(), plan.kept(), execution, watcher);
+        NewSegment segment;
+        try {
+            segment = NewSegment.build(plan.request(), read, plan.fragments(), plan.kept(), execution, watcher);
+        } catch (IndexBuilder.UnlikeSiblings _) {
+            extend(dataset, read, new Plan(plan.request(), read.fragments(), List.of()), execution, watcher);
+            return;
+        }
         segment.commit(dataset, latest -> {
             List<Segment> now = Indexes.segments(latest, name);
             // Otherwise it was dropped, replaced or extended meanwhile.

@@ -23,6 +23,11 @@ public interface IndexBuilder {
         return Map.of();
     }
 
+    /// Thrown by a build whose segment could not serve beside its siblings, so that all are rebuilt as one.
+    final class UnlikeSiblings extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     /// What the manifest records of a new segment, besides its files.
     record Built(Any details, int formatVersion) {}
 }

@@ -7,8 +7,6 @@ import io.monodon.lance.index.text.TextPlan;
 import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.PriorityQueue;
@@ -43,14 +41,15 @@ final class TextSearch extends RowSource {
             return null;
         }
         done = true;
-        Scores scores = plan.run();
-        BitSet allowed = allowed(scores.rows());
-        if (Math.min(k, allowed.cardinality()) > Nearest.MAX_RESULTS) {
+        Scores scores = plan.run(
+                k > Nearest.MAX_RESULTS ? Long.MAX_VALUE : k,
+                prefilter == null ? _ -> true : new AllowedRows(prefilter).test());
+        if (Math.min(k, scores.size()) > Nearest.MAX_RESULTS) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "The search finds more than the limit of " + Nearest.MAX_RESULTS + " rows; set a lower k");
         }
         var best = new PriorityQueue<>(BEST_FIRST.reversed());
-        for (int i = allowed.nextSetBit(0); i >= 0; i = allowed.nextSetBit(i + 1)) {
+        for (int i = 0; i < scores.size(); i++) {
             if (best.size() < k || scores.values()[i] >= best.element().score) {
                 var found = new Found(scores.values()[i], rowId(scores.rows()[i]), scores.rows()[i]);
                 if (best.size() < k || BEST_FIRST.compare(found, best.element()) < 0) {
@@ -77,24 +76,6 @@ final class TextSearch extends RowSource {
                         .rowIds()
                         .get(RowAddress.offset(address))
                 : address;
-    }
-
-    /// Which of some ascending addresses the prefilter keeps.
-    private BitSet allowed(long[] addresses) {
-        var allowed = new BitSet(addresses.length);
-        if (prefilter == null || addresses.length == 0) {
-            allowed.set(0, addresses.length);
-            return allowed;
-        }
-        for (Hits hits = prefilter.next(); hits != null; hits = prefilter.next()) {
-            for (long address : hits.addresses()) {
-                int at = Arrays.binarySearch(addresses, address);
-                if (at >= 0) {
-                    allowed.set(at);
-                }
-            }
-        }
-        return allowed;
     }
 
     @Override

@@ -46,7 +46,7 @@ class SdkTextSearchIT {
                 assert.match(await (await structured({ multi_match: { match_queries: [{ column: "text", terms: "a" }] } })).text(), /text_idx/);
                 assert.equal((await structured({ match: { column: "id", terms: "a" } })).status, 400);
                 assert.equal((await structured({ match: { terms: "a", fuzziness: 9 } })).status, 400);
-                await assert.rejects(table.createIndex("text", { config: lancedb.Index.fts({ language: "French" }) }), /not 'French'/);
+                await assert.rejects(table.createIndex("text", { config: lancedb.Index.fts({ baseTokenizer: "jieba/default" }) }), /not 'jieba/);
                 await table.waitForIndex(["text_idx"], 20);
                 return search(match("whale")).explainPlan();""");
         assertThat(plan.asText()).contains("TextSearch", "text_idx", "unindexed_rows=0");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -15,16 +14,14 @@ import io.monodon.lance.index.text.TextQuery.Phrase;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.storage.LocalStore;
-import io.monodon.testing.Golden;
 import io.monodon.testing.Sdk;
-import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.Tag;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -192,18 +189,88 @@ class TextSearchTest extends TableFixture {
                 .contains("TextSearch", "text_idx");
         assertThatThrownBy(() -> search(snapshot, query(new Phrase(TEXT, "run lance", 0))))
                 .hasMessageContaining("with_position");
-        assertThatThrownBy(() -> search(snapshot, query(new Match(TEXT, "東京")))).hasMessageContaining("ngram");
+        assertThat(search(snapshot, query(new Match(TEXT, "東京")))).isEmpty();
+        assertThat(plan(snapshot, new Match(TEXT, "東京"))).contains("unindexed_rows=0");
+    }
+
+    private String plan(Snapshot snapshot, TextQuery text) {
+        return Queries.explain(snapshot, query(text).build(), memory.execution());
     }
 
     @Test
-    void unspacedTextNeedsGrams() {
-        Dataset dataset = table("['東京に行きます', '京都の寺', '雨です']", false);
+    void unspacedTextChoosesItsTokenizer() {
+        Dataset dataset = table("['東京都に住んでいます', '京都の寺', 'the war', '雨です']", false);
+        var tokyo = new Match(TEXT, "東京");
         assertThatThrownBy(() -> search(dataset.latest(), query(RUN))).hasMessageContaining("no full-text index");
-        assertThatThrownBy(() -> index(dataset, Map.of())).hasMessageContaining("ngram");
-        assertThatThrownBy(() -> index(dataset, Map.of("base_tokenizer", "icu")))
-                .hasMessageContaining("not 'icu'");
-        Snapshot snapshot = index(dataset, Map.of("base_tokenizer", "ngram", "min_ngram_length", "2"));
-        assertThat(search(snapshot, query(new Match(TEXT, "東京")))).containsOnlyKeys(0L);
+        assertThatThrownBy(() -> index(dataset, Map.of("base_tokenizer", "jieba/default")))
+                .hasMessageContaining("not 'jieba/default'");
+        Snapshot snapshot = index(dataset, Map.of("base_tokenizer", "simple"));
+        assertThat(plan(snapshot, tokyo)).contains("tokenizer=icu", "unindexed_rows=0");
+        assertThat(search(snapshot, query(tokyo))).containsOnlyKeys(0L);
+        assertThat(search(snapshot, query(new Match(TEXT, "the war")))).containsOnlyKeys(2L);
+        assertThat(upstreamScores("match('東京')", 5).size()).isEqualTo(1);
+
+        upstream("await table.createIndex('text', { config: lancedb.Index.fts() });");
+        assertThat(search(open().latest(), query(tokyo))).containsOnlyKeys(0L);
+        assertThat(plan(open().latest(), tokyo)).contains("unusable_segments=1");
+    }
+
+    @Test
+    void unspacedTextThatComesLaterChangesTheWholeIndex() {
+        index(table("Array.from({ length: 9000 }, (_, id) => prose(id))", false), Map.of());
+        upstream("await table.add([{ id: 9000, text: '東京都に住んでいます' }]);");
+        var tokyo = new Match(TEXT, "東京");
+        assertThat(search(open().latest(), query(tokyo))).containsOnlyKeys(9000L);
+        Set<Long> running = search(open().latest(), query(RUN)).keySet();
+        Snapshot snapshot = IndexCatchUp.run(open(), false, memory.execution(), Indexes.Watcher.NONE);
+        assertThat(plan(snapshot, RUN)).contains("tokenizer=icu, segments=1, unindexed_rows=0");
+        assertThat(search(snapshot, query(tokyo))).containsOnlyKeys(9000L);
+        assertThat(search(snapshot, query(RUN)).keySet()).isEqualTo(running);
+        assertThat(upstreamScores("match('東京')", 5).size()).isEqualTo(1);
+    }
+
+    /// Segments of unlike average lengths, unindexed and deleted rows, and a filter all bear on what may be skipped.
+    @Test
+    void theBestFewAreTheHeadOfTheWholeRanking() {
+        index(
+                table("Array.from({ length: 20000 }, (_, id) => prose(id) + ' rare' + next(1 + next(3000)))", true),
+                Map.of("with_position", "true"));
+        upstream(
+                "await table.add(Array.from({ length: 5000 }, (_, i) => ({ id: 20000 + i, text: 'w' + i % 50 + ' lance'.repeat(i % 4) })));");
+        IndexCatchUp.run(open(), false, memory.execution(), Indexes.Watcher.NONE);
+        upstream("await table.add([{ id: 30001, text: 'cafe w1' }]); await table.delete('id % 3 = 0');");
+        Snapshot snapshot = open().latest();
+        assertThat(plan(snapshot, RUN)).contains("segments=2, unindexed_rows=1");
+        var random = new Random(3);
+        List<String> words = List.of("run", "cafe", "lance", "w1", "w2", "w30", "rare1", "rare70", "rare900", "none");
+        for (int i = 0; i < 60; i++) {
+            String text = random.ints(1 + random.nextInt(4), 0, words.size())
+                    .mapToObj(words::get)
+                    .collect(Collectors.joining(" "));
+            var match = new Match(TEXT, text, i % 3 == 0, 1 + i % 2, new TextQuery.Fuzziness(i % 7 == 0 ? 1 : 0, 5, 0));
+            TextQuery wanted = i % 5 == 0
+                    ? new Phrase(TEXT, text, 2)
+                    : i % 5 == 1 ? new TextQuery.Best(List.of(match, CAFE)) : match;
+            String filter = i % 4 == 0 ? "id % 10 = 1" : null;
+            int k = 1 + random.nextInt(40);
+            assertThat(search(snapshot, query(wanted).filter(filter).limit(k)).entrySet())
+                    .as(wanted.toString())
+                    .containsExactlyElementsOf(search(snapshot, query(wanted).filter(filter)).entrySet().stream()
+                            .limit(k)
+                            .toList());
+        }
+    }
+
+    @Test
+    void pagesOfTiedRowsHoldEachOnce() {
+        Snapshot snapshot = index(
+                table("Array.from({ length: 701 }, (_, id) => (id % 3 == 0 && id < 540 ? 'runs' : 'lance'))", false),
+                Map.of());
+        var paged = new ArrayList<Long>();
+        for (int offset = 0; offset < 200; offset += 25) {
+            paged.addAll(search(snapshot, query(RUN).offset(offset).limit(25)).keySet());
+        }
+        assertThat(paged).hasSize(180).doesNotHaveDuplicates().isSorted();
     }
 
     @Test
@@ -213,30 +280,5 @@ class TextSearchTest extends TableFixture {
         upstream("await table.add([{ id: 1n, text: 'running' }]);");
         assertThat(search(open().latest(), query(RUN))).containsOnlyKeys(1L);
         assertThat(upstreamScores("match('runs')", 5).size()).isEqualTo(1);
-    }
-
-    @Test
-    @Tag(Golden.TAG)
-    void goldenQueriesRankAsRecorded() throws IOException {
-        Path golden = Golden.dataset("index_fts_default_clean");
-        Snapshot snapshot = open(new LocalStore(golden.resolve("table.lance"))).latest();
-        for (JsonNode recorded :
-                new ObjectMapper().readTree(golden.resolve("queries.json").toFile())) {
-            var fuzziness = new TextQuery.Fuzziness(recorded.path("fuzziness").asInt(), 50, 0);
-            var match = new Match(TEXT, recorded.get("match").asText(), recorded.has("operator"), 1, fuzziness);
-            Map<Long, Float> found = search(snapshot, query(match));
-            List<Float> ranked = found.values().stream().limit(10).toList();
-            assertThat(ranked).hasSize(recorded.get("ids").size());
-            for (int i = 0; i < ranked.size(); i++) {
-                float score = recorded.get("scores").get(i).floatValue();
-                assertThat(List.of(
-                                ranked.get(i),
-                                found.get(recorded.get("ids").get(i).asLong())))
-                        .allSatisfy(ours -> assertThat(ours).isCloseTo(score, within(1e-5f)));
-            }
-        }
-        Snapshot old = open(new LocalStore(Golden.dataset("index_fts_lc7").resolve("table.lance")))
-                .latest();
-        assertThatThrownBy(() -> search(old, query(RUN))).hasMessageContaining("create it again");
     }
 }

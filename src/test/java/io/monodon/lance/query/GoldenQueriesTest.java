@@ -1,12 +1,14 @@
 package io.monodon.lance.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.storage.LocalStore;
@@ -16,14 +18,15 @@ import io.monodon.testing.RandomData;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Scans, filters and exact searches of the golden datasets give upstream's recorded answers.
 @Tag(Golden.TAG)
@@ -56,22 +59,68 @@ class GoldenQueriesTest {
                 .isTrue();
     }
 
+    /// FM indexes are kept but not read.
     @ParameterizedTest
-    @CsvSource({
-        "index_btree, k = 77",
-        "index_btree_lc7, k = 77",
-        "index_btree_stable, k = 77",
-        "index_bitmap, c = 'c3'",
-        "index_bitmap_lc7, c IS NULL",
-        "index_label_list, 'array_has(tags, ''t7'')'",
-        "index_label_list_lc7, 'array_has_all(tags, [''t1'', ''t2''])'"
-    })
-    void upstreamsScalarIndexesAreUsed(String name, String filter) {
+    @MethodSource("withQueries")
+    void filtersUseTheIndexesThatUpstreamUses(String name) throws IOException {
+        for (JsonNode recorded : recorded(name, "filter")) {
+            if (recorded.path("usesIndex").asBoolean()) {
+                String filter = recorded.get("filter").asText();
+                assertThat(plan(name, Query.builder().filter(filter)).contains("IndexLookup"))
+                        .as(filter)
+                        .isEqualTo(!name.equals("index_fm"));
+            }
+        }
+    }
+
+    /// Upstream scores unindexed rows by statistics of their own, so there only the rows found are compared.
+    @ParameterizedTest
+    @ValueSource(strings = {"index_fts", "index_fts_lc7", "index_fts_default_clean", "index_fts_default_clean_lc7"})
+    void textQueriesRankAsRecorded(String name) throws IOException {
+        assertThat(recorded(name, "fts")).isNotEmpty();
+        for (JsonNode recorded : recorded(name, "fts")) {
+            var fuzziness = new TextQuery.Fuzziness(recorded.path("fuzziness").asInt(), 50, 0);
+            TextQuery text = recorded.has("phrase")
+                    ? new TextQuery.Phrase(
+                            "text",
+                            recorded.get("phrase").asText(),
+                            recorded.path("slop").asInt())
+                    : new TextQuery.Match(
+                            "text", recorded.get("match").asText(), recorded.has("operator"), 1, fuzziness);
+            Query.Builder query = Query.builder().columns(List.of("id")).text(text);
+            assertThat(plan(name, query)).contains("segments=1, unindexed");
+            var scores = new HashMap<Long, Float>();
+            rows(name, query)
+                    .forEach(row ->
+                            scores.put(((Number) row.getFirst()).longValue(), ((Number) row.getLast()).floatValue()));
+            List<List<Object>> best = rows(name, query.limit(recorded.get("k").asLong()));
+            assertThat(best).as(text.toString()).hasSize(recorded.get("ids").size());
+            for (int i = 0; i < best.size(); i++) {
+                Float ofSameRow = scores.get(recorded.get("ids").get(i).asLong());
+                assertThat(ofSameRow).as(text.toString()).isNotNull();
+                if (name.contains("clean")) {
+                    float expected = recorded.get("scores").get(i).floatValue();
+                    assertThat(List.of(ofSameRow, ((Number) best.get(i).getLast()).floatValue()))
+                            .as(text.toString())
+                            .allSatisfy(ours -> assertThat(ours).isCloseTo(expected, within(1e-5f)));
+                }
+            }
+        }
+    }
+
+    private static List<JsonNode> recorded(String name, String kind) throws IOException {
+        return new ObjectMapper()
+                .readTree(Golden.dataset(name).resolve("queries.json").toFile())
+                .valueStream()
+                .filter(query -> query.get("kind").asText().equals(kind))
+                .toList();
+    }
+
+    private String plan(String name, Query.Builder query) {
         try (var engine = new Engine(64 << 20)) {
             Snapshot snapshot = engine.open(new LocalStore(Golden.dataset(name).resolve("table.lance")))
                     .latest();
-            assertThat(Queries.explain(snapshot, Query.builder().filter(filter).build(), memory.execution()))
-                    .contains("IndexLookup");
+            return Queries.explain(snapshot, query.build(), memory.execution());
         }
     }
 

@@ -14,6 +14,10 @@ record Bm25(long documents, float averageLength) {
                 (float) parts.stream().mapToLong(Documents::totalLength).sum() / documents);
     }
 
+    static Bm25 of(Documents part) {
+        return new Bm25(part.size(), (float) part.totalLength() / part.size());
+    }
+
     /// The weight of a token that so many documents hold.
     float weight(long holders) {
         return (float) Math.log(((float) documents - holders + 0.5f) / (holders + 0.5f) + 1);

@@ -2,13 +2,13 @@ package io.monodon.lance.index.text;
 
 import io.monodon.base.Cancellation;
 import io.monodon.lance.batch.Utf8;
-import io.monodon.lance.table.RowAddress;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /// All the parts of a column, scored against their joint statistics so that indexed and unindexed rows rank alike.
@@ -16,7 +16,7 @@ final class Corpus {
     private final List<Part> parts;
     private final Cancellation cancellation;
     private final Bm25 bm25;
-    private final Map<String, Float> weights = new HashMap<>();
+    private final Map<String, List<Postings>> postings = new HashMap<>();
 
     Corpus(List<Part> parts, Cancellation cancellation) {
         this.parts = parts;
@@ -37,69 +37,60 @@ final class Corpus {
     }
 
     /// Each of `words` lists the tokens that stand for one word.
-    Scores match(List<List<String>> words, boolean all) {
-        return byAddress(part -> match(part, words, all));
+    Scores match(List<List<String>> words, boolean all, Cutoff cutoff) {
+        return search(words, all, _ -> _ -> true, cutoff);
     }
 
-    Scores phrase(List<String> tokens, List<Integer> positions, int slop) {
-        return byAddress(part -> {
-            Scores holders = match(part, tokens.stream().map(List::of).toList(), true);
-            if (holders.size() == 0) {
-                return holders;
-            }
+    Scores phrase(List<String> tokens, List<Integer> positions, int slop, Cutoff cutoff) {
+        Function<Part, IntPredicate> inOrder = part -> {
             var read = new HashMap<String, Postings>();
-            var phrases = new Phrases(
-                    tokens.stream()
-                            .map(token -> read.computeIfAbsent(token, _ -> part.postings(token, true)))
-                            .toList(),
-                    positions,
-                    slop);
-            return holders.at(Arrays.stream(holders.rows())
-                    .map(document -> phrases.occursIn((int) document) ? document : RowAddress.NONE)
-                    .toArray());
-        });
+            List<Postings> each = tokens.stream()
+                    .map(token -> read.computeIfAbsent(token, _ -> part.postings(token, true)))
+                    .toList();
+            return new Phrases(each, positions, slop)::occursIn;
+        };
+        return search(tokens.stream().map(List::of).toList(), true, inOrder, cutoff);
     }
 
-    private Scores byAddress(Function<Part, Scores> byDocument) {
+    private Scores search(List<List<String>> words, boolean all, Function<Part, IntPredicate> accepts, Cutoff cutoff) {
+        var rareFirst = new ArrayList<>(words);
+        rareFirst.sort(Comparator.comparingLong(
+                tokens -> tokens.stream().mapToLong(this::holders).sum()));
         var found = new ArrayList<Scores>();
-        for (Part part : parts) {
-            Scores scores = byDocument.apply(part);
-            long[] known = part.documents().rows();
-            var rows = new long[scores.size()];
-            Arrays.setAll(rows, i -> known[(int) scores.rows()[i]]);
-            found.add(scores.at(part.addressesOf(rows)));
+        for (int i = 0; i < parts.size(); i++) {
+            var terms = new ArrayList<PartSearch.Term>();
+            int wordsHeld = 0;
+            for (int word = 0; word < rareFirst.size(); word++) {
+                int before = terms.size();
+                for (String token : rareFirst.get(word)) {
+                    Postings inPart = postingsOf(token).get(i);
+                    if (inPart.size() > 0) {
+                        terms.add(new PartSearch.Term(word, bm25.weight(holders(token)), inPart));
+                    }
+                }
+                wordsHeld += terms.size() > before ? 1 : 0;
+            }
+            if (wordsHeld > 0 && (!all || wordsHeld == words.size())) {
+                Part part = parts.get(i);
+                found.add(new PartSearch(part, bm25, terms, all, cutoff).run(accepts.apply(part), cancellation));
+            }
         }
         return Scores.combine(found, Scores.Rule.BEST);
     }
 
-    private Scores match(Part part, List<List<String>> words, boolean all) {
-        Scores total = null;
-        for (List<String> tokens : words) {
-            Scores word = Scores.NONE;
-            for (String token : tokens) {
-                word = word.with(score(part, token), Scores.Rule.EITHER);
-            }
-            total = total == null ? word : total.with(word, all ? Scores.Rule.BOTH : Scores.Rule.EITHER);
+    private long holders(String token) {
+        long holders = 0;
+        for (Postings inPart : postingsOf(token)) {
+            holders += inPart.size();
         }
-        return total == null ? Scores.NONE : total;
+        return holders;
     }
 
-    private Scores score(Part part, String token) {
+    /// In each part.
+    private List<Postings> postingsOf(String token) {
         cancellation.check();
-        float weight = weights.computeIfAbsent(
+        return postings.computeIfAbsent(
                 token,
-                _ -> bm25.weight(parts.stream()
-                        .mapToLong(any -> any.postings(token, false).size())
-                        .sum()));
-        Postings postings = part.postings(token, false);
-        int[] lengths = part.documents().lengths();
-        var documents = new long[postings.size()];
-        var scores = new float[documents.length];
-        for (int i = 0; i < documents.length; i++) {
-            int document = postings.documents()[i];
-            documents[i] = document;
-            scores[i] = bm25.score(weight, postings.frequencies()[i], lengths[document]);
-        }
-        return new Scores(documents, scores);
+                _ -> parts.stream().map(part -> part.postings(token, false)).toList());
     }
 }

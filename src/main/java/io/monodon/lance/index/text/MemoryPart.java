@@ -2,133 +2,100 @@ package io.monodon.lance.index.text;
 
 import io.monodon.lance.batch.Utf8;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.apache.arrow.vector.FieldVector;
-import org.jspecify.annotations.Nullable;
 
-/// A part that grows on the heap: one to be written, or the unindexed rows of a search.
+/// A part on the heap: one to be written, or the unindexed rows of a search.
 final class MemoryPart implements Part {
-    private static final int TOKEN_BYTES = 200;
+    private final Map<String, Integer> numbers;
+    private final Documents documents;
+    /// Where each token's occurrences start among `holders` and `positions`, and last where they all end.
+    private final int[] starts;
 
-    private final Analyzer analyzer;
-    private final boolean positions;
-    private final Predicate<String> wanted;
-    private final Map<String, Occurrences> byToken = new HashMap<>();
-    private long[] rows = new long[16];
-    private int[] lengths = new int[16];
-    private int size;
-    private long bytes;
-    private @Nullable Documents documents;
+    private final int[] holders;
+    private final int[] positions;
 
-    /// Other tokens than the `wanted` only count towards a document's length.
-    MemoryPart(Analyzer analyzer, boolean positions, Predicate<String> wanted) {
-        this.analyzer = analyzer;
-        this.positions = positions;
-        this.wanted = wanted;
-    }
-
-    /// A row's text, where a list's strings run on as one. Null for a null.
-    static @Nullable String textAt(FieldVector values, int row) {
-        return switch (values.getObject(row)) {
-            case null -> null;
-            case List<?> list ->
-                list.stream().filter(Objects::nonNull).map(Object::toString).collect(Collectors.joining(" "));
-            case Object text -> text.toString();
-        };
-    }
-
-    void add(long row, @Nullable String text) {
-        if (text == null) {
-            return;
-        }
-        if (size == rows.length) {
-            rows = Arrays.copyOf(rows, 2 * size);
-            lengths = Arrays.copyOf(lengths, 2 * size);
-        }
-        analyzer.tokenize(text, (token, position) -> {
-            lengths[size]++;
-            if (wanted.test(token)) {
-                byToken.computeIfAbsent(token, this::begin).add(size, position);
+    /// Sorts the chunks' occurrences by token, by counting them.
+    MemoryPart(Map<String, Integer> numbers, List<PartBuilder.Chunk> chunks, boolean withPositions) {
+        this.numbers = numbers;
+        documents = new Documents(
+                chunks.stream()
+                        .flatMapToLong(chunk -> Arrays.stream(chunk.rows()))
+                        .toArray(),
+                chunks.stream()
+                        .flatMapToInt(chunk -> Arrays.stream(chunk.lengths()))
+                        .toArray());
+        starts = new int[numbers.size() + 1];
+        for (PartBuilder.Chunk chunk : chunks) {
+            for (int token : chunk.tokens()) {
+                starts[token + 1]++;
             }
-        });
-        if (lengths[size] > 0) {
-            bytes += Integer.BYTES * (3 + (positions ? 3L : 2L) * lengths[size]);
-            rows[size++] = row;
+        }
+        for (int token = 1; token < starts.length; token++) {
+            starts[token] = Math.addExact(starts[token], starts[token - 1]);
+        }
+        holders = new int[starts[starts.length - 1]];
+        positions = new int[withPositions ? holders.length : 0];
+        int[] next = starts.clone();
+        int first = 0;
+        for (PartBuilder.Chunk chunk : chunks) {
+            scatter(chunk, first, next);
+            first += chunk.rows().length;
         }
     }
 
-    private Occurrences begin(String token) {
-        bytes += TOKEN_BYTES + token.length();
-        return new Occurrences();
-    }
-
-    /// About how much heap it takes.
-    long byteSize() {
-        return bytes;
+    private void scatter(PartBuilder.Chunk chunk, int firstDocument, int[] next) {
+        for (int document = 0, at = 0; document < chunk.rows().length; document++) {
+            for (int end = chunk.ends()[document]; at < end; at++) {
+                int place = next[chunk.tokens()[at]]++;
+                holders[place] = firstDocument + document;
+                if (positions.length > 0) {
+                    positions[place] = chunk.positions()[at];
+                }
+            }
+        }
     }
 
     List<String> sortedTokens() {
-        return byToken.keySet().stream().sorted(Utf8::compare).toList();
+        return numbers.keySet().stream().sorted(Utf8::compare).toList();
     }
 
-    /// No rows may be added after this.
     @Override
     public Documents documents() {
-        if (documents == null) {
-            documents = new Documents(Arrays.copyOf(rows, size), Arrays.copyOf(lengths, size));
-        }
         return documents;
     }
 
     @Override
     public Postings postings(String token, boolean withPositions) {
-        Occurrences found = byToken.get(token);
-        return found == null
-                ? Postings.NONE
-                : new Postings(
-                        Arrays.copyOf(found.holders, found.count),
-                        Arrays.copyOf(found.frequencies, found.count),
-                        Arrays.copyOf(found.gaps, withPositions ? found.gapCount : 0));
+        Integer number = numbers.get(token);
+        if (number == null) {
+            return Postings.NONE;
+        }
+        int from = starts[number];
+        var found = new int[starts[number + 1] - from];
+        var frequencies = new int[found.length];
+        var gaps = new int[withPositions ? found.length : 0];
+        int count = 0;
+        for (int i = 0; i < found.length; i++) {
+            boolean again = i > 0 && holders[from + i] == holders[from + i - 1];
+            count += again ? 0 : 1;
+            found[count - 1] = holders[from + i];
+            frequencies[count - 1]++;
+            if (withPositions) {
+                gaps[i] = positions[from + i] - (again ? positions[from + i - 1] : 0);
+            }
+        }
+        return Postings.of(Arrays.copyOf(found, count), Arrays.copyOf(frequencies, count), documents)
+                .withGaps(gaps);
     }
 
     @Override
     public List<String> near(Typos typos, int most) {
-        return byToken.keySet().stream().filter(typos::matches).toList();
+        return numbers.keySet().stream().filter(typos::matches).toList();
     }
 
     @Override
     public long[] addressesOf(long[] addresses) {
         return addresses;
-    }
-
-    private final class Occurrences {
-        int[] holders = new int[2];
-        int[] frequencies = new int[2];
-        int[] gaps = new int[2];
-        int count;
-        int gapCount;
-        int lastPosition;
-
-        void add(int document, int position) {
-            if (count == 0 || holders[count - 1] != document) {
-                if (count == holders.length) {
-                    holders = Arrays.copyOf(holders, 2 * count);
-                    frequencies = Arrays.copyOf(frequencies, 2 * count);
-                }
-                holders[count++] = document;
-                lastPosition = 0;
-            }
-            frequencies[count - 1]++;
-            if (positions) {
-                gaps = gapCount == gaps.length ? Arrays.copyOf(gaps, 2 * gapCount) : gaps;
-                gaps[gapCount++] = position - lastPosition;
-                lastPosition = position;
-            }
-        }
     }
 }

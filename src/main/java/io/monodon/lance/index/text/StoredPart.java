@@ -5,7 +5,6 @@ import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.Segment;
 import java.nio.BufferUnderflowException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -18,7 +17,7 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// A part in a segment's files. What it decodes stays in the table cache.
-record StoredPart(Segment segment, long number, BufferAllocator allocator) implements Part {
+record StoredPart(Segment segment, long number, boolean older, BufferAllocator allocator) implements Part {
     private record Key(long part, String token, boolean withPositions) {}
 
     @Override
@@ -57,7 +56,7 @@ record StoredPart(Segment segment, long number, BufferAllocator allocator) imple
         if (row == -1) {
             return Postings.NONE;
         }
-        int documents = documents().size();
+        Documents documents = documents();
         return segment.cached(
                 new Key(number, token, withPositions),
                 Postings.class,
@@ -65,7 +64,7 @@ record StoredPart(Segment segment, long number, BufferAllocator allocator) imple
                 Postings::byteSize);
     }
 
-    private Postings readPostings(int row, boolean withPositions, int documents) {
+    private Postings readPostings(int row, boolean withPositions, Documents documents) {
         try (FileReader file = segment.open(TextFiles.postings(number))) {
             RowRanges rows = RowRanges.of(Objects.checkIndex(row, file.rowCount()), row + 1L);
             Postings postings;
@@ -73,11 +72,19 @@ record StoredPart(Segment segment, long number, BufferAllocator allocator) imple
                     var blocks = (ListVector) read(file, TextFiles.BLOCKS, rows)) {
                 List<?> stored = blocks.getObject(0);
                 postings = Postings.decode(
-                        Objects.checkIndex(holders.get(0), documents + 1), block -> (byte[]) stored.get(block));
+                        Objects.checkIndex(holders.get(0), documents.size() + 1),
+                        block -> (byte[]) stored.get(block),
+                        older,
+                        documents);
             }
-            Arrays.stream(postings.documents()).forEach(document -> Objects.checkIndex(document, documents));
             if (!withPositions) {
                 return postings;
+            }
+            if (older) {
+                try (FieldVector positions =
+                        file.column(TextFiles.OLDER_POSITIONS).read(rows, allocator)) {
+                    return postings.withOlderPositions((List<?>) positions.getObject(0));
+                }
             }
             try (var gaps = (LargeVarBinaryVector) read(file, TextFiles.GAPS, rows)) {
                 return postings.withGaps(gaps.get(0));

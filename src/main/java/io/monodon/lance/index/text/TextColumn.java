@@ -15,9 +15,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /// A column with a full-text index, as one version sees it.
 final class TextColumn {
@@ -27,31 +28,44 @@ final class TextColumn {
     private final Segment first;
     private final TextOptions options;
     private final Coverage coverage;
+    private final int unusable;
     private final Execution execution;
 
     /// `segments` are the text segments on the column. One that covers nothing still says how to make tokens.
-    TextColumn(List<Segment> segments, Execution execution) {
+    ///
+    /// @param unspaced whether the query is in a script without spaces. The `simple` tokenizer loses such words, so
+    ///     rows that may hold them are then read instead, as are those of a segment that is not readable
+    TextColumn(List<Segment> segments, boolean unspaced, Execution execution) {
         this.execution = execution;
         first = segments.stream()
                 .max(Comparator.comparingLong(Segment::liveRows))
                 .orElseThrow();
-        options = TextSegment.of(first).options();
-        coverage = Coverage.of(
-                first.snapshot(),
-                segments.stream()
-                        .filter(segment -> segment.name().equals(first.name())
-                                && TextSegment.of(segment).options().equals(options))
-                        .toList());
+        TextOptions stored = TextSegment.of(first).options();
+        boolean resplit = unspaced && stored.tokenizer() == Tokenizer.SIMPLE;
+        options = resplit ? stored.forUnspaced() : stored;
+        List<Segment> own = segments.stream()
+                .filter(segment -> segment.name().equals(first.name()))
+                .toList();
+        List<Segment> usable = own.stream()
+                .filter(segment -> {
+                    TextSegment text = TextSegment.of(segment);
+                    return text.readable() && text.options().equals(stored) && (text.spaced() || !resplit);
+                })
+                .toList();
+        coverage = Coverage.of(first.snapshot(), usable);
+        unusable = own.size() - usable.size();
     }
 
     /// Checks a query now, and scores it when asked.
-    Supplier<Scores> match(TextQuery.Match query) {
+    Function<Cutoff, Scores> match(TextQuery.Match query) {
         List<String> words = tokens(query.text(), new ArrayList<>());
         TextQuery.Fuzziness fuzzy = query.fuzziness();
         if (fuzzy.edits() == 0) {
-            return () -> corpus(Set.copyOf(words)::contains, false)
-                    .match(words.stream().map(List::of).toList(), query.all())
-                    .times(query.boost());
+            return cutoff -> boosted(
+                    corpus(Set.copyOf(words)::contains, false),
+                    words.stream().map(List::of).toList(),
+                    query,
+                    cutoff);
         }
         if (words.stream().anyMatch(word -> word.length() > LONGEST_FUZZY_WORD)) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
@@ -60,32 +74,33 @@ final class TextColumn {
         List<Typos> typos = words.stream()
                 .map(word -> new Typos(word, fuzzy.edits(), fuzzy.fixedLetters()))
                 .toList();
-        return () -> {
+        return cutoff -> {
             Corpus corpus = corpus(token -> typos.stream().anyMatch(near -> near.matches(token)), false);
             List<List<String>> expanded = IntStream.range(0, words.size())
                     .mapToObj(i -> corpus.expand(words.get(i), typos.get(i), fuzzy.expansions()))
                     .toList();
-            return corpus.match(expanded, query.all()).times(query.boost());
+            return boosted(corpus, expanded, query, cutoff);
         };
     }
 
-    Supplier<Scores> phrase(TextQuery.Phrase query) {
-        if (!options.positions() || options.tokenizer().equals("ngram")) {
+    private static Scores boosted(Corpus corpus, List<List<String>> words, TextQuery.Match query, Cutoff cutoff) {
+        return corpus.match(words, query.all(), query.boost() > 0 ? cutoff : cutoff.unlimited())
+                .times(query.boost());
+    }
+
+    Function<Cutoff, Scores> phrase(TextQuery.Phrase query) {
+        if (!options.positions() || options.tokenizer() == Tokenizer.NGRAM) {
             throw ErrorCode.INVALID_INPUT.error(
                     "A phrase needs an index of words made with 'with_position', which '" + first.name() + "' is not");
         }
         var positions = new ArrayList<Integer>();
         List<String> tokens = tokens(query.text(), positions);
-        return () -> corpus(Set.copyOf(tokens)::contains, true).phrase(tokens, positions, query.slop());
+        return cutoff -> corpus(Set.copyOf(tokens)::contains, true).phrase(tokens, positions, query.slop(), cutoff);
     }
 
     private List<String> tokens(String text, List<Integer> positions) {
-        var analyzer = new Analyzer(options);
-        if (analyzer.cannotSplit(text)) {
-            throw TextIndexBuilder.unspaced("The query");
-        }
         var tokens = new ArrayList<String>();
-        analyzer.tokenize(text, (token, position) -> {
+        new Analyzer(options).tokenize(text, (token, position) -> {
             if (tokens.size() == MOST_TOKENS) {
                 throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of " + MOST_TOKENS + " tokens");
             }
@@ -100,7 +115,8 @@ final class TextColumn {
         for (Segment segment : coverage.segments()) {
             TextSegment.of(segment)
                     .parts()
-                    .forEach(number -> parts.add(new StoredPart(segment, number, execution.allocator())));
+                    .forEach(number ->
+                            parts.add(new StoredPart(segment, number, options.older(), execution.allocator())));
         }
         var scanned = new Part[coverage.uncovered().size()];
         Workers.forEach(
@@ -111,7 +127,7 @@ final class TextColumn {
 
     /// Reads a fragment as a build would, but keeps only the wanted tokens and writes nothing.
     private Part scan(TableFragment fragment, Predicate<String> wanted, boolean positions) {
-        var part = new MemoryPart(new Analyzer(options), positions, wanted);
+        var part = new PartBuilder(options, positions, wanted);
         var request = new IndexRequest(first.name(), first.column().name(), IndexKind.FTS, Map.of());
         var build = new SegmentBuild(
                 request,
@@ -123,19 +139,24 @@ final class TextColumn {
                 execution,
                 _ -> {});
         build.forEachRows((values, _, rows) -> {
-            for (int range = 0, i = 0; range < rows.size(); range++) {
-                for (long offset = rows.start(range); offset < rows.end(range); offset++) {
-                    part.add(RowAddress.of(fragment.id(), (int) offset), MemoryPart.textAt(values, i++));
-                }
-            }
+            long[] addresses = IntStream.range(0, rows.size())
+                    .mapToObj(range -> LongStream.range(rows.start(range), rows.end(range)))
+                    .flatMapToLong(offsets -> offsets.map(offset -> RowAddress.of(fragment.id(), (int) offset)))
+                    .toArray();
+            part.add(values, addresses, 0, addresses.length);
         });
-        return part;
+        return part.finish();
     }
 
     @Override
     public String toString() {
-        return "%s(column=%s, segments=%d, unindexed_rows=%d)"
+        return "%s(column=%s, tokenizer=%s, segments=%d, %sunindexed_rows=%d)"
                 .formatted(
-                        first.name(), first.column().name(), coverage.segments().size(), coverage.uncoveredRows());
+                        first.name(),
+                        first.column().name(),
+                        options.tokenizer().label(),
+                        coverage.segments().size(),
+                        unusable == 0 ? "" : "unusable_segments=" + unusable + ", ",
+                        coverage.uncoveredRows());
     }
 }

@@ -13,6 +13,12 @@ final class TextFiles {
     static final String METADATA = "metadata.lance";
     static final String PARAMETERS = "params";
     static final String PARTS = "partitions";
+    /// Present when a build with the `simple` tokenizer met no script without spaces. Lance does not carry it over.
+    static final String SPACED = "monodon:spaced";
+    /// The layout of Lance 7, which is only read.
+    static final Map<String, String> OLDER_LAYOUT =
+            Map.of("token_set_format", "fst", "posting_tail_codec", "fixed32_v1");
+    static final String OLDER_POSITIONS = "_position";
 
     static final Field DELETED_FRAGMENTS = Field.notNullable("deleted_fragments", ArrowType.Binary.INSTANCE);
     static final Field TOKEN_MAP = Field.notNullable("_token_fst_bytes", ArrowType.LargeBinary.INSTANCE);
@@ -41,7 +47,7 @@ final class TextFiles {
         return "part_" + part + "_invert.lance";
     }
 
-    /// The file metadata that names the one layout read and written here.
+    /// The file metadata that names the layout written here.
     static Map<String, String> layout(boolean positions) {
         var layout = new TreeMap<>(Map.of(
                 "token_set_format",

@@ -3,6 +3,8 @@ package io.monodon.lance.index.text;
 import com.google.protobuf.Any;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.batch.Utf8;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -11,6 +13,8 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -38,16 +42,18 @@ public final class TextIndexBuilder implements IndexBuilder {
 
     @Override
     public Built build(SegmentBuild build) {
-        var options = TextOptions.of(build.request());
+        TextOptions asked = TextOptions.of(build.request());
+        TextOptions options =
+                asked.tokenizer() == Tokenizer.SIMPLE && holdsUnspaced(build) ? asked.forUnspaced() : asked;
+        // Lance makes a query's tokens once for all of an index's segments.
+        if (!build.siblings().stream()
+                .map(TextSegment::of)
+                .allMatch(sibling -> sibling.readable() && sibling.options().equals(options))) {
+            throw new UnlikeSiblings();
+        }
         var run = new Run(build, options);
         build.forEachBatch(run::add);
-        // An index that exists must go on taking rows; searches that it cannot answer are refused one by one.
-        boolean isNew = Segment.all(build.snapshot()).stream()
-                .noneMatch(segment -> segment.name().equals(build.request().name()));
-        if (isNew && 2 * run.unsplit > run.texts) {
-            throw unspaced("Column '" + build.column().name() + "'");
-        }
-        run.writer.write(run.part);
+        run.writer.write(run.part.finish());
         run.writer.finish();
         return new Built(
                 Any.newBuilder()
@@ -57,9 +63,19 @@ public final class TextIndexBuilder implements IndexBuilder {
                 TextOptions.FORMAT);
     }
 
-    static MonodonException unspaced(String what) {
-        return ErrorCode.UNSUPPORTED.error(what + " is in a script without spaces, which the 'simple' tokenizer cannot"
-                + " split into words; create the index with the 'ngram' tokenizer");
+    private static boolean holdsUnspaced(SegmentBuild build) {
+        var found = new AtomicBoolean();
+        build.forEachRows((values, _, _) -> {
+            var slots = new Slots(values);
+            Slots texts = slots.children().isEmpty() ? slots : slots.children().getFirst();
+            if (!found.get() && !Utf8.isAscii(texts.data().asSlice(0, texts.start(texts.count())))) {
+                found.set(IntStream.range(0, texts.count())
+                        .anyMatch(row -> !texts.isNull(row)
+                                && !Utf8.isAscii(texts.bytes(row))
+                                && Tokenizer.hasUnspaced(texts.text(row))));
+            }
+        });
+        return found.get();
     }
 
     @Override
@@ -82,31 +98,29 @@ public final class TextIndexBuilder implements IndexBuilder {
 
     private static final class Run {
         final SegmentBuild build;
-        final Analyzer analyzer;
+        final TextOptions options;
         final TextWriter writer;
-        final boolean positions;
-        MemoryPart part;
+        PartBuilder part;
         long rows;
-        long texts;
-        long unsplit;
 
         Run(SegmentBuild build, TextOptions options) {
             this.build = build;
-            analyzer = new Analyzer(options);
+            this.options = options;
             writer = new TextWriter(build, options);
-            positions = options.positions();
-            part = new MemoryPart(analyzer, positions, _ -> true);
+            part = new PartBuilder(options, options.positions(), _ -> true);
         }
 
         void add(FieldVector values, long[] rowIds) {
-            for (int i = 0; i < rowIds.length; i++) {
-                String text = MemoryPart.textAt(values, i);
-                texts += text == null ? 0 : 1;
-                unsplit += text != null && analyzer.cannotSplit(text) ? 1 : 0;
-                part.add(rowIds[i], text);
+            // A character can start many n-grams, so those are taken in smaller steps.
+            int grams = options.tokenizer() == Tokenizer.NGRAM
+                    ? 4 * (options.longestGram() - options.shortestGram() + 1)
+                    : 1;
+            int step = Math.ceilDiv(rowIds.length, grams);
+            for (int from = 0; from < rowIds.length; from += step) {
+                part.add(values, rowIds, from, Math.min(rowIds.length, from + step));
                 if (part.byteSize() > PART_BYTES) {
-                    writer.write(part);
-                    part = new MemoryPart(analyzer, positions, _ -> true);
+                    writer.write(part.finish());
+                    part = new PartBuilder(options, options.positions(), _ -> true);
                 }
             }
             rows += rowIds.length;

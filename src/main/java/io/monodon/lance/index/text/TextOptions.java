@@ -6,9 +6,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.stem.Language;
+import io.monodon.lance.index.stem.StopWords;
 import io.monodon.lance.proto.TextDetails;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param lengthLimit tokens of this many bytes or more are dropped
 /// @param customStopWords null for the language's own
+/// @param older whether the stemmer and the stop words are those of Lance 7
 record TextOptions(
-        String tokenizer,
-        String language,
+        Tokenizer tokenizer,
+        Language language,
         boolean positions,
         @Nullable Integer lengthLimit,
         boolean lowerCase,
@@ -28,23 +34,24 @@ record TextOptions(
         boolean fold,
         int shortestGram,
         int longestGram,
-        boolean prefixOnly) {
+        boolean prefixOnly,
+        boolean older) {
     static final int FORMAT = 2;
+    static final String BLOCK_SIZE = "block_size";
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String LENGTH_LIMIT = "max_token_length";
     private static final int LONGEST_GRAM = 64;
-    private static final List<String> TOKENIZERS = List.of("simple", "whitespace", "raw", "ngram");
 
     /// Fails unless the tokens would be exactly those that Lance makes.
     static TextOptions of(IndexRequest request) {
         Map<String, String> given = request.parameters();
         int shortest = request.findNumber("min_ngram_length", 1, LONGEST_GRAM).orElse(3);
-        String tokenizer = choice(given, "base_tokenizer", TOKENIZERS);
-        boolean ofWords = !tokenizer.equals("ngram");
+        Tokenizer tokenizer = choice(given, "base_tokenizer", List.of(Tokenizer.values()), Tokenizer::label);
+        boolean ofWords = tokenizer != Tokenizer.NGRAM;
         var options = new TextOptions(
                 tokenizer,
-                choice(given, "language", List.of("English")),
+                choice(given, "language", List.of(Language.values()), Language::label),
                 flag(given, "with_position", false),
                 "null".equals(given.get(LENGTH_LIMIT))
                         ? null
@@ -56,11 +63,58 @@ record TextOptions(
                 flag(given, "ascii_folding", true),
                 shortest,
                 request.findNumber("max_ngram_length", shortest, LONGEST_GRAM).orElse(Math.max(3, shortest)),
-                flag(given, "prefix_only", false));
-        choice(given, "lance_tokenizer", List.of("text"));
-        choice(given, "block_size", List.of(String.valueOf(Postings.BLOCK)));
-        choice(given, "document_granularity", List.of("row"));
+                flag(given, "prefix_only", false),
+                false);
+        choice(given, "lance_tokenizer", List.of("text"), String::valueOf);
+        choice(given, BLOCK_SIZE, List.of(Postings.BLOCK), String::valueOf);
+        choice(given, "document_granularity", List.of("row"), String::valueOf);
         return options;
+    }
+
+    Set<String> stopWords() {
+        if (!dropStopWords || customStopWords != null) {
+            return dropStopWords ? Set.copyOf(Objects.requireNonNull(customStopWords)) : Set.of();
+        }
+        if (older) {
+            return StopWords.ofOlderEnglish();
+        }
+        return tokenizer == Tokenizer.ICU || tokenizer == Tokenizer.ICU_SPLIT
+                ? StopWords.ofEveryLanguage()
+                : StopWords.of(language);
+    }
+
+    /// Whether the tokens that Lance 7 made with these options can be made here.
+    boolean knowsOlder() {
+        return language == Language.ENGLISH && tokenizer != Tokenizer.ICU && tokenizer != Tokenizer.ICU_SPLIT;
+    }
+
+    TextOptions asOlder() {
+        return with(tokenizer, customStopWords, true);
+    }
+
+    /// What takes the place of `simple` for scripts without spaces. It names the language's stop words, since `icu`
+    /// would drop those of every language, and with them words such as `war` and `son`.
+    TextOptions forUnspaced() {
+        boolean own = dropStopWords && customStopWords == null;
+        return with(
+                Tokenizer.ICU, own ? StopWords.of(language).stream().sorted().toList() : customStopWords, false);
+    }
+
+    private TextOptions with(Tokenizer splitter, @Nullable List<String> words, boolean ofLance7) {
+        return new TextOptions(
+                splitter,
+                language,
+                positions,
+                lengthLimit,
+                lowerCase,
+                stem,
+                dropStopWords,
+                words,
+                fold,
+                shortestGram,
+                longestGram,
+                prefixOnly,
+                ofLance7);
     }
 
     /// The parameters of a request, from the JSON that an index stores.
@@ -84,13 +138,13 @@ record TextOptions(
     }
 
     /// The first of the supported values is the default.
-    private static String choice(Map<String, String> given, String name, List<String> supported) {
-        String value = given.getOrDefault(name, supported.getFirst());
+    private static <T> T choice(Map<String, String> given, String name, List<T> supported, Function<T, String> label) {
+        String value = given.getOrDefault(name, label.apply(supported.getFirst()));
         return supported.stream()
-                .filter(value::equalsIgnoreCase)
+                .filter(choice -> label.apply(choice).equalsIgnoreCase(value))
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.UNSUPPORTED.error(
-                        "Full-text search supports %s as '%s', not '%s'".formatted(supported, name, value)));
+                .orElseThrow(() -> ErrorCode.UNSUPPORTED.error("Full-text search supports %s as '%s', not '%s'"
+                        .formatted(supported.stream().map(label).toList(), name, value)));
     }
 
     private static boolean flag(Map<String, String> given, String name, boolean unset) {
@@ -115,8 +169,8 @@ record TextOptions(
     String toJson() {
         ObjectNode json = JSON.createObjectNode()
                 .put("lance_tokenizer", "text")
-                .put("base_tokenizer", tokenizer)
-                .put("language", language)
+                .put("base_tokenizer", tokenizer.label())
+                .put("language", language.label())
                 .put("with_position", positions)
                 .put(LENGTH_LIMIT, lengthLimit)
                 .put("lower_case", lowerCase)
@@ -127,14 +181,14 @@ record TextOptions(
                 .put("min_ngram_length", shortestGram)
                 .put("max_ngram_length", longestGram)
                 .put("prefix_only", prefixOnly)
-                .put("block_size", Postings.BLOCK);
+                .put(BLOCK_SIZE, Postings.BLOCK);
         return json.toString();
     }
 
     TextDetails toDetails() {
         var details = TextDetails.newBuilder()
-                .setTokenizer(tokenizer)
-                .setLanguage('"' + language + '"')
+                .setTokenizer(tokenizer.label())
+                .setLanguage('"' + language.label() + '"')
                 .setPositions(positions)
                 .setLowerCase(lowerCase)
                 .setStem(stem)

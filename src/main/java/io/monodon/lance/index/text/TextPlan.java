@@ -5,11 +5,12 @@ import io.monodon.base.Execution;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,11 @@ public final class TextPlan {
     private final Snapshot snapshot;
     private final Execution execution;
     private final Map<Integer, List<Segment>> segmentsByField;
-    private final Map<Integer, TextColumn> columns = new TreeMap<>();
-    private final Supplier<Scores> root;
+    private final Map<Use, TextColumn> columns = new LinkedHashMap<>();
+    private final Function<Cutoff, Scores> root;
     private int clauses;
+
+    private record Use(int field, boolean unspaced) {}
 
     public TextPlan(TextQuery query, Snapshot snapshot, Execution execution) {
         this.snapshot = snapshot;
@@ -35,9 +38,9 @@ public final class TextPlan {
         root = plan(query);
     }
 
-    /// Every live row that matches, by address.
-    public Scores run() {
-        return root.get();
+    /// By address, the best `k` of the allowed rows that match, with all that tie and perhaps others.
+    public Scores run(long k, LongPredicate allowed) {
+        return root.apply(new Cutoff(k, allowed));
     }
 
     /// The indexes that it uses.
@@ -45,46 +48,50 @@ public final class TextPlan {
         return columns.values().toString();
     }
 
-    private Supplier<Scores> plan(TextQuery query) {
+    private Function<Cutoff, Scores> plan(TextQuery query) {
         if (++clauses > MOST_CLAUSES) {
             throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of " + MOST_CLAUSES + " clauses");
         }
         return switch (query) {
             case TextQuery.Match match ->
-                combined(columns(match.column()).map(column -> column.match(match)), Scores.Rule.BEST);
+                combined(columns(match.column(), match.text()).map(column -> column.match(match)), Scores.Rule.BEST);
             case TextQuery.Phrase phrase ->
-                combined(columns(phrase.column()).map(column -> column.phrase(phrase)), Scores.Rule.BEST);
+                combined(
+                        columns(phrase.column(), phrase.text()).map(column -> column.phrase(phrase)), Scores.Rule.BEST);
             case TextQuery.Best best -> all(best.choices(), Scores.Rule.BEST);
             case TextQuery.Demote demote -> {
-                Supplier<Scores> positive = plan(demote.positive());
-                Supplier<Scores> negative = plan(demote.negative());
-                yield () -> positive.get().with(negative.get().times(-demote.weight()), Scores.Rule.LEFT);
+                Function<Cutoff, Scores> positive = plan(demote.positive());
+                Function<Cutoff, Scores> negative = plan(demote.negative());
+                yield cutoff -> positive.apply(cutoff.unlimited())
+                        .with(negative.apply(cutoff.unlimited()).times(-demote.weight()), Scores.Rule.LEFT);
             }
             case TextQuery.Clauses given -> {
-                Supplier<Scores> must = all(given.must(), Scores.Rule.BOTH);
-                Supplier<Scores> should = all(given.should(), Scores.Rule.EITHER);
-                Supplier<Scores> mustNot = all(given.mustNot(), Scores.Rule.EITHER);
-                yield () -> must.get()
-                        .with(should.get(), given.must().isEmpty() ? Scores.Rule.EITHER : Scores.Rule.LEFT)
-                        .with(mustNot.get(), Scores.Rule.ONLY_LEFT);
+                Function<Cutoff, Scores> must = all(given.must(), Scores.Rule.BOTH);
+                Function<Cutoff, Scores> should = all(given.should(), Scores.Rule.EITHER);
+                Function<Cutoff, Scores> mustNot = all(given.mustNot(), Scores.Rule.EITHER);
+                yield cutoff -> must.apply(cutoff.unlimited())
+                        .with(
+                                should.apply(cutoff.unlimited()),
+                                given.must().isEmpty() ? Scores.Rule.EITHER : Scores.Rule.LEFT)
+                        .with(mustNot.apply(cutoff.unlimited()), Scores.Rule.ONLY_LEFT);
             }
         };
     }
 
-    private Supplier<Scores> all(List<TextQuery> queries, Scores.Rule rule) {
+    private Function<Cutoff, Scores> all(List<TextQuery> queries, Scores.Rule rule) {
         return combined(queries.stream().map(this::plan), rule);
     }
 
     /// Scores one input at a time, so that many clauses take little more memory than one.
-    private static Supplier<Scores> combined(Stream<Supplier<Scores>> inputs, Scores.Rule rule) {
-        List<Supplier<Scores>> planned = inputs.toList();
-        return () -> planned.stream()
-                .map(Supplier::get)
+    private static Function<Cutoff, Scores> combined(Stream<Function<Cutoff, Scores>> inputs, Scores.Rule rule) {
+        List<Function<Cutoff, Scores>> planned = inputs.toList();
+        return cutoff -> planned.stream()
+                .map(input -> input.apply(cutoff.fresh()))
                 .reduce((left, right) -> left.with(right, rule))
                 .orElse(Scores.NONE);
     }
 
-    private Stream<TextColumn> columns(@Nullable String name) {
+    private Stream<TextColumn> columns(@Nullable String name, String text) {
         Set<Integer> fields = name == null
                 ? segmentsByField.keySet()
                 : Set.of(IndexedColumn.named(name, snapshot.schema()).field().id());
@@ -92,8 +99,10 @@ public final class TextPlan {
             throw ErrorCode.INVALID_INPUT.error((name == null ? "The table" : "Column '" + name + "'")
                     + " has no full-text index; create one first");
         }
+        boolean unspaced = Tokenizer.hasUnspaced(text);
         return fields.stream()
                 .map(field -> columns.computeIfAbsent(
-                        field, _ -> new TextColumn(segmentsByField.getOrDefault(field, List.of()), execution)));
+                        new Use(field, unspaced),
+                        _ -> new TextColumn(segmentsByField.getOrDefault(field, List.of()), unspaced, execution)));
     }
 }

@@ -3,24 +3,28 @@ package io.monodon.lance.index.text;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TextDetails;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /// What a segment's metadata file says.
-record TextSegment(Map<String, String> parameters, TextOptions options, List<Long> parts) {
+///
+/// @param readable false when its layout, or the release that made its tokens, is not one known here
+/// @param spaced whether it is known to hold no text in a script without spaces
+record TextSegment(
+        Map<String, String> parameters, TextOptions options, List<Long> parts, boolean readable, boolean spaced) {
     static final String DETAILS = "InvertedIndexDetails";
 
     static boolean isText(Segment segment) {
         return segment.detailsType().equals(DETAILS);
     }
 
-    /// Fails with `UNSUPPORTED` if its layout or its tokens are not the ones known here.
+    /// Fails with `UNSUPPORTED` if no such tokens can be made here.
     static TextSegment of(Segment segment) {
         return segment.cached(
                 TextFiles.METADATA,
@@ -30,30 +34,40 @@ record TextSegment(Map<String, String> parameters, TextOptions options, List<Lon
     }
 
     private static TextSegment read(Segment segment) {
-        // The stemmer and the stop words are not recorded, and were others in releases that name no format here.
         TextDetails details = details(segment);
-        if (details.getPostingFormat() != TextOptions.FORMAT || details.getGranularity() != 0) {
-            throw unsupported(segment);
+        if (details.getGranularity() != 0 || (!details.hasPostingFormat() && !hasMetadata(segment))) {
+            throw ErrorCode.UNSUPPORTED.error("Full-text index '" + segment.name()
+                    + "' is of a form that Monodon does not read; create it again");
         }
         Map<String, String> metadata;
         try (FileReader file = segment.open(TextFiles.METADATA)) {
             metadata = file.schema().toArrow().getCustomMetadata();
         }
-        Map<String, String> parameters = TextOptions.parametersIn(metadata.getOrDefault(TextFiles.PARAMETERS, "{}"));
+        var parameters = new HashMap<>(TextOptions.parametersIn(metadata.getOrDefault(TextFiles.PARAMETERS, "{}")));
+        parameters.remove(TextOptions.BLOCK_SIZE);
         var options = TextOptions.of(new IndexRequest(segment.name(), "", IndexKind.FTS, parameters));
-        if (!metadata.entrySet()
-                        .containsAll(TextFiles.layout(options.positions()).entrySet())
-                || !metadata.keySet().containsAll(List.of(TextFiles.PARAMETERS, TextFiles.PARTS))) {
-            throw unsupported(segment);
-        }
+        // The stemmer and the stop words are not recorded. They changed in releases that name no format in the details.
+        boolean current = details.getPostingFormat() == TextOptions.FORMAT
+                && metadata.entrySet()
+                        .containsAll(TextFiles.layout(options.positions()).entrySet());
+        boolean older = !details.hasPostingFormat()
+                && metadata.entrySet().containsAll(TextFiles.OLDER_LAYOUT.entrySet())
+                && options.knowsOlder()
+                && segment.column().field().children().isEmpty();
         JsonNode parts = TextOptions.parse(
-                metadata.getOrDefault(TextFiles.PARTS, ""), ErrorCode.DAMAGED_FILE, "An index's 'partitions'");
+                metadata.getOrDefault(TextFiles.PARTS, "[]"), ErrorCode.DAMAGED_FILE, "An index's 'partitions'");
         return new TextSegment(
                 parameters,
-                options,
+                older ? options.asOlder() : options,
                 parts.valueStream()
                         .map(part -> part.bigIntegerValue().longValue())
-                        .toList());
+                        .toList(),
+                (current || older) && metadata.keySet().containsAll(List.of(TextFiles.PARAMETERS, TextFiles.PARTS)),
+                metadata.containsKey(TextFiles.SPACED));
+    }
+
+    private static boolean hasMetadata(Segment segment) {
+        return segment.folder().list("").stream().anyMatch(file -> file.path().equals(TextFiles.METADATA));
     }
 
     private static TextDetails details(Segment segment) {
@@ -62,10 +76,5 @@ record TextSegment(Map<String, String> parameters, TextOptions options, List<Lon
         } catch (InvalidProtocolBufferException e) {
             throw ErrorCode.DAMAGED_FILE.error("Index '" + segment.name() + "' has damaged details", e);
         }
-    }
-
-    private static MonodonException unsupported(Segment segment) {
-        return ErrorCode.UNSUPPORTED.error("Full-text index '" + segment.name()
-                + "' is from an older Lance or in a layout that Monodon does not read; create it again");
     }
 }

@@ -1,11 +1,12 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.base.Workers;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.SegmentBuild;
-import java.nio.ByteBuffer;
+import io.monodon.lance.table.Bitmaps;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,15 +74,15 @@ final class TextWriter {
         var metadata = new TreeMap<>(TextFiles.layout(options.positions()));
         metadata.put(TextFiles.PARAMETERS, options.toJson());
         metadata.put(TextFiles.PARTS, IntStream.range(0, parts).boxed().toList().toString());
-        var none = new RoaringBitmap();
-        ByteBuffer stored = ByteBuffer.allocate(none.serializedSizeInBytes());
-        none.serialize(stored);
+        if (options.tokenizer() == Tokenizer.SIMPLE) {
+            metadata.put(TextFiles.SPACED, "true");
+        }
         writeFile(
                 TextFiles.METADATA,
                 List.of(TextFiles.DELETED_FRAGMENTS),
                 metadata,
                 1,
-                _ -> bytes(TextFiles.DELETED_FRAGMENTS, List.of(stored.array())));
+                _ -> bytes(TextFiles.DELETED_FRAGMENTS, List.of(Bitmaps.encode(new RoaringBitmap()))));
     }
 
     private void writePostings(MemoryPart part, List<String> tokens) {
@@ -96,9 +97,12 @@ final class TextWriter {
             TextFiles.layout(options.positions()).forEach(file::putMetadata);
             for (int from = 0; from < tokens.size(); from += BATCH_TOKENS) {
                 build.execution().cancellation().check();
-                List<Encoded> rows = tokens.subList(from, Math.min(tokens.size(), from + BATCH_TOKENS)).stream()
-                        .map(token -> encode(part.postings(token, options.positions()), part.documents()))
-                        .toList();
+                List<String> some = tokens.subList(from, Math.min(tokens.size(), from + BATCH_TOKENS));
+                var encoded = new Encoded[some.size()];
+                Workers.forEach(
+                        encoded.length,
+                        i -> encoded[i] = encode(part.postings(some.get(i), options.positions()), part.documents()));
+                List<Encoded> rows = List.of(encoded);
                 try (Batch batch = Batches.build(fields.size(), rows.size(), column -> column(column, rows))) {
                     file.write(batch);
                 }
@@ -110,18 +114,12 @@ final class TextWriter {
     private record Encoded(List<byte[]> blocks, float best, int holders, byte[] gaps, List<Integer> gapOffsets) {}
 
     private Encoded encode(Postings postings, Documents documents) {
-        var bm25 = Bm25.of(List.of(documents));
-        float weight = bm25.weight(postings.size());
-        var blocks = new ArrayList<byte[]>();
+        float weight = Bm25.of(documents).weight(postings.size());
+        var blocks = new ArrayList<byte[]>(postings.bests().length);
         float best = 0;
         for (int from = 0; from < postings.size(); from += Postings.BLOCK) {
-            int to = Math.min(postings.size(), from + Postings.BLOCK);
-            float bestOfBlock = 0;
-            for (int i = from; i < to; i++) {
-                int length = documents.lengths()[postings.documents()[i]];
-                bestOfBlock = Math.max(bestOfBlock, bm25.score(weight, postings.frequencies()[i], length));
-            }
-            blocks.add(postings.encodeBlock(from, to, bestOfBlock));
+            float bestOfBlock = weight * postings.bests()[from / Postings.BLOCK];
+            blocks.add(postings.encodeBlock(from, Math.min(postings.size(), from + Postings.BLOCK), bestOfBlock));
             best = Math.max(best, bestOfBlock);
         }
         var offsets = new ArrayList<Integer>();

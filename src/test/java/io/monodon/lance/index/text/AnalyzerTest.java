@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.stem.Language;
+import io.monodon.lance.index.stem.StopWords;
 import io.monodon.testing.Golden;
 import io.monodon.testing.Sdk;
 import java.io.IOException;
@@ -16,10 +18,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Tokens equal those of the SDK's `tokenize`.
 class AnalyzerTest {
@@ -57,12 +63,53 @@ class AnalyzerTest {
         compare(String.join(" ", words), "whitespace");
     }
 
+    /// Each language's stop words, and made-up words from their pieces and from common endings.
+    @ParameterizedTest
+    @EnumSource
+    void everyLanguageGivesUpstreamsTokens(Language language) {
+        var random = new Random(language.ordinal());
+        List<String> known = StopWords.of(language).stream().sorted().toList();
+        String[] endings = ("e en er et ets s es st erin ung lich ers ig els dt ais aise oux ement ité ation issement"
+                        + " ë ï y acion ucion han hin siin den ssa nsa i t tje heden ing erij ge l' ' 's 'nin")
+                .split(" ");
+        Supplier<String> piece = () -> random.nextBoolean()
+                ? known.get(random.nextInt(known.size()))
+                : endings[random.nextInt(endings.length)];
+        String words = Stream.generate(() ->
+                        Stream.generate(piece).limit(1 + random.nextInt(4)).collect(Collectors.joining()))
+                .limit(10_000)
+                .collect(Collectors.joining(" "));
+        compare("zzz " + String.join(" ", StopWords.ofEveryLanguage()) + " ίσα " + words, "whitespace", language);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"icu", "icu/split"})
+    void unspacedScriptsAreCutAsByUpstream(String tokenizer) {
+        String sentences = """
+                東京都に住んでいます。コンピューターでデータベースを検索する。人々は時々ｶﾀｶﾅを使う 我们在北京大学学习数据库系统，今天天气很好。
+                ภาษาไทยไม่มีการเว้นวรรคระหว่างคำ น้ำดื่มสะอาด ພາສາລາວເປັນພາສາທາງການ ភាសាខ្មែរជាភាសាជាតិ မြန်မာဘာသာစကား
+                한국어는 띄어쓰기를 합니다 3.14 1,000 a.b a:b x@y.org snake_case צה"ל Lance形式 👍🏽ok 𠮷野家
+                """;
+        int[] letters = (sentences + ODD).codePoints().toArray();
+        var random = new Random(2);
+        var shuffled = new StringBuilder();
+        random.ints(10_000, 0, letters.length - 5)
+                .forEach(start -> shuffled.append(new String(letters, start, 1 + random.nextInt(5))));
+        compare(sentences + ODD + String.join(" ", StopWords.ofEveryLanguage()), tokenizer);
+        compare(shuffled.toString(), tokenizer);
+    }
+
     private static void compare(String text, String tokenizer) {
+        compare(text, tokenizer, Language.ENGLISH);
+    }
+
+    static void compare(String text, String tokenizer, Language language) {
         JsonNode expected = Sdk.run("""
-                const tokens = await lancedb.tokenize(args.text, { baseTokenizer: args.tokenizer });
+                const tokens = await lancedb.tokenize(args.text, { baseTokenizer: args.tokenizer, language: args.language });
                 return tokens.map((token) => token.position + ":" + token.text);
-                """, Map.of("text", text, "tokenizer", tokenizer));
-        var request = new IndexRequest("i", "c", IndexKind.FTS, Map.of("base_tokenizer", tokenizer));
+                """, Map.of("text", text, "tokenizer", tokenizer, "language", language.label()));
+        var request = new IndexRequest(
+                "i", "c", IndexKind.FTS, Map.of("base_tokenizer", tokenizer, "language", language.label()));
         var ours = new ArrayList<String>();
         new Analyzer(TextOptions.of(request)).tokenize(text, (token, position) -> ours.add(position + ":" + token));
         List<String> theirs = expected.valueStream().map(JsonNode::asText).toList();

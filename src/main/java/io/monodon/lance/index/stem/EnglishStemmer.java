@@ -1,4 +1,4 @@
-package io.monodon.lance.index.text;
+package io.monodon.lance.index.stem;
 
 import java.util.Collection;
 import java.util.List;

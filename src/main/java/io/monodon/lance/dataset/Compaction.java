@@ -1,141 +1,165 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.file.ColumnReader;
-import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.proto.ReserveFragments;
+import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
-import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.FragmentWriter;
-import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
-/// Merges runs of small fragments and drops deleted rows, a batch at a time. With stable row ids, rows keep their ids
-/// and versions. Other writers are held up only for the commit.
-public final class Compaction {
-    /// A fragment is rewritten on its own once more than one row in this many is deleted.
-    private static final int DELETED_ONE_IN = 10;
-    private static final long BATCH_BYTES = 8 << 20;
-    private static final int BATCH_ROWS = 65_536;
-
-    private Compaction() {}
-
+/// Merges small fragments and drops deleted rows: a plan, independent tasks, and one commit of their output. With
+/// stable row ids, rows keep their ids and versions. Other writers are held up only for the commits.
+///
+/// Planning reserves the new fragments' ids, in a version of its own. Rows that are appended meanwhile therefore still
+/// follow the merged ones, and rows that are deleted meanwhile can be deleted in their new place.
+public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> tasks) {
     public record Result(Snapshot snapshot, int fragmentsRemoved, int fragmentsAdded) {}
 
-    /// Compacts toward fragments of `targetRows`. A run that another writer changes meanwhile is left for next time.
+    /// Merges all that can be, toward fragments of `targetRows`.
     public static Result run(Dataset dataset, int targetRows, Execution execution) {
-        Snapshot read = dataset.latest();
-        read.manifest().checkWritable();
-        var groups = new ArrayList<Rewrite.Group>();
-        try {
-            plan(read, targetRows).forEach(run -> groups.add(rewrite(read, run, execution)));
-        } catch (RuntimeException e) {
-            groups.forEach(group -> FragmentWriter.discard(read.files(), group.getNewFragmentsList()));
-            throw e;
+        return plan(dataset, read -> CompactionPlan.of(read, targetRows, CompactionPlan.Effort.FULL), execution)
+                .run(execution, Indexes.Watcher.NONE);
+    }
+
+    /// Makes a task of each group that `choose` picks from the newest version.
+    public static Compaction plan(
+            Dataset dataset, Function<Snapshot, List<List<TableFragment>>> choose, Execution execution) {
+        var seen = new AtomicReference<>(dataset.latest());
+        if (choose.apply(seen.get()).isEmpty()) {
+            return new Compaction(dataset, seen.get(), List.of());
         }
-        Snapshot after = dataset.change(execution.cancellation(), latest -> {
-            List<Rewrite.Group> stale = groups.stream()
-                    .filter(group -> !stillApplies(group, read, latest))
-                    .toList();
-            groups.removeAll(stale);
-            stale.forEach(group -> FragmentWriter.discard(read.files(), group.getNewFragmentsList()));
-            return Change.of(Transaction.newBuilder()
-                            .setRewrite(Rewrite.newBuilder().addAllGroups(groups)))
+        var groups = new ArrayList<List<TableFragment>>();
+        Snapshot reserved = dataset.change(execution.cancellation(), latest -> {
+            seen.set(latest);
+            groups.clear();
+            groups.addAll(choose.apply(latest));
+            var reserve = ReserveFragments.newBuilder().setCount(idsFor(groups));
+            return Change.of(Transaction.newBuilder().setReserveFragments(reserve))
                     .filter(_ -> !groups.isEmpty());
         });
-        return new Result(
-                after,
-                groups.stream().mapToInt(Rewrite.Group::getOldFragmentsCount).sum(),
-                groups.stream().mapToInt(Rewrite.Group::getNewFragmentsCount).sum());
-    }
-
-    /// Neighbours are joined only when the same indexes cover them, so that the coverage can follow the rows.
-    static List<List<TableFragment>> plan(Snapshot snapshot, int targetRows) {
-        List<RoaringBitmap> coverage = snapshot.manifest().indexes().stream()
-                .map(IndexUpkeep::coverage)
-                .toList();
-        var runs = new ArrayList<List<TableFragment>>();
-        List<Boolean> runCoverage = null;
-        long rows = 0;
-        long bytes = 0;
-        for (TableFragment fragment : snapshot.fragments()) {
-            long size = fragment.stored().getFilesList().stream()
-                    .mapToLong(DataFile::getSize)
-                    .sum();
-            if (!isHoled(fragment) && (fragment.liveRows() > targetRows / 2 || size > FragmentWriter.FULL_BYTES / 2)) {
-                runCoverage = null;
-                continue;
-            }
-            List<Boolean> covered = coverage.stream()
-                    .map(index -> index.contains((int) fragment.id()))
-                    .toList();
-            rows += fragment.liveRows();
-            bytes += size;
-            if (!covered.equals(runCoverage) || rows > targetRows || bytes > FragmentWriter.FULL_BYTES) {
-                runs.add(new ArrayList<>());
-                runCoverage = covered;
-                rows = fragment.liveRows();
-                bytes = size;
-            }
-            runs.getLast().add(fragment);
+        long id = Integer.toUnsignedLong(reserved.manifest().stored().getMaxFragmentId()) + 1 - idsFor(groups);
+        var tasks = new ArrayList<CompactionTask>();
+        for (List<TableFragment> group : groups) {
+            int count = idsFor(List.of(group));
+            tasks.add(new CompactionTask(
+                    seen.get().version(), group.stream().map(TableFragment::id).toList(), id, count));
+            id += count;
         }
-        runs.removeIf(run -> run.size() == 1 && !isHoled(run.getFirst()));
-        return runs;
+        return new Compaction(dataset, seen.get(), tasks);
     }
 
-    private static boolean isHoled(TableFragment fragment) {
-        return fragment.physicalRows() - fragment.liveRows() > fragment.physicalRows() / DELETED_ONE_IN;
+    private static int idsFor(List<List<TableFragment>> groups) {
+        return groups.stream()
+                .mapToInt(group -> Math.toIntExact(1
+                        + group.stream().mapToLong(TableFragment::liveRows).sum() / FragmentWriter.FULL_ROWS
+                        + group.stream().mapToLong(TableFragment::byteSize).sum() / (FragmentWriter.FULL_BYTES / 2)))
+                .sum();
     }
 
-    private static Rewrite.Group rewrite(Snapshot snapshot, List<TableFragment> run, Execution execution) {
-        try (var writer = new FragmentWriter(snapshot, execution.allocator())) {
-            run.forEach(fragment -> copy(snapshot, fragment, writer, execution));
-            return Rewrite.Group.newBuilder()
-                    .addAllOldFragments(run.stream().map(TableFragment::stored).toList())
-                    .addAllNewFragments(writer.finish())
-                    .build();
+    /// Runs the tasks here, one after another, and commits them.
+    public Result run(Execution execution, Indexes.Watcher watcher) {
+        double rows = tasks.stream()
+                .flatMap(task -> task.inputs(read).stream())
+                .mapToLong(TableFragment::liveRows)
+                .sum();
+        var copied = new AtomicLong();
+        var outputs = new ArrayList<List<Fragment>>();
+        try {
+            for (CompactionTask task : tasks) {
+                outputs.add(task.run(read, execution, more -> watcher.progress(copied.addAndGet(more) / Math.max(1, rows))));
+            }
+            if (!tasks.isEmpty()) {
+                watcher.beforeCommit();
+            }
+        } catch (RuntimeException e) {
+            outputs.forEach(output -> FragmentWriter.discard(read.files(), output));
+            throw e;
         }
+        return commit(outputs, execution.cancellation());
     }
 
-    private static void copy(Snapshot snapshot, TableFragment fragment, FragmentWriter writer, Execution execution) {
-        try (FragmentReader reader = snapshot.open(fragment)) {
-            List<ColumnReader> columns =
-                    snapshot.schema().fields().stream().map(reader::column).toList();
-            long step = Math.clamp(
-                    BATCH_BYTES
-                            / Math.max(
-                                    1,
-                                    columns.stream()
-                                            .mapToLong(ColumnReader::bytesPerRow)
-                                            .sum()),
-                    1,
-                    BATCH_ROWS);
-            for (long start = 0; start < fragment.physicalRows(); start += step) {
-                execution.cancellation().check();
-                RowRanges rows = snapshot.liveRows(fragment, start, Math.min(start + step, fragment.physicalRows()));
-                try (Batch batch = Batches.build(
-                        columns.size(),
-                        rows.rowCount(),
-                        column -> columns.get(column).read(rows, execution.allocator()))) {
-                    writer.write(batch, fragment.lineage(rows));
+    /// Commits the output of each task. That of a task whose rows another writer has rewritten is thrown away.
+    public Result commit(List<List<Fragment>> outputs, Cancellation cancellation) {
+        if (tasks.isEmpty()) {
+            return new Result(read, 0, 0);
+        }
+        var groups = new TreeMap<Integer, Rewrite.Group>();
+        var stale = new HashSet<Integer>();
+        Snapshot after = dataset.change(cancellation, latest -> {
+            groups.clear();
+            for (int i = 0; i < tasks.size(); i++) {
+                Optional<Rewrite.Group> group =
+                        stale.contains(i) ? Optional.empty() : carry(tasks.get(i), outputs.get(i), latest);
+                if (group.isPresent()) {
+                    groups.put(i, group.get());
+                } else {
+                    stale.add(i);
                 }
             }
-        }
+            return Change.of(Transaction.newBuilder().setRewrite(Rewrite.newBuilder().addAllGroups(groups.values())))
+                    .filter(_ -> !groups.isEmpty());
+        });
+        stale.forEach(i -> FragmentWriter.discard(read.files(), outputs.get(i)));
+        return new Result(
+                after,
+                groups.values().stream().mapToInt(Rewrite.Group::getOldFragmentsCount).sum(),
+                groups.values().stream().mapToInt(Rewrite.Group::getNewFragmentsCount).sum());
     }
 
-    private static boolean stillApplies(Rewrite.Group group, Snapshot read, Snapshot latest) {
-        return NewRows.fit(read.schema(), latest.schema())
-                && group.getOldFragmentsList().stream().allMatch(old -> {
-                    TableFragment now = latest.manifest().findFragment(old.getId());
-                    return now != null && now.stored().equals(old);
-                });
+    /// A task's output as it applies to a later version, with the rows that have gone since marked as deleted.
+    private Optional<Rewrite.Group> carry(CompactionTask task, List<Fragment> output, Snapshot latest) {
+        var group = Rewrite.Group.newBuilder();
+        var gone = new RoaringBitmap();
+        long start = 0;
+        for (TableFragment old : task.inputs(read)) {
+            TableFragment now = latest.manifest().findFragment(old.id());
+            if (now == null) {
+                gone.add(start, start + old.liveRows());
+            } else {
+                RoaringBitmap dropped = read.deletions(old);
+                RoaringBitmap deleted = latest.deletions(now);
+                if (!now.stored().getFilesList().equals(old.stored().getFilesList()) || !deleted.contains(dropped)) {
+                    return Optional.empty();
+                }
+                for (int offset : RoaringBitmap.andNot(deleted, dropped)) {
+                    gone.add((int) (start + offset - dropped.rank(offset)));
+                }
+                group.addOldFragments(now.stored());
+            }
+            start += old.liveRows();
+        }
+        if (group.getOldFragmentsCount() == 0 || !NewRows.fit(read.schema(), latest.schema())) {
+            return Optional.empty();
+        }
+        start = 0;
+        for (Fragment written : output) {
+            RoaringBitmap deleted = RoaringBitmap.addOffset(gone.selectRange(start, start + written.getPhysicalRows()), -start);
+            boolean reserved = written.getId() != 0 && latest.manifest().findFragment(written.getId()) == null
+                    && written.getId() <= Integer.toUnsignedLong(latest.manifest().stored().getMaxFragmentId());
+            if (deleted.isEmpty()) {
+                group.addNewFragments(reserved ? written : written.toBuilder().clearId().build());
+            } else if (!reserved) {
+                // A deletion file is named after its fragment's id.
+                return Optional.empty();
+            } else if (deleted.getLongCardinality() < written.getPhysicalRows()) {
+                group.addNewFragments(DeletionFiles.write(latest, written, deleted));
+            }
+            start += written.getPhysicalRows();
+        }
+        return Optional.of(group.build());
     }
 }

@@ -13,13 +13,17 @@ public final class Deletes {
     private Deletes() {}
 
     public static ChangedRows run(Dataset dataset, String filter, Execution execution) {
+        return run(dataset, filter, filter.substring(0, Math.min(filter.length(), RECORDED_CHARACTERS)), execution);
+    }
+
+    static ChangedRows run(Dataset dataset, String filter, String recorded, Execution execution) {
         return Attempt.commit(dataset, execution, (read, attempt) -> {
             try (RowSource rows = Queries.where(read, filter, execution);
                     var edits = new RowEdits(read, attempt, execution)) {
                 for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                     edits.delete(hits.addresses());
                 }
-                return edits.asDelete(filter.substring(0, Math.min(filter.length(), RECORDED_CHARACTERS)));
+                return edits.asDelete(recorded);
             }
         });
     }

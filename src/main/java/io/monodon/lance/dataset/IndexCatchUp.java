@@ -57,6 +57,19 @@ public final class IndexCatchUp {
         return dataset.latest();
     }
 
+    /// Builds an index anew with its own settings, so that nothing learnt from earlier rows remains. Returns false for
+    /// a kind that the server cannot build.
+    public static boolean retrain(Dataset dataset, String name, Execution execution, Indexes.Watcher watcher) {
+        Snapshot read = dataset.latest();
+        Optional<IndexRequest> request =
+                Indexes.segments(read, name).stream().findFirst().flatMap(IndexBuilders::recover);
+        request.ifPresent(same -> NewSegment.build(same, read, read.fragments(), List.of(), execution, watcher)
+                .commit(dataset, latest -> Optional.of(Indexes.segments(latest, name))
+                        // Otherwise it was dropped or replaced meanwhile.
+                        .filter(now -> !now.isEmpty() && IndexBuilders.recover(now.getFirst()).equals(request))));
+        return request.isPresent();
+    }
+
     private static Optional<Plan> plan(Snapshot snapshot, String name, boolean everyRow) {
         List<Segment> segments = Indexes.segments(snapshot, name);
         Coverage coverage = Coverage.of(snapshot, segments);

@@ -56,9 +56,13 @@ public final class Segment {
     }
 
     public UUID uuid() {
+        return uuidOf(stored);
+    }
+
+    public static UUID uuidOf(IndexSegment stored) {
         ByteBuffer bytes = stored.getUuid().getValue().asReadOnlyByteBuffer();
         if (bytes.remaining() != 2 * Long.BYTES) {
-            throw ErrorCode.DAMAGED_FILE.error("Index '" + name() + "' has no valid UUID");
+            throw ErrorCode.DAMAGED_FILE.error("Index '" + stored.getName() + "' has no valid UUID");
         }
         return new UUID(bytes.getLong(), bytes.getLong());
     }

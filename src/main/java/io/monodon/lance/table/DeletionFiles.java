@@ -80,7 +80,7 @@ public final class DeletionFiles {
         return deleted;
     }
 
-    static String name(long fragmentId, DeletionFile file) {
+    public static String name(long fragmentId, DeletionFile file) {
         String suffix = file.getKind() == DeletionFile.Kind.ROARING ? ".bin" : ".arrow";
         return fragmentId + "-" + file.getReadVersion() + "-" + Long.toUnsignedString(file.getId()) + suffix;
     }

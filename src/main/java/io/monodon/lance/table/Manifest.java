@@ -62,6 +62,20 @@ public final class Manifest {
         this.schema = schema;
     }
 
+    /// Reads any manifest file, whatever its name says. The result is for reading only.
+    public static Manifest decode(byte[] bytes, String location) {
+        return new Manifest(ManifestFile.decode(bytes, location), ManifestNaming.V2, bytes.length, null);
+    }
+
+    /// One fragment alone, with its deleted rows back and without indexes. It is for reading only.
+    public Manifest undeleted(TableFragment fragment) {
+        StoredManifest alone = stored().toBuilder()
+                .clearFragments()
+                .addFragments(fragment.stored().toBuilder().clearDeletions())
+                .build();
+        return new Manifest(new ManifestFile(alone, List.of(), null), naming, byteSize, this);
+    }
+
     /// This version with its blobs as descriptors.
     Manifest describingBlobs() {
         Manifest known = described;

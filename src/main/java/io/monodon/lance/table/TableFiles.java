@@ -26,6 +26,7 @@ public record TableFiles(
     public static final String TRANSACTIONS = "_transactions";
     public static final String INDEXES = "_indices";
     public static final String UPLOADS = "_uploads";
+    public static final String UPLOAD_PARTS = "parts";
     public static final String BRANCHES = "tree";
 
     public TableFiles onBranch(@Nullable String other) {

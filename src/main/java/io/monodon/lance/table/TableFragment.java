@@ -51,6 +51,11 @@ public final class TableFragment {
         return (int) stored.getPhysicalRows();
     }
 
+    /// The size of its data files, as far as their writers recorded it.
+    public long byteSize() {
+        return stored.getFilesList().stream().mapToLong(DataFile::getSize).sum();
+    }
+
     public int liveRows() {
         return physicalRows() - (int) stored.getDeletions().getDeletedRows();
     }

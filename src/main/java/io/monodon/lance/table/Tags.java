@@ -28,10 +28,24 @@ public final class Tags {
         if (!refs.create(RefNames.tag(name), pointed(tag, target))) {
             throw ErrorCode.TAG_EXISTS.error("Tag '" + name + "' already exists");
         }
+        if (isGone(target)) {
+            refs.delete(name);
+            throw new Versions(target.files()).notFound(target.version());
+        }
     }
 
     public void update(String name, Snapshot target) {
-        refs.replace(name, pointed(existing(name), target));
+        ObjectNode before = existing(name);
+        refs.replace(name, pointed(before.deepCopy(), target));
+        if (isGone(target)) {
+            refs.replace(name, before);
+            throw new Versions(target.files()).notFound(target.version());
+        }
+    }
+
+    /// A cleanup that read the tags just before may have deleted the version.
+    private static boolean isGone(Snapshot target) {
+        return new Versions(target.files()).describe(target.version()).isEmpty();
     }
 
     public void delete(String name) {

@@ -43,7 +43,7 @@ public final class Uploads {
     private static final String CLAIM = "completing";
     private static final String DONE = "done";
     private static final String FAILED = "failed";
-    private static final String PARTS = "parts";
+    private static final String PARTS = TableFiles.UPLOAD_PARTS;
 
     /// An insert into a table that is only declared creates it.
     public Written insert(OpenTable table, boolean overwrite, BatchStream upload, Execution execution) {

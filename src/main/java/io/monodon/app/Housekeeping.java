@@ -4,6 +4,7 @@ import io.monodon.catalog.Drops;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
 import io.monodon.jobs.JobQueue;
+import io.monodon.maintenance.Policies;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -22,8 +23,8 @@ final class Housekeeping {
             Thread.ofVirtual().name("housekeeping").factory());
     private final List<Runnable> chores;
 
-    Housekeeping(Drops drops, KeyedRequests keyedRequests, JobQueue jobs) {
-        chores = List.of(keyedRequests::expire, ScanPage::expire, jobs::expire, drops::resumePurges);
+    Housekeeping(Drops drops, KeyedRequests keyedRequests, JobQueue jobs, Policies policies) {
+        chores = List.of(keyedRequests::expire, ScanPage::expire, jobs::expire, policies::scheduleCleanups, drops::resumePurges);
     }
 
     void start() {

@@ -3,6 +3,7 @@ package io.monodon.app;
 import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
 import io.monodon.catalog.StorageRoots;
+import io.monodon.jobs.Activity;
 import io.monodon.model.Caller;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.http.HttpHeaders;
@@ -24,8 +25,9 @@ final class RequestGuard {
     private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
 
     private final Authenticator authenticator;
+ private final Activity activity;
 
-    RequestGuard(Authenticator authenticator) {
+    RequestGuard(Authenticator authenticator, Activity activity) { this.activity = activity;
         this.authenticator = authenticator;
     }
 
@@ -55,6 +57,8 @@ final class RequestGuard {
             context.put(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY, LARGEST_BODY);
         }
         CurrentCaller.set(context, caller.get());
+        Activity.Ticket ticket = activity.beginRequest();
+        context.addEndHandler(_ -> ticket.close());
         context.next();
     }
 

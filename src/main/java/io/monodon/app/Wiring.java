@@ -4,6 +4,7 @@ import io.monodon.access.Authenticator;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.SecretFile;
+import io.monodon.jobs.Activity;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.JobRunner;
@@ -33,8 +34,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    JobRunner jobRunner(JobQueue queue, MemoryBudget memory, @All List<JobHandler> handlers) {
-        return new JobRunner(queue, memory, handlers);
+    JobRunner jobRunner(JobQueue queue, Activity activity, MemoryBudget memory, @All List<JobHandler> handlers) {
+        return new JobRunner(queue, activity, memory, handlers);
     }
 
     @Produces

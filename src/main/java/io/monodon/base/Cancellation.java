@@ -10,18 +10,24 @@ import org.jspecify.annotations.Nullable;
 public final class Cancellation {
     private final long started = System.nanoTime();
     private final @Nullable Duration timeout;
-    private volatile boolean cancelled;
+    private final Runnable pause;
+ private volatile boolean cancelled;
 
-    private Cancellation(@Nullable Duration timeout) {
+    private Cancellation(@Nullable Duration timeout, Runnable pause) { this.pause = pause;
         this.timeout = timeout;
     }
 
     public static Cancellation withoutDeadline() {
-        return new Cancellation(null);
+        return new Cancellation(null, () -> {});
+    }
+
+    /// For background work, which `pause` may hold up at each check.
+    public static Cancellation pausing(Runnable pause) {
+        return new Cancellation(null, pause);
     }
 
     public static Cancellation after(Duration timeout) {
-        return new Cancellation(timeout);
+        return new Cancellation(timeout, () -> {});
     }
 
     public void cancel() {
@@ -46,6 +52,12 @@ public final class Cancellation {
 
     /// Throws once the work is cancelled or past its deadline.
     public void check() {
+        pause.run();
+        checkNow();
+    }
+
+    /// [#check] without a pause, for work that others are waiting on.
+    public void checkNow() {
         if (cancelled) {
             throw ErrorCode.CANCELLED.error("The request was cancelled");
         }

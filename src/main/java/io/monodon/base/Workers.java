@@ -14,7 +14,21 @@ public final class Workers {
 
     private static final ForkJoinPool POOL = new ForkJoinPool(COUNT);
 
+    /// Background work has threads of its own, so that a query never waits behind one of its long tasks.
+    private static final ForkJoinPool BACKGROUND = new ForkJoinPool(COUNT);
+
+    private static final ScopedValue<Boolean> IN_BACKGROUND = ScopedValue.newInstance();
+
     private Workers() {}
+
+    /// Runs work on this thread, and its tasks on the background threads.
+    public static void inBackground(Runnable work) {
+        ScopedValue.where(IN_BACKGROUND, true).run(work);
+    }
+
+    public static boolean isBackground() {
+        return IN_BACKGROUND.isBound() || BACKGROUND.equals(ForkJoinTask.getPool());
+    }
 
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
     /// after the running ones have ended, so the caller can then free what they used.
@@ -37,7 +51,7 @@ public final class Workers {
         };
         var running = new ArrayList<ForkJoinTask<?>>();
         for (int i = 0; i < Math.min(count, COUNT); i++) {
-            running.add(POOL.submit(drain));
+            running.add((isBackground() ? BACKGROUND : POOL).submit(drain));
         }
         running.forEach(ForkJoinTask::quietlyJoin);
         switch (failure.get()) {

@@ -1,11 +1,15 @@
 package io.monodon.catalog;
 
+import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 
 /// Keeps a table's files for the tables that share them, such as its shallow clones. Dropping the owner then leaves
 /// the files in place until the last borrower has been dropped too.
@@ -18,9 +22,13 @@ public final class Loans {
                 SELECT FROM held
                 WHERE entry_id IS NULL AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(held.folder)))""";
 
-    private final Database database;
+    private static final String BORROWERS = """
+            SELECT id, location FROM loan JOIN entry ON id = borrower WHERE below(folder) && below(?) AND id <> ?""";
 
-    public Loans(Database database) {
+    private final Database database;
+ private final StorageRoots roots;
+
+    public Loans(Database database, StorageRoots roots) { this.roots = roots;
         this.database = database;
     }
 
@@ -42,5 +50,20 @@ public final class Loans {
                         Sql.of("SELECT FROM loan WHERE below(folder) <@ below(?) LIMIT 1", folder.location()),
                         _ -> true)
                 .isEmpty();
+    }
+
+    /// The folders of the other tables that may read the files of the permit's table, by id.
+    public Map<UUID, ObjectStore> borrowers(Permit lender) {
+        var found = new HashMap<UUID, ObjectStore>();
+        database.query(
+                Sql.of(BORROWERS, lender.entry().location(), lender.entry().id()),
+                row -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
+                .forEach(borrower -> found.put(borrower.getKey(), roots.open(borrower.getValue())));
+        return found;
+    }
+
+    /// Any folder under a storage root, whoever owns it. It is for finding out who needs a file, not for callers' reads.
+    public ObjectStore folder(String location) {
+        return roots.open(StorageRoots.normalize(location));
     }
 }

@@ -1,18 +1,31 @@
 package io.monodon.jobs;
 
 import io.monodon.base.Cancellation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /// One attempt at a job, while this process holds its lease.
 public final class Claim {
+    private static final long POLL_NANOS = 200_000_000;
+
     private final JobQueue queue;
     private final Job job;
-    private final Cancellation cancellation = Cancellation.withoutDeadline();
+    private final Activity activity;
+    private final Activity.Ticket ticket;
+    private final Cancellation cancellation;
     private volatile double progress;
+    private volatile boolean committing;
+    private volatile @Nullable String result;
     private boolean ended;
 
-    Claim(JobQueue queue, Job job) {
+    Claim(JobQueue queue, Activity activity, Job job) {
         this.queue = queue;
         this.job = job;
+        this.activity = activity;
+        ticket = activity.beginJob();
+        cancellation = job.isAutomatic() ? Cancellation.pausing(new Courtesy(activity)) : Cancellation.withoutDeadline();
     }
 
     public Job job() {
@@ -23,19 +36,46 @@ public final class Claim {
         return cancellation;
     }
 
-    /// Notes the share of the work that is done, for the next heartbeat.
+    /// Notes the share of the work that is done, for the next heartbeat. A job that goes on after a commit can be
+    /// cancelled again.
     public void report(double share) {
         progress = share;
+        committing = false;
+    }
+
+    /// Sets what the job has to say, as JSON. An automatic job that ends well and says nothing is forgotten.
+    public void answer(String json) {
+        result = json;
+    }
+
+    @Nullable
+    String result() {
+        return result;
     }
 
     /// Fails if the job has been cancelled or claimed again. Afterwards it cannot be cancelled.
     public void beginCommit() {
-        renew(true);
-        cancellation.check();
+        committing = true;
+        renew();
+        cancellation.checkNow();
+    }
+
+    /// Waits until the requests and jobs that any replica has begun by now have ended, or for `patience` if that is
+    /// shorter. The job must not use any version that it has read before. Returns whether they have ended.
+    public boolean awaitEarlierWork(Duration patience) {
+        Instant asked = activity.now();
+        for (long start = System.nanoTime(); !activity.horizon().isAfter(asked); LockSupport.parkNanos(POLL_NANOS)) {
+            cancellation.checkNow();
+            ticket.restart();
+            if (System.nanoTime() - start > patience.toNanos()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /// Extends the lease, and stops the work if the job is no longer ours.
-    synchronized void renew(boolean committing) {
+    synchronized void renew() {
         if (!ended && !queue.renew(job, progress, committing)) {
             cancellation.cancel();
         }
@@ -43,5 +83,6 @@ public final class Claim {
 
     synchronized void end() {
         ended = true;
+        ticket.close();
     }
 }

@@ -19,30 +19,41 @@ import org.jspecify.annotations.Nullable;
 /// The jobs of all replicas, in Postgres. Leases go by the database's clock.
 @Singleton
 public final class JobQueue {
+    private static final String WITHOUT_SECRET =
+            "CASE jsonb_typeof(spec) WHEN 'object' THEN spec - 'secret' ELSE spec END";
+    private static final String AUTOMATIC = "caller = '" + Caller.SYSTEM.name() + "'";
     private static final String COLUMNS =
-            "id, number, entry_id, kind, spec, caller, state, attempt, progress, error_code, error, created";
+            "id, number, entry_id, kind, spec, caller, state, attempt, progress, error_code, error, created, due, result, "
+            + WITHOUT_SECRET + " AS shown_spec";
     private static final String LEASE_END = "now() + interval '30 seconds'";
     private static final String ACTIVE = "state IN ('QUEUED', 'RUNNING')";
     private static final String KEY = "entry_id = ? AND kind = ? AND subject = ?";
     private static final String HELD = " WHERE id = ? AND attempt = ? AND state = 'RUNNING'";
-    private static final String CANCEL = "UPDATE job SET state = 'CANCELLED', due = now() WHERE " + ACTIVE
+    private static final String CANCEL = "UPDATE job SET state = 'CANCELLED', due = now(), spec = " + WITHOUT_SECRET + " WHERE " + ACTIVE
             + " AND (NOT committing OR due < now()) AND ";
 
     private static final String ENQUEUE = """
             INSERT INTO job (entry_id, kind, subject, spec, caller, due)
             VALUES (?, ?, ?, ?::jsonb, ?, now() + ? * interval '1 millisecond')
             ON CONFLICT (entry_id, kind, subject) WHERE state = 'QUEUED'
-            DO UPDATE SET spec = job.spec || excluded.spec, caller = excluded.caller
+            DO UPDATE SET spec = job.spec || excluded.spec, caller = excluded.caller, due = least(job.due, excluded.due)
             RETURNING id, CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
 
     private static final String CLAIM = """
             UPDATE job SET state = 'RUNNING', attempt = attempt + 1, committing = false, due = %s
             WHERE id = (
-                SELECT id FROM job AS next WHERE %s AND due <= now() AND NOT EXISTS (
+                SELECT id FROM job AS next WHERE %s AND due <= now() AND (? OR NOT %s) AND NOT EXISTS (
                     SELECT FROM job WHERE state = 'RUNNING' AND id <> next.id
                     AND (entry_id, kind, subject) = (next.entry_id, next.kind, next.subject))
                 ORDER BY due LIMIT 1 FOR UPDATE SKIP LOCKED)
-            RETURNING %s""".formatted(LEASE_END, ACTIVE, COLUMNS);
+            RETURNING %s""".formatted(LEASE_END, ACTIVE, AUTOMATIC, COLUMNS);
+
+    private static final String EXPIRE = """
+            DELETE FROM job WHERE NOT %1$s AND (due < now() - interval '7 days' OR id IN (
+                SELECT id FROM (
+                    SELECT id, row_number() OVER (PARTITION BY entry_id, state ORDER BY number DESC) AS place
+                    FROM job WHERE NOT %1$s AND %2$s) ended
+                WHERE place > 100))""".formatted(ACTIVE, AUTOMATIC);
 
     private final Database database;
     private final Semaphore news = new Semaphore(0);
@@ -58,10 +69,15 @@ public final class JobQueue {
         return id;
     }
 
-    /// Adds a job that waits first, so that it stands for many. It is cheap enough to follow every commit, since it
-    /// does not wait for the disk: a crash of the database may lose it.
-    public void suggest(Job.Key key, String spec, Caller caller, Duration delay) {
-        insert(key, spec, caller, delay, true);
+    /// Adds a job that stands for itself alone, and may run beside others of its kind.
+    public UUID submit(UUID entryId, String kind, String spec, Caller caller) {
+        return enqueue(new Job.Key(entryId, kind, UUID.randomUUID().toString()), spec, caller);
+    }
+
+    /// Adds an automatic job that waits first, so that it stands for many, or brings a waiting one forward. It is cheap
+    /// enough to follow every commit, since it does not wait for the disk: a crash of the database may lose it.
+    public void suggest(Job.Key key, String spec, Duration delay) {
+        insert(key, spec, Caller.SYSTEM, delay, true);
     }
 
     private UUID insert(Job.Key key, String spec, Caller caller, Duration delay, boolean unsynced) {
@@ -74,9 +90,19 @@ public final class JobQueue {
         return select("id = ?", id).stream().findFirst();
     }
 
-    /// The newest jobs whose numbers are below `before`.
-    public List<Job> list(long before, int limit) {
-        return select("number < ? ORDER BY number DESC LIMIT ?", before, limit);
+    /// The newest jobs whose numbers are below `before`, of one table and in one state if those are given. Automatic
+    /// jobs that wait are left out, since every table has some and most find nothing to do.
+    public List<Job> list(@Nullable UUID entryId, Job.@Nullable State state, long before, int limit) {
+        return select(
+                (entryId == null ? "?::uuid IS NULL" : "entry_id = ?")
+                        + " AND state = coalesce(?, state) AND NOT (state = 'QUEUED' AND " + AUTOMATIC
+                        + ") AND number < ? ORDER BY number DESC LIMIT ?",
+                entryId, state == null ? null : state.name(), before, limit);
+    }
+
+    /// Whether a table has a job of this kind that is waiting or running.
+    public boolean isActive(UUID entryId, String kind) {
+        return !select(ACTIVE + " AND entry_id = ? AND kind = ? LIMIT 1", entryId, kind).isEmpty();
     }
 
     /// Whether a job with this key is waiting or running.
@@ -95,42 +121,45 @@ public final class JobQueue {
         return change(Sql.of(CANCEL + KEY, key.entryId(), key.kind(), key.subject()));
     }
 
-    /// Forgets the jobs that ended more than a day ago.
+    /// Forgets the jobs that ended more than a week ago, and all but a table's last 100 automatic ones of each outcome.
     public void expire() {
-        change(Sql.of("DELETE FROM job WHERE NOT " + ACTIVE + " AND due < now() - interval '1 day'"));
+        change(Sql.of(EXPIRE));
     }
 
     /// Takes the job that has been due the longest, which may be one whose lease has run out.
-    Optional<Job> claim() {
-        return database.query(Sql.of(CLAIM), JobQueue::read).stream().findFirst();
+    Optional<Job> claim(boolean automaticToo) { return database.query(Sql.of(CLAIM, automaticToo), JobQueue::read).stream().findFirst();
     }
 
     /// Returns false when the claim no longer holds.
     boolean renew(Job job, double progress, boolean committing) {
         return change(Sql.of(
-                "UPDATE job SET progress = ?, committing = committing OR ?, due = " + LEASE_END + HELD,
+                "UPDATE job SET progress = ?, committing = ?, due = " + LEASE_END + HELD,
                 progress,
                 committing,
                 job.id(),
                 job.attempt()));
     }
 
-    void finish(Job job) {
-        change(Sql.of(
-                "UPDATE job SET state = 'DONE', progress = 1, error_code = NULL, error = NULL, due = now()" + HELD,
+    void finish(Job job, @Nullable String result) {
+        change(job.isAutomatic() && result == null
+                ? Sql.of("DELETE FROM job" + HELD, job.id(), job.attempt())
+                : Sql.of(
+                "UPDATE job SET state = 'DONE', progress = 1, error_code = NULL, error = NULL, due = now(),"
+                        + " result = ?::jsonb, spec = " + WITHOUT_SECRET + HELD,
+                result,
                 job.id(),
                 job.attempt()));
     }
 
     /// Ends an attempt. With a pause, the job stays running and its lease ends then, so it is claimed again.
-    void fail(Job job, Job.Failure failure, @Nullable Duration pause) {
+    void fail(Job job, Job.Failure failure, @Nullable String result, @Nullable Duration pause) {
         change(Sql.of(
-                "UPDATE job SET state = ?, error_code = ?, error = ?, committing = false,"
-                        + " due = now() + ? * interval '1 millisecond'" + HELD,
+                "UPDATE job SET state = ?, error_code = ?, error = ?, committing = false, result = ?::jsonb,"
+ + (pause == null ? " spec = " + WITHOUT_SECRET + "," : "") + " due = now() + ? * interval '1 millisecond'" + HELD,
                 (pause == null ? Job.State.FAILED : Job.State.RUNNING).name(),
                 failure.code().name(),
                 failure.message().replace('\0', ' '),
-                pause == null ? 0 : pause.toMillis(),
+                result, pause == null ? 0 : pause.toMillis(),
                 job.id(),
                 job.attempt()));
     }
@@ -154,7 +183,7 @@ public final class JobQueue {
         return outcome == Outcome.APPLIED;
     }
 
-    private List<Job> select(String condition, Object... arguments) {
+    private List<Job> select(String condition, @Nullable Object... arguments) {
         return database.query(Sql.of("SELECT " + COLUMNS + " FROM job WHERE " + condition, arguments), JobQueue::read);
     }
 
@@ -171,6 +200,6 @@ public final class JobQueue {
                 row.getInt("attempt"),
                 row.getDouble("progress"),
                 code == null ? null : new Job.Failure(ErrorCode.valueOf(code), row.getString("error")),
-                row.getTimestamp("created").toInstant());
+                row.getString("shown_spec"), row.getString("result"), row.getTimestamp("created").toInstant(), row.getTimestamp("due").toInstant());
     }
 }

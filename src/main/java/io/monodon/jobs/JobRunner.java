@@ -4,40 +4,43 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import org.apache.arrow.memory.OutOfMemoryException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /// Claims jobs and runs them in this process. One thread claims and sends heartbeats, and each job gets its own.
 public final class JobRunner {
     private static final Logger LOG = Logger.getLogger(JobRunner.class);
-    /// A job uses every core. The second slot keeps a long build from holding up all others.
-    private static final int SLOTS = 2;
+    /// A job uses every core. More slots keep a long one from holding up all others, and the last is never taken by an
+    /// automatic job.
+    private static final int SLOTS = 3;
     private static final int MOST_ATTEMPTS = 5;
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
     private final JobQueue queue;
+ private final Activity activity;
     private final MemoryBudget budget;
     private final Map<String, JobHandler> handlers;
     private final Map<Claim, Thread> running = new ConcurrentHashMap<>();
     private final Thread dispatcher = Thread.ofPlatform().daemon().name("jobs").unstarted(this::dispatch);
     private volatile boolean stopping;
 
-    public JobRunner(JobQueue queue, MemoryBudget budget, List<JobHandler> handlers) {
+    public JobRunner(JobQueue queue, Activity activity, MemoryBudget budget, List<JobHandler> handlers) { this.activity = activity;
         this.queue = queue;
         this.budget = budget;
         this.handlers = handlers.stream().collect(Collectors.toMap(JobHandler::kind, handler -> handler));
     }
 
     public void start() {
-        dispatcher.start();
+        activity.beat();
+ dispatcher.start();
     }
 
     /// Stops the running jobs and hands them back, for another replica or the next start.
@@ -47,7 +50,11 @@ public final class JobRunner {
         dispatcher.join(LONGEST_STOP.toMillis());
         running.keySet().forEach(claim -> claim.cancellation().cancel());
         for (Thread thread : running.values()) {
-            thread.join(LONGEST_STOP.toMillis());
+            thread.join(LONGEST_STOP.toMillis()); }
+        try {
+            activity.leave();
+        } catch (MonodonException e) {
+            LOG.warnf("Cleanup will wait a minute for this replica: %s", e.getMessage());
         }
     }
 
@@ -56,7 +63,8 @@ public final class JobRunner {
         try {
             for (; !stopping; queue.awaitNews(TICK)) {
                 try {
-                    running.keySet().forEach(claim -> claim.renew(false));
+                    activity.beat();
+ running.keySet().forEach(Claim::renew);
                     fillSlots();
                     healthy = true;
                 } catch (RuntimeException e) {
@@ -73,12 +81,12 @@ public final class JobRunner {
 
     private void fillSlots() {
         while (running.size() < SLOTS && !stopping) {
-            Optional<Job> job = queue.claim();
+            Optional<Job> job = queue.claim(running.keySet().stream().filter(claim -> claim.job().isAutomatic()).count() < SLOTS - 1);
             if (job.isEmpty()) {
                 return;
             }
-            var claim = new Claim(queue, job.get());
-            Thread thread = Thread.ofPlatform().daemon().name("job").unstarted(() -> run(claim));
+            var claim = new Claim(queue, activity, job.get());
+            Thread thread = Thread.ofPlatform().daemon().name("job").unstarted(() -> Workers.inBackground(() -> run(claim)));
             running.put(claim, thread);
             thread.start();
         }
@@ -91,17 +99,18 @@ public final class JobRunner {
             // No later heartbeat may extend the lease that is now given up.
             claim.end();
             if (failure == null) {
-                queue.finish(job);
+                queue.finish(job, claim.result());
             } else if (stopping) {
-                queue.fail(job, new Job.Failure(ErrorCode.UNAVAILABLE, "The server stopped"), Duration.ZERO);
+                queue.fail(job, new Job.Failure(ErrorCode.UNAVAILABLE, "The server stopped"), claim.result(), Duration.ZERO);
             } else {
                 boolean again = failure.isTransient() && job.attempt() < MOST_ATTEMPTS;
-                queue.fail(job, failure, again ? TICK.multipliedBy(1L << job.attempt()) : null);
+                queue.fail(job, failure, claim.result(), again ? TICK.multipliedBy(1L << job.attempt()) : null);
             }
         } catch (RuntimeException e) {
             LOG.warnf("Job %s will run again when its lease ends: %s", job.id(), e.getMessage());
         } finally {
-            running.remove(claim);
+            claim.end();
+ running.remove(claim);
             queue.wake();
         }
     }
@@ -118,17 +127,12 @@ public final class JobRunner {
         try (Execution execution = budget.admit(claim.cancellation())) {
             handler.run(claim, execution);
             return null;
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.CANCELLED) {
-                LOG.warnf("Job %s (%s) failed: %s", job.id(), job.kind(), e.getMessage());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            Job.Failure failure = Job.Failure.of(job, e);
+            if (failure.code() != ErrorCode.CANCELLED) {
+                LOG.warnf("Job %s (%s) failed: %s", job.id(), job.kind(), failure.message());
             }
-            return new Job.Failure(e.code(), String.valueOf(e.getMessage()));
-        } catch (OutOfMemoryException | OutOfMemoryError e) {
-            LOG.warnf("Job %s (%s) ran out of memory: %s", job.id(), job.kind(), e.getMessage());
-            return new Job.Failure(ErrorCode.OVERLOADED, "The server's memory cannot hold this job now");
-        } catch (RuntimeException e) {
-            LOG.errorf(e, "Job %s (%s) failed", job.id(), job.kind());
-            return new Job.Failure(ErrorCode.INTERNAL, "The job failed; the server's log has the cause");
+            return failure;
         }
     }
 }

@@ -1,19 +1,25 @@
 package io.monodon.maintenance;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
 import io.monodon.base.Execution;
-import io.monodon.lance.dataset.Dataset;
+import io.monodon.jobs.Claim;
+import io.monodon.jobs.JobHandler;
 import io.monodon.lance.dataset.Indexes;
+import io.monodon.model.Action;
 import io.monodon.tables.lance.IndexJob;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 
+/// Builds an index that a caller has asked for, with that caller's rights.
 @Singleton
-final class BuildIndex extends IndexHandler {
+final class BuildIndex implements JobHandler {
+    private final Gatekeeper gatekeeper;
+    private final LanceTables tables;
+
     BuildIndex(Gatekeeper gatekeeper, LanceTables tables) {
-        super(gatekeeper, tables);
+        this.gatekeeper = gatekeeper;
+        this.tables = tables;
     }
 
     @Override
@@ -22,7 +28,9 @@ final class BuildIndex extends IndexHandler {
     }
 
     @Override
-    void run(Dataset dataset, IndexJob spec, Execution execution, Indexes.Watcher watcher) {
-        Indexes.create(dataset, requireNonNull(spec.request()), execution, watcher);
+    public void run(Claim claim, Execution execution) {
+        IndexJob spec = IndexJob.of(claim.job());
+        Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.WRITE);
+        Indexes.create(tables.open(permit, spec.branch()).dataset(), spec.request(), execution, Progress.of(claim));
     }
 }

@@ -29,6 +29,7 @@ class JobQueueTest {
     private static Database database;
     private static UUID entry;
     private final JobQueue queue = new JobQueue(database);
+ private final Activity activity = new Activity(database);
 
     @BeforeAll
     static void createDatabase() throws IOException, SQLException {
@@ -54,13 +55,13 @@ class JobQueueTest {
     void onlyWaitingJobsAreJoinedAndOneKeyRunsAtATime() {
         UUID first = enqueue("a", "{\"m\": 1, \"n\": 1}");
         assertThat(enqueue("a", "{\"n\": 2}")).isEqualTo(first);
-        Job running = queue.claim().orElseThrow();
+        Job running = queue.claim(true).orElseThrow();
         assertThat(running.spec()).isEqualTo("{\"m\": 1, \"n\": 2}");
         UUID second = enqueue("a", "3");
         assertThat(second).isNotEqualTo(first);
-        assertThat(queue.claim()).isEmpty();
-        queue.finish(running);
-        assertThat(queue.claim()).map(Job::id).contains(second);
+        assertThat(queue.claim(true)).isEmpty();
+        queue.finish(running, null);
+        assertThat(queue.claim(true)).map(Job::id).contains(second);
     }
 
     @Test
@@ -69,7 +70,7 @@ class JobQueueTest {
                 IntStream.range(0, 40).mapToObj(n -> enqueue("" + n, "{}")).toList();
         assertThat(IntStream.range(0, 50)
                         .boxed()
-                        .gather(Gatherers.mapConcurrent(4, _ -> queue.claim()))
+                        .gather(Gatherers.mapConcurrent(4, _ -> queue.claim(true)))
                         .flatMap(Optional::stream)
                         .map(Job::id))
                 .containsExactlyInAnyOrderElementsOf(ids);
@@ -78,25 +79,24 @@ class JobQueueTest {
     @Test
     void aLapsedClaimCannotCommitOrFinish() {
         UUID id = enqueue("a", "{}");
-        Job lapsed = queue.claim().orElseThrow();
+        Job lapsed = queue.claim(true).orElseThrow();
         var _ = database.write(Sql.of("UPDATE job SET due = now()"));
-        assertThat(queue.claim()).map(Job::attempt).contains(2);
-        assertThatThrownBy(new Claim(queue, lapsed)::beginCommit).hasMessageContaining("cancelled");
-        queue.finish(lapsed);
+        assertThat(queue.claim(true)).map(Job::attempt).contains(2);
+        assertThatThrownBy(new Claim(queue, activity, lapsed)::beginCommit).hasMessageContaining("cancelled");
+        queue.finish(lapsed, null);
         assertThat(job(id).state()).isEqualTo(Job.State.RUNNING);
     }
 
     @Test
     void aJobIsEitherCancelledOrCommits() {
         UUID early = enqueue("a", "{}");
-        var cancelled = new Claim(queue, queue.claim().orElseThrow());
+        var cancelled = new Claim(queue, activity, queue.claim(true).orElseThrow());
         queue.cancel(early);
         assertThatThrownBy(cancelled::beginCommit).hasMessageContaining("cancelled");
 
         UUID late = enqueue("a", "{}");
-        var committing = new Claim(queue, queue.claim().orElseThrow());
-        committing.report(0.5);
-        committing.beginCommit();
+        var committing = new Claim(queue, activity, queue.claim(true).orElseThrow());
+        committing.report(0.5); committing.beginCommit();
         queue.cancel(late);
         assertThat(job(late)).extracting(Job::state, Job::progress).containsExactly(Job.State.RUNNING, 0.5);
     }
@@ -124,7 +124,7 @@ class JobQueueTest {
             }
         };
         try (var budget = new MemoryBudget(64 << 20)) {
-            var runner = new JobRunner(queue, budget, List.of(handler));
+            var runner = new JobRunner(queue, activity, budget, List.of(handler));
             runner.start();
             UUID endless = enqueue("endless", "0");
             UUID flaky = enqueue("flaky", "1");
@@ -138,7 +138,7 @@ class JobQueueTest {
             assertThat(job(wrong))
                     .extracting(Job::state, Job::failure)
                     .containsExactly(Job.State.FAILED, new Job.Failure(ErrorCode.INVALID_INPUT, "No"));
-            assertThat(queue.claim()).map(Job::id).contains(endless);
+            assertThat(queue.claim(true)).map(Job::id).contains(endless);
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.monodon.lance.dataset;
 
+import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.Cancellation;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -16,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,30 +52,48 @@ public final class Cleanup {
         boolean expires(@Nullable String branch, long version, int newer, Instant replaced);
     }
 
-    /// @param units what [#sweep] takes
+    /// Its sets name what [#sweep] takes.
+    ///
+    /// @param freed what only the expired versions needed
+    /// @param orphans what no version needed before either
+    /// @param lent what the expired versions leave to clones alone
+    /// @param size of the first two
     /// @param recentFiles files that no version names, but that a writer may yet commit
-    public record Expiry(long versions, Set<String> units, long files, long bytes, long recentFiles) {}
+    public record Expiry(long versions, Set<String> freed, Set<String> orphans, Set<String> lent, Size size, long recentFiles) {}
 
-    public record Swept(long files, long bytes) {}
+    /// @param lent what clones still need
+    public record Swept(Size size, Set<String> lent) {}
 
-    /// @param orphansBefore files that no version names are freed if they are older than this
+    public record Size(long files, long bytes) {}
+
+    /// @param orphansBefore files that no version names are orphans if they are older than this
+    /// @param known what earlier expiries have named, which no writer is about to commit however new it is
     /// @param dryRun whether to delete nothing
-    public Expiry expire(Retention retention, Instant orphansBefore, boolean dryRun) {
+    public Expiry expire(Retention retention, Instant orphansBefore, Set<String> known, boolean dryRun) {
         var inventory = new Inventory(table);
         Set<Inventory.Version> expired = expired(inventory, retention);
-        Set<String> free = new HashSet<>(inventory.units().keySet());
-        removeNeeded(free, inventory, expired, orphansBefore);
-        var orphans = new HashSet<>(free);
+        Set<String> freed = new HashSet<>(inventory.units().keySet());
+        removeNeeded(freed, inventory, expired, orphansBefore);
+        var orphans = new HashSet<>(freed);
         for (Inventory.Version version : expired) {
             if (!orphans.isEmpty()) {
                 removeNeeded(orphans, inventory.read(version));
             }
         }
-        orphans.removeIf(unit -> newest(inventory, unit).isBefore(orphansBefore));
-        free.removeAll(orphans);
-        long versions = dryRun ? expired.size() : VersionRemoval.delete(table, expired.stream().toList().reversed(), cancellation);
-        Swept size = sizeOf(inventory, free);
-        return new Expiry(versions, free, size.files(), size.bytes(), sizeOf(inventory, orphans).files());
+        freed.removeAll(orphans);
+        var free = new HashSet<>(freed);
+        free.addAll(orphans);
+        Set<String> lent = removeLent(free);
+        orphans.removeAll(lent);
+        lent.retainAll(freed);
+        freed.removeAll(lent);
+        Set<String> recent = orphans.stream()
+                .filter(unit -> !known.contains(unit) && !newest(inventory, unit).isBefore(orphansBefore))
+                .collect(Collectors.toSet());
+        orphans.removeAll(recent);
+        free.removeAll(recent);
+        long versions = dryRun ? expired.size() : VersionRemoval.delete(table, List.copyOf(expired).reversed(), cancellation);
+        return new Expiry(versions, freed, orphans, lent, sizeOf(inventory, free), sizeOf(inventory, recent).files());
     }
 
     /// Deletes those of the units that nothing needs now.
@@ -80,21 +102,21 @@ public final class Cleanup {
         var free = new HashSet<>(units);
         free.retainAll(inventory.units().keySet());
         removeNeeded(free, inventory, Set.of(), Instant.now());
+        Set<String> lent = removeLent(free);
         ObjectStore root = table.files().root();
         for (String unit : free) {
             cancellation.check();
-            List<ObjectInfo> files = filesOf(inventory, unit);
-            if (files.stream().anyMatch(file -> file.path().startsWith(unit + "/"))) {
+            Map<Boolean, List<ObjectInfo>> inFolder = filesOf(inventory, unit).stream()
+                    .collect(Collectors.groupingBy(file -> file.path().startsWith(unit + "/")));
+            if (inFolder.containsKey(true)) {
                 root.deleteFolder(unit);
             }
-            files.stream()
-                    .filter(file -> !file.path().startsWith(unit + "/"))
-                    .forEach(file -> root.delete(file.path()));
+            inFolder.getOrDefault(false, List.of()).forEach(file -> root.delete(file.path()));
         }
         if (!free.isEmpty()) {
             table.files().cache().forget(root.location());
         }
-        return sizeOf(inventory, free);
+        return new Swept(sizeOf(inventory, free), lent);
     }
 
     private static Set<Inventory.Version> expired(Inventory inventory, Retention retention) {
@@ -124,9 +146,16 @@ public final class Cleanup {
             }
         }
         removeVersions(units, inventory, except);
+        }
+
+    /// Takes out what clones need, and returns it.
+    private Set<String> removeLent(Set<String> units) {
+        var lent = new HashSet<>(units);
         if (!units.isEmpty()) {
             clones.get().forEach(clone -> removeVersions(units, new Inventory(clone), Set.of()));
         }
+        lent.removeAll(units);
+        return lent;
     }
 
     private void removeVersions(Set<String> units, Inventory inventory, Set<Inventory.Version> except) {
@@ -175,11 +204,11 @@ public final class Cleanup {
         return Collections.max(filesOf(inventory, unit).stream().map(ObjectInfo::modified).toList());
     }
 
-    private static Swept sizeOf(Inventory inventory, Set<String> units) {
+    private static Size sizeOf(Inventory inventory, Set<String> units) {
         LongSummaryStatistics sizes = units.stream()
                 .flatMap(unit -> filesOf(inventory, unit).stream())
                 .mapToLong(ObjectInfo::size)
                 .summaryStatistics();
-        return new Swept(sizes.getCount(), sizes.getSum());
+        return new Size(sizes.getCount(), sizes.getSum());
     }
 }

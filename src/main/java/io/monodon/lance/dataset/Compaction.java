@@ -2,8 +2,8 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
-import io.monodon.lance.proto.ReserveFragments;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.ReserveFragments;
 import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.DeletionFiles;

@@ -1,5 +1,7 @@
 package io.monodon.lance.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
@@ -10,6 +12,7 @@ import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;

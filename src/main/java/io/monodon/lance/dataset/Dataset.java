@@ -107,7 +107,7 @@ public final class Dataset {
         cancellation.lock(queue.turn());
         try {
             for (int redo = 0; redo < MOST_REDOS; redo++) {
-                cancellation.check();
+                cancellation.checkNow();
                 Snapshot read = latest();
                 read.manifest().checkWritable();
                 Optional<Snapshot> done = request == null

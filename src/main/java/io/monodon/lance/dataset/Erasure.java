@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.query.Queries;
@@ -11,14 +12,14 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /// Takes rows out of a branch's files, and finds the versions elsewhere that still hold them.
 ///
@@ -36,6 +37,11 @@ public final class Erasure {
         this.dataset = dataset;
         this.filter = filter;
         this.execution = execution;
+    }
+
+    /// Fails if the filter cannot be applied to this version. It reads no rows.
+    public static void check(Snapshot snapshot, String filter) {
+        var _ = Sql.filter(filter, SystemColumns.with(snapshot.describingBlobs()));
     }
 
     /// Deletes the rows. The filter may itself be what must go, so the version does not record it.

@@ -42,7 +42,7 @@ public final class TableIndexes {
         if (building || (!replace && !Indexes.segments(latest, name).isEmpty())) {
             throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
         }
-        UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request, false).toJson(), target.caller());
+        UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request).toJson(), target.caller());
         awaitBriefly(id);
         return id;
     }

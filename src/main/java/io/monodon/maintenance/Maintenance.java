@@ -1,0 +1,157 @@
+package io.monodon.maintenance;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.jobs.Claim;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobHandler;
+import io.monodon.jobs.JobQueue;
+import io.monodon.jobs.Routine;
+import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/// Runs the steps of maintenance on a table, unasked or on demand. A step that fails does not stop the others, but
+/// fails the job.
+@Singleton
+public final class Maintenance implements JobHandler {
+    private static final Duration SOONEST_CLEANUP = Duration.ofSeconds(20);
+
+    private final Gatekeeper gatekeeper;
+    private final JobQueue queue;
+    private final Policies policies;
+    private final Documents documents;
+    private final LanceUpkeep lance;
+ private final LanceCleanup cleanup;
+
+    Maintenance(Gatekeeper gatekeeper, JobQueue queue, Policies policies, Documents documents, LanceUpkeep lance, LanceCleanup cleanup) { this.cleanup = cleanup;
+        this.gatekeeper = gatekeeper;
+        this.queue = queue;
+        this.policies = policies;
+        this.documents = documents;
+        this.lance = lance;
+    }
+
+    /// How one step ended.
+    record Outcome(Step step, Map<String, Long> counts, @Nullable String error) {}
+
+    record Report(List<Outcome> steps) {}
+
+    static void checkTable(Permit permit) {
+        Kind kind = permit.entry().kind();
+        if (kind != Kind.LANCE_TABLE && kind != Kind.ICEBERG_TABLE) {
+            throw ErrorCode.INVALID_INPUT.error(permit.name() + " is not a Lance or Iceberg table");
+        }
+    }
+
+    /// The policy that holds for an entry.
+    public Policy.Effective policyOf(Permit permit) {
+        return policies.inherited(permit).orDefaults(isOnByDefault(permit));
+    }
+
+    private boolean isOnByDefault(Permit permit) {
+        return isMadeHere(permit) && lance.hasStableRowIds(permit);
+    }
+
+    private static boolean isMadeHere(Permit permit) {
+        return permit.entry().kind() == Kind.LANCE_TABLE && !permit.entry().adopted();
+    }
+
+    /// Queues steps on demand, whether or not the table's policy is enabled, and returns the job's id.
+    public UUID ask(Permit permit, @Nullable Set<Step> steps, @Nullable Policy policy, boolean dryRun) {
+        permit.require(Action.WRITE);
+        checkTable(permit);
+        if (steps != null && steps.isEmpty()) {
+            throw ErrorCode.INVALID_INPUT.error("'steps' is empty; leave it out to run all");
+        }
+        for (Step step : Objects.requireNonNullElse(steps, Set.<Step>of())) {
+            if (!step.suits(permit.entry().kind())) {
+                throw ErrorCode.INVALID_INPUT.error("Step " + step.label() + " is for tables of the other format");
+            }
+            if (dryRun && !step.deletes()) {
+                throw ErrorCode.INVALID_INPUT.error("Only expire_versions and remove_orphans have a dry run");
+            }
+        }
+        return queue.submit(permit.entry().id(), kind(), documents.write(new Order(null, steps, policy, dryRun, true)), permit.caller());
+    }
+
+    @Override
+    public String kind() {
+        return Routine.KIND;
+    }
+
+    @Override
+    public void run(Claim claim, Execution execution) {
+        Job job = claim.job();
+        if (job.isAutomatic() && Jobs.visible(gatekeeper, job.caller(), job.entryId()).isEmpty()) {
+            return;
+        }
+        Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
+        Order order = documents.read(job.spec(), Order.class);
+        if (order.routine() == Routine.SWEEP) {
+            cleanup.sweep(permit, execution.cancellation(), new Counts());
+            return;
+        }
+        Policy set = Objects.requireNonNullElse(order.policy(), Policy.NONE).over(policies.inherited(permit));
+        var pass = new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
+        // Catching up rewrites no data, so every table made here gets it unless its policy says no.
+        boolean indexes = set.enabled() == null && isMadeHere(permit);
+        List<Step> steps = Arrays.stream(Step.values())
+                .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass))
+                .filter(step -> pass.isAsked() || pass.policy().enabled() || (indexes && step == Step.UPDATE_INDEXES))
+                .toList();
+        Duration keep = pass.policy().keepFor();
+        if (order.routine() == Routine.OPTIMIZE && pass.policy().enabled() && keep.compareTo(Policies.PERIOD) < 0) {
+            queue.suggest(Routine.CLEANUP.key(job.entryId()), Routine.CLEANUP.spec(), keep.plus(SOONEST_CLEANUP));
+        }
+        run(pass, steps);
+    }
+
+    private static boolean isWanted(Step step, Pass pass) {
+        Order order = pass.order();
+        if (order.steps() != null) {
+            return order.steps().contains(step);
+        }
+        return step != Step.RETRAIN_INDEXES
+                && !pass.policy().skip().contains(step)
+                && (step.deletes() ? order.routine() != Routine.OPTIMIZE : !order.dryRun());
+    }
+
+    private void run(Pass pass, List<Step> steps) {
+        var outcomes = new ArrayList<Outcome>();
+        var failures = new ArrayList<Job.Failure>();
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            var counts = new Counts();
+            String error = null;
+            try {
+                lance.run(step, steps, pass, Progress.of(pass.claim()).part(i, steps.size()), counts);
+            } catch (RuntimeException e) {
+                pass.execution().cancellation().checkNow();
+                Job.Failure failure = Job.Failure.of(pass.claim().job(), e);
+                error = failure.message();
+                failures.add(new Job.Failure(failure.code(), step.label() + ": " + error));
+            }
+            if (pass.isAsked() || error != null || !counts.toMap().isEmpty()) {
+                outcomes.add(new Outcome(step, counts.toMap(), error));
+                pass.claim().answer(documents.write(new Report(outcomes)));
+            }
+        }
+        if (!failures.isEmpty()) {
+            ErrorCode code = failures.stream().filter(Job.Failure::isTransient).findFirst().orElse(failures.getFirst()).code();
+            throw code.error(failures.stream().map(Job.Failure::message).collect(Collectors.joining("; ")));
+        }
+    }
+}

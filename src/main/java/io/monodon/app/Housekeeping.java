@@ -24,7 +24,8 @@ final class Housekeeping {
     private final List<Runnable> chores;
 
     Housekeeping(Drops drops, KeyedRequests keyedRequests, JobQueue jobs, Policies policies) {
-        chores = List.of(keyedRequests::expire, ScanPage::expire, jobs::expire, policies::scheduleCleanups, drops::resumePurges);
+        chores = List.of(
+                keyedRequests::expire, ScanPage::expire, jobs::expire, policies::scheduleCleanups, drops::resumePurges);
     }
 
     void start() {

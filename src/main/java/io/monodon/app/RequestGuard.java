@@ -25,9 +25,10 @@ final class RequestGuard {
     private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
 
     private final Authenticator authenticator;
- private final Activity activity;
+    private final Activity activity;
 
-    RequestGuard(Authenticator authenticator, Activity activity) { this.activity = activity;
+    RequestGuard(Authenticator authenticator, Activity activity) {
+        this.activity = activity;
         this.authenticator = authenticator;
     }
 

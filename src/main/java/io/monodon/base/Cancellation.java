@@ -11,9 +11,10 @@ public final class Cancellation {
     private final long started = System.nanoTime();
     private final @Nullable Duration timeout;
     private final Runnable pause;
- private volatile boolean cancelled;
+    private volatile boolean cancelled;
 
-    private Cancellation(@Nullable Duration timeout, Runnable pause) { this.pause = pause;
+    private Cancellation(@Nullable Duration timeout, Runnable pause) {
+        this.pause = pause;
         this.timeout = timeout;
     }
 

@@ -26,9 +26,10 @@ public final class Loans {
             SELECT id, location FROM loan JOIN entry ON id = borrower WHERE below(folder) && below(?) AND id <> ?""";
 
     private final Database database;
- private final StorageRoots roots;
+    private final StorageRoots roots;
 
-    public Loans(Database database, StorageRoots roots) { this.roots = roots;
+    public Loans(Database database, StorageRoots roots) {
+        this.roots = roots;
         this.database = database;
     }
 
@@ -56,13 +57,17 @@ public final class Loans {
     public Map<UUID, ObjectStore> borrowers(Permit lender) {
         var found = new HashMap<UUID, ObjectStore>();
         database.query(
-                Sql.of(BORROWERS, lender.entry().location(), lender.entry().id()),
-                row -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
+                        Sql.of(
+                                BORROWERS,
+                                lender.entry().location(),
+                                lender.entry().id()),
+                        row -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
                 .forEach(borrower -> found.put(borrower.getKey(), roots.open(borrower.getValue())));
         return found;
     }
 
-    /// Any folder under a storage root, whoever owns it. It is for finding out who needs a file, not for callers' reads.
+    /// Any folder under a storage root, whoever owns it. It is for finding out who needs a file, not for callers'
+    /// reads.
     public ObjectStore folder(String location) {
         return roots.open(StorageRoots.normalize(location));
     }

@@ -83,7 +83,8 @@ public final class Activity {
     }
 
     void beat() {
-        Instant since = tickets.stream().map(ticket -> ticket.since).reduce(clock, BinaryOperator.minBy(Instant::compareTo));
+        Instant since =
+                tickets.stream().map(ticket -> ticket.since).reduce(clock, BinaryOperator.minBy(Instant::compareTo));
         clock = time(Sql.of(BEAT, replica, since.atOffset(ZoneOffset.UTC)));
     }
 

@@ -25,7 +25,8 @@ public final class Claim {
         this.job = job;
         this.activity = activity;
         ticket = activity.beginJob();
-        cancellation = job.isAutomatic() ? Cancellation.pausing(new Courtesy(activity)) : Cancellation.withoutDeadline();
+        cancellation =
+                job.isAutomatic() ? Cancellation.pausing(new Courtesy(activity)) : Cancellation.withoutDeadline();
     }
 
     public Job job() {

@@ -31,9 +31,9 @@ public record Job(
         double progress,
         @Nullable Failure failure,
         String shownSpec,
- @Nullable String result,
- Instant created,
- Instant due) {
+        @Nullable String result,
+        Instant created,
+        Instant due) {
     public enum State {
         QUEUED,
         RUNNING,

@@ -24,13 +24,13 @@ public final class JobQueue {
     private static final String AUTOMATIC = "caller = '" + Caller.SYSTEM.name() + "'";
     private static final String COLUMNS =
             "id, number, entry_id, kind, spec, caller, state, attempt, progress, error_code, error, created, due, result, "
-            + WITHOUT_SECRET + " AS shown_spec";
+                    + WITHOUT_SECRET + " AS shown_spec";
     private static final String LEASE_END = "now() + interval '30 seconds'";
     private static final String ACTIVE = "state IN ('QUEUED', 'RUNNING')";
     private static final String KEY = "entry_id = ? AND kind = ? AND subject = ?";
     private static final String HELD = " WHERE id = ? AND attempt = ? AND state = 'RUNNING'";
-    private static final String CANCEL = "UPDATE job SET state = 'CANCELLED', due = now(), spec = " + WITHOUT_SECRET + " WHERE " + ACTIVE
-            + " AND (NOT committing OR due < now()) AND ";
+    private static final String CANCEL = "UPDATE job SET state = 'CANCELLED', due = now(), spec = " + WITHOUT_SECRET
+            + " WHERE " + ACTIVE + " AND (NOT committing OR due < now()) AND ";
 
     private static final String ENQUEUE = """
             INSERT INTO job (entry_id, kind, subject, spec, caller, due)
@@ -97,12 +97,16 @@ public final class JobQueue {
                 (entryId == null ? "?::uuid IS NULL" : "entry_id = ?")
                         + " AND state = coalesce(?, state) AND NOT (state = 'QUEUED' AND " + AUTOMATIC
                         + ") AND number < ? ORDER BY number DESC LIMIT ?",
-                entryId, state == null ? null : state.name(), before, limit);
+                entryId,
+                state == null ? null : state.name(),
+                before,
+                limit);
     }
 
     /// Whether a table has a job of this kind that is waiting or running.
     public boolean isActive(UUID entryId, String kind) {
-        return !select(ACTIVE + " AND entry_id = ? AND kind = ? LIMIT 1", entryId, kind).isEmpty();
+        return !select(ACTIVE + " AND entry_id = ? AND kind = ? LIMIT 1", entryId, kind)
+                .isEmpty();
     }
 
     /// Whether a job with this key is waiting or running.
@@ -127,7 +131,9 @@ public final class JobQueue {
     }
 
     /// Takes the job that has been due the longest, which may be one whose lease has run out.
-    Optional<Job> claim(boolean automaticToo) { return database.query(Sql.of(CLAIM, automaticToo), JobQueue::read).stream().findFirst();
+    Optional<Job> claim(boolean automaticToo) {
+        return database.query(Sql.of(CLAIM, automaticToo), JobQueue::read).stream()
+                .findFirst();
     }
 
     /// Returns false when the claim no longer holds.
@@ -141,25 +147,28 @@ public final class JobQueue {
     }
 
     void finish(Job job, @Nullable String result) {
-        change(job.isAutomatic() && result == null
-                ? Sql.of("DELETE FROM job" + HELD, job.id(), job.attempt())
-                : Sql.of(
-                "UPDATE job SET state = 'DONE', progress = 1, error_code = NULL, error = NULL, due = now(),"
-                        + " result = ?::jsonb, spec = " + WITHOUT_SECRET + HELD,
-                result,
-                job.id(),
-                job.attempt()));
+        change(
+                job.isAutomatic() && result == null
+                        ? Sql.of("DELETE FROM job" + HELD, job.id(), job.attempt())
+                        : Sql.of(
+                                "UPDATE job SET state = 'DONE', progress = 1, error_code = NULL, error = NULL, due = now(),"
+                                        + " result = ?::jsonb, spec = " + WITHOUT_SECRET + HELD,
+                                result,
+                                job.id(),
+                                job.attempt()));
     }
 
     /// Ends an attempt. With a pause, the job stays running and its lease ends then, so it is claimed again.
     void fail(Job job, Job.Failure failure, @Nullable String result, @Nullable Duration pause) {
         change(Sql.of(
                 "UPDATE job SET state = ?, error_code = ?, error = ?, committing = false, result = ?::jsonb,"
- + (pause == null ? " spec = " + WITHOUT_SECRET + "," : "") + " due = now() + ? * interval '1 millisecond'" + HELD,
+                        + (pause == null ? " spec = " + WITHOUT_SECRET + "," : "")
+                        + " due = now() + ? * interval '1 millisecond'" + HELD,
                 (pause == null ? Job.State.FAILED : Job.State.RUNNING).name(),
                 failure.code().name(),
                 failure.message().replace('\0', ' '),
-                result, pause == null ? 0 : pause.toMillis(),
+                result,
+                pause == null ? 0 : pause.toMillis(),
                 job.id(),
                 job.attempt()));
     }
@@ -200,6 +209,9 @@ public final class JobQueue {
                 row.getInt("attempt"),
                 row.getDouble("progress"),
                 code == null ? null : new Job.Failure(ErrorCode.valueOf(code), row.getString("error")),
-                row.getString("shown_spec"), row.getString("result"), row.getTimestamp("created").toInstant(), row.getTimestamp("due").toInstant());
+                row.getString("shown_spec"),
+                row.getString("result"),
+                row.getTimestamp("created").toInstant(),
+                row.getTimestamp("due").toInstant());
     }
 }

@@ -25,14 +25,15 @@ public final class JobRunner {
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
     private final JobQueue queue;
- private final Activity activity;
+    private final Activity activity;
     private final MemoryBudget budget;
     private final Map<String, JobHandler> handlers;
     private final Map<Claim, Thread> running = new ConcurrentHashMap<>();
     private final Thread dispatcher = Thread.ofPlatform().daemon().name("jobs").unstarted(this::dispatch);
     private volatile boolean stopping;
 
-    public JobRunner(JobQueue queue, Activity activity, MemoryBudget budget, List<JobHandler> handlers) { this.activity = activity;
+    public JobRunner(JobQueue queue, Activity activity, MemoryBudget budget, List<JobHandler> handlers) {
+        this.activity = activity;
         this.queue = queue;
         this.budget = budget;
         this.handlers = handlers.stream().collect(Collectors.toMap(JobHandler::kind, handler -> handler));
@@ -40,7 +41,7 @@ public final class JobRunner {
 
     public void start() {
         activity.beat();
- dispatcher.start();
+        dispatcher.start();
     }
 
     /// Stops the running jobs and hands them back, for another replica or the next start.
@@ -50,7 +51,8 @@ public final class JobRunner {
         dispatcher.join(LONGEST_STOP.toMillis());
         running.keySet().forEach(claim -> claim.cancellation().cancel());
         for (Thread thread : running.values()) {
-            thread.join(LONGEST_STOP.toMillis()); }
+            thread.join(LONGEST_STOP.toMillis());
+        }
         try {
             activity.leave();
         } catch (MonodonException e) {
@@ -64,7 +66,7 @@ public final class JobRunner {
             for (; !stopping; queue.awaitNews(TICK)) {
                 try {
                     activity.beat();
- running.keySet().forEach(Claim::renew);
+                    running.keySet().forEach(Claim::renew);
                     fillSlots();
                     healthy = true;
                 } catch (RuntimeException e) {
@@ -81,12 +83,16 @@ public final class JobRunner {
 
     private void fillSlots() {
         while (running.size() < SLOTS && !stopping) {
-            Optional<Job> job = queue.claim(running.keySet().stream().filter(claim -> claim.job().isAutomatic()).count() < SLOTS - 1);
+            Optional<Job> job = queue.claim(running.keySet().stream()
+                            .filter(claim -> claim.job().isAutomatic())
+                            .count()
+                    < SLOTS - 1);
             if (job.isEmpty()) {
                 return;
             }
             var claim = new Claim(queue, activity, job.get());
-            Thread thread = Thread.ofPlatform().daemon().name("job").unstarted(() -> Workers.inBackground(() -> run(claim)));
+            Thread thread =
+                    Thread.ofPlatform().daemon().name("job").unstarted(() -> Workers.inBackground(() -> run(claim)));
             running.put(claim, thread);
             thread.start();
         }
@@ -101,7 +107,11 @@ public final class JobRunner {
             if (failure == null) {
                 queue.finish(job, claim.result());
             } else if (stopping) {
-                queue.fail(job, new Job.Failure(ErrorCode.UNAVAILABLE, "The server stopped"), claim.result(), Duration.ZERO);
+                queue.fail(
+                        job,
+                        new Job.Failure(ErrorCode.UNAVAILABLE, "The server stopped"),
+                        claim.result(),
+                        Duration.ZERO);
             } else {
                 boolean again = failure.isTransient() && job.attempt() < MOST_ATTEMPTS;
                 queue.fail(job, failure, claim.result(), again ? TICK.multipliedBy(1L << job.attempt()) : null);
@@ -110,7 +120,7 @@ public final class JobRunner {
             LOG.warnf("Job %s will run again when its lease ends: %s", job.id(), e.getMessage());
         } finally {
             claim.end();
- running.remove(claim);
+            running.remove(claim);
             queue.wake();
         }
     }

@@ -52,6 +52,7 @@ public final class Check implements JobHandler {
     public void run(Claim claim, Execution execution) {
         Spec spec = documents.read(claim.job().spec(), Spec.class);
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.READ);
-        claim.answer(documents.write(TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution)));
+        claim.answer(documents.write(
+                TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution)));
     }
 }

@@ -38,7 +38,13 @@ public final class Erase implements JobHandler {
     private final Policies policies;
     private final Documents documents;
 
-    Erase(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, LanceCleanup cleanup, Policies policies, Documents documents) {
+    Erase(
+            Gatekeeper gatekeeper,
+            JobQueue queue,
+            LanceTables tables,
+            LanceCleanup cleanup,
+            Policies policies,
+            Documents documents) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.tables = tables;
@@ -60,7 +66,11 @@ public final class Erase implements JobHandler {
         Snapshot latest = tables.open(permit, branch).dataset().latest();
         latest.manifest().checkWritable();
         Erasure.check(latest, filter);
-        return queue.submit(permit.entry().id(), kind(), documents.write(new Spec(filter, latest.files().branch(), dryRun)), permit.caller());
+        return queue.submit(
+                permit.entry().id(),
+                kind(),
+                documents.write(new Spec(filter, latest.files().branch(), dryRun)),
+                permit.caller());
     }
 
     @Override
@@ -74,7 +84,8 @@ public final class Erase implements JobHandler {
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.WRITE);
         Dataset dataset = tables.open(permit, spec.branch()).dataset();
         var erasure = new Erasure(dataset, spec.secret(), execution);
-        Instant orphansBefore = Instant.now().minus(policies.inherited(permit).orDefaults(true).orphanAge());
+        Instant orphansBefore =
+                Instant.now().minus(policies.inherited(permit).orDefaults(true).orphanAge());
         var removed = new Counts();
         long rows;
         long uncommitted = 0;
@@ -87,8 +98,12 @@ public final class Erase implements JobHandler {
             claim.awaitEarlierWork(PATIENCE);
             long clean = erasure.rewrite(new Progress(claim, 0.05, 0.8)).version();
             claim.report(0.85);
-            Cleanup.Retention earlier = (branch, version, _, _) -> Objects.equals(branch, spec.branch()) && version < clean;
-            removed.add("versions", cleanup.expire(permit, earlier, orphansBefore, execution.cancellation()).versions());
+            Cleanup.Retention earlier =
+                    (branch, version, _, _) -> Objects.equals(branch, spec.branch()) && version < clean;
+            removed.add(
+                    "versions",
+                    cleanup.expire(permit, earlier, orphansBefore, execution.cancellation())
+                            .versions());
             claim.awaitEarlierWork(PATIENCE);
             cleanup.sweep(permit, execution.cancellation(), removed);
             uncommitted = cleanup.uncommittedFiles(permit, execution.cancellation());
@@ -96,7 +111,10 @@ public final class Erase implements JobHandler {
         Set<String> blockers = erasure.blockers();
         cleanup.clones(permit).forEach((id, clone) -> {
             if (erasure.isHeldBy(clone)) {
-                blockers.add("clone " + Jobs.visible(gatekeeper, permit.caller(), id).map(Name::toString).orElse(id + " (dropped, or hidden from you)"));
+                blockers.add("clone "
+                        + Jobs.visible(gatekeeper, permit.caller(), id)
+                                .map(Name::toString)
+                                .orElse(id + " (dropped, or hidden from you)"));
             }
         });
         claim.answer(documents.write(new Report(rows, blockers, uncommitted, removed.toMap())));

@@ -58,11 +58,14 @@ public final class Jobs {
 
     /// The newest jobs of a table, or of the tables below a namespace, whose numbers are below `before`.
     public List<Seen> list(Caller caller, Name scope, Job.@Nullable State state, long before, int limit) {
-        UUID table = scope.isRoot() ? null : gatekeeper.admit(caller, Action.DESCRIBE, scope)
-                .find()
-                .filter(entry -> entry.kind() != Kind.NAMESPACE)
-                .map(Entry::id)
-                .orElse(null);
+        UUID table = scope.isRoot()
+                ? null
+                : gatekeeper
+                        .admit(caller, Action.DESCRIBE, scope)
+                        .find()
+                        .filter(entry -> entry.kind() != Kind.NAMESPACE)
+                        .map(Entry::id)
+                        .orElse(null);
         var seen = new ArrayList<Seen>();
         var tables = new HashMap<UUID, Optional<Name>>();
         for (long cursor = before; seen.size() < limit; ) {

@@ -14,7 +14,6 @@ import io.monodon.jobs.Routine;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.db.Sql;
 import io.monodon.lance.table.VersionLog;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -30,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], the freed files are noted in the
@@ -53,7 +53,14 @@ final class LanceCleanup {
     private final Loans loans;
     private final Engine engine;
 
-    LanceCleanup(Database database, Activity activity, JobQueue queue, Gatekeeper gatekeeper, LanceTables tables, Loans loans, Engine engine) {
+    LanceCleanup(
+            Database database,
+            Activity activity,
+            JobQueue queue,
+            Gatekeeper gatekeeper,
+            LanceTables tables,
+            Loans loans,
+            Engine engine) {
         this.database = database;
         this.activity = activity;
         this.queue = queue;
@@ -68,7 +75,9 @@ final class LanceCleanup {
         Cancellation cancellation = pass.execution().cancellation();
         if (pass.order().dryRun()) {
             Cleanup.Expiry would = open(permit, cancellation).expire(retention, orphansBefore, known(permit), true);
-            counts.add("versions", would.versions()).add("files", would.size().files()).add("bytes", would.size().bytes());
+            counts.add("versions", would.versions())
+                    .add("files", would.size().files())
+                    .add("bytes", would.size().bytes());
             return;
         }
         Cleanup.Expiry expiry = expire(permit, retention, orphansBefore, cancellation);
@@ -79,7 +88,8 @@ final class LanceCleanup {
         sweep(permit, cancellation, counts);
     }
 
-    Cleanup.Expiry expire(Permit permit, Cleanup.Retention retention, Instant orphansBefore, Cancellation cancellation) {
+    Cleanup.Expiry expire(
+            Permit permit, Cleanup.Retention retention, Instant orphansBefore, Cancellation cancellation) {
         Cleanup.Expiry expiry = open(permit, cancellation).expire(retention, orphansBefore, known(permit), false);
         condemn(permit, expiry.freed(), true, true);
         // An orphan that waits already keeps its place, or a busy server would never get to it.
@@ -89,7 +99,9 @@ final class LanceCleanup {
     }
 
     private Set<String> known(Permit permit) {
-        Sql paths = Sql.of("SELECT path FROM condemned_file WHERE entry_id = ?", permit.entry().id());
+        Sql paths = Sql.of(
+                "SELECT path FROM condemned_file WHERE entry_id = ?",
+                permit.entry().id());
         return Set.copyOf(database.query(paths, row -> row.getString(1)));
     }
 
@@ -102,7 +114,9 @@ final class LanceCleanup {
 
     /// How many files no version names.
     long uncommittedFiles(Permit permit, Cancellation cancellation) {
-        return open(permit, cancellation).expire(Cleanup.Retention.ALL, Instant.EPOCH, Set.of(), true).recentFiles();
+        return open(permit, cancellation)
+                .expire(Cleanup.Retention.ALL, Instant.EPOCH, Set.of(), true)
+                .recentFiles();
     }
 
     /// Deletes the files that no work can still be using, and asks for another job if that leaves any.
@@ -114,21 +128,27 @@ final class LanceCleanup {
             Cleanup.Swept swept = open(permit, cancellation).sweep(ripe);
             counts.add("files", swept.size().files()).add("bytes", swept.size().bytes());
             condemn(permit, swept.lent(), false, true);
- var _ = database.write(Sql.of("DELETE" + RIPE, table, horizon));
+            var _ = database.write(Sql.of("DELETE" + RIPE, table, horizon));
         }
-        if (!database.query(Sql.of("SELECT FROM condemned_file WHERE entry_id = ? AND since IS NOT NULL LIMIT 1", table), _ -> true).isEmpty()) {
+        if (!database.query(
+                        Sql.of("SELECT FROM condemned_file WHERE entry_id = ? AND since IS NOT NULL LIMIT 1", table),
+                        _ -> true)
+                .isEmpty()) {
             queue.suggest(Routine.SWEEP.key(table), Routine.SWEEP.spec(), NEXT_TRY);
         }
     }
 
     /// Admitting anew publishes the versions that are decided and not yet in storage.
     private Cleanup open(Permit permit, Cancellation cancellation) {
-        Dataset table = unchecked(system(permit.entry().id()).orElseThrow(() -> Kind.LANCE_TABLE.missing(permit.name())));
+        Dataset table =
+                unchecked(system(permit.entry().id()).orElseThrow(() -> Kind.LANCE_TABLE.missing(permit.name())));
         return new Cleanup(table, () -> List.copyOf(clones(permit).values()), cancellation);
     }
 
     private Optional<ObjectStore> system(UUID table) {
-        return gatekeeper.admit(Caller.SYSTEM, Action.READ, table).map(permit -> tables.open(permit, null).store());
+        return gatekeeper
+                .admit(Caller.SYSTEM, Action.READ, table)
+                .map(permit -> tables.open(permit, null).store());
     }
 
     /// The tables that have borrowed this one's files, by id. Their files count whoever asked for the cleanup.

@@ -42,7 +42,10 @@ final class LanceUpkeep {
     }
 
     boolean hasStableRowIds(Permit permit) {
-        return tables.open(permit, null).dataset().commits().latest()
+        return tables.open(permit, null)
+                .dataset()
+                .commits()
+                .latest()
                 .filter(latest -> latest.manifest().stableRowIds())
                 .isPresent();
     }
@@ -58,13 +61,16 @@ final class LanceUpkeep {
             cleanup.run(
                     pass,
                     step == Step.EXPIRE_VERSIONS
-                            ? (_, _, newer, replaced) -> newer >= pass.policy().keepVersions() && !replaced.isAfter(expiry)
+                            ? (_, _, newer, replaced) ->
+                                    newer >= pass.policy().keepVersions() && !replaced.isAfter(expiry)
                             : Cleanup.Retention.ALL,
                     step == Step.REMOVE_ORPHANS ? pass.orphansBefore() : Instant.EPOCH,
                     counts);
             return;
         }
-        List<Dataset> branches = Stream.concat(Stream.of(main), main.branches().list().keySet().stream().map(main::branch))
+        List<Dataset> branches = Stream.concat(
+                        Stream.of(main),
+                        main.branches().list().keySet().stream().map(main::branch))
                 // A branch is listed a moment before it has a version.
                 .filter(branch -> branch.commits().latest().isPresent())
                 .toList();
@@ -74,8 +80,13 @@ final class LanceUpkeep {
             switch (step) {
                 case COMPACT -> compact(branch, isQuiet(branch.latest()), pass, part, counts);
                 case UPDATE_INDEXES -> index(branch, steps.contains(Step.COMPACT), pass, part, counts);
-                default -> Indexes.names(branch.latest()).forEach(name -> counts.add(
-                        IndexCatchUp.retrain(branch, name, pass.execution(), part) ? "indexes_retrained" : "indexes_of_unknown_kind", 1));
+                default ->
+                    Indexes.names(branch.latest())
+                            .forEach(name -> counts.add(
+                                    IndexCatchUp.retrain(branch, name, pass.execution(), part)
+                                            ? "indexes_retrained"
+                                            : "indexes_of_unknown_kind",
+                                    1));
             }
         }
     }
@@ -92,11 +103,13 @@ final class LanceUpkeep {
         CompactionPlan.Effort effort = pass.isAsked()
                 ? CompactionPlan.Effort.FULL
                 : quiet && !building ? CompactionPlan.Effort.QUIET : CompactionPlan.Effort.BUSY;
-        Compaction.Result result = Compaction.plan(branch, read -> CompactionPlan.of(read, rows, effort), pass.execution())
+        Compaction.Result result = Compaction.plan(
+                        branch, read -> CompactionPlan.of(read, rows, effort), pass.execution())
                 .run(pass.execution(), progress);
         counts.add("fragments_removed", result.fragmentsRemoved()).add("fragments_added", result.fragmentsAdded());
         if (effort == CompactionPlan.Effort.BUSY
-                && !CompactionPlan.of(result.snapshot(), rows, CompactionPlan.Effort.QUIET).isEmpty()) {
+                && !CompactionPlan.of(result.snapshot(), rows, CompactionPlan.Effort.QUIET)
+                        .isEmpty()) {
             comeBack(table);
         }
     }
@@ -104,9 +117,12 @@ final class LanceUpkeep {
     private void index(Dataset branch, boolean compacts, Pass pass, Progress progress, Counts counts) {
         Snapshot before = branch.latest();
         boolean quiet = isQuiet(before);
-        boolean small = before.fragments().stream().mapToLong(TableFragment::byteSize).sum() <= SMALL_TABLE_BYTES;
-        Snapshot after = IndexCatchUp.run(branch, pass.order().everyRow() || (quiet && small), pass.execution(), progress.part(0, 2));
-        var segments = new HashSet<>(Segment.all(after).stream().map(Segment::uuid).toList());
+        boolean small =
+                before.fragments().stream().mapToLong(TableFragment::byteSize).sum() <= SMALL_TABLE_BYTES;
+        Snapshot after = IndexCatchUp.run(
+                branch, pass.order().everyRow() || (quiet && small), pass.execution(), progress.part(0, 2));
+        var segments =
+                new HashSet<>(Segment.all(after).stream().map(Segment::uuid).toList());
         Segment.all(before).forEach(segment -> segments.remove(segment.uuid()));
         counts.add("segments_built", segments.size());
         if (compacts && pass.isAsked() && !segments.isEmpty()) {

@@ -34,9 +34,16 @@ public final class Maintenance implements JobHandler {
     private final Policies policies;
     private final Documents documents;
     private final LanceUpkeep lance;
- private final LanceCleanup cleanup;
+    private final LanceCleanup cleanup;
 
-    Maintenance(Gatekeeper gatekeeper, JobQueue queue, Policies policies, Documents documents, LanceUpkeep lance, LanceCleanup cleanup) { this.cleanup = cleanup;
+    Maintenance(
+            Gatekeeper gatekeeper,
+            JobQueue queue,
+            Policies policies,
+            Documents documents,
+            LanceUpkeep lance,
+            LanceCleanup cleanup) {
+        this.cleanup = cleanup;
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.policies = policies;
@@ -45,7 +52,8 @@ public final class Maintenance implements JobHandler {
     }
 
     /// How one step ended.
-    record Outcome(Step step, Map<String, Long> counts, @Nullable String error) {}
+    record Outcome(
+            Step step, Map<String, Long> counts, @Nullable String error) {}
 
     record Report(List<Outcome> steps) {}
 
@@ -84,7 +92,11 @@ public final class Maintenance implements JobHandler {
                 throw ErrorCode.INVALID_INPUT.error("Only expire_versions and remove_orphans have a dry run");
             }
         }
-        return queue.submit(permit.entry().id(), kind(), documents.write(new Order(null, steps, policy, dryRun, true)), permit.caller());
+        return queue.submit(
+                permit.entry().id(),
+                kind(),
+                documents.write(new Order(null, steps, policy, dryRun, true)),
+                permit.caller());
     }
 
     @Override
@@ -95,7 +107,8 @@ public final class Maintenance implements JobHandler {
     @Override
     public void run(Claim claim, Execution execution) {
         Job job = claim.job();
-        if (job.isAutomatic() && Jobs.visible(gatekeeper, job.caller(), job.entryId()).isEmpty()) {
+        if (job.isAutomatic()
+                && Jobs.visible(gatekeeper, job.caller(), job.entryId()).isEmpty()) {
             return;
         }
         Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
@@ -105,7 +118,8 @@ public final class Maintenance implements JobHandler {
             return;
         }
         Policy set = Objects.requireNonNullElse(order.policy(), Policy.NONE).over(policies.inherited(permit));
-        var pass = new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
+        var pass =
+                new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
         // Catching up rewrites no data, so every table made here gets it unless its policy says no.
         boolean indexes = set.enabled() == null && isMadeHere(permit);
         List<Step> steps = Arrays.stream(Step.values())
@@ -150,7 +164,11 @@ public final class Maintenance implements JobHandler {
             }
         }
         if (!failures.isEmpty()) {
-            ErrorCode code = failures.stream().filter(Job.Failure::isTransient).findFirst().orElse(failures.getFirst()).code();
+            ErrorCode code = failures.stream()
+                    .filter(Job.Failure::isTransient)
+                    .findFirst()
+                    .orElse(failures.getFirst())
+                    .code();
             throw code.error(failures.stream().map(Job.Failure::message).collect(Collectors.joining("; ")));
         }
     }

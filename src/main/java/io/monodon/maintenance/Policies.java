@@ -4,8 +4,8 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
-import io.monodon.jobs.Routine;
 import io.monodon.db.Sql;
+import io.monodon.jobs.Routine;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
@@ -52,7 +52,9 @@ public final class Policies {
 
     /// What is set on the entry itself.
     public Policy own(Permit permit) {
-        return merged(Sql.of("SELECT settings FROM maintenance_policy WHERE entry_id = ?", permit.entry().id()));
+        return merged(Sql.of(
+                "SELECT settings FROM maintenance_policy WHERE entry_id = ?",
+                permit.entry().id()));
     }
 
     /// What is set on the entry or above it.

@@ -29,7 +29,7 @@ class JobQueueTest {
     private static Database database;
     private static UUID entry;
     private final JobQueue queue = new JobQueue(database);
- private final Activity activity = new Activity(database);
+    private final Activity activity = new Activity(database);
 
     @BeforeAll
     static void createDatabase() throws IOException, SQLException {
@@ -96,7 +96,8 @@ class JobQueueTest {
 
         UUID late = enqueue("a", "{}");
         var committing = new Claim(queue, activity, queue.claim(true).orElseThrow());
-        committing.report(0.5); committing.beginCommit();
+        committing.report(0.5);
+        committing.beginCommit();
         queue.cancel(late);
         assertThat(job(late)).extracting(Job::state, Job::progress).containsExactly(Job.State.RUNNING, 0.5);
     }

@@ -48,8 +48,20 @@ public final class JobsResource {
             Job.@Nullable Failure error) {
         static Description of(Jobs.Seen seen) {
             Job job = seen.job();
-            return new Description(job.id(), job.number(), seen.table(), job.kind(), job.state(), job.caller().name(), job.attempt(),
-                    job.progress(), job.created(), job.isActive() ? null : job.due(), job.shownSpec(), job.result(), job.failure());
+            return new Description(
+                    job.id(),
+                    job.number(),
+                    seen.table(),
+                    job.kind(),
+                    job.state(),
+                    job.caller().name(),
+                    job.attempt(),
+                    job.progress(),
+                    job.created(),
+                    job.isActive() ? null : job.due(),
+                    job.shownSpec(),
+                    job.result(),
+                    job.failure());
         }
     }
 
@@ -59,16 +71,27 @@ public final class JobsResource {
             @RestQuery @Nullable String state,
             @RestQuery @Nullable Long after,
             @RestQuery @DefaultValue("100") int limit) {
-        Job.State wanted = state == null ? null : Arrays.stream(Job.State.values())
-                .filter(known -> known.name().equalsIgnoreCase(state))
-                .findFirst()
-                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("'state' must be queued, running, done, failed or cancelled"));
+        Job.State wanted = state == null
+                ? null
+                : Arrays.stream(Job.State.values())
+                        .filter(known -> known.name().equalsIgnoreCase(state))
+                        .findFirst()
+                        .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                                "'state' must be queued, running, done, failed or cancelled"));
         Name scope = Objects.requireNonNullElse(entry, Name.ROOT);
         return Page.of(
                 limit,
-                count -> jobs.list(caller.get(), scope, wanted, Objects.requireNonNullElse(after, Long.MAX_VALUE), count).stream()
-                        .map(Description::of)
-                        .toList(),
+                count ->
+                        jobs
+                                .list(
+                                        caller.get(),
+                                        scope,
+                                        wanted,
+                                        Objects.requireNonNullElse(after, Long.MAX_VALUE),
+                                        count)
+                                .stream()
+                                .map(Description::of)
+                                .toList(),
                 job -> Long.toString(job.number()));
     }
 

@@ -36,7 +36,14 @@ public final class MaintenanceResource {
     private final Check check;
     private final Jobs jobs;
 
-    MaintenanceResource(CurrentCaller caller, Gatekeeper gatekeeper, Policies policies, Maintenance maintenance, Erase erase, Check check, Jobs jobs) {
+    MaintenanceResource(
+            CurrentCaller caller,
+            Gatekeeper gatekeeper,
+            Policies policies,
+            Maintenance maintenance,
+            Erase erase,
+            Check check,
+            Jobs jobs) {
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.policies = policies;
@@ -48,7 +55,8 @@ public final class MaintenanceResource {
 
     public record Settings(Policy own, Policy.Effective effective) {}
 
-    public record MaintainRequest(@Nullable Set<Step> steps, @Nullable Policy policy, boolean dryRun) {}
+    public record MaintainRequest(
+            @Nullable Set<Step> steps, @Nullable Policy policy, boolean dryRun) {}
 
     public record EraseRequest(String filter, @Nullable String branch, boolean dryRun) {}
 
@@ -72,7 +80,8 @@ public final class MaintenanceResource {
     @Path("maintain")
     @ResponseStatus(202)
     public JobsResource.Description maintain(@RestPath Name id, MaintainRequest request) {
-        return job(maintenance.ask(admit(Action.WRITE, id), given(request).steps(), request.policy(), request.dryRun()));
+        return job(
+                maintenance.ask(admit(Action.WRITE, id), given(request).steps(), request.policy(), request.dryRun()));
     }
 
     @POST

@@ -29,7 +29,8 @@ public class JobResource {
     @Path("jobs/describe")
     public Response describe(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
-            Job job = jobs.find(call.caller(), call.database(), call.body().text("job_id")).job();
+            Job job = jobs.find(call.caller(), call.database(), call.body().text("job_id"))
+                    .job();
             ObjectNode reply = encode(job)
                     .put("job_state", stateOf(job))
                     .put("creation_ms", job.created().toEpochMilli())
@@ -65,7 +66,11 @@ public class JobResource {
             for (Jobs.Seen seen : paging.cut(found, each -> "" + each.job().number(), reply)) {
                 List<String> parts = seen.table().parts();
                 page.add(encode(seen.job())
-                        .put("table", String.join(call.delimiter(), parts.subList(call.database().parts().size(), parts.size())))
+                        .put(
+                                "table",
+                                String.join(
+                                        call.delimiter(),
+                                        parts.subList(call.database().parts().size(), parts.size())))
                         .put("state", stateOf(seen.job()))
                         .put("created_at_millis", seen.job().created().toEpochMilli()));
             }

@@ -1,6 +1,5 @@
 package io.monodon.lance.dataset;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -20,8 +19,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// Deletes old versions and the files that nothing needs, in two passes.
@@ -59,7 +60,8 @@ public final class Cleanup {
     /// @param lent what the expired versions leave to clones alone
     /// @param size of the first two
     /// @param recentFiles files that no version names, but that a writer may yet commit
-    public record Expiry(long versions, Set<String> freed, Set<String> orphans, Set<String> lent, Size size, long recentFiles) {}
+    public record Expiry(
+            long versions, Set<String> freed, Set<String> orphans, Set<String> lent, Size size, long recentFiles) {}
 
     /// @param lent what clones still need
     public record Swept(Size size, Set<String> lent) {}
@@ -88,12 +90,21 @@ public final class Cleanup {
         lent.retainAll(freed);
         freed.removeAll(lent);
         Set<String> recent = orphans.stream()
-                .filter(unit -> !known.contains(unit) && !newest(inventory, unit).isBefore(orphansBefore))
+                .filter(unit ->
+                        !known.contains(unit) && !newest(inventory, unit).isBefore(orphansBefore))
                 .collect(Collectors.toSet());
         orphans.removeAll(recent);
         free.removeAll(recent);
-        long versions = dryRun ? expired.size() : VersionRemoval.delete(table, List.copyOf(expired).reversed(), cancellation);
-        return new Expiry(versions, freed, orphans, lent, sizeOf(inventory, free), sizeOf(inventory, recent).files());
+        long versions = dryRun
+                ? expired.size()
+                : VersionRemoval.delete(table, List.copyOf(expired).reversed(), cancellation);
+        return new Expiry(
+                versions,
+                freed,
+                orphans,
+                lent,
+                sizeOf(inventory, free),
+                sizeOf(inventory, recent).files());
     }
 
     /// Deletes those of the units that nothing needs now.
@@ -129,7 +140,10 @@ public final class Cleanup {
                     && !newer.isEmpty()
                     && !pinned.contains(new Inventory.Pinned(version.branch(), version.number()))
                     && retention.expires(
-                            version.branch(), version.number(), newer.size(), newer.getLast().file().modified())) {
+                            version.branch(),
+                            version.number(),
+                            newer.size(),
+                            newer.getLast().file().modified())) {
                 expired.add(version);
             }
             newer.add(version);
@@ -137,7 +151,8 @@ public final class Cleanup {
         return expired;
     }
 
-    private void removeNeeded(Set<String> units, Inventory inventory, Set<Inventory.Version> except, Instant orphansBefore) {
+    private void removeNeeded(
+            Set<String> units, Inventory inventory, Set<Inventory.Version> except, Instant orphansBefore) {
         Instant abandoned = Collections.min(List.of(orphansBefore, Instant.now().minus(SHORTEST_UPLOAD)));
         for (String unit : inventory.units().keySet()) {
             if (FileUnits.isUpload(unit) && newest(inventory, unit).isAfter(abandoned)) {
@@ -146,7 +161,7 @@ public final class Cleanup {
             }
         }
         removeVersions(units, inventory, except);
-        }
+    }
 
     /// Takes out what clones need, and returns it.
     private Set<String> removeLent(Set<String> units) {
@@ -201,7 +216,8 @@ public final class Cleanup {
     }
 
     private static Instant newest(Inventory inventory, String unit) {
-        return Collections.max(filesOf(inventory, unit).stream().map(ObjectInfo::modified).toList());
+        return Collections.max(
+                filesOf(inventory, unit).stream().map(ObjectInfo::modified).toList());
     }
 
     private static Size sizeOf(Inventory inventory, Set<String> units) {

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -38,13 +37,13 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
     /// Makes a task of each group that `choose` picks from the newest version.
     public static Compaction plan(
             Dataset dataset, Function<Snapshot, List<List<TableFragment>>> choose, Execution execution) {
-        var seen = new AtomicReference<>(dataset.latest());
-        if (choose.apply(seen.get()).isEmpty()) {
-            return new Compaction(dataset, seen.get(), List.of());
+        Snapshot[] seen = {dataset.latest()};
+        if (choose.apply(seen[0]).isEmpty()) {
+            return new Compaction(dataset, seen[0], List.of());
         }
         var groups = new ArrayList<List<TableFragment>>();
         Snapshot reserved = dataset.change(execution.cancellation(), latest -> {
-            seen.set(latest);
+            seen[0] = latest;
             groups.clear();
             groups.addAll(choose.apply(latest));
             var reserve = ReserveFragments.newBuilder().setCount(idsFor(groups));
@@ -56,10 +55,10 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         for (List<TableFragment> group : groups) {
             int count = idsFor(List.of(group));
             tasks.add(new CompactionTask(
-                    seen.get().version(), group.stream().map(TableFragment::id).toList(), id, count));
+                    seen[0].version(), group.stream().map(TableFragment::id).toList(), id, count));
             id += count;
         }
-        return new Compaction(dataset, seen.get(), tasks);
+        return new Compaction(dataset, seen[0], tasks);
     }
 
     private static int idsFor(List<List<TableFragment>> groups) {
@@ -80,7 +79,8 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         var outputs = new ArrayList<List<Fragment>>();
         try {
             for (CompactionTask task : tasks) {
-                outputs.add(task.run(read, execution, more -> watcher.progress(copied.addAndGet(more) / Math.max(1, rows))));
+                outputs.add(task.run(
+                        read, execution, more -> watcher.progress(copied.addAndGet(more) / Math.max(1, rows))));
             }
             if (!tasks.isEmpty()) {
                 watcher.beforeCommit();
@@ -110,14 +110,19 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
                     stale.add(i);
                 }
             }
-            return Change.of(Transaction.newBuilder().setRewrite(Rewrite.newBuilder().addAllGroups(groups.values())))
+            return Change.of(Transaction.newBuilder()
+                            .setRewrite(Rewrite.newBuilder().addAllGroups(groups.values())))
                     .filter(_ -> !groups.isEmpty());
         });
         stale.forEach(i -> FragmentWriter.discard(read.files(), outputs.get(i)));
         return new Result(
                 after,
-                groups.values().stream().mapToInt(Rewrite.Group::getOldFragmentsCount).sum(),
-                groups.values().stream().mapToInt(Rewrite.Group::getNewFragmentsCount).sum());
+                groups.values().stream()
+                        .mapToInt(Rewrite.Group::getOldFragmentsCount)
+                        .sum(),
+                groups.values().stream()
+                        .mapToInt(Rewrite.Group::getNewFragmentsCount)
+                        .sum());
     }
 
     /// A task's output as it applies to a later version, with the rows that have gone since marked as deleted.
@@ -147,11 +152,15 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         }
         start = 0;
         for (Fragment written : output) {
-            RoaringBitmap deleted = RoaringBitmap.addOffset(gone.selectRange(start, start + written.getPhysicalRows()), -start);
-            boolean reserved = written.getId() != 0 && latest.manifest().findFragment(written.getId()) == null
-                    && written.getId() <= Integer.toUnsignedLong(latest.manifest().stored().getMaxFragmentId());
+            RoaringBitmap deleted =
+                    RoaringBitmap.addOffset(gone.selectRange(start, start + written.getPhysicalRows()), -start);
+            boolean reserved = written.getId() != 0
+                    && latest.manifest().findFragment(written.getId()) == null
+                    && written.getId()
+                            <= Integer.toUnsignedLong(latest.manifest().stored().getMaxFragmentId());
             if (deleted.isEmpty()) {
-                group.addNewFragments(reserved ? written : written.toBuilder().clearId().build());
+                group.addNewFragments(
+                        reserved ? written : written.toBuilder().clearId().build());
             } else if (!reserved) {
                 // A deletion file is named after its fragment's id.
                 return Optional.empty();

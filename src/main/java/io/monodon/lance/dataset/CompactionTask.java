@@ -38,7 +38,9 @@ public record CompactionTask(long version, List<Long> fragmentIds, long firstId,
             for (Fragment written : writer.finish()) {
                 numbered.add(
                         numbered.size() < reservedIds
-                                ? written.toBuilder().setId(firstId + numbered.size()).build()
+                                ? written.toBuilder()
+                                        .setId(firstId + numbered.size())
+                                        .build()
                                 : written);
             }
             return numbered;
@@ -52,11 +54,16 @@ public record CompactionTask(long version, List<Long> fragmentIds, long firstId,
     }
 
     private static void copy(
-            Snapshot snapshot, TableFragment fragment, FragmentWriter writer, Execution execution, LongConsumer copied) {
+            Snapshot snapshot,
+            TableFragment fragment,
+            FragmentWriter writer,
+            Execution execution,
+            LongConsumer copied) {
         try (FragmentReader reader = snapshot.open(fragment)) {
             List<ColumnReader> columns =
                     snapshot.schema().fields().stream().map(reader::column).toList();
-            long rowBytes = columns.stream().mapToLong(ColumnReader::bytesPerRow).sum();
+            long rowBytes =
+                    columns.stream().mapToLong(ColumnReader::bytesPerRow).sum();
             long step = Math.clamp(BATCH_BYTES / Math.max(1, rowBytes), 1, BATCH_ROWS);
             for (long start = 0; start < fragment.physicalRows(); start += step) {
                 execution.cancellation().check();

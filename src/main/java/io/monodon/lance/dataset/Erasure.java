@@ -7,6 +7,7 @@ import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -102,15 +103,23 @@ public final class Erasure {
 
     /// Errs toward yes: an index may hold rows that have left its version, and a renamed column hides from the filter.
     private boolean holds(Snapshot snapshot) {
-        return Segment.all(snapshot).stream().anyMatch(segment -> IndexUpkeep.coverage(segment.stored()).getCardinality() > segment.fragments().size())
-                || snapshot.fragments().stream().anyMatch(fragment -> holding.computeIfAbsent(
-                        List.of(snapshot.manifest().stored().getFieldsList(), fragment.stored().getFilesList()),
-                        _ -> holds(snapshot, fragment)));
+        return Segment.all(snapshot).stream()
+                        .anyMatch(segment ->
+                                IndexUpkeep.coverage(segment.stored()).getCardinality()
+                                        > segment.fragments().size())
+                || snapshot.fragments().stream()
+                        .anyMatch(fragment -> holding.computeIfAbsent(
+                                List.of(
+                                        snapshot.manifest().stored().getFieldsList(),
+                                        fragment.stored().getFilesList()),
+                                _ -> holds(snapshot, fragment)));
     }
 
     private boolean holds(Snapshot snapshot, TableFragment fragment) {
         try {
-            return Queries.count(new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment)), filter, execution) > 0;
+            return Queries.count(
+                            new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment)), filter, execution)
+                    > 0;
         } catch (MonodonException e) {
             if (e.code() != ErrorCode.COLUMN_NOT_FOUND && e.code() != ErrorCode.INVALID_INPUT) {
                 throw e;

@@ -64,9 +64,12 @@ public final class IndexCatchUp {
         Optional<IndexRequest> request =
                 Indexes.segments(read, name).stream().findFirst().flatMap(IndexBuilders::recover);
         request.ifPresent(same -> NewSegment.build(same, read, read.fragments(), List.of(), execution, watcher)
-                .commit(dataset, latest -> Optional.of(Indexes.segments(latest, name))
-                        // Otherwise it was dropped or replaced meanwhile.
-                        .filter(now -> !now.isEmpty() && IndexBuilders.recover(now.getFirst()).equals(request))));
+                .commit(
+                        dataset,
+                        latest -> Optional.of(Indexes.segments(latest, name))
+                                // Otherwise it was dropped or replaced meanwhile.
+                                .filter(now -> !now.isEmpty()
+                                        && IndexBuilders.recover(now.getFirst()).equals(request))));
         return request.isPresent();
     }
 

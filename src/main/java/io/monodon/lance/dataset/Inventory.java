@@ -64,7 +64,13 @@ final class Inventory {
 
     /// The newest version of each branch, as it is now. A listing can miss it while versions come and go.
     List<Snapshot> heads() {
-        return Stream.concat(Stream.of(main), versions.stream().map(Version::branch).filter(Objects::nonNull).distinct().map(main::branch))
+        return Stream.concat(
+                        Stream.of(main),
+                        versions.stream()
+                                .map(Version::branch)
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .map(main::branch))
                 .flatMap(branch -> branch.commits().latest(Long.MAX_VALUE).stream())
                 .toList();
     }
@@ -74,7 +80,8 @@ final class Inventory {
     Snapshot read(Version version) {
         TableFiles files = main.files().onBranch(version.branch());
         String path = version.file().path();
-        byte[] bytes = files.root().find(path)
+        byte[] bytes = files.root()
+                .find(path)
                 .orElseThrow(() -> ErrorCode.CONFLICT.error("Manifest " + path + " was deleted meanwhile"));
         return new Snapshot(files, Manifest.decode(bytes, files.root().location() + "/" + path));
     }
@@ -86,12 +93,16 @@ final class Inventory {
 
     static Map<Pinned, List<String>> pins(Dataset table) {
         var pins = new HashMap<Pinned, List<String>>();
-        table.tags().list().forEach((name, tag) -> pins
-                .computeIfAbsent(new Pinned(tag.branch(), tag.version()), _ -> new ArrayList<>())
-                .add("tag " + name));
-        table.branches().list().forEach((name, branch) -> pins
-                .computeIfAbsent(new Pinned(branch.parent(), branch.parentVersion()), _ -> new ArrayList<>())
-                .add("branch " + name));
+        table.tags()
+                .list()
+                .forEach((name, tag) -> pins.computeIfAbsent(
+                                new Pinned(tag.branch(), tag.version()), _ -> new ArrayList<>())
+                        .add("tag " + name));
+        table.branches()
+                .list()
+                .forEach((name, branch) -> pins.computeIfAbsent(
+                                new Pinned(branch.parent(), branch.parentVersion()), _ -> new ArrayList<>())
+                        .add("branch " + name));
         return pins;
     }
 

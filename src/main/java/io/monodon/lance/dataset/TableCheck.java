@@ -43,7 +43,8 @@ public final class TableCheck {
 
     /// @param problems those of the newest version
     /// @param lastGoodVersion null if every version has some
-    public record Report(long version, List<Problem> problems, @Nullable Long lastGoodVersion) {}
+    public record Report(
+            long version, List<Problem> problems, @Nullable Long lastGoodVersion) {}
 
     /// @param deep whether to decode every row, rather than only open each file
     public static Report run(Dataset dataset, boolean deep, Execution execution) {
@@ -116,7 +117,9 @@ public final class TableCheck {
                     () -> checkSize(folder, file.getPath(), file.getSize()));
         }
         // Early writers did not list an index's files.
-        if (segment.stored().getFilesCount() == 0 && segment.liveRows() > 0 && folder.list("").isEmpty()) {
+        if (segment.stored().getFilesCount() == 0
+                && segment.liveRows() > 0
+                && folder.list("").isEmpty()) {
             problems.add(new Problem(folder.location(), "Index '" + segment.name() + "' has no files"));
         }
         return problems;
@@ -138,7 +141,9 @@ public final class TableCheck {
             long step = Math.clamp(BATCH_BYTES / Math.max(1, column.bytesPerRow()), 1, 65_536);
             for (long start = 0; start < reader.rowCount(); start += step) {
                 execution.cancellation().check();
-                RowRanges rows = new RowRanges.Builder().add(start, Math.min(start + step, reader.rowCount())).build();
+                RowRanges rows = new RowRanges.Builder()
+                        .add(start, Math.min(start + step, reader.rowCount()))
+                        .build();
                 column.read(rows, execution.allocator()).close();
             }
         }

@@ -28,7 +28,10 @@ public final class VersionRemoval {
                         files.branch(),
                         entry.version(),
                         new ObjectInfo(
-                                files.prefix() + entry.file().path(), entry.file().size(), entry.file().modified(), "")))
+                                files.prefix() + entry.file().path(),
+                                entry.file().size(),
+                                entry.file().modified(),
+                                "")))
                 .toList();
         return delete(dataset, doomed, Cancellation.withoutDeadline());
     }
@@ -38,7 +41,10 @@ public final class VersionRemoval {
     static long delete(Dataset table, List<Inventory.Version> doomed, Cancellation cancellation) {
         ObjectStore root = table.files().root();
         // Upstream counts upward from the hint, and would stop at the gap that this leaves.
-        doomed.stream().map(version -> table.files().onBranch(version.branch()).prefix() + HINT).distinct().forEach(root::delete);
+        doomed.stream()
+                .map(version -> table.files().onBranch(version.branch()).prefix() + HINT)
+                .distinct()
+                .forEach(root::delete);
         long deleted = 0;
         Set<Inventory.Pinned> pinned = Inventory.pins(table).keySet();
         for (Iterator<Inventory.Version> rest = doomed.iterator(); rest.hasNext(); ) {

@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.FragmentWriter;
@@ -91,5 +92,43 @@ class CompactionTest extends TableFixture {
         assertThat(Ids.of(seen.get("range"))).containsExactlyInAnyOrderElementsOf(Ids.range(deleting ? 150 : 140, 160));
         assertThat(seen.get("indexes").asInt()).isEqualTo(3);
         assertThat(seen.get("unindexed").asInt() == 0).isEqualTo(stableRowIds && !deleting);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true", "false"})
+    void writesBetweenThePlanAndTheCommitAreKept(boolean stableRowIds) {
+        Dataset dataset = create(0, 100, stableRowIds);
+        append(dataset, 100, 101);
+        append(dataset, 101, 200);
+        Deletes.run(dataset, "id < 10", memory.execution());
+        Compaction compaction = Compaction.plan(
+                dataset, read -> CompactionPlan.of(read, 1000, CompactionPlan.Effort.FULL), memory.execution());
+        // A task needs nothing of the process that planned it.
+        List<Fragment> output = compaction.tasks().getFirst().run(open(), memory.execution(), _ -> {});
+
+        append(dataset, 200, 210);
+        upstream("await table.delete('id = 100 OR id % 10 = 5');");
+        List<Long> expected = ids(dataset.latest());
+        Snapshot after = compaction
+                .commit(List.of(output), memory.execution().cancellation())
+                .snapshot();
+
+        assertThat(after.fragments()).extracting(TableFragment::physicalRows).containsExactly(190, 10);
+        assertThat(ids(after)).isEqualTo(expected).isSorted();
+        assertThat(Ids.of(upstream("return ids(table.query());"))).isEqualTo(expected);
+    }
+
+    @Test
+    void aLargeFragmentIsNotRewrittenForAFewRows() {
+        Dataset dataset = create(0, 400_000, true);
+        assertThat(dataset.latest().fragments().getFirst().byteSize()).isGreaterThan(1 << 20);
+        for (int id = 400_000; id < 400_040; id++) {
+            assertThat(CompactionPlan.of(dataset.latest(), FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY))
+                    .allSatisfy(
+                            group -> assertThat(group).hasSizeGreaterThan(32).allMatch(each -> each.liveRows() == 1));
+            append(dataset, id, id + 1);
+        }
+        assertThat(CompactionPlan.of(dataset.latest(), FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY))
+                .hasSize(1);
     }
 }

@@ -11,10 +11,11 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// A `LIKE` pattern, matched against UTF-8 bytes. Both are held as Latin-1 strings, one character a byte, so that the
 /// search for a literal part is the JDK's vectorized one. It never backtracks past a `%`.
-final class Like {
+public final class Like {
     /// Stands for `_`, and is no byte.
     private static final char ANY = 0x100;
 
@@ -93,18 +94,43 @@ final class Like {
                 return compile.apply(row.text(1)).matches(text, 0, text.length());
             });
         }
-        Like like = compile.apply(constant);
-        return new Expr.Call(
-                name, arguments, type, input -> like.match((Values.Bytes) input.values(arguments.getFirst()), input));
+        return new Expr.Call(name, arguments, type, new Matching(compile.apply(constant), arguments.getFirst()));
+    }
+
+    private record Matching(Like like, Expr subject) implements Kernel {
+        @Override
+        public Values apply(Input input) {
+            return like.match((Values.Bytes) input.values(subject), input);
+        }
+    }
+
+    /// What a column's text must hold to match a pattern.
+    ///
+    /// @param prefix whether to start with the first part is all that it takes
+    public record Literals(Expr.Column column, List<String> parts, boolean prefix) {}
+
+    /// Null unless the term matches a column with a constant pattern.
+    public static @Nullable Literals literalsOf(Expr term) {
+        if (!(term instanceof Expr.Call call && call.kernel() instanceof Matching(Like like, Expr.Column column))) {
+            return null;
+        }
+        List<String> parts = like.literals()
+                .map(bytes -> new String(bytes.getBytes(StandardCharsets.ISO_8859_1), UTF_8))
+                .toList();
+        return new Literals(
+                column,
+                parts,
+                like.parts.size() == 2 && parts.size() == 2 && parts.getLast().isEmpty());
+    }
+
+    private Stream<String> literals() {
+        return parts.stream().flatMap(part -> Stream.of(part.split(String.valueOf(ANY), -1)));
     }
 
     /// One search runs through the whole batch for the longest literal, and only rows that hold it are matched.
     private Values match(Values.Bytes texts, Input input) {
         String all = new String(texts.data(), StandardCharsets.ISO_8859_1);
-        String literal = parts.stream()
-                .flatMap(part -> Stream.of(part.split(String.valueOf(ANY))))
-                .max(Comparator.comparingInt(String::length))
-                .orElse("");
+        String literal = literals().max(Comparator.comparingInt(String::length)).orElse("");
         BitSet nulls = input.nullsOf(texts);
         var found = new BitSet(input.count());
         int next = all.indexOf(literal);

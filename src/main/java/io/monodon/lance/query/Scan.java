@@ -5,6 +5,7 @@ import io.monodon.base.Workers;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.index.scalar.SkippedRows;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -15,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// The live rows that a filter keeps. Spans are filtered on all cores in waves, which start small so that a query
 /// with a limit reads little more than it needs.
@@ -27,6 +29,7 @@ final class Scan extends RowSource {
     private final Snapshot snapshot;
     private final @Nullable Expr filter;
     private final Reading reading;
+    private final SkippedRows skipped;
     private final Iterator<Span> spans;
     private final int fragmentCount;
     private int waveRows = SPAN_ROWS;
@@ -37,6 +40,7 @@ final class Scan extends RowSource {
         this.snapshot = snapshot;
         this.filter = filter;
         reading = new Reading(Stream.ofNullable(filter).toList(), snapshot, execution);
+        skipped = new SkippedRows(snapshot, filter, execution);
         spans = Span.cover(fragments, SPAN_ROWS);
         fragmentCount = fragments.size();
     }
@@ -46,10 +50,13 @@ final class Scan extends RowSource {
     Hits produce() {
         reading.execution().cancellation().check();
         var wave = new ArrayList<Span>();
-        for (long end = scanned + waveRows;
-                scanned < end && spans.hasNext();
-                scanned += wave.getLast().size()) {
-            wave.add(spans.next());
+        for (long end = scanned + waveRows; scanned < end && spans.hasNext(); ) {
+            Span span = spans.next();
+            long rows = span.size() - skipped.in(span.fragment()).rangeCardinality(span.start(), span.end());
+            if (rows > 0) {
+                wave.add(span);
+                scanned += rows;
+            }
         }
         if (wave.isEmpty()) {
             return null;
@@ -77,6 +84,13 @@ final class Scan extends RowSource {
 
     private BitSet matches(Span span, Expr condition) {
         BitSet live = span.live(snapshot);
+        RoaringBitmap ruledOut = skipped.in(span.fragment());
+        for (long from = ruledOut.nextValue(span.start()), to;
+                from >= 0 && from < span.end();
+                from = ruledOut.nextValue((int) to)) {
+            to = Math.min(span.end(), ruledOut.nextAbsentValue((int) from));
+            live.clear((int) from - span.start(), (int) to - span.start());
+        }
         var kept = new BitSet(span.size());
         try (var fragment = new FragmentColumns(reading, span.fragment())) {
             int step = Math.clamp(Lookups.BATCH_BYTES / fragment.bytesPerRow(), 1, STEP_ROWS);
@@ -100,6 +114,7 @@ final class Scan extends RowSource {
     String describe() {
         return "Scan: version=" + snapshot.version() + ", fragments="
                 + fragmentCount + (filter == null ? "" : ", filter=" + Sql.describe(filter))
+                + (skipped.indexes().isEmpty() ? "" : ", indexes=" + skipped.indexes())
                 + (scanned == 0 ? "" : ", scanned=" + scanned);
     }
 }

@@ -16,9 +16,15 @@ public final class Bitmaps {
     }
 
     public static RoaringBitmap decode(byte[] bytes, String source) {
+        return decode(ByteBuffer.wrap(bytes), source);
+    }
+
+    /// Reads the bitmap at a buffer's position, and moves past it.
+    public static RoaringBitmap decode(ByteBuffer bytes, String source) {
         var bitmap = new RoaringBitmap();
         try {
-            bitmap.deserialize(ByteBuffer.wrap(bytes));
+            bitmap.deserialize(bytes);
+            bytes.position(bytes.position() + bitmap.serializedSizeInBytes());
             if (!bitmap.validate()) {
                 throw new IOException("The bitmap is out of order");
             }

@@ -45,6 +45,25 @@ class SdkIndexesIT {
     }
 
     @Test
+    void kindsThatTheSdkCannotAskForAreListedAndUsed() {
+        JsonNode plan = remote.run("""
+                const table = await db.createTable("t", range(0, 100).map((id) => ({ id, code: id * 3, text: `word${id}` })));
+                for (const [column, index_type] of [["id", "ZONEMAP"], ["code", "BLOOMFILTER"], ["text", "NGRAM"]]) {
+                  assert.equal((await post("table/t/create_scalar_index", { column, index_type })).status, 200);
+                }
+                await table.mergeInsert("code").whenMatchedUpdateAll().whenNotMatchedInsertAll()
+                  .execute([{ id: 7, code: 21, text: "sword77" }, { id: 100, code: 300, text: "words" }]);
+                await table.delete("text LIKE '%rd78%' OR id < 2");
+                await table.waitForIndex(["id_idx", "code_idx", "text_idx"], 20);
+                assert.equal((await table.listIndices()).length, 3);
+                assert.equal(await table.countRows(), 98);
+                assert.deepEqual(await ids(table.query().where("contains(text, 'rd77')")), [77, 7]);
+                return (await table.query().where("id > 5 AND code = 21").explainPlan())
+                  + (await table.query().where("text LIKE '%ord%'").explainPlan());""");
+        assertThat(plan.asText()).contains("id_idx (ZONEMAP)", "code_idx (BLOOMFILTER)", "text_idx (NGRAM)");
+    }
+
+    @Test
     void vectorIndexesStartEmptyAndServeSearches() {
         JsonNode plans = remote.run("""
                 const point = (id) => range(1, 17).map((i) => Math.sin(id * i * i));

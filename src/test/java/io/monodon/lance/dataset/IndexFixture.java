@@ -44,7 +44,7 @@ abstract class IndexFixture extends TableFixture {
     /// The rows that a filter keeps, after checking that a scan gives them too, in the same order.
     List<Long> checked(Snapshot snapshot, String filter) {
         String opaque = "coalesce(" + filter + ", false)";
-        assertThat(plan(snapshot, opaque)).doesNotContain("IndexLookup");
+        assertThat(plan(snapshot, opaque)).doesNotContain("indexes=");
         List<Long> ids = matching(snapshot, filter);
         assertThat(ids).as(filter).isEqualTo(matching(snapshot, opaque));
         return ids;

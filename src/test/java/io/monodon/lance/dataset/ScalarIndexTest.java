@@ -13,7 +13,9 @@ import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.scalar.IndexSearch;
+import io.monodon.lance.index.scalar.SkippedRows;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
@@ -33,7 +35,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /// Scalar indexes never change a filter's answer, here or in upstream.
 class ScalarIndexTest extends IndexFixture {
@@ -45,6 +46,13 @@ class ScalarIndexTest extends IndexFixture {
             "ratio", IndexKind.BITMAP,
             "flag", IndexKind.BITMAP,
             "tags", IndexKind.LABEL_LIST));
+    private static final Map<IndexKind, List<String>> INEXACT_KINDS = new TreeMap<>(Map.of(
+            IndexKind.ZONEMAP, List.of("n", "real", "ratio", "word", "flag"),
+            IndexKind.BLOOMFILTER, List.of("n", "real", "ratio", "nested.word"),
+            IndexKind.NGRAM, List.of("word", "nested.word")));
+    private static final List<String> PATTERNS = List.of(
+            "'hal'", "'whale'", "'WHA'", "'wh'", "'größ'", "'w_al%'", "'%ale'", "'a%'", "'鯨%'", "'wha%e'", "'%'",
+            "'w_%'");
     private static final List<String> WORDS = List.of("''", "'a'", "'whale'", "'größe'", "'鯨'", "'m'", "NULL");
     private static final List<String> REALS = List.of(
             "0.0",
@@ -86,6 +94,13 @@ class ScalarIndexTest extends IndexFixture {
         return dataset;
     }
 
+    /// Zones of random values must be small for any to be ruled out.
+    private void indexInSmallZones(Dataset dataset, String column, IndexKind kind) {
+        var request = new IndexRequest(
+                kind + " " + column, column, kind, Map.of("rows_per_zone", "3", "number_of_items", "5"));
+        Indexes.create(dataset, request, memory.execution(), Indexes.Watcher.NONE);
+    }
+
     private String pick(List<String> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
@@ -96,7 +111,7 @@ class ScalarIndexTest extends IndexFixture {
 
     private String filter(int depth) {
         String column = pick(List.of("n", "real", "ratio", "word", "nested.word"));
-        return switch (random.nextInt(depth == 0 ? 8 : 16)) {
+        return switch (random.nextInt(depth == 0 ? 10 : 20)) {
             case 0, 1 -> column + " " + pick(OPERATORS) + " " + constant(column);
             case 2 -> "%s IN (%s, %s)".formatted(column, constant(column), constant(column));
             case 3 -> "%s BETWEEN %s AND %s".formatted(column, constant(column), constant(column));
@@ -104,7 +119,15 @@ class ScalarIndexTest extends IndexFixture {
             case 5 -> pick(List.of("flag", "flag = false", "id % 3 = 0", "tags IS NULL"));
             case 6 -> "array_has(tags, " + pick(WORDS) + ")";
             case 7 -> "array_has_%s(tags, [%s, 'a'])".formatted(pick(List.of("any", "all")), pick(WORDS));
-            case 8, 9 -> "NOT (" + filter(depth - 1) + ")";
+            case 8 ->
+                pick(List.of("word", "nested.word"))
+                        + pick(List.of(" LIKE ", " ILIKE ", " NOT LIKE "))
+                        + pick(PATTERNS);
+            case 9 ->
+                "%s(word, %s)"
+                        .formatted(
+                                pick(List.of("contains", "starts_with", "ends_with", "regexp_like")), pick(PATTERNS));
+            case 10, 11 -> "NOT (" + filter(depth - 1) + ")";
             default -> "(%s %s %s)".formatted(filter(depth - 1), pick(List.of("AND", "OR")), filter(depth - 1));
         };
     }
@@ -126,8 +149,8 @@ class ScalarIndexTest extends IndexFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void answersMatchAScanThroughWritesAndCompaction(boolean stableRowIds) {
+    @CsvSource({"true, true", "false, true", "true, false", "false, false"})
+    void answersMatchAScanThroughWritesAndCompaction(boolean stableRowIds, boolean exactKinds) {
         Dataset dataset = table(SCHEMA, 6_000, FileVersion.V2_2, stableRowIds);
         for (int i = 0; i < REALS.size(); i++) {
             Updates.run(
@@ -137,13 +160,18 @@ class ScalarIndexTest extends IndexFixture {
                     memory.execution());
         }
         update(dataset, "id % 2 = 0", "n", "-n");
-        KINDS.forEach((column, kind) -> index(dataset, column, kind));
+        if (exactKinds) {
+            KINDS.forEach((column, kind) -> index(dataset, column, kind));
+        } else {
+            INEXACT_KINDS.forEach(
+                    (kind, columns) -> columns.forEach(column -> indexInSmallZones(dataset, column, kind)));
+        }
         int indexed = 0;
         for (int step = 0; step < 30; step++) {
             for (int i = 0; i < 12; i++) {
                 String filter = filter(i % 3);
                 checked(dataset.latest(), filter);
-                indexed += plan(dataset.latest(), filter).contains("IndexLookup") ? 1 : 0;
+                indexed += plan(dataset.latest(), filter).contains("indexes=") ? 1 : 0;
             }
             change(dataset);
         }
@@ -188,7 +216,7 @@ class ScalarIndexTest extends IndexFixture {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"BTREE", "BITMAP"})
+    @EnumSource(names = {"BTREE", "BITMAP", "ZONEMAP", "BLOOMFILTER"})
     void everyPlainTypeIsIndexedOrRefused(IndexKind kind) {
         var fields = new ArrayList<>(List.of(field("id", "int64")));
         fields.addAll(RandomData.everyType().getFields());
@@ -197,7 +225,7 @@ class ScalarIndexTest extends IndexFixture {
         for (Field column : fields) {
             String name = "`" + column.getName() + "`";
             try {
-                index(dataset, name, kind);
+                indexInSmallZones(dataset, name, kind);
             } catch (MonodonException e) {
                 assertThat(e).hasMessageContaining("cannot hold");
                 continue;
@@ -211,13 +239,17 @@ class ScalarIndexTest extends IndexFixture {
                             memory.execution());
                     Batch batch = some.next()) {
                 Expr listed = Sql.in(key, Sql.constants(batch.column(0)));
-                assertThat(IndexSearch.of(snapshot, listed, memory.execution()).addresses())
+                assertThat(IndexSearch.of(snapshot, listed, memory.execution()) != null
+                                || !new SkippedRows(snapshot, listed, memory.execution())
+                                        .indexes()
+                                        .isEmpty())
                         .as(name)
-                        .isEqualTo(addresses(dataset.at(1), listed));
+                        .isTrue();
+                assertThat(addresses(snapshot, listed)).as(name).isEqualTo(addresses(dataset.at(1), listed));
             }
             checked(snapshot, name + " IS NULL");
         }
-        assertThat(built).isGreaterThan(15);
+        assertThat(built).isGreaterThan(kind == IndexKind.BLOOMFILTER ? 13 : 15);
     }
 
     private long[] addresses(Snapshot snapshot, Expr filter) {

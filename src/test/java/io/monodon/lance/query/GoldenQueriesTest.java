@@ -66,7 +66,7 @@ class GoldenQueriesTest {
         for (JsonNode recorded : recorded(name, "filter")) {
             if (recorded.path("usesIndex").asBoolean()) {
                 String filter = recorded.get("filter").asText();
-                assertThat(plan(name, Query.builder().filter(filter)).contains("IndexLookup"))
+                assertThat(plan(name, Query.builder().filter(filter)).contains("indexes="))
                         .as(filter)
                         .isEqualTo(!name.equals("index_fm"));
             }

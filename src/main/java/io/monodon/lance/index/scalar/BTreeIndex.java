@@ -29,7 +29,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// Lance's B-tree: all values with their row ids in sorted pages, and a file with each page's first and last value.
-final class BTreeIndex extends ScalarIndex {
+final class BTreeIndex extends KeyIndex {
     private static final String PAGES = "page_data.lance";
     private static final String LOOKUP = "page_lookup.lance";
     private static final String PAGE_ROWS_KEY = "batch_size";

@@ -28,7 +28,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// Lance's bitmap index: one file with each distinct value and the set of its rows.
-class BitmapIndex extends ScalarIndex {
+class BitmapIndex extends KeyIndex {
     private static final String FILE = "bitmap_page_lookup.lance";
     private static final Field SETS = Field.nullable("bitmaps", ArrowType.Binary.INSTANCE);
     private static final int SETS_PER_READ = 256;

@@ -1,6 +1,7 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Like;
 import io.monodon.lance.expr.Operator;
 import io.monodon.lance.expr.Ordering;
 import java.util.Collections;
@@ -25,6 +26,7 @@ record Condition(List<String> column, KeyRanges keys) {
             return null;
         }
         Comparator<Object> order = Ordering.of(type);
+        Like.Literals literals = Like.literalsOf(term);
         KeyRanges keys = switch (term) {
             case Expr.Column _ -> KeyRanges.compared(order, Operator.EQUAL, true);
             case Expr.Comparison comparison
@@ -34,7 +36,10 @@ record Condition(List<String> column, KeyRanges keys) {
             when !(negated && in.constants().hasNull()) ->
                 KeyRanges.anyOf(order, in.constants().values());
             case Expr.Call call when call.name().equals("is null") -> KeyRanges.onlyNull(order);
-            default -> null;
+            default ->
+                literals != null && literals.prefix()
+                        ? KeyRanges.startingWith(order, literals.parts().getFirst())
+                        : null;
         };
         return keys == null ? null : new Condition(path, negated ? keys.others() : keys);
     }

@@ -1,11 +1,9 @@
 package io.monodon.lance.index.scalar;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Like;
 import io.monodon.lance.index.Coverage;
-import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -23,7 +21,12 @@ import org.jspecify.annotations.Nullable;
 /// where they are false, so a null never counts as either.
 public final class IndexSearch {
     /// In the order in which a filter prefers them.
-    public static final List<ScalarIndex> KINDS = List.of(new BitmapIndex(), new BTreeIndex(), new LabelListIndex());
+    private static final List<KeyIndex> KEYED = List.of(new BitmapIndex(), new BTreeIndex(), new LabelListIndex());
+
+    private static final NGramIndex NGRAM = new NGramIndex();
+    public static final List<ScalarIndex> KINDS = Stream.of(KEYED, List.of(NGRAM), SkippedRows.KINDS)
+            .<ScalarIndex>flatMap(List::stream)
+            .toList();
 
     /// A scan is quicker than an index that finds more than one row in this many.
     private static final int SELECTIVE_ONE_IN = 8;
@@ -110,7 +113,11 @@ public final class IndexSearch {
         private void addSimple(Expr term, boolean negated) {
             Condition condition = Condition.of(term, negated);
             List<Condition> labels = negated ? List.of() : Condition.ofLabels(term);
-            if (condition != null) {
+            // A prefix is a range of keys, but an n-gram index may be the only one.
+            IndexMatch candidates = negated ? null : candidates(term);
+            if (candidates != null) {
+                others.add(candidates);
+            } else if (condition != null) {
                 byColumn.merge(condition.column(), condition, Condition::and);
             } else if (labels.isEmpty()) {
                 others.add(null);
@@ -120,49 +127,54 @@ public final class IndexSearch {
         }
     }
 
-    private @Nullable IndexMatch find(Condition condition, long most) {
-        IndexedColumn column =
-                IndexedColumn.at(condition.column(), snapshot.schema()).orElse(null);
-        if (column == null) {
-            return null;
-        }
-        for (ScalarIndex kind : KINDS) {
-            Optional<Coverage> coverage = Coverage.best(snapshot, column.field().id(), kind::reads);
-            if (coverage.isPresent()) {
-                return find(kind, coverage.get(), condition.keys(), most);
+    private @Nullable IndexMatch find(Condition condition, long limit) {
+        for (KeyIndex kind : KEYED) {
+            Optional<Coverage> index = kind.on(condition.column(), snapshot);
+            if (index.isPresent()) {
+                return find(
+                        kind,
+                        index.get(),
+                        limit,
+                        (segment, most) -> kind.find(segment, condition.keys(), most, execution));
             }
         }
         return null;
     }
 
-    private @Nullable IndexMatch find(ScalarIndex kind, Coverage coverage, KeyRanges keys, long limit) {
+    /// The rows that hold the trigrams of the text which a term looks for.
+    private @Nullable IndexMatch candidates(Expr term) {
+        Like.Literals literals = Like.literalsOf(term);
+        int[] grams = literals == null ? new int[0] : Trigrams.required(literals.parts());
+        if (literals == null || grams.length == 0) {
+            return null;
+        }
+        return NGRAM.on(literals.column().path(), snapshot)
+                .map(index ->
+                        find(NGRAM, index, selective, (segment, most) -> NGRAM.find(segment, grams, most, execution)))
+                .map(IndexMatch::inexact)
+                .orElse(null);
+    }
+
+    private interface Finder {
+        /// Null when there are more than `most`.
+        long @Nullable [] rowIds(Segment segment, long most);
+    }
+
+    private @Nullable IndexMatch find(ScalarIndex kind, Coverage index, long limit, Finder finder) {
         var found = new ArrayList<long[]>();
-        long most = Math.min(rowsLeft, limit);
-        for (Segment segment : coverage.segments()) {
-            long[] rowIds = rowIds(kind, segment, keys, most);
+        long floor = rowsLeft - Math.min(rowsLeft, limit);
+        for (Segment segment : index.segments()) {
+            long[] rowIds = ScalarIndex.ifReadable(() -> finder.rowIds(segment, rowsLeft - floor));
             if (rowIds == null) {
                 return null;
             }
-            most -= rowIds.length;
             rowsLeft -= rowIds.length;
             found.add(segment.addressesOf(rowIds));
         }
         return new IndexMatch(
                 IndexMatch.occurring(found, 1),
                 true,
-                coverage.uncovered().stream().map(TableFragment::id).collect(Collectors.toSet()),
-                Set.of(coverage.segments().getFirst().name() + " (" + kind.kind() + ")"));
-    }
-
-    private long @Nullable [] rowIds(ScalarIndex kind, Segment segment, KeyRanges keys, long most) {
-        try {
-            return kind.find(segment, keys, most, execution);
-        } catch (MonodonException e) {
-            // Another writer's files may be in a layout that we do not read.
-            if (e.code() == ErrorCode.UNSUPPORTED) {
-                return null;
-            }
-            throw e;
-        }
+                index.uncovered().stream().map(TableFragment::id).collect(Collectors.toSet()),
+                Set.of(kind.label(index)));
     }
 }

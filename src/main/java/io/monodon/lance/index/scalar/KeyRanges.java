@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /// A set of values, in the order that filters use. It is held as the cuts at which membership changes.
 ///
@@ -35,6 +36,19 @@ record KeyRanges(Comparator<Object> order, boolean fromLeast, List<Cut> cuts, bo
         distinct.addAll(values);
         var cuts = new ArrayList<Cut>(2 * distinct.size());
         distinct.forEach(value -> Collections.addAll(cuts, new Cut(value, false), new Cut(value, true)));
+        return new KeyRanges(order, false, cuts, false);
+    }
+
+    static KeyRanges startingWith(Comparator<Object> order, String prefix) {
+        var cuts = new ArrayList<>(List.of(new Cut(prefix, false)));
+        int[] letters = prefix.codePoints().toArray();
+        for (int last = letters.length - 1; last >= 0 && cuts.size() == 1; last--) {
+            if (letters[last] < Character.MAX_CODE_POINT) {
+                letters[last] =
+                        letters[last] + 1 == Character.MIN_SURROGATE ? Character.MAX_SURROGATE + 1 : letters[last] + 1;
+                cuts.add(new Cut(new String(letters, 0, last + 1), false));
+            }
+        }
         return new KeyRanges(order, false, cuts, false);
     }
 
@@ -80,5 +94,27 @@ record KeyRanges(Comparator<Object> order, boolean fromLeast, List<Cut> cuts, bo
 
     int cutsBelow(Object value) {
         return Bisection.firstWhere(0, cuts.size(), cut -> !isBelow(cut, value));
+    }
+
+    /// Whether any value between two may belong. A null bound is no bound.
+    boolean meets(@Nullable Object least, @Nullable Object greatest) {
+        int below = least == null ? 0 : cutsBelow(least);
+        return holdsAfter(below) || below != (greatest == null ? cuts.size() : cutsBelow(greatest));
+    }
+
+    /// The values that belong, or null unless they are single ones.
+    @Nullable
+    List<Object> points() {
+        if (fromLeast || cuts.size() % 2 != 0) {
+            return null;
+        }
+        var points = new ArrayList<Object>();
+        for (int i = 0; i < cuts.size(); i += 2) {
+            if (order.compare(cuts.get(i).value(), cuts.get(i + 1).value()) != 0) {
+                return null;
+            }
+            points.add(cuts.get(i).value());
+        }
+        return points;
     }
 }

@@ -3,54 +3,47 @@ package io.monodon.lance.index.scalar;
 import com.google.protobuf.Any;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.BatchSorter;
 import io.monodon.lance.expr.Ordering;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.file.FileReader;
+import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.apache.arrow.memory.BufferAllocator;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/// A kind of index that finds exactly the rows whose keys lie in a set.
+/// A kind of index that serves filters.
 public abstract class ScalarIndex implements IndexBuilder {
-    static final Field IDS = Field.notNullable("ids", new ArrowType.Int(64, false));
-
     private final IndexKind kind;
     private final String detailsType;
     private final int formatVersion;
 
+    /// @param detailsType the full name of the message by which a manifest marks this kind
     ScalarIndex(IndexKind kind, String detailsType, int formatVersion) {
         this.kind = kind;
         this.detailsType = detailsType;
         this.formatVersion = formatVersion;
     }
-
-    /// The `_rowid`s of a segment's rows with these keys, ascending. Null when they are more than `most`, so that
-    /// a scan is quicker, or when the segment cannot tell.
-    abstract long @Nullable [] find(Segment segment, KeyRanges wanted, long most, Execution execution);
 
     abstract void write(SegmentBuild build);
 
@@ -67,12 +60,8 @@ public abstract class ScalarIndex implements IndexBuilder {
                 && Blobs.described(field).equals(field);
     }
 
-    IndexKind kind() {
-        return kind;
-    }
-
     boolean reads(Segment segment) {
-        return segment.detailsType().equalsIgnoreCase(detailsType)
+        return segment.detailsType().equalsIgnoreCase(detailsType.substring(detailsType.lastIndexOf('.') + 1))
                 && segment.stored().getFormatVersion() <= formatVersion
                 && keyType(segment.column().field()) != null;
     }
@@ -93,50 +82,48 @@ public abstract class ScalarIndex implements IndexBuilder {
     @Override
     public Built build(SegmentBuild build) {
         write(build);
-        return new Built(
-                Any.newBuilder().setTypeUrl("/lance.table." + detailsType).build(), formatVersion);
+        return new Built(Any.newBuilder().setTypeUrl("/" + detailsType).build(), formatVersion);
     }
 
     @Override
     public Optional<IndexRequest> recover(Segment segment) {
         return reads(segment)
-                ? Optional.of(new IndexRequest(segment.name(), segment.column().name(), kind, Map.of()))
+                ? Optional.of(new IndexRequest(segment.name(), segment.column().name(), kind, parameters(segment)))
                 : Optional.empty();
+    }
+
+    /// The options with which a segment was built.
+    Map<String, String> parameters(Segment segment) {
+        return Map.of();
+    }
+
+    /// The best index of this kind on a column.
+    final Optional<Coverage> on(List<String> column, Snapshot snapshot) {
+        return IndexedColumn.at(column, snapshot.schema())
+                .flatMap(found -> Coverage.best(snapshot, found.field().id(), this::reads));
+    }
+
+    /// How a plan names an index.
+    final String label(Coverage index) {
+        return index.segments().getFirst().name() + " (" + kind + ")";
+    }
+
+    /// Null if another writer's files are in a layout that we do not read.
+    static <T> @Nullable T ifReadable(Supplier<@Nullable T> search) {
+        try {
+            return search.get();
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.UNSUPPORTED) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     /// The keys' type as a column of an index file.
     Field keyField(SegmentBuild build, String name) {
         return Field.nullable(
                 name, Objects.requireNonNull(keyType(build.column().field())).getType());
-    }
-
-    /// The keys in a batch of the column, beside the id of each one's row.
-    Batch entries(FieldVector values, long[] rowIds, Field key, BufferAllocator allocator) {
-        return Batches.build(
-                2,
-                rowIds.length,
-                column -> column == 0
-                        ? Vectors.share(values, key, allocator)
-                        : Vectors.integers(IDS, rowIds.length, row -> rowIds[row], allocator));
-    }
-
-    /// Lends batches of keys and row ids, in the order of [#storedOrder]. The sort spills to disk.
-    ///
-    /// @param seen is lent each batch of the column as it is read
-    final void forEachSorted(
-            SegmentBuild build, Field key, BiConsumer<FieldVector, long[]> seen, Consumer<Batch> action) {
-        var keys = List.of(storedOrder(key));
-        var schema = new Schema(List.of(key, IDS));
-        try (var sorter = new BatchSorter(schema, keys, Long.MAX_VALUE, BatchSorter.MEMORY_BYTES, build.execution())) {
-            var read = new AtomicLong();
-            long rows = build.rowCount();
-            build.forEachBatch((values, rowIds) -> {
-                seen.accept(values, rowIds);
-                sorter.add(entries(values, rowIds, key, build.execution().allocator()));
-                build.progress().accept(0.8 * read.addAndGet(rowIds.length) / rows);
-            });
-            Batches.forEach(Batches.stream(schema, sorter::next, () -> {}), action);
-        }
     }
 
     /// Lance puts nulls first and orders floats by their bits: `-0.0` is below `0.0`, and a NaN with the sign bit is
@@ -164,5 +151,12 @@ public abstract class ScalarIndex implements IndexBuilder {
     final FieldVector readKeys(Segment segment, FileReader file, String name, RowRanges rows, Execution execution) {
         Field key = Objects.requireNonNull(keyType(segment.column().field()));
         return read(file, name, key.getType(), rows, execution);
+    }
+
+    /// Takes the size of each batch that is read, where reading them all is this share of the build.
+    static LongConsumer progress(SegmentBuild build, double share) {
+        var read = new AtomicLong();
+        long rows = build.rowCount();
+        return more -> build.progress().accept(share * read.addAndGet(more) / rows);
     }
 }

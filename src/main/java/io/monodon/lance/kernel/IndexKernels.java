@@ -17,4 +17,10 @@ interface IndexKernels {
 
     /// Dot products with rows of unsigned bytes. It may read up to [Codes#PADDING] bytes past a row.
     Scorer byteDots(float[] query);
+
+    /// Turns two runs of `half` items into their sums and their differences. Four must divide `half`.
+    void mixHalves(float[] items, int start, int half);
+
+    /// Two steps of a Hadamard transform, on each four runs of `step` items. Four must divide `step`.
+    void mixQuarters(float[] items, int start, int end, int step);
 }

@@ -48,4 +48,22 @@ final class ScalarIndexKernels implements IndexKernels {
             }
         };
     }
+
+    @Override
+    public void mixHalves(float[] items, int start, int half) {
+        for (int i = start; i < start + half; i++) {
+            float left = items[i];
+            items[i] = left + items[i + half];
+            items[i + half] = left - items[i + half];
+        }
+    }
+
+    @Override
+    public void mixQuarters(float[] items, int start, int end, int step) {
+        for (int block = start; block < end; block += 4 * step) {
+            mixHalves(items, block, step);
+            mixHalves(items, block + 2 * step, step);
+            mixHalves(items, block, 2 * step);
+        }
+    }
 }

@@ -15,6 +15,7 @@ import jdk.incubator.vector.VectorSpecies;
 final class SimdIndexKernels implements IndexKernels {
     private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_PREFERRED;
+    private static final VectorSpecies<Float> FOUR = FloatVector.SPECIES_128;
     private static final int LANES = FLOATS.length();
     private static final int WIDTH = 4 * LANES;
 
@@ -118,5 +119,31 @@ final class SimdIndexKernels implements IndexKernels {
 
     private static FloatVector real(IntVector whole) {
         return (FloatVector) whole.convertShape(VectorOperators.I2F, FLOATS, 0);
+    }
+
+    @Override
+    public void mixHalves(float[] items, int start, int half) {
+        for (int i = start; i < start + half; i += 4) {
+            mix(FloatVector.fromArray(FOUR, items, i), FloatVector.fromArray(FOUR, items, i + half), items, i, half);
+        }
+    }
+
+    @Override
+    public void mixQuarters(float[] items, int start, int end, int step) {
+        for (int block = start; block < end; block += 4 * step) {
+            for (int i = block; i < block + step; i += 4) {
+                FloatVector a = FloatVector.fromArray(FOUR, items, i);
+                FloatVector b = FloatVector.fromArray(FOUR, items, i + step);
+                FloatVector c = FloatVector.fromArray(FOUR, items, i + 2 * step);
+                FloatVector d = FloatVector.fromArray(FOUR, items, i + 3 * step);
+                mix(a.add(b), c.add(d), items, i, 2 * step);
+                mix(a.sub(b), c.sub(d), items, i + step, 2 * step);
+            }
+        }
+    }
+
+    private static void mix(FloatVector left, FloatVector right, float[] items, int at, int gap) {
+        left.add(right).intoArray(items, at);
+        left.sub(right).intoArray(items, at + gap);
     }
 }

@@ -34,4 +34,25 @@ class IndexKernelsTest {
             assertThat((double) out[0]).isCloseTo(dot, within(0.1));
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 16, 32, 64, 512})
+    void hadamardTransformsAsItsMatrixDoes(int length) {
+        var random = new Random(length);
+        var items = new float[3 + length];
+        IntStream.range(0, items.length).forEach(i -> items[i] = random.nextInt(100));
+        float[] expected = items.clone();
+        for (int row = 0; row < length; row++) {
+            expected[3 + row] = 0;
+            for (int i = 0; i < length; i++) {
+                expected[3 + row] += items[3 + i] * (1 - 2 * (Integer.bitCount(row & i) % 2));
+            }
+        }
+        Hadamard.transform(items, 3, length);
+        assertThat(items).isEqualTo(expected);
+
+        IndexKernels.BEST.mixQuarters(items, 3, 3 + length / 16 * 16, 4);
+        new ScalarIndexKernels().mixQuarters(expected, 3, 3 + length / 16 * 16, 4);
+        assertThat(items).isEqualTo(expected);
+    }
 }

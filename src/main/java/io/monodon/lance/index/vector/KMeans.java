@@ -8,9 +8,12 @@ import java.util.Random;
 
 /// Lloyd's algorithm, on points that lie one after another in an array.
 final class KMeans {
-    private static final int TASK_POINTS = 512;
+    private static final int TASK_POINTS = 128;
     /// Training ends once fewer than this share of the points change cluster.
     private static final double SETTLED = 0.02;
+
+    /// A round has at least so many points for each centroid, if there are that many.
+    private static final int LEAST_POINTS = 12;
 
     private KMeans() {}
 
@@ -19,8 +22,7 @@ final class KMeans {
     ///
     /// @param parallel whether to use all cores, which a task that is one of many should not
     static float[][] train(
-            float[] points, int dimension, int k, int rounds, boolean parallel, Cancellation cancellation) {
-        int count = points.length / dimension;
+            float[] points, int count, int dimension, int k, int rounds, boolean parallel, Cancellation cancellation) {
         var centroids = new float[k][dimension];
         for (int i = 0; i < k && count > 0; i++) {
             System.arraycopy(points, i % count * dimension, centroids[i], 0, dimension);
@@ -31,21 +33,24 @@ final class KMeans {
         for (int round = 0; round < rounds && count > k && moved > SETTLED * count; round++) {
             cancellation.check();
             Panel panel = Panel.centered(centroids);
+            // Early rounds move the centroids far, and a part of the points shows the way as well as all do.
+            int share = count >> Math.max(0, (Math.min(rounds, 8) - round) / 3);
+            int used = Math.clamp((long) LEAST_POINTS * k, share, count);
             int[] clusters = parallel
-                    ? assign(panel, points, dimension, cancellation)
-                    : panel.nearest(points, 0, dimension, count);
-            moved = 0;
-            for (int i = 0; i < count; i++) {
+                    ? assign(panel, points, used, dimension, cancellation)
+                    : panel.nearest(points, 0, dimension, used);
+            moved = count - used;
+            for (int i = 0; i < used; i++) {
                 moved += clusters[i] == before[i] ? 0 : 1;
+                before[i] = clusters[i];
             }
-            before = clusters;
             centroids = means(points, dimension, k, clusters, new Random(round));
         }
         return centroids;
     }
 
-    static int[] assign(Panel panel, float[] points, int dimension, Cancellation cancellation) {
-        var clusters = new int[points.length / dimension];
+    static int[] assign(Panel panel, float[] points, int count, int dimension, Cancellation cancellation) {
+        var clusters = new int[count];
         Workers.forEach(Math.ceilDiv(clusters.length, TASK_POINTS), task -> {
             cancellation.check();
             int first = task * TASK_POINTS;

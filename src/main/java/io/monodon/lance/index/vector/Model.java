@@ -27,22 +27,23 @@ final class Model {
         packed = CodedRows.vectors(CodeColumn.toBytes(items), Float.BYTES * space.dimension());
     }
 
-    static Model train(Settings settings, int partitions, Points sample, Cancellation cancellation) {
+    /// Trains on the first `count` points of the sample.
+    static Model train(Settings settings, int partitions, float[] sample, int count, Cancellation cancellation) {
         Space space = settings.space();
-        float[] some = sample.slice(0, (int) Math.min(
-                        sample.count(), Math.max(LEAST_SAMPLE, (long) partitions * Math.max(2, settings.sampleRate()))))
-                .items();
-        float[][] centroids =
-                space.rounded(KMeans.train(some, space.dimension(), partitions, settings.rounds(), true, cancellation));
+        int some =
+                (int) Math.min(count, Math.max(LEAST_SAMPLE, (long) partitions * Math.max(2, settings.sampleRate())));
+        float[][] centroids = space.rounded(
+                KMeans.train(sample, some, space.dimension(), partitions, settings.rounds(), true, cancellation));
         Quantizer quantizer = switch (Settings.Coding.of(settings.kind())) {
             case FLAT -> new FlatQuantizer(space);
-            case SQ -> ScalarQuantizer.train(space, sample.items());
+            case SQ -> ScalarQuantizer.train(space, sample);
             case PQ ->
                 ProductQuantizer.train(
                         space,
                         settings.bits(),
                         settings.parts(),
-                        sample.items(),
+                        sample,
+                        count,
                         centroids,
                         settings.rounds(),
                         cancellation);

@@ -42,8 +42,10 @@ record Points(float[] items, long[] rowIds) {
     static Points sample(SegmentBuild build, Space space, long vectors, int wanted, Random random) {
         long perRow = Math.max(1, vectors / Math.max(1, build.rowCount()));
         int step = (int) Math.max(1, READ_BYTES / Float.BYTES / space.dimension() / perRow);
+        // A few more than wanted are drawn, since a sample that falls short is copied.
+        double ample = wanted + 4 * Math.sqrt(wanted);
         // A row's vectors are alike, so multivectors are drawn from more rows than it takes to have enough.
-        for (double share = (double) wanted * Math.min(8, perRow) / Math.max(1, vectors); ; share *= 4) {
+        for (double share = ample * Math.min(8, perRow) / Math.max(1, vectors); ; share *= 4) {
             var reservoir = new Reservoir(space.dimension(), wanted, random);
             for (TableFragment fragment : build.fragments()) {
                 draw(build, fragment, space, Math.min(1, share), step, reservoir);

@@ -62,23 +62,19 @@ final class ProductQuantizer implements Quantizer {
             int bits,
             int parts,
             float[] sample,
+            int sampled,
             float[][] centroids,
             int rounds,
             Cancellation cancellation) {
         int dimension = space.length();
         int length = dimension / parts;
-        int count = Math.min(sample.length / dimension, Math.max(4096, SAMPLE_PER_WORD << bits));
-        float[] some = Arrays.copyOf(sample, count * dimension);
-        int[] nearest = KMeans.assign(Panel.centered(centroids), some, dimension, cancellation);
-        float[] points = residuals(
-                space, some, Arrays.stream(nearest).mapToObj(i -> centroids[i]).toArray(float[][]::new));
+        int count = Math.min(sampled, Math.max(4096, SAMPLE_PER_WORD << bits));
+        int[] nearest = KMeans.assign(Panel.centered(centroids), sample, count, dimension, cancellation);
+        float[][] homes = Arrays.stream(nearest).mapToObj(i -> centroids[i]).toArray(float[][]::new);
         var words = new float[parts << bits][];
         Workers.forEach(parts, part -> {
-            var pieces = new float[count * length];
-            for (int point = 0; point < count; point++) {
-                System.arraycopy(points, point * dimension + part * length, pieces, point * length, length);
-            }
-            float[][] book = space.rounded(KMeans.train(pieces, length, 1 << bits, rounds, false, cancellation));
+            float[] pieces = residuals(space, sample, homes, part * length, length);
+            float[][] book = space.rounded(KMeans.train(pieces, count, length, 1 << bits, rounds, false, cancellation));
             System.arraycopy(book, 0, words, part << bits, book.length);
         });
         return new ProductQuantizer(space, bits, words, true);
@@ -105,12 +101,15 @@ final class ProductQuantizer implements Quantizer {
                         space, bits, words, json.path("transposed").asBoolean()));
     }
 
-    private static float[] residuals(Space space, float[] points, float[][] centroids) {
-        float[] residuals = points.clone();
-        for (int point = 0; point < centroids.length && space.inner() == Metric.L2; point++) {
+    /// So many items of each point from `start` on, less those of its centroid.
+    private static float[] residuals(Space space, float[] points, float[][] centroids, int start, int length) {
+        var residuals = new float[centroids.length * length];
+        float weight = space.inner() == Metric.L2 ? 1 : 0;
+        for (int point = 0; point < centroids.length; point++) {
             float[] centroid = centroids[point];
-            for (int i = 0; i < centroid.length; i++) {
-                residuals[point * centroid.length + i] -= centroid[i];
+            for (int i = 0; i < length; i++) {
+                residuals[point * length + i] =
+                        points[point * centroid.length + start + i] - weight * centroid[start + i];
             }
         }
         return residuals;
@@ -123,7 +122,7 @@ final class ProductQuantizer implements Quantizer {
 
     @Override
     public byte[][] encode(float[] points, float[][] centroids) {
-        float[] residuals = residuals(space, points, centroids);
+        float[] residuals = residuals(space, points, centroids, 0, space.length());
         var codes = new byte[centroids.length * width];
         for (int part = 0; part < parts; part++) {
             int[] nearest = panels[part].nearest(residuals, part * partLength, space.length(), centroids.length);

@@ -16,18 +16,31 @@ final class RabitLayout {
         int rows = from.length / width;
         int blocked = rows - rows % BLOCK_ROWS;
         for (int row = 0; row < rows; row++) {
-            for (int half = 0; half < 2 * width; half++) {
-                int plain = 2 * row * width + half;
-                int stored = row < blocked
-                        ? 2 * ((row - row % BLOCK_ROWS) * width + 16 * half + 2 * (row % 8) + row / 8 % 2)
-                                + row / 16 % 2
-                        : 2 * (blocked * width + half / 2 * (rows - blocked) + row - blocked) + half % 2;
-                int source = toFile ? plain : stored;
-                int target = toFile ? stored : plain;
-                to[target >> 1] |= (byte) ((from[source >> 1] >> (4 * (source & 1)) & 0xF) << (4 * (target & 1)));
+            boolean inBlock = row < blocked;
+            // These count half bytes.
+            int stored = inBlock
+                    ? 2 * ((row - row % BLOCK_ROWS) * width + 2 * (row % 8) + row / 8 % 2) + row / 16 % 2
+                    : 2 * (blocked * width + row - blocked);
+            int toHigh = inBlock ? BLOCK_ROWS : 1;
+            int toNext = 2 * (inBlock ? BLOCK_ROWS : rows - blocked);
+            for (int plain = row * width; plain < (row + 1) * width; plain++, stored += toNext) {
+                if (toFile) {
+                    putHalf(to, stored, from[plain]);
+                    putHalf(to, stored + toHigh, from[plain] >> 4);
+                } else {
+                    to[plain] = (byte) (half(from, stored) | half(from, stored + toHigh) << 4);
+                }
             }
         }
         return to;
+    }
+
+    private static int half(byte[] bytes, int at) {
+        return bytes[at >> 1] >> (4 * (at & 1)) & 0xF;
+    }
+
+    private static void putHalf(byte[] bytes, int at, int value) {
+        bytes[at >> 1] |= (byte) ((value & 0xF) << (4 * (at & 1)));
     }
 
     static int extraBytes(int dimension, int bits) {

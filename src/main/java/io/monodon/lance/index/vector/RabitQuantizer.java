@@ -9,8 +9,6 @@ import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.Scorer;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -76,17 +74,23 @@ record RabitQuantizer(Space space, Rotation rotation, int extraBits, boolean raw
                 .toArray(byte[][]::new);
         int[] places = RabitLayout.extraPlaces(dimension, extraBits);
         int extraWidth = RabitLayout.extraBytes(dimension, extraBits);
-        var rotated = new IdentityHashMap<float[], float[]>();
+        var residual = new float[dimension];
         var levels = new int[dimension];
         for (int row = 0; row < centroids.length; row++) {
-            float[] center = rotated.computeIfAbsent(centroids[row], rotation::apply);
-            float[] residual = rotation.apply(Arrays.copyOfRange(points, row * dimension, (row + 1) * dimension));
+            float[] center = rotation.ofCentroid(centroids[row]);
+            System.arraycopy(points, row * dimension, residual, 0, dimension);
+            rotation.applyInPlace(residual);
             float squares = 0;
-            for (int i = 0; i < dimension; i++) {
-                residual[i] -= center[i];
-                squares += residual[i] * residual[i];
-                levels[i] = ~Float.floatToRawIntBits(residual[i]) >>> 31;
-                columns[0][row * signBytes() + (i >> 3)] |= (byte) (levels[i] << (i & 7));
+            for (int at = 0; at < signBytes(); at++) {
+                int signs = 0;
+                for (int bit = 0; bit < Byte.SIZE; bit++) {
+                    int i = at * Byte.SIZE + bit;
+                    residual[i] -= center[i];
+                    squares += residual[i] * residual[i];
+                    levels[i] = ~Float.floatToRawIntBits(residual[i]) >>> 31;
+                    signs |= levels[i] << bit;
+                }
+                columns[0][row * signBytes() + at] = (byte) signs;
             }
             double along = putFactors(residual, center, squares, levels, 0.5f, columns[1], columns[2], row);
             double spread =

@@ -1,49 +1,63 @@
 package io.monodon.lance.index.vector;
 
-/// Lance's fast random rotation: four rounds of sign flips and Hadamard mixing.
-///
-/// @param signs for each round, a bit an item
-record Rotation(byte[] signs) {
+import io.monodon.lance.kernel.Hadamard;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/// Lance's fast random rotation: four rounds of sign flips and Hadamard mixing. A length that is no power of two is
+/// mixed at its start and at its end in turn, and then half with half.
+final class Rotation {
     static final int ROUNDS = 4;
 
-    /// A length that is no power of two is mixed at its start and at its end in turn, and then half with half.
-    float[] apply(float[] vector) {
-        float[] items = vector.clone();
-        int mixed = Integer.highestOneBit(items.length);
-        float scale = (float) (1 / Math.sqrt(mixed));
+    private final byte[] signs;
+    private final int mixed;
+    /// For each round, each item's sign times what keeps the vector's length.
+    private final float[][] factors;
+
+    private final Map<float[], float[]> centroids = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    /// @param signs for each round, a bit an item
+    Rotation(byte[] signs) {
+        this.signs = signs;
+        int length = signs.length * Byte.SIZE / ROUNDS;
+        mixed = Integer.highestOneBit(length);
+        factors = new float[ROUNDS][length];
         for (int round = 0; round < ROUNDS; round++) {
-            int first = round * items.length / Byte.SIZE;
-            for (int i = 0; i < items.length; i++) {
-                items[i] = Float.intBitsToFloat(
-                        Float.floatToRawIntBits(items[i]) ^ signs[first + (i >> 3)] >> (i & 7) << 31);
-            }
-            int start = round % 2 * (items.length - mixed);
-            for (int half = 1; half < mixed; half *= 2) {
-                for (int block = start; block < start + mixed; block += 2 * half) {
-                    mix(items, block, half);
-                }
-            }
-            multiply(items, start, start + mixed, scale);
-            if (mixed < items.length) {
-                mix(items, 0, items.length / 2);
+            int start = round % 2 * (length - mixed);
+            for (int i = 0; i < length; i++) {
+                int bit = round * length + i;
+                int growth = (i >= start && i < start + mixed ? mixed : 1) * (mixed < length ? 2 : 1);
+                factors[round][i] = (float) ((1 - 2 * (signs[bit >> 3] >> (bit & 7) & 1)) / Math.sqrt(growth));
             }
         }
-        multiply(items, 0, items.length, mixed < items.length ? 0.25f : 1);
+    }
+
+    byte[] signs() {
+        return signs;
+    }
+
+    float[] apply(float[] vector) {
+        float[] items = vector.clone();
+        applyInPlace(items);
         return items;
     }
 
-    private static void mix(float[] items, int start, int half) {
-        for (int i = start; i < start + half; i++) {
-            float left = items[i];
-            float right = items[i + half];
-            items[i] = left + right;
-            items[i + half] = left - right;
-        }
+    /// Many rows share a centroid, so its rotation is kept under the model's own array.
+    float[] ofCentroid(float[] centroid) {
+        return centroids.computeIfAbsent(centroid, this::apply);
     }
 
-    private static void multiply(float[] items, int from, int to, float factor) {
-        for (int i = from; i < to; i++) {
-            items[i] *= factor;
+    void applyInPlace(float[] items) {
+        for (int round = 0; round < ROUNDS; round++) {
+            float[] factor = factors[round];
+            for (int i = 0; i < items.length; i++) {
+                items[i] *= factor[i];
+            }
+            Hadamard.transform(items, round % 2 * (items.length - mixed), mixed);
+            if (mixed < items.length) {
+                Hadamard.mixHalves(items, 0, items.length / 2);
+            }
         }
     }
 }

@@ -55,9 +55,14 @@ final class SegmentWriter {
         // The queries come last and are not trained on, unless rows are scarce: a model flatters its own sample.
         int others = Math.max(0, sample.count() - Calibrator.QUERIES);
         model = shared.orElseGet(() -> {
-            Points training = others < 8 * Calibrator.QUERIES ? sample : sample.slice(0, others);
-            int partitions = Math.clamp(training.count(), 1, settings.partitionsFor(rows));
-            return Model.train(settings, partitions, training, build.execution().cancellation());
+            int training = others < 8 * Calibrator.QUERIES ? sample.count() : others;
+            int partitions = Math.clamp(training, 1, settings.partitionsFor(rows));
+            return Model.train(
+                    settings,
+                    partitions,
+                    sample.items(),
+                    training,
+                    build.execution().cancellation());
         });
         columns = VectorIndex.columnsOf(model);
         calibrator = new Calibrator(model, graph, sample.slice(others, sample.count()));

@@ -38,8 +38,9 @@ record Settings(
     static final String LINKS = "m";
     static final String BUILD_WIDTH = "ef_construction";
 
-    /// The sample takes at most this much memory, and a graph's partition by default half of it.
-    private static final int SAMPLE_BYTES = 128 << 20;
+    /// The sample takes at most this much heap, and a graph's partition by default half of it.
+    private static final int SAMPLE_BYTES =
+            (int) Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8);
     private static final int MAX_LENGTH = 65_536;
 
     /// How a kind of index stores its rows.
@@ -90,7 +91,7 @@ record Settings(
                 bits,
                 parts,
                 request.findNumber(LINKS, 2, 256).orElse(20),
-                buildWidth == 300 ? 100 : buildWidth,
+                buildWidth == 300 ? 64 : buildWidth,
                 sampleRate == 256 ? 48 : sampleRate,
                 rounds == 50 ? 8 : rounds);
     }
@@ -144,15 +145,23 @@ record Settings(
     int partitionsFor(long rows) {
         long usual = hasGraph(kind)
                 ? Math.ceilDiv(rows, Math.min(1 << 20, largestSample() / 2))
-                : Math.min(Math.min((long) Math.sqrt((double) rows), rows / 256), largestSample() / 16);
+                : Math.min(
+                        Math.min((long) Math.sqrt(rows / (hasShortCodes() ? 4.0 : 1.0)), rows / 256),
+                        largestSample() / 16);
         long wanted = partitions.isPresent()
                 ? partitions.getAsInt()
                 : partitionRows.isPresent() ? rows / partitionRows.getAsInt() : usual;
         return Math.clamp(Math.min(wanted, rows), 1, largestSample() / 2);
     }
 
+    /// Short codes are scanned so fast that half the partitions cost a search little, and save half the build.
+    private boolean hasShortCodes() {
+        return kind == IndexKind.IVF_PQ || (kind == IndexKind.IVF_RQ && bits == 1);
+    }
+
     int sampleFor(long rows) {
+        int least = Coding.of(kind) == Coding.PQ ? 16_384 : 4096;
         return (int)
-                Math.min(Math.min(rows, largestSample()), Math.max(16_384, (long) sampleRate * partitionsFor(rows)));
+                Math.min(Math.min(rows, largestSample()), Math.max(least, (long) sampleRate * partitionsFor(rows)));
     }
 }

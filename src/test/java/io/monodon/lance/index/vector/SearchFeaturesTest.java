@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ class SearchFeaturesTest {
     @ParameterizedTest
     @MethodSource("kindsAndItems")
     void batchesGiveAnExactSearchsRows(IndexKind kind, Element element, Metric metric, @TempDir Path folder) {
-        List<float[]> queries = List.of(VectorTable.clustered(30, 24, element, 1));
+        List<float[]> queries = List.of(VectorTable.clustered(100, 24, element, 1));
         try (var table = new VectorTable(
                 folder, element, true, VectorTable.clustered(4000, 24, element, 2), memory.execution())) {
             table.index(kind, Map.of("distance_type", metric.label()));
@@ -64,9 +65,9 @@ class SearchFeaturesTest {
                     .map(row -> (Float) row.getLast())
                     .sorted()
                     .toList()
-                    .get(150);
+                    .get(500);
             for (SearchOptions options : List.of(SearchOptions.DEFAULT, REFINED)) {
-                assertThat(table.analyze(query.apply(plain, options))).contains(kind.name(), "queries=30");
+                assertThat(table.analyze(query.apply(plain, options))).contains(kind.name(), "queries=100");
                 for (Case some : List.of(
                         plain,
                         new Case("id % 2 = 0", true, null, null),
@@ -82,7 +83,10 @@ class SearchFeaturesTest {
                             .allSatisfy(row -> assertThat((Float) row.getLast())
                                     .isGreaterThanOrEqualTo(Objects.requireNonNullElse(some.lower, -Float.MAX_VALUE))
                                     .isLessThan(Objects.requireNonNullElse(some.upper, Float.MAX_VALUE)));
-                    assertThat((double) found.stream().filter(exact::contains).count() / exact.size())
+                    assertThat((double) found.stream()
+                                            .filter(Set.copyOf(exact)::contains)
+                                            .count()
+                                    / exact.size())
                             .as("%s with %s", some, options)
                             .isGreaterThanOrEqualTo(0.95);
                 }

@@ -1,9 +1,13 @@
 // Times one piece of work on two sides, in turns, and checks that they answer alike.
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, machine, tmpdir } from "node:os";
+import * as lancedb from "@lancedb/lancedb";
+import { startServer } from "./server.mjs";
 
 const ROUNDS = 5;
 
-function median(values) {
+export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
@@ -41,6 +45,27 @@ export async function compare({ name, sides, calls, work, answer }) {
       millis.embedded.push(...theirs.map((result) => result.millis));
     }
   }
-  const [ours, theirs] = [median(millis.monodon), median(millis.embedded)];
+  printRow(name, median(millis.monodon), median(millis.embedded));
+}
+
+export function printRow(name, ours, theirs) {
   console.log(`| ${name} | ${ours.toFixed(2)} | ${theirs.toFixed(2)} | ${(theirs / ours).toFixed(1)}x |`);
+}
+
+/** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both to `run`. */
+export async function withSides(prepare, run) {
+  const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
+  const server = await startServer(`${folder}/server`);
+  try {
+    const sides = {
+      monodon: await prepare(await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key })),
+      embedded: await prepare(await lancedb.connect(`${folder}/embedded`)),
+    };
+    console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
+    console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
+    await run(sides);
+  } finally {
+    await server.stop();
+    rmSync(folder, { recursive: true });
+  }
 }

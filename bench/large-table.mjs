@@ -1,19 +1,27 @@
-// Streams a 10 GB table into a server with a 1 GiB memory budget and a 256 MiB heap, and back out. Linux only.
+// Streams a large table into a server with a 1 GiB memory budget and a 256 MiB heap, streams it back out, and indexes
+// it. Linux only.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
+import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { setTimeout } from "node:timers/promises";
 import * as arrow from "apache-arrow";
 import { startServer } from "./server.mjs";
 
+const [GIGABYTES = 10, ...kinds] = process.argv.slice(2);
 const DIMENSIONS = 768;
 const BATCH_ROWS = 2048;
-const BATCHES = Math.ceil(10e9 / (BATCH_ROWS * DIMENSIONS * 4));
+const BATCHES = Math.ceil((GIGABYTES * 1e9) / (BATCH_ROWS * DIMENSIONS * 4));
 const END_MARKER_BYTES = 8;
 
-const floats = Float32Array.from({ length: BATCH_ROWS * DIMENSIONS }, Math.random);
+const centers = Float32Array.from({ length: BATCH_ROWS * DIMENSIONS }, Math.random);
+const noise = Float32Array.from({ length: centers.length + BATCHES }, () => Math.random() / 2);
+/** Each place in a batch is a cluster, and no two rows are equal. */
+const item = (batch, at) => Math.fround(centers[at] + noise[batch + at]);
+const floats = new Float32Array(centers.length);
 const type = new arrow.FixedSizeList(DIMENSIONS, new arrow.Field("item", new arrow.Float32(), true));
 const child = arrow.makeData({ type: new arrow.Float32(), data: floats });
 const vector = arrow.makeVector(arrow.makeData({ type, length: BATCH_ROWS, child }));
@@ -21,6 +29,7 @@ const vector = arrow.makeVector(arrow.makeData({ type, length: BATCH_ROWS, child
 /** One Arrow stream, made of the batch messages of many short ones. */
 function* upload() {
   for (let batch = 0; batch < BATCHES; batch++) {
+    for (let at = 0; at < floats.length; at++) floats[at] = item(batch, at);
     const id = arrow.makeVector(Int32Array.from({ length: BATCH_ROWS }, (_, row) => batch * BATCH_ROWS + row));
     const bytes = arrow.tableToIPC(new arrow.Table({ id, vector }), "stream");
     const schemaBytes = 8 + new DataView(bytes.buffer, bytes.byteOffset).getInt32(4, true);
@@ -40,10 +49,31 @@ async function scan(server) {
   let rows = 0;
   for await (const batch of await arrow.RecordBatchReader.from(await post(server, "query", ["{}"]))) {
     assert.equal(batch.getChild("id").get(0), rows);
-    assert.equal(batch.getChild("vector").get(0).get(0), floats[(rows % BATCH_ROWS) * DIMENSIONS]);
+    assert.equal(
+      batch.getChild("vector").get(0).get(0),
+      item(Math.floor(rows / BATCH_ROWS), (rows % BATCH_ROWS) * DIMENSIONS),
+    );
     rows += batch.numRows;
   }
   assert.equal(rows, BATCHES * BATCH_ROWS);
+}
+
+async function index(server, kind) {
+  (await post(server, "create_index", [JSON.stringify({ column: "vector", index_type: kind })])).resume();
+  const deadline = Date.now() + GIGABYTES * 600_000;
+  for (; Date.now() < deadline; await setTimeout(200)) {
+    const stats = await json(await post(server, "index/vector_idx/stats", ["{}"]));
+    if (stats.num_unindexed_rows === 0) return;
+  }
+  assert.fail("The build did not end");
+}
+
+async function search(server) {
+  for (let row = 0; row < 100; row++) {
+    const query = { vector: Array.from({ length: DIMENSIONS }, (_, i) => item(0, row * DIMENSIONS + i)), k: 10 };
+    const found = await arrow.tableFromIPC(await post(server, "query", [JSON.stringify(query)]));
+    assert.equal(found.getChild("id").get(0), row);
+  }
 }
 
 async function measure(name, server, work) {
@@ -59,8 +89,12 @@ async function measure(name, server, work) {
 const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
 const server = await startServer(folder, { MONODON_MEMORY: "1G", JAVA_OPTS: "-Xmx256m" });
 try {
-  await measure("write 10 GB", server, async () => (await post(server, "create", upload())).resume());
-  await measure("scan 10 GB", server, () => scan(server));
+  await measure(`write ${GIGABYTES} GB`, server, async () => (await post(server, "create", upload())).resume());
+  await measure(`scan ${GIGABYTES} GB`, server, () => scan(server));
+  for (const kind of kinds) {
+    await measure(`build ${kind}`, server, () => index(server, kind));
+    await measure(`100 searches of ${kind}`, server, () => search(server));
+  }
 } finally {
   await server.stop();
   rmSync(folder, { recursive: true });

@@ -1,10 +1,6 @@
 // The LanceDB SDK over db:// against the same SDK embedded, on Fashion-MNIST. Run it through bench/run.
-import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, machine, tmpdir } from "node:os";
-import * as lancedb from "@lancedb/lancedb";
 import { loadImages, readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
-import { compare } from "./compare.mjs";
-import { startServer } from "./server.mjs";
+import { compare, withSides } from "./compare.mjs";
 
 const train = readImages("train");
 const queries = readImages("t10k");
@@ -92,20 +88,9 @@ async function prepare(db) {
   return { db, log, images: await loadImages(db, "images", train) };
 }
 
-const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
-const server = await startServer(`${folder}/server`);
-try {
-  const sides = {
-    monodon: await prepare(await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key })),
-    embedded: await prepare(await lancedb.connect(`${folder}/embedded`)),
-  };
-  console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
-  console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
+await withSides(prepare, async (sides) => {
   const wanted = process.argv.slice(2);
   for (const each of cases.filter(({ name }) => wanted.length === 0 || wanted.some((word) => name.includes(word)))) {
     await compare({ ...each, sides });
   }
-} finally {
-  await server.stop();
-  rmSync(folder, { recursive: true });
-}
+});

@@ -26,11 +26,12 @@ CREATE TABLE replica (
 );
 
 -- Whatever moves a table's head asks for its maintenance in the same transaction, so no kind of commit can forget to.
--- Iceberg tables are maintained only under a policy.
+-- Iceberg tables are maintained only under a policy, and less often, since planning reads all their manifests.
 CREATE FUNCTION ask_for_maintenance() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO job (entry_id, kind, subject, spec, caller, due)
-    SELECT NEW.id, 'maintain', 'optimize', '{"routine": "optimize"}', 'system', now() + interval '10 seconds'
+    SELECT NEW.id, 'maintain', 'optimize', '{"routine": "optimize"}', 'system',
+        now() + CASE NEW.kind WHEN 'LANCE_TABLE' THEN interval '10 seconds' ELSE interval '1 minute' END
     WHERE NEW.kind = 'LANCE_TABLE' OR EXISTS (SELECT FROM maintenance_policy)
     ON CONFLICT (entry_id, kind, subject) WHERE state = 'QUEUED' DO NOTHING;
     RETURN NULL;

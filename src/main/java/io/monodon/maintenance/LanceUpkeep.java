@@ -1,6 +1,7 @@
 package io.monodon.maintenance;
 
 import io.monodon.access.Permit;
+import io.monodon.base.Cancellation;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
 import io.monodon.lance.dataset.Cleanup;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /// The steps of maintenance on a Lance table, on each of its branches.
 @Singleton
-final class LanceUpkeep {
+final class LanceUpkeep implements FormatUpkeep {
     /// How long after its last commit a table counts as no longer written to.
     private static final Duration QUIET = Duration.ofSeconds(5);
 
@@ -50,8 +51,13 @@ final class LanceUpkeep {
                 .isPresent();
     }
 
-    /// `steps` are all those of the pass.
-    void run(Step step, List<Step> steps, Pass pass, Progress progress, Counts counts) {
+    @Override
+    public void sweep(Permit permit, Cancellation cancellation) {
+        cleanup.sweep(permit, cancellation, new Counts());
+    }
+
+    @Override
+    public void run(Step step, List<Step> steps, Pass pass, Progress progress, Counts counts) {
         Dataset main = tables.open(pass.permit(), null).dataset();
         if (main.commits().latest().isEmpty()) {
             return;

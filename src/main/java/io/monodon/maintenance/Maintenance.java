@@ -34,7 +34,7 @@ public final class Maintenance implements JobHandler {
     private final Policies policies;
     private final Documents documents;
     private final LanceUpkeep lance;
-    private final LanceCleanup cleanup;
+    private final IcebergUpkeep iceberg;
 
     Maintenance(
             Gatekeeper gatekeeper,
@@ -42,13 +42,13 @@ public final class Maintenance implements JobHandler {
             Policies policies,
             Documents documents,
             LanceUpkeep lance,
-            LanceCleanup cleanup) {
-        this.cleanup = cleanup;
+            IcebergUpkeep iceberg) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.policies = policies;
         this.documents = documents;
         this.lance = lance;
+        this.iceberg = iceberg;
     }
 
     /// How one step ended.
@@ -114,7 +114,7 @@ public final class Maintenance implements JobHandler {
         Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
         Order order = documents.read(job.spec(), Order.class);
         if (order.routine() == Routine.SWEEP) {
-            cleanup.sweep(permit, execution.cancellation(), new Counts());
+            upkeepOf(permit).sweep(permit, execution.cancellation());
             return;
         }
         Policy set = Objects.requireNonNullElse(order.policy(), Policy.NONE).over(policies.inherited(permit));
@@ -131,6 +131,10 @@ public final class Maintenance implements JobHandler {
             queue.suggest(Routine.CLEANUP.key(job.entryId()), Routine.CLEANUP.spec(), keep.plus(SOONEST_CLEANUP));
         }
         run(pass, steps);
+    }
+
+    private FormatUpkeep upkeepOf(Permit permit) {
+        return permit.entry().kind() == Kind.LANCE_TABLE ? lance : iceberg;
     }
 
     private static boolean isWanted(Step step, Pass pass) {
@@ -151,7 +155,8 @@ public final class Maintenance implements JobHandler {
             var counts = new Counts();
             String error = null;
             try {
-                lance.run(step, steps, pass, Progress.of(pass.claim()).part(i, steps.size()), counts);
+                upkeepOf(pass.permit())
+                        .run(step, steps, pass, Progress.of(pass.claim()).part(i, steps.size()), counts);
             } catch (RuntimeException e) {
                 pass.execution().cancellation().checkNow();
                 Job.Failure failure = Job.Failure.of(pass.claim().job(), e);

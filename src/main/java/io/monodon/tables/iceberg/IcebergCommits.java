@@ -68,16 +68,27 @@ public final class IcebergCommits {
         List<Name> names = requests.keySet().stream()
                 .sorted(Comparator.comparing(name -> String.join("\0", name.parts())))
                 .toList();
+        List<Supplier<Draft>> parts = names.stream()
+                .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
+                .toList();
+        return inTurn(names, () -> untilNoConflict(() -> commit(parts)));
+    }
+
+    /// Does work while no other commit of this server to these names does.
+    <T> T inTurn(List<Name> names, Supplier<T> work) {
         List<ReentrantLock> turns = names.stream().map(queues::get).toList();
         turns.forEach(ReentrantLock::lock);
         try {
-            List<Supplier<Draft>> parts = names.stream()
-                    .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
-                    .toList();
-            return untilNoConflict(() -> commit(parts));
+            return work.get();
         } finally {
             turns.forEach(ReentrantLock::unlock);
         }
+    }
+
+    /// Replaces the metadata that the permit saw, or fails with `CONFLICT`.
+    void replace(Permit permit, TableMetadata next) {
+        commit(List.of(
+                () -> drafts.update(permit, files.current(permit, Kind.ICEBERG_TABLE), new Document.OfTable(next))));
     }
 
     /// Repeats an attempt for as long as it only loses races.

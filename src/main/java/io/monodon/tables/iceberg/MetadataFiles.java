@@ -100,6 +100,13 @@ final class MetadataFiles {
         return ((Document.OfTable) current(permit, Kind.ICEBERG_TABLE).document()).metadata();
     }
 
+    /// A copy of the current metadata, for reading manifests with: its snapshots keep every list that they read.
+    TableMetadata readTable(Permit permit) {
+        String location = requireNonNull(permit.entry(Kind.ICEBERG_TABLE).metadataLocation());
+        return ((Document.OfTable) read(permit, Kind.ICEBERG_TABLE, location, List.of(locations.open(permit))))
+                .metadata();
+    }
+
     /// Reads a file anew.
     Document read(Permit permit, Kind kind, String location, List<ObjectStore> owned) {
         byte[] bytes = new TableFiles(locations, permit, owned).read(location);

@@ -1,7 +1,5 @@
 package io.monodon.tables.iceberg;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -59,9 +57,7 @@ public final class ScanPlans {
         Permit permit = gatekeeper.admit(caller, Action.READ, name);
         Entry entry = permit.entry(Kind.ICEBERG_TABLE);
         List<ObjectStore> owned = locations.owned(permit);
-        // Not the cached metadata, whose snapshots would keep every manifest list that they read.
-        Document document = files.read(permit, Kind.ICEBERG_TABLE, requireNonNull(entry.metadataLocation()), owned);
-        TableMetadata metadata = ((Document.OfTable) document).metadata();
+        TableMetadata metadata = files.readTable(permit);
         UUID planId = UUID.randomUUID();
         try (CloseableIterable<FileScanTask> tasks =
                         planFiles(name, metadata, new TableFiles(locations, permit, owned), request);

@@ -7,31 +7,51 @@ import io.monodon.catalog.Locations;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 
 /// What Iceberg's library may do with storage on one table's behalf. Metadata can point anywhere, so it reads only
-/// what the permit reaches, and deletes only inside the table's own folders.
+/// what the permit reaches, and changes only the table's own folders.
 final class TableFiles implements FileIO {
     /// Of a metadata file, manifest list or manifest.
     static final int LARGEST_FILE = 256 << 20;
 
-    private final Locations locations;
-    private final Permit permit;
     private final List<ObjectStore> owned;
+    private final Function<String, ObjectStore> elsewhere;
 
     TableFiles(Locations locations, Permit permit, List<ObjectStore> owned) {
-        this.locations = locations;
-        this.permit = permit;
+        this(owned, folder -> locations.openReferenced(permit, folder));
+    }
+
+    private TableFiles(List<ObjectStore> owned, Function<String, ObjectStore> elsewhere) {
         this.owned = owned;
+        this.elsewhere = elsewhere;
+    }
+
+    /// Reads nothing outside the table's own folders either.
+    static TableFiles confined(List<ObjectStore> owned) {
+        return new TableFiles(owned, folder -> {
+            throw outside(folder);
+        });
+    }
+
+    private static MonodonException outside(String location) {
+        return ErrorCode.FORBIDDEN.error("The metadata points to " + location + ", outside the table's folders");
+    }
+
+    private ObjectStore storeOf(String file) {
+        return Folders.holder(owned, file).orElseGet(() -> elsewhere.apply(file.substring(0, file.lastIndexOf('/'))));
     }
 
     byte[] read(String location) {
         String file = StorageRoots.normalize(location);
-        ObjectStore store = Folders.holder(owned, file)
-                .orElseGet(() -> locations.openReferenced(permit, file.substring(0, file.lastIndexOf('/'))));
+        ObjectStore store = storeOf(file);
         String path = Folders.pathIn(store, file);
         long size = store.stat(path).orElseThrow(() -> missing(location)).size();
         if (size > LARGEST_FILE) {
@@ -56,8 +76,26 @@ final class TableFiles implements FileIO {
     }
 
     @Override
+    public InputFile newInputFile(DataFile file) {
+        return streamed(file);
+    }
+
+    @Override
+    public InputFile newInputFile(DeleteFile file) {
+        return streamed(file);
+    }
+
+    private InputFile streamed(ContentFile<?> content) {
+        String file = StorageRoots.normalize(content.location());
+        ObjectStore store = storeOf(file);
+        return new StoredInput(content.location(), store, Folders.pathIn(store, file), content.fileSizeInBytes());
+    }
+
+    @Override
     public OutputFile newOutputFile(String location) {
-        throw new UnsupportedOperationException("The catalog writes only metadata files, and not through this");
+        String file = StorageRoots.normalize(location);
+        ObjectStore store = Folders.holder(owned, file).orElseThrow(() -> outside(location));
+        return new StoredOutput(location, store, Folders.pathIn(store, file));
     }
 
     @Override

@@ -1,0 +1,152 @@
+package io.monodon.maintenance;
+
+import io.monodon.access.Permit;
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.storage.ObjectInfo;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.IcebergTables;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/// Expires an Iceberg table's snapshots, and deletes the files in its own folders that nothing names.
+@Singleton
+final class IcebergCleanup {
+    /// A table's folder may hold other things too. Engines hide their work in progress behind `_` or `.`.
+    private static final Pattern ICEBERG_FILE =
+            Pattern.compile("(?:[^/]*=[^/]*/|[^_./][^/]*/)*(?:[^_./][^/]*KIND|\\.[^/]*KIND\\.crc)"
+                    .replace("KIND", "\\.(?:parquet|avro|orc|puffin|stats|metadata\\.json(?:\\.gz)?)"));
+
+    private final IcebergTables tables;
+    private final Condemned condemned;
+
+    IcebergCleanup(IcebergTables tables, Condemned condemned) {
+        this.tables = tables;
+        this.condemned = condemned;
+    }
+
+    void run(Step step, IcebergTable table, Pass pass, Progress progress, Counts counts) {
+        if (!collects(table)) {
+            if (pass.isAsked()) {
+                throw ErrorCode.INVALID_STATE.error("The table's property gc.enabled is false");
+            }
+            return;
+        }
+        List<ObjectInfo> files =
+                step == Step.EXPIRE_VERSIONS ? expire(table, pass, progress, counts) : orphans(table, pass);
+        if (pass.order().dryRun()) {
+            files.forEach(file -> count(file, counts));
+            return;
+        }
+        Set<String> paths = files.stream().map(ObjectInfo::path).collect(Collectors.toSet());
+        if (step == Step.EXPIRE_VERSIONS) {
+            condemned.addFreed(pass.permit(), paths);
+        } else {
+            condemned.addOrphans(pass.permit(), paths);
+        }
+        Condemned.await(pass, paths.size(), counts);
+        sweep(pass.permit(), pass.execution().cancellation(), counts);
+    }
+
+    private static boolean collects(IcebergTable table) {
+        return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    }
+
+    private static List<ObjectInfo> expire(IcebergTable table, Pass pass, Progress progress, Counts counts) {
+        Set<Long> expired = expired(table, pass);
+        Set<String> freed = expired.isEmpty()
+                ? Set.of()
+                : new IcebergFiles(table, pass.execution().cancellation()).freedBy(expired);
+        if (!pass.order().dryRun()) {
+            // Even with no snapshot to expire, this ends the tags and branches that have outlived their age.
+            ExpireSnapshots expiry = expiry(table).expireOlderThan(0);
+            expired.forEach(expiry::expireSnapshotId);
+            progress.beforeCommit();
+            table.commit(expiry);
+            progress.progress(0.5);
+        }
+        counts.add("versions", expired.size());
+        return freed.stream()
+                .flatMap(location -> Stream.of(location, location.replaceFirst("[^/]*$", ".$0.crc")))
+                .flatMap(location -> table.stat(location).stream())
+                .toList();
+    }
+
+    private static ExpireSnapshots expiry(IcebergTable table) {
+        return table.table().expireSnapshots().cleanupLevel(ExpireSnapshots.CleanupLevel.NONE);
+    }
+
+    /// The table's own properties can only lengthen what the policy keeps. Iceberg goes by a snapshot's age, but its
+    /// readers began as late as when it was replaced, so that must be as long ago too.
+    private static Set<Long> expired(IcebergTable table, Pass pass) {
+        TableMetadata metadata = table.metadata();
+        long cutoff = Math.min(
+                pass.expiry().toEpochMilli(),
+                System.currentTimeMillis() - metadata.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0));
+        int kept = Math.max(
+                pass.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
+        Set<Long> expired = expiry(table).expireOlderThan(cutoff).retainLast(kept).apply().stream()
+                .map(Snapshot::snapshotId)
+                .collect(Collectors.toCollection(HashSet::new));
+        metadata.snapshots().stream()
+                .filter(snapshot -> snapshot.timestampMillis() > cutoff)
+                .forEach(snapshot -> expired.remove(snapshot.parentId()));
+        List<HistoryEntry> log = metadata.snapshotLog();
+        for (int i = 1; i < log.size(); i++) {
+            if (log.get(i).timestampMillis() > cutoff) {
+                expired.remove(log.get(i - 1).snapshotId());
+            }
+        }
+        expired.removeIf(id -> metadata.snapshot(id) == null);
+        return expired;
+    }
+
+    private static List<ObjectInfo> orphans(IcebergTable table, Pass pass) {
+        Instant before = pass.orphansBefore();
+        Set<String> needed = new IcebergFiles(table, pass.execution().cancellation()).namesNeeded(Set.of());
+        return table.folders().stream()
+                .flatMap(folder -> folder.list("").stream()
+                        .filter(file -> file.modified().isBefore(before)
+                                && ICEBERG_FILE.matcher(file.path()).matches()
+                                && !needed.contains(IcebergFiles.nameOf(file.path())))
+                        .map(file -> new ObjectInfo(
+                                folder.location() + "/" + file.path(), file.size(), file.modified(), file.tag())))
+                .toList();
+    }
+
+    /// Looks again at what the table needs, since a commit may have brought a file back.
+    void sweep(Permit permit, Cancellation cancellation, Counts counts) {
+        condemned.sweep(permit, ripe -> {
+            IcebergTable table = tables.open(permit);
+            if (!collects(table)) {
+                return;
+            }
+            Set<String> needed = new IcebergFiles(table, cancellation).namesNeeded(Set.of());
+            for (String location : ripe) {
+                cancellation.check();
+                table.stat(location)
+                        // A link may lead to a file of another name.
+                        .filter(file -> file.path().equals(location) && !needed.contains(IcebergFiles.nameOf(location)))
+                        .ifPresent(file -> {
+                            table.table().io().deleteFile(location);
+                            count(file, counts);
+                        });
+            }
+        });
+    }
+
+    private static void count(ObjectInfo file, Counts counts) {
+        counts.add("files", 1).add("bytes", file.size());
+    }
+}

@@ -1,0 +1,175 @@
+package io.monodon.maintenance;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.RowReader;
+import io.monodon.tables.iceberg.RowWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.BinPacking;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.PartitionMap;
+
+/// Merges the small data files of an Iceberg table's main branch within their partitions, and applies their deletes.
+final class IcebergCompaction {
+    /// Unasked, it waits for this many small files, or delete files on one.
+    private static final int WORTHWHILE = 5;
+    /// A commit follows once this many full files' worth has been read, so that a failure loses little.
+    private static final int FILES_PER_COMMIT = 8;
+
+    private static final Set<FileFormat> FORMATS = Set.of(FileFormat.PARQUET, FileFormat.AVRO, FileFormat.ORC);
+
+    private final IcebergTable table;
+    private final Pass pass;
+    private final long target;
+
+    IcebergCompaction(IcebergTable table, Pass pass) {
+        this.table = table;
+        this.pass = pass;
+        target = RowWriter.targetBytes(table.table());
+    }
+
+    private record Rewritten(List<FileScanTask> before, List<DataFile> after) {}
+
+    void run(Progress progress, Counts counts) {
+        Snapshot read = table.table().currentSnapshot();
+        if (read == null) {
+            return;
+        }
+        Schema schema = table.table().schema();
+        Schema columns =
+                TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
+        List<List<FileScanTask>> groups = plan();
+        var pending = new ArrayList<Rewritten>();
+        long bytes = 0;
+        for (int i = 0; i < groups.size(); i++) {
+            pending.add(rewrite(groups.get(i), columns));
+            progress.progress((i + 1.0) / groups.size());
+            bytes += bytesOf(groups.get(i));
+            if (i == groups.size() - 1 || bytes / FILES_PER_COMMIT >= target) {
+                progress.beforeCommit();
+                commit(read, pending, counts);
+                progress.progress((i + 1.0) / groups.size());
+                pending.clear();
+                bytes = 0;
+            }
+        }
+    }
+
+    private List<List<FileScanTask>> plan() {
+        PartitionMap<List<FileScanTask>> partitions =
+                PartitionMap.create(table.table().specs());
+        try (CloseableIterable<FileScanTask> files = table.table().newScan().planFiles()) {
+            for (FileScanTask file : files) {
+                pass.execution().cancellation().check();
+                if ((file.length() < target / 4 * 3 || hasManyDeletes(file)) && isOurs(file)) {
+                    partitions
+                            .computeIfAbsent(file.spec().specId(), file.partition(), ArrayList::new)
+                            .add(file);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return partitions.values().stream()
+                .map(this::choose)
+                .flatMap(files -> new BinPacking.ListPacker<FileScanTask>(target, 1, false)
+                        .pack(files, FileScanTask::length).stream())
+                .filter(group -> group.size() > 1 || hasManyDeletes(group.getFirst()))
+                .toList();
+    }
+
+    private boolean isOurs(FileScanTask task) {
+        return FORMATS.contains(task.file().format())
+                && Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream())
+                        .allMatch(file -> file.keyMetadata() == null && table.holds(file.location()));
+    }
+
+    private boolean hasManyDeletes(FileScanTask task) {
+        long deleted = task.deletes().stream()
+                .filter(ContentFileUtil::isFileScoped)
+                .mapToLong(DeleteFile::recordCount)
+                .sum();
+        return task.deletes().size() >= (pass.isAsked() ? 1 : WORTHWHILE)
+                || deleted > task.file().recordCount() / 3;
+    }
+
+    /// Unasked, a file is merged only with at least its own size of others, so a row is rewritten just a few times.
+    /// The files keep their order of writing, which often is an order of their values.
+    private List<FileScanTask> choose(List<FileScanTask> files) {
+        files.sort(Comparator.comparingLong(FileScanTask::length));
+        int count = files.size();
+        if (!pass.isAsked()) {
+            for (long sum = bytesOf(files);
+                    count > 0 && 2 * files.get(count - 1).length() > sum;
+                    count--) {
+                sum -= files.get(count - 1).length();
+            }
+            count = count < WORTHWHILE ? 0 : count;
+        }
+        return Stream.concat(
+                        files.stream().limit(count), files.stream().skip(count).filter(this::hasManyDeletes))
+                .sorted(Comparator.comparing(task -> task.file().dataSequenceNumber()))
+                .toList();
+    }
+
+    private static long bytesOf(List<FileScanTask> files) {
+        return files.stream().mapToLong(FileScanTask::length).sum();
+    }
+
+    private Rewritten rewrite(List<FileScanTask> group, Schema columns) {
+        var reader = new RowReader(table, columns, pass.execution().cancellation());
+        try (var writer = new RowWriter(table, columns)) {
+            for (FileScanTask task : group) {
+                long rows = reader.read(task, row -> writer.write(row, task));
+                if (task.deletes().isEmpty() && rows != task.file().recordCount()) {
+                    throw ErrorCode.DAMAGED_FILE.error("File %s has %d rows, but its manifest says %d"
+                            .formatted(task.file().location(), rows, task.file().recordCount()));
+                }
+            }
+            return new Rewritten(group, writer.finish());
+        }
+    }
+
+    /// The new files take the sequence number that was read, so equality deletes that came since still apply to them.
+    /// The library refuses the commit if a file has gone or has gained position deletes.
+    private void commit(Snapshot read, List<Rewritten> groups, Counts counts) {
+        RewriteFiles rewrite = table.table().newRewrite().validateFromSnapshot(read.snapshotId());
+        rewrite.dataSequenceNumber(read.sequenceNumber());
+        List<FileScanTask> before =
+                groups.stream().flatMap(group -> group.before().stream()).toList();
+        List<DataFile> after =
+                groups.stream().flatMap(group -> group.after().stream()).toList();
+        for (FileScanTask task : before) {
+            rewrite.deleteFile(task.file());
+            task.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(rewrite::deleteFile);
+        }
+        after.forEach(rewrite::addFile);
+        try {
+            table.commit(rewrite);
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.CONFLICT) {
+                after.forEach(file -> table.table().io().deleteFile(file.location()));
+            }
+            throw e;
+        }
+        counts.add("files_removed", before.size()).add("files_added", after.size());
+    }
+}

@@ -1,0 +1,38 @@
+package io.monodon.tables.iceberg;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.catalog.Locations;
+import io.monodon.model.Kind;
+import io.monodon.storage.ObjectStore;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/// Opens Iceberg tables for the server's own work on their rows and snapshots.
+@Singleton
+public final class IcebergTables {
+    private final Gatekeeper gatekeeper;
+    private final Locations locations;
+    private final MetadataFiles files;
+    private final IcebergCommits commits;
+
+    IcebergTables(Gatekeeper gatekeeper, Locations locations, MetadataFiles files, IcebergCommits commits) {
+        this.gatekeeper = gatekeeper;
+        this.locations = locations;
+        this.files = files;
+        this.commits = commits;
+    }
+
+    /// The table as it is now. It reads and writes only inside its own folders, whatever its metadata names, so work
+    /// with the server's rights cannot be made to copy another table's rows.
+    public IcebergTable open(Permit permit) {
+        UUID id = permit.entry(Kind.ICEBERG_TABLE).id();
+        List<ObjectStore> owned = locations.owned(permit);
+        Supplier<Permit> admit = () -> gatekeeper
+                .admit(permit.caller(), permit.action(), id)
+                .orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
+        return new IcebergTable(permit.name(), new CatalogOperations(admit, files, commits, owned), commits, owned);
+    }
+}

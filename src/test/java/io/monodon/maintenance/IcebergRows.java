@@ -1,0 +1,144 @@
+package io.monodon.maintenance;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FanoutDataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.types.Types;
+
+/// Changes and reads a table of numbered rows as an engine would, with Iceberg's Java client.
+record IcebergRows(Table table) {
+    static final Schema SCHEMA = new Schema(
+            required(1, "id", Types.LongType.get()),
+            optional(2, "day", Types.DateType.get()),
+            optional(3, "tags", Types.ListType.ofOptional(4, Types.StringType.get())));
+
+    static Record row(long id) {
+        Record row = GenericRecord.create(SCHEMA);
+        row.setField("id", id);
+        row.setField("day", id % 2 == 0 ? LocalDate.of(2020, 2, 29) : null);
+        row.setField("tags", id % 3 == 0 ? null : Arrays.asList("", null, "tag " + id));
+        return row;
+    }
+
+    List<DataFile> write(long from, long to) throws IOException {
+        var key = new PartitionKey(table.spec(), SCHEMA);
+        var writer = new FanoutDataWriter<>(writers().build(), names(), table.io(), Long.MAX_VALUE);
+        try (writer) {
+            for (long id = from; id < to; id++) {
+                key.partition(new InternalRecordWrapper(SCHEMA.asStruct()).wrap(row(id)));
+                writer.write(row(id), table.spec(), table.spec().isPartitioned() ? key : null);
+            }
+        }
+        return writer.result().dataFiles();
+    }
+
+    void append(long from, long to) throws IOException {
+        AppendFiles append = table.newFastAppend();
+        write(from, to).forEach(append::appendFile);
+        append.commit();
+    }
+
+    /// The table's first spec must have no partitions, which makes the delete global.
+    void deleteById(long id) throws IOException {
+        Schema key = SCHEMA.select("id");
+        var writer = writers()
+                .equalityFieldIds(new int[] {1})
+                .equalityDeleteRowSchema(key)
+                .build()
+                .newEqualityDeleteWriter(
+                        names().newOutputFile(table.specs().get(0), null),
+                        table.specs().get(0),
+                        null);
+        try (writer) {
+            writer.write(GenericRecord.create(key).copy("id", id));
+        }
+        table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+    }
+
+    void deleteFirstRow(FileScanTask task) throws IOException {
+        StructLike partition = task.spec().isPartitioned() ? task.partition() : null;
+        DeleteFile deletes;
+        if (TableUtil.formatVersion(table) >= 3) {
+            var puffin = OutputFileFactory.builderFor(table, 1, 1).format(FileFormat.PUFFIN);
+            var writer = new BaseDVFileWriter(puffin.build(), _ -> null);
+            try (writer) {
+                writer.delete(task.file().location(), 0, task.spec(), partition);
+            }
+            deletes = writer.result().deleteFiles().getFirst();
+        } else {
+            var writer = writers().build().newPositionDeleteWriter(names().newOutputFile(), task.spec(), partition);
+            try (writer) {
+                writer.write(PositionDelete.<Record>create().set(task.file().location(), 0));
+            }
+            deletes = writer.toDeleteFile();
+        }
+        table.newRowDelta()
+                .validateFromSnapshot(table.currentSnapshot().snapshotId())
+                .addDeletes(deletes)
+                .commit();
+    }
+
+    private GenericFileWriterFactory.Builder writers() {
+        return new GenericFileWriterFactory.Builder(table);
+    }
+
+    private OutputFileFactory names() {
+        return OutputFileFactory.builderFor(table, 1, 1).build();
+    }
+
+    List<FileScanTask> files() {
+        table.refresh();
+        return all(table.newScan().planFiles());
+    }
+
+    /// Each row as text, with its lineage if the table has that.
+    List<String> read() {
+        table.refresh();
+        Schema columns = TableUtil.supportsRowLineage(table) ? MetadataColumns.schemaWithRowLineage(SCHEMA) : SCHEMA;
+        return all(IcebergGenerics.read(table).project(columns).build()).stream()
+                .map(row -> IntStream.range(0, columns.columns().size())
+                        .mapToObj(row::get)
+                        .toList()
+                        .toString())
+                .sorted()
+                .toList();
+    }
+
+    static <T> List<T> all(CloseableIterable<T> items) {
+        try (items) {
+            var all = new ArrayList<T>();
+            items.forEach(all::add);
+            return all;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

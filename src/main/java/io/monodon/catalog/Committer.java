@@ -9,11 +9,14 @@ import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
+import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,7 +49,9 @@ public final class Committer {
         commit(List.of(change));
     }
 
-    public void commit(List<? extends TableChange> changes) {
+    /// Returns the Lance manifests as they were published, by table. One that a direct writer displaced has a later
+    /// version than its change.
+    public Map<Name, TableChange.Manifest> commit(List<? extends TableChange> changes) {
         if (changes.stream().map(change -> change.permit().name()).distinct().count() != changes.size()) {
             throw ErrorCode.INVALID_INPUT.error("A commit can change each table only once");
         }
@@ -59,7 +64,7 @@ public final class Committer {
                 .toList();
         decisions.forEach(decision -> prepare(decision, joint));
         decide(decisions, commitId);
-        publish(decisions, commitId, joint);
+        return publish(decisions, commitId, joint);
     }
 
     /// Rolls forward the versions that were pending when the permit was given. Returns the latest version of main
@@ -86,10 +91,11 @@ public final class Committer {
     private long finishAll(Permit permit) {
         UUID id = permit.entry().id();
         long head = permit.entry().version();
-        for (PendingVersion pending : PendingVersion.find(database, id)) {
-            pending.finish(database, locations.open(permit));
-            if (pending.manifest().branch() == null) {
-                head = Math.max(head, pending.manifest().version());
+        PendingVersions versions = pendingOf(permit, id, locations.open(permit));
+        for (PendingVersions.Pending pending : versions.list()) {
+            TableChange.Manifest manifest = versions.finish(pending).orElse(pending.manifest());
+            if (manifest.branch() == null) {
+                head = Math.max(head, manifest.version());
             }
         }
         // What was pending may have been settled by someone else since the permit was given.
@@ -160,15 +166,17 @@ public final class Committer {
         finishPending(now);
     }
 
-    private void publish(List<Decision> decisions, UUID commitId, boolean joint) {
+    private Map<Name, TableChange.Manifest> publish(List<Decision> decisions, UUID commitId, boolean joint) {
+        var published = new HashMap<Name, TableChange.Manifest>();
         var displaced = new ArrayList<Decision>();
         try {
             for (Decision decision : decisions) {
                 TableChange.Manifest manifest = decision.manifest();
-                if (manifest != null
-                        && !new PendingVersion(decision.entryId(), commitId, joint, manifest)
-                                .finish(database, store(decision))) {
-                    displaced.add(decision);
+                if (manifest != null) {
+                    Permit permit = decision.change().permit();
+                    pendingOf(permit, decision.entryId(), store(decision))
+                            .finish(new PendingVersions.Pending(commitId, joint, manifest))
+                            .ifPresentOrElse(done -> published.put(permit.name(), done), () -> displaced.add(decision));
                 }
             }
         } catch (RuntimeException e) {
@@ -178,9 +186,15 @@ public final class Committer {
         if (!displaced.isEmpty()) {
             throw joint
                     ? ErrorCode.COMMIT_UNKNOWN.error(
-                            "The commit applied, except that a direct writer came first on " + names(displaced))
+                            "The commit applied, except that a direct writer made a conflicting change to "
+                                    + names(displaced))
                     : conflict(displaced);
         }
+        return published;
+    }
+
+    private PendingVersions pendingOf(Permit permit, UUID id, ObjectStore table) {
+        return new PendingVersions(database, id, table, location -> locations.openReferenced(permit, location));
     }
 
     private ObjectStore store(Decision decision) {

@@ -187,7 +187,7 @@ class CommitterTest extends CatalogFixture {
         return new TableChange.IcebergPointer(admit(Action.WRITE, table), metadata, List.of());
     }
 
-    private static ObjectStore withoutWrites(ObjectStore store) {
+    static ObjectStore withoutWrites(ObjectStore store) {
         return intercept(ObjectStore.class, store, (method, call) -> switch (method.getName()) {
             case "putIfAbsent" -> throw ErrorCode.UNAVAILABLE.error("Storage is down");
             case "child" -> withoutWrites((ObjectStore) call.call());
@@ -219,11 +219,11 @@ class CommitterTest extends CatalogFixture {
                 (_, call) -> intercept(Connection.class, (Connection) call.call(), connection));
     }
 
-    private interface Interceptor {
+    interface Interceptor {
         Object around(Method method, Callable<Object> call) throws Exception;
     }
 
-    private static <T> T intercept(Class<T> type, T target, Interceptor interceptor) {
+    static <T> T intercept(Class<T> type, T target, Interceptor interceptor) {
         return type.cast(Proxy.newProxyInstance(
                 CommitterTest.class.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
                     try {

@@ -79,17 +79,28 @@ public final class Commits {
             }
             Manifest previous = base.manifest();
             previous.checkWritable();
-            ManifestFile next = transaction.hasRestore()
-                    ? ManifestBuilder.restoring(
-                            previous, versions.read(transaction.getRestore().getVersion()), transaction)
-                    : ManifestBuilder.after(previous, transaction);
-            Optional<Snapshot> committed = publish(next, previous.naming(), previous);
+            Optional<Snapshot> committed = publish(next(versions, previous, transaction), previous.naming(), previous);
             if (committed.isPresent()) {
                 return committed;
             }
         }
         throw ErrorCode.CONFLICT.error(
                 "Other writers took the next version " + MOST_ATTEMPTS + " times in a row; nothing was changed");
+    }
+
+    static ManifestFile next(Versions versions, Manifest previous, Transaction transaction) {
+        return transaction.hasRestore()
+                ? ManifestBuilder.restoring(
+                        previous, versions.read(transaction.getRestore().getVersion()), transaction)
+                : ManifestBuilder.after(previous, transaction);
+    }
+
+    /// Lance 14 looks for the inline copy elsewhere, so the file is always written.
+    static void writeTransaction(TableFiles files, ManifestFile file) {
+        files.store()
+                .put(
+                        TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
+                        requireNonNull(file.transaction()).toByteArray());
     }
 
     private static Transaction identify(Transaction operation, long readVersion) {
@@ -102,11 +113,7 @@ public final class Commits {
     private Optional<Snapshot> publish(ManifestFile file, ManifestNaming naming, @Nullable Manifest previous) {
         byte[] bytes = file.encode();
         var manifest = new Manifest(file, naming, bytes.length, previous);
-        // Lance 14 looks for the inline copy elsewhere, so the file is always written.
-        files.store()
-                .put(
-                        TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
-                        requireNonNull(file.transaction()).toByteArray());
+        writeTransaction(files, file);
         if (!log.publish(files, manifest.version(), naming.path(manifest.version()), bytes)) {
             return Optional.empty();
         }

@@ -1,5 +1,7 @@
 package io.monodon.tables.lance;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -15,8 +17,8 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Changes to several Lance tables that apply together or not at all.
@@ -69,37 +71,38 @@ public final class BatchCommits {
             throw ErrorCode.LIMIT_EXCEEDED.error("A batch has at most " + MOST_STEPS + " operations");
         }
         var changes = new ArrayList<TableChange>();
-        List<Supplier<Result>> results =
+        List<Function<Map<Name, TableChange.Manifest>, Result>> results =
                 steps.stream().map(step -> prepare(step, changes)).toList();
-        if (!changes.isEmpty()) {
-            committer.commit(changes);
-        }
-        return results.stream().map(Supplier::get).toList();
+        Map<Name, TableChange.Manifest> published = changes.isEmpty() ? Map.of() : committer.commit(changes);
+        return results.stream().map(result -> result.apply(published)).toList();
     }
 
-    private Supplier<Result> prepare(Step step, List<TableChange> changes) {
+    /// Returns how to make the result from the manifests that were published.
+    private Function<Map<Name, TableChange.Manifest>, Result> prepare(Step step, List<TableChange> changes) {
         return switch (step) {
             case Step.Declare(Target target, String location, Map<String, String> properties) -> {
                 TableChange.Create declaration =
                         creation.declaration(target.caller(), target.name(), location, properties);
                 changes.add(declaration);
-                yield () -> new Result.Declared(TableCreation.declared(declaration));
+                yield _ -> new Result.Declared(TableCreation.declared(declaration));
             }
             case Step.CreateVersion(Target target, long version, String stagedPath) -> {
                 ManagedVersions.Staged staged = versions.check(target, version, stagedPath);
                 changes.add(staged.change());
-                yield () -> new Result.VersionCreated(staged.committed());
+                yield published -> new Result.VersionCreated(staged.as(requireNonNull(
+                                published.get(staged.change().permit().name())))
+                        .committed());
             }
             case Step.DeleteVersions(Target target, LongPredicate which) -> {
                 Dataset dataset = tables.open(target, Action.WRITE).dataset();
                 var _ = dataset.latest();
-                yield () -> new Result.VersionsDeleted(VersionRemoval.run(dataset, which));
+                yield _ -> new Result.VersionsDeleted(VersionRemoval.run(dataset, which));
             }
             case Step.Deregister(Target target) -> {
                 Permit permit = gatekeeper.admit(target.caller(), Action.DROP, target.name());
                 Entry entry = permit.entry(Kind.LANCE_TABLE);
                 changes.add(new TableChange.Deregister(permit));
-                yield () -> new Result.Deregistered(target.name(), entry);
+                yield _ -> new Result.Deregistered(target.name(), entry);
             }
         };
     }

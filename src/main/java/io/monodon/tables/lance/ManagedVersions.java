@@ -147,6 +147,15 @@ public final class ManagedVersions {
             TableFiles files,
             Manifest manifest,
             @Nullable String stagedPath) {
+        /// With the manifest that was published for it, which is another if it had to be rebased.
+        Staged as(TableChange.Manifest published) {
+            if (published.version() == manifest.version()) {
+                return this;
+            }
+            var name = new ManifestNaming.Named(manifest.naming(), published.version());
+            return new Staged(change, files, new Versions(files).decode(name, published.bytes(), manifest), stagedPath);
+        }
+
         TableVersion committed() {
             new Versions(files).published(manifest);
             try {

@@ -39,7 +39,7 @@ function* upload() {
 
 async function post(server, route, body) {
   const headers = { "x-api-key": server.key, accept: "application/vnd.apache.arrow.stream" };
-  const call = request(`${server.url}/v1/table/large/${route}`, { method: "POST", headers });
+  const call = request(`${server.url}/v1/${route}`, { method: "POST", headers });
   const [[reply]] = await Promise.all([once(call, "response"), pipeline(body, call)]);
   assert.equal(reply.statusCode, 200);
   return reply;
@@ -47,7 +47,7 @@ async function post(server, route, body) {
 
 async function scan(server) {
   let rows = 0;
-  for await (const batch of await arrow.RecordBatchReader.from(await post(server, "query", ["{}"]))) {
+  for await (const batch of await arrow.RecordBatchReader.from(await post(server, "table/large/query", ["{}"]))) {
     assert.equal(batch.getChild("id").get(0), rows);
     assert.equal(
       batch.getChild("vector").get(0).get(0),
@@ -59,19 +59,20 @@ async function scan(server) {
 }
 
 async function index(server, kind) {
-  (await post(server, "create_index", [JSON.stringify({ column: "vector", index_type: kind })])).resume();
-  const deadline = Date.now() + GIGABYTES * 600_000;
-  for (; Date.now() < deadline; await setTimeout(200)) {
-    const stats = await json(await post(server, "index/vector_idx/stats", ["{}"]));
-    if (stats.num_unindexed_rows === 0) return;
-  }
-  assert.fail("The build did not end");
+  const call = async (route, body) => json(await post(server, route, [JSON.stringify(body)]));
+  const started = await call("table/large/create_index", { column: "vector", index_type: kind });
+  let job;
+  do {
+    await setTimeout(200);
+    job = await call("jobs/describe", started);
+  } while (job.job_state === "IN_PROGRESS");
+  assert.equal(job.job_state, "DONE", job.failure?.message);
 }
 
 async function search(server) {
   for (let row = 0; row < 100; row++) {
     const query = { vector: Array.from({ length: DIMENSIONS }, (_, i) => item(0, row * DIMENSIONS + i)), k: 10 };
-    const found = await arrow.tableFromIPC(await post(server, "query", [JSON.stringify(query)]));
+    const found = await arrow.tableFromIPC(await post(server, "table/large/query", [JSON.stringify(query)]));
     assert.equal(found.getChild("id").get(0), row);
   }
 }
@@ -89,7 +90,9 @@ async function measure(name, server, work) {
 const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
 const server = await startServer(folder, { MONODON_MEMORY: "1G", JAVA_OPTS: "-Xmx256m" });
 try {
-  await measure(`write ${GIGABYTES} GB`, server, async () => (await post(server, "create", upload())).resume());
+  await measure(`write ${GIGABYTES} GB`, server, async () =>
+    (await post(server, "table/large/create", upload())).resume(),
+  );
   await measure(`scan ${GIGABYTES} GB`, server, () => scan(server));
   for (const kind of kinds) {
     await measure(`build ${kind}`, server, () => index(server, kind));

@@ -5,6 +5,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,15 @@ public final class Workers {
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
     /// after the running ones have ended, so the caller can then free what they used.
     public static void forEach(int count, IntConsumer task) {
+        run(count, COUNT, (isBackground() ? BACKGROUND : POOL)::execute, task);
+    }
+
+    /// Like [#forEach], for tasks that mostly wait for storage: up to `atOnce` of them run, on virtual threads.
+    public static void forEachWaiting(int count, int atOnce, IntConsumer task) {
+        run(count, atOnce, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
+    }
+
+    private static void run(int count, int atOnce, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
         if (count == 1) {
             task.accept(0);
             return;
@@ -50,8 +60,10 @@ public final class Workers {
             }
         };
         var running = new ArrayList<ForkJoinTask<?>>();
-        for (int i = 0; i < Math.min(count, COUNT); i++) {
-            running.add((isBackground() ? BACKGROUND : POOL).submit(drain));
+        for (int i = 0; i < Math.min(count, atOnce); i++) {
+            ForkJoinTask<?> drainer = ForkJoinTask.adapt(drain);
+            start.accept(drainer);
+            running.add(drainer);
         }
         running.forEach(ForkJoinTask::quietlyJoin);
         switch (failure.get()) {

@@ -1,6 +1,7 @@
 package io.monodon.storage;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Workers;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,9 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.IntStream;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -130,24 +128,7 @@ final class S3File implements StoredFile {
     }
 
     private void fetch(List<Request> requests) {
-        if (requests.size() == 1) {
-            fetch(requests.getFirst());
-            return;
-        }
-        var queue = new ConcurrentLinkedQueue<>(requests);
-        Runnable drain = () -> {
-            try {
-                for (Request request = queue.poll(); request != null; request = queue.poll()) {
-                    fetch(request);
-                }
-            } finally {
-                queue.clear();
-            }
-        };
-        IntStream.range(0, Math.min(requests.size(), REQUESTS_IN_FLIGHT))
-                .mapToObj(_ -> CompletableFuture.runAsync(drain, Thread::startVirtualThread))
-                .toList()
-                .forEach(S3Bucket::await);
+        Workers.forEachWaiting(requests.size(), REQUESTS_IN_FLIGHT, i -> fetch(requests.get(i)));
     }
 
     private void fetch(Request request) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// One segment of an index, as one version of a table sees it.
@@ -122,6 +123,11 @@ public final class Segment {
     /// on the version or change, since requests share it.
     public <T> T cached(Object part, Class<T> type, Supplier<T> load, ToLongFunction<T> bytes) {
         return snapshot.files().cache().decoded(new Key(folder().location(), part), type, load, bytes);
+    }
+
+    /// What [#cached] would give without loading.
+    public <T> @Nullable T findCached(Object part, Class<T> type) {
+        return snapshot.files().cache().find(new Key(folder().location(), part), type);
     }
 
     /// The address of the row with each `_rowid` that the segment gave. It is [RowAddress#NONE] for a row that has

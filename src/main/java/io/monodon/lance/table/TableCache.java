@@ -71,7 +71,7 @@ public final class TableCache implements AutoCloseable {
         return new Weighed<>(reader, Math.max(leastReaderBytes, reader.retainedBytes()));
     }
 
-    <T> @Nullable T find(Object key, Class<T> type) {
+    public <T> @Nullable T find(Object key, Class<T> type) {
         Weighed<?> entry = metadata.getIfPresent(key);
         return entry == null ? null : type.cast(entry.value());
     }

@@ -111,6 +111,7 @@ public final class SegmentSearch {
         int width = options.ef() > 0
                 ? Math.max(options.ef(), k)
                 : Math.max(candidates, index.calibration().candidates());
+        var partitions = new ProbedPartitions(segment, index, ranked, probes, execution.allocator());
         var found = new TopK(candidates);
         long usual = 0;
         long searched = 0;
@@ -120,10 +121,9 @@ public final class SegmentSearch {
                 break;
             }
             execution.cancellation().check();
-            int number = Graph.node(ranked[rank]);
-            int rows = index.codeRows().getRowCounts(number);
+            int rows = partitions.rows(rank);
             if (rows > 0) {
-                Partition partition = index.partition(segment, number, execution.allocator());
+                Partition partition = partitions.take(rank);
                 Partition.Selection live = partition.live(segment, state);
                 Partition.Selection selection = allowed == null ? live : live.where(allowed);
                 partition.search(

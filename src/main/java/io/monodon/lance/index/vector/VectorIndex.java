@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Workers;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
@@ -147,9 +148,12 @@ record VectorIndex(
             }
         }
         try (FileReader file = segment.open(Metadata.CODES_FILE)) {
-            byte[][] columns = columnsOf(model).stream()
-                    .map(column -> column.read(file, codeRows.getStarts(number), rows, allocator))
-                    .toArray(byte[][]::new);
+            List<CodeColumn> stored = columnsOf(model);
+            var columns = new byte[stored.size()][];
+            Workers.forEachWaiting(
+                    columns.length,
+                    columns.length,
+                    i -> columns[i] = stored.get(i).read(file, codeRows.getStarts(number), rows, allocator));
             return new Partition(model, number, columns, graph);
         }
     }

@@ -74,7 +74,7 @@ paths:
   /api/v1/entries/{id}/check:
     post:
       tags: [Maintenance]
-      summary: Name a table's missing and damaged files, and its last good version.
+      summary: Name a Lance or Iceberg table's missing and damaged files, and its last good version.
       parameters:
         - $ref: 'admin.yaml#/components/parameters/id'
       requestBody:

@@ -10,6 +10,8 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.TableCheck;
 import io.monodon.lance.table.Branches;
 import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.util.UUID;
@@ -21,12 +23,14 @@ public final class Check implements JobHandler {
     private final Gatekeeper gatekeeper;
     private final JobQueue queue;
     private final LanceTables tables;
+    private final IcebergTables iceberg;
     private final Documents documents;
 
-    Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, Documents documents) {
+    Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, IcebergTables iceberg, Documents documents) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.tables = tables;
+        this.iceberg = iceberg;
         this.documents = documents;
     }
 
@@ -35,12 +39,21 @@ public final class Check implements JobHandler {
     /// Returns the job's id. It reads no version, since the newest may be what is damaged.
     public UUID ask(Permit permit, @Nullable String branch, boolean deep) {
         permit.require(Action.READ);
-        Dataset dataset = tables.open(permit, branch).dataset();
-        String name = dataset.files().branch();
-        if (name != null && !dataset.branches().list().containsKey(name)) {
-            throw Branches.notFound(name);
+        Maintenance.checkTable(permit);
+        if (isIceberg(permit)) {
+            var _ = IcebergCheck.headOf(iceberg.open(permit), branch);
+        } else {
+            Dataset dataset = tables.open(permit, branch).dataset();
+            String name = dataset.files().branch();
+            if (name != null && !dataset.branches().list().containsKey(name)) {
+                throw Branches.notFound(name);
+            }
         }
-        return queue.submit(permit.entry().id(), kind(), documents.write(new Spec(name, deep)), permit.caller());
+        return queue.submit(permit.entry().id(), kind(), documents.write(new Spec(branch, deep)), permit.caller());
+    }
+
+    private static boolean isIceberg(Permit permit) {
+        return permit.entry().kind() == Kind.ICEBERG_TABLE;
     }
 
     @Override
@@ -53,6 +66,9 @@ public final class Check implements JobHandler {
         Spec spec = documents.read(claim.job().spec(), Spec.class);
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.READ);
         claim.answer(documents.write(
-                TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution)));
+                isIceberg(permit)
+                        ? new IcebergCheck(iceberg.open(permit), spec.deep(), execution.cancellation())
+                                .run(spec.branch())
+                        : TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution)));
     }
 }

@@ -10,12 +10,9 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RewriteFiles;
@@ -34,16 +31,19 @@ final class IcebergCompaction {
     /// A commit follows once this many full files' worth has been read, so that a failure loses little.
     private static final int FILES_PER_COMMIT = 8;
 
-    private static final Set<FileFormat> FORMATS = Set.of(FileFormat.PARQUET, FileFormat.AVRO, FileFormat.ORC);
-
     private final IcebergTable table;
     private final Pass pass;
     private final long target;
+    private final Schema columns;
+    private final RowReader reader;
 
     IcebergCompaction(IcebergTable table, Pass pass) {
         this.table = table;
         this.pass = pass;
         target = RowWriter.targetBytes(table.table());
+        Schema schema = table.table().schema();
+        columns = TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
+        reader = new RowReader(table, columns, pass.execution().cancellation());
     }
 
     private record Rewritten(List<FileScanTask> before, List<DataFile> after) {}
@@ -53,14 +53,11 @@ final class IcebergCompaction {
         if (read == null) {
             return;
         }
-        Schema schema = table.table().schema();
-        Schema columns =
-                TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
         List<List<FileScanTask>> groups = plan();
         var pending = new ArrayList<Rewritten>();
         long bytes = 0;
         for (int i = 0; i < groups.size(); i++) {
-            pending.add(rewrite(groups.get(i), columns));
+            pending.add(rewrite(groups.get(i)));
             progress.progress((i + 1.0) / groups.size());
             bytes += bytesOf(groups.get(i));
             if (i == groups.size() - 1 || bytes / FILES_PER_COMMIT >= target) {
@@ -79,7 +76,7 @@ final class IcebergCompaction {
         try (CloseableIterable<FileScanTask> files = table.table().newScan().planFiles()) {
             for (FileScanTask file : files) {
                 pass.execution().cancellation().check();
-                if ((file.length() < target / 4 * 3 || hasManyDeletes(file)) && isOurs(file)) {
+                if ((file.length() < target / 4 * 3 || hasManyDeletes(file)) && reader.canRead(file)) {
                     partitions
                             .computeIfAbsent(file.spec().specId(), file.partition(), ArrayList::new)
                             .add(file);
@@ -94,12 +91,6 @@ final class IcebergCompaction {
                         .pack(files, FileScanTask::length).stream())
                 .filter(group -> group.size() > 1 || hasManyDeletes(group.getFirst()))
                 .toList();
-    }
-
-    private boolean isOurs(FileScanTask task) {
-        return FORMATS.contains(task.file().format())
-                && Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream())
-                        .allMatch(file -> file.keyMetadata() == null && table.holds(file.location()));
     }
 
     private boolean hasManyDeletes(FileScanTask task) {
@@ -134,8 +125,7 @@ final class IcebergCompaction {
         return files.stream().mapToLong(FileScanTask::length).sum();
     }
 
-    private Rewritten rewrite(List<FileScanTask> group, Schema columns) {
-        var reader = new RowReader(table, columns, pass.execution().cancellation());
+    private Rewritten rewrite(List<FileScanTask> group) {
         try (var writer = new RowWriter(table, columns)) {
             for (FileScanTask task : group) {
                 long rows = reader.read(task, row -> writer.write(row, task));

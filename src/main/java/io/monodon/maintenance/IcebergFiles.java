@@ -29,13 +29,13 @@ final class IcebergFiles {
     private static final Pattern CHECKSUM = Pattern.compile("\\.(.+)\\.crc");
 
     private final TableMetadata metadata;
-    private final FileIO storage;
+    private final IcebergTable table;
     private final Cancellation cancellation;
     private final Set<String> manifestsRead = new HashSet<>();
 
     IcebergFiles(IcebergTable table, Cancellation cancellation) {
         metadata = table.metadata();
-        storage = table.table().io();
+        this.table = table;
         this.cancellation = cancellation;
     }
 
@@ -97,20 +97,32 @@ final class IcebergFiles {
         if (snapshot.manifestListLocation() != null) {
             sink.accept(snapshot.manifestListLocation());
         }
-        // A snapshot keeps the list that it reads, so a copy reads it, or a long history would fill the heap.
-        for (ManifestFile manifest :
-                SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(storage)) {
+        for (ManifestFile manifest : manifestsOf(table, snapshot)) {
             if (manifestsRead.add(manifest.path())) {
                 cancellation.check();
                 sink.accept(manifest.path());
-                try (ManifestReader<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
-                        ? ManifestFiles.read(manifest, storage, metadata.specsById())
-                        : ManifestFiles.readDeleteManifest(manifest, storage, metadata.specsById())) {
-                    files.select(List.of(DataFile.FILE_PATH.name())).forEach(file -> sink.accept(file.location()));
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
+                forEachIn(table, manifest, file -> sink.accept(file.location()));
             }
+        }
+    }
+
+    /// A snapshot keeps the list that it reads, so a copy reads it, or a long history would fill the heap.
+    static List<ManifestFile> manifestsOf(IcebergTable table, Snapshot snapshot) {
+        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot))
+                .allManifests(table.table().io());
+    }
+
+    /// Passes on the live files of a manifest, with only their location and size.
+    static void forEachIn(IcebergTable table, ManifestFile manifest, Consumer<ContentFile<?>> sink) {
+        FileIO storage = table.table().io();
+        try (ManifestReader<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, storage, table.table().specs())
+                : ManifestFiles.readDeleteManifest(
+                        manifest, storage, table.table().specs())) {
+            files.select(List.of(DataFile.FILE_PATH.name(), DataFile.FILE_SIZE.name()))
+                    .forEach(sink);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

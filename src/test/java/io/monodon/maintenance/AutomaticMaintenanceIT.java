@@ -48,7 +48,6 @@ class AutomaticMaintenanceIT {
                 assert.deepEqual(history.filter((each) => each.error), []);
                 assert.ok(history.some((each) => each.result?.steps[0].counts.fragments_removed > 0));
                 return { most, seconds };""");
-        System.out.println(seen);
         assertThat(seen.get("most").asInt()).isLessThan(600);
         assertThat(seen.get("seconds").asDouble()).isLessThan(60);
     }

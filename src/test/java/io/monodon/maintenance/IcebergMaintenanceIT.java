@@ -61,10 +61,14 @@ class IcebergMaintenanceIT {
     }
 
     private JsonNode maintain(String table, String request) {
+        return job(table + "/maintain", request);
+    }
+
+    private JsonNode job(String path, String request) {
         String id = server.request()
                 .contentType("application/json")
                 .body(request)
-                .post("/api/v1/entries/" + namespace + "." + table + "/maintain")
+                .post("/api/v1/entries/" + namespace + "." + path)
                 .path("id");
         return await().atMost(Duration.ofMinutes(1))
                 .until(() -> server.request().get("/api/v1/jobs/" + id).as(JsonNode.class), job -> job.has("ended"));
@@ -223,6 +227,8 @@ class IcebergMaintenanceIT {
         DataFile file = rows.write(2, 4).getFirst();
         rows.table().newFastAppend().appendFile(file).commit();
         Files.write(Path.of(URI.create(file.location())), new byte[(int) file.fileSizeInBytes()]);
+        assertThat(job("t/check", "{}").at("/result/problems")).isEmpty();
+        assertThat(job("t/check", "{\"deep\": true}").findValuesAsText("file")).containsExactly(file.location());
         JsonNode job = maintain("t", "{}");
         assertThat(job.at("/error/message").asText()).startsWith("compact: ").contains(file.location());
         assertThat(job.at("/result/steps/1/counts/manifests_removed").asInt()).isEqualTo(2);
@@ -254,5 +260,25 @@ class IcebergMaintenanceIT {
         assertThat(rows.table().currentSnapshot().dataManifests(rows.table().io()))
                 .hasSize(1);
         assertThat(other.files()).hasSize(6);
+    }
+
+    @Test
+    void aCheckNamesMissingFilesAndTheLastGoodSnapshot() throws IOException {
+        IcebergRows rows = create("t", Map.of());
+        rows.append(0, 2);
+        long good = rows.table().currentSnapshot().snapshotId();
+        DataFile file = rows.write(2, 4).getFirst();
+        rows.table().newFastAppend().appendFile(file).commit();
+        rows.append(4, 6);
+        String manifest = rows.table()
+                .currentSnapshot()
+                .dataManifests(rows.table().io())
+                .getFirst()
+                .path();
+        Files.delete(Path.of(URI.create(file.location())));
+        Files.write(Path.of(URI.create(manifest)), new byte[10]);
+        JsonNode report = job("t/check", "{}").get("result");
+        assertThat(report.findValuesAsText("file")).containsExactly(manifest, file.location());
+        assertThat(report.get("last_good_version").asLong()).isEqualTo(good);
     }
 }

@@ -129,4 +129,65 @@ class LanceMaintenanceIT {
                 return failed.result.steps.map((step) => [step.step, "error" in step, step.counts.versions ?? 0]);""")).hasToString("""
                 [["compact",true,0],["update_indexes",false,0],["expire_versions",false,1],["remove_orphans",false,0]]""");
     }
+
+    @Test
+    void aCloneOfADroppedTableIsMaintainedAndStillReads() {
+        assertThat(Upkeep.run("""
+                const source = await db.createTable("source", numbered(0, 5));
+                await source.add(numbered(5, 7));
+                const clone = await db.cloneTable("clone", await locationOf("source"));
+                await db.dropTable("source");
+                await clone.add(numbered(7, 8));
+                assert.equal((await job("clone", "maintain", { ...noHistory, steps: ["expire_versions", "remove_orphans"] })).state, "done");
+                assert.deepEqual(await ids((await native.openTable("clone", [args.name])).query()), range(0, 8));
+                assert.equal((await job("clone", "maintain", { policy: noHistory.policy })).state, "done");
+                assert.deepEqual(await ids(clone.query()), range(0, 8));
+                return files(`${await folderOf("clone")}/data`).length;""")).hasToString("1");
+    }
+
+    @Test
+    void maintenanceFailsNoWriteOfANativeClient() {
+        assertThat(Upkeep.run("""
+                const table = await db.createTable("t", numbered(0, 20));
+                await table.createIndex("id");
+                const upstream = await native.openTable("t", [args.name]);
+                let writing = true;
+                const outcomes = [];
+                const upkeep = (async () => {
+                  while (writing) outcomes.push(await job("t", "maintain", {}));
+                })();
+                try {
+                  for (const id of range(20, 40)) {
+                    await upstream.add(numbered(id, id + 1));
+                    await upstream.delete(`id = ${id - 20}`);
+                    await upstream.update({ where: `id = ${id}`, values: { text: "changed" } });
+                  }
+                } finally {
+                  writing = false;
+                  await upkeep;
+                }
+                assert.deepEqual(outcomes.filter((each) => each.state != "done"), []);
+                assert.ok(outcomes.some((each) => each.result.steps[0].counts.fragments_removed));
+                for (const reader of [table, upstream]) {
+                  assert.deepEqual((await ids(reader.query().where("id >= 0 AND text = 'changed'"))).sort(), range(20, 40));
+                }
+                return table.countRows();""")).hasToString("20");
+    }
+
+    @Test
+    void aJobThatIsCancelledStopsAndSaysSo() {
+        assertThat(Upkeep.run("""
+                const noise = () => Array.from({ length: 100 }, () => Math.random().toString(36).slice(2)).join("");
+                const part = range(0, 5000).map((id) => ({ id, text: noise() }));
+                const table = await db.createTable("t", part);
+                for (const _ of range(0, 7)) await table.add(part);
+                // An erasure waits for this unread scan, and so is certain to be running.
+                const scan = await post("table/t/query", { k: 100_000, vector: [] });
+                const started = await admin("POST", `entries/${args.name}.t/erase`, { filter: "id = 1" });
+                await until(async () => (await admin("GET", `jobs/${started.id}`)).progress > 0);
+                await db.cancelJob(started.id);
+                const stopped = await ended(started);
+                await scan.arrayBuffer();
+                return [stopped.state, stopped.progress];""")).hasToString("[\"cancelled\",0.05]");
+    }
 }

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -32,15 +33,23 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader {
     private static final int ROWS_PER_CHECK = 256;
 
+    private final IcebergTable source;
     private final Table table;
     private final Schema columns;
     private final Cancellation cancellation;
 
     /// @param columns of the table, and any metadata columns such as `_row_id`
-    public RowReader(IcebergTable table, Schema columns, Cancellation cancellation) {
-        this.table = table.table();
+    public RowReader(IcebergTable source, Schema columns, Cancellation cancellation) {
+        this.source = source;
+        table = source.table();
         this.columns = columns;
         this.cancellation = cancellation;
+    }
+
+    /// Whether the task's files lie in the table's own folders, and are not encrypted.
+    public boolean canRead(FileScanTask task) {
+        return Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream())
+                .allMatch(file -> file.keyMetadata() == null && source.holds(file.location()));
     }
 
     /// Passes on each row of the task that no delete file removes, and returns their number. The scan's filter is not

@@ -7,6 +7,9 @@ public final class RadixSort {
     private static final int DIGIT_BITS = 11;
     private static final int DIGITS = 1 << DIGIT_BITS;
 
+    /// So few are sorted sooner than the digits' counts are cleared.
+    private static final int FEW = 128;
+
     private RadixSort() {}
 
     public static void sort(long[] keys) {
@@ -21,8 +24,25 @@ public final class RadixSort {
     public static int[] sortWithPositions(long[] keys) {
         var positions = new int[keys.length];
         Arrays.setAll(positions, position -> position);
-        sort(keys, positions);
+        if (keys.length < FEW) {
+            insert(keys, positions);
+        } else {
+            sort(keys, positions);
+        }
         return positions;
+    }
+
+    private static void insert(long[] keys, int[] positions) {
+        for (int next = 1; next < keys.length; next++) {
+            long key = keys[next];
+            int at = next;
+            for (; at > 0 && keys[at - 1] > key; at--) {
+                keys[at] = keys[at - 1];
+                positions[at] = positions[at - 1];
+            }
+            keys[at] = key;
+            positions[at] = next;
+        }
     }
 
     private static void sort(long[] keys, int[] positions) {

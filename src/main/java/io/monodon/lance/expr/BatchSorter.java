@@ -38,11 +38,11 @@ public final class BatchSorter implements AutoCloseable {
             this(Ordering.ofRows(type), Ordering.rank(type), ascending, nullsFirst);
         }
 
-        long rankOf(Slots column, int row) {
+        long rankOf(Ordering.Rank by, Slots column, int row) {
             if (column.isNull(row)) {
                 return nullsFirst ? Long.MIN_VALUE : Long.MAX_VALUE;
             }
-            return ascending ? rank.of(column, row) : ~rank.of(column, row);
+            return ascending ? by.of(column, row) : ~by.of(column, row);
         }
     }
 
@@ -103,26 +103,39 @@ public final class BatchSorter implements AutoCloseable {
         try (Batch all = Batches.concat(held, execution.allocator())) {
             release();
             Slots[] keys = keys(all);
-            var ranks = new long[all.rowCount()];
-            Arrays.setAll(ranks, row -> orders.getFirst().rankOf(keys[0], row));
-            int[] rows = RadixSort.sortWithPositions(ranks);
-            int count = (int) Math.min(wanted, rows.length);
-            for (int from = 0, to = 0; from < count; from = to) {
-                while (to < ranks.length && ranks[to] == ranks[from]) {
-                    to++;
-                }
-                sortTies(keys, rows, from, to);
-            }
-            return Batches.take(all, Arrays.copyOf(rows, count), execution.allocator());
+            var rows = new int[all.rowCount()];
+            Arrays.setAll(rows, row -> row);
+            sortByRank(orders.getFirst().rank(), keys, rows, 0, rows.length);
+            return Batches.take(all, Arrays.copyOf(rows, (int) Math.min(wanted, rows.length)), execution.allocator());
         }
     }
 
-    private void sortTies(Slots[] keys, int[] rows, int from, int to) {
+    private void sortByRank(Ordering.Rank rank, Slots[] keys, int[] rows, int start, int end) {
+        Key first = orders.getFirst();
+        int[] unsorted = Arrays.copyOfRange(rows, start, end);
+        var ranks = new long[unsorted.length];
+        Arrays.setAll(ranks, i -> first.rankOf(rank, keys[0], unsorted[i]));
+        int[] positions = RadixSort.sortWithPositions(ranks);
+        for (int i = 0; i < positions.length; i++) {
+            rows[start + i] = unsorted[positions[i]];
+        }
+        Ordering.Rank finer = rank.finer();
+        for (int from = 0, to = 0; from < ranks.length && start + from < wanted; from = to) {
+            while (to < ranks.length && ranks[to] == ranks[from]) {
+                to++;
+            }
+            sortTies(finer, keys, rows, start + from, start + to);
+        }
+    }
+
+    private void sortTies(Ordering.@Nullable Rank finer, Slots[] keys, int[] rows, int from, int to) {
         int next = from + 1;
         while (next < to && compare(keys, rows[next - 1], keys, rows[next]) <= 0) {
             next++;
         }
-        if (next < to) {
+        if (next < to && finer != null) {
+            sortByRank(finer, keys, rows, from, to);
+        } else if (next < to) {
             int[] sorted = Arrays.stream(rows, from, to)
                     .boxed()
                     .sorted((a, b) -> compare(keys, a, keys, b))
@@ -163,6 +176,12 @@ public final class BatchSorter implements AutoCloseable {
                 runs.add(new Run(pieces(sortHeld())));
             }
             runs.stream().filter(Run::load).forEach(merging::add);
+        }
+        if (runs.size() == 1 && !merging.isEmpty()) {
+            Run only = merging.remove();
+            Batch whole = requireNonNull(only.batch);
+            only.batch = null;
+            return refill(only, whole, merging);
         }
         // The output ends where one run's batch does, since that batch is then freed.
         var sources = new LinkedHashMap<Run, Integer>();

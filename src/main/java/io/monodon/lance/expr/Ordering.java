@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// The order of values. Strings go by their UTF-8 bytes, `-0.0` equals `0.0`, and NaN equals itself and is greatest.
 /// Inside a list or a struct, null is least.
@@ -42,6 +43,38 @@ public final class Ordering {
     @FunctionalInterface
     public interface Rank {
         long of(Slots column, int row);
+
+        /// A rank that orders this one's ties, if there is one.
+        default @Nullable Rank finer() {
+            return null;
+        }
+    }
+
+    /// Eight bytes of a value, with zeros past its end.
+    private record BytesRank(int offset) implements Rank {
+        private static final int LAST_OFFSET = 120;
+
+        @Override
+        public long of(Slots column, int row) {
+            long start = column.start(row) + offset;
+            long left = Math.min(Long.BYTES, column.start(row + 1) - start);
+            long bytes = 0;
+            if (left > 0 && start + Long.BYTES <= column.data().byteSize()) {
+                bytes = Long.reverseBytes(column.data().get(ValueLayout.JAVA_LONG_UNALIGNED, start))
+                        & (-1L << (Byte.SIZE * (Long.BYTES - left)));
+            } else {
+                for (int i = 0; i < left; i++) {
+                    bytes |= (column.data().get(ValueLayout.JAVA_BYTE, start + i) & 0xFFL)
+                            << (Byte.SIZE * (Long.BYTES - 1 - i));
+                }
+            }
+            return bytes ^ Long.MIN_VALUE;
+        }
+
+        @Override
+        public @Nullable Rank finer() {
+            return offset < LAST_OFFSET ? new BytesRank(offset + Long.BYTES) : null;
+        }
     }
 
     public static Rank rank(Field type) {
@@ -52,7 +85,7 @@ public final class Ordering {
         }
         return switch (kind) {
             case REAL -> (column, row) -> rankOfBits(Double.doubleToLongBits(column.real(row) + 0.0));
-            case TEXT, BINARY -> Ordering::firstBytes;
+            case TEXT, BINARY -> new BytesRank(0);
             case BOOLEAN -> (column, row) -> Bits.get(column.data(), row) ? 1 : 0;
             default -> (_, _) -> 0;
         };
@@ -61,16 +94,6 @@ public final class Ordering {
     /// The place of a double's bits in IEEE's total order.
     public static long rankOfBits(long bits) {
         return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
-    }
-
-    private static long firstBytes(Slots column, int row) {
-        long start = column.start(row);
-        long end = column.start(row + 1);
-        long bytes = 0;
-        for (long at = start; at < start + Long.BYTES; at++) {
-            bytes = (bytes << Byte.SIZE) | (at < end ? column.data().get(ValueLayout.JAVA_BYTE, at) & 0xFF : 0);
-        }
-        return bytes ^ Long.MIN_VALUE;
     }
 
     private static int compareBytes(Slots left, int leftRow, Slots right, int rightRow) {

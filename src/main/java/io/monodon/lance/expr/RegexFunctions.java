@@ -55,7 +55,8 @@ final class RegexFunctions {
 
     /// A plain search is far quicker than RE2, so it first drops the rows that lack a literal of the pattern.
     private static Expr like(List<Expr> arguments, List<Field> parameters) {
-        Expr match = bind("regexp_like", arguments, parameters, Types.BOOLEAN, (matcher, _) -> matcher.find());
+        Expr match =
+                byAutomaton(bind("regexp_like", arguments, parameters, Types.BOOLEAN, (matcher, _) -> matcher.find()));
         if (arguments.size() > 2
                 || !(arguments.getFirst() instanceof Expr.Column)
                 || !(arguments.getLast() instanceof Expr.Constant(String pattern, Field _))) {
@@ -66,6 +67,26 @@ final class RegexFunctions {
         return literal.isEmpty()
                 ? match
                 : literal.equals(pattern) ? holds : new Expr.Junction(true, List.of(holds, match));
+    }
+
+    private static Expr byAutomaton(Expr match) {
+        List<Expr> arguments = match.arguments();
+        Expr options = arguments.size() > 2 ? arguments.getLast() : new Expr.Constant("", Types.TEXT);
+        if (!(arguments.get(1) instanceof Expr.Constant(String pattern, Field _)
+                && options instanceof Expr.Constant(String flags, Field _))) {
+            return match;
+        }
+        RegexGraph graph = RegexGraph.of(pattern, flags);
+        if (graph == null) {
+            return match;
+        }
+        Pattern whole = Regexes.compile(pattern, flags);
+        var automaton = new RegexAutomaton(graph, text -> whole.matcher(text).find());
+        return new Expr.Call(
+                "regexp_like",
+                arguments,
+                match.type(),
+                input -> automaton.match((Values.Bytes) input.values(arguments.getFirst()), input));
     }
 
     /// The text and the pattern come first, and the flags last.

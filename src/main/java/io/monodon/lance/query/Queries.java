@@ -6,6 +6,7 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.index.scalar.IndexCount;
 import io.monodon.lance.table.Snapshot;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +32,13 @@ public final class Queries {
         if (filter == null) {
             return snapshot.rowCount();
         }
-        try (RowSource rows = where(snapshot, filter, execution)) {
-            long count = 0;
+        Snapshot shown = snapshot.describingBlobs();
+        Expr test = Sql.filter(filter, SystemColumns.with(shown));
+        IndexCount indexed = IndexCount.of(shown, test, execution);
+        try (RowSource rows = indexed == null
+                ? matching(shown, test, execution)
+                : new Scan(shown, indexed.uncovered(), test, execution)) {
+            long count = indexed == null ? 0 : indexed.rows();
             for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                 count += hits.size();
             }

@@ -47,6 +47,9 @@ abstract class IndexFixture extends TableFixture {
         assertThat(plan(snapshot, opaque)).doesNotContain("indexes=");
         List<Long> ids = matching(snapshot, filter);
         assertThat(ids).as(filter).isEqualTo(matching(snapshot, opaque));
+        assertThat(Queries.count(snapshot, filter, memory.execution()))
+                .as(filter)
+                .isEqualTo(ids.size());
         return ids;
     }
 }

@@ -1,19 +1,24 @@
 package io.monodon.lance.expr;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Vectors;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BatchSorterTest {
     private static final Schema SCHEMA = new Schema(List.of(
@@ -43,6 +48,30 @@ class BatchSorterTest {
             List<List<Object>> sorted = RandomData.rows(Batches.stream(SCHEMA, sorter::next, () -> {}));
             assertThat(sorted.stream().limit(wanted).toList())
                     .isEqualTo(all.stream().limit(wanted).toList());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7, 8, 30, 200})
+    void stringsWithACommonStartAreSorted(int common) {
+        var random = new Random(common);
+        List<String> words = Stream.generate(() -> "x".repeat(common)
+                        + Integer.toString(random.nextInt(1 << random.nextInt(20)), 2)
+                                .replace('0', '\0')
+                                .replace('1', 'é'))
+                .limit(3_000)
+                .toList();
+        Field word = SCHEMA.findField("word");
+        var schema = new Schema(List.of(word));
+        List<byte[]> bytes = words.stream().map(text -> text.getBytes(UTF_8)).toList();
+        try (var sorter = new BatchSorter(
+                schema, List.of(new BatchSorter.Key(word, true, true)), Long.MAX_VALUE, 1 << 24, memory.execution())) {
+            sorter.add(Batches.build(
+                    1,
+                    words.size(),
+                    _ -> Vectors.build(word, memory.allocator(), vector -> Vectors.fillBytes(vector, bytes))));
+            assertThat(RandomData.rows(Batches.stream(schema, sorter::next, () -> {})))
+                    .isEqualTo(words.stream().sorted().map(List::of).toList());
         }
     }
 }

@@ -92,10 +92,9 @@ final class BTreeIndex extends KeyIndex {
 
     @Override
     long @Nullable [] find(Segment segment, KeyRanges wanted, long most, Execution execution) {
-        Lookup lookup = segment.cached(LOOKUP, Lookup.class, () -> lookup(segment, execution), Lookup::bytes);
         var pages = new ArrayList<Page>();
         long certain = 0;
-        for (Page page : lookup.pages()) {
+        for (Page page : pages(segment, execution)) {
             long values = page.rows().rowCount() - page.nulls();
             boolean possible = values > 0;
             if (page.least() != null && page.greatest() != null) {
@@ -114,16 +113,38 @@ final class BTreeIndex extends KeyIndex {
         }
         LongStream.Builder found = LongStream.builder();
         for (Page page : pages) {
-            Entries entries = segment.cached(
-                    page.number(),
-                    Entries.class,
-                    () -> entries(segment, page, execution),
-                    loaded -> loaded.keys().bytes() + (long) Long.BYTES * loaded.rowIds().length);
+            Entries entries = entries(segment, page, execution);
             entries.keys().find(wanted, row -> found.add(entries.rowIds()[row]));
         }
         long[] rowIds = found.build().toArray();
         RadixSort.sort(rowIds);
         return rowIds;
+    }
+
+    /// Only the pages in which membership changes are read.
+    @Override
+    Tally count(Segment segment, KeyRanges wanted, Execution execution) {
+        var found = new long[1];
+        long all = 0;
+        for (Page page : pages(segment, execution)) {
+            long values = page.rows().rowCount() - page.nulls();
+            all += page.rows().rowCount();
+            if (values == 0
+                    || (page.least() != null
+                            && page.greatest() != null
+                            && wanted.cutsBelow(page.least()) == wanted.cutsBelow(page.greatest()))) {
+                found[0] += (wanted.nulls() ? page.nulls() : 0)
+                        + (wanted.meets(page.least(), page.greatest()) ? values : 0);
+            } else {
+                entries(segment, page, execution).keys().find(wanted, _ -> found[0]++);
+            }
+        }
+        return new Tally(found[0], all);
+    }
+
+    private List<Page> pages(Segment segment, Execution execution) {
+        return segment.cached(LOOKUP, Lookup.class, () -> lookup(segment, execution), Lookup::bytes)
+                .pages();
     }
 
     private Lookup lookup(Segment segment, Execution execution) {
@@ -173,6 +194,14 @@ final class BTreeIndex extends KeyIndex {
     }
 
     private Entries entries(Segment segment, Page page, Execution execution) {
+        return segment.cached(
+                page.number(),
+                Entries.class,
+                () -> readEntries(segment, page, execution),
+                loaded -> loaded.keys().bytes() + (long) Long.BYTES * loaded.rowIds().length);
+    }
+
+    private Entries readEntries(Segment segment, Page page, Execution execution) {
         try (FileReader file = segment.open(PAGES);
                 FieldVector values = readKeys(segment, file, "values", page.rows(), execution);
                 FieldVector ids = read(file, IDS.getName(), IDS.getType(), page.rows(), execution)) {

@@ -14,6 +14,7 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -32,6 +33,7 @@ class BitmapIndex extends KeyIndex {
     private static final String FILE = "bitmap_page_lookup.lance";
     private static final Field SETS = Field.nullable("bitmaps", ArrowType.Binary.INSTANCE);
     private static final int SETS_PER_READ = 256;
+    private static final int MOST_COUNTED_KEYS = 4_096;
 
     BitmapIndex() {
         this(IndexKind.BITMAP, "BitmapIndexDetails", 0);
@@ -136,10 +138,7 @@ class BitmapIndex extends KeyIndex {
     @Override
     long @Nullable [] find(Segment segment, KeyRanges wanted, long most, Execution execution) {
         try (FileReader file = segment.open(FILE)) {
-            SortedKeys keys =
-                    segment.cached(FILE, SortedKeys.class, () -> keys(segment, file, execution), SortedKeys::bytes);
-            var matching = new BitSet();
-            keys.find(wanted, matching::set);
+            BitSet matching = matching(segment, file, wanted, execution);
             if (matching.cardinality() > most) {
                 return null;
             }
@@ -161,6 +160,47 @@ class BitmapIndex extends KeyIndex {
             }
             return found.toArray();
         }
+    }
+
+    @Override
+    @Nullable
+    Tally count(Segment segment, KeyRanges wanted, Execution execution) {
+        try (FileReader file = segment.open(FILE)) {
+            if (file.rowCount() > MOST_COUNTED_KEYS) {
+                return null;
+            }
+            long[] sizes = segment.cached(
+                    SETS, long[].class, () -> sizes(segment, file, execution), all -> (long) Long.BYTES * all.length);
+            return new Tally(
+                    matching(segment, file, wanted, execution).stream()
+                            .mapToLong(row -> sizes[row])
+                            .sum(),
+                    Arrays.stream(sizes).sum());
+        }
+    }
+
+    private static long[] sizes(Segment segment, FileReader file, Execution execution) {
+        var sizes = new long[(int) file.rowCount()];
+        for (int from = 0; from < sizes.length; from += SETS_PER_READ) {
+            RowRanges rows = RowRanges.of(from, Math.min(sizes.length, from + SETS_PER_READ));
+            try (FieldVector vector = read(file, SETS.getName(), SETS.getType(), rows, execution)) {
+                var sets = new Slots(vector);
+                for (int row = 0; row < sets.count(); row++) {
+                    var set = new RowIdSet();
+                    set.addEncoded(sets.bytes(row), "index " + segment.name());
+                    sizes[from + row] = set.size();
+                }
+            }
+        }
+        return sizes;
+    }
+
+    /// The file's rows that have the wanted keys.
+    private BitSet matching(Segment segment, FileReader file, KeyRanges wanted, Execution execution) {
+        var rows = new BitSet();
+        segment.cached(FILE, SortedKeys.class, () -> keys(segment, file, execution), SortedKeys::bytes)
+                .find(wanted, rows::set);
+        return rows;
     }
 
     private SortedKeys keys(Segment segment, FileReader file, Execution execution) {

@@ -44,6 +44,25 @@ record Condition(List<String> column, KeyRanges keys) {
         return keys == null ? null : new Condition(path, negated ? keys.others() : keys);
     }
 
+    /// As [#of], and also for a conjunction of terms on one column.
+    static @Nullable Condition ofWhole(Expr filter, boolean negated) {
+        if (filter instanceof Expr.Call call && call.name().equals("not")) {
+            return ofWhole(call.arguments().getFirst(), !negated);
+        }
+        if (!(filter instanceof Expr.Junction junction && junction.all() != negated)) {
+            return of(filter, negated);
+        }
+        Condition whole = null;
+        for (Expr term : junction.arguments()) {
+            Condition part = ofWhole(term, negated);
+            if (part == null || (whole != null && !whole.column.equals(part.column))) {
+                return null;
+            }
+            whole = whole == null ? part : whole.and(part);
+        }
+        return whole;
+    }
+
     /// The conditions that together make a test of a list's items true. None for a term of another form.
     static List<Condition> ofLabels(Expr term) {
         if (!(term instanceof Expr.Call call

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// where they are false, so a null never counts as either.
 public final class IndexSearch {
     /// In the order in which a filter prefers them.
-    private static final List<KeyIndex> KEYED = List.of(new BitmapIndex(), new BTreeIndex(), new LabelListIndex());
+    static final List<KeyIndex> KEYED = List.of(new BitmapIndex(), new BTreeIndex(), new LabelListIndex());
 
     private static final NGramIndex NGRAM = new NGramIndex();
     public static final List<ScalarIndex> KINDS = Stream.of(KEYED, List.of(NGRAM), SkippedRows.KINDS)

@@ -58,4 +58,10 @@ abstract class KeyIndex extends ScalarIndex {
             Batches.forEach(Batches.stream(schema, sorter::next, () -> {}), action);
         }
     }
+
+    /// How many of a segment's entries have the wanted keys, and how many it has in all.
+    record Tally(long wanted, long entries) {}
+
+    /// Null when counting would take about as long as finding. Only asked of a column that is no list.
+    abstract @Nullable Tally count(Segment segment, KeyRanges wanted, Execution execution);
 }

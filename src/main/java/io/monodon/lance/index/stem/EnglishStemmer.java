@@ -1,10 +1,11 @@
 package io.monodon.lance.index.stem;
 
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// The English stemmer of Snowball 3.1. A `y` that acts as a consonant is written `Y` while it works.
@@ -18,8 +19,14 @@ final class EnglishStemmer {
             ogist>og ogi>og fulli>ful lessli>less li>""");
     private static final Map<String, String> QUALITIES =
             pairs("tional>tion ational>ate alize>al icate>ic iciti>ic ical>ic ful> ness> ative>");
-    private static final List<String> ENDINGS =
-            List.of("al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion".split(" "));
+    private static final Suffixes POSSESSIVE = new Suffixes("' 's 's'");
+    private static final Suffixes PLURAL = new Suffixes("sses ied ies us ss s");
+    private static final Suffixes TENSE = new Suffixes("eed eedly ed edly ing ingly");
+    private static final Suffixes BEFORE_E = new Suffixes("at bl iz");
+    private static final Suffixes DERIVATION = new Suffixes(DERIVATIONS.keySet());
+    private static final Suffixes QUALITY = new Suffixes(QUALITIES.keySet());
+    private static final Suffixes ENDINGS =
+            new Suffixes("al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion");
     private static final List<String> PREFIXES =
             List.of("gener commun arsen past univers later emerg organ inter".split(" "));
 
@@ -29,11 +36,11 @@ final class EnglishStemmer {
 
     private EnglishStemmer(String marked) {
         word = marked;
-        region1 = PREFIXES.stream()
-                .filter(marked::startsWith)
-                .map(String::length)
-                .findFirst()
-                .orElseGet(() -> regionAfter(0));
+        int start = regionAfter(0);
+        for (String prefix : PREFIXES) {
+            start = marked.startsWith(prefix) ? prefix.length() : start;
+        }
+        region1 = start;
         region2 = regionAfter(region1);
     }
 
@@ -58,8 +65,8 @@ final class EnglishStemmer {
     }
 
     private void dropPlural() {
-        word = before(longest(List.of("'", "'s", "'s'")));
-        String suffix = longest(List.of("sses", "ied", "ies", "us", "ss", "s"));
+        word = before(longest(POSSESSIVE));
+        String suffix = longest(PLURAL);
         String rest = before(suffix);
         word = switch (suffix) {
             case "sses" -> rest + "ss";
@@ -70,7 +77,7 @@ final class EnglishStemmer {
     }
 
     private void dropTense() {
-        String suffix = longest(List.of("eed", "eedly", "ed", "edly", "ing", "ingly"));
+        String suffix = longest(TENSE);
         String rest = before(suffix);
         if (suffix.startsWith("eed")) {
             if (rest.length() >= region1 && !List.of("proc", "exc", "succ").contains(rest)) {
@@ -86,7 +93,7 @@ final class EnglishStemmer {
             int end = word.length();
             if (is(end - 1, "bdfgmnprt") && word.charAt(end - 1) == word.charAt(end - 2)) {
                 word = end == 3 && is(0, "aeo") ? word : word.substring(0, end - 1);
-            } else if (!longest(List.of("at", "bl", "iz")).isEmpty() || (end == region1 && endsShort(end))) {
+            } else if (!longest(BEFORE_E).isEmpty() || (end == region1 && endsShort(end))) {
                 word += "e";
             }
         }
@@ -97,14 +104,14 @@ final class EnglishStemmer {
     }
 
     private void dropDerivations() {
-        String suffix = longest(DERIVATIONS.keySet());
+        String suffix = longest(DERIVATION);
         int start = word.length() - suffix.length();
         if (start >= region1
                 && (!suffix.equals("ogi") || is(start - 1, "l"))
                 && (!suffix.equals("li") || is(start - 1, "cdeghkmnrt"))) {
             word = before(suffix) + DERIVATIONS.getOrDefault(suffix, "");
         }
-        suffix = longest(QUALITIES.keySet());
+        suffix = longest(QUALITY);
         if (word.length() - suffix.length() >= (suffix.equals("ative") ? region2 : region1)) {
             word = before(suffix) + QUALITIES.getOrDefault(suffix, "");
         }
@@ -142,14 +149,34 @@ final class EnglishStemmer {
         return word.length();
     }
 
-    private String longest(Collection<String> suffixes) {
-        String found = "";
-        for (String suffix : suffixes) {
-            if (suffix.length() > found.length() && word.endsWith(suffix)) {
-                found = suffix;
+    private String longest(Suffixes suffixes) {
+        int last = word.isEmpty() ? 0 : word.charAt(word.length() - 1);
+        for (String suffix : suffixes.byLastLetter[last % Suffixes.LETTERS]) {
+            if (word.endsWith(suffix)) {
+                return suffix;
             }
         }
-        return found;
+        return "";
+    }
+
+    /// ASCII suffixes by their last letter, longest first.
+    private static final class Suffixes {
+        static final int LETTERS = 128;
+
+        final String[][] byLastLetter = new String[LETTERS][];
+
+        Suffixes(String spaced) {
+            this(List.of(spaced.split(" ")));
+        }
+
+        Suffixes(Collection<String> all) {
+            Arrays.setAll(
+                    byLastLetter,
+                    letter -> all.stream()
+                            .filter(suffix -> suffix.charAt(suffix.length() - 1) == letter)
+                            .sorted(Comparator.comparingInt(String::length).reversed())
+                            .toArray(String[]::new));
+        }
     }
 
     private String before(String suffix) {
@@ -157,7 +184,11 @@ final class EnglishStemmer {
     }
 
     private boolean hasVowel(int end) {
-        return IntStream.range(0, end).anyMatch(i -> isVowel(word.charAt(i)));
+        int at = 0;
+        while (at < end && !isVowel(word.charAt(at))) {
+            at++;
+        }
+        return at < end;
     }
 
     private boolean is(int at, String letters) {

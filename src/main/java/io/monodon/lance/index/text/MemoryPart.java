@@ -1,6 +1,10 @@
 package io.monodon.lance.index.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.base.RadixSort;
 import io.monodon.lance.batch.Utf8;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +61,18 @@ final class MemoryPart implements Part {
     }
 
     List<String> sortedTokens() {
-        return numbers.keySet().stream().sorted(Utf8::compare).toList();
+        String[] tokens = numbers.keySet().toArray(String[]::new);
+        var heads = new long[tokens.length];
+        Arrays.setAll(
+                heads,
+                i -> ByteBuffer.wrap(Arrays.copyOf(tokens[i].getBytes(UTF_8), Long.BYTES))
+                                .getLong()
+                        ^ Long.MIN_VALUE);
+        // Once their first bytes are in order, the full sort finds little left to do.
+        return Arrays.stream(RadixSort.sortWithPositions(heads))
+                .mapToObj(i -> tokens[i])
+                .sorted(Utf8::compare)
+                .toList();
     }
 
     @Override

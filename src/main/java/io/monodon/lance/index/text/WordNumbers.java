@@ -53,16 +53,22 @@ final class WordNumbers {
     }
 
     private long keyOf(String text, int start, int end) {
-        long packed = 1;
-        long hash = 0;
-        int all = 0;
-        for (int i = start; i < end; i++) {
-            char letter = text.charAt(i);
-            all |= letter;
-            packed = packed << Byte.SIZE | letter;
-            hash = Long.rotateLeft((hash + letter) * multiplier, 23);
+        if (end - start <= PACKED_LETTERS) {
+            long packed = 1;
+            int all = 0;
+            for (int i = start; i < end; i++) {
+                all |= text.charAt(i);
+                packed = packed << Byte.SIZE | text.charAt(i);
+            }
+            if (all <= 0xFF) {
+                return packed;
+            }
         }
-        return end - start <= PACKED_LETTERS && all <= 0xFF ? packed : hash | Long.MIN_VALUE;
+        long hash = 0;
+        for (int i = start; i < end; i++) {
+            hash = Long.rotateLeft((hash + text.charAt(i)) * multiplier, 23);
+        }
+        return hash | Long.MIN_VALUE;
     }
 
     private int home(long key) {

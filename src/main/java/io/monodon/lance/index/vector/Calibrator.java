@@ -24,7 +24,7 @@ final class Calibrator {
     static final int QUERIES = 128;
     private static final int[] CANDIDATES = {16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048};
     private static final int[] BEAMS = {24, 48, 96, 192, 384, 768};
-    /// The share of the true neighbours that the probed partitions must hold.
+    /// The share of the true neighbours that the probed partitions must hold. A quarter more are then probed.
     private static final double PROBED_SHARE = 0.995;
     /// Above the goal of 0.95 by what a sample of this size can be off, and more for queries unlike the rows.
     private static final double TARGET = 0.98;
@@ -115,7 +115,8 @@ final class Calibrator {
                                 + rankOf(query, requireNonNull(homes.get(query).get(rowId)), probed[query].length)))
                 .sorted()
                 .toArray();
-        probes = needed.length == 0 ? 1 : needed[(int) (PROBED_SHARE * needed.length)];
+        int enough = needed.length == 0 ? 1 : needed[(int) (PROBED_SHARE * needed.length)];
+        probes = Math.min(model.centroids().length, enough + enough / 4);
     }
 
     /// Where a partition comes among a query's first, or -1.
@@ -174,6 +175,8 @@ final class Calibrator {
         while (step < steps.length - 1 && hits[step] < TARGET * wanted) {
             step++;
         }
+        // Queries unlike the rows need more than the sample shows, and a scan refines more at little cost.
+        step = graph ? step : Math.min(steps.length - 1, step + 1);
         return new Calibration(probes, steps[step], wanted == 0 ? 1 : (double) hits[step] / wanted);
     }
 }

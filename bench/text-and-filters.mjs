@@ -1,6 +1,7 @@
 // Text search, scalar indexes and string filters, over db:// and embedded. Run it through bench/run.
 // The text is WordNet's glosses (Princeton University), from Debian's wordnet-base.
 import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import * as lancedb from "@lancedb/lancedb";
 import { compare, withSides } from "./compare.mjs";
 
@@ -22,7 +23,11 @@ function build(name, table, column, config) {
   return {
     name: `build ${name}`,
     calls: 1,
-    work: (side) => side[table].createIndex(column, { config: config(), waitTimeoutSeconds: 600 }),
+    async work(side) {
+      await side[table].createIndex(column, { config: config() });
+      // waitForIndex looks once a second, which would round the time up.
+      while ((await side[table].indexStats(`${column}_idx`))?.numUnindexedRows !== 0) await setTimeout(20);
+    },
     answer: () => true,
   };
 }

@@ -1,5 +1,8 @@
 package io.monodon.lance.batch;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,11 +49,20 @@ final class Gather {
 
     private void bits(Function<Slots, MemorySegment> bitmap) {
         MemorySegment target = filler.bitmap();
+        // Many short runs cost more than one look at the whole of their source.
+        Slots only = sources.size() == 1 ? sources.getFirst() : null;
+        int full = only != null
+                        && picks.size() > only.count() / Long.SIZE
+                        && Bits.nextClear(bitmap.apply(only), 0, only.count()) == only.count()
+                ? only.count()
+                : 0;
         long at = 0;
         for (int run = 0; run < picks.size(); run++) {
             int length = picks.length(run);
             if (picks.source(run) == Picks.NULLS) {
                 Bits.clear(target, at, at + length);
+            } else if (full > 0) {
+                Objects.checkFromIndexSize(picks.start(run), length, full);
             } else {
                 Slots source = sources.get(picks.source(run));
                 Objects.checkFromIndexSize(picks.start(run), length, source.count());
@@ -89,7 +101,14 @@ final class Gather {
                 Slots source = sources.get(picks.source(run));
                 long from = source.start(picks.start(run));
                 size = source.start(picks.start(run) + picks.length(run)) - from;
-                MemorySegment.copy(source.data(), from, target, at, size);
+                if (size == Long.BYTES) {
+                    // Scattered rows miss the cache, and plain loads can wait for it side by side.
+                    target.set(JAVA_LONG_UNALIGNED, at, source.data().get(JAVA_LONG_UNALIGNED, from));
+                } else if (size == Integer.BYTES) {
+                    target.set(JAVA_INT_UNALIGNED, at, source.data().get(JAVA_INT_UNALIGNED, from));
+                } else {
+                    MemorySegment.copy(source.data(), from, target, at, size);
+                }
             }
             at += size;
         }

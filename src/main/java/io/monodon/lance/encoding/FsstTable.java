@@ -77,7 +77,7 @@ public final class FsstTable {
     public void expand(VariableValues coded, VariableValues out) {
         byte[] codes = coded.data().contents().toArray(JAVA_BYTE);
         int[] ends = coded.offsets().ends(0, coded.count());
-        byte[] plain = new byte[Math.multiplyExact(8, codes.length)];
+        byte[] plain = out.scratch(Math.multiplyExact(8, codes.length));
         int written = 0;
         for (int i = 0, start = 0; i < ends.length; i++) {
             written = expand(codes, start, ends[i], plain, written);
@@ -91,7 +91,7 @@ public final class FsstTable {
     /// Appends the one string for which these are the codes.
     void expand(MemorySegment coded, VariableValues out) {
         byte[] codes = coded.toArray(JAVA_BYTE);
-        byte[] plain = new byte[Math.multiplyExact(8, codes.length)];
+        byte[] plain = out.scratch(Math.multiplyExact(8, codes.length));
         out.data().append(plain, expand(codes, 0, codes.length, plain, 0));
         out.endValue();
     }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /// Strings or binary values.
 public final class VariableValues extends ByteValues {
     private final Offsets offsets;
+    private byte[] scratch = {};
 
     public VariableValues(int offsetWidth, @Nullable BufferAllocator allocator) {
         this(new Offsets(offsetWidth, new Bytes(allocator), 0), new Bytes(allocator));
@@ -113,5 +114,13 @@ public final class VariableValues extends ByteValues {
     public void close() {
         super.close();
         offsets.close();
+    }
+
+    /// Room for a decoder to work in, which holds whatever its last use left.
+    byte[] scratch(int size) {
+        if (scratch.length < size) {
+            scratch = new byte[size];
+        }
+        return scratch;
     }
 }

@@ -23,15 +23,23 @@ final class RegexAutomaton {
     private final Predicate<String> slowly;
     private final State initial;
 
-    /// @param settled whether no more text can change `matches`
-    /// @param matches whether the text matches if it ends here
-    /// @param ascii filled without a lock, since any thread would put the same there
-    private record State(
-            List<RegexGraph.Letter> letters,
-            boolean settled,
-            boolean matches,
-            @Nullable State[] ascii,
-            Map<Integer, State> others) {}
+    private static final class State {
+        final List<RegexGraph.Letter> letters;
+        /// Whether no more text can change `matches`.
+        final boolean settled;
+        /// Whether the text matches if it ends here.
+        final boolean matches;
+        /// Filled without a lock, since any thread would put the same there.
+        final @Nullable State[] ascii = new State[ASCII_LETTERS];
+
+        final Map<Integer, State> others = new ConcurrentHashMap<>();
+
+        State(List<RegexGraph.Letter> letters, boolean settled, boolean matches) {
+            this.letters = letters;
+            this.settled = settled;
+            this.matches = matches;
+        }
+    }
 
     RegexAutomaton(RegexGraph graph, Predicate<String> slowly) {
         this.graph = graph;
@@ -60,7 +68,13 @@ final class RegexAutomaton {
             int letter = text[at++];
             State next;
             if (letter >= 0) {
-                next = state.ascii[letter];
+                @Nullable State[] links = state.ascii;
+                next = links[letter];
+                // Most text leaves the state as it is, and these look-ups need not wait for each other.
+                while (next == state && at < end && text[at] >= 0) {
+                    letter = text[at++];
+                    next = links[letter];
+                }
             } else {
                 int more = Integer.numberOfLeadingZeros(~letter) - 25;
                 for (letter &= 0x3F >> more; more > 0 && at < end; more--) {
@@ -100,7 +114,7 @@ final class RegexAutomaton {
                 .toList();
         bytesLeft.addAndGet(-STATE_BYTES - Integer.BYTES * letters.size());
         boolean settled = here.get(RegexGraph.DONE) || (letters.isEmpty() && !matches);
-        return new State(letters, settled, matches, new State[ASCII_LETTERS], new ConcurrentHashMap<>());
+        return new State(letters, settled, matches);
     }
 
     /// The nodes that these lead to without a character. A match may begin anywhere, so the entry is always among them.

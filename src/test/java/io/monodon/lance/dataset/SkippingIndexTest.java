@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -119,5 +120,24 @@ class SkippingIndexTest extends IndexFixture {
         var request = new IndexRequest("i", column, kind, Map.of(parameter, value));
         assertThatThrownBy(() -> IndexBuilders.of(kind).check(request, IndexedColumn.named(column, schema)))
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void anIndexOfAnotherKindIsKeptAndFiltersScan() {
+        table(false);
+        upstream("await table.createIndex('text', { config: lancedb.Index.fm() });");
+        Dataset dataset = open();
+        update(dataset, "id = 1", "text", "'A late narwhal'");
+        index(dataset, "small", IndexKind.ZONEMAP);
+        Snapshot snapshot = catchUp(dataset);
+        String filter = "contains(text, 'narwhal')";
+
+        assertThat(IndexStatistics.of(snapshot, "text_idx").kind()).isEqualTo("FM");
+        assertThat(plan(snapshot, filter)).doesNotContain("indexes=");
+        JsonNode theirs = upstream("""
+                const query = table.query().select(["id"]).where(%s);
+                assert.match(await query.explainPlan(true), /ScalarIndexQuery/);
+                return ids(query);""".formatted(Upstream.js(filter)));
+        assertThat(matching(snapshot, filter)).contains(1L, 50L).containsExactlyInAnyOrderElementsOf(Ids.of(theirs));
     }
 }

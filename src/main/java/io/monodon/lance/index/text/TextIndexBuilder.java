@@ -13,7 +13,6 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -43,8 +42,20 @@ public final class TextIndexBuilder implements IndexBuilder {
     @Override
     public Built build(SegmentBuild build) {
         TextOptions asked = TextOptions.of(build.request());
-        TextOptions options =
-                asked.tokenizer() == Tokenizer.SIMPLE && holdsUnspaced(build) ? asked.forUnspaced() : asked;
+        try {
+            return build(build, asked);
+        } catch (Unspaced _) {
+            build.folder().list("").forEach(file -> build.folder().delete(file.path()));
+            return build(build, asked.forUnspaced());
+        }
+    }
+
+    /// Stops a build with the `simple` tokenizer at the first text that needs another.
+    private static final class Unspaced extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static Built build(SegmentBuild build, TextOptions options) {
         // Lance makes a query's tokens once for all of an index's segments.
         if (!build.siblings().stream()
                 .map(TextSegment::of)
@@ -63,19 +74,13 @@ public final class TextIndexBuilder implements IndexBuilder {
                 TextOptions.FORMAT);
     }
 
-    private static boolean holdsUnspaced(SegmentBuild build) {
-        var found = new AtomicBoolean();
-        build.forEachRows((values, _, _) -> {
-            var slots = new Slots(values);
-            Slots texts = slots.children().isEmpty() ? slots : slots.children().getFirst();
-            if (!found.get() && !Utf8.isAscii(texts.data().asSlice(0, texts.start(texts.count())))) {
-                found.set(IntStream.range(0, texts.count())
+    private static boolean holdsUnspaced(Slots values) {
+        Slots texts = values.children().isEmpty() ? values : values.children().getFirst();
+        return !Utf8.isAscii(texts.data().asSlice(0, texts.start(texts.count())))
+                && IntStream.range(0, texts.count())
                         .anyMatch(row -> !texts.isNull(row)
                                 && !Utf8.isAscii(texts.bytes(row))
-                                && Tokenizer.hasUnspaced(texts.text(row))));
-            }
-        });
-        return found.get();
+                                && Tokenizer.hasUnspaced(texts.text(row)));
     }
 
     @Override
@@ -111,6 +116,9 @@ public final class TextIndexBuilder implements IndexBuilder {
         }
 
         void add(FieldVector values, long[] rowIds) {
+            if (options.tokenizer() == Tokenizer.SIMPLE && holdsUnspaced(new Slots(values))) {
+                throw new Unspaced();
+            }
             // A character can start many n-grams, so those are taken in smaller steps.
             int grams = options.tokenizer() == Tokenizer.NGRAM
                     ? 4 * (options.longestGram() - options.shortestGram() + 1)

@@ -52,7 +52,7 @@ export function printRow(name, ours, theirs) {
   console.log(`| ${name} | ${ours.toFixed(2)} | ${theirs.toFixed(2)} | ${(theirs / ours).toFixed(1)}x |`);
 }
 
-/** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both to `run`. */
+/** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both and the server to `run`. */
 export async function withSides(prepare, run) {
   const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
   const server = await startServer(`${folder}/server`);
@@ -63,7 +63,7 @@ export async function withSides(prepare, run) {
     };
     console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
     console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
-    await run(sides);
+    await run(sides, server);
   } finally {
     await server.stop();
     rmSync(folder, { recursive: true });

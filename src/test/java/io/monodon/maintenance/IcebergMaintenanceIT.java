@@ -9,17 +9,24 @@ import io.monodon.storage.ObjectInfo;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Server;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileContent;
@@ -28,12 +35,17 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -280,5 +292,92 @@ class IcebergMaintenanceIT {
         JsonNode report = job("t/check", "{}").get("result");
         assertThat(report.findValuesAsText("file")).containsExactly(manifest, file.location());
         assertThat(report.get("last_good_version").asLong()).isEqualTo(good);
+    }
+
+    @Test
+    void compactionKeepsEveryTypeThroughSchemaChanges() throws IOException {
+        List<String> types = List.of(
+                "int",
+                "float",
+                "boolean",
+                "double",
+                "decimal(38,10)",
+                "date",
+                "time",
+                "timestamp",
+                "timestamptz",
+                "timestamp_ns",
+                "string",
+                "uuid",
+                "fixed[3]",
+                "binary");
+        var fields = new ArrayList<Types.NestedField>();
+        for (String type : types) {
+            fields.add(Types.NestedField.optional(
+                    fields.size() + 1, "c" + fields.size(), Types.fromPrimitiveString(type)));
+        }
+        fields.add(Types.NestedField.optional(
+                50,
+                "map",
+                Types.MapType.ofOptional(
+                        51,
+                        52,
+                        Types.StringType.get(),
+                        Types.StructType.of(Types.NestedField.optional(53, "at", Types.TimestampType.withZone())))));
+        var schema = new Schema(fields);
+        PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+        Stream.of("c4", "c5", "c6", "c8", "c9", "c10", "c11", "c12", "c13").forEach(spec::identity);
+        Table table = catalog.createTable(
+                TableIdentifier.of(namespace, "t"), schema, spec.build(), Map.of("format-version", "3"));
+        List<Record> sample = Stream.of(1, 2)
+                .map(n -> {
+                    Record row = GenericRecord.create(table.schema());
+                    LocalDateTime at = LocalDateTime.of(1500 + 400 * n, 1, 2, 3, 4, 5, 6000);
+                    Record inner = GenericRecord.create(
+                            table.schema().findType("map.value").asStructType());
+                    List<Object> values = List.of(
+                            -n,
+                            n == 1 ? Float.NaN : -0f,
+                            n == 1,
+                            0.1 * n,
+                            BigDecimal.valueOf(-n, 10),
+                            at.toLocalDate(),
+                            at.toLocalTime(),
+                            at,
+                            at.atOffset(ZoneOffset.UTC),
+                            at.withYear(1969).plusNanos(n),
+                            "東京 " + n,
+                            new UUID(-n, n),
+                            new byte[] {0, -1, n.byteValue()},
+                            ByteBuffer.wrap(new byte[n]),
+                            Map.of("k", inner.copy("at", at.atOffset(ZoneOffset.UTC))));
+                    IntStream.range(0, values.size()).forEach(i -> row.set(i, values.get(i)));
+                    return row;
+                })
+                .toList();
+        var rows = new IcebergRows(table);
+        for (int copy = 0; copy < 2; copy++) {
+            rows.append(Stream.concat(sample.stream(), Stream.of(GenericRecord.create(table.schema())))
+                    .toList());
+        }
+        table.updateSchema()
+                .updateColumn("c0", Types.LongType.get())
+                .renameColumn("c2", "renamed")
+                .deleteColumn("c3")
+                .addColumn("added", Types.IntegerType.get(), null, Literal.of(7))
+                .commit();
+        List<String> before = rows.read();
+        assertThat(counts("t", only("compact"))).hasToString("{\"files_added\":3,\"files_removed\":6}");
+        assertThat(rows.read()).hasSize(6).isEqualTo(before);
+    }
+
+    @Test
+    void anEqualityDeleteOnADroppedColumnStillApplies() throws IOException {
+        IcebergRows rows = create("t", Map.of());
+        rows.append(0, 3);
+        rows.deleteById(1);
+        rows.table().updateSchema().deleteColumn("id").commit();
+        counts("t", only("compact"));
+        assertThat(rows.files()).singleElement().returns(2L, task -> task.file().recordCount());
     }
 }

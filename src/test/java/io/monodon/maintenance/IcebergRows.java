@@ -5,11 +5,13 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -32,6 +34,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FanoutDataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
 
 /// Changes and reads a table of numbered rows as an engine would, with Iceberg's Java client.
 record IcebergRows(Table table) {
@@ -48,21 +51,34 @@ record IcebergRows(Table table) {
         return row;
     }
 
+    private static List<Record> rows(long from, long to) {
+        return LongStream.range(from, to).mapToObj(IcebergRows::row).toList();
+    }
+
     List<DataFile> write(long from, long to) throws IOException {
-        var key = new PartitionKey(table.spec(), SCHEMA);
+        return write(rows(from, to));
+    }
+
+    private List<DataFile> write(List<Record> rows) throws IOException {
+        var key = new PartitionKey(table.spec(), table.schema());
+        var wrapper = new InternalRecordWrapper(table.schema().asStruct());
         var writer = new FanoutDataWriter<>(writers().build(), names(), table.io(), Long.MAX_VALUE);
         try (writer) {
-            for (long id = from; id < to; id++) {
-                key.partition(new InternalRecordWrapper(SCHEMA.asStruct()).wrap(row(id)));
-                writer.write(row(id), table.spec(), table.spec().isPartitioned() ? key : null);
+            for (Record row : rows) {
+                key.partition(wrapper.wrap(row));
+                writer.write(row, table.spec(), table.spec().isPartitioned() ? key : null);
             }
         }
         return writer.result().dataFiles();
     }
 
     void append(long from, long to) throws IOException {
+        append(rows(from, to));
+    }
+
+    void append(List<Record> rows) throws IOException {
         AppendFiles append = table.newFastAppend();
-        write(from, to).forEach(append::appendFile);
+        write(rows).forEach(append::appendFile);
         append.commit();
     }
 
@@ -122,14 +138,25 @@ record IcebergRows(Table table) {
     /// Each row as text, with its lineage if the table has that.
     List<String> read() {
         table.refresh();
-        Schema columns = TableUtil.supportsRowLineage(table) ? MetadataColumns.schemaWithRowLineage(SCHEMA) : SCHEMA;
+        Schema columns = TableUtil.supportsRowLineage(table)
+                ? MetadataColumns.schemaWithRowLineage(table.schema())
+                : table.schema();
         return all(IcebergGenerics.read(table).project(columns).build()).stream()
                 .map(row -> IntStream.range(0, columns.columns().size())
                         .mapToObj(row::get)
+                        .map(IcebergRows::show)
                         .toList()
                         .toString())
                 .sorted()
                 .toList();
+    }
+
+    private static String show(Object value) {
+        return switch (value) {
+            case byte[] bytes -> Arrays.toString(bytes);
+            case ByteBuffer bytes -> show(ByteBuffers.toByteArray(bytes));
+            case null, default -> String.valueOf(value);
+        };
     }
 
     static <T> List<T> all(CloseableIterable<T> items) {

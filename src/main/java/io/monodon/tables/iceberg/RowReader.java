@@ -16,7 +16,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.DeleteFilter;
-import org.apache.iceberg.data.IdentityPartitionConverters;
+import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.DeleteCounter;
@@ -60,7 +60,7 @@ public final class RowReader {
                 task.file().format(), Record.class, table.io().newInputFile(task.file()));
         file.project(deletes.requiredSchema())
                 .split(task.start(), task.length())
-                .idToConstant(PartitionUtil.constantsMap(task, IdentityPartitionConverters::convertConstant));
+                .idToConstant(PartitionUtil.constantsMap(task, GenericDataUtil::internalToGeneric));
         // Files that were imported have names in place of field ids.
         String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
         if (mapping != null) {

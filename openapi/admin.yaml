@@ -62,7 +62,7 @@ components:
     Kind: {type: string, enum: [namespace, lance_table, iceberg_table, iceberg_view, generic_table]}
     Entry:
       type: object
-      required: [id, name, uuid, kind, properties]
+      required: [id, name, uuid, kind, properties, protected, privileges]
       properties:
         id: {type: string}
         name: {type: array, items: {type: string}}
@@ -70,6 +70,8 @@ components:
         kind: {$ref: '#/components/schemas/Kind'}
         properties: {type: object, additionalProperties: {type: string}}
         location: {type: string}
+        protected: {type: boolean}
+        privileges: {type: array, items: {type: string}, description: Those that the caller holds on it.}
     Items:
       type: object
       required: [items]

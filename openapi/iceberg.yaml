@@ -19,6 +19,35 @@ paths:
       responses:
         2XX: {$ref: '#/components/responses/Config'}
         default: {$ref: '#/components/responses/Error'}
+  /iceberg/v1/oauth/tokens:
+    post:
+      tags: [Configuration]
+      summary: Get a token for an API key, which is the client's secret, or exchange a token for a fresh one.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [grant_type]
+              properties:
+                grant_type: {type: string, enum: [client_credentials, "urn:ietf:params:oauth:grant-type:token-exchange"]}
+                client_secret: {type: string, description: Or as the password of a Basic header.}
+                subject_token: {type: string}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  access_token: {type: string}
+                  token_type: {type: string}
+                  expires_in: {type: integer}
+                  issued_token_type: {type: string}
+        default: {description: "An OAuth2 error, with error and error_description."}
   /iceberg/v1/{prefix}/namespaces:
     get:
       tags: [Namespaces]
@@ -211,6 +240,41 @@ paths:
             schema: {$ref: '#/components/schemas/Report'}
       responses:
         '204': {description: Done}
+        default: {$ref: '#/components/responses/Error'}
+  /iceberg/v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials:
+    get:
+      tags: [Storage]
+      summary: Get fresh storage credentials. The list is empty if the storage root has no role.
+      parameters:
+        - $ref: '#/components/parameters/prefix'
+        - $ref: '#/components/parameters/namespace'
+        - $ref: '#/components/parameters/table'
+        - {name: location, in: query, description: "Names the table by its folder instead, as for a staged one.", schema: {type: string}}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Credentials'}
+        default: {$ref: '#/components/responses/Error'}
+  /iceberg/v1/{prefix}/namespaces/{namespace}/tables/{table}/sign:
+    post:
+      tags: [Storage]
+      summary: Sign an S3 request, as far as the grants on the table that it touches allow.
+      parameters:
+        - $ref: '#/components/parameters/prefix'
+        - $ref: '#/components/parameters/namespace'
+        - $ref: '#/components/parameters/table'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ToSign'}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Signed'}
         default: {$ref: '#/components/responses/Error'}
   /iceberg/v1/{prefix}/tables/rename:
     post:
@@ -499,7 +563,7 @@ components:
     purgeRequested:
       name: purgeRequested
       in: query
-      description: Whether to delete the files.
+      description: Whether to delete the files, once the table can no longer be restored.
       schema: {type: boolean}
     ifNoneMatch:
       name: If-None-Match
@@ -558,6 +622,30 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/Error'}
   schemas:
+    Credentials:
+      type: object
+      properties:
+        storage-credentials:
+          type: array
+          items:
+            type: object
+            properties:
+              prefix: {type: string}
+              config: {type: object, additionalProperties: {type: string}}
+    ToSign:
+      type: object
+      required: [region, method, uri, headers]
+      properties:
+        region: {type: string}
+        method: {type: string}
+        uri: {type: string}
+        headers: {type: object, additionalProperties: {type: array, items: {type: string}}}
+        body: {type: string, description: Needed for a deletion of several objects.}
+    Signed:
+      type: object
+      properties:
+        uri: {type: string}
+        headers: {type: object, additionalProperties: {type: array, items: {type: string}}}
     Properties: {type: object, additionalProperties: {type: string}}
     Error:
       type: object

@@ -25,12 +25,10 @@ CREATE TYPE text_range AS RANGE (subtype = text, collation = "C");
 CREATE FUNCTION below(folder text) RETURNS text_range
     LANGUAGE sql IMMUTABLE RETURN text_range(folder || '/', folder || '0');
 
--- Who owns which folder. A dropped entry's folder stays here, with no owner, while its files are being deleted.
+-- Who owns which folder.
 CREATE TABLE location (
-    folder        text NOT NULL,
-    entry_id      uuid REFERENCES entry,
-    purge_id      uuid,
-    purge_started timestamptz,
+    folder   text NOT NULL,
+    entry_id uuid NOT NULL REFERENCES entry ON DELETE CASCADE,
     EXCLUDE USING gist (below(folder) WITH &&)
 );
 

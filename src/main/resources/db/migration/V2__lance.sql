@@ -2,10 +2,10 @@
 -- they are on loan. The loan is taken before its borrower exists, so there is no foreign key.
 CREATE TABLE loan (
     borrower uuid NOT NULL,
-    folder   text NOT NULL
+    folder   text NOT NULL,
+    PRIMARY KEY (borrower, folder)
 );
 
-CREATE INDEX ON loan (borrower);
 CREATE INDEX ON loan USING gist (below(folder));
 
 -- Recent updates, with the version that the table had when each first arrived. One that is sent again is looked for

@@ -1,14 +1,21 @@
 package io.monodon.access;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
+import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.ParkedState;
+import io.monodon.model.Privilege;
 import jakarta.inject.Singleton;
+import java.util.Collections;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// The one place where access is decided. Nothing is cached, so no replica is ever stale.
 @Singleton
@@ -21,10 +28,7 @@ public final class Gatekeeper {
 
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
-        if (!caller.equals(Caller.ADMIN) && !caller.equals(Caller.SYSTEM)) {
-            throw ErrorCode.FORBIDDEN.error("%s may not %s %s".formatted(caller.name(), action, name));
-        }
-        return new Permit(caller, action, name, tree.resolve(name));
+        return decide(caller, action, name, resolve(caller, name), null);
     }
 
     /// Admits the same request again, to see the name as it is now.
@@ -34,8 +38,100 @@ public final class Gatekeeper {
 
     /// Admits an action on an entry known by its id, unless it is gone.
     public Optional<Permit> admit(Caller caller, Action action, UUID id) {
-        return tree.nameOf(id)
-                .map(name -> admit(caller, action, name))
-                .filter(permit -> permit.find().map(Entry::id).equals(Optional.of(id)));
+        return tree.nameOf(id).flatMap(name -> {
+            Tree.Resolution found = resolve(caller, name);
+            return found.entry() == null || !found.entry().id().equals(id)
+                    ? Optional.empty()
+                    : Optional.of(decideUnnamed(caller, action, name, found, null));
+        });
+    }
+
+    /// Admits an action on a dropped or staged table, by the grants on it and on the namespaces that were above it.
+    public Optional<Permit> admitParked(Caller caller, Action action, UUID id) {
+        return tree.parked(caller, id).map(parked -> decideUnnamed(caller, action, parked.name(), checkValid(parked.found()), parked.state()));
+    }
+
+    /// As [#admit(Caller, Action, UUID)], for choosing among entries: a refusal is no error, and is not audited.
+    public Optional<Permit> admitIfAllowed(Caller caller, Action action, UUID id) {
+        return tree.nameOf(id).flatMap(name -> {
+            Tree.Resolution found = resolve(caller, name);
+            return found.entry() != null && found.entry().id().equals(id) && allows(caller, action, name, found)
+                    ? Optional.of(new Permit(caller, action, name, found, null))
+                    : Optional.empty();
+        });
+    }
+
+    /// Fails unless the caller is an administrator.
+    public Permit administer(Caller caller) {
+        return admit(caller, Action.ADMINISTER, Name.ROOT);
+    }
+
+    /// Fails if the caller's credential has been revoked, as every admission does. For calls that name nothing.
+    public void verify(Caller caller) {
+        if (caller.credential() != null) {
+            var _ = resolve(caller, Name.ROOT);
+        }
+    }
+
+    /// Fails unless the caller may reach files that belong to no table.
+    public void admitUnowned(Caller caller, String folder) {
+        if (!caller.isUnrestricted() && Collections.disjoint(resolve(caller, Name.ROOT).held(), Set.of(Privilege.REGISTER, Privilege.OWN))) {
+            throw refuse(caller, Action.READ, "%s needs the privilege REGISTER for %s, whose files belong to no table".formatted(caller.name(), folder));
+        }
+    }
+
+    /// Notes the denial of something that has no name.
+    public MonodonException refuse(Caller caller, Action action, String reason) {
+        Permit.note(caller, action, Name.ROOT, false);
+        return ErrorCode.FORBIDDEN.error(reason);
+    }
+
+    private Tree.Resolution resolve(Caller caller, Name name) {
+        return checkValid(tree.resolve(caller, name));
+    }
+
+    private static Tree.Resolution checkValid(Tree.Resolution found) {
+        if (!found.valid()) {
+            throw ErrorCode.UNAUTHENTICATED.error("The key or token has been revoked or has expired");
+        }
+        return found;
+    }
+
+    private Permit decide(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
+        boolean allowed = allows(caller, action, name, found);
+        Permit.note(caller, action, name, allowed);
+        if (!allowed) {
+            throw Permit.denial(caller, action.needs(), action == Action.CREATE && !name.isRoot() ? name.parent() : name);
+        }
+        return new Permit(caller, action, name, found, parked);
+    }
+
+    /// The caller did not give the name, so a refusal must not tell it.
+    private Permit decideUnnamed(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
+        try {
+            return decide(caller, action, name, found, parked);
+        } catch (MonodonException e) {
+            throw e.code() == ErrorCode.FORBIDDEN
+                    ? ErrorCode.FORBIDDEN.error("%s needs the privilege %s on the table concerned".formatted(caller.name(), action.needs()))
+                    : e;
+        }
+    }
+
+    private boolean allows(Caller caller, Action action, Name name, Tree.Resolution found) {
+        if (action == Action.CREATE) {
+            return found.heldAbove().contains(Privilege.CREATE);
+        }
+        Entry entry = found.entry();
+        if (entry == null) {
+            // Only those with business in a place learn that a name there is free.
+            return found.held().contains(Privilege.DESCRIBE) || found.held().contains(Privilege.CREATE);
+        }
+        if (found.held().contains(action.needs())) {
+            return true;
+        }
+        // Clients look at each namespace on the way to a table.
+        return action.needs() == Privilege.DESCRIBE
+                && entry.kind() == Kind.NAMESPACE
+                && (name.isRoot() || found.held().contains(Privilege.CREATE) || tree.leadsToGrant(caller, entry.id()));
     }
 }

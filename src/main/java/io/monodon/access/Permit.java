@@ -1,14 +1,20 @@
 package io.monodon.access;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.ParkedState;
+import io.monodon.model.Privilege;
+import io.monodon.model.Trail;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// Proof that a caller may do an action on a name, with what the name stood for at that moment.
 public final class Permit {
@@ -16,8 +22,10 @@ public final class Permit {
     private final Action action;
     private final Name name;
     private final Tree.Resolution found;
+    private final @Nullable ParkedState parked;
 
-    Permit(Caller caller, Action action, Name name, Tree.Resolution found) {
+    Permit(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
+this.parked = parked;
         this.caller = caller;
         this.action = action;
         this.name = name;
@@ -84,10 +92,56 @@ public final class Permit {
         name.checkRoutable();
     }
 
-    /// Guards against using a permit for more than it was asked for.
-    public void require(Action... anyOf) {
-        if (!List.of(anyOf).contains(action)) {
+    /// Why the entry is out of the tree, if it is.
+    public Optional<ParkedState> parked() {
+        return Optional.ofNullable(parked);
+    }
+
+    /// All of the caller's privileges on the entry.
+    public Set<Privilege> held() {
+        return found.held();
+    }
+
+    public boolean holds(Privilege privilege) {
+        return found.held().contains(privilege);
+    }
+
+    /// Guards against using a permit for more than it was asked for. A permit to create stands in for one to do
+    /// `wanted` to what has the name already, as in an overwrite, only if the caller could have had that one.
+    public void require(Action wanted, Action... others) {
+        if (action != wanted && !List.of(others).contains(action)) {
             throw ErrorCode.FORBIDDEN.error("A permit to %s %s does not cover this call".formatted(action, name));
         }
+        if (action == Action.CREATE && wanted != Action.CREATE) {
+            demand(wanted, wanted.needs());
+        }
+    }
+
+    /// Fails unless the caller also has a privilege that `purpose` needs here.
+    public void demand(Action purpose, Privilege privilege) {
+        note(caller, purpose, name, holds(privilege));
+        if (!holds(privilege)) {
+            throw denial(caller, privilege, name);
+        }
+    }
+
+    /// Putting a table in another namespace gives it to those with grants there, which takes the right to grant.
+    public void demandMoveTo(Name target) {
+        if (target.isRoot() || !target.parent().equals(name.parent())) {
+            demand(Action.GRANT, Privilege.GRANT);
+        }
+    }
+
+    static void note(Caller caller, Action action, Name name, boolean allowed) {
+        Trail trail = caller.trail();
+        if (trail != null) {
+            trail.add(new Trail.Step(action, name, allowed));
+        }
+    }
+
+    static MonodonException denial(Caller caller, Privilege needed, Name name) {
+        return ErrorCode.FORBIDDEN.error(name.isRoot() && needed == Privilege.OWN
+                ? caller.name() + " is not an administrator"
+                : "%s needs the privilege %s on %s".formatted(caller.name(), needed, name.isRoot() ? "the root" : name));
     }
 }

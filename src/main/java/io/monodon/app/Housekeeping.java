@@ -1,49 +1,67 @@
 package io.monodon.app;
 
-import io.monodon.catalog.Drops;
+import io.monodon.access.ApiKeys;
+import io.monodon.access.AuditLog;
+import io.monodon.catalog.Purges;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
 import io.monodon.jobs.JobQueue;
 import io.monodon.maintenance.Policies;
-import jakarta.annotation.PreDestroy;
+import io.monodon.model.Periods;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/// Clears away what requests have left behind. Every replica does, and none needs to.
+/// Writes the audit log, and clears away what requests have left behind. Every replica does the same.
 @Singleton
 final class Housekeeping {
     private static final Logger LOG = Logger.getLogger(Housekeeping.class);
-    private static final long PERIOD_MINUTES = 5;
+    private static final Duration PERIOD = Duration.ofMinutes(5);
+    private static final Duration SECOND = Duration.ofSeconds(1);
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofVirtual().name("housekeeping").factory());
-    private final List<Runnable> chores;
+    /// A long purge must not hold up the audit log.
+    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(3, Thread.ofVirtual().name("housekeeping").factory());
 
-    Housekeeping(Drops drops, KeyedRequests keyedRequests, JobQueue jobs, Policies policies) {
+    private final AuditLog audit;
+    private final List<Chore> chores;
+
+    Housekeeping(Purges purges, KeyedRequests keyedRequests, JobQueue jobs, Policies policies, AuditLog audit, ApiKeys keys, Periods periods) {
+        this.audit = audit;
         chores = List.of(
-                keyedRequests::expire, ScanPage::expire, jobs::expire, policies::scheduleCleanups, drops::resumePurges);
+                new Chore(SECOND, audit::flush),
+                new Chore(periods.undrop(), purges::runDue),
+                new Chore(periods.audit(), audit::expire),
+                new Chore(PERIOD, keys::expire),
+                new Chore(PERIOD, keyedRequests::expire),
+                new Chore(PERIOD, ScanPage::expire),
+                new Chore(PERIOD, jobs::expire),
+                new Chore(PERIOD, policies::scheduleCleanups));
+    }
+
+    /// @param within how long it may wait; it runs at least every five minutes
+    private record Chore(Duration within, Runnable work) {
+        void run() {
+            try {
+                work.run();
+            } catch (RuntimeException e) {
+                LOG.warnf("Housekeeping failed, and will be tried again: %s", e);
+            }
+        }
     }
 
     void start() {
-        var _ = timer.scheduleWithFixedDelay(this::run, PERIOD_MINUTES, PERIOD_MINUTES, TimeUnit.MINUTES);
+        for (Chore chore : chores) {
+            long seconds = Math.clamp(chore.within().toSeconds(), 1, PERIOD.toSeconds());
+            var _ = timer.scheduleWithFixedDelay(chore::run, seconds, seconds, TimeUnit.SECONDS);
+        }
     }
 
-    @PreDestroy
     void stop() {
         timer.shutdown();
-    }
-
-    private void run() {
-        for (Runnable chore : chores) {
-            try {
-                chore.run();
-            } catch (RuntimeException e) {
-                LOG.warn("Housekeeping failed, and will be tried again", e);
-            }
-        }
+        new Chore(SECOND, audit::flush).run();
     }
 }

@@ -1,35 +1,50 @@
 package io.monodon.app;
 
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.access.AuditEvent;
+import io.monodon.access.AuditLog;
 import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
+import io.monodon.api.iceberg.TokenResource;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
 import io.monodon.model.Caller;
+import io.monodon.model.Trail;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
-import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.HttpHeaders;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
-/// Stands before every route but health: checks the key and bounds the body before any of it is read.
+/// Stands before every route but health: finds the caller and bounds the body before any of it is read.
 @Singleton
 final class RequestGuard {
     static final long LARGEST_BODY = 16 << 20;
 
+    private static final Logger LOG = Logger.getLogger(RequestGuard.class);
+    private static final long LARGEST_ANONYMOUS_BODY = 64 << 10;
     private static final String BEARER = "Bearer ";
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
 
     private final Authenticator authenticator;
+    private final AuditLog audit;
     private final Activity activity;
 
-    RequestGuard(Authenticator authenticator, Activity activity) {
-        this.activity = activity;
+    RequestGuard(Authenticator authenticator, AuditLog audit, Activity activity) {
         this.authenticator = authenticator;
+        this.audit = audit;
+        this.activity = activity;
     }
 
     void install(@Observes Router router) {
@@ -41,36 +56,77 @@ final class RequestGuard {
         String path = context.normalizedPath();
         if (StorageRoots.contains("/q/health", path)) {
             context.next();
-            return;
+        } else if (path.equals(TokenResource.PATH)) {
+            proceed(context, LARGEST_ANONYMOUS_BODY);
+        } else {
+            List<String> secrets = secrets(context.request());
+            Optional<Caller> known = secrets.stream().findFirst().flatMap(authenticator::recognise);
+            if (known.isPresent() || secrets.isEmpty()) {
+                admit(context, known);
+            } else {
+                lookUp(context, secrets);
+            }
         }
-        Optional<Caller> caller = authenticate(context.request());
+    }
+
+    /// Some clients send a placeholder in one header and the real key in the other.
+    private List<String> secrets(HttpServerRequest request) {
+        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        boolean bearer = header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length());
+        return Stream.of(request.getHeader("x-api-key"), bearer ? requireNonNull(header).substring(BEARER.length()).strip() : null)
+                .filter(secret -> secret != null && authenticator.isPlausible(secret))
+                .toList();
+    }
+
+    /// Asks the database or the identity provider, off the event loop.
+    private void lookUp(RoutingContext context, List<String> secrets) {
+        Context loop = Vertx.currentContext();
+        context.request().pause();
+        Thread.startVirtualThread(() -> {
+            try {
+                Optional<Caller> caller = secrets.stream().flatMap(secret -> authenticator.authenticate(secret).stream()).findFirst();
+                loop.runOnContext(_ -> admit(context, caller));
+            } catch (RuntimeException e) {
+                LOG.warnf("A key or token could not be checked: %s", e.getMessage());
+                loop.runOnContext(_ -> refuse(context, Refusal.CANNOT_CHECK));
+            }
+        });
+    }
+
+    private void admit(RoutingContext context, Optional<Caller> caller) {
         if (caller.isEmpty()) {
+            audit.note(AuditEvent.unauthenticated(AuditEvent.ANONYMOUS));
             context.response().putHeader("WWW-Authenticate", "Bearer");
             refuse(context, Refusal.NO_KEY);
             return;
         }
-        if (!UPLOAD.matcher(path).matches()) {
-            String length = context.request().getHeader(HttpHeaders.CONTENT_LENGTH);
-            if (length != null && Long.parseLong(length) > LARGEST_BODY) {
-                refuse(context, Refusal.TOO_LARGE);
-                return;
-            }
-            context.put(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY, LARGEST_BODY);
+        if (context.response().closed()) {
+            return;
         }
-        CurrentCaller.set(context, caller.get());
+        var trail = new Trail();
+        CurrentCaller.set(context, caller.get().leaving(trail));
         Activity.Ticket ticket = activity.beginRequest();
-        context.addEndHandler(_ -> ticket.close());
-        context.next();
+        context.addEndHandler(end -> {
+            ticket.close();
+            // The query string is left out, since clients put storage options there.
+            String request = context.request().method() + " " + context.request().path();
+            audit.noteRequest(caller.get(), trail, request, end.succeeded() ? context.response().getStatusCode() : null);
+        });
+        if (UPLOAD.matcher(context.normalizedPath()).matches()) {
+            context.next();
+        } else {
+            proceed(context, LARGEST_BODY);
+        }
     }
 
-    /// Some clients send a placeholder in one header and the real key in the other.
-    private Optional<Caller> authenticate(HttpServerRequest request) {
-        return Optional.ofNullable(request.getHeader("x-api-key"))
-                .flatMap(authenticator::authenticate)
-                .or(() -> Optional.ofNullable(request.getHeader(HttpHeaders.AUTHORIZATION))
-                        .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
-                        .flatMap(header -> authenticator.authenticate(
-                                header.substring(BEARER.length()).strip())));
+    private static void proceed(RoutingContext context, long largestBody) {
+        String length = context.request().getHeader(HttpHeaders.CONTENT_LENGTH);
+        if (length != null && Long.parseLong(length) > largestBody) {
+            refuse(context, Refusal.TOO_LARGE);
+            return;
+        }
+        context.put(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY, largestBody);
+        context.next();
     }
 
     private static void refuse(RoutingContext context, Refusal refusal) {

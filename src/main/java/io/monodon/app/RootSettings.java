@@ -7,6 +7,7 @@ import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
 import io.monodon.storage.S3Endpoint;
 import io.monodon.storage.S3Store;
+import io.monodon.storage.StsRole;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -21,7 +22,7 @@ import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 /// Reads the storage roots from variables named `MONODON_STORAGE_<ROOT>_<SETTING>`.
 public final class RootSettings {
     private static final Pattern VARIABLE = Pattern.compile(
-            "MONODON_STORAGE_(\\w+?)_(LOCATION|ENDPOINT|REGION|PATH_STYLE|ACCESS_KEY_ID|SECRET_ACCESS_KEY)");
+            "MONODON_STORAGE_(\\w+?)_(LOCATION|ENDPOINT|REGION|PATH_STYLE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|ROLE_ARN|EXTERNAL_ID|STS_ENDPOINT)");
 
     private RootSettings() {}
 
@@ -73,8 +74,10 @@ public final class RootSettings {
                 ? StaticCredentialsProvider.create(AwsBasicCredentials.create(
                         required(name, root, "ACCESS_KEY_ID"), required(name, root, "SECRET_ACCESS_KEY")))
                 : DefaultCredentialsProvider.builder().build();
-        return new S3Store(
-                location, new S3Endpoint(url, root.getOrDefault("REGION", region), pathStyle), credentials, cache);
+        var endpoint = new S3Endpoint(url, root.getOrDefault("REGION", region), pathStyle);
+        String arn = root.get("ROLE_ARN");
+        StsRole role = arn == null ? null : new StsRole(arn, root.get("EXTERNAL_ID"), root.getOrDefault("STS_ENDPOINT", url), endpoint.region(), credentials);
+        return new S3Store(location, endpoint, credentials, role, cache);
     }
 
     private static String required(String name, Map<String, String> root, String setting) {

@@ -26,7 +26,9 @@ public final class Service implements QuarkusApplication {
         System.setProperty("monodon.data-dir", home.toString());
         System.setProperty("quarkus.http.host", host);
         System.setProperty("quarkus.http.port", Integer.toString(port));
-        Map<String, String> environment = System.getenv();
+        Oidc.settings().forEach(Service::configure);
+ Settings.tls(port).forEach(Service::configure);
+ Map<String, String> environment = System.getenv();
         String url = environment.getOrDefault("MONODON_DATABASE_URL", environment.get("QUARKUS_DATASOURCE_JDBC_URL"));
         if (url == null || url.isEmpty()) {
             String cache = environment.get("MONODON_CACHE_DIR");
@@ -68,10 +70,14 @@ public final class Service implements QuarkusApplication {
         settings.put("password", password);
         settings.forEach((name, value) -> {
             if (value != null) {
-                // Quarkus would take a dollar sign for the start of an expression.
-                System.setProperty("quarkus.datasource." + name, value.replace("$", "\\$"));
+                configure("quarkus.datasource." + name, value);
             }
         });
+    }
+
+    private static void configure(String name, String value) {
+        // Quarkus would take a dollar sign for the start of an expression.
+        System.setProperty(name, value.replace("$", "\\$"));
     }
 
     static void awaitDatabase() {
@@ -89,8 +95,7 @@ public final class Service implements QuarkusApplication {
     public int run(String... arguments) {
         var config = ConfigProvider.getConfig();
         String host = config.getValue("quarkus.http.host", String.class);
-        String url = "http://%s:%d"
-                .formatted(
+        String url = "%s://%s:%d".formatted(Settings.text("TLS_CERTIFICATE").isPresent() ? "https" : "http",
                         host.contains(":") ? "[" + host + "]" : host,
                         config.getValue("quarkus.http.port", Integer.class));
         String key = Settings.adminKey().isPresent()

@@ -1,25 +1,39 @@
 package io.monodon.app;
 
+import static java.util.Objects.requireNonNull;
+
 import com.sun.management.OperatingSystemMXBean;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Periods;
+import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySize;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /// The server's own settings, from `MONODON_*` variables.
 public final class Settings {
     private static final double DEFAULT_MEMORY_SHARE = 0.4;
+    /// What STS allows.
+    private static final Duration SHORTEST_SESSION = Duration.ofMinutes(15);
+    private static final Duration LONGEST_SESSION = Duration.ofHours(12);
 
     private Settings() {}
+
+    /// `MONODON_<name>` as it stands: Quarkus would expand what looks like an expression.
+    public static Optional<String> text(String name) {
+        return Optional.ofNullable(System.getenv("MONODON_" + name)).filter(value -> !value.isEmpty());
+    }
 
     static Path dataDir() {
         return Path.of(ConfigProvider.getConfig().getValue("monodon.data-dir", String.class));
     }
 
-    /// Read as it stands: Quarkus would expand what looks like an expression.
     public static Optional<String> adminKey() {
-        return Optional.ofNullable(System.getenv("MONODON_ADMIN_KEY")).filter(key -> !key.isEmpty());
+        return text("ADMIN_KEY");
     }
 
     /// Where the admin key is generated when none is set.
@@ -33,5 +47,40 @@ public final class Settings {
                 .getOptionalValue("monodon.memory", MemorySize.class)
                 .map(MemorySize::asLongValue)
                 .orElseGet(() -> (long) (system.getTotalMemorySize() * DEFAULT_MEMORY_SHARE));
+    }
+
+    static Periods periods() {
+        Duration session = period("CREDENTIAL_LIFETIME", Periods.DEFAULT.credentials());
+        if (session.compareTo(SHORTEST_SESSION) < 0 || session.compareTo(LONGEST_SESSION) > 0) {
+            throw ErrorCode.INVALID_INPUT.error("MONODON_CREDENTIAL_LIFETIME must be from 15m to 12h");
+        }
+        return new Periods(period("UNDROP_PERIOD", Periods.DEFAULT.undrop()), period("AUDIT_RETENTION", Periods.DEFAULT.audit()), session);
+    }
+
+    /// The Quarkus settings that serve HTTPS in place of HTTP, if a certificate is given.
+    static Map<String, String> tls(int port) {
+        Optional<String> certificate = text("TLS_CERTIFICATE");
+        Optional<String> key = text("TLS_KEY");
+        if (certificate.isPresent() != key.isPresent()) {
+            throw ErrorCode.INVALID_INPUT.error("Set both MONODON_TLS_CERTIFICATE and MONODON_TLS_KEY, or neither");
+        }
+        return certificate.isEmpty()
+                ? Map.of()
+                : Map.of(
+                        "quarkus.tls.https.key-store.pem.0.cert", certificate.get(),
+                        "quarkus.tls.https.key-store.pem.0.key", key.orElseThrow(),
+                        "quarkus.tls.https.reload-period", "1h",
+                        "quarkus.http.tls-configuration-name", "https",
+                        "quarkus.http.insecure-requests", "disabled",
+                        "quarkus.http.ssl-port", Integer.toString(port));
+    }
+
+    private static Duration period(String name, Duration fallback) {
+        String text = text(name).orElse(fallback.toString());
+        // A bare number would be seconds, which nobody means by 7.
+        if (!text.matches("0|\\d{1,6}[smhd]|P[\\dDTHMS]{2,20}")) {
+            throw ErrorCode.INVALID_INPUT.error("MONODON_%s must be a period such as 30s, 15m, 12h or 7d, not '%s'".formatted(name, text));
+        }
+        return requireNonNull(DurationConverter.parseDuration(text));
     }
 }

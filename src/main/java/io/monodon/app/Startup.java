@@ -19,9 +19,10 @@ final class Startup {
         jobs.start();
     }
 
-    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event, JobRunner jobs)
+    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event, JobRunner jobs, Housekeeping housekeeping)
             throws IOException, InterruptedException {
         jobs.stop();
+ housekeeping.stop();
         Service.stopDatabase();
     }
 }

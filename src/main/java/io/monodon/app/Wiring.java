@@ -1,14 +1,17 @@
 package io.monodon.app;
 
 import io.monodon.access.Authenticator;
+import io.monodon.access.IdentityProvider;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
+import io.monodon.db.Database;
 import io.monodon.db.SecretFile;
 import io.monodon.jobs.Activity;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.JobRunner;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.model.Periods;
 import io.monodon.storage.RangeCache;
 import io.quarkus.arc.All;
 import jakarta.enterprise.inject.Produces;
@@ -40,10 +43,10 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Authenticator authenticator() throws IOException {
+    Authenticator authenticator(Database database, IdentityProvider provider) throws IOException {
         Optional<String> key = Settings.adminKey();
         return new Authenticator(
-                key.isPresent() ? key.get() : SecretFile.readOrCreate(Settings.adminKeyFile(Settings.dataDir())));
+                key.isPresent() ? key.get() : SecretFile.readOrCreate(Settings.adminKeyFile(Settings.dataDir())), database, provider);
     }
 
     @Produces
@@ -52,4 +55,10 @@ final class Wiring {
         var cache = new RangeCache(memory.cacheBytes() / 8 * 3);
         return new StorageRoots(RootSettings.open(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
     }
+
+    @Produces
+    @Singleton
+    Periods periods() {
+ return Settings.periods();
+ }
 }

@@ -52,8 +52,12 @@ public final class Catalog {
     /// Creates whichever namespaces are missing along a name.
     public void ensureNamespace(Caller caller, Name name) {
         for (int depth = 1; depth <= name.parts().size(); depth++) {
-            Permit permit = gatekeeper.admit(
-                    caller, Action.CREATE, new Name(name.parts().subList(0, depth)));
+            var step = new Name(name.parts().subList(0, depth));
+            // What exists takes no right to create. Whether the caller may use it is asked afterwards.
+            if (tree.resolve(Caller.SYSTEM, step).entry() instanceof Entry entry && entry.kind() == Kind.NAMESPACE) {
+                continue;
+            }
+            Permit permit = gatekeeper.admit(caller, Action.CREATE, step);
             try {
                 if (permit.find(Kind.NAMESPACE).isEmpty()) {
                     createNamespace(permit, Map.of());
@@ -68,16 +72,18 @@ public final class Catalog {
 
     /// Up to `limit` of a namespace's children, in the order of their names' bytes, after a name that need not exist.
     public List<Child> list(Permit namespace, Set<Kind> kinds, @Nullable String after, int limit) {
-        namespace.require(Action.LIST);
-        return tree.children(namespace.entry(Kind.NAMESPACE).id(), kinds, after == null ? "" : after, limit);
+        return tree.children(listing(namespace, kinds, null, after, limit));
     }
 
     /// As [#list], but only the names, and also of the children of other kinds that have the property `orProperty`.
     public List<String> listNames(
             Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
+        return tree.childNames(listing(namespace, kinds, orProperty, after, limit));
+    }
+
+    private static Tree.Listing listing(Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
         namespace.require(Action.LIST);
-        return tree.childNames(
-                namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit);
+        return new Tree.Listing(namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit, namespace.caller(), namespace.held());
     }
 
     /// Removes and then sets properties in one step, and returns them as they were before.
@@ -85,8 +91,8 @@ public final class Catalog {
             Permit permit, Map<String, String> updates, Collection<String> removals) {
         permit.require(Action.ALTER, Action.CREATE);
         Entry entry = permit.entry();
-        if (entry.kind() == Kind.NAMESPACE) {
-            checkStorageRoot(updates);
+        PropertyRules.check(updates);
+ if (entry.kind() == Kind.NAMESPACE) { checkStorageRoot(updates);
         }
         return EntryProperties.edit(entry.id(), properties -> {
                     removals.forEach(properties::remove);
@@ -105,8 +111,8 @@ public final class Catalog {
                 && !from.parent().id().equals(to.parent().id())) {
             throw ErrorCode.UNSUPPORTED.error("A namespace can be renamed, but not moved to another parent");
         }
-        Outcome outcome = database.write(Sql.of(
-                RENAME,
+        from.demandMoveTo(to.name());
+ Outcome outcome = database.write(Sql.of( RENAME,
                 to.parent().id(),
                 to.name().last(),
                 entry.id(),

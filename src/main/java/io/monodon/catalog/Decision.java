@@ -3,6 +3,7 @@ package io.monodon.catalog;
 import io.monodon.access.Permit;
 import io.monodon.db.PropertiesColumn;
 import io.monodon.db.Sql;
+import io.monodon.lance.table.Manifest;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -21,28 +21,41 @@ record Decision(
         List<Reservation> claims,
         Sql statement,
         TableChange.@Nullable Manifest manifest) {
-    private static final String CREATE = """
-            WITH created AS (
-                INSERT INTO entry (
-                    id, parent_id, name, kind, properties, location, adopted, version, metadata_location, commit_id)
-                VALUES (?, ?, ?, ?, ?::jsonb, ?, ?, ?, ?, ?) RETURNING id, commit_id),
-            claimed AS (INSERT INTO location (folder, entry_id) SELECT unnest(?::text[]), id FROM created)
+    /// Begins a statement by ending the parked entries whose folders it takes over. Their claims must be gone before
+    /// the new ones are checked, which counting `freed` sees to.
+    private static final String REPLACE = """
+            WITH replaced AS (
+              DELETE FROM parked WHERE entry_id = ANY (?::uuid[]) AND state <> 'PURGING' RETURNING entry_id AS id),
+            freed AS (DELETE FROM location USING replaced WHERE entry_id = replaced.id RETURNING folder),
+            returned AS (DELETE FROM loan USING replaced WHERE borrower = replaced.id),
+            ended AS (DELETE FROM entry USING replaced WHERE entry.id = replaced.id),
             """;
 
-    private static final String CREATE_ALONE = CREATE + "SELECT FROM created";
-
+    private static final String CLAIM = """
+            claimed AS (
+              INSERT INTO location (folder, entry_id)
+              SELECT unnest(?::text[]), id FROM changed WHERE (SELECT count(*) FROM freed) >= 0)
+            """;
+    private static final String CREATE = REPLACE + """
+            changed AS (
+              INSERT INTO entry (
+                id, parent_id, name, kind, properties, location, adopted, version, metadata_location, commit_id)
+              VALUES (?, ?, ?, ?, ?::jsonb, ?, ?, ?, ?, ?) RETURNING id, commit_id),
+            owned AS (INSERT INTO privilege SELECT id, name, 'OWN' FROM changed, subject WHERE name = ?),
+            """ + CLAIM;
+    private static final String CREATE_ALONE = CREATE + "SELECT FROM changed";
     private static final String CREATE_WITH_VERSION = CREATE + """
             INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
-            SELECT id, commit_id, '', ?, ?, ?, ? FROM created""";
-
+            SELECT id, commit_id, '', ?, ?, ?, ? FROM changed""";
+    private static final String STAGE = CREATE + """
+            INSERT INTO parked (entry_id, state, full_name, ancestors, purge, caller)
+            SELECT id, 'STAGED', ?, lineage(?), true, ? FROM changed""";
     private static final String SWAP = """
-            WITH swapped AS (
-                UPDATE entry SET metadata_location = ?, commit_id = ? WHERE id = ? AND metadata_location = ? RETURNING id),
-            claimed AS (INSERT INTO location (folder, entry_id) SELECT unnest(?::text[]), id FROM swapped)
-            SELECT FROM swapped""";
-
+            UPDATE entry SET metadata_location = ?, commit_id = ?
+            WHERE id = ? AND metadata_location = ? AND parent_id IS NOT NULL""";
+    private static final String SWAP_AND_CLAIM = REPLACE + "changed AS (" + SWAP + " RETURNING id), " + CLAIM + "SELECT FROM changed";
     private static final String ADD_VERSION = """
-            WITH head AS (SELECT id FROM entry WHERE id = ? AND version < ? FOR NO KEY UPDATE)
+            WITH head AS (SELECT id FROM entry WHERE id = ? AND version < ? AND parent_id IS NOT NULL FOR NO KEY UPDATE)
             INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
             SELECT id, ?, ?, ?, ?, ?, ? FROM head ON CONFLICT DO NOTHING
             RETURNING CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
@@ -61,13 +74,13 @@ record Decision(
         Permit permit = change.permit();
         permit.require(Action.CREATE);
         permit.checkFree(change.kind());
+ PropertyRules.check(change.properties());
+ boolean staged = change.kind() == Kind.ICEBERG_TABLE && change.metadataLocation() == null;
         Reservation home = change.claims().isEmpty() ? null : change.claims().getFirst();
         UUID id = home == null ? UUID.randomUUID() : home.id();
         var arguments = new ArrayList<@Nullable Object>();
         Collections.addAll(
-                arguments,
-                id,
-                permit.parent().id(),
+                arguments, replaced(change.claims()), id, staged ? null : permit.parent().id(),
                 permit.name().last(),
                 change.kind().name(),
                 PropertiesColumn.write(change.properties()),
@@ -75,8 +88,11 @@ record Decision(
                 home != null && home.adopted(),
                 change.version(),
                 change.metadataLocation(),
-                commitId,
-                folders(change.claims()));
+                commitId, permit.caller().name(), folders(change.claims()));
+        if (staged) {
+            Collections.addAll(arguments, permit.name().parts().toArray(String[]::new), permit.parent().id(), permit.caller().name());
+            return new Decision(change, id, change.claims(), new Sql(STAGE, arguments), null);
+        }
         TableChange.Manifest first = change.first();
         if (first != null) {
             Collections.addAll(arguments, first.version(), joint, first.path(), first.bytes());
@@ -92,13 +108,9 @@ record Decision(
     private static Decision swap(TableChange.IcebergPointer change, UUID commitId) {
         change.permit().require(Action.WRITE, Action.CREATE);
         Entry entry = change.permit().entry();
-        Sql statement = Sql.of(
-                SWAP,
-                change.metadataLocation(),
-                commitId,
-                entry.id(),
-                entry.metadataLocation(),
-                folders(change.claims()));
+        Sql statement = change.claims().isEmpty()
+    ? Sql.of(SWAP, change.metadataLocation(), commitId, entry.id(), entry.metadataLocation())
+    : Sql.of(SWAP_AND_CLAIM, replaced(change.claims()), change.metadataLocation(), commitId, entry.id(), entry.metadataLocation(), folders(change.claims()));
         return new Decision(change, entry.id(), change.claims(), statement, null);
     }
 
@@ -124,11 +136,15 @@ record Decision(
     }
 
     private static Decision deregister(TableChange.Deregister change) {
-        Sql statement = Drops.statement(change.permit(), Set.of(), false, UUID.randomUUID());
+        Sql statement = Drops.deregistration(change.permit());
         return new Decision(change, change.permit().entry().id(), List.of(), statement, null);
     }
 
     static String[] folders(List<Reservation> claims) {
         return claims.stream().map(claim -> claim.store().location()).toArray(String[]::new);
+    }
+
+    private static UUID[] replaced(List<Reservation> claims) {
+        return claims.stream().map(Reservation::replaced).filter(Objects::nonNull).toArray(UUID[]::new);
     }
 }

@@ -1,10 +1,9 @@
 package io.monodon.catalog;
 
+import io.monodon.access.AuditLog;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
-import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.db.Tree;
 import io.monodon.model.Action;
@@ -13,59 +12,49 @@ import io.monodon.model.Kind;
 import jakarta.inject.Singleton;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.UUID;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/// Removes entries, and purges their folders. A folder stays claimed until its files are gone, so that no new table
-/// can be put where a purge is still at work.
+/// Takes entries out of the tree. A namespace is gone at once. Anything else is parked with its folders, loans and
+/// grants, until [DroppedTables] restores it or [Purges] ends it.
 @Singleton
 public final class Drops {
-    private static final Logger LOG = Logger.getLogger(Drops.class);
-
-    /// A row that is moved away meanwhile is spared, and one that is added makes the statement fail.
+    /// A row that is moved away meanwhile is spared, and one that is added or protected makes the statement fail.
     private static final String DROP_TREE = """
-            WITH RECURSIVE doomed AS (
-                SELECT id, parent_id, name FROM entry WHERE id = ? AND parent_id = ? AND name = ?
+            WITH RECURSIVE top AS (
+              SELECT id, parent_id, name FROM entry
+              WHERE id = ? AND parent_id = ? AND name = ? AND NOT protected
+                AND (?::text IS NULL OR metadata_location = ?)
+              FOR UPDATE),
+            doomed AS (
+              SELECT id, parent_id, ?::text[] COLLATE "C" AS full_name FROM top
               UNION ALL
-                SELECT entry.id, entry.parent_id, entry.name FROM doomed JOIN entry ON entry.parent_id = doomed.id
-                WHERE kind = ANY (?::text[])),
-            dropped AS (
-                DELETE FROM entry USING doomed
-                WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND entry.name = doomed.name
-                    AND (?::text IS NULL OR metadata_location = ?)
-                RETURNING entry.id, CASE WHEN ? AND NOT adopted THEN location END AS purged),
-            marked AS (
-                UPDATE location SET entry_id = NULL, purge_started = now(), purge_id = ? FROM dropped
-                WHERE entry_id = dropped.id AND folder = purged),
-            released AS (
-                DELETE FROM location USING dropped WHERE entry_id = dropped.id AND folder IS DISTINCT FROM purged),
-            returned AS (DELETE FROM loan USING dropped WHERE borrower = dropped.id RETURNING folder),
-            freed AS (
-                UPDATE location SET purge_started = now(), purge_id = ? FROM returned
-                WHERE entry_id IS NULL AND below(location.folder) && below(returned.folder))
-            SELECT FROM dropped""";
+              SELECT entry.id, entry.parent_id, full_name || name FROM doomed JOIN entry ON entry.parent_id = doomed.id
+              WHERE kind = ANY (?::text[])),
+            removed AS (
+              DELETE FROM entry USING doomed
+              WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind = 'NAMESPACE' AND NOT protected),
+            unlinked AS (
+              UPDATE entry SET parent_id = NULL FROM doomed
+              WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind <> 'NAMESPACE' AND NOT protected
+              RETURNING doomed.*),
+            kept AS (
+              INSERT INTO parked (entry_id, state, full_name, ancestors, purge, caller)
+              SELECT id, 'DROPPED', full_name, lineage(parent_id), ?, ? FROM unlinked),
+            idle AS (DELETE FROM job USING unlinked WHERE entry_id = unlinked.id)
+            SELECT FROM top""";
 
-    private static final String TAKE_OVER = """
-            UPDATE location SET purge_started = now(), purge_id = ?
-            WHERE entry_id IS NULL AND purge_started < now() - interval '1 hour'""";
-
-    private static final String PURGEABLE = """
-            SELECT folder FROM location WHERE entry_id IS NULL AND purge_id = ?
-                AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(location.folder))""";
+    private static final String PROTECT = "UPDATE entry SET protected = ? WHERE id = ? AND parent_id IS NOT NULL";
 
     private final Database database;
     private final Committer committer;
-    private final StorageRoots roots;
 
-    public Drops(Database database, Committer committer, StorageRoots roots) {
+    public Drops(Database database, Committer committer) {
         this.database = database;
         this.committer = committer;
-        this.roots = roots;
     }
 
-    /// Drops a table, a view or an empty namespace. With `purge` its folder is deleted, unless that was adopted.
-    /// The caller checks the entry's kind.
+    /// Drops a table, a view or an empty namespace. With `purge` its files go once it can no longer be restored. The
+    /// caller checks the entry's kind.
     public void drop(Permit permit, boolean purge) {
         if (!purge) {
             committer.finishPending(permit);
@@ -78,8 +67,8 @@ public final class Drops {
         drop(permit, Set.of(), false, permit.entry().metadataLocation());
     }
 
-    /// Drops a namespace with everything below it, and purges the folders that were not adopted. If it holds an entry
-    /// that is neither a namespace nor one of `kinds`, nothing is dropped and the error is `NAMESPACE_NOT_EMPTY`.
+    /// Drops a namespace with everything below it, to be purged. If it holds an entry that is protected, or is neither
+    /// a namespace nor one of `kinds`, nothing is dropped and the error is `NAMESPACE_NOT_EMPTY`.
     public void dropCascade(Permit namespace, Set<Kind> kinds) {
         var _ = namespace.entry(Kind.NAMESPACE);
         var all = EnumSet.of(Kind.NAMESPACE);
@@ -87,59 +76,37 @@ public final class Drops {
         drop(namespace, all, true, null);
     }
 
-    /// Finishes the purges that a crash or a storage failure cut short.
-    public void resumePurges() {
-        UUID purgeId = UUID.randomUUID();
-        if (database.write(Sql.of(TAKE_OVER, purgeId)) == Outcome.APPLIED) {
-            purge(purgeId);
-        }
+    /// Sets whether an entry is safe from every kind of drop.
+    public void protect(Permit permit, boolean isProtected) {
+        permit.require(Action.ALTER);
+        Entry entry = permit.entry();
+        var _ = permit.parent();
+        AuditLog.apply(database, permit.caller(), isProtected ? "protect" : "unprotect", permit.name(), "", () -> entry.kind().missing(permit.name()), Sql.of(PROTECT, isProtected, entry.id()));
     }
 
-    static Sql statement(Permit permit, Set<Kind> below, boolean purge, UUID purgeId) {
-        return statement(permit, below, purge, purgeId, null);
+    static Sql deregistration(Permit permit) {
+        return statement(permit, Set.of(), false, null);
     }
 
-    private static Sql statement(Permit permit, Set<Kind> below, boolean purge, UUID purgeId, @Nullable String head) {
+    private static Sql statement(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
         permit.require(Action.DROP, Action.CREATE);
-        return Sql.of(
-                DROP_TREE,
-                permit.entry().id(),
-                permit.parent().id(),
-                permit.name().last(),
-                Tree.names(below),
-                head,
-                head,
-                purge,
-                purgeId,
-                purgeId);
+        if (permit.entry().isProtected()) {
+            throw ErrorCode.INVALID_STATE.error(permit.name() + " is protected from dropping; lift its protection first");
+        }
+        return Sql.of(DROP_TREE, permit.entry().id(), permit.parent().id(), permit.name().last(), head, head,
+                permit.name().parts().toArray(String[]::new), Tree.names(below), purge, permit.caller().name());
     }
 
     private void drop(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
-        Entry entry = permit.entry();
-        UUID purgeId = UUID.randomUUID();
-        switch (database.write(statement(permit, below, purge, purgeId, head))) {
-            case APPLIED -> purge(purgeId);
-            case STALE ->
-                throw head == null
-                        ? entry.kind().missing(permit.name())
+        switch (database.write(statement(permit, below, purge, head))) {
+            case APPLIED -> {}
+            case STALE -> throw head == null
+                        ? permit.entry().kind().missing(permit.name())
                         : ErrorCode.CONFLICT.error("Another commit came first on " + permit.name());
             case ORPHAN, DUPLICATE, OVERLAP ->
                 throw ErrorCode.NAMESPACE_NOT_EMPTY.error("Namespace " + permit.name() + " is not empty"
-                        + (below.isEmpty() ? "" : ": it holds tables of another format, or has just gained one"));
+                        + (below.isEmpty() ? "" : ": it holds something protected or tables of another format, or has just gained a table"));
             case UNKNOWN -> throw ErrorCode.COMMIT_UNKNOWN.error("The database did not say whether the drop applied");
-        }
-    }
-
-    /// The drop has applied by now, so a failure here is not the caller's.
-    private void purge(UUID purgeId) {
-        try {
-            for (String folder : database.query(Sql.of(PURGEABLE, purgeId), row -> row.getString(1))) {
-                roots.open(folder).deleteFolder("");
-                var _ = database.write(Sql.of(
-                        "DELETE FROM location WHERE below(folder) = below(?) AND purge_id = ?", folder, purgeId));
-            }
-        } catch (MonodonException e) {
-            LOG.warnf("Files of a dropped table remain, to be deleted later: %s", e.getMessage());
         }
     }
 }

@@ -8,6 +8,7 @@ import io.monodon.db.Sql;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -17,10 +18,15 @@ import java.util.UUID;
 public final class Loans {
     /// The lock makes a drop of the owner come wholly before the loan, which is then refused, or after it.
     private static final String TAKE = """
-            WITH held AS (SELECT folder, entry_id FROM location WHERE below(folder) && below(?) FOR SHARE)
-            INSERT INTO loan (borrower, folder) SELECT ?, ? WHERE NOT EXISTS (
+            WITH held AS (
+              SELECT folder, parent_id FROM location JOIN entry ON id = entry_id
+              WHERE below(folder) && below(?) FOR SHARE OF entry),
+            granted AS (
+              SELECT ?::uuid AS borrower, ?::text AS folder WHERE NOT EXISTS (
                 SELECT FROM held
-                WHERE entry_id IS NULL AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(held.folder)))""";
+                WHERE parent_id IS NULL AND NOT EXISTS (SELECT FROM loan WHERE below(loan.folder) && below(held.folder)))),
+            added AS (INSERT INTO loan SELECT * FROM granted ON CONFLICT DO NOTHING)
+            SELECT FROM granted""";
 
     private static final String BORROWERS = """
             SELECT id, location FROM loan JOIN entry ON id = borrower WHERE below(folder) && below(?) AND id <> ?""";
@@ -33,11 +39,15 @@ public final class Loans {
         this.database = database;
     }
 
-    /// Borrows a folder for a table that is about to be created.
-    public void take(Reservation borrower, ObjectStore lent) {
-        if (database.write(Sql.of(TAKE, lent.location(), borrower.id(), lent.location())) != Outcome.APPLIED) {
-            throw ErrorCode.INVALID_STATE.error("The files at " + lent.location() + " are being deleted");
+    /// Borrows a folder for a table, which need not exist yet. The caller has been allowed to read the folder.
+    public void take(UUID borrower, ObjectStore lent) {
+        if (database.write(Sql.of(TAKE, lent.location(), borrower, lent.location())) != Outcome.APPLIED) {
+            throw ErrorCode.INVALID_STATE.error("The table at " + lent.location() + " has been dropped");
         }
+    }
+
+    List<String> borrowedBy(Permit table) {
+        return database.query(Sql.of("SELECT folder FROM loan WHERE borrower = ? ORDER BY folder", table.entry().id()), row -> row.getString(1));
     }
 
     /// Ends the loans of a table that was not created after all.

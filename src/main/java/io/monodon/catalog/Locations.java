@@ -7,22 +7,21 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
+import io.monodon.model.ParkedState;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// Turns permits into stores. Every location lies under a storage root, and no two entries' locations overlap.
 @Singleton
 public final class Locations {
-    /// The folder of a dropped table is read with the rights of a table that still borrows it.
-    private static final String OVERLAPPING = """
-            SELECT folder, coalesce(entry_id, (
-                SELECT borrower FROM loan JOIN entry ON id = borrower WHERE below(loan.folder) && below(location.folder) LIMIT 1))
-            FROM location WHERE below(folder) && below(?) LIMIT 2""";
+    private static final String BORROWERS = "SELECT DISTINCT borrower FROM loan WHERE below(folder) @> below(?)";
 
     private final StorageRoots roots;
     private final Database database;
@@ -34,8 +33,6 @@ public final class Locations {
         this.gatekeeper = gatekeeper;
     }
 
-    private record Claim(String folder, @Nullable UUID owner) {}
-
     /// The store confined to the permit's table. This runs no SQL.
     public ObjectStore open(Permit permit) {
         String location = permit.entry().location();
@@ -46,94 +43,125 @@ public final class Locations {
     }
 
     /// The store at a folder that the permit's table refers to, such as a manifest's base path. Outside the table's
-    /// own folder this runs SQL, and the caller must be allowed to read the table that owns the place, if one does.
+    /// own folder this runs SQL, and the caller must be allowed to read the place.
     public ObjectStore openReferenced(Permit permit, String location) {
         String folder = StorageRoots.normalize(location);
         ObjectStore store = roots.open(folder);
-        if (permit.find()
-                .map(Entry::location)
-                .filter(own -> StorageRoots.contains(own, folder))
-                .isEmpty()) {
-            for (Claim claim : overlapping(folder)) {
-                if (!StorageRoots.contains(claim.folder(), folder)) {
-                    throw ErrorCode.FORBIDDEN.error("Location " + folder + " holds the folder of another table");
-                }
-                if (claim.owner() == null
-                        || gatekeeper
-                                .admit(permit.caller(), Action.READ, claim.owner())
-                                .isEmpty()) {
-                    throw ErrorCode.FILE_NOT_FOUND.error("The table at " + claim.folder() + " has been dropped");
-                }
-            }
+        Entry table = permit.find().orElse(null);
+        if (table != null && table.location() != null && StorageRoots.contains(table.location(), folder)) {
+            return store;
         }
+        Claim claim = Claim.overlapping(database, folder).orElse(null);
+        if (claim != null && !claim.holds(folder)) {
+            throw ErrorCode.FORBIDDEN.error("Location " + folder + " holds the folder of another table");
+        }
+        if (claim != null && table != null && claim.owner().equals(table.id())) {
+            return store;
+        }
+        // What a change reads may end up in its table. A writer who named any folder could otherwise have the
+        // server, or a better placed caller, copy it for them.
+        boolean copies = permit.action() == Action.WRITE || permit.caller().equals(Caller.SYSTEM);
+        if (copies && (table == null || !borrowers(folder).contains(table.id()))) {
+            throw ErrorCode.FORBIDDEN.error(permit.name() + " refers to files outside its own folders, in " + folder);
+        }
+        checkReadable(permit.caller(), folder, claim);
         return store;
+    }
+
+    /// Files without a live owner are read with the rights on any table that borrows them.
+    private void checkReadable(Caller caller, String folder, @Nullable Claim claim) {
+        boolean live = claim != null && !claim.parked();
+        if (!live && borrowers(folder).stream().anyMatch(borrower -> gatekeeper.admitIfAllowed(caller, Action.READ, borrower).isPresent())) {
+            return;
+        }
+        if (claim == null) {
+            gatekeeper.admitUnowned(caller, folder);
+        } else if (admit(caller, Action.READ, claim).isEmpty()) {
+            throw ErrorCode.FILE_NOT_FOUND.error("The table at " + claim.folder() + " has been dropped");
+        }
+    }
+
+    /// Admits an action on whichever entry owns a location, even one that is staged or dropped.
+    public Permit admitAt(Caller caller, Action action, String location) {
+        String place = StorageRoots.normalize(location);
+        gatekeeper.verify(caller);
+        return Claim.overlapping(database, place)
+                .filter(claim -> claim.holds(place))
+                .flatMap(claim -> admit(caller, action, claim))
+                .orElseThrow(() -> gatekeeper.refuse(caller, action, "No table has its files at " + place));
+    }
+
+    private Optional<Permit> admit(Caller caller, Action action, Claim claim) {
+        // It may have been dropped or restored since the claim was read.
+        return gatekeeper.admit(caller, action, claim.owner()).or(() -> gatekeeper.admitParked(caller, action, claim.owner()));
     }
 
     /// A new folder, named by a new id, in the storage root of the permit's namespace. This runs no SQL.
     public Reservation reserve(Permit permit) {
+        permit.require(Action.CREATE);
         UUID id = UUID.randomUUID();
-        return new Reservation(id, generated(permit, id.toString()), false);
-    }
-
-    /// A folder that an earlier request may have been given by [#reserve(Permit)] under the id `earlier`, as in a
-    /// staged creation. Any other folder is adopted.
-    public Reservation resume(Permit permit, String location, String earlier) {
-        Reservation place = adopt(permit, location);
-        boolean given = place.store().location().endsWith("/" + earlier)
-                && generated(permit, earlier).location().equals(place.store().location())
-                // A Lance table that was deregistered leaves a folder of such a name too.
-                && place.store().firstNames("_versions", 1).isEmpty();
-        return new Reservation(place.id(), place.store(), !given);
+        return new Reservation(id, roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id.toString()), false, null);
     }
 
     /// A folder of the caller's choosing for a new table. It must be empty, since a purge deletes it whole.
     public Reservation reserve(Permit permit, String location) {
         Reservation place = adopt(permit, location);
-        if (!place.store().list("").isEmpty()) {
-            throw ErrorCode.INVALID_INPUT.error("Location " + location + " is not empty");
+        if (!place.store().isEmpty()) {
+            throw ErrorCode.INVALID_INPUT.error("Location " + location + " is not empty"
+                    + (place.replaced() == null ? "" : ": it holds a dropped table, which can be restored or purged under /api/v1/dropped"));
         }
-        return new Reservation(place.id(), place.store(), false);
+        return new Reservation(place.id(), place.store(), false, place.replaced());
     }
 
-    /// A folder of the caller's choosing that may hold files already, as for registering a table.
+    /// A folder of the caller's choosing that may hold files already, as for registering a table. If it is that of a
+    /// dropped or staged table, the new claim ends that one.
     public Reservation adopt(Permit permit, String location) {
         permit.require(Action.CREATE, Action.WRITE);
         String folder = StorageRoots.normalize(location);
         ObjectStore store = roots.open(folder);
-        if (!overlapping(folder).isEmpty()) {
-            throw overlap(folder);
+        SessionPolicy.checkFits(store);
+        Claim claim = Claim.overlapping(database, folder).orElse(null);
+        if (claim == null) {
+            if (!permit.caller().isUnrestricted() && !store.isEmpty()) {
+                gatekeeper.admitUnowned(permit.caller(), folder);
+            }
+            return new Reservation(UUID.randomUUID(), store, true, null);
         }
-        return new Reservation(UUID.randomUUID(), store, true);
+        Permit earlier = Optional.of(claim)
+                .filter(_ -> claim.parked() && claim.folder().equals(folder))
+                .flatMap(_ -> takeOver(permit.caller(), claim))
+                .orElseThrow(() -> overlap(folder));
+        earlier.demandMoveTo(permit.name());
+        boolean staged = earlier.parked().orElseThrow() == ParkedState.STAGED;
+        return new Reservation(UUID.randomUUID(), store, !staged || earlier.entry().adopted(), claim.owner());
+    }
+
+    /// To anyone who could not restore it, a parked table is in the way like any other.
+    private Optional<Permit> takeOver(Caller caller, Claim parked) {
+        try {
+            return gatekeeper.admitParked(caller, Action.DROP, parked.owner());
+        } catch (MonodonException e) {
+            throw e.code() == ErrorCode.FORBIDDEN ? overlap(parked.folder()) : e;
+        }
     }
 
     /// Every folder that the permit's entry owns. An Iceberg table gains one when its write paths move.
     public List<ObjectStore> owned(Permit permit) {
-        return database.query(
-                Sql.of(
-                        "SELECT folder FROM location WHERE entry_id = ?",
-                        permit.entry().id()),
-                row -> roots.open(row.getString(1)));
+        return database.query(Sql.of("SELECT folder FROM location WHERE entry_id = ? ORDER BY folder", permit.entry().id()), row -> roots.open(row.getString(1)));
     }
 
     static MonodonException overlap(Object folders) {
-        return ErrorCode.INVALID_INPUT.error("Location " + folders + " overlaps the location of another table or view");
+        return ErrorCode.INVALID_INPUT.error("Location " + folders + " overlaps the location of another table or view, which may be a dropped one");
     }
 
     /// A folder, which nobody owns, for clients that choose their own table locations below a namespace's.
     public String suggestion(Permit namespace) {
         Entry entry = namespace.entry(Kind.NAMESPACE);
-        String root = entry.properties()
-                .getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
+        String root = entry.properties().getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
         return roots.named(root).location() + "/" + entry.id();
     }
 
-    private ObjectStore generated(Permit permit, String id) {
-        permit.require(Action.CREATE);
-        return roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id);
-    }
-
-    private List<Claim> overlapping(String folder) {
-        return database.query(
-                Sql.of(OVERLAPPING, folder), row -> new Claim(row.getString(1), row.getObject(2, UUID.class)));
+    private List<UUID> borrowers(String folder) {
+        return database.query(Sql.of(BORROWERS, folder), row -> row.getObject(1, UUID.class));
     }
 }

@@ -2,6 +2,7 @@ package io.monodon.catalog;
 
 import io.monodon.storage.ObjectStore;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// The id and folder of a table that does not exist yet, where its first files can be written. It becomes the
 /// table's own, or is refused, when a [TableChange.Create] commits. Made by [Locations].
@@ -9,8 +10,10 @@ public final class Reservation {
     private final UUID id;
     private final ObjectStore store;
     private final boolean adopted;
+    private final @Nullable UUID replaced;
 
-    Reservation(UUID id, ObjectStore store, boolean adopted) {
+    Reservation(UUID id, ObjectStore store, boolean adopted, @Nullable UUID replaced) {
+ this.replaced = replaced;
         this.id = id;
         this.store = store;
         this.adopted = adopted;
@@ -26,6 +29,11 @@ public final class Reservation {
 
     boolean adopted() {
         return adopted;
+    }
+
+    /// The dropped or staged entry that has the folder until then.
+    @Nullable UUID replaced() {
+        return replaced;
     }
 
     /// Deletes what was written for a creation that surely failed. A folder that the caller chose is left alone,

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -33,7 +34,11 @@ public final class StorageRoots {
         this.dataDir = normalize(dataDir.toAbsolutePath().toString());
     }
 
-    ObjectStore named(String name) {
+    Collection<ObjectStore> all() {
+ return roots.values();
+ }
+
+ ObjectStore named(String name) {
         ObjectStore root = roots.get(name);
         if (root == null) {
             throw ErrorCode.INVALID_INPUT.error(

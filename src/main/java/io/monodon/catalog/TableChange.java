@@ -64,6 +64,11 @@ public sealed interface TableChange {
             return new Create(permit, kind, Map.of(), claims, 0, null, metadataLocation);
         }
 
+        /// Holds an Iceberg table's folders for the caller, out of the tree, until a commit creates it there.
+        public static Create staged(Permit permit, List<Reservation> claims) {
+            return new Create(permit, Kind.ICEBERG_TABLE, Map.of(), claims, 0, null, null);
+        }
+
         /// A namespace or a generic table: a name with properties and no files.
         public static Create plain(Permit permit, Kind kind, Map<String, String> properties) {
             return new Create(permit, kind, properties, List.of(), 0, null, null);

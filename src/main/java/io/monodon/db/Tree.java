@@ -1,9 +1,12 @@
 package io.monodon.db;
 
+import io.monodon.model.Caller;
 import io.monodon.model.Child;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.ParkedState;
+import io.monodon.model.Privilege;
 import jakarta.inject.Singleton;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,37 +19,46 @@ import org.jspecify.annotations.Nullable;
 /// Reads of the tree of names, one statement each.
 @Singleton
 public final class Tree {
-    /// Walks down from the root and returns the last two steps, if it gets that far.
-    private static final String RESOLVE = """
-            WITH RECURSIVE walk AS (
-                SELECT entry.*, 0 AS depth, properties ->> 'storage-root' AS root
+    private static final String ENTRY = """
+            id, kind, properties, location, adopted, version, metadata_location,
+            kind = 'LANCE_TABLE' AND (SELECT true FROM pending_version WHERE entry_id = id LIMIT 1), protected""";
+
+    /// Walks down from the root as far as the name exists, and returns the last two steps.
+    private static final String WALK = """
+            walk AS (
+                SELECT entry.*, 0 AS depth, properties ->> 'storage-root' AS root, ARRAY[id] AS path
                 FROM entry WHERE id = '00000000-0000-0000-0000-000000000000'
-              UNION ALL
-                SELECT child.*, depth + 1, coalesce(child.properties ->> 'storage-root', root)
+                UNION ALL
+                SELECT child.*, depth + 1, coalesce(child.properties ->> 'storage-root', root), path || child.id
                 FROM walk, LATERAL (
                     SELECT * FROM entry WHERE parent_id = walk.id AND name = (?::text[])[depth + 1] LIMIT 1) child)
-            SELECT id, kind, properties, location, adopted, version, metadata_location,
-                   kind = 'LANCE_TABLE' AND (SELECT true FROM pending_version WHERE entry_id = id LIMIT 1), depth, root
-            FROM walk WHERE depth >= ?""";
+            SELECT %s, depth, root, %s FROM walk ORDER BY depth DESC LIMIT 2""";
+
+    private static final String RESOLVE = "WITH RECURSIVE " + WALK.formatted(ENTRY, "'{OWN}'::text[], true");
+    private static final String RESOLVE_WITH_RIGHTS = Rights.ME + ", " + WALK.formatted(ENTRY, Rights.on("path") + ", (SELECT valid FROM me)");
+
+    private static final String PARKED = Rights.ME + """
+            SELECT %s, full_name, state, %s, valid
+            FROM me, parked JOIN entry ON id = entry_id WHERE id = ?""".formatted(ENTRY, Rights.on("ancestors || id"));
+
+    private static final String LEADS_TO_GRANT = Rights.ME + Rights.REACH + "SELECT FROM reach WHERE id = ? LIMIT 1";
 
     private static final String NAME = """
             WITH RECURSIVE walk AS (
                 SELECT parent_id, name, 0 AS height FROM entry WHERE id = ?
-              UNION ALL
+                UNION ALL
                 SELECT entry.parent_id, entry.name, height + 1 FROM walk JOIN entry ON entry.id = walk.parent_id)
             SELECT name FROM walk ORDER BY height DESC""";
 
     private static final String CHILDREN = """
             SELECT name, kind, version FROM entry
-            WHERE parent_id = ? AND name > ? AND kind = ANY (?::text[]) ORDER BY name LIMIT ?""";
+            WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL) %s
+            ORDER BY name LIMIT ?""";
+
+    private static final String IN_SIGHT = "AND (kind = 'NAMESPACE' AND ? OR id IN (SELECT id FROM reach))";
 
     /// One row costs half of what a thousand do. No name holds a line break.
-    private static final String CHILD_NAMES = """
-            SELECT string_agg(name, chr(10)) FROM (
-                SELECT name FROM entry
-                WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL)
-                ORDER BY name LIMIT ?) page
-            HAVING count(*) > 0""";
+    private static final String JOINED = "SELECT string_agg(name, chr(10)) FROM (%s) page HAVING count(*) > 0";
 
     private final Database database;
 
@@ -55,47 +67,78 @@ public final class Tree {
     }
 
     /// What a name and its parent stand for, and the storage root that the parent has picked or inherited.
+    ///
+    /// @param held the caller's privileges on the entry, or else on the nearest one above its name
+    /// @param heldAbove those on the nearest entry above its name
+    /// @param valid false once the caller's credential is revoked
     public record Resolution(
-            @Nullable Entry entry,
-            @Nullable Entry parent,
-            @Nullable String storageRoot) {}
+            @Nullable Entry entry, @Nullable Entry parent, @Nullable String storageRoot, Set<Privilege> held, Set<Privilege> heldAbove, boolean valid) {}
 
-    private record Step(Entry entry, int depth, @Nullable String storageRoot) {}
+    /// An entry that is out of the tree, with the name that it had or is to have.
+    public record Parked(Name name, ParkedState state, Resolution found) {}
 
-    public Resolution resolve(Name name) {
+    /// Which children of a namespace to list.
+    ///
+    /// @param orProperty a property that brings in a child of another kind
+    /// @param held the caller's privileges on the namespace, which decide what they see in it
+    public record Listing(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit, Caller caller, Set<Privilege> held) {}
+
+    private record Step(Entry entry, int depth, @Nullable String storageRoot, Set<Privilege> held, boolean valid) {}
+
+    public Resolution resolve(Caller caller, Name name) {
         int depth = name.parts().size();
-        Entry entry = null;
-        Step parent = null;
-        Sql sql = Sql.of(RESOLVE, name.parts().toArray(String[]::new), depth - 1);
-        for (Step step : database.query(sql, row -> new Step(entry(row), row.getInt(9), row.getString(10)))) {
-            if (step.depth() == depth) {
-                entry = step.entry();
-            } else if (step.entry().kind() == Kind.NAMESPACE) {
-                parent = step;
-            }
-        }
-        return parent == null
-                ? new Resolution(entry, null, null)
-                : new Resolution(entry, parent.entry(), parent.storageRoot());
+        Object parts = name.parts().toArray(String[]::new);
+        List<Step> steps = database.query(
+                caller.isUnrestricted() ? Sql.of(RESOLVE, parts) : Rights.of(caller, RESOLVE_WITH_RIGHTS, parts),
+                row -> new Step(entry(row), row.getInt(10), row.getString(11), Rights.read(row, 12), row.getBoolean(13)));
+        Step last = steps.getFirst();
+        Step above = last.depth() == depth ? steps.getLast() : last;
+        boolean hasParent = above.depth() == depth - 1 && above.entry().kind() == Kind.NAMESPACE;
+        return new Resolution(
+                last.depth() == depth ? last.entry() : null,
+                hasParent ? above.entry() : null,
+                hasParent ? above.storageRoot() : null,
+                last.held(),
+                above.held(),
+                last.valid());
     }
 
+    public Optional<Parked> parked(Caller caller, UUID id) {
+        return database.first(Rights.of(caller, PARKED, id), row -> {
+            Set<Privilege> held = caller.isUnrestricted() ? Privilege.OWN.implied() : Rights.read(row, 12);
+            return new Parked(
+                    new Name(Database.texts(row, 10)),
+                    ParkedState.valueOf(row.getString(11)),
+                    new Resolution(entry(row), null, null, held, Set.of(), row.getBoolean(13)));
+        });
+    }
+
+    /// Whether the caller has a grant on an entry or on one below it.
+    public boolean leadsToGrant(Caller caller, UUID id) {
+        return database.first(Rights.of(caller, LEADS_TO_GRANT, id), _ -> true).isPresent();
+    }
+
+    /// The name of an entry that is in the tree. Only the root's own name is empty.
     public Optional<Name> nameOf(UUID id) {
         List<String> parts = database.query(Sql.of(NAME, id), row -> row.getString(1));
-        return parts.isEmpty() ? Optional.empty() : Optional.of(new Name(parts.subList(1, parts.size())));
+        return parts.isEmpty() || !parts.getFirst().isEmpty() ? Optional.empty() : Optional.of(new Name(parts.subList(1, parts.size())));
     }
 
-    public List<Child> children(UUID namespace, Set<Kind> kinds, String after, int limit) {
-        return database.query(
-                Sql.of(CHILDREN, namespace, after, names(kinds), limit),
-                row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
+    public List<Child> children(Listing listing) {
+        return database.query(children(listing, "%s"), row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
     }
 
-    public List<String> childNames(
-            UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {
-        Sql sql = Sql.of(CHILD_NAMES, namespace, after, names(kinds), orProperty, limit);
-        return database.query(sql, row -> List.of(row.getString(1).split("\n"))).stream()
-                .findFirst()
-                .orElse(List.of());
+    public List<String> childNames(Listing listing) {
+        return database.first(children(listing, JOINED), row -> List.of(row.getString(1).split("\n"))).orElse(List.of());
+    }
+
+    private static Sql children(Listing of, String around) {
+        return of.held().contains(Privilege.DESCRIBE)
+                ? Sql.of(around.formatted(CHILDREN.formatted("")), of.namespace(), of.after(), names(of.kinds()), of.orProperty(), of.limit())
+                : Rights.of(
+                        of.caller(),
+                        Rights.ME + Rights.REACH + around.formatted(CHILDREN.formatted(IN_SIGHT)),
+                        of.namespace(), of.after(), names(of.kinds()), of.orProperty(), of.held().contains(Privilege.CREATE), of.limit());
     }
 
     public static String[] names(Set<Kind> kinds) {
@@ -111,6 +154,7 @@ public final class Tree {
                 row.getBoolean(5),
                 row.getLong(6),
                 row.getString(7),
-                row.getBoolean(8));
+                row.getBoolean(8),
+                row.getBoolean(9));
     }
 }

@@ -3,7 +3,6 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.model.Action;
@@ -41,7 +40,8 @@ public final class Jobs {
 
     /// The job with an id, if its table lies below a namespace.
     public Seen find(Caller caller, Name below, String id) {
-        return Optional.of(id)
+        gatekeeper.verify(caller);
+ return Optional.of(id)
                 .filter(text -> text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"))
                 .flatMap(text -> queue.find(UUID.fromString(text)))
                 .flatMap(job -> tableOf(caller, below, job).map(table -> new Seen(job, table)))
@@ -58,7 +58,8 @@ public final class Jobs {
 
     /// The newest jobs of a table, or of the tables below a namespace, whose numbers are below `before`.
     public List<Seen> list(Caller caller, Name scope, Job.@Nullable State state, long before, int limit) {
-        UUID table = scope.isRoot()
+        gatekeeper.verify(caller);
+ UUID table = scope.isRoot()
                 ? null
                 : gatekeeper
                         .admit(caller, Action.DESCRIBE, scope)
@@ -90,13 +91,6 @@ public final class Jobs {
 
     /// The name of an entry, if the caller may know it.
     static Optional<Name> visible(Gatekeeper gatekeeper, Caller caller, UUID entry) {
-        try {
-            return gatekeeper.admit(caller, Action.DESCRIBE, entry).map(Permit::name);
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.FORBIDDEN) {
-                throw e;
-            }
-            return Optional.empty();
-        }
+        return gatekeeper.admitIfAllowed(caller, Action.DESCRIBE, entry).map(Permit::name);
     }
 }

@@ -3,16 +3,30 @@ package io.monodon.model;
 /// What a caller asks to do with a name.
 public enum Action {
     /// See that it exists, and its properties and metadata.
-    DESCRIBE,
+    DESCRIBE(Privilege.DESCRIBE),
     /// See the names in a namespace.
-    LIST,
+    LIST(Privilege.DESCRIBE),
     /// Read a table's files.
-    READ,
+    READ(Privilege.READ),
     /// Commit to a table or view.
-    WRITE,
+    WRITE(Privilege.WRITE),
     /// Make something under this name, or overwrite what has it.
-    CREATE,
-    /// Change its properties or its name.
-    ALTER,
-    DROP
+    CREATE(Privilege.CREATE),
+    /// Change its properties, its policies or its name.
+    ALTER(Privilege.MANAGE),
+    DROP(Privilege.MANAGE),
+    /// See and change who may do what with it.
+    GRANT(Privilege.GRANT),
+    /// Act as its owner. On the root, that is to administer the server.
+    ADMINISTER(Privilege.OWN);
+
+    private final Privilege needs;
+
+    Action(Privilege needs) {
+        this.needs = needs;
+    }
+
+    public Privilege needs() {
+        return needs;
+    }
 }

@@ -1,8 +1,40 @@
 package io.monodon.model;
 
-/// Who is making a request.
-public record Caller(String name) {
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// Who is making a request. Callers are equal by name.
+///
+/// @param name `admin`, `system` or a [Subject]
+/// @param groups the subjects of the groups in the caller's token; null to use those of the latest one, as a job does
+/// @param credential the key or token that was presented, if it can be revoked
+/// @param trail where what is asked for is noted, if this is a request
+public record Caller(String name, @Nullable List<String> groups, @Nullable UUID credential, @Nullable Trail trail) {
     public static final Caller ADMIN = new Caller("admin");
-    /// The server itself, as in maintenance. It may do anything.
+    /// The server itself, as in maintenance.
     public static final Caller SYSTEM = new Caller("system");
+
+    public Caller(String name) {
+        this(name, null, null, null);
+    }
+
+    public Caller leaving(Trail trail) {
+        return new Caller(name, groups, credential, trail);
+    }
+
+    /// Whether this caller may do anything, with no grant.
+    public boolean isUnrestricted() {
+        return equals(ADMIN) || equals(SYSTEM);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Caller caller && name.equals(caller.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
 }

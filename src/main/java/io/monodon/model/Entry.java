@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// @param version the latest settled version of a Lance table's main branch; 0 while it is only declared
 /// @param metadataLocation the current metadata file of an Iceberg table or view
 /// @param hasPending whether a Lance table has versions that are decided, but may not be in storage yet
+/// @param isProtected whether it cannot be dropped
 public record Entry(
         UUID id,
         Kind kind,
@@ -19,7 +20,8 @@ public record Entry(
         boolean adopted,
         long version,
         @Nullable String metadataLocation,
-        boolean hasPending) {
+        boolean hasPending,
+ boolean isProtected) {
     /// The property by which a namespace picks a storage root for everything below it.
     public static final String STORAGE_ROOT = "storage-root";
 }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +99,19 @@ public final class LocalStore implements ObjectStore {
     }
 
     @Override
-    public List<String> firstNames(String folder, int limit) {
+    public boolean isEmpty() {
+        var empty = new AtomicBoolean(true);
+        walk("list", "", new Walker() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                empty.set(false);
+                return FileVisitResult.TERMINATE;
+            }
+        });
+        return empty.get();
+    }
+
+    @Override public List<String> firstNames(String folder, int limit) {
         try (Stream<Path> files = Files.list(resolve(folder))) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> !name.startsWith(TEMPORARY_PREFIX))

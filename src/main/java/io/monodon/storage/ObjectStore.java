@@ -32,6 +32,9 @@ public interface ObjectStore {
     /// Every object below a folder (`""` for all), at any depth and in no set order, with paths relative to this store.
     List<ObjectInfo> list(String folder);
 
+    /// Whether there is no object at any depth.
+    boolean isEmpty();
+
     /// The first names in a folder without subfolders, in ascending order. This is cheaper than [#list].
     default List<String> firstNames(String folder, int limit) {
         return list(folder).stream()

@@ -7,13 +7,17 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -27,11 +31,13 @@ final class S3Bucket {
 
     private final String name;
     private final S3Endpoint endpoint;
-    private final S3Client client;
+    private final AwsCredentialsProvider credentials;
+ private final S3Client client;
 
     S3Bucket(String name, S3Endpoint endpoint, AwsCredentialsProvider credentials) {
         this.name = name;
         this.endpoint = endpoint;
+ this.credentials = credentials;
         client = S3Client.builder()
                 .region(Region.of(endpoint.region()))
                 .endpointOverride(endpoint.url() == null ? null : URI.create(endpoint.url()))
@@ -60,6 +66,10 @@ final class S3Bucket {
 
     S3Endpoint endpoint() {
         return endpoint;
+    }
+
+    URI url() {
+        return URI.create(client.utilities().getUrl(object -> object.bucket(name).key("any")).toString()).resolve(".");
     }
 
     String location(String key) {
@@ -92,6 +102,19 @@ final class S3Bucket {
 
     void put(String key, byte[] bytes, int length) {
         call("write", key, s3 -> s3.putObject(put -> put.bucket(name).key(key), body(bytes, length)));
+    }
+
+    /// The signature covers `body` if that is given, and otherwise holds for any.
+    SdkHttpRequest sign(SdkHttpRequest request, byte @Nullable [] body) {
+        return AwsV4HttpSigner.create().sign(signing -> signing.identity(credentials.resolveCredentials())
+                        .request(request)
+                        .payload(body == null ? null : ContentStreamProvider.fromByteArray(body))
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, endpoint.region())
+                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false)
+                        .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, body != null))
+                .request();
     }
 
     /// A body over the start of an array, without a copy.

@@ -2,6 +2,7 @@ package io.monodon.storage;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -27,10 +29,16 @@ public final class S3Store implements ObjectStore {
     private final String prefix;
     private final RangeCache cache;
     private final S3Store root;
+    private final @Nullable StsRole role;
     private volatile @Nullable Boolean honoursPutIfAbsent;
 
     /// Opens `s3://bucket` or `s3://bucket/prefix` without contacting it.
     public S3Store(String location, S3Endpoint endpoint, AwsCredentialsProvider credentials, RangeCache cache) {
+        this(location, endpoint, credentials, null, cache);
+    }
+
+    public S3Store(String location, S3Endpoint endpoint, AwsCredentialsProvider credentials, @Nullable StsRole role, RangeCache cache) {
+        this.role = role;
         String[] parts = location.substring("s3://".length()).split("/", 2);
         bucket = new S3Bucket(parts[0], endpoint, credentials);
         prefix = parts.length == 1 ? "" : ObjectStore.checked(parts[1]) + "/";
@@ -41,6 +49,7 @@ public final class S3Store implements ObjectStore {
     private S3Store(S3Store root, String prefix) {
         bucket = root.bucket;
         cache = root.cache;
+ role = root.role;
         this.prefix = prefix;
         this.root = root;
     }
@@ -49,8 +58,22 @@ public final class S3Store implements ObjectStore {
         return bucket.endpoint();
     }
 
-    @Override
-    public String location() {
+    /// The bucket's address, ending in a slash.
+    public URI bucketUrl() {
+ return bucket.url();
+ }
+
+    /// The role whose sessions clients may be lent, if the root has one.
+    public Optional<StsRole> role() {
+        return Optional.ofNullable(role);
+    }
+
+    /// Signs a request in the server's name. The caller has checked that it stays within what its sender may do.
+    public SdkHttpRequest sign(SdkHttpRequest request, byte @Nullable [] body) {
+        return bucket.sign(request, body);
+    }
+
+    @Override public String location() {
         return bucket.location(prefix.isEmpty() ? "" : prefix.substring(0, prefix.length() - 1));
     }
 
@@ -103,7 +126,11 @@ public final class S3Store implements ObjectStore {
     }
 
     @Override
-    public List<String> firstNames(String folder, int limit) {
+    public boolean isEmpty() {
+        return bucket.call("list", prefix, s3 -> s3.listObjectsV2Paginator(list -> list.bucket(bucket.name()).prefix(prefix).maxKeys(10)).contents().stream().allMatch(object -> object.key().endsWith("/")));
+    }
+
+    @Override public List<String> firstNames(String folder, int limit) {
         String start = key(folder) + "/";
         return bucket.call(
                 "list",

@@ -10,12 +10,14 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.Periods;
 import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -39,6 +41,7 @@ abstract class CatalogFixture {
     Committer committer;
     Catalog catalog;
     Drops drops;
+ Purges purges;
 
     @BeforeAll
     static void createDatabase() throws IOException, SQLException {
@@ -66,7 +69,8 @@ abstract class CatalogFixture {
         locations = new Locations(roots, database, gatekeeper);
         committer = new Committer(database, gatekeeper, locations);
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
-        drops = new Drops(database, committer, roots);
+        drops = new Drops(database, committer);
+ purges = new Purges(database, gatekeeper, locations, _ -> {}, new Periods(Duration.ZERO, Duration.ZERO, Duration.ZERO));
     }
 
     Permit admit(Action action, String... name) {

@@ -50,8 +50,8 @@ class CatalogTest extends CatalogFixture {
     }
 
     @Test
-    void admitsOnlyTheAdmin() {
-        assertThat(outcome(() -> gatekeeper.admit(new Caller("guest"), Action.LIST, namespace)))
+    void deniesByDefault() {
+        assertThat(outcome(() -> gatekeeper.admit(new Caller("user:guest"), Action.LIST, namespace)))
                 .isEqualTo("FORBIDDEN");
     }
 
@@ -116,6 +116,8 @@ class CatalogTest extends CatalogFixture {
         drops.drop(admit(Action.DROP, "a", "b", "i"), false);
         cascade.run();
         assertThat(admit(Action.DESCRIBE, "a").find()).isEmpty();
+ assertThat(table.list("")).hasSize(1);
+ purges.runDue();
         assertThat(table.list("")).isEmpty();
         assertThat(outcome(() -> locations.reserve(admit(Action.CREATE, "again"), table.location())))
                 .isEqualTo("done");

@@ -66,19 +66,19 @@ class LocationsTest extends CatalogFixture {
                 .hasMessageContaining("is not empty");
         register("t", existing.location());
         drops.drop(admit(Action.DROP, "t"), true);
+ purges.runDue();
         assertThat(existing.list("")).hasSize(1);
         assertThat(outcome(() -> register("t", existing.location()))).isEqualTo("done");
     }
 
     @Test
     void resumesAPurgeThatWasCutShort() {
-        var left = new LocalStore(root.resolve("left"));
-        left.put("file", new byte[1]);
-        database.write(Sql.of(
-                "INSERT INTO location (folder, purge_started) VALUES (?, now() - interval '2 hours')",
-                left.location()));
+        ObjectStore left = createLance("left");
+        Permit permit = admit(Action.DROP, "left");
+        drops.drop(permit, true);
+        database.write(Sql.of("UPDATE parked SET state = 'PURGING', since = now() - interval '2 hours' WHERE entry_id = ?", permit.entry().id()));
         assertThatThrownBy(() -> register("t", left.location())).hasMessageContaining("overlaps");
-        drops.resumePurges();
+        purges.runDue();
         assertThat(left.list("")).isEmpty();
         assertThat(outcome(() -> register("t", left.location()))).isEqualTo("done");
     }

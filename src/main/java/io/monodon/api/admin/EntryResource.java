@@ -1,20 +1,26 @@
 package io.monodon.api.admin;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.catalog.Catalog;
+import io.monodon.catalog.Drops;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.Privilege;
 import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
@@ -27,8 +33,10 @@ public final class EntryResource {
     private final CurrentCaller caller;
     private final Gatekeeper gatekeeper;
     private final Catalog catalog;
+ private final Drops drops;
 
-    EntryResource(CurrentCaller caller, Gatekeeper gatekeeper, Catalog catalog) {
+    EntryResource(CurrentCaller caller, Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
+ this.drops = drops;
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
@@ -40,14 +48,15 @@ public final class EntryResource {
             UUID uuid,
             Kind kind,
             Map<String, String> properties,
-            @Nullable String location) {}
+            @Nullable String location, @JsonProperty("protected") boolean isProtected, Set<Privilege> privileges) {}
 
     public record Item(Name id, String name, Kind kind) {}
 
     @GET
     public Description describe(@RestPath Name id) {
-        Entry entry = gatekeeper.admit(caller.get(), Action.DESCRIBE, id).entry();
-        return new Description(id, id.parts(), entry.id(), entry.kind(), entry.properties(), entry.location());
+        Permit permit = gatekeeper.admit(caller.get(), Action.DESCRIBE, id);
+ Entry entry = permit.entry();
+        return new Description(id, id.parts(), entry.id(), entry.kind(), entry.properties(), entry.location(), entry.isProtected(), permit.held());
     }
 
     @GET
@@ -61,5 +70,17 @@ public final class EntryResource {
                         .map(child -> new Item(id.child(child.name()), child.name(), child.kind()))
                         .toList(),
                 Item::name);
+    }
+
+    @PUT
+    @Path("protection")
+    public void protect(@RestPath Name id) {
+        drops.protect(gatekeeper.admit(caller.get(), Action.ALTER, id), true);
+    }
+
+    @DELETE
+    @Path("protection")
+    public void unprotect(@RestPath Name id) {
+        drops.protect(gatekeeper.admit(caller.get(), Action.ALTER, id), false);
     }
 }

@@ -26,7 +26,7 @@ public final class ConfigResource {
     private static final List<String> ENDPOINTS = Stream.of(
                     NamespaceResource.class,
                     TableResource.class,
-                    ScanResource.class,
+                    ScanResource.class, StorageResource.class,
                     ViewResource.class,
                     GenericTableResource.class)
             .flatMap(resource -> Stream.of(resource.getDeclaredMethods()))
@@ -46,7 +46,8 @@ public final class ConfigResource {
     public RestResponse<byte[]> config(RoutingContext request, @RestQuery @Nullable String warehouse) {
         return replies.read(request, caller -> {
             if (warehouse == null || warehouse.isEmpty()) {
-                return config(Map.of());
+                var _ = namespaces.describe(caller, Name.ROOT);
+ return config(Map.of());
             }
             try {
                 var _ = namespaces.describe(caller, Name.of(warehouse));

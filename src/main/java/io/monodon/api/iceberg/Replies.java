@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
+import io.monodon.base.Digests;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.KeyedRequests;
@@ -11,7 +13,6 @@ import io.monodon.model.Caller;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -32,8 +33,10 @@ final class Replies {
     private static final Duration POLL = Duration.ofMillis(50);
 
     private final KeyedRequests keyed;
+ private final Gatekeeper gatekeeper;
 
-    Replies(KeyedRequests keyed) {
+    Replies(KeyedRequests keyed, Gatekeeper gatekeeper) {
+ this.gatekeeper = gatekeeper;
         this.keyed = keyed;
     }
 
@@ -89,7 +92,8 @@ final class Replies {
                         "Idempotency key " + key.id() + " was used for a different request");
             }
             if (earlier != null && earlier.status() != 0) {
-                return replay(earlier, key.caller(), reload);
+                gatekeeper.verify(key.caller());
+ return replay(earlier, key.caller(), reload);
             }
             if (Instant.now().isAfter(deadline)) {
                 throw ErrorCode.COMMIT_UNKNOWN.error(
@@ -134,12 +138,9 @@ final class Replies {
     }
 
     private static byte[] fingerprint(RoutingContext request, byte[] body) {
-        try {
-            var digest = MessageDigest.getInstance("SHA-256");
+        MessageDigest digest = Digests.sha256();
             digest.update((request.request().method() + " " + request.request().uri() + "\n").getBytes(UTF_8));
             return digest.digest(body);
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JVM has SHA-256", e);
-        }
+        
     }
 }

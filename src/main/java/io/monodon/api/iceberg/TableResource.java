@@ -7,6 +7,7 @@ import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergCreation;
 import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
+import io.monodon.tables.iceberg.LoadReply;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -39,9 +40,11 @@ public final class TableResource {
     private final IcebergEntries entries;
     private final IcebergCreation creation;
     private final IcebergCommits commits;
-    private final EntryRoutes common;
+    private final Delegation delegation;
+ private final EntryRoutes common;
 
-    TableResource(Replies replies, IcebergEntries entries, IcebergCreation creation, IcebergCommits commits) {
+    TableResource(Replies replies, IcebergEntries entries, IcebergCreation creation, IcebergCommits commits, Delegation delegation) {
+ this.delegation = delegation;
         this.replies = replies;
         this.entries = entries;
         this.creation = creation;
@@ -63,11 +66,8 @@ public final class TableResource {
             @Encoded @RestPath String prefix,
             @Encoded @RestPath String namespace,
             byte[] body) {
-        return replies.change(
-                request,
-                body,
-                caller -> Reply.loaded(creation.createTable(
-                        caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateTableRequest.class))));
+        RestResponse<byte[]> created = replies.change(request, body, caller -> Reply.loaded(creation.createTable(caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateTableRequest.class))));
+ return delegation.addTo(created, request, prefix, namespace, () -> IcebergJson.read(body, CreateTableRequest.class).name());
     }
 
     @POST
@@ -77,12 +77,11 @@ public final class TableResource {
             @Encoded @RestPath String prefix,
             @Encoded @RestPath String namespace,
             byte[] body) {
-        return replies.change(request, body, caller -> {
-            var register = IcebergJson.read(body, RegisterTableRequest.class);
+        RestResponse<byte[]> registered = replies.change(request, body, caller -> { var register = IcebergJson.read(body, RegisterTableRequest.class);
             Name name = Names.namespace(prefix, namespace).child(register.name());
             return Reply.loaded(
-                    creation.register(caller, KIND, name, register.metadataLocation(), register.overwrite()));
-        });
+                    creation.register(caller, KIND, name, register.metadataLocation(), register.overwrite())); });
+ return delegation.addTo(registered, request, prefix, namespace, () -> IcebergJson.read(body, RegisterTableRequest.class).name());
     }
 
     @GET
@@ -98,7 +97,8 @@ public final class TableResource {
             if (!refsOnly && !snapshots.equalsIgnoreCase("all")) {
                 throw ErrorCode.INVALID_INPUT.error("snapshots is 'all' or 'refs', not '" + snapshots + "'");
             }
-            return Reply.loaded(entries.load(caller, KIND, Names.entry(prefix, namespace, table), refsOnly));
+            LoadReply loaded = entries.load(caller, KIND, Names.entry(prefix, namespace, table), refsOnly);
+ return delegation.addTo(Reply.loaded(loaded), request, prefix, namespace, table);
         });
     }
 

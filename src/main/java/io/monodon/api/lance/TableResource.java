@@ -16,6 +16,7 @@ import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Namespaces;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.StorageOptions;
 import io.monodon.tables.lance.TableCreation;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
@@ -35,9 +36,11 @@ public class TableResource {
     private final LanceTables tables;
     private final TableCreation creation;
     private final Namespaces namespaces;
-    private final Work work;
+    private final StorageOptions storage;
+ private final Work work;
 
-    TableResource(LanceTables tables, TableCreation creation, Namespaces namespaces, Work work) {
+    TableResource(LanceTables tables, TableCreation creation, Namespaces namespaces, StorageOptions storage, Work work) {
+ this.storage = storage;
         this.tables = tables;
         this.creation = creation;
         this.namespaces = namespaces;
@@ -70,11 +73,10 @@ public class TableResource {
         return Call.answer(
                 request,
                 json,
-                call -> encode(creation.declare(
-                        call.caller(),
-                        newName(call),
-                        call.body().findText("location").orElse(null),
-                        call.body().object("properties").toTexts())));
+                call -> {
+    TableCreation.Made table = creation.declare(call.caller(), newName(call), call.body().findText("location").orElse(null), call.body().object("properties").toTexts());
+    return wantsCredentials(call) ? encode(table, storage.afterDeclaring(call.caller(), call.name(), table.store())) : encode(table);
+});
     }
 
     @POST
@@ -126,12 +128,18 @@ public class TableResource {
         return call.name();
     }
 
+    /// The native client never says, and the `db://` client never touches storage.
+    private static boolean wantsCredentials(Call call) {
+        return call.findFlag("vend_credentials").orElse(!call.isFromSdk());
+    }
+
     static ObjectNode encode(TableCreation.Made table) {
-        ObjectNode reply = Body.reply()
-                .put("location", table.location())
-                .put("managed_versioning", true)
-                .putPOJO("properties", table.properties());
-        return table.storageOptions().isEmpty() ? reply : reply.putPOJO("storage_options", table.storageOptions());
+        return encode(table, StorageOptions.address(table.store()));
+    }
+
+    private static ObjectNode encode(TableCreation.Made table, Map<String, String> storageOptions) {
+        ObjectNode reply = Body.reply().put("location", table.store().location()).put("managed_versioning", true).putPOJO("properties", table.properties());
+        return storageOptions.isEmpty() ? reply : reply.putPOJO("storage_options", storageOptions);
     }
 
     @POST
@@ -140,7 +148,7 @@ public class TableResource {
         return Call.answer(request, json, call -> {
             OpenTable table = tables.open(call.target(), Action.DESCRIBE);
             String location = table.store().location();
-            ObjectNode reply = encode(TableCreation.Made.at(table.store(), 0, table.properties()));
+            ObjectNode reply = encode(new TableCreation.Made(table.store(), 0, table.properties()), wantsCredentials(call) ? storage.withCredentials(table.permit()) : StorageOptions.address(table.store()));
             if (call.flag("with_table_uri")) {
                 reply.put(
                         "table_uri",

@@ -2,13 +2,20 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Kind;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.PartitionStatisticsFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
+import org.jspecify.annotations.Nullable;
 
 /// The contents of a metadata file. Tables and views are stored, placed and committed alike through this.
 sealed interface Document {
@@ -19,6 +26,11 @@ sealed interface Document {
     Map<String, String> properties();
 
     byte[] toJson();
+
+    /// The manifest lists and statistics files that it names, without those that `earlier` did.
+    default List<String> references(@Nullable Document earlier) {
+        return List.of();
+    }
 
     /// Checks a request's requirements and applies its updates. Returns this same object when nothing changes.
     Document update(UpdateTableRequest request);
@@ -82,9 +94,18 @@ sealed interface Document {
         }
 
         @Override
-        public Document update(UpdateTableRequest request) {
-            request.requirements().forEach(requirement -> requirement.validate(metadata));
-            TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
+        public List<String> references(@Nullable Document earlier) {
+            var known = new HashSet<>(earlier == null ? List.of() : earlier.references(null));
+            return Stream.of(
+                            metadata.snapshots().stream().map(Snapshot::manifestListLocation),
+                            metadata.statisticsFiles().stream().map(StatisticsFile::path),
+                            metadata.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path))
+                    .flatMap(files -> files)
+                    .filter(file -> file != null && !known.contains(file))
+                    .toList();
+        }
+
+        @Override public Document update(UpdateTableRequest request) { request.requirements().forEach(requirement -> requirement.validate(metadata)); TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
             request.updates().forEach(update -> update.applyTo(builder));
             TableMetadata updated = builder.build();
             return updated.changes().isEmpty() ? this : new OfTable(updated);

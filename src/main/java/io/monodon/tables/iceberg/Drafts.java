@@ -4,9 +4,11 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Locations;
+import io.monodon.catalog.PropertyRules;
 import io.monodon.catalog.Reservation;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.catalog.TableChange;
+import io.monodon.model.Action;
 import io.monodon.model.Kind;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
@@ -30,6 +32,7 @@ final class Drafts {
     Draft create(Permit permit, Kind kind, Document document, @Nullable Reservation reserved) {
         List<Reservation> claims = claims(permit, document, reserved);
         List<ObjectStore> owned = stores(claims);
+ checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = files.write(document, null, owned);
         var change = TableChange.Create.iceberg(permit, kind, claims, result.location());
         return new Draft(change, claims.getFirst().id(), null, result, owned, true);
@@ -37,10 +40,11 @@ final class Drafts {
 
     /// The folders of a new entry, each known to be under a root and free.
     List<Reservation> claims(Permit permit, Document document, @Nullable Reservation reserved) {
+ PropertyRules.check(document.properties());
         return Folders.unclaimed(document, List.of()).stream()
                 .map(folder -> reserved != null && reserved.store().location().equals(folder)
                         ? reserved
-                        : locations.resume(permit, folder, document.uuid()))
+                        : locations.adopt(permit, folder))
                 .toList();
     }
 
@@ -55,15 +59,17 @@ final class Drafts {
                     List.of(),
                     false);
         }
-        // Nearly every table writes below its first folder alone, which the permit knows without asking again.
+        PropertyRules.check(document.properties());
+ List<String> references = document.references(base.document());
+ // Nearly every table writes below its first folder alone, which the permit knows without asking again.
         List<ObjectStore> owned = List.of(locations.open(permit));
         List<Reservation> claims = List.of();
-        if (!Folders.unclaimed(document, owned).isEmpty()) {
+        if (!Folders.unclaimed(document, owned).isEmpty() || !Folders.outside(references, owned).isEmpty()) {
             owned = new ArrayList<>(locations.owned(permit));
             claims = adopt(permit, document, owned);
             owned.addAll(stores(claims));
-        }
-        MetadataFiles.Stored result = files.write(document, base.location(), owned);
+ checkReferences(permit, references, owned); }
+ MetadataFiles.Stored result = files.write(document, base.location(), owned);
         return new Draft(
                 new TableChange.IcebergPointer(permit, result.location(), claims), id, base, result, owned, true);
     }
@@ -71,6 +77,7 @@ final class Drafts {
     /// Points a name at a file that exists. If the name is a table already, that table takes the file as its head.
     Draft register(Permit permit, Kind kind, String metadataLocation) {
         boolean exists = permit.find(kind).isPresent();
+ if (exists) { permit.require(Action.WRITE, Action.CREATE); }
         List<ObjectStore> owned = new ArrayList<>(exists ? locations.owned(permit) : List.of());
         Document document;
         try {
@@ -84,7 +91,9 @@ final class Drafts {
         ObjectStore store = Folders.holder(owned, StorageRoots.normalize(metadataLocation))
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("File " + metadataLocation
                         + " lies outside the location that it names, " + document.location()));
-        MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
+        PropertyRules.check(document.properties());
+ checkReferences(permit, document.references(null), owned);
+ MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
         return exists
                 ? new Draft(
                         new TableChange.IcebergPointer(permit, metadataLocation, claims),
@@ -106,6 +115,11 @@ final class Drafts {
         return Folders.unclaimed(document, owned).stream()
                 .map(folder -> locations.adopt(permit, folder))
                 .toList();
+    }
+
+    /// A file outside the table's folders must lie in one that the caller could have claimed for it.
+    private void checkReferences(Permit permit, List<String> files, List<ObjectStore> owned) {
+        Folders.outside(files, owned).forEach(folder -> locations.adopt(permit, folder));
     }
 
     private static List<ObjectStore> stores(List<Reservation> claims) {

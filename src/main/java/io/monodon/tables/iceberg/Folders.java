@@ -41,6 +41,16 @@ final class Folders {
                 .toList();
     }
 
+    /// The folders, in normal form, of those files that lie in none of `owned`.
+    static List<String> outside(List<String> files, List<ObjectStore> owned) {
+        return files.stream()
+                .map(StorageRoots::normalize)
+                .filter(file -> holder(owned, file).isEmpty())
+                .map(file -> file.substring(0, file.lastIndexOf('/')))
+                .distinct()
+                .toList();
+    }
+
     /// Where the document's metadata files go, as it spells that.
     static String metadataFolder(Document document) {
         String given = document.properties().get(METADATA_PATH);

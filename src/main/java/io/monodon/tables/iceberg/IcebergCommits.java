@@ -14,6 +14,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.Privilege;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -138,6 +139,10 @@ public final class IcebergCommits {
             }
             Document created = Document.OfTable.create(requests.getFirst());
             return drafts.create(permit, kind, update(created, requests.subList(1, requests.size())), null);
+        }
+        if (creates && !permit.holds(Privilege.WRITE)) {
+            // Whoever lost a race to create a table has no rights on the winner's.
+            throw ErrorCode.TABLE_EXISTS.error("Requirement failed: table already exists");
         }
         MetadataFiles.Stored base = files.current(permit, kind);
         return drafts.update(permit, base, update(base.document(), requests));

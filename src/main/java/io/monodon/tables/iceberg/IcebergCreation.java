@@ -3,8 +3,10 @@ package io.monodon.tables.iceberg;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.Reservation;
+import io.monodon.catalog.TableChange;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -28,20 +30,21 @@ import org.jspecify.annotations.Nullable;
 public final class IcebergCreation {
     private final Gatekeeper gatekeeper;
     private final Locations locations;
-    private final Drafts drafts;
+    private final Committer committer;
+ private final Drafts drafts;
     private final IcebergCommits commits;
     private final LanceStandIns standIns;
 
     IcebergCreation(
-            Gatekeeper gatekeeper, Locations locations, Drafts drafts, IcebergCommits commits, LanceStandIns standIns) {
+            Gatekeeper gatekeeper, Locations locations, Committer committer, Drafts drafts, IcebergCommits commits, LanceStandIns standIns) {
         this.gatekeeper = gatekeeper;
         this.locations = locations;
-        this.drafts = drafts;
+        this.committer = committer; this.drafts = drafts;
         this.commits = commits;
         this.standIns = standIns;
     }
 
-    /// A staged table is only checked and described: a later commit creates it.
+    /// A staged table only has its folders reserved: a later commit creates it.
     public LoadReply createTable(Caller caller, Name namespace, CreateTableRequest request) {
         Permit permit = admitNew(caller, Kind.ICEBERG_TABLE, namespace.child(request.name()));
         if (LanceStandIns.isAskedFor(request)) {
@@ -54,16 +57,14 @@ public final class IcebergCreation {
                 Objects.requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
                 location(permit, request.location(), reserved),
                 request.properties());
-        // The folder is named by the table's UUID, which is how a staged table's commit shows that it is its own.
+        
         var table = new Document.OfTable(TableMetadata.buildFrom(blank)
                 .assignUUID(reserved.id().toString())
                 .build());
         if (request.stageCreate()) {
-            return LoadReply.of(
-                    null,
-                    table.toJson(),
-                    drafts.claims(permit, table, reserved).getFirst().store(),
-                    "");
+            List<Reservation> claims = drafts.claims(permit, table, reserved);
+            committer.commit(TableChange.Create.staged(permit, claims));
+            return LoadReply.of(null, table.toJson(), claims.getFirst().store(), "");
         }
         return commit(() -> drafts.create(permit, Kind.ICEBERG_TABLE, table, reserved));
     }

@@ -2,13 +2,20 @@ package io.monodon.tables.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.S3Endpoint;
 import io.monodon.storage.S3Store;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /// The answer to loading a table or view, ready to send.
@@ -39,6 +46,41 @@ public record LoadReply(byte[] json, @Nullable String etag) {
                                 .toString()
                         + '"';
         return new LoadReply(json, etag);
+    }
+
+    /// The parts of a reply's JSON that storage access needs.
+    ///
+    /// @param settingsEnd the offset of the brace that closes `config`
+    /// @param location the table's
+    record Outline(byte[] json, int settingsEnd, String location) {
+        byte[] with(Map<String, String> settings, List<StorageAccess.Credential> credentials) {
+            byte[] more = IcebergJson.bytes(settings);
+            var out = new ByteArrayOutputStream();
+            out.write(json, 0, settingsEnd);
+            out.write(',');
+            out.write(more, 1, more.length - 1);
+            if (!credentials.isEmpty()) {
+                out.writeBytes(",\"storage-credentials\":".getBytes(UTF_8));
+                out.writeBytes(IcebergJson.bytes(credentials));
+            }
+            out.write(json, settingsEnd + 1, json.length - settingsEnd - 1);
+            return out.toByteArray();
+        }
+    }
+
+    /// Reads no further than the location, which comes early in metadata of any size.
+    static Outline outline(byte[] json) {
+        try (JsonParser parser = JsonUtil.factory().createParser(json)) {
+            int settingsEnd = 0;
+            while (parser.nextToken() != JsonToken.VALUE_STRING || !"location".equals(parser.currentName())) {
+                if (parser.currentToken() == JsonToken.END_OBJECT && settingsEnd == 0) {
+                    settingsEnd = Math.toIntExact(parser.currentTokenLocation().getByteOffset());
+                }
+            }
+            return new Outline(json, settingsEnd, parser.getText());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Map<String, String> clientSettings(ObjectStore store) {

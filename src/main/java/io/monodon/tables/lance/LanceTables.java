@@ -14,6 +14,8 @@ import io.monodon.catalog.Locations;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.table.Manifest;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -70,6 +72,15 @@ public final class LanceTables {
         var _ = permit.entry(Kind.LANCE_TABLE);
         Dataset main = engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, jobs, permit));
         return new OpenTable(permit, branch == null ? main : main.branch(branch));
+    }
+
+    /// Takes on loan the folders outside the table that a client's manifest names, which the caller must be allowed to
+    /// read.
+    void borrowBases(Target target, Manifest manifest) {
+        if (manifest.stored().getBasePathsCount() > 0) {
+            OpenTable table = open(target, Action.READ);
+            new Snapshot(table.dataset().files(), manifest).outsideFolders().forEach(folder -> loans.take(table.permit().entry().id(), folder));
+        }
     }
 
     /// Checks each outside location once a request, however many files lie there.
@@ -144,7 +155,7 @@ public final class LanceTables {
         dataset.branches().delete(branch);
     }
 
-    /// Removes a table from the catalog, and with `purge` its files too, unless it was registered from them.
+    /// Removes a table from the catalog, and with `purge` in time its files, unless it was registered from them.
     public Entry drop(Caller caller, Name name, boolean purge) {
         Permit permit = gatekeeper.admit(caller, Action.DROP, name);
         Entry entry = permit.entry(Kind.LANCE_TABLE);

@@ -114,7 +114,7 @@ public final class ManagedVersions {
         }
         byte[] bytes = files.store().read(path);
         Manifest manifest = decode(table.dataset(), name, bytes, latest);
-        var _ = new Snapshot(files, manifest).outsideFolders();
+        tables.borrowBases(target, manifest);
         return new Staged(
                 CatalogLog.change(table.permit(), files, version, name.path(), bytes),
                 files,

@@ -6,6 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Drops;
+import io.monodon.catalog.PropertyRules;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Child;
@@ -35,7 +36,8 @@ public final class Namespaces {
     public Map<String, String> create(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         if (mode == CreateMode.OVERWRITE && permit.find(Kind.NAMESPACE).isPresent()) {
-            // Only an empty namespace is replaced: no mode deletes tables unasked.
+            PropertyRules.check(properties);
+ // Only an empty namespace is replaced: no mode deletes tables unasked.
             drops.drop(permit, false);
             permit = gatekeeper.renew(permit);
         }
@@ -46,9 +48,7 @@ public final class Namespaces {
             if (mode != CreateMode.EXIST_OK || e.code() != ErrorCode.NAMESPACE_EXISTS) {
                 throw e;
             }
-            return gatekeeper
-                    .renew(permit)
-                    .find(Kind.NAMESPACE)
+            return gatekeeper.admit(caller, Action.DESCRIBE, name).find(Kind.NAMESPACE)
                     .orElseThrow(() -> e)
                     .properties();
         }

@@ -11,6 +11,7 @@ import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
+import io.monodon.catalog.PropertyRules;
 import io.monodon.catalog.Reservation;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.catalog.TableChange;
@@ -28,12 +29,9 @@ import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -71,26 +69,7 @@ public final class TableCreation {
     }
 
     /// A table that a call made or found. `version` is 0 while it is only declared.
-    ///
-    /// @param storageOptions how a native client finds the storage service; it brings its own credentials
-    public record Made(
-            String location, Map<String, String> storageOptions, long version, Map<String, String> properties) {
-        public static Made at(ObjectStore store, long version, Map<String, String> properties) {
-            var options = new TreeMap<String, String>();
-            if (store instanceof S3Store s3) {
-                S3Endpoint endpoint = s3.endpoint();
-                options.put("aws_region", endpoint.region());
-                options.put(
-                        "aws_virtual_hosted_style_request",
-                        Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
-                if (endpoint.url() != null) {
-                    options.put("aws_endpoint", endpoint.url());
-                    options.put("allow_http", Boolean.toString(endpoint.url().startsWith("http:")));
-                }
-            }
-            return new Made(store.location(), options, version, properties);
-        }
-    }
+    public record Made(ObjectStore store, long version, Map<String, String> properties) {}
 
     public record Request(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {}
 
@@ -143,20 +122,26 @@ public final class TableCreation {
         if (request.mode() == CreateMode.EXIST_OK && !declared) {
             return found(table.permit());
         }
+        table.permit().require(Action.WRITE, Action.CREATE);
+        if (!request.properties().isEmpty()) {
+            table.permit().require(Action.ALTER, Action.CREATE);
+            PropertyRules.check(request.properties());
+        }
         Written written = declared
                 ? Overwrites.create(table.dataset(), upload, options, execution)
                 : Overwrites.run(table.dataset(), upload, execution);
         if (request.properties().isEmpty()) {
-            return Made.at(table.store(), written.snapshot().version(), table.properties());
+            return new Made(table.store(), written.snapshot().version(), table.properties());
         }
         catalog.updateProperties(
                 table.permit(), request.properties(), table.properties().keySet());
-        return Made.at(table.store(), written.snapshot().version(), request.properties());
+        return new Made(table.store(), written.snapshot().version(), request.properties());
     }
 
     private Made found(Permit permit) {
+ permit.require(Action.DESCRIBE, Action.CREATE);
         OpenTable table = tables.open(permit, null);
-        return Made.at(
+        return new Made(
                 table.store(),
                 table.dataset().commits().latest().map(Snapshot::version).orElse(0L),
                 table.properties());
@@ -165,7 +150,8 @@ public final class TableCreation {
     /// Writes a first version in a folder that nobody knows yet, so that the name appears with its rows or not at all.
     private Made fill(Permit permit, Map<String, String> properties, Function<Reservation, Snapshot> write) {
         permit.checkFree(Kind.LANCE_TABLE);
-        Reservation place = locations.reserve(permit);
+ PropertyRules.check(properties);
+ Reservation place = locations.reserve(permit);
         return commit(permit, place, properties, () -> write.apply(place), place::discard);
     }
 
@@ -178,7 +164,7 @@ public final class TableCreation {
         try {
             long version = prepare.get().version();
             committer.commit(TableChange.Create.lance(permit, place, properties, version));
-            return Made.at(place.store(), version, properties);
+            return new Made(place.store(), version, properties);
         } catch (RuntimeException e) {
             if (!(e instanceof MonodonException known && known.code() == ErrorCode.COMMIT_UNKNOWN)) {
                 undo.run();
@@ -207,7 +193,7 @@ public final class TableCreation {
     }
 
     static Made declared(TableChange.Create declaration) {
-        return Made.at(declaration.claims().getFirst().store(), 0, declaration.properties());
+        return new Made(declaration.claims().getFirst().store(), 0, declaration.properties());
     }
 
     /// Names a dataset that lies under a storage root, with its history. Nothing in it is written.
@@ -223,7 +209,8 @@ public final class TableCreation {
                     permit, request.properties(), replaced.properties().keySet());
             return found(gatekeeper.renew(permit));
         }
-        Reservation place = locations.adopt(permit, location);
+        PropertyRules.check(request.properties());
+ Reservation place = locations.adopt(permit, location);
         Snapshot latest = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
                 .commits()
                 .latest(Long.MAX_VALUE)
@@ -233,7 +220,7 @@ public final class TableCreation {
             tables.drop(request.caller(), request.name(), false);
         }
         Supplier<Snapshot> borrow = () -> {
-            borrowed.forEach(folder -> loans.take(place, folder));
+            borrowed.forEach(folder -> loans.take(place.id(), folder));
             return latest;
         };
         return commit(
@@ -246,7 +233,7 @@ public final class TableCreation {
         Dataset source = engine.open(
                 locations.openReferenced(permit, sourceLocation), tables.elsewhere(permit), VersionLog.DIRECT);
         return fill(permit, Map.of(), place -> {
-            loans.take(place, source.files().root());
+            loans.take(place.id(), source.files().root());
             if (source.commits().latest(Long.MAX_VALUE).isEmpty()) {
                 throw ErrorCode.INVALID_INPUT.error("There is no Lance table at " + sourceLocation);
             }
@@ -255,7 +242,7 @@ public final class TableCreation {
                     .commits()
                     .createFrom(from)
                     .orElseThrow();
-            clone.outsideFolders().forEach(folder -> loans.take(place, folder));
+            clone.outsideFolders().forEach(folder -> loans.take(place.id(), folder));
             return clone;
         });
     }

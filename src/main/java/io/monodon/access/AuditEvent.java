@@ -1,0 +1,30 @@
+package io.monodon.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
+/// Who did what to which object.
+///
+/// @param action an [io.monodon.model.Action] in lower case, or a change such as `add_grant`
+/// @param object an entry's id, if one is concerned
+/// @param detail the request's method and path, or what changed
+/// @param status that of the request's reply
+public record AuditEvent(String caller, String action, @Nullable String object, boolean allowed, String detail, @Nullable Integer status) {
+    private static final int LONGEST_DETAIL = 1000;
+
+    public static final String ANONYMOUS = "anonymous";
+
+    /// It names no route, so that a flood of them is one row a second.
+    public static AuditEvent unauthenticated(String caller) {
+        return new AuditEvent(caller, "authenticate", null, false, "", 401);
+    }
+
+    public AuditEvent {
+        detail = storable(detail, LONGEST_DETAIL);
+    }
+
+    private static String storable(String text, int longest) {
+        return new String(text.substring(0, Math.min(text.length(), longest)).replace('\0', '?').getBytes(UTF_8), UTF_8);
+    }
+}

@@ -1,0 +1,54 @@
+package io.monodon.api.iceberg;
+
+import io.monodon.catalog.Signing;
+import io.monodon.tables.iceberg.IcebergJson;
+import io.monodon.tables.iceberg.StorageAccess;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.Encoded;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import java.util.Map;
+import org.apache.iceberg.rest.requests.RemoteSignRequest;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.http.SdkHttpRequest;
+
+/// Storage access for clients that have no credentials of their own.
+@Path("/iceberg/v1/{prefix}")
+@RunOnVirtualThread
+public final class StorageResource {
+    private static final String TABLE = "/namespaces/{namespace}/tables/{table}";
+
+    private final Replies replies;
+    private final StorageAccess access;
+    private final Signing signing;
+
+    StorageResource(Replies replies, StorageAccess access, Signing signing) {
+        this.replies = replies;
+        this.access = access;
+        this.signing = signing;
+    }
+
+    @GET
+    @Path(TABLE + "/credentials")
+    public RestResponse<byte[]> credentials(RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace, @Encoded @RestPath String table, @RestQuery @Nullable String location) {
+        request.response().putHeader("Cache-Control", "no-store");
+        return replies.read(request, caller -> Reply.of(Map.of("storage-credentials", access.refresh(caller, Names.entry(prefix, namespace, table), location))));
+    }
+
+    /// The table in the path plays no part: the request's own location decides.
+    @POST
+    @Path(TABLE + "/sign")
+    public RestResponse<byte[]> sign(RoutingContext request, byte[] body) {
+        request.response().putHeader("Cache-Control", "no-cache");
+        return replies.read(request, caller -> {
+            var asked = IcebergJson.read(body, RemoteSignRequest.class);
+            SdkHttpRequest signed = signing.sign(caller, asked.method(), asked.uri(), asked.headers(), asked.body());
+            return Reply.of(Map.of("uri", signed.getUri().toString(), "headers", signed.headers()));
+        });
+    }
+}

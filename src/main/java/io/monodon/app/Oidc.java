@@ -1,0 +1,65 @@
+package io.monodon.app;
+
+import io.monodon.access.IdentityProvider;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Subject;
+import io.quarkus.oidc.AccessTokenCredential;
+import io.quarkus.oidc.TenantIdentityProvider;
+import io.quarkus.security.AuthenticationFailedException;
+import io.quarkus.security.identity.SecurityIdentity;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.security.Identity;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.eclipse.microprofile.jwt.JsonWebToken;
+import org.jboss.logging.Logger;
+
+/// Checks tokens through Quarkus's OIDC extension, which is set up from the `MONODON_OIDC_*` variables.
+@Singleton
+final class Oidc implements IdentityProvider {
+    private static final Logger LOG = Logger.getLogger(Oidc.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private final Instance<TenantIdentityProvider> tenant;
+    private final boolean enabled = Settings.text("OIDC_ISSUER").isPresent();
+    private final String nameClaim = Settings.text("OIDC_NAME_CLAIM").orElse("sub");
+
+    Oidc(Instance<TenantIdentityProvider> tenant) {
+        this.tenant = tenant;
+    }
+
+    /// The Quarkus settings that the variables stand for.
+    static Map<String, String> settings() {
+        return Settings.text("OIDC_ISSUER")
+                .map(issuer -> Map.of(
+                        "quarkus.oidc.tenant-enabled", "true",
+                        "quarkus.oidc.auth-server-url", Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
+                        "quarkus.oidc.token.issuer", issuer,
+                        "quarkus.oidc.token.audience", Settings.text("OIDC_AUDIENCE").orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                                "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
+                        "quarkus.oidc.roles.role-claim-path", Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
+                .orElse(Map.of());
+    }
+
+    @Override
+    public Optional<Identity> verify(String token) {
+        if (!enabled) {
+            return Optional.empty();
+        }
+        try {
+            SecurityIdentity identity = tenant.get().authenticate(new AccessTokenCredential(token)).await().atMost(PATIENCE);
+            var claims = (JsonWebToken) identity.getPrincipal();
+            if (claims.<Object>getClaim(nameClaim) instanceof String name && Subject.isValid(name)) {
+                return Optional.of(new Identity(name, List.copyOf(identity.getRoles()), Instant.ofEpochSecond(claims.getExpirationTime())));
+            }
+            LOG.warnf("A token was refused, since its claim '%s' holds no usable name", nameClaim);
+            return Optional.empty();
+        } catch (AuthenticationFailedException _) {
+            return Optional.empty();
+        }
+    }
+}

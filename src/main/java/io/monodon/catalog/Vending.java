@@ -1,0 +1,92 @@
+package io.monodon.catalog;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.monodon.access.AuditLog;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.model.Kind;
+import io.monodon.model.Periods;
+import io.monodon.model.Privilege;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.S3Store;
+import io.monodon.storage.StsRole;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/// Gives clients short-lived storage credentials that reach one table, for as much as the caller may do with it.
+@Singleton
+public final class Vending {
+    private static final int MOST_CACHED = 10_000;
+
+    private final Locations locations;
+    private final Loans loans;
+    private final AuditLog audit;
+    private final Periods periods;
+    private final Cache<Key, StsRole.Session> sessions;
+
+    Vending(Locations locations, Loans loans, AuditLog audit, Periods periods) {
+        this.locations = locations;
+        this.loans = loans;
+        this.audit = audit;
+        this.periods = periods;
+        sessions = Caffeine.newBuilder().maximumSize(MOST_CACHED).expireAfterWrite(periods.credentials().dividedBy(2)).build();
+    }
+
+    /// @param folders those that the session reaches
+    public record Vended(List<String> folders, StsRole.Session session) {}
+
+    /// A session is handed out again only to the same caller, for the same rights.
+    private record Key(String caller, SessionPolicy policy) {}
+
+    /// Whether the table's storage root has a role to vend. This runs no SQL.
+    public static boolean isOffered(ObjectStore table) {
+        return table instanceof S3Store s3 && s3.role().isPresent();
+    }
+
+    /// Empty if the storage root has no role, or the caller may not read the table.
+    ///
+    /// @param managed whether the client commits its Lance versions through the catalog
+    public Optional<Vended> vend(Permit permit, boolean managed) {
+        if (!(locations.open(permit) instanceof S3Store home) || home.role().isEmpty() || !permit.holds(Privilege.READ)) {
+            return Optional.empty();
+        }
+        List<String> owned = reachable(home, permit.entry().kind() == Kind.LANCE_TABLE ? List.of(home) : locations.owned(permit));
+        List<String> borrowed = reachable(home, borrowed(permit));
+        List<String> all = Stream.concat(owned.stream(), borrowed.stream()).toList();
+        boolean writes = permit.holds(Privilege.WRITE);
+        var key = new Key(permit.caller().name(), writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));
+        StsRole.Session session = sessions.getIfPresent(key);
+        if (session == null) {
+            StsRole role = home.role().orElseThrow();
+            session = role.assume(key.caller(), key.policy().toJson(role.partition()), periods.credentials());
+            audit.record(permit.caller(), "vend_credentials", permit.name(), "%s until %s, as %s".formatted(writes ? "write" : "read", session.expires(), session.accessKeyId()));
+            sessions.put(key, session);
+        }
+        return Optional.of(new Vended(all, session));
+    }
+
+    /// What the table has on loan and the caller may read.
+    private List<ObjectStore> borrowed(Permit permit) {
+        var readable = new ArrayList<ObjectStore>();
+        for (String folder : permit.entry().kind() == Kind.LANCE_TABLE ? loans.borrowedBy(permit) : List.<String>of()) {
+            try {
+                readable.add(locations.openReferenced(permit, folder));
+            } catch (MonodonException e) {
+                if (e.code() != ErrorCode.FORBIDDEN) {
+                    throw e;
+                }
+            }
+        }
+        return readable;
+    }
+
+    /// A role is that of one storage root.
+    private static List<String> reachable(S3Store home, List<? extends ObjectStore> folders) {
+        return folders.stream().filter(folder -> folder instanceof S3Store s3 && s3.role().equals(home.role())).map(ObjectStore::location).toList();
+    }
+}

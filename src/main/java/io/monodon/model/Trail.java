@@ -1,0 +1,27 @@
+package io.monodon.model;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// What one request was allowed and denied, for the audit log.
+public final class Trail {
+    private final Set<Step> steps = new LinkedHashSet<>();
+    private @Nullable Consumer<Step> sink;
+
+    public record Step(Action action, Name name, boolean allowed) {}
+
+    public synchronized void add(Step step) {
+        if (steps.add(step) && sink != null) {
+            sink.accept(step);
+        }
+    }
+
+
+    /// Hands over the steps so far, and each later one: work can outlast a client that hangs up.
+    public synchronized void drainTo(Consumer<Step> sink) {
+        this.sink = sink;
+        steps.forEach(sink);
+    }
+}

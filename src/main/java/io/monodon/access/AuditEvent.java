@@ -10,7 +10,13 @@ import org.jspecify.annotations.Nullable;
 /// @param object an entry's id, if one is concerned
 /// @param detail the request's method and path, or what changed
 /// @param status that of the request's reply
-public record AuditEvent(String caller, String action, @Nullable String object, boolean allowed, String detail, @Nullable Integer status) {
+public record AuditEvent(
+        String caller,
+        String action,
+        @Nullable String object,
+        boolean allowed,
+        String detail,
+        @Nullable Integer status) {
     private static final int LONGEST_DETAIL = 1000;
 
     public static final String ANONYMOUS = "anonymous";
@@ -25,6 +31,10 @@ public record AuditEvent(String caller, String action, @Nullable String object, 
     }
 
     private static String storable(String text, int longest) {
-        return new String(text.substring(0, Math.min(text.length(), longest)).replace('\0', '?').getBytes(UTF_8), UTF_8);
+        return new String(
+                text.substring(0, Math.min(text.length(), longest))
+                        .replace('\0', '?')
+                        .getBytes(UTF_8),
+                UTF_8);
     }
 }

@@ -41,8 +41,8 @@ public final class AuditLog {
 
     private static final String QUERY = """
             SELECT number, at, count, caller, action, object, allowed, detail, status FROM audit_event
-            WHERE number < ? %s
-                AND action = coalesce(?, action) AND allowed = coalesce(?, allowed)
+            WHERE number < ? AND caller = coalesce(?, caller)
+              AND action = coalesce(?, action) AND allowed = coalesce(?, allowed)
                 AND at >= coalesce(?::timestamptz, at) AND at <= coalesce(?::timestamptz, at)
                 AND (?::text IS NULL OR starts_with(object || '.', ?))
             ORDER BY number DESC LIMIT ?""";
@@ -62,14 +62,32 @@ public final class AuditLog {
     }
 
     /// A field that is null matches everything. `object` matches what is below it too.
-    public record Filter(@Nullable String caller, @Nullable Name object, @Nullable String action, @Nullable Boolean allowed, @Nullable Instant since, @Nullable Instant until) {}
+    public record Filter(
+            @Nullable String caller,
+            @Nullable Name object,
+            @Nullable String action,
+            @Nullable Boolean allowed,
+            @Nullable Instant since,
+            @Nullable Instant until) {}
 
-    public record Recorded(long number, Instant at, int count, @JsonUnwrapped AuditEvent event) {}
+    public record Recorded(
+            long number,
+            Instant at,
+            int count,
+            @JsonUnwrapped AuditEvent event) {}
 
     /// Applies a change and records it, in one transaction. Each statement must find a row, or `missing` is thrown.
-    public static void apply(Database database, Caller caller, String action, @Nullable Name object, String detail, Supplier<MonodonException> missing, Sql... change) {
+    public static void apply(
+            Database database,
+            Caller caller,
+            String action,
+            @Nullable Name object,
+            String detail,
+            Supplier<MonodonException> missing,
+            Sql... change) {
         var event = new AuditEvent(caller.name(), action, object == null ? null : object.id(), true, detail, null);
-        switch (database.write(Stream.concat(Stream.of(change), Stream.of(insert(Map.of(event, 1)))).toList())) {
+        switch (database.write(Stream.concat(Stream.of(change), Stream.of(insert(Map.of(event, 1))))
+                .toList())) {
             case APPLIED -> {}
             case STALE, ORPHAN -> throw missing.get();
             case DUPLICATE, OVERLAP -> throw ErrorCode.CONFLICT.error("Another change came first");
@@ -79,7 +97,13 @@ public final class AuditLog {
 
     /// Records an event now, or fails.
     public void record(Caller caller, String action, Name object, String detail) {
-        apply(database, caller, action, object, detail, () -> ErrorCode.UNAVAILABLE.error("The audit log cannot be written"));
+        apply(
+                database,
+                caller,
+                action,
+                object,
+                detail,
+                () -> ErrorCode.UNAVAILABLE.error("The audit log cannot be written"));
     }
 
     /// Notes an event for the next flush. This never waits.
@@ -94,7 +118,13 @@ public final class AuditLog {
         if (status != null && status == 401) {
             note(AuditEvent.unauthenticated(caller.name()));
         }
-        trail.drainTo(step -> note(new AuditEvent(caller.name(), step.action().name().toLowerCase(Locale.ROOT), step.name().id(), step.allowed(), request, status)));
+        trail.drainTo(step -> note(new AuditEvent(
+                caller.name(),
+                step.action().name().toLowerCase(Locale.ROOT),
+                step.name().id(),
+                step.allowed(),
+                request,
+                status)));
     }
 
     private synchronized void note(AuditEvent event, int count) {
@@ -103,7 +133,9 @@ public final class AuditLog {
             lost += count;
             return;
         }
-        waitingSize += repeat ? 0 : 100 + event.detail().length() + String.valueOf(event.object()).length();
+        waitingSize += repeat
+                ? 0
+                : 100 + event.detail().length() + String.valueOf(event.object()).length();
         waiting.merge(event, count, Integer::sum);
     }
 
@@ -152,19 +184,39 @@ public final class AuditLog {
     public List<Recorded> query(Caller caller, Filter filter, long before, int limit) {
         gatekeeper.administer(caller);
         flush();
-        String below = filter.object() == null || filter.object().isRoot() ? null : filter.object().id() + ".";
+        String below = filter.object() == null || filter.object().isRoot()
+                ? null
+                : filter.object().id() + ".";
+        // The plain comparison lets the index find one caller's events.
         Sql sql = Sql.of(
-                QUERY.formatted(filter.caller() == null ? "AND ?::text IS NULL" : "AND caller = ?"),
-                before, filter.caller(), filter.action(), filter.allowed(),
-                Objects.toString(filter.since(), null), Objects.toString(filter.until(), null), below, below, limit);
-        return database.query(sql, row -> new Recorded(
-                row.getLong(1),
-                Database.instant(row, 2),
-                row.getInt(3),
-                new AuditEvent(row.getString(4), row.getString(5), row.getString(6), row.getBoolean(7), row.getString(8), row.getObject(9, Integer.class))));
+                filter.caller() == null ? QUERY : QUERY.replace("coalesce(?, caller)", "?"),
+                before,
+                filter.caller(),
+                filter.action(),
+                filter.allowed(),
+                Objects.toString(filter.since(), null),
+                Objects.toString(filter.until(), null),
+                below,
+                below,
+                limit);
+        return database.query(
+                sql,
+                row -> new Recorded(
+                        row.getLong(1),
+                        Database.instant(row, 2),
+                        row.getInt(3),
+                        new AuditEvent(
+                                row.getString(4),
+                                row.getString(5),
+                                row.getString(6),
+                                row.getBoolean(7),
+                                row.getString(8),
+                                row.getObject(9, Integer.class))));
     }
 
     public void expire() {
-        var _ = database.write(Sql.of("DELETE FROM audit_event WHERE at < now() - ? * interval '1 second'", periods.audit().toSeconds()));
+        var _ = database.write(Sql.of(
+                "DELETE FROM audit_event WHERE at < now() - ? * interval '1 second'",
+                periods.audit().toSeconds()));
     }
 }

@@ -31,7 +31,7 @@ public final class Authenticator {
     /// How every JSON Web Token begins.
     private static final String JSON_IN_BASE64 = "e";
 
- private static final String FIND = "SELECT subject, id, expires FROM credential WHERE hash = ? AND expires > now()";
+    private static final String FIND = "SELECT subject, id, expires FROM credential WHERE hash = ? AND expires > now()";
 
     private static final String SEEN = """
             INSERT INTO subject (name, groups) VALUES (?, ?)
@@ -43,12 +43,16 @@ public final class Authenticator {
             WHERE id = (SELECT coalesce(key_id, id) FROM credential WHERE id = ? AND expires > now())
             RETURNING expires""";
 
-    private static final String ISSUE_FOR_ADMIN = "INSERT INTO credential (id, hash, expires) VALUES (gen_random_uuid(), ?, ?) RETURNING expires";
+    private static final String ISSUE_FOR_ADMIN =
+            "INSERT INTO credential (id, hash, expires) VALUES (gen_random_uuid(), ?, ?) RETURNING expires";
 
     private final String adminKey;
     private final Database database;
     private final IdentityProvider provider;
-    private final Cache<ByteBuffer, Known> known = Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).expireAfterWrite(REMEMBERED).build();
+    private final Cache<ByteBuffer, Known> known = Caffeine.newBuilder()
+            .maximumSize(MOST_REMEMBERED)
+            .expireAfterWrite(REMEMBERED)
+            .build();
 
     public Authenticator(String adminKey, Database database, IdentityProvider provider) {
         if (adminKey.isBlank()) {
@@ -69,7 +73,9 @@ public final class Authenticator {
     }
 
     private static boolean isOurs(String secret) {
-        return secret.startsWith(Secrets.KEY) || secret.startsWith(Secrets.TOKEN) || secret.startsWith(Secrets.ADMIN_TOKEN);
+        return secret.startsWith(Secrets.KEY)
+                || secret.startsWith(Secrets.TOKEN)
+                || secret.startsWith(Secrets.ADMIN_TOKEN);
     }
 
     private boolean isAdminKey(String secret) {
@@ -88,7 +94,8 @@ public final class Authenticator {
 
     public Optional<Caller> authenticate(String secret) {
         return recognise(secret).or(() -> {
-            Optional<Known> found = isOurs(secret) ? lookUp(secret) : provider.verify(secret).map(this::signIn);
+            Optional<Known> found =
+                    isOurs(secret) ? lookUp(secret) : provider.verify(secret).map(this::signIn);
             found.ifPresent(caller -> known.put(ByteBuffer.wrap(hash(secret)), caller));
             return found.map(Known::caller);
         });
@@ -98,15 +105,20 @@ public final class Authenticator {
     public Token issue(Caller caller) {
         OffsetDateTime end = OffsetDateTime.now(ZoneOffset.UTC).plus(TOKEN_LIFETIME);
         String secret = Secrets.generate(caller.isUnrestricted() ? Secrets.ADMIN_TOKEN : Secrets.TOKEN);
-        Sql issue = caller.isUnrestricted() ? Sql.of(ISSUE_FOR_ADMIN, hash(secret), end) : Sql.of(ISSUE, hash(secret), end, caller.credential());
-        return database.first(issue, row -> new Token(secret, Duration.between(Instant.now(), Database.instant(row, 1))))
-                .orElseThrow(() -> ErrorCode.UNAUTHENTICATED.error("Tokens are given only for API keys that still hold"));
+        Sql issue = caller.isUnrestricted()
+                ? Sql.of(ISSUE_FOR_ADMIN, hash(secret), end)
+                : Sql.of(ISSUE, hash(secret), end, caller.credential());
+        return database.first(
+                        issue, row -> new Token(secret, Duration.between(Instant.now(), Database.instant(row, 1))))
+                .orElseThrow(
+                        () -> ErrorCode.UNAUTHENTICATED.error("Tokens are given only for API keys that still hold"));
     }
 
     private Optional<Known> lookUp(String secret) {
         return database.first(Sql.of(FIND, hash(secret)), row -> {
             String subject = row.getString(1);
-            Caller caller = subject == null ? Caller.ADMIN : new Caller(subject, List.of(), row.getObject(2, UUID.class), null);
+            Caller caller =
+                    subject == null ? Caller.ADMIN : new Caller(subject, List.of(), row.getObject(2, UUID.class), null);
             return new Known(caller, Database.instant(row, 3));
         });
     }

@@ -48,7 +48,9 @@ public final class Gatekeeper {
 
     /// Admits an action on a dropped or staged table, by the grants on it and on the namespaces that were above it.
     public Optional<Permit> admitParked(Caller caller, Action action, UUID id) {
-        return tree.parked(caller, id).map(parked -> decideUnnamed(caller, action, parked.name(), checkValid(parked.found()), parked.state()));
+        return tree.parked(caller, id)
+                .map(parked ->
+                        decideUnnamed(caller, action, parked.name(), checkValid(parked.found()), parked.state()));
     }
 
     /// As [#admit(Caller, Action, UUID)], for choosing among entries: a refusal is no error, and is not audited.
@@ -75,8 +77,13 @@ public final class Gatekeeper {
 
     /// Fails unless the caller may reach files that belong to no table.
     public void admitUnowned(Caller caller, String folder) {
-        if (!caller.isUnrestricted() && Collections.disjoint(resolve(caller, Name.ROOT).held(), Set.of(Privilege.REGISTER, Privilege.OWN))) {
-            throw refuse(caller, Action.READ, "%s needs the privilege REGISTER for %s, whose files belong to no table".formatted(caller.name(), folder));
+        if (!caller.isUnrestricted()
+                && Collections.disjoint(resolve(caller, Name.ROOT).held(), Set.of(Privilege.REGISTER, Privilege.OWN))) {
+            throw refuse(
+                    caller,
+                    Action.READ,
+                    "%s needs the privilege REGISTER for %s, whose files belong to no table"
+                            .formatted(caller.name(), folder));
         }
     }
 
@@ -97,22 +104,26 @@ public final class Gatekeeper {
         return found;
     }
 
-    private Permit decide(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
+    private Permit decide(
+            Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
         boolean allowed = allows(caller, action, name, found);
         Permit.note(caller, action, name, allowed);
         if (!allowed) {
-            throw Permit.denial(caller, action.needs(), action == Action.CREATE && !name.isRoot() ? name.parent() : name);
+            throw Permit.denial(
+                    caller, action.needs(), action == Action.CREATE && !name.isRoot() ? name.parent() : name);
         }
         return new Permit(caller, action, name, found, parked);
     }
 
     /// The caller did not give the name, so a refusal must not tell it.
-    private Permit decideUnnamed(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
+    private Permit decideUnnamed(
+            Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
         try {
             return decide(caller, action, name, found, parked);
         } catch (MonodonException e) {
             throw e.code() == ErrorCode.FORBIDDEN
-                    ? ErrorCode.FORBIDDEN.error("%s needs the privilege %s on the table concerned".formatted(caller.name(), action.needs()))
+                    ? ErrorCode.FORBIDDEN.error(
+                            "%s needs the privilege %s on the table concerned".formatted(caller.name(), action.needs()))
                     : e;
         }
     }

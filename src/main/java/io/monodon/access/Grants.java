@@ -49,7 +49,10 @@ public final class Grants {
         int depth = name.parts().size();
         return database.query(
                 Sql.of(LIST, permit.entry().id()),
-                row -> new Grant(row.getString(1), Privilege.valueOf(row.getString(2)), new Name(name.parts().subList(0, Math.max(0, depth - row.getInt(3))))));
+                row -> new Grant(
+                        row.getString(1),
+                        Privilege.valueOf(row.getString(2)),
+                        new Name(name.parts().subList(0, Math.max(0, depth - row.getInt(3))))));
     }
 
     /// An entry has one owner, so granting `OWN` takes it from whoever had it.
@@ -59,7 +62,12 @@ public final class Grants {
             throw ErrorCode.INVALID_INPUT.error("CREATE is granted on a namespace, which " + name + " is not");
         }
         AuditLog.apply(
-                database, caller, "add_grant", name, privilege + " to " + subject, () -> Subjects.missing(subject),
+                database,
+                caller,
+                "add_grant",
+                name,
+                privilege + " to " + subject,
+                () -> Subjects.missing(subject),
                 Subjects.ensureIfExternal(subject),
                 Sql.of(privilege == Privilege.OWN ? TRANSFER : ADD, entry.id(), subject.toString(), privilege.name()));
     }
@@ -67,8 +75,13 @@ public final class Grants {
     public void revoke(Caller caller, Name name, Subject subject, Privilege privilege) {
         Entry entry = admit(caller, name, privilege);
         AuditLog.apply(
-                database, caller, "remove_grant", name, privilege + " from " + subject,
-                () -> ErrorCode.NOT_FOUND.error("%s has no grant of %s on %s itself".formatted(subject, privilege, name.id())),
+                database,
+                caller,
+                "remove_grant",
+                name,
+                privilege + " from " + subject,
+                () -> ErrorCode.NOT_FOUND.error(
+                        "%s has no grant of %s on %s itself".formatted(subject, privilege, name.id())),
                 Sql.of(REMOVE, entry.id(), subject.toString(), privilege.name()));
     }
 
@@ -79,7 +92,8 @@ public final class Grants {
             throw ErrorCode.INVALID_INPUT.error("REGISTER is granted on the root, whose id is $");
         }
         if (privilege == Privilege.OWN && name.isRoot()) {
-            throw ErrorCode.INVALID_INPUT.error("The root belongs to " + Subject.ADMINISTRATORS + "; change that role's members");
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The root belongs to " + Subject.ADMINISTRATORS + "; change that role's members");
         }
         if (!permit.holds(Privilege.OWN)) {
             permit.demand(Action.GRANT, privilege);

@@ -25,7 +25,7 @@ public final class Permit {
     private final @Nullable ParkedState parked;
 
     Permit(Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
-this.parked = parked;
+        this.parked = parked;
         this.caller = caller;
         this.action = action;
         this.name = name;
@@ -140,8 +140,10 @@ this.parked = parked;
     }
 
     static MonodonException denial(Caller caller, Privilege needed, Name name) {
-        return ErrorCode.FORBIDDEN.error(name.isRoot() && needed == Privilege.OWN
-                ? caller.name() + " is not an administrator"
-                : "%s needs the privilege %s on %s".formatted(caller.name(), needed, name.isRoot() ? "the root" : name));
+        return ErrorCode.FORBIDDEN.error(
+                name.isRoot() && needed == Privilege.OWN
+                        ? caller.name() + " is not an administrator"
+                        : "%s needs the privilege %s on %s"
+                                .formatted(caller.name(), needed, name.isRoot() ? "the root" : name));
     }
 }

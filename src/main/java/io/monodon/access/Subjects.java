@@ -43,23 +43,39 @@ public final class Subjects {
 
     public Me me(Caller caller) {
         gatekeeper.verify(caller);
-        List<String> subjects = database.first(Rights.of(caller, Rights.ME + "SELECT subjects FROM me"), row -> Database.texts(row, 1))
-                .orElseThrow().stream().distinct().toList();
-        return new Me(caller.name(), subjects, caller.isUnrestricted() || subjects.contains(Subject.ADMINISTRATORS.toString()));
+        List<String> subjects = database
+                .first(Rights.of(caller, Rights.ME + "SELECT subjects FROM me"), row -> Database.texts(row, 1))
+                .orElseThrow()
+                .stream()
+                .distinct()
+                .toList();
+        return new Me(
+                caller.name(),
+                subjects,
+                caller.isUnrestricted() || subjects.contains(Subject.ADMINISTRATORS.toString()));
     }
 
-    public List<Listed> list(Caller caller, Subject.@Nullable Type type, @Nullable Subject role, String after, int limit) {
+    public List<Listed> list(
+            Caller caller, Subject.@Nullable Type type, @Nullable Subject role, String after, int limit) {
         gatekeeper.administer(caller);
         String roleName = role == null ? null : role.toString();
         return database.query(
                 Sql.of(LIST, after, type == null ? "" : type.prefix(), roleName, roleName, limit),
-                row -> new Listed(row.getString(1), Database.texts(row, 2), Database.texts(row, 4), Database.instant(row, 3)));
+                row -> new Listed(
+                        row.getString(1), Database.texts(row, 2), Database.texts(row, 4), Database.instant(row, 3)));
     }
 
     /// Does nothing if it exists.
     public void create(Caller caller, Subject subject) {
         gatekeeper.administer(caller);
-        AuditLog.apply(database, caller, "create_subject", null, subject.toString(), () -> missing(subject), Sql.of(ENSURE, subject.toString(), true));
+        AuditLog.apply(
+                database,
+                caller,
+                "create_subject",
+                null,
+                subject.toString(),
+                () -> missing(subject),
+                Sql.of(ENSURE, subject.toString(), true));
     }
 
     /// Removes a subject with its keys, roles and grants. What it owned stays, under the owners above it.
@@ -68,7 +84,14 @@ public final class Subjects {
         if (subject.equals(Subject.ADMINISTRATORS)) {
             throw ErrorCode.INVALID_INPUT.error(subject + " cannot be deleted");
         }
-        AuditLog.apply(database, caller, "delete_subject", null, subject.toString(), () -> missing(subject), Sql.of("DELETE FROM subject WHERE name = ?", subject.toString()));
+        AuditLog.apply(
+                database,
+                caller,
+                "delete_subject",
+                null,
+                subject.toString(),
+                () -> missing(subject),
+                Sql.of("DELETE FROM subject WHERE name = ?", subject.toString()));
     }
 
     public void join(Caller caller, Subject member, Subject role) {
@@ -77,15 +100,24 @@ public final class Subjects {
             throw ErrorCode.INVALID_INPUT.error("Only a role has members, and they are services, users and groups");
         }
         AuditLog.apply(
-                database, caller, "add_member", null, member + " to " + role,
+                database,
+                caller,
+                "add_member",
+                null,
+                member + " to " + role,
                 () -> ErrorCode.NOT_FOUND.error("Create both " + member + " and " + role + " first"),
-                ensureIfExternal(member), Sql.of(JOIN, member.toString(), role.toString()));
+                ensureIfExternal(member),
+                Sql.of(JOIN, member.toString(), role.toString()));
     }
 
     public void leave(Caller caller, Subject member, Subject role) {
         gatekeeper.administer(caller);
         AuditLog.apply(
-                database, caller, "remove_member", null, member + " from " + role,
+                database,
+                caller,
+                "remove_member",
+                null,
+                member + " from " + role,
                 () -> ErrorCode.NOT_FOUND.error(member + " is not in " + role),
                 Sql.of("DELETE FROM membership WHERE member = ? AND role = ?", member.toString(), role.toString()));
     }

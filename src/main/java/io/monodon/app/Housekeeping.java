@@ -24,12 +24,20 @@ final class Housekeeping {
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /// A long purge must not hold up the audit log.
-    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(3, Thread.ofVirtual().name("housekeeping").factory());
+    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
+            3, Thread.ofVirtual().name("housekeeping").factory());
 
     private final AuditLog audit;
     private final List<Chore> chores;
 
-    Housekeeping(Purges purges, KeyedRequests keyedRequests, JobQueue jobs, Policies policies, AuditLog audit, ApiKeys keys, Periods periods) {
+    Housekeeping(
+            Purges purges,
+            KeyedRequests keyedRequests,
+            JobQueue jobs,
+            Policies policies,
+            AuditLog audit,
+            ApiKeys keys,
+            Periods periods) {
         this.audit = audit;
         chores = List.of(
                 new Chore(SECOND, audit::flush),

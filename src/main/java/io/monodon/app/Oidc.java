@@ -37,11 +37,16 @@ final class Oidc implements IdentityProvider {
         return Settings.text("OIDC_ISSUER")
                 .map(issuer -> Map.of(
                         "quarkus.oidc.tenant-enabled", "true",
-                        "quarkus.oidc.auth-server-url", Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
+                        "quarkus.oidc.auth-server-url",
+                                Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
                         "quarkus.oidc.token.issuer", issuer,
-                        "quarkus.oidc.token.audience", Settings.text("OIDC_AUDIENCE").orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
-                                "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
-                        "quarkus.oidc.roles.role-claim-path", Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
+                        "quarkus.oidc.token.audience",
+                                Settings.text("OIDC_AUDIENCE")
+                                        .orElseThrow(
+                                                () -> ErrorCode.INVALID_INPUT.error(
+                                                        "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
+                        "quarkus.oidc.roles.role-claim-path",
+                                Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
                 .orElse(Map.of());
     }
 
@@ -51,10 +56,14 @@ final class Oidc implements IdentityProvider {
             return Optional.empty();
         }
         try {
-            SecurityIdentity identity = tenant.get().authenticate(new AccessTokenCredential(token)).await().atMost(PATIENCE);
+            SecurityIdentity identity = tenant.get()
+                    .authenticate(new AccessTokenCredential(token))
+                    .await()
+                    .atMost(PATIENCE);
             var claims = (JsonWebToken) identity.getPrincipal();
             if (claims.<Object>getClaim(nameClaim) instanceof String name && Subject.isValid(name)) {
-                return Optional.of(new Identity(name, List.copyOf(identity.getRoles()), Instant.ofEpochSecond(claims.getExpirationTime())));
+                return Optional.of(new Identity(
+                        name, List.copyOf(identity.getRoles()), Instant.ofEpochSecond(claims.getExpirationTime())));
             }
             LOG.warnf("A token was refused, since its claim '%s' holds no usable name", nameClaim);
             return Optional.empty();

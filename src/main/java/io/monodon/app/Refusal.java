@@ -12,8 +12,13 @@ enum Refusal {
             ErrorCode.UNAUTHENTICATED,
             "NotAuthorizedException",
             "A valid key is needed, in the x-api-key header or as a bearer token"),
-    CANNOT_CHECK(503, 17, ErrorCode.UNAVAILABLE, "ServiceUnavailableException", "The key or token cannot be checked now: the database or the identity provider does not answer"),
- NO_ROUTE(404, 0, ErrorCode.UNSUPPORTED, "UnsupportedOperationException", "Monodon has no such route"),
+    CANNOT_CHECK(
+            503,
+            17,
+            ErrorCode.UNAVAILABLE,
+            "ServiceUnavailableException",
+            "The key or token cannot be checked now: the database or the identity provider does not answer"),
+    NO_ROUTE(404, 0, ErrorCode.UNSUPPORTED, "UnsupportedOperationException", "Monodon has no such route"),
     WRONG_METHOD(
             405,
             0,

@@ -73,7 +73,13 @@ final class RequestGuard {
     private List<String> secrets(HttpServerRequest request) {
         String header = request.getHeader(HttpHeaders.AUTHORIZATION);
         boolean bearer = header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length());
-        return Stream.of(request.getHeader("x-api-key"), bearer ? requireNonNull(header).substring(BEARER.length()).strip() : null)
+        return Stream.of(
+                        request.getHeader("x-api-key"),
+                        bearer
+                                ? requireNonNull(header)
+                                        .substring(BEARER.length())
+                                        .strip()
+                                : null)
                 .filter(secret -> secret != null && authenticator.isPlausible(secret))
                 .toList();
     }
@@ -84,7 +90,9 @@ final class RequestGuard {
         context.request().pause();
         Thread.startVirtualThread(() -> {
             try {
-                Optional<Caller> caller = secrets.stream().flatMap(secret -> authenticator.authenticate(secret).stream()).findFirst();
+                Optional<Caller> caller = secrets.stream()
+                        .flatMap(secret -> authenticator.authenticate(secret).stream())
+                        .findFirst();
                 loop.runOnContext(_ -> admit(context, caller));
             } catch (RuntimeException e) {
                 LOG.warnf("A key or token could not be checked: %s", e.getMessage());
@@ -109,8 +117,13 @@ final class RequestGuard {
         context.addEndHandler(end -> {
             ticket.close();
             // The query string is left out, since clients put storage options there.
-            String request = context.request().method() + " " + context.request().path();
-            audit.noteRequest(caller.get(), trail, request, end.succeeded() ? context.response().getStatusCode() : null);
+            String request =
+                    context.request().method() + " " + context.request().path();
+            audit.noteRequest(
+                    caller.get(),
+                    trail,
+                    request,
+                    end.succeeded() ? context.response().getStatusCode() : null);
         });
         if (UPLOAD.matcher(context.normalizedPath()).matches()) {
             context.next();

@@ -76,7 +76,14 @@ public final class RootSettings {
                 : DefaultCredentialsProvider.builder().build();
         var endpoint = new S3Endpoint(url, root.getOrDefault("REGION", region), pathStyle);
         String arn = root.get("ROLE_ARN");
-        StsRole role = arn == null ? null : new StsRole(arn, root.get("EXTERNAL_ID"), root.getOrDefault("STS_ENDPOINT", url), endpoint.region(), credentials);
+        StsRole role = arn == null
+                ? null
+                : new StsRole(
+                        arn,
+                        root.get("EXTERNAL_ID"),
+                        root.getOrDefault("STS_ENDPOINT", url),
+                        endpoint.region(),
+                        credentials);
         return new S3Store(location, endpoint, credentials, role, cache);
     }
 

@@ -27,8 +27,8 @@ public final class Service implements QuarkusApplication {
         System.setProperty("quarkus.http.host", host);
         System.setProperty("quarkus.http.port", Integer.toString(port));
         Oidc.settings().forEach(Service::configure);
- Settings.tls(port).forEach(Service::configure);
- Map<String, String> environment = System.getenv();
+        Settings.tls(port).forEach(Service::configure);
+        Map<String, String> environment = System.getenv();
         String url = environment.getOrDefault("MONODON_DATABASE_URL", environment.get("QUARKUS_DATASOURCE_JDBC_URL"));
         if (url == null || url.isEmpty()) {
             String cache = environment.get("MONODON_CACHE_DIR");
@@ -95,7 +95,9 @@ public final class Service implements QuarkusApplication {
     public int run(String... arguments) {
         var config = ConfigProvider.getConfig();
         String host = config.getValue("quarkus.http.host", String.class);
-        String url = "%s://%s:%d".formatted(Settings.text("TLS_CERTIFICATE").isPresent() ? "https" : "http",
+        String url = "%s://%s:%d"
+                .formatted(
+                        Settings.text("TLS_CERTIFICATE").isPresent() ? "https" : "http",
                         host.contains(":") ? "[" + host + "]" : host,
                         config.getValue("quarkus.http.port", Integer.class));
         String key = Settings.adminKey().isPresent()

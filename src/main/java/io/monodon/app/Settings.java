@@ -54,7 +54,10 @@ public final class Settings {
         if (session.compareTo(SHORTEST_SESSION) < 0 || session.compareTo(LONGEST_SESSION) > 0) {
             throw ErrorCode.INVALID_INPUT.error("MONODON_CREDENTIAL_LIFETIME must be from 15m to 12h");
         }
-        return new Periods(period("UNDROP_PERIOD", Periods.DEFAULT.undrop()), period("AUDIT_RETENTION", Periods.DEFAULT.audit()), session);
+        return new Periods(
+                period("UNDROP_PERIOD", Periods.DEFAULT.undrop()),
+                period("AUDIT_RETENTION", Periods.DEFAULT.audit()),
+                session);
     }
 
     /// The Quarkus settings that serve HTTPS in place of HTTP, if a certificate is given.
@@ -67,19 +70,26 @@ public final class Settings {
         return certificate.isEmpty()
                 ? Map.of()
                 : Map.of(
-                        "quarkus.tls.https.key-store.pem.0.cert", certificate.get(),
-                        "quarkus.tls.https.key-store.pem.0.key", key.orElseThrow(),
-                        "quarkus.tls.https.reload-period", "1h",
-                        "quarkus.http.tls-configuration-name", "https",
-                        "quarkus.http.insecure-requests", "disabled",
-                        "quarkus.http.ssl-port", Integer.toString(port));
+                        "quarkus.tls.https.key-store.pem.0.cert",
+                        certificate.get(),
+                        "quarkus.tls.https.key-store.pem.0.key",
+                        key.orElseThrow(),
+                        "quarkus.tls.https.reload-period",
+                        "1h",
+                        "quarkus.http.tls-configuration-name",
+                        "https",
+                        "quarkus.http.insecure-requests",
+                        "disabled",
+                        "quarkus.http.ssl-port",
+                        Integer.toString(port));
     }
 
     private static Duration period(String name, Duration fallback) {
         String text = text(name).orElse(fallback.toString());
         // A bare number would be seconds, which nobody means by 7.
         if (!text.matches("0|\\d{1,6}[smhd]|P[\\dDTHMS]{2,20}")) {
-            throw ErrorCode.INVALID_INPUT.error("MONODON_%s must be a period such as 30s, 15m, 12h or 7d, not '%s'".formatted(name, text));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "MONODON_%s must be a period such as 30s, 15m, 12h or 7d, not '%s'".formatted(name, text));
         }
         return requireNonNull(DurationConverter.parseDuration(text));
     }

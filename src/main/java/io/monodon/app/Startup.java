@@ -22,7 +22,7 @@ final class Startup {
     void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event, JobRunner jobs, Housekeeping housekeeping)
             throws IOException, InterruptedException {
         jobs.stop();
- housekeeping.stop();
+        housekeeping.stop();
         Service.stopDatabase();
     }
 }

@@ -46,7 +46,9 @@ final class Wiring {
     Authenticator authenticator(Database database, IdentityProvider provider) throws IOException {
         Optional<String> key = Settings.adminKey();
         return new Authenticator(
-                key.isPresent() ? key.get() : SecretFile.readOrCreate(Settings.adminKeyFile(Settings.dataDir())), database, provider);
+                key.isPresent() ? key.get() : SecretFile.readOrCreate(Settings.adminKeyFile(Settings.dataDir())),
+                database,
+                provider);
     }
 
     @Produces
@@ -59,6 +61,6 @@ final class Wiring {
     @Produces
     @Singleton
     Periods periods() {
- return Settings.periods();
- }
+        return Settings.periods();
+    }
 }

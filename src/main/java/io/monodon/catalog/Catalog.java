@@ -54,7 +54,8 @@ public final class Catalog {
         for (int depth = 1; depth <= name.parts().size(); depth++) {
             var step = new Name(name.parts().subList(0, depth));
             // What exists takes no right to create. Whether the caller may use it is asked afterwards.
-            if (tree.resolve(Caller.SYSTEM, step).entry() instanceof Entry entry && entry.kind() == Kind.NAMESPACE) {
+            Entry found = tree.resolve(Caller.SYSTEM, step).entry();
+            if (found != null && found.kind() == Kind.NAMESPACE) {
                 continue;
             }
             Permit permit = gatekeeper.admit(caller, Action.CREATE, step);
@@ -81,9 +82,17 @@ public final class Catalog {
         return tree.childNames(listing(namespace, kinds, orProperty, after, limit));
     }
 
-    private static Tree.Listing listing(Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
+    private static Tree.Listing listing(
+            Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
         namespace.require(Action.LIST);
-        return new Tree.Listing(namespace.entry(Kind.NAMESPACE).id(), kinds, orProperty, after == null ? "" : after, limit, namespace.caller(), namespace.held());
+        return new Tree.Listing(
+                namespace.entry(Kind.NAMESPACE).id(),
+                kinds,
+                orProperty,
+                after == null ? "" : after,
+                limit,
+                namespace.caller(),
+                namespace.held());
     }
 
     /// Removes and then sets properties in one step, and returns them as they were before.
@@ -92,7 +101,8 @@ public final class Catalog {
         permit.require(Action.ALTER, Action.CREATE);
         Entry entry = permit.entry();
         PropertyRules.check(updates);
- if (entry.kind() == Kind.NAMESPACE) { checkStorageRoot(updates);
+        if (entry.kind() == Kind.NAMESPACE) {
+            checkStorageRoot(updates);
         }
         return EntryProperties.edit(entry.id(), properties -> {
                     removals.forEach(properties::remove);
@@ -112,7 +122,8 @@ public final class Catalog {
             throw ErrorCode.UNSUPPORTED.error("A namespace can be renamed, but not moved to another parent");
         }
         from.demandMoveTo(to.name());
- Outcome outcome = database.write(Sql.of( RENAME,
+        Outcome outcome = database.write(Sql.of(
+                RENAME,
                 to.parent().id(),
                 to.name().last(),
                 entry.id(),

@@ -15,7 +15,9 @@ record Claim(String folder, UUID owner, boolean parked) {
 
     /// The claim that holds a folder, or else one of those inside it.
     static Optional<Claim> overlapping(Database database, String folder) {
-        return database.first(Sql.of(OVERLAPPING, folder), row -> new Claim(row.getString(1), row.getObject(2, UUID.class), row.getBoolean(3)));
+        return database.first(
+                Sql.of(OVERLAPPING, folder),
+                row -> new Claim(row.getString(1), row.getObject(2, UUID.class), row.getBoolean(3)));
     }
 
     boolean holds(String location) {

@@ -3,7 +3,6 @@ package io.monodon.catalog;
 import io.monodon.access.Permit;
 import io.monodon.db.PropertiesColumn;
 import io.monodon.db.Sql;
-import io.monodon.lance.table.Manifest;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
@@ -53,7 +52,8 @@ record Decision(
     private static final String SWAP = """
             UPDATE entry SET metadata_location = ?, commit_id = ?
             WHERE id = ? AND metadata_location = ? AND parent_id IS NOT NULL""";
-    private static final String SWAP_AND_CLAIM = REPLACE + "changed AS (" + SWAP + " RETURNING id), " + CLAIM + "SELECT FROM changed";
+    private static final String SWAP_AND_CLAIM =
+            REPLACE + "changed AS (" + SWAP + " RETURNING id), " + CLAIM + "SELECT FROM changed";
     private static final String ADD_VERSION = """
             WITH head AS (SELECT id FROM entry WHERE id = ? AND version < ? AND parent_id IS NOT NULL FOR NO KEY UPDATE)
             INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
@@ -74,13 +74,16 @@ record Decision(
         Permit permit = change.permit();
         permit.require(Action.CREATE);
         permit.checkFree(change.kind());
- PropertyRules.check(change.properties());
- boolean staged = change.kind() == Kind.ICEBERG_TABLE && change.metadataLocation() == null;
+        PropertyRules.check(change.properties());
+        boolean staged = change.kind() == Kind.ICEBERG_TABLE && change.metadataLocation() == null;
         Reservation home = change.claims().isEmpty() ? null : change.claims().getFirst();
         UUID id = home == null ? UUID.randomUUID() : home.id();
         var arguments = new ArrayList<@Nullable Object>();
         Collections.addAll(
-                arguments, replaced(change.claims()), id, staged ? null : permit.parent().id(),
+                arguments,
+                replaced(change.claims()),
+                id,
+                staged ? null : permit.parent().id(),
                 permit.name().last(),
                 change.kind().name(),
                 PropertiesColumn.write(change.properties()),
@@ -88,9 +91,15 @@ record Decision(
                 home != null && home.adopted(),
                 change.version(),
                 change.metadataLocation(),
-                commitId, permit.caller().name(), folders(change.claims()));
+                commitId,
+                permit.caller().name(),
+                folders(change.claims()));
         if (staged) {
-            Collections.addAll(arguments, permit.name().parts().toArray(String[]::new), permit.parent().id(), permit.caller().name());
+            Collections.addAll(
+                    arguments,
+                    permit.name().parts().toArray(String[]::new),
+                    permit.parent().id(),
+                    permit.caller().name());
             return new Decision(change, id, change.claims(), new Sql(STAGE, arguments), null);
         }
         TableChange.Manifest first = change.first();
@@ -109,8 +118,15 @@ record Decision(
         change.permit().require(Action.WRITE, Action.CREATE);
         Entry entry = change.permit().entry();
         Sql statement = change.claims().isEmpty()
-    ? Sql.of(SWAP, change.metadataLocation(), commitId, entry.id(), entry.metadataLocation())
-    : Sql.of(SWAP_AND_CLAIM, replaced(change.claims()), change.metadataLocation(), commitId, entry.id(), entry.metadataLocation(), folders(change.claims()));
+                ? Sql.of(SWAP, change.metadataLocation(), commitId, entry.id(), entry.metadataLocation())
+                : Sql.of(
+                        SWAP_AND_CLAIM,
+                        replaced(change.claims()),
+                        change.metadataLocation(),
+                        commitId,
+                        entry.id(),
+                        entry.metadataLocation(),
+                        folders(change.claims()));
         return new Decision(change, entry.id(), change.claims(), statement, null);
     }
 
@@ -145,6 +161,9 @@ record Decision(
     }
 
     private static UUID[] replaced(List<Reservation> claims) {
-        return claims.stream().map(Reservation::replaced).filter(Objects::nonNull).toArray(UUID[]::new);
+        return claims.stream()
+                .map(Reservation::replaced)
+                .filter(Objects::nonNull)
+                .toArray(UUID[]::new);
     }
 }

@@ -40,7 +40,8 @@ public final class DroppedTables {
     private final Locations locations;
     private final Periods periods;
 
-    public DroppedTables(Database database, Gatekeeper gatekeeper, Catalog catalog, Locations locations, Periods periods) {
+    public DroppedTables(
+            Database database, Gatekeeper gatekeeper, Catalog catalog, Locations locations, Periods periods) {
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
@@ -50,15 +51,40 @@ public final class DroppedTables {
 
     /// @param id the name that it had
     /// @param purge whether its files go when it expires
-    public record Dropped(long number, UUID uuid, Name id, Kind kind, @Nullable String location, boolean purge, String droppedBy, Instant dropped, Instant expires) {}
+    public record Dropped(
+            long number,
+            UUID uuid,
+            Name id,
+            Kind kind,
+            @Nullable String location,
+            boolean purge,
+            String droppedBy,
+            Instant dropped,
+            Instant expires) {}
 
     /// The latest drops at or below a name that the caller could undo, before the one numbered `before`.
     public List<Dropped> list(Caller caller, Name within, long before, int limit) {
         gatekeeper.verify(caller);
-        Sql sql = Rights.of(caller, LIST, before, within.parts().size(), within.parts().toArray(String[]::new), caller.isUnrestricted(), limit);
-        return database.query(sql, row -> new Dropped(
-                row.getLong(1), row.getObject(2, UUID.class), new Name(Database.texts(row, 3)), Kind.valueOf(row.getString(4)), row.getString(5),
-                row.getBoolean(6), row.getString(7), Database.instant(row, 8), Database.instant(row, 8).plus(periods.undrop())));
+        Sql sql = Rights.of(
+                caller,
+                LIST,
+                before,
+                within.parts().size(),
+                within.parts().toArray(String[]::new),
+                caller.isUnrestricted(),
+                limit);
+        return database.query(
+                sql,
+                row -> new Dropped(
+                        row.getLong(1),
+                        row.getObject(2, UUID.class),
+                        new Name(Database.texts(row, 3)),
+                        Kind.valueOf(row.getString(4)),
+                        row.getString(5),
+                        row.getBoolean(6),
+                        row.getString(7),
+                        Database.instant(row, 8),
+                        Database.instant(row, 8).plus(periods.undrop())));
     }
 
     /// Puts a table back with its history and grants, under its old name unless another is given. Namespaces that
@@ -73,13 +99,23 @@ public final class DroppedTables {
         }
         Permit target = gatekeeper.admit(caller, Action.CREATE, name);
         target.checkFree(dropped.entry().kind());
-        AuditLog.apply(database, caller, "restore", name, "dropped as " + dropped.name().id(), () -> missing(id), Sql.of(RESTORE, id, target.parent().id(), name.last()));
+        AuditLog.apply(
+                database,
+                caller,
+                "restore",
+                name,
+                "dropped as " + dropped.name().id(),
+                () -> missing(id),
+                Sql.of(RESTORE, id, target.parent().id(), name.last()));
         return name;
     }
 
     public Permit admit(Caller caller, UUID id) {
         gatekeeper.verify(caller);
-        return gatekeeper.admitParked(caller, Action.DROP, id).filter(permit -> permit.parked().orElseThrow() == ParkedState.DROPPED).orElseThrow(() -> missing(id));
+        return gatekeeper
+                .admitParked(caller, Action.DROP, id)
+                .filter(permit -> permit.parked().orElseThrow() == ParkedState.DROPPED)
+                .orElseThrow(() -> missing(id));
     }
 
     /// Some clients delete a table's files themselves once they have dropped it.
@@ -89,10 +125,14 @@ public final class DroppedTables {
         if (entry.metadataLocation() != null) {
             String file = StorageRoots.normalize(entry.metadataLocation());
             int slash = file.lastIndexOf('/');
-            gone = locations.openReferenced(dropped, file.substring(0, slash)).stat(file.substring(slash + 1)).isEmpty();
+            gone = locations
+                    .openReferenced(dropped, file.substring(0, slash))
+                    .stat(file.substring(slash + 1))
+                    .isEmpty();
         }
         if (gone) {
-            throw ErrorCode.INVALID_STATE.error(dropped.name() + " cannot be restored: its files have been deleted from storage");
+            throw ErrorCode.INVALID_STATE.error(
+                    dropped.name() + " cannot be restored: its files have been deleted from storage");
         }
     }
 

@@ -81,7 +81,14 @@ public final class Drops {
         permit.require(Action.ALTER);
         Entry entry = permit.entry();
         var _ = permit.parent();
-        AuditLog.apply(database, permit.caller(), isProtected ? "protect" : "unprotect", permit.name(), "", () -> entry.kind().missing(permit.name()), Sql.of(PROTECT, isProtected, entry.id()));
+        AuditLog.apply(
+                database,
+                permit.caller(),
+                isProtected ? "protect" : "unprotect",
+                permit.name(),
+                "",
+                () -> entry.kind().missing(permit.name()),
+                Sql.of(PROTECT, isProtected, entry.id()));
     }
 
     static Sql deregistration(Permit permit) {
@@ -91,21 +98,35 @@ public final class Drops {
     private static Sql statement(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
         permit.require(Action.DROP, Action.CREATE);
         if (permit.entry().isProtected()) {
-            throw ErrorCode.INVALID_STATE.error(permit.name() + " is protected from dropping; lift its protection first");
+            throw ErrorCode.INVALID_STATE.error(
+                    permit.name() + " is protected from dropping; lift its protection first");
         }
-        return Sql.of(DROP_TREE, permit.entry().id(), permit.parent().id(), permit.name().last(), head, head,
-                permit.name().parts().toArray(String[]::new), Tree.names(below), purge, permit.caller().name());
+        return Sql.of(
+                DROP_TREE,
+                permit.entry().id(),
+                permit.parent().id(),
+                permit.name().last(),
+                head,
+                head,
+                permit.name().parts().toArray(String[]::new),
+                Tree.names(below),
+                purge,
+                permit.caller().name());
     }
 
     private void drop(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
         switch (database.write(statement(permit, below, purge, head))) {
             case APPLIED -> {}
-            case STALE -> throw head == null
+            case STALE ->
+                throw head == null
                         ? permit.entry().kind().missing(permit.name())
                         : ErrorCode.CONFLICT.error("Another commit came first on " + permit.name());
             case ORPHAN, DUPLICATE, OVERLAP ->
-                throw ErrorCode.NAMESPACE_NOT_EMPTY.error("Namespace " + permit.name() + " is not empty"
-                        + (below.isEmpty() ? "" : ": it holds something protected or tables of another format, or has just gained a table"));
+                throw ErrorCode.NAMESPACE_NOT_EMPTY.error(
+                        "Namespace " + permit.name() + " is not empty"
+                                + (below.isEmpty()
+                                        ? ""
+                                        : ": it holds something protected or tables of another format, or has just gained a table"));
             case UNKNOWN -> throw ErrorCode.COMMIT_UNKNOWN.error("The database did not say whether the drop applied");
         }
     }

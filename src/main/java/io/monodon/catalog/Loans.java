@@ -47,7 +47,11 @@ public final class Loans {
     }
 
     List<String> borrowedBy(Permit table) {
-        return database.query(Sql.of("SELECT folder FROM loan WHERE borrower = ? ORDER BY folder", table.entry().id()), row -> row.getString(1));
+        return database.query(
+                Sql.of(
+                        "SELECT folder FROM loan WHERE borrower = ? ORDER BY folder",
+                        table.entry().id()),
+                row -> row.getString(1));
     }
 
     /// Ends the loans of a table that was not created after all.

@@ -48,7 +48,10 @@ public final class Locations {
         String folder = StorageRoots.normalize(location);
         ObjectStore store = roots.open(folder);
         Entry table = permit.find().orElse(null);
-        if (table != null && table.location() != null && StorageRoots.contains(table.location(), folder)) {
+        if (permit.find()
+                .map(Entry::location)
+                .filter(own -> StorageRoots.contains(own, folder))
+                .isPresent()) {
             return store;
         }
         Claim claim = Claim.overlapping(database, folder).orElse(null);
@@ -71,7 +74,11 @@ public final class Locations {
     /// Files without a live owner are read with the rights on any table that borrows them.
     private void checkReadable(Caller caller, String folder, @Nullable Claim claim) {
         boolean live = claim != null && !claim.parked();
-        if (!live && borrowers(folder).stream().anyMatch(borrower -> gatekeeper.admitIfAllowed(caller, Action.READ, borrower).isPresent())) {
+        if (!live
+                && borrowers(folder).stream()
+                        .anyMatch(borrower -> gatekeeper
+                                .admitIfAllowed(caller, Action.READ, borrower)
+                                .isPresent())) {
             return;
         }
         if (claim == null) {
@@ -93,14 +100,20 @@ public final class Locations {
 
     private Optional<Permit> admit(Caller caller, Action action, Claim claim) {
         // It may have been dropped or restored since the claim was read.
-        return gatekeeper.admit(caller, action, claim.owner()).or(() -> gatekeeper.admitParked(caller, action, claim.owner()));
+        return gatekeeper
+                .admit(caller, action, claim.owner())
+                .or(() -> gatekeeper.admitParked(caller, action, claim.owner()));
     }
 
     /// A new folder, named by a new id, in the storage root of the permit's namespace. This runs no SQL.
     public Reservation reserve(Permit permit) {
         permit.require(Action.CREATE);
         UUID id = UUID.randomUUID();
-        return new Reservation(id, roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id.toString()), false, null);
+        return new Reservation(
+                id,
+                roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id.toString()),
+                false,
+                null);
     }
 
     /// A folder of the caller's choosing for a new table. It must be empty, since a purge deletes it whole.
@@ -108,7 +121,9 @@ public final class Locations {
         Reservation place = adopt(permit, location);
         if (!place.store().isEmpty()) {
             throw ErrorCode.INVALID_INPUT.error("Location " + location + " is not empty"
-                    + (place.replaced() == null ? "" : ": it holds a dropped table, which can be restored or purged under /api/v1/dropped"));
+                    + (place.replaced() == null
+                            ? ""
+                            : ": it holds a dropped table, which can be restored or purged under /api/v1/dropped"));
         }
         return new Reservation(place.id(), place.store(), false, place.replaced());
     }
@@ -133,7 +148,8 @@ public final class Locations {
                 .orElseThrow(() -> overlap(folder));
         earlier.demandMoveTo(permit.name());
         boolean staged = earlier.parked().orElseThrow() == ParkedState.STAGED;
-        return new Reservation(UUID.randomUUID(), store, !staged || earlier.entry().adopted(), claim.owner());
+        return new Reservation(
+                UUID.randomUUID(), store, !staged || earlier.entry().adopted(), claim.owner());
     }
 
     /// To anyone who could not restore it, a parked table is in the way like any other.
@@ -147,17 +163,23 @@ public final class Locations {
 
     /// Every folder that the permit's entry owns. An Iceberg table gains one when its write paths move.
     public List<ObjectStore> owned(Permit permit) {
-        return database.query(Sql.of("SELECT folder FROM location WHERE entry_id = ? ORDER BY folder", permit.entry().id()), row -> roots.open(row.getString(1)));
+        return database.query(
+                Sql.of(
+                        "SELECT folder FROM location WHERE entry_id = ? ORDER BY folder",
+                        permit.entry().id()),
+                row -> roots.open(row.getString(1)));
     }
 
     static MonodonException overlap(Object folders) {
-        return ErrorCode.INVALID_INPUT.error("Location " + folders + " overlaps the location of another table or view, which may be a dropped one");
+        return ErrorCode.INVALID_INPUT.error(
+                "Location " + folders + " overlaps the location of another table or view, which may be a dropped one");
     }
 
     /// A folder, which nobody owns, for clients that choose their own table locations below a namespace's.
     public String suggestion(Permit namespace) {
         Entry entry = namespace.entry(Kind.NAMESPACE);
-        String root = entry.properties().getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
+        String root = entry.properties()
+                .getOrDefault(Entry.STORAGE_ROOT, namespace.storageRoot().orElse(StorageRoots.DEFAULT));
         return roots.named(root).location() + "/" + entry.id();
     }
 

@@ -9,11 +9,13 @@ import java.util.regex.Pattern;
 /// they may hold no secret, and may not send a reader to another endpoint or make it load a class.
 public final class PropertyRules {
     /// Matched in a key without its case and punctuation.
-    private static final Pattern SECRET = Pattern.compile("accesskey|secretkey|clientsecret|(session|sas|oauth2|bearer)token"
-            + "|(account|shared|private)key|connectionstring|(password|apikey)$|^(token|credential)$");
+    private static final Pattern SECRET =
+            Pattern.compile("accesskey|secretkey|clientsecret|(session|sas|oauth2|bearer)token"
+                    + "|(account|shared|private)key|connectionstring|(password|apikey)$|^(token|credential)$");
 
-    private static final Pattern STORAGE_SETTING = Pattern.compile("(storage(_options)?\\.)?((py-)?io-impl$|aws_|allow_http$"
-            + "|(s3|gcs|adls|fs\\.s3a|signer|rest\\.auth)\\.|client\\.(factory|credentials|assume-role|role|refresh))");
+    private static final Pattern STORAGE_SETTING = Pattern.compile(
+            "(storage(_options)?\\.)?((py-)?io-impl$|aws_|allow_http$"
+                    + "|(s3|gcs|adls|fs\\.s3a|signer|rest\\.auth)\\.|client\\.(factory|credentials|assume-role|role|refresh))");
 
     private PropertyRules() {}
 
@@ -21,10 +23,12 @@ public final class PropertyRules {
         for (String key : properties.keySet()) {
             String lower = key.toLowerCase(Locale.ROOT);
             if (SECRET.matcher(lower.replaceAll("[._-]", "")).find()) {
-                throw ErrorCode.INVALID_INPUT.error("The property '" + key + "' is refused: it names a secret, and everyone who can describe the entry would see it");
+                throw ErrorCode.INVALID_INPUT.error("The property '" + key
+                        + "' is refused: it names a secret, and everyone who can describe the entry would see it");
             }
             if (STORAGE_SETTING.matcher(lower).lookingAt()) {
-                throw ErrorCode.INVALID_INPUT.error("The property '" + key + "' is refused: how storage is reached is set by the server's operator alone");
+                throw ErrorCode.INVALID_INPUT.error("The property '" + key
+                        + "' is refused: how storage is reached is set by the server's operator alone");
             }
         }
     }

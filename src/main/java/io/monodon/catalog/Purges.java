@@ -36,7 +36,8 @@ public final class Purges {
     private static final String BEGIN_DUE = BEGIN.formatted(
             "since <= now() - interval '1 second' * CASE state WHEN 'DROPPED' THEN ? WHEN 'STAGED' THEN ? ELSE ? END");
     private static final String BEGIN_ONE = BEGIN.formatted("entry_id = ? AND state = 'DROPPED'");
-    private static final String END = "WITH returned AS (DELETE FROM loan WHERE borrower = ?) DELETE FROM entry WHERE id = ?";
+    private static final String END =
+            "WITH returned AS (DELETE FROM loan WHERE borrower = ?) DELETE FROM entry WHERE id = ?";
 
     private final Database database;
     private final Gatekeeper gatekeeper;
@@ -44,7 +45,8 @@ public final class Purges {
     private final IcebergFiles icebergFiles;
     private final Periods periods;
 
-    public Purges(Database database, Gatekeeper gatekeeper, Locations locations, IcebergFiles icebergFiles, Periods periods) {
+    public Purges(
+            Database database, Gatekeeper gatekeeper, Locations locations, IcebergFiles icebergFiles, Periods periods) {
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
@@ -67,7 +69,11 @@ public final class Purges {
     /// loan waits for its last borrower.
     public void runDue() {
         Sql next = Sql.of(BEGIN_DUE, periods.undrop().toSeconds(), LONGEST_STAGING.toSeconds(), LEASE.toSeconds());
-        for (Optional<Begun> begun; (begun = database.first(next, Begun::read)).isPresent(); ) {
+        while (true) {
+            Optional<Begun> begun = database.first(next, Begun::read);
+            if (begun.isEmpty()) {
+                return;
+            }
             try {
                 finish(begun.get());
             } catch (RuntimeException e) {
@@ -80,7 +86,8 @@ public final class Purges {
     public void runNow(Permit dropped) {
         dropped.require(Action.DROP);
         finish(database.first(Sql.of(BEGIN_ONE, dropped.entry().id()), Begun::read)
-                .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name() + " are still needed by a clone, which may be a dropped one")));
+                .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name()
+                        + " are still needed by a clone, which may be a dropped one")));
     }
 
     private void finish(Begun purge) {
@@ -91,7 +98,14 @@ public final class Purges {
             } else if (purge.withFiles() && entry.location() != null && !entry.adopted()) {
                 locations.open(table).deleteFolder("");
             }
-            AuditLog.apply(database, Caller.SYSTEM, "purge", table.name(), purge.id().toString(), () -> DroppedTables.missing(purge.id()), Sql.of(END, purge.id(), purge.id()));
+            AuditLog.apply(
+                    database,
+                    Caller.SYSTEM,
+                    "purge",
+                    table.name(),
+                    purge.id().toString(),
+                    () -> DroppedTables.missing(purge.id()),
+                    Sql.of(END, purge.id(), purge.id()));
         });
     }
 }

@@ -13,7 +13,7 @@ public final class Reservation {
     private final @Nullable UUID replaced;
 
     Reservation(UUID id, ObjectStore store, boolean adopted, @Nullable UUID replaced) {
- this.replaced = replaced;
+        this.replaced = replaced;
         this.id = id;
         this.store = store;
         this.adopted = adopted;
@@ -32,7 +32,8 @@ public final class Reservation {
     }
 
     /// The dropped or staged entry that has the folder until then.
-    @Nullable UUID replaced() {
+    @Nullable
+    UUID replaced() {
         return replaced;
     }
 

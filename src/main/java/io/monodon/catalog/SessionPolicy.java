@@ -35,18 +35,25 @@ record SessionPolicy(List<String> writable, List<String> readable, boolean guard
         String arn = "arn:" + partition + ":s3:::";
         var statements = new ArrayList<Map<String, Object>>();
         if (!writable.isEmpty()) {
-            statements.add(statement("Allow", List.of("s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"), objects(arn, writable)));
+            statements.add(statement(
+                    "Allow",
+                    List.of("s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"),
+                    objects(arn, writable)));
         }
         if (!readable.isEmpty()) {
             statements.add(statement("Allow", List.of("s3:GetObject"), objects(arn, readable)));
         }
         if (guardsVersions) {
-            statements.add(statement("Deny", List.of("s3:PutObject"), List.of(arn + literal(writable.getFirst()) + "/_versions/*.manifest")));
+            statements.add(statement(
+                    "Deny",
+                    List.of("s3:PutObject"),
+                    List.of(arn + literal(writable.getFirst()) + "/_versions/*.manifest")));
         }
         var prefixes = new TreeMap<String, List<String>>();
         Stream.concat(writable.stream(), readable.stream())
                 .map(folder -> literal(folder).split("/", 2))
-                .forEach(parts -> prefixes.computeIfAbsent(parts[0], _ -> new ArrayList<>()).add(parts[1] + "/*"));
+                .forEach(parts -> prefixes.computeIfAbsent(parts[0], _ -> new ArrayList<>())
+                        .add(parts[1] + "/*"));
         prefixes.forEach((bucket, patterns) -> {
             Map<String, Object> listing = statement("Allow", List.of("s3:ListBucket"), List.of(arn + bucket));
             listing.put("Condition", Map.of("StringLike", Map.of("s3:prefix", patterns)));
@@ -54,7 +61,9 @@ record SessionPolicy(List<String> writable, List<String> readable, boolean guard
         });
         String json = encode(new TreeMap<>(Map.of("Version", "2012-10-17", "Statement", statements)));
         if (json.length() >= LONGEST) {
-            throw ErrorCode.LIMIT_EXCEEDED.error("The location is too long: a session policy for it takes %d characters, and must stay under %d".formatted(json.length(), LONGEST));
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "The location is too long: a session policy for it takes %d characters, and must stay under %d"
+                            .formatted(json.length(), LONGEST));
         }
         return json;
     }
@@ -71,7 +80,8 @@ record SessionPolicy(List<String> writable, List<String> readable, boolean guard
     private static String literal(String folder) {
         // A service that knows no escapes takes `${*}` for a pattern, which then matches only keys that hold `${`.
         if (folder.contains("${")) {
-            throw ErrorCode.INVALID_INPUT.error("A location on S3 cannot hold '${', which has a meaning in access policies");
+            throw ErrorCode.INVALID_INPUT.error(
+                    "A location on S3 cannot hold '${', which has a meaning in access policies");
         }
         return folder.substring(SCHEME.length()).replaceAll("[*?$]", "\\${$0}");
     }

@@ -33,18 +33,33 @@ public final class Signing {
     }
 
     /// @param body needed for a deletion of several objects
-    public SdkHttpRequest sign(Caller caller, String method, URI uri, Map<String, List<String>> headers, @Nullable String body) {
+    public SdkHttpRequest sign(
+            Caller caller, String method, URI uri, Map<String, List<String>> headers, @Nullable String body) {
         S3Call call = roots.all().stream()
-                .flatMap(root -> root instanceof S3Store s3 ? S3Call.parse(s3, method, uri, headers, body).stream() : Stream.empty())
+                .flatMap(root -> root instanceof S3Store s3
+                        ? S3Call.parse(s3, method, uri, headers, body).stream()
+                        : Stream.empty())
                 .findFirst()
-                .orElseThrow(() -> gatekeeper.refuse(caller, Action.READ, "The request is not for a storage root of this server"));
-        Permit permit = locations.admitAt(caller, call.writes() ? Action.WRITE : Action.READ, call.locations().getFirst());
+                .orElseThrow(() ->
+                        gatekeeper.refuse(caller, Action.READ, "The request is not for a storage root of this server"));
+        Permit permit = locations.admitAt(
+                caller,
+                call.writes() ? Action.WRITE : Action.READ,
+                call.locations().getFirst());
         List<ObjectStore> owned = locations.owned(permit);
         S3Store first = null;
         for (String location : call.locations()) {
-            ObjectStore folder = owned.stream().filter(store -> location.startsWith(store.location() + "/")).findFirst().orElse(null);
-            if (permit.entry().kind() != Kind.ICEBERG_TABLE || !(folder instanceof S3Store s3) || !s3.bucketUrl().equals(call.bucketUrl())) {
-                throw gatekeeper.refuse(caller, permit.action(), "A signed request must stay inside one Iceberg table, unlike " + location);
+            ObjectStore folder = owned.stream()
+                    .filter(store -> location.startsWith(store.location() + "/"))
+                    .findFirst()
+                    .orElse(null);
+            if (permit.entry().kind() != Kind.ICEBERG_TABLE
+                    || !(folder instanceof S3Store s3)
+                    || !s3.bucketUrl().equals(call.bucketUrl())) {
+                throw gatekeeper.refuse(
+                        caller,
+                        permit.action(),
+                        "A signed request must stay inside one Iceberg table, unlike " + location);
             }
             first = first == null ? s3 : first;
         }

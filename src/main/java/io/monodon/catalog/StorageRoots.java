@@ -35,10 +35,10 @@ public final class StorageRoots {
     }
 
     Collection<ObjectStore> all() {
- return roots.values();
- }
+        return roots.values();
+    }
 
- ObjectStore named(String name) {
+    ObjectStore named(String name) {
         ObjectStore root = roots.get(name);
         if (root == null) {
             throw ErrorCode.INVALID_INPUT.error(

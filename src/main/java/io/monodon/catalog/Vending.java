@@ -34,7 +34,10 @@ public final class Vending {
         this.loans = loans;
         this.audit = audit;
         this.periods = periods;
-        sessions = Caffeine.newBuilder().maximumSize(MOST_CACHED).expireAfterWrite(periods.credentials().dividedBy(2)).build();
+        sessions = Caffeine.newBuilder()
+                .maximumSize(MOST_CACHED)
+                .expireAfterWrite(periods.credentials().dividedBy(2))
+                .build();
     }
 
     /// @param folders those that the session reaches
@@ -52,19 +55,29 @@ public final class Vending {
     ///
     /// @param managed whether the client commits its Lance versions through the catalog
     public Optional<Vended> vend(Permit permit, boolean managed) {
-        if (!(locations.open(permit) instanceof S3Store home) || home.role().isEmpty() || !permit.holds(Privilege.READ)) {
+        if (!(locations.open(permit) instanceof S3Store home)
+                || home.role().isEmpty()
+                || !permit.holds(Privilege.READ)) {
             return Optional.empty();
         }
-        List<String> owned = reachable(home, permit.entry().kind() == Kind.LANCE_TABLE ? List.of(home) : locations.owned(permit));
+        List<String> owned =
+                reachable(home, permit.entry().kind() == Kind.LANCE_TABLE ? List.of(home) : locations.owned(permit));
         List<String> borrowed = reachable(home, borrowed(permit));
         List<String> all = Stream.concat(owned.stream(), borrowed.stream()).toList();
         boolean writes = permit.holds(Privilege.WRITE);
-        var key = new Key(permit.caller().name(), writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));
+        var key = new Key(
+                permit.caller().name(),
+                writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));
         StsRole.Session session = sessions.getIfPresent(key);
         if (session == null) {
             StsRole role = home.role().orElseThrow();
             session = role.assume(key.caller(), key.policy().toJson(role.partition()), periods.credentials());
-            audit.record(permit.caller(), "vend_credentials", permit.name(), "%s until %s, as %s".formatted(writes ? "write" : "read", session.expires(), session.accessKeyId()));
+            audit.record(
+                    permit.caller(),
+                    "vend_credentials",
+                    permit.name(),
+                    "%s until %s, as %s"
+                            .formatted(writes ? "write" : "read", session.expires(), session.accessKeyId()));
             sessions.put(key, session);
         }
         return Optional.of(new Vended(all, session));
@@ -87,6 +100,9 @@ public final class Vending {
 
     /// A role is that of one storage root.
     private static List<String> reachable(S3Store home, List<? extends ObjectStore> folders) {
-        return folders.stream().filter(folder -> folder instanceof S3Store s3 && s3.role().equals(home.role())).map(ObjectStore::location).toList();
+        return folders.stream()
+                .filter(folder -> folder instanceof S3Store s3 && s3.role().equals(home.role()))
+                .map(ObjectStore::location)
+                .toList();
     }
 }

@@ -33,13 +33,20 @@ public final class Rights {
 
     /// The caller's grants on any entry of an array of ids.
     public static String on(String ids) {
-        return "ARRAY(SELECT privilege FROM me, privilege WHERE entry_id = ANY (" + ids + ") AND subject = ANY (subjects))";
+        return "ARRAY(SELECT privilege FROM me, privilege WHERE entry_id = ANY (" + ids
+                + ") AND subject = ANY (subjects))";
     }
 
     public static Sql of(Caller caller, String text, @Nullable Object... arguments) {
         List<String> groups = caller.groups();
         var all = new ArrayList<@Nullable Object>();
-        Collections.addAll(all, caller.credential(), caller.credential(), caller.name(), groups == null ? null : groups.toArray(String[]::new), caller.name());
+        Collections.addAll(
+                all,
+                caller.credential(),
+                caller.credential(),
+                caller.name(),
+                groups == null ? null : groups.toArray(String[]::new),
+                caller.name());
         Collections.addAll(all, arguments);
         return new Sql(text, all);
     }

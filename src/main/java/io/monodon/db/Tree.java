@@ -35,7 +35,8 @@ public final class Tree {
             SELECT %s, depth, root, %s FROM walk ORDER BY depth DESC LIMIT 2""";
 
     private static final String RESOLVE = "WITH RECURSIVE " + WALK.formatted(ENTRY, "'{OWN}'::text[], true");
-    private static final String RESOLVE_WITH_RIGHTS = Rights.ME + ", " + WALK.formatted(ENTRY, Rights.on("path") + ", (SELECT valid FROM me)");
+    private static final String RESOLVE_WITH_RIGHTS =
+            Rights.ME + ", " + WALK.formatted(ENTRY, Rights.on("path") + ", (SELECT valid FROM me)");
 
     private static final String PARKED = Rights.ME + """
             SELECT %s, full_name, state, %s, valid
@@ -72,7 +73,12 @@ public final class Tree {
     /// @param heldAbove those on the nearest entry above its name
     /// @param valid false once the caller's credential is revoked
     public record Resolution(
-            @Nullable Entry entry, @Nullable Entry parent, @Nullable String storageRoot, Set<Privilege> held, Set<Privilege> heldAbove, boolean valid) {}
+            @Nullable Entry entry,
+            @Nullable Entry parent,
+            @Nullable String storageRoot,
+            Set<Privilege> held,
+            Set<Privilege> heldAbove,
+            boolean valid) {}
 
     /// An entry that is out of the tree, with the name that it had or is to have.
     public record Parked(Name name, ParkedState state, Resolution found) {}
@@ -81,7 +87,14 @@ public final class Tree {
     ///
     /// @param orProperty a property that brings in a child of another kind
     /// @param held the caller's privileges on the namespace, which decide what they see in it
-    public record Listing(UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit, Caller caller, Set<Privilege> held) {}
+    public record Listing(
+            UUID namespace,
+            Set<Kind> kinds,
+            @Nullable String orProperty,
+            String after,
+            int limit,
+            Caller caller,
+            Set<Privilege> held) {}
 
     private record Step(Entry entry, int depth, @Nullable String storageRoot, Set<Privilege> held, boolean valid) {}
 
@@ -90,7 +103,8 @@ public final class Tree {
         Object parts = name.parts().toArray(String[]::new);
         List<Step> steps = database.query(
                 caller.isUnrestricted() ? Sql.of(RESOLVE, parts) : Rights.of(caller, RESOLVE_WITH_RIGHTS, parts),
-                row -> new Step(entry(row), row.getInt(10), row.getString(11), Rights.read(row, 12), row.getBoolean(13)));
+                row -> new Step(
+                        entry(row), row.getInt(10), row.getString(11), Rights.read(row, 12), row.getBoolean(13)));
         Step last = steps.getFirst();
         Step above = last.depth() == depth ? steps.getLast() : last;
         boolean hasParent = above.depth() == depth - 1 && above.entry().kind() == Kind.NAMESPACE;
@@ -121,24 +135,42 @@ public final class Tree {
     /// The name of an entry that is in the tree. Only the root's own name is empty.
     public Optional<Name> nameOf(UUID id) {
         List<String> parts = database.query(Sql.of(NAME, id), row -> row.getString(1));
-        return parts.isEmpty() || !parts.getFirst().isEmpty() ? Optional.empty() : Optional.of(new Name(parts.subList(1, parts.size())));
+        return parts.isEmpty() || !parts.getFirst().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Name(parts.subList(1, parts.size())));
     }
 
     public List<Child> children(Listing listing) {
-        return database.query(children(listing, "%s"), row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
+        return database.query(
+                children(listing, "%s"),
+                row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
     }
 
     public List<String> childNames(Listing listing) {
-        return database.first(children(listing, JOINED), row -> List.of(row.getString(1).split("\n"))).orElse(List.of());
+        return database.first(
+                        children(listing, JOINED),
+                        row -> List.of(row.getString(1).split("\n")))
+                .orElse(List.of());
     }
 
     private static Sql children(Listing of, String around) {
         return of.held().contains(Privilege.DESCRIBE)
-                ? Sql.of(around.formatted(CHILDREN.formatted("")), of.namespace(), of.after(), names(of.kinds()), of.orProperty(), of.limit())
+                ? Sql.of(
+                        around.formatted(CHILDREN.formatted("")),
+                        of.namespace(),
+                        of.after(),
+                        names(of.kinds()),
+                        of.orProperty(),
+                        of.limit())
                 : Rights.of(
                         of.caller(),
                         Rights.ME + Rights.REACH + around.formatted(CHILDREN.formatted(IN_SIGHT)),
-                        of.namespace(), of.after(), names(of.kinds()), of.orProperty(), of.held().contains(Privilege.CREATE), of.limit());
+                        of.namespace(),
+                        of.after(),
+                        names(of.kinds()),
+                        of.orProperty(),
+                        of.held().contains(Privilege.CREATE),
+                        of.limit());
     }
 
     public static String[] names(Set<Kind> kinds) {

@@ -41,7 +41,7 @@ public final class Jobs {
     /// The job with an id, if its table lies below a namespace.
     public Seen find(Caller caller, Name below, String id) {
         gatekeeper.verify(caller);
- return Optional.of(id)
+        return Optional.of(id)
                 .filter(text -> text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"))
                 .flatMap(text -> queue.find(UUID.fromString(text)))
                 .flatMap(job -> tableOf(caller, below, job).map(table -> new Seen(job, table)))
@@ -59,7 +59,7 @@ public final class Jobs {
     /// The newest jobs of a table, or of the tables below a namespace, whose numbers are below `before`.
     public List<Seen> list(Caller caller, Name scope, Job.@Nullable State state, long before, int limit) {
         gatekeeper.verify(caller);
- UUID table = scope.isRoot()
+        UUID table = scope.isRoot()
                 ? null
                 : gatekeeper
                         .admit(caller, Action.DESCRIBE, scope)

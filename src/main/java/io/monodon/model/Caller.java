@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
 /// @param groups the subjects of the groups in the caller's token; null to use those of the latest one, as a job does
 /// @param credential the key or token that was presented, if it can be revoked
 /// @param trail where what is asked for is noted, if this is a request
-public record Caller(String name, @Nullable List<String> groups, @Nullable UUID credential, @Nullable Trail trail) {
+public record Caller(
+        String name,
+        @Nullable List<String> groups,
+        @Nullable UUID credential,
+        @Nullable Trail trail) {
     public static final Caller ADMIN = new Caller("admin");
     /// The server itself, as in maintenance.
     public static final Caller SYSTEM = new Caller("system");

@@ -21,7 +21,7 @@ public record Entry(
         long version,
         @Nullable String metadataLocation,
         boolean hasPending,
- boolean isProtected) {
+        boolean isProtected) {
     /// The property by which a namespace picks a storage root for everything below it.
     public static final String STORAGE_ROOT = "storage-root";
 }

@@ -24,8 +24,11 @@ public enum Privilege {
     OWN;
 
     public static Privilege fromString(String text) {
-        return Stream.of(values()).filter(privilege -> privilege.name().equalsIgnoreCase(text)).findFirst()
-                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("A privilege is one of %s, not '%s'".formatted(List.of(values()).toString().toLowerCase(Locale.ROOT), text)));
+        return Stream.of(values())
+                .filter(privilege -> privilege.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("A privilege is one of %s, not '%s'"
+                        .formatted(List.of(values()).toString().toLowerCase(Locale.ROOT), text)));
     }
 
     /// This privilege with all that follow from it. [#REGISTER] follows only from owning the root.

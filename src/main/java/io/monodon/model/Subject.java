@@ -26,12 +26,16 @@ public record Subject(Type type, String name) {
 
     public Subject {
         if (!isValid(name)) {
-            throw ErrorCode.INVALID_INPUT.error("A subject's name has 1 to " + LONGEST_NAME + " characters, and no control characters");
+            throw ErrorCode.INVALID_INPUT.error(
+                    "A subject's name has 1 to " + LONGEST_NAME + " characters, and no control characters");
         }
     }
 
     public static boolean isValid(String name) {
-        return !name.isBlank() && name.length() <= LONGEST_NAME && Name.isStorable(name) && name.chars().noneMatch(Character::isISOControl);
+        return !name.isBlank()
+                && name.length() <= LONGEST_NAME
+                && Name.isStorable(name)
+                && name.chars().noneMatch(Character::isISOControl);
     }
 
     public static Subject fromString(String text) {
@@ -40,7 +44,8 @@ public record Subject(Type type, String name) {
                 return new Subject(type, text.substring(type.prefix().length()));
             }
         }
-        throw ErrorCode.INVALID_INPUT.error("A subject begins with service:, user:, group: or role:, unlike '" + text + "'");
+        throw ErrorCode.INVALID_INPUT.error(
+                "A subject begins with service:, user:, group: or role:, unlike '" + text + "'");
     }
 
     /// Whether the identity provider decides that it exists, so that it can be given a privilege before it is seen.

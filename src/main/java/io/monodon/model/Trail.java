@@ -18,7 +18,6 @@ public final class Trail {
         }
     }
 
-
     /// Hands over the steps so far, and each later one: work can outlast a client that hangs up.
     public synchronized void drainTo(Consumer<Step> sink) {
         this.sink = sink;

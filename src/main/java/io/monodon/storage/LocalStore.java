@@ -111,7 +111,8 @@ public final class LocalStore implements ObjectStore {
         return empty.get();
     }
 
-    @Override public List<String> firstNames(String folder, int limit) {
+    @Override
+    public List<String> firstNames(String folder, int limit) {
         try (Stream<Path> files = Files.list(resolve(folder))) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> !name.startsWith(TEMPORARY_PREFIX))

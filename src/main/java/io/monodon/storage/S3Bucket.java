@@ -32,12 +32,12 @@ final class S3Bucket {
     private final String name;
     private final S3Endpoint endpoint;
     private final AwsCredentialsProvider credentials;
- private final S3Client client;
+    private final S3Client client;
 
     S3Bucket(String name, S3Endpoint endpoint, AwsCredentialsProvider credentials) {
         this.name = name;
         this.endpoint = endpoint;
- this.credentials = credentials;
+        this.credentials = credentials;
         client = S3Client.builder()
                 .region(Region.of(endpoint.region()))
                 .endpointOverride(endpoint.url() == null ? null : URI.create(endpoint.url()))
@@ -69,7 +69,10 @@ final class S3Bucket {
     }
 
     URI url() {
-        return URI.create(client.utilities().getUrl(object -> object.bucket(name).key("any")).toString()).resolve(".");
+        return URI.create(client.utilities()
+                        .getUrl(object -> object.bucket(name).key("any"))
+                        .toString())
+                .resolve(".");
     }
 
     String location(String key) {
@@ -106,7 +109,8 @@ final class S3Bucket {
 
     /// The signature covers `body` if that is given, and otherwise holds for any.
     SdkHttpRequest sign(SdkHttpRequest request, byte @Nullable [] body) {
-        return AwsV4HttpSigner.create().sign(signing -> signing.identity(credentials.resolveCredentials())
+        return AwsV4HttpSigner.create()
+                .sign(signing -> signing.identity(credentials.resolveCredentials())
                         .request(request)
                         .payload(body == null ? null : ContentStreamProvider.fromByteArray(body))
                         .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")

@@ -24,15 +24,27 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 /// @param request with only the headers that are to be signed
 /// @param locations each object that it touches, or the prefix that it lists; never empty
 /// @param signedBody the body, if that decides what is touched
-public record S3Call(URI bucketUrl, SdkHttpRequest request, List<String> locations, boolean writes, byte @Nullable [] signedBody) {
+public record S3Call(
+        URI bucketUrl, SdkHttpRequest request, List<String> locations, boolean writes, byte @Nullable [] signedBody) {
     private static final Set<String> OBJECT_PARAMETERS = Set.of("partNumber", "uploadId", "uploads");
-    private static final Set<String> LISTING_PARAMETERS = Set.of("list-type", "prefix", "delimiter", "max-keys", "continuation-token", "start-after", "encoding-type", "fetch-owner");
+    private static final Set<String> LISTING_PARAMETERS = Set.of(
+            "list-type",
+            "prefix",
+            "delimiter",
+            "max-keys",
+            "continuation-token",
+            "start-after",
+            "encoding-type",
+            "fetch-owner");
     /// Any other `x-amz-` header could copy from elsewhere, publish the object or lock it.
-    private static final Pattern SIGNED_HEADER = Pattern.compile("x-amz-(checksum-.*|sdk-checksum-algorithm|te|trailer|decoded-content-length|meta-.*|storage-class|tagging|server-side-encryption.*|user-agent)");
-    private static final Set<String> REPLACED_HEADERS = Set.of("x-amz-date", "x-amz-content-sha256", "x-amz-security-token");
+    private static final Pattern SIGNED_HEADER = Pattern.compile(
+            "x-amz-(checksum-.*|sdk-checksum-algorithm|te|trailer|decoded-content-length|meta-.*|storage-class|tagging|server-side-encryption.*|user-agent)");
+    private static final Set<String> REPLACED_HEADERS =
+            Set.of("x-amz-date", "x-amz-content-sha256", "x-amz-security-token");
 
     /// Empty if the request is for another bucket or host than the root's. Any other kind of request is refused.
-    public static Optional<S3Call> parse(S3Store root, String method, URI uri, Map<String, List<String>> headers, @Nullable String body) {
+    public static Optional<S3Call> parse(
+            S3Store root, String method, URI uri, Map<String, List<String>> headers, @Nullable String body) {
         URI bucketUrl = root.bucketUrl();
         String path = Objects.requireNonNullElse(uri.getRawPath(), "");
         if (!origin(uri).equals(origin(bucketUrl)) || !(path + "/").startsWith(bucketUrl.getRawPath())) {
@@ -42,14 +54,19 @@ public record S3Call(URI bucketUrl, SdkHttpRequest request, List<String> locatio
         if (path.contains("+")) {
             throw refusal("a plus sign that is not escaped");
         }
-        SdkHttpRequest request = SdkHttpRequest.builder().uri(uri).method(SdkHttpMethod.fromValue(method)).headers(signed(headers)).build();
+        SdkHttpRequest request = SdkHttpRequest.builder()
+                .uri(uri)
+                .method(SdkHttpMethod.fromValue(method))
+                .headers(signed(headers))
+                .build();
         var parameters = new HashMap<>(request.rawQueryParameters());
         parameters.remove("x-id");
         if (parameters.values().stream().anyMatch(values -> values.size() > 1)) {
             throw refusal("a repeated parameter");
         }
         String bucket = "s3://" + root.location().split("/")[2] + "/";
-        String key = uri.getPath().substring(Math.min(uri.getPath().length(), bucketUrl.getPath().length()));
+        String key = uri.getPath()
+                .substring(Math.min(uri.getPath().length(), bucketUrl.getPath().length()));
         boolean reads = request.method() == SdkHttpMethod.GET || request.method() == SdkHttpMethod.HEAD;
         if (!key.isEmpty() && OBJECT_PARAMETERS.containsAll(parameters.keySet())) {
             return Optional.of(new S3Call(bucketUrl, request, List.of(bucket + key), !reads, null));
@@ -58,15 +75,24 @@ public record S3Call(URI bucketUrl, SdkHttpRequest request, List<String> locatio
             String prefix = request.firstMatchingRawQueryParameter("prefix").orElse("");
             return Optional.of(new S3Call(bucketUrl, request, List.of(bucket + prefix), false, null));
         }
-        if (key.isEmpty() && request.method() == SdkHttpMethod.POST && parameters.keySet().equals(Set.of("delete")) && body != null) {
-            return Optional.of(new S3Call(bucketUrl, request, deletedKeys(body).stream().map(deleted -> bucket + deleted).toList(), true, body.getBytes(UTF_8)));
+        if (key.isEmpty()
+                && request.method() == SdkHttpMethod.POST
+                && parameters.keySet().equals(Set.of("delete"))
+                && body != null) {
+            return Optional.of(new S3Call(
+                    bucketUrl,
+                    request,
+                    deletedKeys(body).stream().map(deleted -> bucket + deleted).toList(),
+                    true,
+                    body.getBytes(UTF_8)));
         }
         throw refusal(method + " with the parameters " + parameters.keySet());
     }
 
     private static String origin(URI uri) {
         int port = uri.getPort() > 0 ? uri.getPort() : "http".equals(uri.getScheme()) ? 80 : 443;
-        return (uri.getScheme() + "://" + uri.getHost() + ":" + port).replace("s3.us-east-1.amazonaws.com:", "s3.amazonaws.com:");
+        return (uri.getScheme() + "://" + uri.getHost() + ":" + port)
+                .replace("s3.us-east-1.amazonaws.com:", "s3.amazonaws.com:");
     }
 
     private static Map<String, List<String>> signed(Map<String, List<String>> headers) {
@@ -84,13 +110,20 @@ public record S3Call(URI bucketUrl, SdkHttpRequest request, List<String> locatio
 
     /// Takes only the plain form that clients write, so that no service can read other keys in it than we do.
     private static List<String> deletedKeys(String body) {
-        Matcher start = Pattern.compile("\\s*(?:<\\?xml version=\"1.0\" encoding=\"(?i:UTF-8)\"\\?>)?\\s*<Delete(?: xmlns=\"[^\"<>]*\")?>").matcher(body);
-        Matcher part = Pattern.compile("\\G\\s*(?:<Object><Key>((?:[^<&]++|&amp;|&apos;|&quot;)++)</Key></Object>|<Quiet>\\w+</Quiet>)").matcher(body);
+        Matcher start = Pattern.compile(
+                        "\\s*(?:<\\?xml version=\"1.0\" encoding=\"(?i:UTF-8)\"\\?>)?\\s*<Delete(?: xmlns=\"[^\"<>]*\")?>")
+                .matcher(body);
+        Matcher part = Pattern.compile(
+                        "\\G\\s*(?:<Object><Key>((?:[^<&]++|&amp;|&apos;|&quot;)++)</Key></Object>|<Quiet>\\w+</Quiet>)")
+                .matcher(body);
         var keys = new ArrayList<String>();
         int end = start.lookingAt() ? start.end() : body.length();
         for (part.region(end, body.length()); part.find(); end = part.end()) {
             if (part.group(1) != null) {
-                keys.add(ObjectStore.checked(part.group(1).replace("&apos;", "'").replace("&quot;", "\"").replace("&amp;", "&")));
+                keys.add(ObjectStore.checked(part.group(1)
+                        .replace("&apos;", "'")
+                        .replace("&quot;", "\"")
+                        .replace("&amp;", "&")));
             }
         }
         if (keys.isEmpty() || !body.substring(end).strip().equals("</Delete>")) {

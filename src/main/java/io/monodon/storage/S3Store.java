@@ -37,7 +37,12 @@ public final class S3Store implements ObjectStore {
         this(location, endpoint, credentials, null, cache);
     }
 
-    public S3Store(String location, S3Endpoint endpoint, AwsCredentialsProvider credentials, @Nullable StsRole role, RangeCache cache) {
+    public S3Store(
+            String location,
+            S3Endpoint endpoint,
+            AwsCredentialsProvider credentials,
+            @Nullable StsRole role,
+            RangeCache cache) {
         this.role = role;
         String[] parts = location.substring("s3://".length()).split("/", 2);
         bucket = new S3Bucket(parts[0], endpoint, credentials);
@@ -49,7 +54,7 @@ public final class S3Store implements ObjectStore {
     private S3Store(S3Store root, String prefix) {
         bucket = root.bucket;
         cache = root.cache;
- role = root.role;
+        role = root.role;
         this.prefix = prefix;
         this.root = root;
     }
@@ -60,8 +65,8 @@ public final class S3Store implements ObjectStore {
 
     /// The bucket's address, ending in a slash.
     public URI bucketUrl() {
- return bucket.url();
- }
+        return bucket.url();
+    }
 
     /// The role whose sessions clients may be lent, if the root has one.
     public Optional<StsRole> role() {
@@ -73,7 +78,8 @@ public final class S3Store implements ObjectStore {
         return bucket.sign(request, body);
     }
 
-    @Override public String location() {
+    @Override
+    public String location() {
         return bucket.location(prefix.isEmpty() ? "" : prefix.substring(0, prefix.length() - 1));
     }
 
@@ -127,10 +133,19 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public boolean isEmpty() {
-        return bucket.call("list", prefix, s3 -> s3.listObjectsV2Paginator(list -> list.bucket(bucket.name()).prefix(prefix).maxKeys(10)).contents().stream().allMatch(object -> object.key().endsWith("/")));
+        return bucket.call(
+                "list",
+                prefix,
+                s3 -> s3
+                        .listObjectsV2Paginator(list ->
+                                list.bucket(bucket.name()).prefix(prefix).maxKeys(10))
+                        .contents()
+                        .stream()
+                        .allMatch(object -> object.key().endsWith("/")));
     }
 
-    @Override public List<String> firstNames(String folder, int limit) {
+    @Override
+    public List<String> firstNames(String folder, int limit) {
         String start = key(folder) + "/";
         return bucket.call(
                 "list",

@@ -22,7 +22,12 @@ public final class StsRole {
     private final StsClient client;
 
     /// @param endpoint null for AWS itself
-    public StsRole(String arn, @Nullable String externalId, @Nullable String endpoint, String region, AwsCredentialsProvider credentials) {
+    public StsRole(
+            String arn,
+            @Nullable String externalId,
+            @Nullable String endpoint,
+            String region,
+            AwsCredentialsProvider credentials) {
         if (!arn.matches("arn:[\\w-]+:.+")) {
             throw ErrorCode.INVALID_INPUT.error("A role's ARN begins as in arn:aws:iam::, unlike '" + arn + "'");
         }

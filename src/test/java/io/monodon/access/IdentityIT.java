@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.testing.Principal;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
@@ -37,7 +38,9 @@ class IdentityIT {
     }
 
     private static Response askForToken(RequestSpecification request, Map<String, String> form) {
-        return request.contentType("application/x-www-form-urlencoded").body(RESTUtil.encodeFormData(form)).post("/iceberg/v1/oauth/tokens");
+        return request.contentType("application/x-www-form-urlencoded")
+                .body(RESTUtil.encodeFormData(form))
+                .post("/iceberg/v1/oauth/tokens");
     }
 
     @Test
@@ -46,15 +49,25 @@ class IdentityIT {
         sandbox.createLance("t");
         String role = "role:" + sandbox.name();
         server.request().put("/api/v1/subjects/" + role).then().statusCode(204);
-        server.request().put("/api/v1/subjects/group:ml%20team/roles/" + role).then().statusCode(204);
-        server.request().put("/api/v1/entries/" + sandbox.name() + "/grants/" + role + "/read").then().statusCode(204);
+        server.request()
+                .put("/api/v1/subjects/group:ml%20team/roles/" + role)
+                .then()
+                .statusCode(204);
+        server.request()
+                .put("/api/v1/entries/" + sandbox.name() + "/grants/" + role + "/read")
+                .then()
+                .statusCode(204);
 
         String member = issuer.token("one", claims -> claims.setStringListClaim("groups", "ml team", "other"));
         sandbox.count(bearing(member), "t").then().statusCode(200);
-        assertThat(bearing(member).get("/api/v1/me").<List<String>>path("subjects")).containsExactlyInAnyOrder("user:one", "group:ml team", "group:other", role);
+        assertThat(bearing(member).get("/api/v1/me").<List<String>>path("subjects"))
+                .containsExactlyInAnyOrder("user:one", "group:ml team", "group:other", role);
         sandbox.count(bearing(issuer.token("two", _ -> {})), "t").then().statusCode(403);
 
-        server.request().delete("/api/v1/subjects/group:ml%20team/roles/" + role).then().statusCode(204);
+        server.request()
+                .delete("/api/v1/subjects/group:ml%20team/roles/" + role)
+                .then()
+                .statusCode(204);
         sandbox.count(bearing(member), "t").then().statusCode(403);
     }
 
@@ -75,7 +88,8 @@ class IdentityIT {
                 issuer.token("one", claims -> claims.unsetClaim("exp")),
                 issuer.token("one", claims -> claims.unsetClaim("sub")),
                 issuer.token("one", _ -> {}, RsaJwkGenerator.generateJwk(2048).getPrivateKey()),
-                Base64.getUrlEncoder().withoutPadding().encodeToString("{\"alg\":\"none\"}".getBytes(UTF_8)) + "." + valid[1] + ".",
+                Base64.getUrlEncoder().withoutPadding().encodeToString("{\"alg\":\"none\"}".getBytes(UTF_8)) + "."
+                        + valid[1] + ".",
                 "ey.not.json",
                 "empty")) {
             assertThat(bearing(token).get("/api/v1/me").statusCode()).as(token).isEqualTo(401);
@@ -92,24 +106,45 @@ class IdentityIT {
     @Test
     void endsAKeyAtItsTimeAndNeverShowsItAgain() {
         String keys = "/api/v1/subjects/" + Principal.create(server).subject() + "/keys";
-        String secret = Sandbox.post(server.request(), keys, Map.of("expires", Instant.now().plusSeconds(4).toString())).path("secret");
+        String secret = Sandbox.post(
+                        server.request(),
+                        keys,
+                        Map.of("expires", Instant.now().plusSeconds(4).toString()))
+                .path("secret");
         bearing(secret).get("/api/v1/me").then().statusCode(200);
         await().until(() -> bearing(secret).get("/api/v1/me").statusCode() == 401);
-        assertThat(server.request().get(keys).asString() + server.request().get("/api/v1/audit?limit=1000").asString() + server.log()).contains("create_key").doesNotContain(secret);
+        assertThat(server.request().get(keys).asString()
+                        + server.request().get("/api/v1/audit?limit=1000").asString()
+                        + server.log())
+                .contains("create_key")
+                .doesNotContain(secret);
     }
 
     @Test
     void givesTokensThatEndWithTheirKey() {
         Principal service = Principal.create(server);
-        String first = askForToken(server.anonymous(), Map.of("grant_type", "client_credentials", "client_secret", service.key())).path("access_token");
-        String renewed = askForToken(bearing(first), Map.of("grant_type", "urn:ietf:params:oauth:grant-type:token-exchange", "subject_token", first)).path("access_token");
-        String basic = askForToken(server.anonymous().auth().preemptive().basic(service.subject(), service.key()), Map.of("grant_type", "client_credentials")).path("access_token");
+        String first = askForToken(
+                        server.anonymous(), Map.of("grant_type", "client_credentials", "client_secret", service.key()))
+                .path("access_token");
+        String renewed = askForToken(
+                        bearing(first),
+                        Map.of("grant_type", "urn:ietf:params:oauth:grant-type:token-exchange", "subject_token", first))
+                .path("access_token");
+        String basic = askForToken(
+                        server.anonymous().auth().preemptive().basic(service.subject(), service.key()),
+                        Map.of("grant_type", "client_credentials"))
+                .path("access_token");
         List<String> tokens = List.of(first, renewed, basic);
-        assertThat(tokens).map(token -> bearing(token).get("/api/v1/me").<String>path("name")).containsOnly(service.subject());
+        assertThat(tokens)
+                .map(token -> bearing(token).get("/api/v1/me").<String>path("name"))
+                .containsOnly(service.subject());
 
         service.revokeKey();
-        assertThat(tokens).map(token -> bearing(token).get("/api/v1/me").statusCode()).containsOnly(401);
-        Response refused = askForToken(server.anonymous(), Map.of("grant_type", "client_credentials", "client_secret", service.key()));
+        assertThat(tokens)
+                .map(token -> bearing(token).get("/api/v1/me").statusCode())
+                .containsOnly(401);
+        Response refused = askForToken(
+                server.anonymous(), Map.of("grant_type", "client_credentials", "client_secret", service.key()));
         assertThat(refused.<String>path("error")).isEqualTo("invalid_client");
     }
 

@@ -21,7 +21,10 @@ final class Issuer {
         url = "http://127.0.0.1:" + http.getAddress().getPort() + "/realm";
         key = RsaJwkGenerator.generateJwk(2048);
         key.setKeyId("first");
-        StandIns.serve(http, "/realm/.well-known/openid-configuration", _ -> "{\"issuer\": \"%1$s\", \"jwks_uri\": \"%1$s/keys\"}".formatted(url));
+        StandIns.serve(
+                http,
+                "/realm/.well-known/openid-configuration",
+                _ -> "{\"issuer\": \"%1$s\", \"jwks_uri\": \"%1$s/keys\"}".formatted(url));
         StandIns.serve(http, "/realm/keys", _ -> new JsonWebKeySet(key).toJson());
     }
 

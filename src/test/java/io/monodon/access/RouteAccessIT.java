@@ -7,6 +7,7 @@ import io.monodon.testing.Ids;
 import io.monodon.testing.OpenApi;
 import io.monodon.testing.Principal;
 import io.monodon.testing.S3;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
@@ -32,12 +33,23 @@ class RouteAccessIT {
     private static Map<Level, Principal> callers;
     private static Principal revoked;
 
-    private enum Level { OPEN, ANYONE, READER, WRITER, MANAGER }
+    private enum Level {
+        OPEN,
+        ANYONE,
+        READER,
+        WRITER,
+        MANAGER
+    }
 
     private record Route(Level level, boolean hidden, String method, String path, String body) {
         static Route parse(String line) {
             String[] parts = line.split(" +", 4);
-            return new Route(Level.valueOf(parts[0].replace("?", "")), parts[0].endsWith("?"), parts[1], parts[2], parts.length > 3 ? parts[3] : "");
+            return new Route(
+                    Level.valueOf(parts[0].replace("?", "")),
+                    parts[0].endsWith("?"),
+                    parts[1],
+                    parts[2],
+                    parts.length > 3 ? parts[3] : "");
         }
 
         Response send(RequestSpecification caller) {
@@ -50,27 +62,52 @@ class RouteAccessIT {
         }
 
         private static String filled(String text) {
-            return Pattern.compile(String.join("|", placeholders.keySet())).matcher(text).replaceAll(found -> placeholders.get(found.group()));
+            return Pattern.compile(String.join("|", placeholders.keySet()))
+                    .matcher(text)
+                    .replaceAll(found -> placeholders.get(found.group()));
         }
     }
 
-    static List<Route> routes() throws IOException {
-        return Files.readAllLines(Path.of("src/test/resources/access/routes.txt")).stream().filter(line -> !line.isBlank() && !line.startsWith("#")).map(Route::parse).toList();
+    private static List<Route> routes() throws IOException {
+        return Files.readAllLines(Path.of("src/test/resources/access/routes.txt")).stream()
+                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                .map(Route::parse)
+                .toList();
     }
 
     @BeforeAll
     static void createEntries() throws IOException, JoseException {
- server = StandIns.shared().server();
- Sandbox sandbox = StandIns.shared().sandbox("lent");
+        server = StandIns.shared().server();
+        Sandbox sandbox = StandIns.shared().sandbox("lent");
         sandbox.createLance("l");
         sandbox.createLance("gone");
         server.request().post(sandbox.lancePath("gone", "drop")).then().statusCode(200);
         RESTCatalog iceberg = Iceberg.connect(server);
-        String location = Sandbox.post(server.request(), sandbox.icebergPath("tables"), Map.of("name", "i", "schema", Sandbox.SCHEMA)).path("metadata.location");
-        iceberg.buildView(sandbox.identifier("v")).withSchema(Sandbox.SCHEMA).withDefaultNamespace(Namespace.empty()).withQuery("spark", "SELECT 1").create();
-        Sandbox.post(server.request(), "/iceberg/polaris/v1/namespaces/" + sandbox.name() + "/generic-tables", Map.of("name", "g", "format", "csv")).then().statusCode(200);
-        String job = Sandbox.post(server.request(), "/api/v1/entries/" + sandbox.id("l") + "/check", Map.of()).path("id");
-        placeholders = Map.of("NS", sandbox.name(), "JOB", job, "DROPPED", sandbox.dropped("gone").replaceAll(".*/", ""), "OBJECT", location.replace("s3:/", S3.shared().url()) + "/data/file");
+        String location = Sandbox.post(
+                        server.request(), sandbox.icebergPath("tables"), Map.of("name", "i", "schema", Sandbox.SCHEMA))
+                .path("metadata.location");
+        iceberg.buildView(sandbox.identifier("v"))
+                .withSchema(Sandbox.SCHEMA)
+                .withDefaultNamespace(Namespace.empty())
+                .withQuery("spark", "SELECT 1")
+                .create();
+        Sandbox.post(
+                        server.request(),
+                        "/iceberg/polaris/v1/namespaces/" + sandbox.name() + "/generic-tables",
+                        Map.of("name", "g", "format", "csv"))
+                .then()
+                .statusCode(200);
+        String job = Sandbox.post(server.request(), "/api/v1/entries/" + sandbox.id("l") + "/check", Map.of())
+                .path("id");
+        placeholders = Map.of(
+                "NS",
+                sandbox.name(),
+                "JOB",
+                job,
+                "DROPPED",
+                sandbox.dropped("gone").replaceAll(".*/", ""),
+                "OBJECT",
+                location.replace("s3:/", S3.shared().url()) + "/data/file");
         callers = Map.of(
                 Level.ANYONE, Principal.create(server),
                 Level.READER, Principal.create(server).with(sandbox.name(), "read"),
@@ -80,9 +117,13 @@ class RouteAccessIT {
 
     @Test
     void coversEveryRoute() throws IOException {
-        List<String> walked = routes().stream().map(route -> route.method() + " " + route.path().replaceAll("\\?.*", "")).toList();
+        List<String> walked = routes().stream()
+                .map(route -> route.method() + " " + route.path().replaceAll("\\?.*", ""))
+                .toList();
         try (Stream<Path> files = Files.list(Path.of("openapi"))) {
-            assertThat(files.flatMap(file -> OpenApi.read(file).operations().stream()).filter(operation -> walked.stream().noneMatch(route -> route.matches(operation.replace("{}", "[^/]+")))))
+            assertThat(files.flatMap(file -> OpenApi.read(file).operations().stream())
+                            .filter(operation -> walked.stream()
+                                    .noneMatch(route -> route.matches(operation.replace("{}", "[^/]+")))))
                     .as("routes that access/routes.txt lacks")
                     .isEmpty();
         }
@@ -101,17 +142,21 @@ class RouteAccessIT {
             }
             for (Level level : List.of(Level.ANYONE, Level.READER, Level.WRITER)) {
                 int refusal = route.hidden() && level == Level.ANYONE ? 404 : 403;
-                IntPredicate right = level.compareTo(route.level()) < 0 ? status -> status == refusal : status -> status != 401 && status != 403 && status < 500;
+                IntPredicate right = level.compareTo(route.level()) < 0
+                        ? status -> status == refusal
+                        : status -> status != 401 && status != 403 && status < 500;
                 expect(route, level.name(), callers.get(level).request(), right, wrong);
             }
         }
         assertThat(wrong).isEmpty();
     }
 
-    private static void expect(Route route, String who, RequestSpecification caller, IntPredicate right, List<String> wrong) {
+    private static void expect(
+            Route route, String who, RequestSpecification caller, IntPredicate right, List<String> wrong) {
         Response reply = route.send(caller);
         if (!right.test(reply.statusCode())) {
-            wrong.add("%s %s answered %s with %d %s".formatted(route.method(), route.path(), who, reply.statusCode(), reply.asString()));
+            wrong.add("%s %s answered %s with %d %s"
+                    .formatted(route.method(), route.path(), who, reply.statusCode(), reply.asString()));
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
 import io.monodon.testing.S3;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -34,10 +35,14 @@ record StandIns(Server server, Issuer issuer, Map<String, String> policies) {
             var environment = new HashMap<>(S3.shared().root("lent"));
             environment.putAll(S3.shared().root("plain"));
             environment.putAll(Map.of(
-                    "MONODON_STORAGE_LENT_ROLE_ARN", "arn:aws:iam::1:role/lent",
-                    "MONODON_STORAGE_LENT_STS_ENDPOINT", "http://127.0.0.1:" + http.getAddress().getPort() ,
-                    "MONODON_OIDC_ISSUER", issuer.url(),
-                    "MONODON_OIDC_AUDIENCE", Issuer.AUDIENCE));
+                    "MONODON_STORAGE_LENT_ROLE_ARN",
+                    "arn:aws:iam::1:role/lent",
+                    "MONODON_STORAGE_LENT_STS_ENDPOINT",
+                    "http://127.0.0.1:" + http.getAddress().getPort(),
+                    "MONODON_OIDC_ISSUER",
+                    issuer.url(),
+                    "MONODON_OIDC_AUDIENCE",
+                    Issuer.AUDIENCE));
             shared = new StandIns(Server.start(environment), issuer, policies);
             Runtime.getRuntime().addShutdownHook(new Thread(shared.server::close));
         }
@@ -46,7 +51,8 @@ record StandIns(Server server, Issuer issuer, Map<String, String> policies) {
 
     static void serve(HttpServer http, String path, UnaryOperator<String> answer) {
         http.createContext(path, exchange -> {
-            byte[] reply = answer.apply(new String(exchange.getRequestBody().readAllBytes(), UTF_8)).getBytes(UTF_8);
+            byte[] reply = answer.apply(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
+                    .getBytes(UTF_8);
             exchange.sendResponseHeaders(200, reply.length);
             exchange.getResponseBody().write(reply);
             exchange.close();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Principal;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.net.URI;
 import java.nio.file.Files;
@@ -32,15 +33,22 @@ class UndropIT {
     void restoresBothFormatsWithTheirGrants() {
         sandbox.createLance("l");
         sandbox.createIceberg("i");
-        Principal reader = Principal.create(server).with(sandbox.id("l"), "read").with(sandbox.id("i"), "read");
+        Principal reader =
+                Principal.create(server).with(sandbox.id("l"), "read").with(sandbox.id("i"), "read");
         drop("l");
         Iceberg.connect(server).dropTable(sandbox.identifier("i"), true);
         sandbox.count(server.request(), "l").then().statusCode(404);
-        assertThat(reader.request().get("/api/v1/dropped").<List<?>>path("items")).isEmpty();
+        assertThat(reader.request().get("/api/v1/dropped").<List<?>>path("items"))
+                .isEmpty();
 
-        Stream.of("l", "i").forEach(table -> server.request().post(sandbox.dropped(table) + "/restore").then().statusCode(200));
+        Stream.of("l", "i")
+                .forEach(table -> server.request()
+                        .post(sandbox.dropped(table) + "/restore")
+                        .then()
+                        .statusCode(200));
         assertThat(sandbox.count(reader.request(), "l").asString()).isEqualTo("3");
-        assertThat(Iceberg.read(reader.iceberg().loadTable(sandbox.identifier("i")))).containsExactly(List.of(7L));
+        assertThat(Iceberg.read(reader.iceberg().loadTable(sandbox.identifier("i"))))
+                .containsExactly(List.of(7L));
     }
 
     @Test
@@ -49,14 +57,21 @@ class UndropIT {
         drop("t");
         sandbox.lance(server.request(), "t", "create", Ids.upload(0, 1)).then().statusCode(200);
         server.request().post(sandbox.dropped("t") + "/restore").then().statusCode(409);
-        server.request().post(sandbox.dropped("t") + "/restore?as=" + sandbox.id("old")).then().statusCode(200);
-        assertThat(Stream.of("t", "old").map(table -> sandbox.count(server.request(), table).asString())).containsExactly("1", "3");
+        server.request()
+                .post(sandbox.dropped("t") + "/restore?as=" + sandbox.id("old"))
+                .then()
+                .statusCode(200);
+        assertThat(Stream.of("t", "old")
+                        .map(table -> sandbox.count(server.request(), table).asString()))
+                .containsExactly("1", "3");
     }
 
     @Test
     void bringsBackTheNamespaceOfACascade() {
         sandbox.createLance("t");
-        Sandbox.post(server.request(), "/v1/namespace/" + sandbox.name() + "/drop", Map.of("behavior", "cascade")).then().statusCode(200);
+        Sandbox.post(server.request(), "/v1/namespace/" + sandbox.name() + "/drop", Map.of("behavior", "cascade"))
+                .then()
+                .statusCode(200);
         server.request().post(sandbox.dropped("t") + "/restore").then().statusCode(200);
         assertThat(sandbox.count(server.request(), "t").asString()).isEqualTo("3");
     }
@@ -66,7 +81,8 @@ class UndropIT {
         Table table = sandbox.createIceberg("i");
         Iceberg.connect(server).dropTable(sandbox.identifier("i"), false);
         CatalogUtil.dropTableData(table.io(), ((BaseTable) table).operations().current());
-        assertThat(server.request().post(sandbox.dropped("i") + "/restore").asString()).contains("files have been deleted");
+        assertThat(server.request().post(sandbox.dropped("i") + "/restore").asString())
+                .contains("files have been deleted");
     }
 
     @Test
@@ -77,8 +93,12 @@ class UndropIT {
         assertThat(List.of(
                         server.request().post(sandbox.lancePath("t", "drop")),
                         sandbox.lance(server.request(), "t", "deregister", Map.of()),
-                        server.request().delete("/iceberg/polaris/v1/namespaces/" + sandbox.name() + "/generic-tables/t"),
-                        Sandbox.post(server.request(), "/v1/namespace/" + sandbox.name() + "/drop", Map.of("behavior", "cascade"))))
+                        server.request()
+                                .delete("/iceberg/polaris/v1/namespaces/" + sandbox.name() + "/generic-tables/t"),
+                        Sandbox.post(
+                                server.request(),
+                                "/v1/namespace/" + sandbox.name() + "/drop",
+                                Map.of("behavior", "cascade"))))
                 .allSatisfy(reply -> assertThat(reply.asString()).contains("protected"));
         assertThat(sandbox.count(server.request(), "t").asString()).isEqualTo("3");
 
@@ -86,29 +106,54 @@ class UndropIT {
         drop("t");
         server.request().delete(sandbox.dropped("t")).then().statusCode(204);
         assertThat(Path.of(location)).doesNotExist();
-        server.request().put("/api/v1/entries/" + sandbox.name() + "/protection").then().statusCode(204);
-        assertThat(server.request().delete("/iceberg/v1/namespaces/" + sandbox.name()).asString()).contains("protected");
+        server.request()
+                .put("/api/v1/entries/" + sandbox.name() + "/protection")
+                .then()
+                .statusCode(204);
+        assertThat(server.request()
+                        .delete("/iceberg/v1/namespaces/" + sandbox.name())
+                        .asString())
+                .contains("protected");
     }
 
     @Test
     void purgesWhenThePeriodEndsUnlessTheFilesAreInUse() {
         try (Server quick = Server.start(Map.of("MONODON_UNDROP_PERIOD", "4s", "MONODON_AUDIT_RETENTION", "2s"))) {
             Sandbox own = Sandbox.create(quick);
-            Map<String, String> folders = Stream.of("again", "lent", "purged").collect(Collectors.toMap(name -> name, own::createLance));
-            own.lance(quick.request(), "clone", "clone", Map.of("source_location", folders.get("lent"))).then().statusCode(200);
+            Map<String, String> folders =
+                    Stream.of("again", "lent", "purged").collect(Collectors.toMap(name -> name, own::createLance));
+            own.lance(quick.request(), "clone", "clone", Map.of("source_location", folders.get("lent")))
+                    .then()
+                    .statusCode(200);
             Path iceberg = Path.of(URI.create(own.createIceberg("i").location()));
             quick.request().post(own.lancePath("again", "drop")).then().statusCode(200);
-            own.lance(quick.request(), "registered", "register", Map.of("location", folders.get("again"))).then().statusCode(200);
-            assertThat(quick.request().get("/api/v1/dropped").<List<?>>path("items")).isEmpty();
-            Stream.of("registered", "lent", "purged").forEach(table -> quick.request().post(own.lancePath(table, "drop")).then().statusCode(200));
+            own.lance(quick.request(), "registered", "register", Map.of("location", folders.get("again")))
+                    .then()
+                    .statusCode(200);
+            assertThat(quick.request().get("/api/v1/dropped").<List<?>>path("items"))
+                    .isEmpty();
+            Stream.of("registered", "lent", "purged")
+                    .forEach(table -> quick.request()
+                            .post(own.lancePath(table, "drop"))
+                            .then()
+                            .statusCode(200));
             Iceberg.connect(quick).dropTable(own.identifier("i"), true);
             assertThat(iceberg).isNotEmptyDirectory();
 
-            await().atMost(Duration.ofSeconds(30)).until(() -> quick.request().get("/api/v1/dropped").<List<String>>path("items.id").equals(List.of(own.id("lent"))));
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> quick.request()
+                            .get("/api/v1/dropped")
+                            .<List<String>>path("items.id")
+                            .equals(List.of(own.id("lent"))));
             await().until(() -> !Files.exists(iceberg) && !Files.exists(Path.of(folders.get("purged"))));
             assertThat(Path.of(folders.get("again"), "data")).isNotEmptyDirectory();
-            assertThat(Ids.parse(own.lance(quick.request(), "clone", "query", Map.of("k", 9)).asByteArray())).hasSize(3);
-            await().until(() -> quick.request().get("/api/v1/audit?action=create").<List<?>>path("items").isEmpty());
+            assertThat(Ids.parse(own.lance(quick.request(), "clone", "query", Map.of("k", 9))
+                            .asByteArray()))
+                    .hasSize(3);
+            await().until(() -> quick.request()
+                    .get("/api/v1/audit?action=create")
+                    .<List<?>>path("items")
+                    .isEmpty());
         }
     }
 }

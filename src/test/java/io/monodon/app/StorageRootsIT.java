@@ -72,6 +72,7 @@ class StorageRootsIT {
 
             catalog.dropTable(name, true);
             server.request().post("/v1/table/remote$inner$l/drop").then().statusCode(200);
+            server.purge("remote");
             assertThat(S3.shared().open(lake).list(""))
                     .allMatch(file -> file.path().startsWith("old/"));
         }

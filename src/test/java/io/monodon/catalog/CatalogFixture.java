@@ -41,7 +41,7 @@ abstract class CatalogFixture {
     Committer committer;
     Catalog catalog;
     Drops drops;
- Purges purges;
+    Purges purges;
 
     @BeforeAll
     static void createDatabase() throws IOException, SQLException {
@@ -70,7 +70,8 @@ abstract class CatalogFixture {
         committer = new Committer(database, gatekeeper, locations);
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
         drops = new Drops(database, committer);
- purges = new Purges(database, gatekeeper, locations, _ -> {}, new Periods(Duration.ZERO, Duration.ZERO, Duration.ZERO));
+        purges = new Purges(
+                database, gatekeeper, locations, _ -> {}, new Periods(Duration.ZERO, Duration.ZERO, Duration.ZERO));
     }
 
     Permit admit(Action action, String... name) {

@@ -116,8 +116,8 @@ class CatalogTest extends CatalogFixture {
         drops.drop(admit(Action.DROP, "a", "b", "i"), false);
         cascade.run();
         assertThat(admit(Action.DESCRIBE, "a").find()).isEmpty();
- assertThat(table.list("")).hasSize(1);
- purges.runDue();
+        assertThat(table.list("")).hasSize(1);
+        purges.runDue();
         assertThat(table.list("")).isEmpty();
         assertThat(outcome(() -> locations.reserve(admit(Action.CREATE, "again"), table.location())))
                 .isEqualTo("done");

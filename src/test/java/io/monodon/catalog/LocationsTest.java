@@ -66,7 +66,7 @@ class LocationsTest extends CatalogFixture {
                 .hasMessageContaining("is not empty");
         register("t", existing.location());
         drops.drop(admit(Action.DROP, "t"), true);
- purges.runDue();
+        purges.runDue();
         assertThat(existing.list("")).hasSize(1);
         assertThat(outcome(() -> register("t", existing.location()))).isEqualTo("done");
     }
@@ -76,7 +76,9 @@ class LocationsTest extends CatalogFixture {
         ObjectStore left = createLance("left");
         Permit permit = admit(Action.DROP, "left");
         drops.drop(permit, true);
-        database.write(Sql.of("UPDATE parked SET state = 'PURGING', since = now() - interval '2 hours' WHERE entry_id = ?", permit.entry().id()));
+        database.write(Sql.of(
+                "UPDATE parked SET state = 'PURGING', since = now() - interval '2 hours' WHERE entry_id = ?",
+                permit.entry().id()));
         assertThatThrownBy(() -> register("t", left.location())).hasMessageContaining("overlaps");
         purges.runDue();
         assertThat(left.list("")).isEmpty();

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.testing.Artifacts;
-import io.monodon.testing.Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /// Spark in local mode.
@@ -19,7 +19,7 @@ final class Spark implements SqlEngine {
     private final Process process;
     private final Path log = INSTALLED.resolve("spark.log");
 
-    Spark(Server server, Path folder) throws IOException {
+    Spark(String catalogs, Map<String, String> environment, Path folder) throws IOException {
         var command = new ArrayList<>(List.of(
                 Artifacts.java(),
                 "-Xmx2g",
@@ -37,7 +37,7 @@ final class Spark implements SqlEngine {
                         "sun.nio.ch",
                         "sun.util.calendar")
                 .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-        String settings = SqlEngine.documentedSettings("Spark", server) + """
+        String settings = catalogs + """
                 spark.master=local[2]
                 spark.driver.host=127.0.0.1
                 spark.driver.bindAddress=127.0.0.1
@@ -53,7 +53,7 @@ final class Spark implements SqlEngine {
                 Path.of("partners/spark/SqlShell.java").toAbsolutePath().toString());
         var builder = new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
         builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-        process = SqlEngine.start(builder);
+        process = SqlEngine.start(builder, environment);
     }
 
     @Override

@@ -33,9 +33,18 @@ class SparkAndTrinoIT {
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
         server = Server.start(ROOT);
-        spark = new Spark(server, folder);
-        trino = new Trino(server, folder);
+        Map<String, String> credentials =
+                Map.of("AWS_ACCESS_KEY_ID", S3.ACCESS_KEY, "AWS_SECRET_ACCESS_KEY", S3.SECRET_KEY);
+        spark = new Spark(settings("Spark"), credentials, folder);
+        trino = new Trino(settings("Trino"), credentials, folder);
         trino.awaitReady();
+    }
+
+    private static String settings(String engine) throws IOException {
+        return SqlEngine.documented("docs/iceberg.md", engine)
+                .replace("http://127.0.0.1:8181", server.url())
+                .replace("<admin key>", server.key())
+                .replace("<S3 endpoint>", S3.shared().url());
     }
 
     @Test
@@ -100,6 +109,8 @@ class SparkAndTrinoIT {
         trino.sql("DROP TABLE r.t");
         trino.sql("DROP TABLE r.renamed");
         trino.sql("DROP SCHEMA r");
+        assertThat(files.list("")).isNotEmpty();
+        server.purge("r.t");
         assertThat(files.list("")).isEmpty();
         assertThat(spark.sql("SHOW NAMESPACES")).doesNotContain("r");
     }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.monodon.testing.S3;
-import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,24 +28,19 @@ interface SqlEngine extends AutoCloseable {
         return values.valueStream().map(JsonNode::asText).collect(Collectors.joining(","));
     }
 
-    /// The settings that `docs/iceberg.md` gives under a heading, with this run's addresses and key put in.
-    static String documentedSettings(String heading, Server server) throws IOException {
+    /// The settings that a page gives under a heading.
+    static String documented(String page, String heading) throws IOException {
         Matcher block = Pattern.compile("(?s)### " + heading + "\n.*?```properties\n(.*?)```")
-                .matcher(Files.readString(Path.of("docs/iceberg.md")));
+                .matcher(Files.readString(Path.of(page)));
         assertThat(block.find()).as(heading).isTrue();
-        return block.group(1)
-                .replace("http://127.0.0.1:8181", server.url())
-                .replace("<admin key>", server.key())
-                .replace("<S3 endpoint>", S3.shared().url());
+        return block.group(1);
     }
 
-    static Process start(ProcessBuilder command) throws IOException {
+    /// Starts an engine with no storage credentials but those in `environment`.
+    static Process start(ProcessBuilder command, Map<String, String> environment) throws IOException {
         command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
-        command.environment()
-                .putAll(Map.of(
-                        "AWS_EC2_METADATA_DISABLED", "true",
-                        "AWS_ACCESS_KEY_ID", S3.ACCESS_KEY,
-                        "AWS_SECRET_ACCESS_KEY", S3.SECRET_KEY));
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        command.environment().putAll(environment);
         return command.start();
     }
 }

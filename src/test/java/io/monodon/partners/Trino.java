@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /// One Trino node on loopback.
 final class Trino implements SqlEngine {
@@ -22,11 +23,10 @@ final class Trino implements SqlEngine {
     private final Path log = INSTALLED.resolve("trino.log");
     private final Process process;
 
-    Trino(Server server, Path folder) throws IOException {
+    Trino(String catalog, Map<String, String> environment, Path folder) throws IOException {
         Path home = INSTALLED.resolve("trino");
         Files.writeString(
-                Files.createDirectories(folder.resolve("etc/catalog")).resolve("monodon.properties"),
-                SqlEngine.documentedSettings("Trino", server));
+                Files.createDirectories(folder.resolve("etc/catalog")).resolve("monodon.properties"), catalog);
         Files.writeString(folder.resolve("etc/config.properties"), """
                 coordinator=true
                 node.environment=test
@@ -37,21 +37,23 @@ final class Trino implements SqlEngine {
                 discovery.uri=http://127.0.0.1:%1$d
                 plugin.dir=%2$s/plugin
                 """.formatted(port, home));
-        process = SqlEngine.start(new ProcessBuilder(
-                        Artifacts.java(),
-                        "-Xmx3g",
-                        "-XX:+UseG1GC",
-                        "-XX:TieredStopAtLevel=1",
-                        "--add-modules=jdk.incubator.vector",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-Djdk.attach.allowAttachSelf=true",
-                        "-Dconfig=etc/config.properties",
-                        "-cp",
-                        home + "/lib/*",
-                        "io.trino.server.TrinoServer")
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile()));
+        process = SqlEngine.start(
+                new ProcessBuilder(
+                                Artifacts.java(),
+                                "-Xmx3g",
+                                "-XX:+UseG1GC",
+                                "-XX:TieredStopAtLevel=1",
+                                "--add-modules=jdk.incubator.vector",
+                                "--enable-native-access=ALL-UNNAMED",
+                                "-Djdk.attach.allowAttachSelf=true",
+                                "-Dconfig=etc/config.properties",
+                                "-cp",
+                                home + "/lib/*",
+                                "io.trino.server.TrinoServer")
+                        .directory(folder.toFile())
+                        .redirectErrorStream(true)
+                        .redirectOutput(log.toFile()),
+                environment);
     }
 
     /// Trino answers queries some seconds before its node is known to have the catalog, so readiness is a write.

@@ -11,7 +11,14 @@ public record Principal(Server server, String subject, String keyId, String key)
     public static Principal create(Server server) {
         String subject = "service:" + UUID.randomUUID();
         server.request().put("/api/v1/subjects/" + subject).then().statusCode(204);
-        JsonPath key = server.request().contentType("application/json").body("{}").post("/api/v1/subjects/" + subject + "/keys").then().statusCode(200).extract().jsonPath();
+        JsonPath key = server.request()
+                .contentType("application/json")
+                .body("{}")
+                .post("/api/v1/subjects/" + subject + "/keys")
+                .then()
+                .statusCode(200)
+                .extract()
+                .jsonPath();
         return new Principal(server, subject, key.getString("id"), key.getString("secret"));
     }
 
@@ -28,7 +35,10 @@ public record Principal(Server server, String subject, String keyId, String key)
     }
 
     public void revokeKey() {
-        server.request().delete("/api/v1/subjects/" + subject + "/keys/" + keyId).then().statusCode(204);
+        server.request()
+                .delete("/api/v1/subjects/" + subject + "/keys/" + keyId)
+                .then()
+                .statusCode(204);
     }
 
     public RequestSpecification request() {

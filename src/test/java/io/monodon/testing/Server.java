@@ -77,7 +77,11 @@ public final class Server implements AutoCloseable {
     }
 
     public String url() {
-        return "http://127.0.0.1:" + port;
+        return (isSecure() ? "https" : "http") + "://127.0.0.1:" + port;
+    }
+
+    private boolean isSecure() {
+        return environment.containsKey("MONODON_TLS_KEY");
     }
 
     public String key() {
@@ -110,6 +114,14 @@ public final class Server implements AutoCloseable {
 
     public RequestSpecification anonymous() {
         return RestAssured.given().baseUri(url()).urlEncodingEnabled(false);
+    }
+
+    /// Ends the undrop period of what was dropped at or below an id.
+    public void purge(String id) {
+        List<String> dropped = request().get("/api/v1/dropped?within=" + id).path("items.uuid");
+        assertThat(dropped).as("dropped below %s", id).isNotEmpty();
+        dropped.forEach(
+                uuid -> request().delete("/api/v1/dropped/" + uuid).then().statusCode(204));
     }
 
     /// Ends the JVM, and only the JVM, as `kill -9` does.
@@ -177,6 +189,9 @@ public final class Server implements AutoCloseable {
     }
 
     private boolean isReady() throws InterruptedException {
+        if (isSecure()) {
+            return log().contains("Monodon is ready");
+        }
         try {
             var request = HttpRequest.newBuilder(URI.create(url() + "/q/health/ready"))
                     .build();

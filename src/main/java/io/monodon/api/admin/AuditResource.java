@@ -28,17 +28,27 @@ public final class AuditResource {
 
     @GET
     public Page<AuditLog.Recorded> query(
-            @RestQuery("caller") @Nullable String who, @RestQuery @Nullable Name object, @RestQuery @Nullable String action, @RestQuery @Nullable Boolean allowed,
-            @RestQuery @Nullable String since, @RestQuery @Nullable String until, @RestQuery @Nullable Long after, @RestQuery @DefaultValue("100") int limit) {
+            @RestQuery("caller") @Nullable String who,
+            @RestQuery @Nullable Name object,
+            @RestQuery @Nullable String action,
+            @RestQuery @Nullable Boolean allowed,
+            @RestQuery @Nullable String since,
+            @RestQuery @Nullable String until,
+            @RestQuery @Nullable Long after,
+            @RestQuery @DefaultValue("100") int limit) {
         var filter = new AuditLog.Filter(who, object, action, allowed, time("since", since), time("until", until));
-        return Page.of(limit, count -> audit.query(caller.get(), filter, Objects.requireNonNullElse(after, Long.MAX_VALUE), count), event -> Long.toString(event.number()));
+        return Page.of(
+                limit,
+                count -> audit.query(caller.get(), filter, Objects.requireNonNullElse(after, Long.MAX_VALUE), count),
+                event -> Long.toString(event.number()));
     }
 
     private static @Nullable Instant time(String parameter, @Nullable String text) {
         try {
             return text == null ? null : Instant.parse(text);
         } catch (DateTimeException e) {
-            throw ErrorCode.INVALID_INPUT.error("'%s' must be a time such as 2027-01-31T12:00:00Z, not '%s'".formatted(parameter, text), e);
+            throw ErrorCode.INVALID_INPUT.error(
+                    "'%s' must be a time such as 2027-01-31T12:00:00Z, not '%s'".formatted(parameter, text), e);
         }
     }
 }

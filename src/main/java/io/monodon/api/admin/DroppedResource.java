@@ -33,8 +33,14 @@ public final class DroppedResource {
     public record Restored(Name id) {}
 
     @GET
-    public Page<DroppedTables.Dropped> list(@RestQuery @DefaultValue("$") Name within, @RestQuery @Nullable Long after, @RestQuery @DefaultValue("100") int limit) {
-        return Page.of(limit, count -> dropped.list(caller.get(), within, Objects.requireNonNullElse(after, Long.MAX_VALUE), count), table -> Long.toString(table.number()));
+    public Page<DroppedTables.Dropped> list(
+            @RestQuery @DefaultValue("$") Name within,
+            @RestQuery @Nullable Long after,
+            @RestQuery @DefaultValue("100") int limit) {
+        return Page.of(
+                limit,
+                count -> dropped.list(caller.get(), within, Objects.requireNonNullElse(after, Long.MAX_VALUE), count),
+                table -> Long.toString(table.number()));
     }
 
     @POST

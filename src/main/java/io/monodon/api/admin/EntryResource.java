@@ -33,10 +33,10 @@ public final class EntryResource {
     private final CurrentCaller caller;
     private final Gatekeeper gatekeeper;
     private final Catalog catalog;
- private final Drops drops;
+    private final Drops drops;
 
     EntryResource(CurrentCaller caller, Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
- this.drops = drops;
+        this.drops = drops;
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
@@ -48,15 +48,25 @@ public final class EntryResource {
             UUID uuid,
             Kind kind,
             Map<String, String> properties,
-            @Nullable String location, @JsonProperty("protected") boolean isProtected, Set<Privilege> privileges) {}
+            @Nullable String location,
+            @JsonProperty("protected") boolean isProtected,
+            Set<Privilege> privileges) {}
 
     public record Item(Name id, String name, Kind kind) {}
 
     @GET
     public Description describe(@RestPath Name id) {
         Permit permit = gatekeeper.admit(caller.get(), Action.DESCRIBE, id);
- Entry entry = permit.entry();
-        return new Description(id, id.parts(), entry.id(), entry.kind(), entry.properties(), entry.location(), entry.isProtected(), permit.held());
+        Entry entry = permit.entry();
+        return new Description(
+                id,
+                id.parts(),
+                entry.id(),
+                entry.kind(),
+                entry.properties(),
+                entry.location(),
+                entry.isProtected(),
+                permit.held());
     }
 
     @GET

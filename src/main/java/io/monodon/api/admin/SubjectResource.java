@@ -45,9 +45,15 @@ public final class SubjectResource {
 
     @GET
     @Path("subjects")
-    public Page<Subjects.Listed> list(@RestQuery @Nullable String type, @RestQuery @Nullable Subject role, @RestQuery @DefaultValue("") String after, @RestQuery @DefaultValue("100") int limit) {
-        Subject.Type wanted = type == null ? null : Subject.fromString(type + ":any").type();
-        return Page.of(limit, count -> subjects.list(caller.get(), wanted, role, after, count), Subjects.Listed::subject);
+    public Page<Subjects.Listed> list(
+            @RestQuery @Nullable String type,
+            @RestQuery @Nullable Subject role,
+            @RestQuery @DefaultValue("") String after,
+            @RestQuery @DefaultValue("100") int limit) {
+        Subject.Type wanted =
+                type == null ? null : Subject.fromString(type + ":any").type();
+        return Page.of(
+                limit, count -> subjects.list(caller.get(), wanted, role, after, count), Subjects.Listed::subject);
     }
 
     @PUT

@@ -26,7 +26,8 @@ public final class ConfigResource {
     private static final List<String> ENDPOINTS = Stream.of(
                     NamespaceResource.class,
                     TableResource.class,
-                    ScanResource.class, StorageResource.class,
+                    ScanResource.class,
+                    StorageResource.class,
                     ViewResource.class,
                     GenericTableResource.class)
             .flatMap(resource -> Stream.of(resource.getDeclaredMethods()))
@@ -47,7 +48,7 @@ public final class ConfigResource {
         return replies.read(request, caller -> {
             if (warehouse == null || warehouse.isEmpty()) {
                 var _ = namespaces.describe(caller, Name.ROOT);
- return config(Map.of());
+                return config(Map.of());
             }
             try {
                 var _ = namespaces.describe(caller, Name.of(warehouse));

@@ -28,7 +28,10 @@ final class Delegation {
         if (asked.isEmpty() || loaded.status() != 200) {
             return loaded;
         }
-        var wanted = new StorageAccess.Wanted(asked.contains("vended-credentials"), asked.contains("remote-signing"), "v1/%s/namespaces/%s/tables/%s".formatted(prefix, namespace, table));
+        var wanted = new StorageAccess.Wanted(
+                asked.contains("vended-credentials"),
+                asked.contains("remote-signing"),
+                "v1/%s/namespaces/%s/tables/%s".formatted(prefix, namespace, table));
         byte[] json = access.addTo(loaded.body(), CurrentCaller.of(request), wanted);
         if (json.length == loaded.body().length) {
             return loaded;
@@ -39,12 +42,23 @@ final class Delegation {
 
     /// For the reply to a creation, which has applied whatever happens now. This comes after the reply was recorded
     /// for its idempotency key, so that no credential is stored.
-    RestResponse<byte[]> addTo(RestResponse<byte[]> created, RoutingContext request, String prefix, String namespace, Supplier<String> table) {
+    RestResponse<byte[]> addTo(
+            RestResponse<byte[]> created,
+            RoutingContext request,
+            String prefix,
+            String namespace,
+            Supplier<String> table) {
         if (created.getStatus() != 200 || !request.request().headers().contains(HEADER)) {
             return created;
         }
         try {
-            return addTo(Reply.ok(created.getEntity()), request, prefix, namespace, RESTUtil.encodePathSegment(table.get())).toResponse();
+            return addTo(
+                            Reply.ok(created.getEntity()),
+                            request,
+                            prefix,
+                            namespace,
+                            RESTUtil.encodePathSegment(table.get()))
+                    .toResponse();
         } catch (MonodonException e) {
             LOG.warnf("A new table's reply has no credentials: %s", e.getMessage());
             return created;

@@ -33,10 +33,10 @@ final class Replies {
     private static final Duration POLL = Duration.ofMillis(50);
 
     private final KeyedRequests keyed;
- private final Gatekeeper gatekeeper;
+    private final Gatekeeper gatekeeper;
 
     Replies(KeyedRequests keyed, Gatekeeper gatekeeper) {
- this.gatekeeper = gatekeeper;
+        this.gatekeeper = gatekeeper;
         this.keyed = keyed;
     }
 
@@ -93,7 +93,7 @@ final class Replies {
             }
             if (earlier != null && earlier.status() != 0) {
                 gatekeeper.verify(key.caller());
- return replay(earlier, key.caller(), reload);
+                return replay(earlier, key.caller(), reload);
             }
             if (Instant.now().isAfter(deadline)) {
                 throw ErrorCode.COMMIT_UNKNOWN.error(
@@ -139,8 +139,7 @@ final class Replies {
 
     private static byte[] fingerprint(RoutingContext request, byte[] body) {
         MessageDigest digest = Digests.sha256();
-            digest.update((request.request().method() + " " + request.request().uri() + "\n").getBytes(UTF_8));
-            return digest.digest(body);
-        
+        digest.update((request.request().method() + " " + request.request().uri() + "\n").getBytes(UTF_8));
+        return digest.digest(body);
     }
 }

@@ -35,9 +35,18 @@ public final class StorageResource {
 
     @GET
     @Path(TABLE + "/credentials")
-    public RestResponse<byte[]> credentials(RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace, @Encoded @RestPath String table, @RestQuery @Nullable String location) {
+    public RestResponse<byte[]> credentials(
+            RoutingContext request,
+            @Encoded @RestPath String prefix,
+            @Encoded @RestPath String namespace,
+            @Encoded @RestPath String table,
+            @RestQuery @Nullable String location) {
         request.response().putHeader("Cache-Control", "no-store");
-        return replies.read(request, caller -> Reply.of(Map.of("storage-credentials", access.refresh(caller, Names.entry(prefix, namespace, table), location))));
+        return replies.read(
+                request,
+                caller -> Reply.of(Map.of(
+                        "storage-credentials",
+                        access.refresh(caller, Names.entry(prefix, namespace, table), location))));
     }
 
     /// The table in the path plays no part: the request's own location decides.

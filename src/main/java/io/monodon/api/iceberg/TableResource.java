@@ -41,10 +41,15 @@ public final class TableResource {
     private final IcebergCreation creation;
     private final IcebergCommits commits;
     private final Delegation delegation;
- private final EntryRoutes common;
+    private final EntryRoutes common;
 
-    TableResource(Replies replies, IcebergEntries entries, IcebergCreation creation, IcebergCommits commits, Delegation delegation) {
- this.delegation = delegation;
+    TableResource(
+            Replies replies,
+            IcebergEntries entries,
+            IcebergCreation creation,
+            IcebergCommits commits,
+            Delegation delegation) {
+        this.delegation = delegation;
         this.replies = replies;
         this.entries = entries;
         this.creation = creation;
@@ -66,8 +71,17 @@ public final class TableResource {
             @Encoded @RestPath String prefix,
             @Encoded @RestPath String namespace,
             byte[] body) {
-        RestResponse<byte[]> created = replies.change(request, body, caller -> Reply.loaded(creation.createTable(caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateTableRequest.class))));
- return delegation.addTo(created, request, prefix, namespace, () -> IcebergJson.read(body, CreateTableRequest.class).name());
+        RestResponse<byte[]> created = replies.change(
+                request,
+                body,
+                caller -> Reply.loaded(creation.createTable(
+                        caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateTableRequest.class))));
+        return delegation.addTo(
+                created,
+                request,
+                prefix,
+                namespace,
+                () -> IcebergJson.read(body, CreateTableRequest.class).name());
     }
 
     @POST
@@ -77,11 +91,18 @@ public final class TableResource {
             @Encoded @RestPath String prefix,
             @Encoded @RestPath String namespace,
             byte[] body) {
-        RestResponse<byte[]> registered = replies.change(request, body, caller -> { var register = IcebergJson.read(body, RegisterTableRequest.class);
+        RestResponse<byte[]> registered = replies.change(request, body, caller -> {
+            var register = IcebergJson.read(body, RegisterTableRequest.class);
             Name name = Names.namespace(prefix, namespace).child(register.name());
             return Reply.loaded(
-                    creation.register(caller, KIND, name, register.metadataLocation(), register.overwrite())); });
- return delegation.addTo(registered, request, prefix, namespace, () -> IcebergJson.read(body, RegisterTableRequest.class).name());
+                    creation.register(caller, KIND, name, register.metadataLocation(), register.overwrite()));
+        });
+        return delegation.addTo(
+                registered,
+                request,
+                prefix,
+                namespace,
+                () -> IcebergJson.read(body, RegisterTableRequest.class).name());
     }
 
     @GET
@@ -98,7 +119,7 @@ public final class TableResource {
                 throw ErrorCode.INVALID_INPUT.error("snapshots is 'all' or 'refs', not '" + snapshots + "'");
             }
             LoadReply loaded = entries.load(caller, KIND, Names.entry(prefix, namespace, table), refsOnly);
- return delegation.addTo(Reply.loaded(loaded), request, prefix, namespace, table);
+            return delegation.addTo(Reply.loaded(loaded), request, prefix, namespace, table);
         });
     }
 

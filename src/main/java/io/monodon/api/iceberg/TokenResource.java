@@ -46,10 +46,12 @@ public final class TokenResource {
             Map<String, String> form = RESTUtil.decodeFormData(body);
             String grant = form.getOrDefault("grant_type", "");
             if (!grant.equals("client_credentials") && !grant.equals(EXCHANGE)) {
-                return error(400, "unsupported_grant_type", "The grant types are client_credentials and token exchange");
+                return error(
+                        400, "unsupported_grant_type", "The grant types are client_credentials and token exchange");
             }
             // Iceberg's client renews a token by exchanging it, and sends its secret too once the token has expired.
-            Caller caller = Stream.of(form.get(grant.equals(EXCHANGE) ? "subject_token" : "client_secret"), basicSecret(request))
+            Caller caller = Stream.of(
+                            form.get(grant.equals(EXCHANGE) ? "subject_token" : "client_secret"), basicSecret(request))
                     .filter(Objects::nonNull)
                     .flatMap(secret -> authenticator.authenticate(secret).stream())
                     .findFirst()
@@ -57,10 +59,14 @@ public final class TokenResource {
             Authenticator.Token token = authenticator.issue(caller);
             audit.note(new AuditEvent(caller.name(), "issue_token", null, true, "", 200));
             return Reply.of(Map.of(
-                            "access_token", token.secret(),
-                            "token_type", "bearer",
-                            "expires_in", token.lifetime().toSeconds(),
-                            "issued_token_type", "urn:ietf:params:oauth:token-type:access_token"))
+                            "access_token",
+                            token.secret(),
+                            "token_type",
+                            "bearer",
+                            "expires_in",
+                            token.lifetime().toSeconds(),
+                            "issued_token_type",
+                            "urn:ietf:params:oauth:token-type:access_token"))
                     .toResponse();
         } catch (IllegalArgumentException _) {
             return error(400, "invalid_request", "The body must be a form, and a Basic header must be Base64");
@@ -78,11 +84,13 @@ public final class TokenResource {
         if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             return null;
         }
-        String pair = new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
+        String pair = new String(
+                Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
         return pair.substring(pair.lastIndexOf(':') + 1);
     }
 
     private static RestResponse<byte[]> error(int status, String error, String description) {
-        return new Reply(status, IcebergJson.bytes(Map.of("error", error, "error_description", description)), null).toResponse();
+        return new Reply(status, IcebergJson.bytes(Map.of("error", error, "error_description", description)), null)
+                .toResponse();
     }
 }

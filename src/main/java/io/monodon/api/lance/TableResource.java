@@ -37,10 +37,11 @@ public class TableResource {
     private final TableCreation creation;
     private final Namespaces namespaces;
     private final StorageOptions storage;
- private final Work work;
+    private final Work work;
 
-    TableResource(LanceTables tables, TableCreation creation, Namespaces namespaces, StorageOptions storage, Work work) {
- this.storage = storage;
+    TableResource(
+            LanceTables tables, TableCreation creation, Namespaces namespaces, StorageOptions storage, Work work) {
+        this.storage = storage;
         this.tables = tables;
         this.creation = creation;
         this.namespaces = namespaces;
@@ -70,13 +71,16 @@ public class TableResource {
     @POST
     @Path("table/{id}/declare")
     public Response declare(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> {
-    TableCreation.Made table = creation.declare(call.caller(), newName(call), call.body().findText("location").orElse(null), call.body().object("properties").toTexts());
-    return wantsCredentials(call) ? encode(table, storage.afterDeclaring(call.caller(), call.name(), table.store())) : encode(table);
-});
+        return Call.answer(request, json, call -> {
+            TableCreation.Made table = creation.declare(
+                    call.caller(),
+                    newName(call),
+                    call.body().findText("location").orElse(null),
+                    call.body().object("properties").toTexts());
+            return wantsCredentials(call)
+                    ? encode(table, storage.afterDeclaring(call.caller(), call.name(), table.store()))
+                    : encode(table);
+        });
     }
 
     @POST
@@ -138,7 +142,10 @@ public class TableResource {
     }
 
     private static ObjectNode encode(TableCreation.Made table, Map<String, String> storageOptions) {
-        ObjectNode reply = Body.reply().put("location", table.store().location()).put("managed_versioning", true).putPOJO("properties", table.properties());
+        ObjectNode reply = Body.reply()
+                .put("location", table.store().location())
+                .put("managed_versioning", true)
+                .putPOJO("properties", table.properties());
         return storageOptions.isEmpty() ? reply : reply.putPOJO("storage_options", storageOptions);
     }
 
@@ -148,7 +155,11 @@ public class TableResource {
         return Call.answer(request, json, call -> {
             OpenTable table = tables.open(call.target(), Action.DESCRIBE);
             String location = table.store().location();
-            ObjectNode reply = encode(new TableCreation.Made(table.store(), 0, table.properties()), wantsCredentials(call) ? storage.withCredentials(table.permit()) : StorageOptions.address(table.store()));
+            ObjectNode reply = encode(
+                    new TableCreation.Made(table.store(), 0, table.properties()),
+                    wantsCredentials(call)
+                            ? storage.withCredentials(table.permit())
+                            : StorageOptions.address(table.store()));
             if (call.flag("with_table_uri")) {
                 reply.put(
                         "table_uri",

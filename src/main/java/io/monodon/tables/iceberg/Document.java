@@ -105,7 +105,10 @@ sealed interface Document {
                     .toList();
         }
 
-        @Override public Document update(UpdateTableRequest request) { request.requirements().forEach(requirement -> requirement.validate(metadata)); TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
+        @Override
+        public Document update(UpdateTableRequest request) {
+            request.requirements().forEach(requirement -> requirement.validate(metadata));
+            TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
             request.updates().forEach(update -> update.applyTo(builder));
             TableMetadata updated = builder.build();
             return updated.changes().isEmpty() ? this : new OfTable(updated);

@@ -32,7 +32,7 @@ final class Drafts {
     Draft create(Permit permit, Kind kind, Document document, @Nullable Reservation reserved) {
         List<Reservation> claims = claims(permit, document, reserved);
         List<ObjectStore> owned = stores(claims);
- checkReferences(permit, document.references(null), owned);
+        checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = files.write(document, null, owned);
         var change = TableChange.Create.iceberg(permit, kind, claims, result.location());
         return new Draft(change, claims.getFirst().id(), null, result, owned, true);
@@ -40,7 +40,7 @@ final class Drafts {
 
     /// The folders of a new entry, each known to be under a root and free.
     List<Reservation> claims(Permit permit, Document document, @Nullable Reservation reserved) {
- PropertyRules.check(document.properties());
+        PropertyRules.check(document.properties());
         return Folders.unclaimed(document, List.of()).stream()
                 .map(folder -> reserved != null && reserved.store().location().equals(folder)
                         ? reserved
@@ -60,16 +60,18 @@ final class Drafts {
                     false);
         }
         PropertyRules.check(document.properties());
- List<String> references = document.references(base.document());
- // Nearly every table writes below its first folder alone, which the permit knows without asking again.
+        List<String> references = document.references(base.document());
+        // Nearly every table writes below its first folder alone, which the permit knows without asking again.
         List<ObjectStore> owned = List.of(locations.open(permit));
         List<Reservation> claims = List.of();
-        if (!Folders.unclaimed(document, owned).isEmpty() || !Folders.outside(references, owned).isEmpty()) {
+        if (!Folders.unclaimed(document, owned).isEmpty()
+                || !Folders.outside(references, owned).isEmpty()) {
             owned = new ArrayList<>(locations.owned(permit));
             claims = adopt(permit, document, owned);
             owned.addAll(stores(claims));
- checkReferences(permit, references, owned); }
- MetadataFiles.Stored result = files.write(document, base.location(), owned);
+            checkReferences(permit, references, owned);
+        }
+        MetadataFiles.Stored result = files.write(document, base.location(), owned);
         return new Draft(
                 new TableChange.IcebergPointer(permit, result.location(), claims), id, base, result, owned, true);
     }
@@ -77,7 +79,9 @@ final class Drafts {
     /// Points a name at a file that exists. If the name is a table already, that table takes the file as its head.
     Draft register(Permit permit, Kind kind, String metadataLocation) {
         boolean exists = permit.find(kind).isPresent();
- if (exists) { permit.require(Action.WRITE, Action.CREATE); }
+        if (exists) {
+            permit.require(Action.WRITE, Action.CREATE);
+        }
         List<ObjectStore> owned = new ArrayList<>(exists ? locations.owned(permit) : List.of());
         Document document;
         try {
@@ -92,8 +96,8 @@ final class Drafts {
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("File " + metadataLocation
                         + " lies outside the location that it names, " + document.location()));
         PropertyRules.check(document.properties());
- checkReferences(permit, document.references(null), owned);
- MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
+        checkReferences(permit, document.references(null), owned);
+        MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
         return exists
                 ? new Draft(
                         new TableChange.IcebergPointer(permit, metadataLocation, claims),

@@ -31,15 +31,21 @@ public final class IcebergCreation {
     private final Gatekeeper gatekeeper;
     private final Locations locations;
     private final Committer committer;
- private final Drafts drafts;
+    private final Drafts drafts;
     private final IcebergCommits commits;
     private final LanceStandIns standIns;
 
     IcebergCreation(
-            Gatekeeper gatekeeper, Locations locations, Committer committer, Drafts drafts, IcebergCommits commits, LanceStandIns standIns) {
+            Gatekeeper gatekeeper,
+            Locations locations,
+            Committer committer,
+            Drafts drafts,
+            IcebergCommits commits,
+            LanceStandIns standIns) {
         this.gatekeeper = gatekeeper;
         this.locations = locations;
-        this.committer = committer; this.drafts = drafts;
+        this.committer = committer;
+        this.drafts = drafts;
         this.commits = commits;
         this.standIns = standIns;
     }
@@ -57,7 +63,7 @@ public final class IcebergCreation {
                 Objects.requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
                 location(permit, request.location(), reserved),
                 request.properties());
-        
+
         var table = new Document.OfTable(TableMetadata.buildFrom(blank)
                 .assignUUID(reserved.id().toString())
                 .build());

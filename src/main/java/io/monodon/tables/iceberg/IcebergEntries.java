@@ -20,20 +20,15 @@ public final class IcebergEntries {
     private final Gatekeeper gatekeeper;
     private final Catalog catalog;
     private final Drops drops;
-    
+
     private final MetadataFiles files;
     private final LanceStandIns standIns;
 
-    IcebergEntries(
-            Gatekeeper gatekeeper,
-            Catalog catalog,
-            Drops drops,
-            MetadataFiles files,
-            LanceStandIns standIns) {
+    IcebergEntries(Gatekeeper gatekeeper, Catalog catalog, Drops drops, MetadataFiles files, LanceStandIns standIns) {
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
         this.drops = drops;
-        
+
         this.files = files;
         this.standIns = standIns;
     }
@@ -71,7 +66,8 @@ public final class IcebergEntries {
         Permit permit = admit(caller, Action.DROP, kind, name);
         if (permit.entry().kind() == Kind.LANCE_TABLE) {
             standIns.deregister(permit);
-        } else { drops.drop(permit, purge);
+        } else {
+            drops.drop(permit, purge);
         }
     }
 

@@ -29,7 +29,8 @@ final class IcebergPurge implements Purges.IcebergFiles {
     public void delete(Permit table) {
         List<ObjectStore> owned = locations.owned(table);
         Optional<TableMetadata> metadata = readable(table);
-        boolean collects = metadata.map(found -> found.propertyAsBoolean(TableProperties.GC_ENABLED, true)).orElse(true);
+        boolean collects = metadata.map(found -> found.propertyAsBoolean(TableProperties.GC_ENABLED, true))
+                .orElse(true);
         if (collects && !table.entry().adopted() && owned.size() == 1) {
             owned.getFirst().deleteFolder("");
             return;

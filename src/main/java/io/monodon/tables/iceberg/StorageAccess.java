@@ -49,7 +49,9 @@ public final class StorageAccess {
         if (!credentials.isEmpty()) {
             config.putAll(credentials.getFirst().config());
             // A staged table has no name yet, and any other may lose its own while a job runs.
-            config.put("client.refresh-credentials-endpoint", wanted.tableRoute() + "/credentials?location=" + RESTUtil.encodeString(outline.location()));
+            config.put(
+                    "client.refresh-credentials-endpoint",
+                    wanted.tableRoute() + "/credentials?location=" + RESTUtil.encodeString(outline.location()));
         } else if (wanted.signing()) {
             config.put("s3.remote-signing-enabled", "true");
             config.put("s3.signer", "S3V4RestSigner");
@@ -63,8 +65,12 @@ public final class StorageAccess {
 
     /// Fresh credentials for the table at `location` if that is given, and otherwise for the one with the name.
     public List<Credential> refresh(Caller caller, Name name, @Nullable String location) {
-        Permit permit = location == null ? gatekeeper.admit(caller, Action.READ, name) : locations.admitAt(caller, Action.READ, location);
-        if (permit.find().filter(entry -> entry.kind() == Kind.ICEBERG_TABLE || LanceStandIns.isOne(entry)).isEmpty()) {
+        Permit permit = location == null
+                ? gatekeeper.admit(caller, Action.READ, name)
+                : locations.admitAt(caller, Action.READ, location);
+        if (permit.find()
+                .filter(entry -> entry.kind() == Kind.ICEBERG_TABLE || LanceStandIns.isOne(entry))
+                .isEmpty()) {
             throw Kind.ICEBERG_TABLE.missing(name);
         }
         return credentials(permit, Objects.requireNonNullElse(location, "s3:"));
@@ -76,7 +82,9 @@ public final class StorageAccess {
         return vending.vend(permit, false).stream()
                 .map(vended -> new Credential(
                         // Java's client refreshes only a lone credential, and one session covers all the folders.
-                        vended.folders().size() == 1 ? vended.folders().getFirst().replaceFirst("s3:", scheme) : "s3",
+                        vended.folders().size() == 1
+                                ? vended.folders().getFirst().replaceFirst("s3:", scheme)
+                                : "s3",
                         settings(vended.session())))
                 .toList();
     }
@@ -86,6 +94,7 @@ public final class StorageAccess {
                 "s3.access-key-id", session.accessKeyId(),
                 "s3.secret-access-key", session.secretAccessKey(),
                 "s3.session-token", session.token(),
-                "s3.session-token-expires-at-ms", Long.toString(session.expires().toEpochMilli()));
+                "s3.session-token-expires-at-ms",
+                        Long.toString(session.expires().toEpochMilli()));
     }
 }

@@ -79,7 +79,9 @@ public final class LanceTables {
     void borrowBases(Target target, Manifest manifest) {
         if (manifest.stored().getBasePathsCount() > 0) {
             OpenTable table = open(target, Action.READ);
-            new Snapshot(table.dataset().files(), manifest).outsideFolders().forEach(folder -> loans.take(table.permit().entry().id(), folder));
+            new Snapshot(table.dataset().files(), manifest)
+                    .outsideFolders()
+                    .forEach(folder -> loans.take(table.permit().entry().id(), folder));
         }
     }
 

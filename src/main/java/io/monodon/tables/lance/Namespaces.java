@@ -37,7 +37,7 @@ public final class Namespaces {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         if (mode == CreateMode.OVERWRITE && permit.find(Kind.NAMESPACE).isPresent()) {
             PropertyRules.check(properties);
- // Only an empty namespace is replaced: no mode deletes tables unasked.
+            // Only an empty namespace is replaced: no mode deletes tables unasked.
             drops.drop(permit, false);
             permit = gatekeeper.renew(permit);
         }
@@ -48,7 +48,9 @@ public final class Namespaces {
             if (mode != CreateMode.EXIST_OK || e.code() != ErrorCode.NAMESPACE_EXISTS) {
                 throw e;
             }
-            return gatekeeper.admit(caller, Action.DESCRIBE, name).find(Kind.NAMESPACE)
+            return gatekeeper
+                    .admit(caller, Action.DESCRIBE, name)
+                    .find(Kind.NAMESPACE)
                     .orElseThrow(() -> e)
                     .properties();
         }

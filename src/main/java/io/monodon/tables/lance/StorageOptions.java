@@ -20,12 +20,11 @@ import org.jboss.logging.Logger;
 public final class StorageOptions {
     private static final Logger LOG = Logger.getLogger(StorageOptions.class);
 
-    
     private final Locations locations;
     private final Vending vending;
 
-    StorageOptions( Locations locations, Vending vending) {
-        
+    StorageOptions(Locations locations, Vending vending) {
+
         this.locations = locations;
         this.vending = vending;
     }
@@ -36,7 +35,9 @@ public final class StorageOptions {
         if (store instanceof S3Store s3) {
             S3Endpoint endpoint = s3.endpoint();
             options.put("aws_region", endpoint.region());
-            options.put("aws_virtual_hosted_style_request", Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
+            options.put(
+                    "aws_virtual_hosted_style_request",
+                    Boolean.toString(!endpoint.pathStyle() && endpoint.url() == null));
             if (endpoint.url() != null) {
                 options.put("aws_endpoint", endpoint.url());
                 options.put("allow_http", Boolean.toString(endpoint.url().startsWith("http:")));

@@ -139,7 +139,7 @@ public final class TableCreation {
     }
 
     private Made found(Permit permit) {
- permit.require(Action.DESCRIBE, Action.CREATE);
+        permit.require(Action.DESCRIBE, Action.CREATE);
         OpenTable table = tables.open(permit, null);
         return new Made(
                 table.store(),
@@ -150,8 +150,8 @@ public final class TableCreation {
     /// Writes a first version in a folder that nobody knows yet, so that the name appears with its rows or not at all.
     private Made fill(Permit permit, Map<String, String> properties, Function<Reservation, Snapshot> write) {
         permit.checkFree(Kind.LANCE_TABLE);
- PropertyRules.check(properties);
- Reservation place = locations.reserve(permit);
+        PropertyRules.check(properties);
+        Reservation place = locations.reserve(permit);
         return commit(permit, place, properties, () -> write.apply(place), place::discard);
     }
 
@@ -210,7 +210,7 @@ public final class TableCreation {
             return found(gatekeeper.renew(permit));
         }
         PropertyRules.check(request.properties());
- Reservation place = locations.adopt(permit, location);
+        Reservation place = locations.adopt(permit, location);
         Snapshot latest = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
                 .commits()
                 .latest(Long.MAX_VALUE)

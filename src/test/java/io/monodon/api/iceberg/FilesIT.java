@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.testing.Iceberg;
+import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ class FilesIT extends IcebergFixture {
         assertThat(filesIn(table.location())).containsExactlyInAnyOrderElementsOf(files);
 
         assertThat(Iceberg.read(catalog.registerTable(id("u"), metadata))).containsExactly(List.of(1L, "x"));
-        catalog.dropTable(id("u"), true);
+        purge("u");
         assertThat(filesIn(table.location())).isEmpty();
     }
 
@@ -58,7 +59,7 @@ class FilesIT extends IcebergFixture {
         Iceberg.append(table, List.of(List.of(2L, "y")));
         table.newAppend().appendFile(borrowed).commit();
 
-        catalog.dropTable(id("t"), true);
+        purge("t");
         // Hadoop's checksum files are the client's own, and no metadata names them.
         assertThat(filesIn(freeFolder("")))
                 .filteredOn(file -> !file.endsWith(".crc"))
@@ -71,7 +72,7 @@ class FilesIT extends IcebergFixture {
     void keepsDataFilesWhenGarbageCollectionIsOff() {
         Table table = catalog.createTable(id("t"), SCHEMA, null, Map.of("gc.enabled", "false"));
         Iceberg.append(table, List.of(List.of(1L)));
-        catalog.dropTable(id("t"), true);
+        purge("t");
         assertThat(filesIn(table.location()))
                 .anyMatch(file -> file.endsWith(".parquet"))
                 .noneMatch(file -> file.endsWith(".json"));
@@ -158,5 +159,10 @@ class FilesIT extends IcebergFixture {
     private int register(String metadataLocation) {
         return post(base + "/register", Map.of("name", "t", "metadata-location", metadataLocation))
                 .statusCode();
+    }
+
+    private void purge(String table) {
+        catalog.dropTable(id(table), true);
+        Server.shared().purge(id(table).toString());
     }
 }

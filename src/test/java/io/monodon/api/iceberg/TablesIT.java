@@ -214,7 +214,7 @@ class TablesIT extends IcebergFixture {
     void servesEveryEndpointThatItAdvertises() {
         List<String> endpoints = server.request().get("/iceberg/v1/config").path("endpoints");
         assertThat(endpoints)
-                .hasSize(33)
+                .hasSize(35)
                 .contains(Endpoint.V1_SUBMIT_TABLE_SCAN_PLAN.toString(), Endpoint.V1_REGISTER_VIEW.toString());
         for (String endpoint : endpoints) {
             String[] parts = endpoint.split(" /?");

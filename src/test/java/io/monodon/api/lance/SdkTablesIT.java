@@ -31,6 +31,7 @@ class SdkTablesIT {
                 await db.dropTable("u");
                 await assert.rejects(db.openTable("u"), /not found/);
                 return location;""").asText();
+        remote.server().purge(remote.database());
         assertThat(Path.of(location)).startsWithRaw(remote.server().warehouse()).doesNotExist();
     }
 
@@ -171,6 +172,10 @@ class SdkTablesIT {
                 assert.deepEqual(await ids(second.query()), [0, 1, 2, 9]);
                 assert.deepEqual(await ids((await native.openTable("second", [args.name])).query()), [0, 1, 2, 9]);
                 await db.dropTable("second");
+                const admin = (method, path) => fetch(`${args.url}/api/v1/${path}`, { method, headers: { "x-api-key": args.key } });
+                const { items } = await (await admin("GET", `dropped?within=${args.name}`)).json();
+                assert.equal((await admin("DELETE", `dropped/${items.at(-1).uuid}`)).status, 409);
+                for (const { uuid } of items) assert.equal((await admin("DELETE", `dropped/${uuid}`)).status, 204);
                 assert.ok(!fs.existsSync(location));
                 await assert.rejects(db.cloneTable("outside", "/etc"), /not under a storage root/);""");
     }

@@ -59,8 +59,8 @@ const cases = [
     name: "BM25 top 10",
     calls: 300,
     work: ({ words }, call) => words.query().fullTextSearch(firstWords(call)).limit(10).toArrow(),
-    // Tied rows may differ.
-    answer: (result) => result.getChild("_score").toArray(),
+    // Tied rows may differ, and the SDK gives an empty result no columns.
+    answer: (result) => result.getChild("_score")?.toArray() ?? new Float32Array(),
   },
   {
     name: "B-tree lookup",

@@ -95,7 +95,8 @@ final class RegexAutomaton {
         var reached = new BitSet();
         from.letters.stream().filter(node -> node.test().matches(text)).forEach(node -> reached.set(node.next()));
         State to = states.computeIfAbsent(reached, _ -> state(reached, false));
-        bytesLeft.addAndGet(-LINK_BYTES);
+        // Each test is charged too, which bounds the time that a wide pattern spends here.
+        bytesLeft.addAndGet(-LINK_BYTES - from.letters.size());
         if (letter < ASCII_LETTERS) {
             from.ascii[letter] = to;
         } else {

@@ -6,7 +6,6 @@ import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.SegmentBuild;
-import io.monodon.lance.kernel.Panel;
 import io.monodon.lance.proto.VectorProto.PartitionTable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -38,6 +37,7 @@ final class SegmentWriter {
     private final Settings settings;
     private final Space space;
     private final boolean graph;
+    private final long rows;
     private final Model model;
     private final List<CodeColumn> columns;
     private final Calibrator calibrator;
@@ -48,8 +48,8 @@ final class SegmentWriter {
         this.settings = settings;
         space = settings.space();
         graph = Settings.hasGraph(settings.kind());
-        long rows = StoredVectors.countIn(build, space);
-        Optional<Model> shared = sharedModel(rows);
+        rows = StoredVectors.countIn(build, space);
+        Optional<Model> shared = sharedModel();
         int wanted = shared.isPresent() ? Calibrator.QUERIES : settings.sampleFor(rows) + Calibrator.QUERIES;
         Points sample = Points.sample(build, space, rows, wanted, new Random(rows));
         // The queries come last and are not trained on, unless rows are scarce: a model flatters its own sample.
@@ -69,7 +69,7 @@ final class SegmentWriter {
     }
 
     /// Rows that join a larger segment's index take its model. That saves training, and lets Lance merge the two.
-    private Optional<Model> sharedModel(long rows) {
+    private Optional<Model> sharedModel() {
         return build.siblings().stream()
                 .flatMap(sibling -> VectorIndex.of(sibling).stream())
                 .filter(index -> index.kind() == settings.kind()
@@ -87,8 +87,11 @@ final class SegmentWriter {
         int[] widths = IntStream.concat(columns.stream().mapToInt(CodeColumn::width), floats)
                 .toArray();
         try (var shuffle = new Shuffle(widths, model.centroids().length, SHUFFLE_BYTES)) {
-            Panel panel = Panel.centered(model.centroids());
-            build.forEachBatch((vectors, rowIds) -> encodeAll(vectors, rowIds, panel, shuffle));
+            var placement = new Placement(
+                    model,
+                    Settings.partitionCapacity(
+                            rows, model.centroids().length, IntStream.of(widths).sum()));
+            build.forEachBatch((vectors, rowIds) -> encodeAll(vectors, rowIds, placement, shuffle));
             calibrator.chooseProbes();
             try (FileWriter codes = build.create(
                             Metadata.CODES_FILE,
@@ -100,13 +103,14 @@ final class SegmentWriter {
         }
     }
 
-    private void encodeAll(FieldVector vectors, long[] rowIds, Panel panel, Shuffle shuffle) {
+    private void encodeAll(FieldVector vectors, long[] rowIds, Placement placement, Shuffle shuffle) {
         var stored = StoredVectors.of(vectors, rowIds);
         var pieces = new Encoded[Math.ceilDiv(stored.count(), TASK_ROWS)];
         Workers.forEach(pieces.length, task -> {
             build.execution().cancellation().check();
             int first = task * TASK_ROWS;
-            pieces[task] = encode(Points.of(space, stored, first, Math.min(stored.count(), first + TASK_ROWS)), panel);
+            pieces[task] =
+                    encode(Points.of(space, stored, first, Math.min(stored.count(), first + TASK_ROWS)), placement);
         });
         for (Encoded piece : pieces) {
             shuffle.add(piece.partitions, piece.columns);
@@ -115,9 +119,8 @@ final class SegmentWriter {
         build.progress().accept(0.2 + (graph ? 0.1 : 0.6) * encodedRows / build.rowCount());
     }
 
-    private Encoded encode(Points points, Panel panel) {
-        int dimension = space.dimension();
-        int[] partitions = panel.nearest(points.items(), 0, dimension, points.count());
+    private Encoded encode(Points points, Placement placement) {
+        int[] partitions = placement.place(points);
         float[][] centroids =
                 Arrays.stream(partitions).mapToObj(i -> model.centroids()[i]).toArray(float[][]::new);
         calibrator.observe(points, partitions);
@@ -163,12 +166,12 @@ final class SegmentWriter {
         index.putMetadata(graph ? Metadata.GRAPHS : Metadata.NO_GRAPHS, Metadata.texts(graphTexts));
     }
 
-    private void writeRows(byte[][] stored, int rows, FileWriter codes) {
+    private void writeRows(byte[][] stored, int total, FileWriter codes) {
         int step = Math.max(
                 1, WRITE_BYTES / columns.stream().mapToInt(CodeColumn::width).sum());
-        for (int start = 0; start < rows; start += step) {
+        for (int start = 0; start < total; start += step) {
             int first = start;
-            int count = Math.min(step, rows - first);
+            int count = Math.min(step, total - first);
             try (Batch batch = Batches.build(
                     stored.length,
                     count,

@@ -154,6 +154,11 @@ record Settings(
         return Math.clamp(Math.min(wanted, rows), 1, largestSample() / 2);
     }
 
+    /// The most rows of one partition: half again as many as the mean, or more as long as the heap easily holds them.
+    static long partitionCapacity(long rows, int partitions, int rowBytes) {
+        return Math.max(Math.ceilDiv(3 * rows, 2L * partitions), SAMPLE_BYTES / 2 / rowBytes);
+    }
+
     /// Short codes are scanned so fast that half the partitions cost a search little, and save half the build.
     private boolean hasShortCodes() {
         return kind == IndexKind.IVF_PQ || (kind == IndexKind.IVF_RQ && bits == 1);

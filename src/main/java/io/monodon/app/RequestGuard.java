@@ -13,6 +13,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Trail;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.Context;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
@@ -22,9 +23,12 @@ import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.HttpHeaders;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /// Stands before every route but health: finds the caller and bounds the body before any of it is read.
 @Singleton
@@ -114,22 +118,33 @@ final class RequestGuard {
         var trail = new Trail();
         CurrentCaller.set(context, caller.get().leaving(trail));
         Activity.Ticket ticket = activity.beginRequest();
-        context.addEndHandler(end -> {
+        whenOver(context, status -> {
             ticket.close();
             // The query string is left out, since clients put storage options there.
-            String request =
-                    context.request().method() + " " + context.request().path();
             audit.noteRequest(
                     caller.get(),
                     trail,
-                    request,
-                    end.succeeded() ? context.response().getStatusCode() : null);
+                    context.request().method() + " " + context.request().path(),
+                    status);
         });
         if (UPLOAD.matcher(context.normalizedPath()).matches()) {
             context.next();
         } else {
             proceed(context, LARGEST_BODY);
         }
+    }
+
+    /// Calls `end` once, with the reply's status, or with null if the client left first.
+    private static void whenOver(RoutingContext context, Consumer<@Nullable Integer> end) {
+        var over = new AtomicBoolean();
+        Handler<Object> once = _ -> {
+            if (!over.getAndSet(true)) {
+                end.accept(context.response().headWritten() ? context.response().getStatusCode() : null);
+            }
+        };
+        context.addEndHandler(once::handle);
+        // Quarkus puts an end handler of its own in place of ours when it refuses a body.
+        context.addBodyEndHandler(once::handle);
     }
 
     private static void proceed(RoutingContext context, long largestBody) {

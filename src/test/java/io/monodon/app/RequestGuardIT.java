@@ -1,16 +1,26 @@
 package io.monodon.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.monodon.storage.LocalStore;
+import io.monodon.testing.Ids;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,5 +79,40 @@ class RequestGuardIT {
                             .statusCode())
                     .isEqualTo(413);
         }
+    }
+
+    /// A request that never ended would be missing from the audit log, and would hold up every cleanup.
+    @Test
+    void seesTheEndOfARequestHoweverItEnds() throws IOException, InterruptedException {
+        Sandbox sandbox = Sandbox.create(server);
+        String table = sandbox.createLance("t");
+        refusesALargeJsonBody(true);
+        for (String path : List.of(sandbox.lancePath("t", "insert"), sandbox.lancePath("t", "delete"))) {
+            try (var socket = new Socket(
+                    InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
+                socket.getOutputStream()
+                        .write("POST %s HTTP/1.1\r\nHost: a\r\nx-api-key: %s\r\nContent-Length: 9999\r\n\r\n"
+                                .formatted(path, server.key())
+                                .getBytes(UTF_8));
+                socket.getOutputStream().write(Ids.upload(0, 3), 0, 400);
+                Thread.sleep(500);
+            }
+        }
+        await().until(() -> server.request()
+                .get("/api/v1/audit?action=write&object=" + sandbox.name())
+                .asString()
+                .contains("/insert"));
+
+        sandbox.lance(server.request(), "t", "insert?mode=overwrite", Ids.upload(0, 1))
+                .then()
+                .statusCode(200);
+        Sandbox.post(
+                        server.request(),
+                        "/api/v1/entries/" + sandbox.id("t") + "/maintain",
+                        Map.of("policy", Map.of("keep_for", "PT0S")))
+                .then()
+                .statusCode(202);
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> new LocalStore(Path.of(table)).list("data").size() == 1);
     }
 }

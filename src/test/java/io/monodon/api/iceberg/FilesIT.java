@@ -29,12 +29,21 @@ class FilesIT extends IcebergFixture {
     Path outside;
 
     @Test
-    void keepsEveryFileOnADropAndNoneOnAPurge() {
+    void purgesTheWholeFolderThatItGaveAStagedTable() {
+        Transaction staged = catalog.buildTable(id("t"), SCHEMA).createTransaction();
+        Iceberg.write(staged.table(), List.of(List.of(2L, "never committed")));
+        staged.commitTransaction();
+        purge("t");
+        assertThat(filesIn(staged.table().location())).isEmpty();
+    }
+
+    @Test
+    void keepsEveryFileOnADropAndPurgesOnlyNamedOnesOnceRegistered() {
         Transaction staged = catalog.buildTable(id("t"), SCHEMA).createTransaction();
         Iceberg.append(staged.table(), List.of(List.of(1L, "x")));
         staged.commitTransaction();
         Table table = catalog.loadTable(id("t"));
-        Iceberg.write(table, List.of(List.of(2L, "never committed")));
+        DataFile stray = Iceberg.write(table, List.of(List.of(2L, "never committed")));
         String metadata = metadataLocation(table);
         List<String> files = filesIn(table.location());
         catalog.dropTable(id("t"), false);
@@ -42,7 +51,9 @@ class FilesIT extends IcebergFixture {
 
         assertThat(Iceberg.read(catalog.registerTable(id("u"), metadata))).containsExactly(List.of(1L, "x"));
         purge("u");
-        assertThat(filesIn(table.location())).isEmpty();
+        assertThat(filesIn(table.location()))
+                .filteredOn(file -> !file.endsWith(".crc"))
+                .containsExactly(stray.location().substring(table.location().length() + 1));
     }
 
     @Test

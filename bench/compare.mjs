@@ -52,20 +52,24 @@ export function printRow(name, ours, theirs) {
   console.log(`| ${name} | ${ours.toFixed(2)} | ${theirs.toFixed(2)} | ${(theirs / ours).toFixed(1)}x |`);
 }
 
-/** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both and the server to `run`. */
-export async function withSides(prepare, run) {
+/** Gives `run` a fresh server, a connection to it and a folder. */
+export async function withServer(run) {
   const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
   const server = await startServer(`${folder}/server`);
   try {
-    const sides = {
-      monodon: await prepare(await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key })),
-      embedded: await prepare(await lancedb.connect(`${folder}/embedded`)),
-    };
     console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
-    console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
-    await run(sides, server);
+    await run(server, await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key }), folder);
   } finally {
     await server.stop();
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both and the server to `run`. */
+export function withSides(prepare, run) {
+  return withServer(async (server, db, folder) => {
+    const sides = { monodon: await prepare(db), embedded: await prepare(await lancedb.connect(`${folder}/embedded`)) };
+    console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
+    await run(sides, server);
+  });
 }

@@ -63,6 +63,13 @@ public final class Gatekeeper {
         });
     }
 
+    /// As [#admitIfAllowed], for an entry that is out of the tree.
+    public Optional<Permit> admitParkedIfAllowed(Caller caller, Action action, UUID id) {
+        return tree.parked(caller, id)
+                .filter(parked -> allows(caller, action, parked.name(), checkValid(parked.found())))
+                .map(parked -> new Permit(caller, action, parked.name(), parked.found(), parked.state()));
+    }
+
     /// Fails unless the caller is an administrator.
     public Permit administer(Caller caller) {
         return admit(caller, Action.ADMINISTER, Name.ROOT);

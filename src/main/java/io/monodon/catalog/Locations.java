@@ -54,10 +54,7 @@ public final class Locations {
                 .isPresent()) {
             return store;
         }
-        Claim claim = Claim.overlapping(database, folder).orElse(null);
-        if (claim != null && !claim.holds(folder)) {
-            throw ErrorCode.FORBIDDEN.error("Location " + folder + " holds the folder of another table");
-        }
+        Claim claim = holder(folder);
         if (claim != null && table != null && claim.owner().equals(table.id())) {
             return store;
         }
@@ -69,6 +66,21 @@ public final class Locations {
         }
         checkReadable(permit.caller(), folder, claim);
         return store;
+    }
+
+    /// Fails unless the caller may read a folder.
+    public void checkReadable(Caller caller, String location) {
+        String folder = StorageRoots.normalize(location);
+        var _ = roots.open(folder);
+        checkReadable(caller, folder, holder(folder));
+    }
+
+    private @Nullable Claim holder(String folder) {
+        Claim claim = Claim.overlapping(database, folder).orElse(null);
+        if (claim != null && !claim.holds(folder)) {
+            throw ErrorCode.FORBIDDEN.error("Location " + folder + " holds the folder of another table");
+        }
+        return claim;
     }
 
     /// Files without a live owner are read with the rights on any table that borrows them.
@@ -144,21 +156,12 @@ public final class Locations {
         }
         Permit earlier = Optional.of(claim)
                 .filter(_ -> claim.parked() && claim.folder().equals(folder))
-                .flatMap(_ -> takeOver(permit.caller(), claim))
+                .flatMap(_ -> gatekeeper.admitParkedIfAllowed(permit.caller(), Action.DROP, claim.owner()))
                 .orElseThrow(() -> overlap(folder));
         earlier.demandMoveTo(permit.name());
         boolean staged = earlier.parked().orElseThrow() == ParkedState.STAGED;
         return new Reservation(
                 UUID.randomUUID(), store, !staged || earlier.entry().adopted(), claim.owner());
-    }
-
-    /// To anyone who could not restore it, a parked table is in the way like any other.
-    private Optional<Permit> takeOver(Caller caller, Claim parked) {
-        try {
-            return gatekeeper.admitParked(caller, Action.DROP, parked.owner());
-        } catch (MonodonException e) {
-            throw e.code() == ErrorCode.FORBIDDEN ? overlap(parked.folder()) : e;
-        }
     }
 
     /// Every folder that the permit's entry owns. An Iceberg table gains one when its write paths move.

@@ -6,6 +6,7 @@ import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.lance.table.Displacement;
+import io.monodon.lance.table.Elsewhere;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.storage.ObjectStore;
@@ -42,10 +43,10 @@ final class PendingVersions {
     private final Database database;
     private final UUID entryId;
     private final ObjectStore table;
-    private final Function<String, ObjectStore> elsewhere;
+    private final Elsewhere elsewhere;
 
     /// @param elsewhere opens a location outside the table that a manifest names
-    PendingVersions(Database database, UUID entryId, ObjectStore table, Function<String, ObjectStore> elsewhere) {
+    PendingVersions(Database database, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
         this.database = database;
         this.entryId = entryId;
         this.table = table;

@@ -4,9 +4,11 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.catalog.Loans;
+import io.monodon.catalog.ReleaseTags;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.table.Tags;
 import io.monodon.lance.table.VersionLog;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -29,9 +31,17 @@ final class LanceCleanup {
     private final Gatekeeper gatekeeper;
     private final LanceTables tables;
     private final Loans loans;
+    private final ReleaseTags releaseTags;
     private final Engine engine;
 
-    LanceCleanup(Condemned condemned, Gatekeeper gatekeeper, LanceTables tables, Loans loans, Engine engine) {
+    LanceCleanup(
+            Condemned condemned,
+            Gatekeeper gatekeeper,
+            LanceTables tables,
+            Loans loans,
+            ReleaseTags releaseTags,
+            Engine engine) {
+        this.releaseTags = releaseTags;
         this.condemned = condemned;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
@@ -85,7 +95,23 @@ final class LanceCleanup {
     private Cleanup open(Permit permit, Cancellation cancellation) {
         Dataset table =
                 unchecked(system(permit.entry().id()).orElseThrow(() -> Kind.LANCE_TABLE.missing(permit.name())));
+        restoreReleaseTags(permit, table);
         return new Cleanup(table, () -> List.copyOf(clones(permit).values()), cancellation);
+    }
+
+    /// A native client moves and deletes tags in storage, without asking whether a release needs them.
+    private void restoreReleaseTags(Permit permit, Dataset table) {
+        releaseTags.of(permit).forEach((release, version) -> {
+            Tags.Tag tag = table.tags().list().get(release);
+            if (table.versions().describe(version).isEmpty()) {
+                return;
+            }
+            if (tag == null) {
+                table.tags().create(release, table.at(version));
+            } else if (tag.version() != version || tag.branch() != null) {
+                table.tags().update(release, table.at(version));
+            }
+        });
     }
 
     private Optional<ObjectStore> system(UUID table) {

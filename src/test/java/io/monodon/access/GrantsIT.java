@@ -6,23 +6,35 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.lance.expr.ValueWriter;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
 import io.monodon.testing.OpenApi;
 import io.monodon.testing.Principal;
+import io.monodon.testing.RandomData;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
@@ -365,5 +377,39 @@ class GrantsIT {
                     new ObjectMapper()
                             .readTree(server.request().get("/api/v1/" + path).asString()));
         }
+    }
+
+    @Test
+    void keepsABlobReferenceThroughCompactionWithoutReadingIt() {
+        String other = sandbox.createLance("other");
+        Field blob = LogicalTypes.toArrow(
+                "b",
+                "struct",
+                true,
+                Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
+                List.of(RandomData.field("data", "large_binary"), RandomData.field("uri", "string")));
+        var upload = new ByteArrayOutputStream();
+        try (var allocator = new RootAllocator();
+                BatchStream rows = Batches.stream(
+                        new org.apache.arrow.vector.types.pojo.Schema(List.of(blob)),
+                        List.of(new Batch(
+                                List.of(ValueWriter.vector(
+                                        blob, List.of(Arrays.asList(null, other + "/file")), allocator)),
+                                1)))) {
+            Ipc.writeStream(rows, upload);
+        }
+        sandbox.lance(server.request(), "t", "create", upload.toByteArray())
+                .then()
+                .statusCode(200);
+        sandbox.lance(first.with(sandbox.id("t"), "write").request(), "t", "insert", upload.toByteArray())
+                .then()
+                .statusCode(403);
+        sandbox.lance(first.with(sandbox.id("other"), "read").request(), "t", "insert", upload.toByteArray())
+                .then()
+                .statusCode(200);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> sandbox.lance(server.request(), "t", "stats", Map.of())
+                                .<Integer>path("fragment_stats.num_fragments")
+                        == 1);
     }
 }

@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.monodon.base.ErrorCode;
 import io.monodon.model.Name;
 import io.quarkus.jackson.ObjectMapperCustomizer;
 import jakarta.inject.Singleton;
@@ -47,6 +48,14 @@ final class AdminJson implements ObjectMapperCustomizer {
                     }
                 })
                 .setConfig(mapper.getDeserializationConfig().with(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS));
+    }
+
+    /// A request's body, which is null if it was left out.
+    static <T> T given(@Nullable T body) {
+        if (body == null) {
+            throw ErrorCode.INVALID_INPUT.error("The body must be one JSON object");
+        }
+        return body;
     }
 
     private abstract static class NameAsId {

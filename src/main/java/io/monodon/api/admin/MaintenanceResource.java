@@ -3,7 +3,6 @@ package io.monodon.api.admin;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
-import io.monodon.base.ErrorCode;
 import io.monodon.maintenance.Check;
 import io.monodon.maintenance.Erase;
 import io.monodon.maintenance.Jobs;
@@ -72,7 +71,7 @@ public final class MaintenanceResource {
     @Path("policy")
     public Settings setPolicy(@RestPath Name id, Policy policy) {
         Permit permit = admit(Action.ALTER, id);
-        policies.set(permit, given(policy));
+        policies.set(permit, AdminJson.given(policy));
         return settings(permit);
     }
 
@@ -80,29 +79,23 @@ public final class MaintenanceResource {
     @Path("maintain")
     @ResponseStatus(202)
     public JobsResource.Description maintain(@RestPath Name id, MaintainRequest request) {
-        return job(
-                maintenance.ask(admit(Action.WRITE, id), given(request).steps(), request.policy(), request.dryRun()));
+        return job(maintenance.ask(
+                admit(Action.WRITE, id), AdminJson.given(request).steps(), request.policy(), request.dryRun()));
     }
 
     @POST
     @Path("erase")
     @ResponseStatus(202)
     public JobsResource.Description erase(@RestPath Name id, EraseRequest request) {
-        return job(erase.ask(admit(Action.WRITE, id), given(request).branch(), request.filter(), request.dryRun()));
+        return job(erase.ask(
+                admit(Action.WRITE, id), AdminJson.given(request).branch(), request.filter(), request.dryRun()));
     }
 
     @POST
     @Path("check")
     @ResponseStatus(202)
     public JobsResource.Description check(@RestPath Name id, CheckRequest request) {
-        return job(check.ask(admit(Action.READ, id), given(request).branch(), request.deep()));
-    }
-
-    private static <T> T given(@Nullable T body) {
-        if (body == null) {
-            throw ErrorCode.INVALID_INPUT.error("The body must be one JSON object");
-        }
-        return body;
+        return job(check.ask(admit(Action.READ, id), AdminJson.given(request).branch(), request.deep()));
     }
 
     private Permit admit(Action action, Name id) {

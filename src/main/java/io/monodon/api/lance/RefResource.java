@@ -3,15 +3,18 @@ package io.monodon.api.lance;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.ReleaseTags;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Tags;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
@@ -20,8 +23,10 @@ import java.util.function.BiConsumer;
 @RunOnVirtualThread
 public class RefResource {
     private final LanceTables tables;
+    private final ReleaseTags releaseTags;
 
-    RefResource(LanceTables tables) {
+    RefResource(LanceTables tables, ReleaseTags releaseTags) {
+        this.releaseTags = releaseTags;
         this.tables = tables;
     }
 
@@ -62,7 +67,7 @@ public class RefResource {
     @POST
     @Path("table/{id}/tags/update")
     public Response updateTag(RoutingContext request, byte[] json) {
-        return change(
+        return changeTag(
                 request,
                 json,
                 (dataset, body) -> dataset.tags().update(body.text("tag"), dataset.at(body.number("version"))));
@@ -71,7 +76,7 @@ public class RefResource {
     @POST
     @Path("table/{id}/tags/delete")
     public Response deleteTag(RoutingContext request, byte[] json) {
-        return change(request, json, (dataset, body) -> dataset.tags().delete(body.text("tag")));
+        return changeTag(request, json, (dataset, body) -> dataset.tags().delete(body.text("tag")));
     }
 
     @POST
@@ -114,6 +119,15 @@ public class RefResource {
     private Response change(RoutingContext request, byte[] json, BiConsumer<Dataset, Body> action) {
         return Call.answer(request, json, call -> {
             action.accept(open(call, Action.WRITE), call.body());
+            return Map.of();
+        });
+    }
+
+    private Response changeTag(RoutingContext request, byte[] json, BiConsumer<Dataset, Body> action) {
+        return Call.answer(request, json, call -> {
+            OpenTable table = tables.open(call.target(), Action.WRITE);
+            releaseTags.checkFree(table.permit(), List.of(call.body().text("tag")));
+            action.accept(table.dataset(), call.body());
             return Map.of();
         });
     }

@@ -3,11 +3,11 @@ package io.monodon.lance.dataset;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.table.Elsewhere;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
 import io.monodon.storage.ObjectStore;
-import java.util.function.Function;
 
 /// What all tables of a process share: the cache, and a queue for each table's writers.
 public final class Engine implements AutoCloseable {
@@ -22,7 +22,7 @@ public final class Engine implements AutoCloseable {
     /// The main branch of the table at a location, which need not exist yet. This reads nothing.
     ///
     /// @param elsewhere opens a location outside the table that a manifest names, or refuses to
-    public Dataset open(ObjectStore root, Function<String, ObjectStore> elsewhere, VersionLog log) {
+    public Dataset open(ObjectStore root, Elsewhere elsewhere, VersionLog log) {
         return new Dataset(this, new TableFiles(root, log.identity(), null, elsewhere, cache), log, null);
     }
 

@@ -3,6 +3,7 @@ package io.monodon.lance.expr;
 import io.monodon.lance.batch.Bits;
 import io.monodon.lance.batch.Filler;
 import io.monodon.lance.batch.Layout;
+import io.monodon.lance.batch.Vectors;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
@@ -10,14 +11,21 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Fills Arrow vectors with values.
-final class ValueWriter {
+public final class ValueWriter {
     private ValueWriter() {}
+
+    /// A vector of values as [ValueReader#value] gives them.
+    public static FieldVector vector(Field field, List<@Nullable Object> values, BufferAllocator allocator) {
+        Values collected = Boxing.collect(field, values.size(), values::get);
+        return Vectors.build(field, allocator, target -> fill(target, field, collected, values.size()));
+    }
 
     static void fill(FieldVector target, Field type, Values values, int count) {
         Layout layout = Layout.of(type.getType());

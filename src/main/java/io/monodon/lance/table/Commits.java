@@ -3,6 +3,7 @@ package io.monodon.lance.table;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -86,6 +87,23 @@ public final class Commits {
         }
         throw ErrorCode.CONFLICT.error(
                 "Other writers took the next version " + MOST_ATTEMPTS + " times in a row; nothing was changed");
+    }
+
+    /// The manifest that an operation makes of `base`, for someone else to publish.
+    public byte[] prepare(Snapshot base, Transaction operation) {
+        base.manifest().checkWritable();
+        ManifestFile file = next(versions, base.manifest(), identify(operation, base.version()));
+        writeTransaction(files, file);
+        return file.encode();
+    }
+
+    /// Tells the log of a prepared version that has been published. That stands, whatever happens here.
+    public void announce(long version) {
+        try {
+            latest(version).ifPresent(log::committed);
+        } catch (MonodonException _) {
+            // The next commit tells the log.
+        }
     }
 
     static ManifestFile next(Versions versions, Manifest previous, Transaction transaction) {

@@ -13,7 +13,7 @@ public final class ExternalBlobs {
     public static Blob.Resolver resolver(Snapshot snapshot) {
         return (baseId, uri) -> {
             if (baseId == 0) {
-                return folderOf(snapshot.files(), uri).open(nameOf(uri), 0);
+                return snapshot.files().open(folderOf(uri)).open(nameOf(uri), 0);
             }
             BasePath base = TableFiles.basePath(snapshot.manifest(), baseId);
             return snapshot.files().open(base).open(uri, 0);
@@ -22,18 +22,21 @@ public final class ExternalBlobs {
 
     /// Fails unless the caller may reach the object.
     static void check(TableFiles files, String uri) {
-        folderOf(files, uri);
+        String folder = TableFiles.locationOf(folderOf(uri));
+        if (!(folder + "/").startsWith(files.root().location() + "/")) {
+            files.elsewhere().checkReference(folder);
+        }
         ObjectStore.checked(nameOf(uri));
     }
 
-    private static ObjectStore folderOf(TableFiles files, String uri) {
+    private static BasePath folderOf(String uri) {
         if (!uri.matches("(/|file:///|[a-z0-9]+://)[^/].*/.*")) {
             throw ErrorCode.INVALID_INPUT.error(
                     "The blob reference '" + uri + "' is not the full location of an object");
         }
-        return files.open(BasePath.newBuilder()
+        return BasePath.newBuilder()
                 .setPath(uri.substring(0, uri.lastIndexOf('/')))
-                .build());
+                .build();
     }
 
     private static String nameOf(String uri) {

@@ -31,7 +31,7 @@ public final class RefNames {
         return name;
     }
 
-    static String tag(String name) {
+    public static String tag(String name) {
         if (!isPlain(name) || !SEGMENT.matcher(name).matches() || name.startsWith(".") || name.endsWith(".")) {
             throw invalid("tag", name, "'-', '_' and inner '.'");
         }

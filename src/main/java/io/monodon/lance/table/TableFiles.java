@@ -6,7 +6,6 @@ import io.monodon.base.ErrorCode;
 import io.monodon.lance.proto.TableProto.BasePath;
 import io.monodon.storage.ObjectStore;
 import java.net.URLDecoder;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// Where one branch of a table keeps its files, as one caller may reach them.
@@ -16,11 +15,7 @@ import org.jspecify.annotations.Nullable;
 /// @param branch null for main
 /// @param elsewhere opens a location outside the table that a manifest names, or refuses to
 public record TableFiles(
-        ObjectStore root,
-        String identity,
-        @Nullable String branch,
-        Function<String, ObjectStore> elsewhere,
-        TableCache cache) {
+        ObjectStore root, String identity, @Nullable String branch, Elsewhere elsewhere, TableCache cache) {
     public static final String DATA = "data";
     public static final String DELETIONS = "_deletions";
     public static final String TRANSACTIONS = "_transactions";
@@ -69,10 +64,8 @@ public record TableFiles(
     /// Opens a base path. Upstream stores the location as its user typed it, so it may be a `file:` URI or relative to
     /// a working directory that we cannot know. A relative one is taken to name this table or its neighbour.
     public ObjectStore open(BasePath base) {
-        String location = base.getPath().replaceFirst("/+$", "");
-        if (location.startsWith("file:")) {
-            location = unescape(location.replaceFirst("^file:(//)?", ""));
-        } else if (!location.startsWith("/") && !location.contains("://")) {
+        String location = locationOf(base);
+        if (!location.startsWith("/") && !location.contains("://")) {
             int slash = root.location().lastIndexOf('/');
             String path = "/" + location.replaceFirst("^\\./", "") + "/";
             int ownName = path.lastIndexOf(root.location().substring(slash) + "/");
@@ -82,8 +75,11 @@ public record TableFiles(
             return root;
         }
         String inside = root.location() + "/";
-        return location.startsWith(inside)
-                ? root.child(location.substring(inside.length()))
-                : elsewhere.apply(location);
+        return location.startsWith(inside) ? root.child(location.substring(inside.length())) : elsewhere.open(location);
+    }
+
+    static String locationOf(BasePath base) {
+        String location = base.getPath().replaceFirst("/+$", "");
+        return location.startsWith("file:") ? unescape(location.replaceFirst("^file:(//)?", "")) : location;
     }
 }

@@ -32,6 +32,16 @@ sealed interface Document {
         return List.of();
     }
 
+    /// The tags that a later document has moved or removed.
+    default List<String> tagsChangedIn(Document later) {
+        return this instanceof OfTable(TableMetadata before) && later instanceof OfTable(TableMetadata after)
+                ? before.refs().entrySet().stream()
+                        .filter(ref -> ref.getValue().isTag() && !ref.getValue().equals(after.ref(ref.getKey())))
+                        .map(Map.Entry::getKey)
+                        .toList()
+                : List.of();
+    }
+
     /// Checks a request's requirements and applies its updates. Returns this same object when nothing changes.
     Document update(UpdateTableRequest request);
 

@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.PropertyRules;
+import io.monodon.catalog.ReleaseTags;
 import io.monodon.catalog.Reservation;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.catalog.TableChange;
@@ -22,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class Drafts {
     private final Locations locations;
     private final MetadataFiles files;
+    private final ReleaseTags releaseTags;
 
-    Drafts(Locations locations, MetadataFiles files) {
+    Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags) {
+        this.releaseTags = releaseTags;
         this.locations = locations;
         this.files = files;
     }
@@ -60,6 +63,7 @@ final class Drafts {
                     false);
         }
         PropertyRules.check(document.properties());
+        releaseTags.checkFree(permit, base.document().tagsChangedIn(document));
         List<String> references = document.references(base.document());
         // Nearly every table writes below its first folder alone, which the permit knows without asking again.
         List<ObjectStore> owned = List.of(locations.open(permit));
@@ -81,6 +85,7 @@ final class Drafts {
         boolean exists = permit.find(kind).isPresent();
         if (exists) {
             permit.require(Action.WRITE, Action.CREATE);
+            releaseTags.checkFree(permit, releaseTags.of(permit).keySet());
         }
         List<ObjectStore> owned = new ArrayList<>(exists ? locations.owned(permit) : List.of());
         Document document;

@@ -10,6 +10,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
+import io.monodon.catalog.TableChange;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -62,6 +63,15 @@ public final class IcebergCommits {
 
     /// Applies every request or none. Those for one name apply in their order.
     public List<LoadReply> commit(Caller caller, Kind kind, Map<Name, List<UpdateTableRequest>> requests) {
+        return commit(caller, kind, requests, committer::commit);
+    }
+
+    /// @param decide commits the changes, perhaps along with others, and ends as [Committer#commit] does
+    public List<LoadReply> commit(
+            Caller caller,
+            Kind kind,
+            Map<Name, List<UpdateTableRequest>> requests,
+            Consumer<List<TableChange>> decide) {
         if (requests.size() > MOST_TABLES) {
             throw ErrorCode.LIMIT_EXCEEDED.error("A transaction changes at most " + MOST_TABLES + " tables");
         }
@@ -72,7 +82,7 @@ public final class IcebergCommits {
         List<Supplier<Draft>> parts = names.stream()
                 .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
                 .toList();
-        return inTurn(names, () -> untilNoConflict(() -> commit(parts)));
+        return inTurn(names, () -> untilNoConflict(() -> commit(parts, decide)));
     }
 
     /// Does work while no other commit of this server to these names does.
@@ -108,6 +118,10 @@ public final class IcebergCommits {
 
     /// Makes drafts and commits them. Their files are deleted only when the commit is known to have failed.
     List<LoadReply> commit(List<Supplier<Draft>> parts) {
+        return commit(parts, committer::commit);
+    }
+
+    private List<LoadReply> commit(List<Supplier<Draft>> parts, Consumer<List<TableChange>> decide) {
         var drafted = new ArrayList<Draft>();
         try {
             parts.forEach(part -> drafted.add(part.get()));
@@ -116,7 +130,7 @@ public final class IcebergCommits {
             throw e;
         }
         try {
-            committer.commit(drafted.stream().map(Draft::change).toList());
+            decide.accept(drafted.stream().map(Draft::change).toList());
         } catch (MonodonException e) {
             if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
                 drafted.forEach(this::discard);

@@ -2,13 +2,19 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Locations;
 import io.monodon.model.Kind;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.ManageSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.ValidationException;
 
 /// Opens Iceberg tables for the server's own work on their rows and snapshots.
 @Singleton
@@ -34,5 +40,29 @@ public final class IcebergTables {
                 .admit(permit.caller(), permit.action(), id)
                 .orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
         return new IcebergTable(permit.name(), new CatalogOperations(admit, files, commits, owned), commits, owned);
+    }
+
+    /// The current snapshot in one of the table's metadata files.
+    public Optional<Long> snapshotIn(Permit permit, String metadataLocation) {
+        var table =
+                (Document.OfTable) files.read(permit, Kind.ICEBERG_TABLE, metadataLocation, locations.owned(permit));
+        return Optional.ofNullable(table.metadata().currentSnapshot()).map(Snapshot::snapshotId);
+    }
+
+    /// Changes tags or branches, on the table as it is when its turn comes.
+    public void editRefs(Permit permit, UnaryOperator<ManageSnapshots> edit) {
+        var _ = commits.inTurn(
+                List.of(permit.name()),
+                () -> IcebergCommits.untilNoConflict(() -> {
+                    IcebergTable table = open(permit);
+                    ManageSnapshots refs;
+                    try {
+                        refs = edit.apply(table.table().manageSnapshots());
+                    } catch (ValidationException | IllegalArgumentException e) {
+                        throw ErrorCode.INVALID_INPUT.error(permit.name() + ": " + e.getMessage(), e);
+                    }
+                    table.commit(refs);
+                    return table;
+                }));
     }
 }

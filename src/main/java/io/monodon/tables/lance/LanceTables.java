@@ -14,6 +14,7 @@ import io.monodon.catalog.Locations;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.table.Elsewhere;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
@@ -30,7 +31,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// Opens, lists, renames and removes Lance tables.
@@ -86,9 +86,23 @@ public final class LanceTables {
     }
 
     /// Checks each outside location once a request, however many files lie there.
-    Function<String, ObjectStore> elsewhere(Permit permit) {
+    Elsewhere elsewhere(Permit permit) {
         var opened = new ConcurrentHashMap<String, ObjectStore>();
-        return location -> opened.computeIfAbsent(location, _ -> locations.openReferenced(permit, location));
+        Set<String> referred = ConcurrentHashMap.newKeySet();
+        return new Elsewhere() {
+            @Override
+            public ObjectStore open(String location) {
+                return opened.computeIfAbsent(location, _ -> locations.openReferenced(permit, location));
+            }
+
+            @Override
+            public void checkReference(String location) {
+                if (!referred.contains(location)) {
+                    locations.checkReadable(permit.caller(), location);
+                    referred.add(location);
+                }
+            }
+        };
     }
 
     /// Up to `limit` names of the Lance tables in a namespace, after a name that need not exist.

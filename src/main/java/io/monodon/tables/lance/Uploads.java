@@ -7,6 +7,7 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.TableChange;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceSchema;
@@ -17,6 +18,7 @@ import io.monodon.lance.dataset.MergeClauses;
 import io.monodon.lance.dataset.MergeInserts;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.StagedRows;
+import io.monodon.lance.dataset.StagedVersion;
 import io.monodon.lance.dataset.Written;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
@@ -102,12 +104,9 @@ public final class Uploads {
         List<ObjectInfo> sent = claim(table, id);
         long version;
         try {
-            if (sent.stream().anyMatch(part -> part.size() == 0)) {
-                throw ErrorCode.INVALID_INPUT.error("A part of this upload has not arrived whole; no rows were added");
-            }
             version = (sent.isEmpty()
                             ? table.dataset().latest()
-                            : commit(table.dataset(), read(folder, sent), cancellation))
+                            : commit(table.dataset(), merge(folder, sent), cancellation))
                     .version();
         } catch (MonodonException e) {
             if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
@@ -116,16 +115,59 @@ public final class Uploads {
             }
             throw e;
         }
+        finish(folder, version);
+        return version;
+    }
+
+    private static void finish(ObjectStore folder, long version) {
         try {
             folder.put(DONE, Long.toString(version).getBytes(UTF_8));
             folder.deleteFolder(PARTS);
         } catch (MonodonException _) {
             // The commit has applied and must not be reported as failed. The claim still stops a second one.
         }
-        return version;
     }
 
-    private static Snapshot commit(Dataset dataset, List<Part> parts, Cancellation cancellation) {
+    /// Takes an upload for a commit of several tables, so that no other call completes it.
+    public Claimed claimForJointCommit(OpenTable table, UUID id) {
+        return new Claimed(table, folder(table, id), claim(table, id));
+    }
+
+    public record Claimed(OpenTable table, ObjectStore folder, List<ObjectInfo> sent) {
+        /// The change that adds its rows to the table as that is now.
+        public TableChange nextVersion() {
+            if (sent.isEmpty()) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The upload to " + table.permit().name() + " has no parts");
+            }
+            Part all = merge(folder, sent);
+            StagedVersion next = StagedVersion.of(table.dataset(), all.rows(), all.overwrite());
+            return CatalogLog.change(
+                    table.permit(), table.dataset().files(), next.version(), next.path(), next.manifest());
+        }
+
+        public void finish(long version) {
+            Uploads.finish(folder, version);
+            table.dataset().commits().announce(version);
+        }
+
+        /// Opens the upload again, after a commit that is known to have failed.
+        public void release() {
+            folder.delete(CLAIM);
+        }
+    }
+
+    private static Snapshot commit(Dataset dataset, Part all, Cancellation cancellation) {
+        return all.overwrite()
+                ? Overwrites.commit(dataset, all.rows(), cancellation)
+                : Appends.commit(dataset, all.rows());
+    }
+
+    private static Part merge(ObjectStore folder, List<ObjectInfo> sent) {
+        if (sent.stream().anyMatch(part -> part.size() == 0)) {
+            throw ErrorCode.INVALID_INPUT.error("A part of this upload has not arrived whole; no rows were added");
+        }
+        List<Part> parts = read(folder, sent);
         Part first = parts.getFirst();
         if (parts.stream()
                 .anyMatch(part -> part.overwrite() != first.overwrite()
@@ -137,7 +179,7 @@ public final class Uploads {
                 first.rows().schema(),
                 first.rows().fileVersion(),
                 parts.stream().flatMap(part -> part.rows().fragments().stream()).toList());
-        return first.overwrite() ? Overwrites.commit(dataset, rows, cancellation) : Appends.commit(dataset, rows);
+        return new Part(rows, first.overwrite(), first.received());
     }
 
     public void abort(OpenTable table, UUID id) {

@@ -1,0 +1,62 @@
+package io.monodon.lance.query;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.Snapshot;
+import java.util.Arrays;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/// The rows that a filter keeps, numbered from 0 in the order of their addresses. They take at most a bit each.
+final class NumberedRows {
+    private final long[] fragmentIds;
+    private final RoaringBitmap[] offsets;
+    /// The number of each fragment's first row, and then the count of all.
+    private final long[] starts;
+
+    NumberedRows(Snapshot snapshot, @Nullable String filter, Execution execution) {
+        var kept = new TreeMap<Long, RoaringBitmap>();
+        if (filter == null) {
+            snapshot.fragments()
+                    .forEach(fragment -> kept.put(
+                            fragment.id(),
+                            RoaringBitmap.flip(snapshot.deletions(fragment), 0L, fragment.physicalRows())));
+        } else {
+            try (RowSource rows = Queries.where(snapshot, filter, execution)) {
+                for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
+                    for (long address : hits.addresses()) {
+                        kept.computeIfAbsent(RowAddress.fragmentId(address), _ -> new RoaringBitmap())
+                                .add(RowAddress.offset(address));
+                    }
+                }
+            }
+        }
+        kept.values().removeIf(RoaringBitmap::isEmpty);
+        fragmentIds = kept.keySet().stream().mapToLong(id -> id).toArray();
+        offsets = kept.values().toArray(RoaringBitmap[]::new);
+        starts = new long[offsets.length + 1];
+        for (int i = 0; i < offsets.length; i++) {
+            starts[i + 1] = starts[i] + offsets[i].getLongCardinality();
+        }
+    }
+
+    long count() {
+        return starts[offsets.length];
+    }
+
+    /// Gives the addresses of the rows numbered from `from` up to `to`.
+    void addresses(long from, long to, LongConsumer sink) {
+        for (long next = from; next < to; ) {
+            int found = Arrays.binarySearch(starts, next);
+            int fragment = found >= 0 ? found : -found - 2;
+            PeekableIntIterator rows = offsets[fragment].getIntIterator();
+            rows.advanceIfNeeded(offsets[fragment].select((int) (next - starts[fragment])));
+            for (; next < to && rows.hasNext(); next++) {
+                sink.accept(RowAddress.of(fragmentIds[fragment], rows.next()));
+            }
+        }
+    }
+}

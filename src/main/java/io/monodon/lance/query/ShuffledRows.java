@@ -1,0 +1,180 @@
+package io.monodon.lance.query;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Picks;
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/// An [Epoch]'s batches. The table is cut into blocks of neighbouring rows, which read almost as fast as a scan, and
+/// the
+/// blocks are shuffled. Each rank takes an equal stretch of that sequence, a buffer at a time, and shuffles the
+/// buffer's
+/// rows. So any batch can be found without reading those before it.
+public final class ShuffledRows implements BatchStream {
+    private static final long BUFFER_BYTES = 64 << 20;
+    private static final int BLOCKS_IN_BUFFER = 256;
+    private static final int MOST_BLOCKS = 1 << 22;
+    private static final int MOST_BUFFERED_UNASKED = 1 << 18;
+    private static final int SAMPLED_ROWS = 32;
+
+    private final Snapshot snapshot;
+    private final Outputs outputs;
+    private final Epoch epoch;
+    private final Execution execution;
+    private final NumberedRows rows;
+    /// This rank's stretch of the sequence of shuffled blocks.
+    private final long start;
+    private final long length;
+    private final int bufferRows;
+    private final long blockRows;
+    private final int[] blocks;
+
+    private long given;
+    private @Nullable Buffer buffer;
+
+    private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
+        this.snapshot = snapshot;
+        this.epoch = epoch;
+        this.execution = execution;
+        outputs = new Outputs(query, snapshot.schema().toArrow(), SystemColumns.with(snapshot));
+        rows = new NumberedRows(snapshot, query.filter(), execution);
+        long share = rows.count() / epoch.worldSize();
+        long extra = rows.count() % epoch.worldSize();
+        start = share * epoch.rank() + Math.min(epoch.rank(), extra);
+        length = epoch.dropRemainder() ? share - share % epoch.batchRows() : share + (epoch.rank() < extra ? 1 : 0);
+        int wanted = epoch.bufferRows() == null ? usualBufferRows() : epoch.bufferRows();
+        bufferRows = Math.ceilDiv(wanted, epoch.batchRows()) * epoch.batchRows();
+        blockRows = Math.max(Math.min(bufferRows, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
+        blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
+        given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
+    }
+
+    /// Of the query only the columns and the filter count. Blobs come as their bytes.
+    public static ShuffledRows of(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
+        return new ShuffledRows(snapshot, query, epoch, execution);
+    }
+
+    /// This rank's batches in the whole epoch.
+    public long batchCount() {
+        return Math.ceilDiv(length, epoch.batchRows());
+    }
+
+    /// From the size of a few rows. It is a power of two, so that it does not hang on a few bytes.
+    private int usualBufferRows() {
+        long step = Math.max(1, rows.count() / SAMPLED_ROWS);
+        LongStream.Builder addresses = LongStream.builder();
+        for (long row = 0; row < rows.count(); row += step) {
+            rows.addresses(row, row + 1, addresses);
+        }
+        long[] sample = addresses.build().toArray();
+        var bytes = new LongAdder();
+        try (Fetch batches = fetch(sample)) {
+            Batches.forEach(batches, batch -> bytes.add(batch.byteSize()));
+        }
+        return Integer.highestOneBit(
+                Math.clamp(BUFFER_BYTES * sample.length / Math.max(1, bytes.sum()), 1, MOST_BUFFERED_UNASKED));
+    }
+
+    @Override
+    public Schema schema() {
+        return outputs.schema(false);
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        if (given >= length) {
+            return null;
+        }
+        execution.cancellation().check();
+        int offset = (int) (given % bufferRows);
+        if (buffer == null || offset == 0) {
+            close();
+            buffer = new Buffer();
+            buffer.fill(start + given - offset, start + Math.min(length, given - offset + bufferRows));
+        }
+        int count = (int) Math.min(epoch.batchRows(), length - given);
+        given += count;
+        return buffer.take(offset, count);
+    }
+
+    private Fetch fetch(long[] addresses) {
+        return new Fetch(outputs, false, new Listed(addresses), snapshot, execution);
+    }
+
+    @Override
+    public void close() {
+        if (buffer != null) {
+            buffer.batches.forEach(Batch::close);
+            buffer = null;
+        }
+    }
+
+    private final class Buffer {
+        private final List<Batch> batches = new ArrayList<>();
+        private int[] order = {};
+        private int[] firstRows = {};
+
+        /// Reads a stretch of the sequence. The rows that fill no block come at its end.
+        void fill(long from, long to) {
+            LongStream.Builder addresses = LongStream.builder();
+            for (long next = from; next < to; ) {
+                long place = next / blockRows;
+                long first = place < blocks.length ? blocks[(int) place] * blockRows + next % blockRows : next;
+                long count = Math.min(to - next, blockRows - next % blockRows);
+                rows.addresses(first, first + count, addresses);
+                next += count;
+            }
+            try (Fetch read = fetch(addresses.build().sorted().toArray())) {
+                for (Batch batch = read.next(); batch != null; batch = read.next()) {
+                    batches.add(batch);
+                }
+            }
+            firstRows = new int[batches.size() + 1];
+            for (int i = 0; i < batches.size(); i++) {
+                firstRows[i + 1] = firstRows[i] + batches.get(i).rowCount();
+            }
+            order = epoch.permutation((int) (to - from), from);
+        }
+
+        Batch take(int offset, int count) {
+            var picks = new Picks();
+            for (int i = offset; i < offset + count; i++) {
+                int found = Arrays.binarySearch(firstRows, order[i]);
+                int source = found >= 0 ? found : -found - 2;
+                picks.add(source, order[i] - firstRows[source], 1);
+            }
+            return Batches.gather(batches, picks, execution.allocator());
+        }
+    }
+
+    private static final class Listed extends RowSource {
+        private @Nullable Hits hits;
+
+        Listed(long[] addresses) {
+            super(List.of());
+            hits = Hits.of(addresses);
+        }
+
+        @Override
+        @Nullable
+        Hits produce() {
+            Hits all = hits;
+            hits = null;
+            return all;
+        }
+
+        @Override
+        String describe() {
+            return "Listed";
+        }
+    }
+}

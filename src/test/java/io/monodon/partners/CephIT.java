@@ -2,6 +2,7 @@ package io.monodon.partners;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.testing.Ids;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
@@ -61,7 +63,8 @@ class CephIT {
                 + settings("Spark", reader).replace(".monodon", ".reading")
                 + settings("Spark", writer)
                         .replace(".monodon", ".signed")
-                        .replace("vended-credentials", "remote-signing");
+                        .replace("vended-credentials", "remote-signing")
+                        .replace("purge=true", "purge=false");
         try (var spark = new Spark(settings, Map.of(), work)) {
             for (String catalog : List.of("monodon", "signed")) {
                 String table = catalog + "." + sandbox.id(catalog);
@@ -78,6 +81,10 @@ class CephIT {
                 Lent files = icebergCredentials(writer, catalog);
                 assertThat(files.list(files.prefix())).isNotEmpty();
                 spark.sql("DROP TABLE " + table + " PURGE");
+                if (catalog.equals("monodon")) {
+                    assertThat(files.list(files.prefix())).isNotEmpty();
+                    server.purge(sandbox.id(catalog));
+                }
                 assertThat(files.list(files.prefix())).isEmpty();
             }
         }
@@ -151,7 +158,14 @@ class CephIT {
             assertDenied(() -> credentials.delete(other));
             assertDenied(() -> credentials.list(sibling.prefix()));
             assertDenied(() -> credentials.list(""));
+            credentials.tryToDeleteInBulk(other);
         }
+        assertThat(sibling.get(other)).isEqualTo("bytes");
+        reading.tryToDeleteInBulk(own);
+        assertThat(reading.get(own)).isEqualTo("bytes");
+        writing.delete(own);
+        assertThat(reading.list(reading.prefix())).doesNotContain(own);
+        writing.put(own);
     }
 
     private static void assertDenied(ThrowingCallable call) {
@@ -199,6 +213,13 @@ class CephIT {
 
         void delete(String key) {
             s3.deleteObject(delete -> delete.bucket("lake").key(key));
+        }
+
+        /// A refusal is either of the call or of the one key, so the caller looks at what is left.
+        void tryToDeleteInBulk(String key) {
+            var _ = catchThrowable(() -> s3.deleteObjects(request -> request.bucket("lake")
+                    .delete(delete ->
+                            delete.objects(ObjectIdentifier.builder().key(key).build()))));
         }
 
         List<String> list(String start) {

@@ -91,6 +91,8 @@ public record LoadReply(byte[] json, @Nullable String etag) {
             settings.put("s3.path-style-access", Boolean.toString(endpoint.pathStyle()));
             if (endpoint.url() != null) {
                 settings.put("s3.endpoint", endpoint.url());
+                // Many services other than AWS do not know the framing that carries a checksum after the body.
+                settings.put("s3.chunked-encoding-enabled", "false");
             }
         }
         return settings;

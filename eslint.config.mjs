@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "data/"] },
+  { ignores: ["target/", "data/", "src/main/console/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
 ];

@@ -316,6 +316,10 @@
         <directory>openapi</directory>
         <targetPath>META-INF/resources/openapi</targetPath>
       </resource>
+      <resource>
+        <directory>target/console</directory>
+        <targetPath>META-INF/resources</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -373,6 +377,16 @@
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.5.1</version>
         <executions>
+          <execution>
+            <id>build-console</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/scripts/build-console</executable>
+            </configuration>
+          </execution>
           <execution>
             <id>install-node-packages</id>
             <phase>generate-test-resources</phase>

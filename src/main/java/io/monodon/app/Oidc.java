@@ -1,6 +1,7 @@
 package io.monodon.app;
 
 import io.monodon.access.IdentityProvider;
+import io.monodon.api.admin.SignIn;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Subject;
 import io.quarkus.oidc.AccessTokenCredential;
@@ -8,6 +9,7 @@ import io.quarkus.oidc.TenantIdentityProvider;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.security.Identity;
 import java.time.Duration;
@@ -48,6 +50,19 @@ final class Oidc implements IdentityProvider {
                         "quarkus.oidc.roles.role-claim-path",
                                 Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
                 .orElse(Map.of());
+    }
+
+    @Produces
+    @Singleton
+    static SignIn signIn() {
+        return new SignIn(Settings.text("OIDC_ISSUER")
+                .flatMap(issuer -> Settings.text("OIDC_CLIENT_ID")
+                        .map(client -> new SignIn.Provider(
+                                issuer,
+                                client,
+                                Settings.text("OIDC_AUDIENCE").orElseThrow(),
+                                Settings.text("OIDC_SCOPE").orElse("openid profile"))))
+                .orElse(null));
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.monodon.access.AuditEvent;
 import io.monodon.access.AuditLog;
 import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
+import io.monodon.api.admin.SignInResource;
 import io.monodon.api.iceberg.TokenResource;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/// Stands before every route but health: finds the caller and bounds the body before any of it is read.
+/// Stands before every route but health and the console: finds the caller and bounds the body before any of it is read.
 @Singleton
 final class RequestGuard {
     static final long LARGEST_BODY = 16 << 20;
@@ -44,8 +45,10 @@ final class RequestGuard {
     private final Authenticator authenticator;
     private final AuditLog audit;
     private final Activity activity;
+    private final ConsoleFiles console;
 
-    RequestGuard(Authenticator authenticator, AuditLog audit, Activity activity) {
+    RequestGuard(Authenticator authenticator, AuditLog audit, Activity activity, ConsoleFiles console) {
+        this.console = console;
         this.authenticator = authenticator;
         this.audit = audit;
         this.activity = activity;
@@ -60,7 +63,9 @@ final class RequestGuard {
         String path = context.normalizedPath();
         if (StorageRoots.contains("/q/health", path)) {
             context.next();
-        } else if (path.equals(TokenResource.PATH)) {
+        } else if (ConsoleFiles.isAskedFor(context)) {
+            console.serve(context);
+        } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
             proceed(context, LARGEST_ANONYMOUS_BODY);
         } else {
             List<String> secrets = secrets(context.request());

@@ -55,6 +55,11 @@ public final class RowReader {
     /// Passes on each row of the task that no delete file removes, and returns their number. The scan's filter is not
     /// applied. A record starts with the columns asked for, and may have more.
     public long read(FileScanTask task, Consumer<Record> sink) {
+        return read(task, Long.MAX_VALUE, sink);
+    }
+
+    /// The same, for the first `limit` rows, which must be positive.
+    long read(FileScanTask task, long limit, Consumer<Record> sink) {
         var deletes = new Deletes(task);
         ReadBuilder<Record, ?> file = FormatModelRegistry.readBuilder(
                 task.file().format(), Record.class, table.io().newInputFile(task.file()));
@@ -73,6 +78,9 @@ public final class RowReader {
                     cancellation.check();
                 }
                 sink.accept(row);
+                if (count == limit) {
+                    break;
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,0 +1,85 @@
+import { ActionIcon, Button, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { Activity, CircleUser, Database, LogOut, Moon, ScrollText, Sun, Trash2, Users } from "lucide-react";
+import { ROOT } from "./api/names";
+import { signOut } from "./api/session";
+import type { Me } from "./api/types";
+import { EntryPage } from "./entry/EntryPage";
+import logo from "./logo.svg";
+import { AccessPage } from "./pages/AccessPage";
+import { AuditPage } from "./pages/AuditPage";
+import { DroppedPage } from "./pages/DroppedPage";
+import { JobsPage } from "./pages/JobsPage";
+import { href, useRoute } from "./route";
+import { Tree } from "./tree/Tree";
+
+const PAGES = [
+  { page: undefined, label: "Catalog", Icon: Database },
+  { page: "jobs", label: "Jobs", Icon: Activity, Page: JobsPage },
+  { page: "dropped", label: "Dropped", Icon: Trash2, Page: DroppedPage },
+  { page: "access", label: "Access", Icon: Users, Page: AccessPage, forAdministrators: true },
+  { page: "audit", label: "Audit", Icon: ScrollText, Page: AuditPage, forAdministrators: true },
+];
+
+export function Shell({ me }: { me: Me }) {
+  const route = useRoute();
+  // Mantine would stop transitions with a style element, which the content security policy refuses.
+  const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
+  const dark = useComputedColorScheme() === "dark";
+  const Page = PAGES.find(({ page }) => page === route.page)?.Page;
+  const entry = route.entry ?? ROOT;
+  return (
+    <div className="shell">
+      <header>
+        <a className="brand" href="#">
+          <img src={logo} alt="" width={28} /> Monodon
+        </a>
+        <nav aria-label="Pages">
+          {PAGES.filter(({ forAdministrators }) => me.administrator || !forAdministrators).map(
+            ({ page, label, Icon }) => (
+              <Button
+                key={label}
+                component="a"
+                href={href({ page })}
+                aria-current={page === route.page ? "page" : undefined}
+                variant={page === route.page ? "light" : "subtle"}
+                color={page === route.page ? undefined : "gray"}
+                leftSection={<Icon />}
+                h={32}
+                px="sm"
+                mr={4}
+                fw={500}
+              >
+                {label}
+              </Button>
+            ),
+          )}
+        </nav>
+        <ActionIcon
+          ml="auto"
+          size="lg"
+          aria-label={dark ? "Use light colours" : "Use dark colours"}
+          onClick={toggleColorScheme}
+        >
+          {dark ? <Sun /> : <Moon />}
+        </ActionIcon>
+        <Menu position="bottom-end">
+          <Menu.Target>
+            <Button variant="subtle" color="gray" px="sm" fw={500} maw={260} leftSection={<CircleUser />}>
+              {me.name}
+            </Button>
+          </Menu.Target>
+          <Menu.Dropdown>
+            {me.subjects.map((subject) => (
+              <Menu.Label key={subject}>{subject}</Menu.Label>
+            ))}
+            <Menu.Item leftSection={<LogOut />} onClick={signOut}>
+              Sign out
+            </Menu.Item>
+          </Menu.Dropdown>
+        </Menu>
+      </header>
+      <Tree selected={Page ? undefined : entry} />
+      <main key={route.page ?? entry}>{Page ? <Page /> : <EntryPage id={entry} />}</main>
+    </div>
+  );
+}

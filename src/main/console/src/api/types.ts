@@ -1,0 +1,37 @@
+import type * as Access from "../../generated/admin-access";
+import type * as Browse from "../../generated/admin-browse";
+import type * as Maintenance from "../../generated/admin-maintenance";
+import type * as Search from "../../generated/admin-search";
+import type * as Admin from "../../generated/admin";
+import type * as Lance from "../../generated/lance";
+
+export type Paths = Access.paths & Admin.paths & Browse.paths & Lance.paths & Maintenance.paths & Search.paths;
+
+type Schemas = Access.components["schemas"] &
+  Admin.components["schemas"] &
+  Browse.components["schemas"] &
+  Maintenance.components["schemas"];
+
+export type Column = Schemas["Column"];
+export type Entry = Schemas["Entry"];
+export type Item = Schemas["Items"]["items"][number];
+export type Job = Schemas["Job"];
+export type Kind = Schemas["Kind"];
+export type Me = Schemas["Me"];
+export type Overview = Schemas["Overview"];
+export type Policy = Schemas["Policy"];
+export type Privilege = Schemas["Privilege"];
+export type Provider = NonNullable<Schemas["SignIn"]["oidc"]>;
+export type Step = Schemas["Step"];
+export type Version = Schemas["History"]["items"][number];
+export type SearchBody = Search.components["schemas"]["Search"];
+
+export type SearchPage = Search.components["schemas"]["Page"];
+
+export type Row = Record<string, unknown>;
+
+export interface Rows {
+  columns: { name: string; type: string }[];
+  rows: Row[];
+  version?: number;
+}

@@ -1,0 +1,99 @@
+package io.monodon.api.admin;
+
+import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Action;
+import io.monodon.model.Inspection;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.model.TableOverview;
+import io.monodon.tables.iceberg.IcebergInspection;
+import io.monodon.tables.iceberg.IcebergPreview;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.lance.LanceInspection;
+import io.monodon.tables.lance.LanceTables;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/// Describes Lance and Iceberg tables in one form.
+@Path("/api/v1/tables/{id}")
+@RunOnVirtualThread
+public final class OverviewResource {
+    private static final int MOST_PREVIEWED = 100;
+
+    private final CurrentCaller caller;
+    private final Gatekeeper gatekeeper;
+    private final LanceTables lance;
+    private final IcebergTables iceberg;
+
+    OverviewResource(CurrentCaller caller, Gatekeeper gatekeeper, LanceTables lance, IcebergTables iceberg) {
+        this.caller = caller;
+        this.gatekeeper = gatekeeper;
+        this.lance = lance;
+        this.iceberg = iceberg;
+    }
+
+    @GET
+    public TableOverview describe(@RestPath Name id, @RestQuery @Nullable String branch) {
+        return inspect(id, branch, Action.DESCRIBE).overview();
+    }
+
+    @GET
+    @Path("history")
+    public Page<TableOverview.Version> history(
+            @RestPath Name id,
+            @RestQuery @Nullable String branch,
+            @RestQuery @Nullable Long after,
+            @RestQuery @DefaultValue("100") int limit) {
+        Inspection table = inspect(id, branch, Action.DESCRIBE);
+        return Page.of(limit, count -> table.history(after, count), TableOverview.Version::version);
+    }
+
+    /// Iceberg's are in its manifests, which are among the table's files.
+    @GET
+    @Path("fragments")
+    public Page<TableOverview.Fragment> fragments(
+            @RestPath Name id,
+            @RestQuery @Nullable String branch,
+            @RestQuery @DefaultValue("0") long after,
+            @RestQuery @DefaultValue("100") int limit) {
+        Inspection table = inspect(id, branch, Action.READ);
+        if (after < 0) {
+            throw ErrorCode.INVALID_INPUT.error("'after' must be the 'next' of the page before");
+        }
+        return Page.of(limit, count -> table.fragments(after, count), _ -> Long.toString(after + limit));
+    }
+
+    @GET
+    @Path("preview")
+    public IcebergPreview.Rows preview(
+            @RestPath Name id,
+            @RestQuery @Nullable Long version,
+            @RestQuery @DefaultValue("25") int limit,
+            RoutingContext request) {
+        IcebergTable table = iceberg.open(gatekeeper.admit(caller.get(), Action.READ, id));
+        if (limit < 1 || limit > MOST_PREVIEWED) {
+            throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + MOST_PREVIEWED);
+        }
+        Cancellation cancellation = Cancellation.withoutDeadline();
+        var _ = request.addEndHandler(_ -> cancellation.cancel());
+        return IcebergPreview.read(table, version, limit, cancellation);
+    }
+
+    private Inspection inspect(Name id, @Nullable String branch, Action action) {
+        Permit permit = gatekeeper.admit(caller.get(), action, id);
+        return permit.entry().kind() == Kind.ICEBERG_TABLE
+                ? new IcebergInspection(iceberg.open(permit), branch)
+                : new LanceInspection(lance.open(permit, branch));
+    }
+}

@@ -31,7 +31,8 @@ class RequestGuardIT {
     @Test
     void needsTheKeyEverywhereButForHealthAndTheConsole() {
         server.anonymous().get("/q/health/ready").then().statusCode(200);
-        for (String path : List.of("/console/../v1/table", "/console/a/b", "/v1/table", "/q/healthy", "/q/health/../../v1/table")) {
+        for (String path : List.of(
+                "/console/../v1/table", "/console/a/b", "/v1/table", "/q/healthy", "/q/health/../../v1/table")) {
             Response refusal = server.anonymous().header("x-api-key", "wrong").get(path);
             assertThat(refusal.statusCode()).as(path).isEqualTo(401);
             assertThat(refusal.<Integer>path("code")).isEqualTo(16);

@@ -11,9 +11,16 @@ import java.time.Duration;
 import java.util.Map;
 
 /// Keycloak on loopback. Its realm has the group `analysts`, and a client for each name given whose service account is
-/// in that group. Only the tokens of the first client are meant for Monodon.
+/// in that group. Only the tokens of the first client are meant for Monodon, and those of the public client `console`,
+/// at which the user `tester` can sign in.
 final class Keycloak implements AutoCloseable {
     static final String SECRET = "client-secret";
+
+    private static final String MAPPERS = """
+            [{"name": "audience", "protocol": "openid-connect", "protocolMapper": "oidc-audience-mapper",
+              "config": {"included.custom.audience": "monodon", "access.token.claim": "true"}},
+             {"name": "groups", "protocol": "openid-connect", "protocolMapper": "oidc-group-membership-mapper",
+              "config": {"claim.name": "groups", "full.path": "false", "access.token.claim": "true"}}]""";
 
     private final int port = Server.freePort();
     private final Path log = SqlEngine.INSTALLED.resolve("keycloak.log");
@@ -23,16 +30,16 @@ final class Keycloak implements AutoCloseable {
         Path home = SqlEngine.INSTALLED.resolve("keycloak");
         Files.writeString(Files.createDirectories(home.resolve("data/import")).resolve("realm.json"), """
                 {"realm": "lake", "enabled": true, "groups": [{"name": "analysts"}],
-                 "users": [{"username": "service-account-%1$s", "enabled": true, "serviceAccountClientId": "%1$s", "groups": ["analysts"]},
+                 "users": [{"username": "tester", "enabled": true, "groups": ["analysts"], "firstName": "Test", "lastName": "User",
+                            "email": "tester@example.com", "credentials": [{"type": "password", "value": "%3$s"}]},
+                           {"username": "service-account-%1$s", "enabled": true, "serviceAccountClientId": "%1$s", "groups": ["analysts"]},
                            {"username": "service-account-%2$s", "enabled": true, "serviceAccountClientId": "%2$s", "groups": ["analysts"]}],
                  "clients": [
-                  {"clientId": "%1$s", "secret": "%3$s", "serviceAccountsEnabled": true, "protocolMappers": [
-                    {"name": "audience", "protocol": "openid-connect", "protocolMapper": "oidc-audience-mapper",
-                     "config": {"included.custom.audience": "monodon", "access.token.claim": "true"}},
-                    {"name": "groups", "protocol": "openid-connect", "protocolMapper": "oidc-group-membership-mapper",
-                     "config": {"claim.name": "groups", "full.path": "false", "access.token.claim": "true"}}]},
+                  {"clientId": "%1$s", "secret": "%3$s", "serviceAccountsEnabled": true, "protocolMappers": %4$s},
+                  {"clientId": "console", "publicClient": true, "redirectUris": ["*"], "webOrigins": ["*"], "protocolMappers": %4$s,
+                   "attributes": {"pkce.code.challenge.method": "S256", "access.token.lifespan": "20"}},
                   {"clientId": "%2$s", "secret": "%3$s", "serviceAccountsEnabled": true}]}""".formatted(
-                        client, stranger, SECRET));
+                        client, stranger, SECRET, MAPPERS));
         var command = new ProcessBuilder(
                         home.resolve("bin/kc.sh").toString(),
                         "start-dev",

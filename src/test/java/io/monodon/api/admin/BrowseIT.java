@@ -32,8 +32,13 @@ class BrowseIT {
     private final Sandbox sandbox = Sandbox.create(server);
 
     private List<String> find(RequestSpecification caller, String words) {
-        return caller.get("/api/v1/names?query=" + URLEncoder.encode(sandbox.name() + " " + words, StandardCharsets.UTF_8))
-                .then().statusCode(200).extract().jsonPath().getList("items.id");
+        return caller.get("/api/v1/names?query="
+                        + URLEncoder.encode(sandbox.name() + " " + words, StandardCharsets.UTF_8))
+                .then()
+                .statusCode(200)
+                .extract()
+                .jsonPath()
+                .getList("items.id");
     }
 
     private JsonPath get(String table, String route) {
@@ -51,21 +56,32 @@ class BrowseIT {
         List.of("old_Pets", "pets_2", "pets", "petsx2").forEach(sandbox::createLance);
 
         assertThat(find(server.request(), "PETS"))
-                .containsExactly(sandbox.id("pets"), sandbox.id("pets_2"), sandbox.id("petsx2"), sandbox.id("old_Pets"));
+                .containsExactly(
+                        sandbox.id("pets"), sandbox.id("pets_2"), sandbox.id("petsx2"), sandbox.id("old_Pets"));
         assertThat(find(server.request(), "s_2")).containsExactly(sandbox.id("pets_2"));
         assertThat(find(server.request(), "%")).isEmpty();
-        assertThat(server.request().get("/api/v1/names?limit=1&query=" + sandbox.name()).<Boolean>path("more")).isTrue();
+        assertThat(server.request()
+                        .get("/api/v1/names?limit=1&query=" + sandbox.name())
+                        .<Boolean>path("more"))
+                .isTrue();
         server.request().get("/api/v1/names?query=.").then().statusCode(400);
     }
 
     @Test
     void findsOnlyWhatListingsShow() {
-        server.request().post("/v1/namespace/" + sandbox.name() + "$inner/create").then().statusCode(200);
+        server.request()
+                .post("/v1/namespace/" + sandbox.name() + "$inner/create")
+                .then()
+                .statusCode(200);
         List.of("top", "inner$granted", "inner$other").forEach(sandbox::createLance);
         String inner = sandbox.id("inner");
 
         assertThat(find(Principal.create(server).request(), "")).isEmpty();
-        assertThat(find(Principal.create(server).with(inner + ".granted", "read").request(), ""))
+        assertThat(find(
+                        Principal.create(server)
+                                .with(inner + ".granted", "read")
+                                .request(),
+                        ""))
                 .containsExactlyInAnyOrder(sandbox.name(), inner, inner + ".granted");
         assertThat(find(Principal.create(server).with(inner, "describe").request(), ""))
                 .containsExactlyInAnyOrder(sandbox.name(), inner, inner + ".granted", inner + ".other");
@@ -90,7 +106,8 @@ class BrowseIT {
         assertThat(table.getInt("indexes[0].indexed_rows")).isEqualTo(3);
         assertThat(get("l", "/history?limit=1").getList("items.operation")).containsExactly("create_index");
         assertThat(get("l", "/history?after=2").getList("items.version")).containsExactly("1");
-        assertThat(get("l", "/fragments?branch=trial").getList("items.deleted_rows")).containsExactly(1);
+        assertThat(get("l", "/fragments?branch=trial").getList("items.deleted_rows"))
+                .containsExactly(1);
     }
 
     @Test
@@ -98,7 +115,8 @@ class BrowseIT {
         var schema = new Schema(
                 Types.NestedField.required(1, "id", Types.LongType.get()),
                 Types.NestedField.optional(2, "day", Types.DateType.get()),
-                Types.NestedField.optional(3, "counts", Types.MapType.ofOptional(4, 5, Types.StringType.get(), Types.IntegerType.get())));
+                Types.NestedField.optional(
+                        3, "counts", Types.MapType.ofOptional(4, 5, Types.StringType.get(), Types.IntegerType.get())));
         Table table = Iceberg.connect(server).createTable(sandbox.identifier("i"), schema);
         assertThat(get("i", "/history").getList("items")).isEmpty();
         assertThat(get("i", "/preview").getList("rows")).isEmpty();
@@ -114,6 +132,12 @@ class BrowseIT {
         assertThat(get("i", "/fragments?after=1").getList("items")).hasSize(1);
         assertThat(get("i", "/preview?limit=3").getList("rows")).hasSize(3);
         assertThat(get("i", "/preview?version=" + first).getList("rows"))
-                .containsExactly(Map.of("id", "9223372036854775807", "day", "2024-02-29", "counts", List.of(Map.of("key", "a", "value", 1))));
+                .containsExactly(Map.of(
+                        "id",
+                        "9223372036854775807",
+                        "day",
+                        "2024-02-29",
+                        "counts",
+                        List.of(Map.of("key", "a", "value", 1))));
     }
 }

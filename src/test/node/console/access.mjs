@@ -1,0 +1,73 @@
+// Signing in by key, and managing who may do what. The namespace has the Iceberg table orders.
+import assert from "node:assert/strict";
+import { call, namespace, visit } from "./browser.mjs";
+
+visit(
+  "refuses a wrong key, and forgets the right one on signing out",
+  async (person, page) => {
+    assert.match(
+      (await page.reload()).headers()["content-security-policy"],
+      /^default-src 'none'; script-src 'self'; style-src 'self';/,
+    );
+    await person.signIn("not-the-key");
+    await person.sees("did not accept");
+    await person.picture("sign-in");
+    await person.signIn();
+    await person.click("Use dark colours");
+    await page.locator("html[data-mantine-color-scheme=dark]").waitFor();
+    await person.click("admin");
+    await page.getByRole("menuitem", { name: "Sign out" }).click();
+    await person.sees("Sign in to Monodon");
+    assert.equal(await page.evaluate("sessionStorage.length"), 0);
+  },
+  { signedIn: false },
+);
+
+visit("makes a service that sees only what it is granted, until its key is revoked", async (person, page) => {
+  const name = `${namespace}-reports`;
+  const subject = `service:${name}`;
+  await page.getByRole("link", { name: "Access" }).click();
+  await person.click("New subject");
+  await person.fill("Name", name);
+  await person.confirm("Create");
+  await person.click("Add role", person.row(subject));
+  await person.fill("Role", "admin");
+  await person.confirm("Add");
+  await person.row(subject).getByText("role:admin").waitFor();
+  await person.picture("access");
+  await person.click("Leave role:admin", person.row(subject));
+  await person.click("Keys", person.row(subject));
+  await person.fill("Note", "Nightly reports");
+  await person.click("New key");
+  const key = await page.getByRole("alert").locator("pre").textContent();
+  await person.row("Nightly reports").waitFor();
+  await person.picture("keys");
+  await page.keyboard.press("Escape");
+
+  await person.open({ entry: `${namespace}.orders`, tab: "grants" });
+  await person.click("Grant");
+  await person.fill("Name", name);
+  await page.getByLabel("Privilege").selectOption("describe");
+  await person.confirm("Grant");
+  await person.row(subject).waitFor();
+  await person.picture("grants");
+
+  await page.getByRole("link", { name: "Audit" }).click();
+  await person.fill("Object", `${namespace}.orders`);
+  await person.row(subject).waitFor();
+  await person.picture("audit");
+
+  await person.click("admin");
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await person.signIn(key);
+  await person.sees("You have no access to this");
+  await person.open({ entry: `${namespace}.orders` });
+  await person.sees("Schema");
+  await page.getByRole("treeitem", { name: "orders" }).waitFor();
+  assert.deepEqual(await page.getByRole("treeitem").allTextContents(), [namespace, "orders"]);
+  assert.equal(await page.getByRole("tab", { name: /Rows|Grants/ }).count(), 0);
+
+  await call("DELETE", `/api/v1/subjects/${subject}`);
+  await page.getByRole("tab", { name: "History" }).click();
+  await person.sees("Sign in to Monodon");
+});

@@ -7,6 +7,32 @@ security:
   - key: []
   - bearer: []
 paths:
+  /api/v1/entries/{id}/write-stop:
+    get:
+      tags: [Maintenance]
+      summary: Show whether writes to a table are stopped, since a direct writer broke a commit of several tables.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        '200':
+          description: The stop, with the location of the manifest that lost
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [stopped]
+                properties:
+                  stopped: {type: boolean}
+                  kept_manifest: {type: string}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    delete:
+      tags: [Maintenance]
+      summary: Let the table take writes again.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        '204': {description: Done}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/entries/{id}/policy:
     get:
       tags: [Maintenance]

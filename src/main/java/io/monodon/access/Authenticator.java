@@ -78,7 +78,7 @@ public final class Authenticator {
                 || secret.startsWith(Secrets.ADMIN_TOKEN);
     }
 
-    private boolean isAdminKey(String secret) {
+    public boolean isAdminKey(String secret) {
         return MessageDigest.isEqual(secret.getBytes(UTF_8), adminKey.getBytes(UTF_8));
     }
 

@@ -55,7 +55,7 @@ final class Housekeeping {
         void run() {
             try {
                 work.run();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 LOG.warnf("Housekeeping failed, and will be tried again: %s", e);
             }
         }

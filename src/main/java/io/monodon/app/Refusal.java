@@ -4,7 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
 
-/// A reason to turn a request away before any route sees it.
+/// A reason to turn a request away that is no route's own.
 enum Refusal {
     NO_KEY(
             401,
@@ -25,6 +25,19 @@ enum Refusal {
             ErrorCode.UNSUPPORTED,
             "UnsupportedOperationException",
             "Monodon has no such route for this method"),
+    OVERLOADED(
+            429,
+            21,
+            ErrorCode.OVERLOADED,
+            "TooManyRequestsException",
+            "The server's memory is in use; try again shortly"),
+    /// Clients send an insert again after a 429 or 5xx, which could add its rows twice.
+    CUT_SHORT(
+            424,
+            18,
+            ErrorCode.COMMIT_UNKNOWN,
+            "CommitStateUnknownException",
+            "The server ran out of heap, and the change may or may not have applied; send less at once, or raise MONODON_MEMORY"),
     TOO_LARGE(
             413,
             13,
@@ -50,11 +63,17 @@ enum Refusal {
         return status;
     }
 
+    /// Iceberg's clients delete a commit's files after any 4xx.
+    int status(RoutingContext request) {
+        return this == CUT_SHORT && !request.normalizedPath().startsWith("/v1") ? 500 : status;
+    }
+
     /// JSON in the error model of the protocol that the request speaks.
     String body(RoutingContext request) {
         String path = request.normalizedPath();
         if (path.startsWith("/iceberg")) {
-            return JsonObject.of("error", JsonObject.of("message", message, "type", icebergType, "code", status))
+            return JsonObject.of(
+                            "error", JsonObject.of("message", message, "type", icebergType, "code", status(request)))
                     .encode();
         }
         return JsonObject.of("error", message, "code", path.startsWith("/api") ? adminCode : lanceCode)

@@ -14,7 +14,6 @@ import io.monodon.model.Caller;
 import io.monodon.model.Trail;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.Context;
-import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
@@ -23,13 +22,11 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.HttpHeaders;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /// Stands before every route but health and the console: finds the caller and bounds the body before any of it is read.
 @Singleton
@@ -42,13 +39,26 @@ final class RequestGuard {
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
 
+    private final Traces traces;
+    private final Metrics metrics;
+    private final RequestMemory memory;
     private final Authenticator authenticator;
     private final AuditLog audit;
     private final Activity activity;
     private final ConsoleFiles console;
 
-    RequestGuard(Authenticator authenticator, AuditLog audit, Activity activity, ConsoleFiles console) {
+    RequestGuard(
+            Traces traces,
+            Metrics metrics,
+            RequestMemory memory,
+            Authenticator authenticator,
+            AuditLog audit,
+            Activity activity,
+            ConsoleFiles console) {
         this.console = console;
+        this.traces = traces;
+        this.metrics = metrics;
+        this.memory = memory;
         this.authenticator = authenticator;
         this.audit = audit;
         this.activity = activity;
@@ -56,19 +66,32 @@ final class RequestGuard {
 
     void install(@Observes Router router) {
         // This follows Quarkus's own limit on bodies, which it lowers.
-        router.route().order(-1).handler(this::guard);
+        router.route().order(-1).handler(this::observe);
+    }
+
+    private void observe(RoutingContext context) {
+        if (StorageRoots.contains("/q/health", context.normalizedPath())) {
+            context.next();
+        } else if (!context.normalizedPath().equals(Metrics.PATH)) {
+            Exchange.begin(context, traces);
+            guard(context);
+        } else if (offered(context.request()).anyMatch(metrics::accepts)) {
+            metrics.serve(context);
+        } else {
+            refuse(context, Refusal.NO_KEY);
+        }
     }
 
     private void guard(RoutingContext context) {
         String path = context.normalizedPath();
-        if (StorageRoots.contains("/q/health", path)) {
-            context.next();
-        } else if (ConsoleFiles.isAskedFor(context)) {
+        if (ConsoleFiles.isAskedFor(context)) {
             console.serve(context);
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
             proceed(context, LARGEST_ANONYMOUS_BODY);
         } else {
-            List<String> secrets = secrets(context.request());
+            List<String> secrets = offered(context.request())
+                    .filter(authenticator::isPlausible)
+                    .toList();
             Optional<Caller> known = secrets.stream().findFirst().flatMap(authenticator::recognise);
             if (known.isPresent() || secrets.isEmpty()) {
                 admit(context, known);
@@ -79,7 +102,7 @@ final class RequestGuard {
     }
 
     /// Some clients send a placeholder in one header and the real key in the other.
-    private List<String> secrets(HttpServerRequest request) {
+    private static Stream<String> offered(HttpServerRequest request) {
         String header = request.getHeader(HttpHeaders.AUTHORIZATION);
         boolean bearer = header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length());
         return Stream.of(
@@ -89,8 +112,7 @@ final class RequestGuard {
                                         .substring(BEARER.length())
                                         .strip()
                                 : null)
-                .filter(secret -> secret != null && authenticator.isPlausible(secret))
-                .toList();
+                .filter(Objects::nonNull);
     }
 
     /// Asks the database or the identity provider, off the event loop.
@@ -120,36 +142,26 @@ final class RequestGuard {
         if (context.response().closed()) {
             return;
         }
+        RequestMemory.Share share = memory.admit().orElse(null);
+        if (share == null) {
+            refuse(context, Refusal.OVERLOADED);
+            return;
+        }
         var trail = new Trail();
         CurrentCaller.set(context, caller.get().leaving(trail));
         Activity.Ticket ticket = activity.beginRequest();
-        whenOver(context, status -> {
+        Exchange exchange = Exchange.of(context);
+        exchange.whenOver(status -> {
             ticket.close();
-            // The query string is left out, since clients put storage options there.
-            audit.noteRequest(
-                    caller.get(),
-                    trail,
-                    context.request().method() + " " + context.request().path(),
-                    status);
+            share.release();
+            audit.noteRequest(caller.get(), trail, exchange.request(), status);
         });
         if (UPLOAD.matcher(context.normalizedPath()).matches()) {
             context.next();
         } else {
+            context.put(RequestMemory.Share.class.getName(), share);
             proceed(context, LARGEST_BODY);
         }
-    }
-
-    /// Calls `end` once, with the reply's status, or with null if the client left first.
-    private static void whenOver(RoutingContext context, Consumer<@Nullable Integer> end) {
-        var over = new AtomicBoolean();
-        Handler<Object> once = _ -> {
-            if (!over.getAndSet(true)) {
-                end.accept(context.response().headWritten() ? context.response().getStatusCode() : null);
-            }
-        };
-        context.addEndHandler(once::handle);
-        // Quarkus puts an end handler of its own in place of ours when it refuses a body.
-        context.addBodyEndHandler(once::handle);
     }
 
     private static void proceed(RoutingContext context, long largestBody) {

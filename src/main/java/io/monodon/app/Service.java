@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /// Runs the server until it is told to stop.
@@ -28,15 +28,13 @@ public final class Service implements QuarkusApplication {
         System.setProperty("quarkus.http.port", Integer.toString(port));
         Oidc.settings().forEach(Service::configure);
         Settings.tls(port).forEach(Service::configure);
-        Map<String, String> environment = System.getenv();
-        String url = environment.getOrDefault("MONODON_DATABASE_URL", environment.get("QUARKUS_DATASOURCE_JDBC_URL"));
-        if (url == null || url.isEmpty()) {
-            String cache = environment.get("MONODON_CACHE_DIR");
-            startEmbedded(
-                    home, cache == null ? home.resolve("cache") : Path.of(cache).toAbsolutePath());
-        } else {
-            connectTo(url, environment.get("MONODON_DATABASE_USER"), environment.get("MONODON_DATABASE_PASSWORD"));
-        }
+        Settings.operations().forEach(Service::configure);
+        Optional<DatabaseSettings> external = DatabaseSettings.external();
+        DatabaseSettings settings = external.isPresent() ? external.get() : startEmbedded(home);
+        configure("quarkus.datasource.jdbc.url", settings.url());
+        Optional.ofNullable(settings.user()).ifPresent(user -> configure("quarkus.datasource.username", user));
+        Optional.ofNullable(settings.password())
+                .ifPresent(password -> configure("quarkus.datasource.password", password));
         Quarkus.run(Service.class, Service::exit);
     }
 
@@ -56,23 +54,11 @@ public final class Service implements QuarkusApplication {
         };
     }
 
-    private static void startEmbedded(Path home, Path cache) throws IOException {
-        var postgres = new EmbeddedPostgres(home.resolve("postgres"), cache);
-        connectTo(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+    private static DatabaseSettings startEmbedded(Path home) throws IOException {
+        EmbeddedPostgres postgres = DatabaseSettings.embed(home);
         database = CompletableFuture.runAsync(postgres::start, Thread::startVirtualThread)
                 .thenApply(_ -> postgres);
-    }
-
-    private static void connectTo(String url, @Nullable String user, @Nullable String password) {
-        var settings = new HashMap<String, @Nullable String>();
-        settings.put("jdbc.url", url);
-        settings.put("username", user);
-        settings.put("password", password);
-        settings.forEach((name, value) -> {
-            if (value != null) {
-                configure("quarkus.datasource." + name, value);
-            }
-        });
+        return DatabaseSettings.of(postgres);
     }
 
     private static void configure(String name, String value) {
@@ -104,6 +90,11 @@ public final class Service implements QuarkusApplication {
                 ? "is the value of MONODON_ADMIN_KEY"
                 : "is in a file: export MONODON_ADMIN_KEY=$(cat '%s')"
                         .formatted(Settings.adminKeyFile(Settings.dataDir()));
+        if (Settings.logsJson()) {
+            Logger.getLogger(Service.class).infof("Monodon is ready at %s. The admin key %s", url, key);
+            Quarkus.waitForExit();
+            return 0;
+        }
         System.out.print("""
                 Monodon is ready, with its data in %2$s
 

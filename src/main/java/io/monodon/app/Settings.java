@@ -84,6 +84,30 @@ public final class Settings {
                         Integer.toString(port));
     }
 
+    /// The Quarkus settings of the log and of shutting down.
+    static Map<String, String> operations() {
+        return Map.of(
+                "quarkus.log.console.json.enabled",
+                Boolean.toString(logsJson()),
+                "quarkus.log.category.\"" + Exchange.LOG_CATEGORY + "\".level",
+                isChosen("LOG_REQUESTS", "true", "false") ? "DEBUG" : "INFO",
+                "quarkus.shutdown.delay",
+                period("SHUTDOWN_DELAY", Duration.ZERO).toString());
+    }
+
+    static boolean logsJson() {
+        return isChosen("LOG_FORMAT", "json", "text");
+    }
+
+    private static boolean isChosen(String name, String choice, String fallback) {
+        String text = text(name).orElse(fallback);
+        if (!text.equals(choice) && !text.equals(fallback)) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "MONODON_%s must be %s or %s, not '%s'".formatted(name, choice, fallback, text));
+        }
+        return text.equals(choice);
+    }
+
     private static Duration period(String name, Duration fallback) {
         String text = text(name).orElse(fallback.toString());
         // A bare number would be seconds, which nobody means by 7.

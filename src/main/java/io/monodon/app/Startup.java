@@ -19,10 +19,15 @@ final class Startup {
         jobs.start();
     }
 
-    void stop(@Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event, JobRunner jobs, Housekeeping housekeeping)
+    void stop(
+            @Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event,
+            JobRunner jobs,
+            Housekeeping housekeeping,
+            Traces traces)
             throws IOException, InterruptedException {
         jobs.stop();
         housekeeping.stop();
+        traces.stop();
         Service.stopDatabase();
     }
 }

@@ -2,6 +2,7 @@ package io.monodon.app;
 
 import io.monodon.access.Authenticator;
 import io.monodon.access.IdentityProvider;
+import io.monodon.base.Heap;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.Database;
@@ -26,7 +27,9 @@ final class Wiring {
     @Produces
     @Singleton
     MemoryBudget memoryBudget() {
-        return new MemoryBudget(Settings.memoryBytes());
+        var budget = new MemoryBudget(Settings.memoryBytes());
+        Heap.whenTight(budget::shed);
+        return budget;
     }
 
     @Produces

@@ -12,6 +12,7 @@ public final class Cancellation {
     private final @Nullable Duration timeout;
     private final Runnable pause;
     private volatile boolean cancelled;
+    private volatile boolean shed;
 
     private Cancellation(@Nullable Duration timeout, Runnable pause) {
         this.pause = pause;
@@ -33,6 +34,11 @@ public final class Cancellation {
 
     public void cancel() {
         cancelled = true;
+    }
+
+    /// Stops the work for the sake of its memory.
+    void shed() {
+        shed = true;
     }
 
     /// Takes a lock, waiting no longer than the deadline.
@@ -61,6 +67,9 @@ public final class Cancellation {
     public void checkNow() {
         if (cancelled) {
             throw ErrorCode.CANCELLED.error("The request was cancelled");
+        }
+        if (shed) {
+            throw MemoryBudget.overloaded();
         }
         if (timeout != null && timeout.minusNanos(System.nanoTime() - started).isNegative()) {
             throw ErrorCode.TIMED_OUT.error("The request passed its timeout of " + timeout.toMillis() + " ms");

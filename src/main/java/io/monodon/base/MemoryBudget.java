@@ -1,5 +1,8 @@
 package io.monodon.base;
 
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -10,8 +13,15 @@ public final class MemoryBudget implements AutoCloseable {
     /// What admission sets aside for a request, so that a crowd is refused rather than starved.
     private static final long RESERVATION = 1L << 20;
 
+    private static final Duration TIGHT_SPELL = Duration.ofSeconds(1);
+
     private final long cacheBytes;
     private final BufferAllocator work;
+
+    /// Of the requests that are running, oldest first.
+    private final SequencedSet<Cancellation> running = new LinkedHashSet<>();
+
+    private long tightUntil = System.nanoTime();
 
     public MemoryBudget(long totalBytes) {
         cacheBytes = totalBytes / 4;
@@ -22,28 +32,60 @@ public final class MemoryBudget implements AutoCloseable {
         return cacheBytes;
     }
 
+    public long workBytes() {
+        return work.getLimit();
+    }
+
+    public long usedBytes() {
+        return work.getAllocatedMemory();
+    }
+
+    /// Makes room on the heap: the newer half of the running requests stop, and for a moment none joins the others.
+    public synchronized void shed() {
+        tightUntil = System.nanoTime() + TIGHT_SPELL.toNanos();
+        running.reversed().stream().limit(running.size() / 2).forEach(Cancellation::shed);
+    }
+
+    private synchronized void enter(Cancellation request) {
+        if (!running.isEmpty() && tightUntil - System.nanoTime() > 0) {
+            throw overloaded();
+        }
+        running.add(request);
+    }
+
+    private synchronized void leave(Cancellation request) {
+        running.remove(request);
+    }
+
+    static MonodonException overloaded() {
+        return ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly");
+    }
+
     /// Reserves a working set, or refuses at once. Admitted work never waits for memory: it spills or fails.
     public Execution admit(Cancellation cancellation) {
         try {
             return new Execution(work.newChildAllocator("execution", RESERVATION, work.getLimit()), cancellation);
-        } catch (OutOfMemoryException e) {
-            throw ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", e);
+        } catch (OutOfMemoryException _) {
+            throw overloaded();
         }
     }
 
     /// Admits work, runs it and frees its memory.
     public <T> T run(Cancellation cancellation, Function<Execution, T> work) {
+        enter(cancellation);
         try (Execution execution = admit(cancellation)) {
             return work.apply(execution);
         } catch (OutOfMemoryException e) {
             throw explain(e);
+        } finally {
+            leave(cancellation);
         }
     }
 
     /// The error for work that ran out of memory and has freed its own. Only if others hold much is a retry of use.
     public MonodonException explain(OutOfMemoryException failure) {
         return work.getAllocatedMemory() > work.getLimit() / 8
-                ? ErrorCode.OVERLOADED.error("The server's memory budget is in use; try again shortly", failure)
+                ? overloaded()
                 : ErrorCode.LIMIT_EXCEEDED.error(
                         "The request needs more than the server's " + (work.getLimit() >> 20)
                                 + " MiB of working memory; send smaller batches, or raise MONODON_MEMORY",

@@ -7,6 +7,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
+import io.monodon.db.Timer;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
 ///   permit, so the caller can rebase and try again.
 @Singleton
 public final class Committer {
+    private static final Timer TIMER = new Timer("commit", "Commits, from when their files are written");
     private static final String WAS_APPLIED = """
             SELECT FROM entry WHERE id = ?
             AND (commit_id = ? OR EXISTS (SELECT FROM pending_version WHERE entry_id = id AND commit_id = ?))""";
@@ -52,6 +54,10 @@ public final class Committer {
     /// Returns the Lance manifests as they were published, by table. One that a direct writer displaced has a later
     /// version than its change.
     public Map<Name, TableChange.Manifest> commit(List<? extends TableChange> changes) {
+        return TIMER.time(changes.size() > 1 ? "joint" : "single", () -> apply(changes));
+    }
+
+    private Map<Name, TableChange.Manifest> apply(List<? extends TableChange> changes) {
         if (changes.stream().map(change -> change.permit().name()).distinct().count() != changes.size()) {
             throw ErrorCode.INVALID_INPUT.error("A commit can change each table only once");
         }
@@ -164,6 +170,7 @@ public final class Committer {
             throw seen.kind().missing(now.name());
         }
         finishPending(now);
+        new WriteStops(database).check(now);
     }
 
     private Map<Name, TableChange.Manifest> publish(List<Decision> decisions, UUID commitId, boolean joint) {
@@ -187,7 +194,7 @@ public final class Committer {
             throw joint
                     ? ErrorCode.COMMIT_UNKNOWN.error(
                             "The commit applied, except that a direct writer made a conflicting change to "
-                                    + names(displaced))
+                                    + names(displaced) + ", to which writes are now stopped")
                     : conflict(displaced);
         }
         return published;

@@ -55,7 +55,9 @@ record Decision(
     private static final String SWAP_AND_CLAIM =
             REPLACE + "changed AS (" + SWAP + " RETURNING id), " + CLAIM + "SELECT FROM changed";
     private static final String ADD_VERSION = """
-            WITH head AS (SELECT id FROM entry WHERE id = ? AND version < ? AND parent_id IS NOT NULL FOR NO KEY UPDATE)
+            WITH head AS (
+                SELECT id FROM entry WHERE id = ? AND version < ? AND parent_id IS NOT NULL AND stopped_by IS NULL
+                FOR NO KEY UPDATE)
             INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
             SELECT id, ?, ?, ?, ?, ?, ? FROM head ON CONFLICT DO NOTHING
             RETURNING CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /// One table's Lance versions that are decided. Anyone on any replica may finish one, any number of times.
 final class PendingVersions {
@@ -31,7 +32,9 @@ final class PendingVersions {
     /// finishing the version again, so it does not wait for the disk.
     private static final String SETTLE = """
             WITH head AS (
-                UPDATE entry SET version = greatest(version, ?), commit_id = coalesce(?::uuid, commit_id)
+                UPDATE entry SET version = greatest(version, ?), commit_id = coalesce(?::uuid, commit_id),
+                    stopped_by = coalesce(stopped_by, (
+                        SELECT ?::text FROM pending_version WHERE entry_id = id AND commit_id = ?))
                 WHERE id = ? RETURNING id, set_config('synchronous_commit', 'off', true))
             DELETE FROM pending_version USING head WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
 
@@ -74,8 +77,7 @@ final class PendingVersions {
             Optional<TableChange.Manifest> next =
                     pending.joint() ? place(pending.manifest(), Displacement::carry) : Optional.empty();
             if (next.isEmpty()) {
-                keep(pending);
-                settle(pending, false);
+                settle(pending, false, pending.joint() ? keep(pending) : null);
                 return next;
             }
             move(pending, next.get());
@@ -87,7 +89,7 @@ final class PendingVersions {
             }
             pending = moved.get();
         }
-        settle(pending, true);
+        settle(pending, true, null);
         return Optional.of(pending.manifest());
     }
 
@@ -126,20 +128,29 @@ final class PendingVersions {
         }
     }
 
-    private void keep(Pending pending) {
-        if (pending.joint()) {
-            String kept = pending.manifest().path() + "-" + pending.commitId();
-            table.put(kept, pending.manifest().bytes());
-            LOG.errorf("A direct writer displaced part of a multi-table commit, now in %s/%s", table.location(), kept);
-        }
+    private String keep(Pending pending) {
+        String kept = pending.manifest().path() + "-" + pending.commitId();
+        table.put(kept, pending.manifest().bytes());
+        LOG.errorf(
+                "Writes to %s are stopped: a direct writer displaced its part of a multi-table commit, now in %s",
+                table.location(), kept);
+        return kept;
     }
 
-    private void settle(Pending pending, boolean ours) {
+    /// @param kept a manifest that lost, which stops writes to the table
+    private void settle(Pending pending, boolean ours, @Nullable String kept) {
         TableChange.Manifest manifest = pending.manifest();
         long head = manifest.branch() == null ? manifest.version() : 0;
         try {
             var _ = database.write(Sql.of(
-                    SETTLE, head, ours ? pending.commitId() : null, entryId, pending.commitId(), manifest.version()));
+                    SETTLE,
+                    head,
+                    ours ? pending.commitId() : null,
+                    kept,
+                    pending.commitId(),
+                    entryId,
+                    pending.commitId(),
+                    manifest.version()));
         } catch (MonodonException e) {
             LOG.warnf(
                     "Version %d of %s is published and will be settled later: %s",

@@ -34,7 +34,7 @@ public final class StorageRoots {
         this.dataDir = normalize(dataDir.toAbsolutePath().toString());
     }
 
-    Collection<ObjectStore> all() {
+    public Collection<ObjectStore> all() {
         return roots.values();
     }
 

@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
         version = "Monodon 0.1.0",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class, MigrateCommand.class})
+        subcommands = {ServeCommand.class, MigrateCommand.class, BackupCommand.class, RestoreCommand.class})
 public final class Main {
     private Main() {}
 

@@ -24,6 +24,8 @@ public final class Database {
     /// The classes of error that refuse a statement, after which its transaction is known to have rolled back.
     private static final Pattern REFUSAL = Pattern.compile("(22|23|25|40|42|54|55)...");
 
+    private static final Timer TIMER = new Timer("database", "Calls to the database, with the wait for a connection");
+
     private final DataSource connections;
 
     public Database(DataSource connections) {
@@ -36,6 +38,10 @@ public final class Database {
 
     /// Reads. A restart of the database leaves the pool full of dead connections, so those are passed over.
     public <T> List<T> query(Sql sql, RowReader<T> reader) {
+        return TIMER.time("query", () -> reconnecting(sql, reader));
+    }
+
+    private <T> List<T> reconnecting(Sql sql, RowReader<T> reader) {
         long start = System.nanoTime();
         while (true) {
             boolean sent = false;
@@ -63,7 +69,7 @@ public final class Database {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
-    private static <T> List<T> read(Connection connection, Sql sql, RowReader<T> reader) throws SQLException {
+    static <T> List<T> read(Connection connection, Sql sql, RowReader<T> reader) throws SQLException {
         try (PreparedStatement statement = sql.prepare(connection);
                 ResultSet rows = statement.executeQuery()) {
             var result = new ArrayList<T>();
@@ -80,6 +86,10 @@ public final class Database {
 
     /// Applies all of the statements or none. Each must change or return a row. One alone takes one round trip.
     public Outcome write(List<Sql> statements) {
+        return TIMER.time("write", () -> apply(statements), Outcome::name);
+    }
+
+    private Outcome apply(List<Sql> statements) {
         boolean sent = false;
         try (Connection connection = connections.getConnection()) {
             sent = true;

@@ -70,13 +70,33 @@ public final class EmbeddedPostgres implements AutoCloseable {
             lock.close();
             throw ErrorCode.INVALID_STATE.error("Another Monodon server is using " + folder.getParent());
         }
-        password = SecretFile.readOrCreate(folder.resolve("password"));
+        password = password(folder);
         try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = socket.getLocalPort();
         }
     }
 
     public String url() {
+        return url(port);
+    }
+
+    /// The address of the server that another process runs in a folder.
+    public static Optional<String> urlIfRunning(Path folder) throws IOException {
+        try (var lock = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            return lock.tryLock() != null
+                    ? Optional.empty()
+                    : pidFile(folder.resolve("cluster")).stream()
+                            .skip(3)
+                            .findFirst()
+                            .map(port -> url(Integer.parseInt(port)));
+        }
+    }
+
+    public static String password(Path folder) throws IOException {
+        return SecretFile.readOrCreate(folder.resolve("password"));
+    }
+
+    private static String url(int port) {
         return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable";
     }
 
@@ -135,7 +155,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
         Process started = run(command);
         server = started;
         while (!started.waitFor(10, TimeUnit.MILLISECONDS)) {
-            if (pidFile().stream().anyMatch(line -> line.strip().equals("ready"))) {
+            if (pidFile(cluster).stream().anyMatch(line -> line.strip().equals("ready"))) {
                 var _ = started.onExit().thenRunAsync(this::restart);
                 return true;
             }
@@ -145,7 +165,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     /// Waits out a server whose owner was killed, and clears its claim, whose process id may be another's by now.
     private void awaitPredecessor() throws IOException, InterruptedException, TimeoutException {
-        Optional<ProcessHandle> predecessor = pidFile().stream()
+        Optional<ProcessHandle> predecessor = pidFile(cluster).stream()
                 .limit(1)
                 .filter(line -> line.matches("\\d+"))
                 .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream())
@@ -180,7 +200,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
         }
     }
 
-    private List<String> pidFile() throws IOException {
+    private static List<String> pidFile(Path cluster) throws IOException {
         try {
             return Files.readAllLines(cluster.resolve("postmaster.pid"));
         } catch (NoSuchFileException _) {

@@ -5,6 +5,7 @@ import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Workers;
+import io.monodon.db.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
+import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
 /// Claims jobs and runs them in this process. One thread claims and sends heartbeats, and each job gets its own.
@@ -23,6 +25,8 @@ public final class JobRunner {
     private static final int MOST_ATTEMPTS = 5;
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
+
+    private static final Timer TIMER = new Timer("job", "Attempts at jobs");
 
     private final JobQueue queue;
     private final Activity activity;
@@ -42,6 +46,11 @@ public final class JobRunner {
     public void start() {
         activity.beat();
         dispatcher.start();
+    }
+
+    /// False once the thread that claims jobs has died.
+    public boolean isAlive() {
+        return stopping || dispatcher.isAlive();
     }
 
     /// Stops the running jobs and hands them back, for another replica or the next start.
@@ -69,7 +78,7 @@ public final class JobRunner {
                     running.keySet().forEach(Claim::renew);
                     fillSlots();
                     healthy = true;
-                } catch (RuntimeException e) {
+                } catch (RuntimeException | OutOfMemoryError e) {
                     if (healthy) {
                         LOG.warnf("Jobs wait for the database: %s", e.getMessage());
                     }
@@ -101,7 +110,12 @@ public final class JobRunner {
     private void run(Claim claim) {
         Job job = claim.job();
         try {
-            Job.Failure failure = attempt(claim);
+            MDC.put("job_id", job.id().toString());
+            Job.Failure failure = TIMER.time(
+                            job.kind(),
+                            () -> Optional.ofNullable(attempt(claim)),
+                            ended -> ended.map(cause -> cause.code().name()).orElse("ok"))
+                    .orElse(null);
             // No later heartbeat may extend the lease that is now given up.
             claim.end();
             if (failure == null) {

@@ -5,6 +5,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.ReleaseTags;
+import io.monodon.catalog.WriteStops;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
@@ -33,6 +34,7 @@ final class LanceCleanup {
     private final Loans loans;
     private final ReleaseTags releaseTags;
     private final Engine engine;
+    private final WriteStops stops;
 
     LanceCleanup(
             Condemned condemned,
@@ -40,7 +42,9 @@ final class LanceCleanup {
             LanceTables tables,
             Loans loans,
             ReleaseTags releaseTags,
-            Engine engine) {
+            Engine engine,
+            WriteStops stops) {
+        this.stops = stops;
         this.releaseTags = releaseTags;
         this.condemned = condemned;
         this.gatekeeper = gatekeeper;
@@ -95,6 +99,7 @@ final class LanceCleanup {
     private Cleanup open(Permit permit, Cancellation cancellation) {
         Dataset table =
                 unchecked(system(permit.entry().id()).orElseThrow(() -> Kind.LANCE_TABLE.missing(permit.name())));
+        stops.check(permit);
         restoreReleaseTags(permit, table);
         return new Cleanup(table, () -> List.copyOf(clones(permit).values()), cancellation);
     }

@@ -18,6 +18,13 @@ public final class Trail {
         }
     }
 
+    /// Whether the request has been allowed nothing but to look.
+    public synchronized boolean onlyReads() {
+        return steps.stream()
+                .allMatch(step ->
+                        Set.of(Action.DESCRIBE, Action.LIST, Action.READ).contains(step.action()));
+    }
+
     /// Hands over the steps so far, and each later one: work can outlast a client that hangs up.
     public synchronized void drainTo(Consumer<Step> sink) {
         this.sink = sink;

@@ -111,6 +111,17 @@ public final class LocalStore implements ObjectStore {
         return empty.get();
     }
 
+    /// Also fails when the disk is full or read-only.
+    @Override
+    public void probe() {
+        Path file = resolve("probe");
+        try {
+            Files.delete(stage(file, new byte[1]));
+        } catch (IOException e) {
+            throw failure("write in", root, e);
+        }
+    }
+
     @Override
     public List<String> firstNames(String folder, int limit) {
         try (Stream<Path> files = Files.list(resolve(folder))) {

@@ -80,4 +80,9 @@ public interface ObjectStore {
         }
         return path;
     }
+
+    /// Fails unless the store answers.
+    default void probe() {
+        var _ = isEmpty();
+    }
 }

@@ -2,9 +2,11 @@ package io.monodon.catalog;
 
 import static io.monodon.testing.Races.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.access.Permit;
+import io.monodon.db.Database;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
@@ -12,6 +14,7 @@ import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Races;
 import io.monodon.testing.Sdk;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -101,12 +104,25 @@ class DisplacedCommitTest extends CatalogFixture {
     }
 
     @Test
-    void aChangeToTheSameRowIsReportedAndDoesNotBlockTheTable() {
+    void aChangeToTheSameRowStopsWritesUntilThatIsLifted() {
         List<TableChange> changes = stage("update({ where: 'id = 1', values: { id: 7 } })");
         wire(connections, racing(new LocalStore(root), new ArrayDeque<>(List.of("delete('id = 1')"))));
         assertThat(outcome(() -> committer.commit(changes))).isEqualTo("COMMIT_UNKNOWN");
         assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
         assertThat(table.list("_versions")).anyMatch(file -> file.path().contains(".manifest-"));
         assertThat(ids()).isEqualTo("[2,3]");
+
+        var stops = new WriteStops(new Database(connections));
+        assertThat(Path.of(stops.find(admit(Action.READ, "t")).orElseThrow()))
+                .hasBinaryContent(((TableChange.LanceVersion) changes.getFirst())
+                        .manifest()
+                        .bytes());
+        var next = new TableChange.LanceVersion(
+                admit(Action.WRITE, "t"), new TableChange.Manifest(null, 3, ManifestNaming.V2.path(3), new byte[1]));
+        assertThatThrownBy(() -> committer.commit(next)).hasMessageContaining("are stopped");
+        assertThat(table.stat(next.manifest().path())).isEmpty();
+        stops.lift(admit(Action.ALTER, "t"));
+        committer.commit(next);
+        assertThat(admit(Action.READ, "t").entry().version()).isEqualTo(3);
     }
 }

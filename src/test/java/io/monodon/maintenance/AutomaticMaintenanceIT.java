@@ -3,10 +3,12 @@ package io.monodon.maintenance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class AutomaticMaintenanceIT {
     @Test
+    @Tag("partner")
     void aTableUnderUpsertsStaysBoundedAndEndsCompactAndIndexed() {
         JsonNode seen = Upkeep.run("""
                 const row = (id, text) => ({ id, text, vector: [id % 17, id % 5, id / 100, 1] });

@@ -48,6 +48,7 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -248,6 +249,7 @@ class IcebergMaintenanceIT {
     }
 
     @Test
+    @Tag("partner")
     void aPolicyCompactsBesideAWriterAndLeavesOtherTablesAlone() throws IOException {
         IcebergRows rows = create("t", Map.of("commit.retry.min-wait-ms", "10"));
         IcebergRows other = create("other", Map.of());

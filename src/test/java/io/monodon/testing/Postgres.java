@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
@@ -63,5 +64,16 @@ public final class Postgres {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// The environment of a [Server] that uses this database.
+    public static Map<String, String> settings(PGSimpleDataSource database) {
+        return Map.of(
+                "MONODON_DATABASE_URL",
+                database.getUrl(),
+                "MONODON_DATABASE_USER",
+                database.getUser(),
+                "MONODON_DATABASE_PASSWORD",
+                database.getPassword());
     }
 }

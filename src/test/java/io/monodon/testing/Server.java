@@ -36,6 +36,7 @@ public final class Server implements AutoCloseable {
     private final Map<String, String> environment;
     private final List<String> prefix;
     private Process process;
+    private volatile boolean serving;
 
     private Server(Map<String, String> environment, List<String> prefix) throws IOException {
         this.environment = environment;
@@ -102,6 +103,11 @@ public final class Server implements AutoCloseable {
         return process.pid();
     }
 
+    /// Whether it has started, and has not been stopped since.
+    public boolean isServing() {
+        return serving;
+    }
+
     /// All that the server has printed.
     public String log() {
         return read(folder.resolve("server.log"));
@@ -126,11 +132,13 @@ public final class Server implements AutoCloseable {
 
     /// Ends the JVM, and only the JVM, as `kill -9` does.
     public void kill() {
+        serving = false;
         process.destroyForcibly().onExit().join();
     }
 
     /// Asks the server to shut down, and waits until it has.
     public void stop() {
+        serving = false;
         process.destroy();
         process.onExit().join();
     }
@@ -146,6 +154,7 @@ public final class Server implements AutoCloseable {
         try {
             process = builder.start();
             awaitReady();
+            serving = true;
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
@@ -156,17 +165,28 @@ public final class Server implements AutoCloseable {
 
     /// Runs `monodon migrate` into this server, with its environment and some more.
     public Run migrate(Map<String, String> more, String... arguments) throws IOException, InterruptedException {
-        ProcessBuilder builder = command("migrate", "--url", url());
-        builder.command().addAll(List.of(arguments));
-        builder.environment().putAll(more);
-        Process migration = builder.start();
-        String output = new String(migration.getInputStream().readAllBytes(), UTF_8);
-        return new Run(migration.waitFor(), output);
+        return run(command("migrate", "--url", url()), more, arguments);
     }
 
-    private ProcessBuilder command(String name, String option, String value) {
+    /// Runs a command with this server's data dir and environment, and some more.
+    public Run run(Map<String, String> more, String... arguments) throws IOException, InterruptedException {
+        return run(command(arguments), more);
+    }
+
+    private static Run run(ProcessBuilder builder, Map<String, String> more, String... arguments)
+            throws IOException, InterruptedException {
+        builder.command().addAll(List.of(arguments));
+        builder.environment().putAll(more);
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        return new Run(process.waitFor(), output);
+    }
+
+    private ProcessBuilder command(String... arguments) {
         var command = new ArrayList<>(prefix);
-        Collections.addAll(command, "./monodon", name, option, value, "--data-dir", "" + dataDir());
+        command.add("./monodon");
+        Collections.addAll(command, arguments);
+        Collections.addAll(command, "--data-dir", "" + dataDir());
         var builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().keySet().removeIf(key -> key.startsWith("MONODON_") || key.startsWith("AWS_"));
         builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");

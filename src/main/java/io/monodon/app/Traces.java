@@ -1,0 +1,68 @@
+package io.monodon.app;
+
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanKind;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.propagation.TextMapGetter;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// OpenTelemetry's SDK, set up by its own variables. It is not even loaded unless they name a collector.
+@Singleton
+final class Traces {
+    private static final TextMapGetter<HttpServerRequest> HEADERS = new TextMapGetter<>() {
+        @Override
+        public Iterable<String> keys(HttpServerRequest request) {
+            return request.headers().names();
+        }
+
+        @Override
+        public @Nullable String get(@Nullable HttpServerRequest request, String name) {
+            return request == null ? null : request.getHeader(name);
+        }
+    };
+
+    private final @Nullable OpenTelemetrySdk sdk =
+            Stream.of("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+                            .map(System::getenv)
+                            .anyMatch(endpoint -> endpoint != null && !endpoint.isEmpty())
+                    ? start()
+                    : null;
+
+    private static OpenTelemetrySdk start() {
+        return AutoConfiguredOpenTelemetrySdk.builder()
+                .addPropertiesSupplier(() -> Map.of(
+                        "otel.service.name", "monodon",
+                        "otel.exporter.otlp.protocol", "http/protobuf",
+                        "otel.metrics.exporter", "none",
+                        "otel.logs.exporter", "none"))
+                .disableShutdownHook()
+                .setResultAsGlobal()
+                .build()
+                .getOpenTelemetrySdk();
+    }
+
+    /// A request's span, in the trace that its headers name.
+    Span begin(HttpServerRequest request) {
+        return sdk == null
+                ? Span.getInvalid()
+                : sdk.getTracer("monodon")
+                        .spanBuilder("request")
+                        .setSpanKind(SpanKind.SERVER)
+                        .setParent(
+                                sdk.getPropagators().getTextMapPropagator().extract(Context.root(), request, HEADERS))
+                        .startSpan();
+    }
+
+    /// Sends the spans that are still waiting.
+    void stop() {
+        if (sdk != null) {
+            sdk.close();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.monodon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.monodon.storage.LocalStore;
+import io.monodon.testing.Iceberg;
+import io.monodon.testing.Ids;
+import io.monodon.testing.Postgres;
+import io.monodon.testing.Principal;
+import io.monodon.testing.Sandbox;
+import io.monodon.testing.Server;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupIT {
+    @Test
+    void aCatalogComesBackInEitherKindOfDatabase(@TempDir Path folder) throws Exception {
+        String live = folder.resolve("live.zip").toString();
+        String moved = folder.resolve("moved.zip").toString();
+        try (Server server = Server.start(Map.of())) {
+            Sandbox sandbox = Sandbox.create(server, Map.of("note", "tab\t, line\n, \\N and ż"));
+            sandbox.createLance("l");
+            sandbox.createLance("gone");
+            sandbox.createIceberg("i");
+            server.request().post(sandbox.lancePath("gone", "drop")).then().statusCode(200);
+            Principal reader = Principal.create(server).with(sandbox.name(), "read");
+            String described =
+                    server.request().get("/api/v1/entries/" + sandbox.name()).asString();
+
+            succeeds(server.run(Map.of(), "backup", live));
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(Path.of(live))))
+                    .isEqualTo("rw-------");
+
+            fails(server.run(Map.of(), "restore", live), "Another Monodon server");
+            sandbox.lance(server.request(), "l", "insert", Ids.upload(3, 5))
+                    .then()
+                    .statusCode(200);
+            sandbox.createLance("later");
+            server.stop();
+
+            Map<String, String> external = Postgres.settings(Postgres.create());
+            succeeds(server.run(external, "restore", live));
+
+            succeeds(server.run(external, "backup", moved));
+            new LocalStore(server.dataDir()).deleteFolder("postgres");
+            fails(server.run(Map.of(), "backup", live + "2"), "There is no catalog");
+            succeeds(server.run(Map.of(), "restore", moved));
+
+            server.restart();
+
+            assertThat(server.request().get("/api/v1/entries/" + sandbox.name()).asString())
+                    .isEqualTo(described);
+            assertThat(sandbox.count(reader.request(), "l").asString())
+                    .as("with the rows that came after the backup")
+                    .isEqualTo("5");
+            assertThat(sandbox.count(server.request(), "later").statusCode()).isEqualTo(404);
+            assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("i"))))
+                    .containsExactly(List.of(7L));
+            // A second drop takes the next number of a sequence.
+            server.request().post(sandbox.lancePath("l", "drop")).then().statusCode(200);
+            server.request().post(sandbox.dropped("gone") + "/restore").then().statusCode(200);
+            sandbox.lance(server.request(), "gone", "insert", Ids.upload(3, 4))
+                    .then()
+                    .statusCode(200);
+        }
+    }
+
+    private static void succeeds(Server.Run run) {
+        assertThat(run.status()).as(run.output()).isZero();
+        assertThat(run.output()).doesNotContain("INFO", "ERROR");
+    }
+
+    private static void fails(Server.Run run, String why) {
+        assertThat(run.output()).contains(why);
+        assertThat(run.status()).isEqualTo(1);
+    }
+}

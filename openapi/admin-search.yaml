@@ -69,11 +69,12 @@ components:
             match: {type: string, enum: [any, all, phrase], default: any}
         vector:
           type: object
-          description: Has exactly one of values, multivector and like.
+          description: Has exactly one of values, multivector, like and text.
           properties:
             values: {type: array, items: {type: number}}
             multivector: {type: array, items: {type: array, items: {type: number}}}
             like: {type: string, description: "SQL that keeps one row. Its vector is used, and it is left out."}
+            text: {type: string, description: Embedded by the model that made the column.}
             column: {type: string}
             metric: {type: string, enum: [l2, cosine, dot, hamming], description: By default the index's.}
             exact: {type: boolean, description: Use no index.}

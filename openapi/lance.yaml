@@ -654,8 +654,11 @@ paths:
                   type: array
                   items:
                     type: object
-                    properties: {name: {type: string}, expression: {type: string}}
-                    required: [name, expression]
+                    properties:
+                      name: {type: string}
+                      expression: {type: string, description: Evaluated once.}
+                      computed: {type: string, description: In place of an expression; kept up to date.}
+                    required: [name]
                 branch: {type: string}
               required: [new_columns]
       responses:
@@ -664,6 +667,166 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Committed'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/backfill_column:
+    post:
+      tags: [Derived data]
+      summary: Fill the branch's computed columns now, and try failed rows again.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                column: {type: string}
+                branch: {type: string}
+              required: [column]
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  job_id: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/errors:
+    post:
+      tags: [Derived data]
+      summary: List the rows that backfills and refreshes could not compute.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                job_id: {type: string}
+                column: {type: string}
+                limit: {type: integer}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  records: {type: array, items: {type: object}}
+                  fragments: {type: array, items: {type: object}}
+                  truncated: {type: boolean}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/materialized_view/{id}/create:
+    post:
+      tags: [Derived data]
+      summary: Make a materialized view.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query: {type: string, description: 'SQL, from the SDK.'}
+                source_query: {type: string, description: 'SQL, in place of query.'}
+                kind: {type: string, enum: [query]}
+                with_no_data: {type: boolean, description: True by default with source_query.}
+                auto_refresh: {type: boolean}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  job_id: {type: string}
+                  version: {type: integer}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/materialized_view/{id}/describe:
+    post:
+      tags: [Derived data]
+      summary: Show a view's query.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  query: {type: string}
+                  source_table: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/materialized_view/{id}/refresh:
+    post:
+      tags: [Derived data]
+      summary: Bring a view in step with its source.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                full: {type: boolean}
+                source_version: {type: integer}
+                src_version: {type: integer, description: The same as source_version.}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  job_id: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/materialized_view/{id}/drop:
+    post:
+      tags: [Derived data]
+      summary: Drop a table that is a view.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+        default: {$ref: '#/components/responses/Error'}
+  /v1/namespace/{id}/materialized_view/list:
+    get:
+      tags: [Derived data]
+      summary: List a namespace's views.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  views: {type: array, items: {type: string}}
+                  page_token: {type: string}
         default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/alter_columns:
     post:

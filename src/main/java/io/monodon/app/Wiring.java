@@ -7,6 +7,7 @@ import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.db.Database;
 import io.monodon.db.SecretFile;
+import io.monodon.derived.EmbeddingModels;
 import io.monodon.jobs.Activity;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
@@ -65,5 +66,11 @@ final class Wiring {
     @Singleton
     Periods periods() {
         return Settings.periods();
+    }
+
+    @Produces
+    @Singleton
+    EmbeddingModels embeddingModels() {
+        return new EmbeddingModels(System.getenv());
     }
 }

@@ -37,8 +37,8 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
 /// Changes and reads a table of numbered rows as an engine would, with Iceberg's Java client.
-record IcebergRows(Table table) {
-    static final Schema SCHEMA = new Schema(
+public record IcebergRows(Table table) {
+    public static final Schema SCHEMA = new Schema(
             required(1, "id", Types.LongType.get()),
             optional(2, "day", Types.DateType.get()),
             optional(3, "tags", Types.ListType.ofOptional(4, Types.StringType.get())));
@@ -72,18 +72,18 @@ record IcebergRows(Table table) {
         return writer.result().dataFiles();
     }
 
-    void append(long from, long to) throws IOException {
+    public void append(long from, long to) throws IOException {
         append(rows(from, to));
     }
 
-    void append(List<Record> rows) throws IOException {
+    public void append(List<Record> rows) throws IOException {
         AppendFiles append = table.newFastAppend();
         write(rows).forEach(append::appendFile);
         append.commit();
     }
 
     /// The table's first spec must have no partitions, which makes the delete global.
-    void deleteById(long id) throws IOException {
+    public void deleteById(long id) throws IOException {
         Schema key = SCHEMA.select("id");
         var writer = writers()
                 .equalityFieldIds(new int[] {1})
@@ -99,7 +99,7 @@ record IcebergRows(Table table) {
         table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
     }
 
-    void deleteFirstRow(FileScanTask task) throws IOException {
+    public void deleteFirstRow(FileScanTask task) throws IOException {
         StructLike partition = task.spec().isPartitioned() ? task.partition() : null;
         DeleteFile deletes;
         if (TableUtil.formatVersion(table) >= 3) {
@@ -130,7 +130,7 @@ record IcebergRows(Table table) {
         return OutputFileFactory.builderFor(table, 1, 1).build();
     }
 
-    List<FileScanTask> files() {
+    public List<FileScanTask> files() {
         table.refresh();
         return all(table.newScan().planFiles());
     }

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /// Runs SDK snippets that also see `admin(method, path, body)`, `job(table, verb, body)`, which waits for the job's
 /// end, `until(condition)`, `files(folder)` and `age(folder)`, which makes every file there look eight days old.
-final class Upkeep {
+public final class Upkeep {
     private static final String PRELUDE = """
             const admin = async (method, path, body) => {
               const headers = { "x-api-key": args.key, "content-type": "application/json" };
@@ -43,11 +43,11 @@ final class Upkeep {
 
     private Upkeep() {}
 
-    static JsonNode run(Remote remote, String code, Map<String, ?> more) {
+    public static JsonNode run(Remote remote, String code, Map<String, ?> more) {
         return remote.run(PRELUDE + code, more);
     }
 
-    static JsonNode run(String code) {
+    public static JsonNode run(String code) {
         return run(new Remote(Server.shared()), code, Map.of());
     }
 }

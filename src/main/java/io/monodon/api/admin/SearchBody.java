@@ -12,6 +12,7 @@ import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Search;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,15 +55,22 @@ public record SearchBody(
             @Nullable List<Float> values,
             @Nullable List<List<Float>> multivector,
             @Nullable String like,
+            @Nullable String text,
             @Nullable String column,
             @Nullable Metric metric,
             boolean exact,
             int probes,
             int refineFactor) {
-        Search.Subject subject() {
-            if (Stream.of(values, multivector, like).filter(Objects::nonNull).count() != 1) {
+        Search.Subject subject(Function<String, Search.Subject> embedding) {
+            if (Stream.of(values, multivector, like, text)
+                            .filter(Objects::nonNull)
+                            .count()
+                    != 1) {
                 throw ErrorCode.INVALID_INPUT.error(
-                        "'vector' must have exactly one of 'values', 'multivector' and 'like'");
+                        "'vector' must have exactly one of 'values', 'multivector', 'like' and 'text'");
+            }
+            if (text != null) {
+                return embedding.apply(text);
             }
             if (like != null) {
                 return new Search.Subject.Row(like);
@@ -101,13 +109,17 @@ public record SearchBody(
     }
 
     Pin pin() {
+        return pin(version, tag);
+    }
+
+    static Pin pin(@Nullable Long version, @Nullable String tag) {
         if (version != null && tag != null) {
             throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
         }
         return version != null ? new Pin.Version(version) : tag != null ? new Pin.Tag(tag) : new Pin.Latest(0);
     }
 
-    Search decode() {
+    Search decode(Function<String, Search.Subject> embedding) {
         if ((fusion != null && (text == null || vector == null)) || (depth != null && vector == null)) {
             throw ErrorCode.INVALID_INPUT.error("'depth' needs a 'vector', and 'fusion' needs a 'text' as well");
         }
@@ -124,7 +136,7 @@ public record SearchBody(
                 vector == null
                         ? null
                         : new Search.Near(
-                                vector.subject(),
+                                vector.subject(embedding),
                                 vector.column,
                                 vector.metric,
                                 vector.options(),

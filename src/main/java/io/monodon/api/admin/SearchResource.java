@@ -7,6 +7,7 @@ import io.monodon.api.http.ReplyStream;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
+import io.monodon.derived.EmbeddingModels;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.Ipc;
@@ -41,8 +42,15 @@ public final class SearchResource {
     private final LanceTables tables;
     private final MemoryBudget budget;
     private final ObjectMapper mapper;
+    private final EmbeddingModels models;
 
-    SearchResource(CurrentCaller caller, LanceTables tables, MemoryBudget budget, ObjectMapper mapper) {
+    SearchResource(
+            CurrentCaller caller,
+            LanceTables tables,
+            MemoryBudget budget,
+            ObjectMapper mapper,
+            EmbeddingModels models) {
+        this.models = models;
         this.caller = caller;
         this.tables = tables;
         this.budget = budget;
@@ -56,10 +64,10 @@ public final class SearchResource {
             throw ErrorCode.INVALID_INPUT.error("The body must be one JSON object");
         }
         OpenTable table = tables.open(new Target(caller.get(), id, body.branch()), Action.READ);
-        Search search = body.decode();
+        Cancellation cancellation = Cancellation.withoutDeadline();
+        Search search = body.decode(text -> models.subject(text, cancellation));
         Snapshot snapshot = table.read(body.pin());
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
-        Cancellation cancellation = Cancellation.withoutDeadline();
         var _ = request.addEndHandler(_ -> cancellation.cancel());
         return budget.run(cancellation, execution -> {
             Queries.Analyzed result = Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), execution);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.derived.ComputedColumns;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.AlterColumns;
@@ -30,9 +31,11 @@ import org.apache.arrow.vector.types.pojo.Field;
 @RunOnVirtualThread
 public class SchemaResource {
     private final LanceTables tables;
+    private final ComputedColumns computed;
     private final Work work;
 
-    SchemaResource(LanceTables tables, Work work) {
+    SchemaResource(LanceTables tables, ComputedColumns computed, Work work) {
+        this.computed = computed;
         this.tables = tables;
         this.work = work;
     }
@@ -50,26 +53,27 @@ public class SchemaResource {
                             (upload, execution) ->
                                     Replies.committed(AddColumns.nulls(open(call), upload.schema(), execution))));
         }
-        return change(
-                request,
-                body,
-                (call, execution) -> AddColumns.computed(
-                        open(call),
-                        call.body().objects("new_columns").stream()
-                                .map(SchemaResource::definition)
-                                .toList(),
-                        execution));
+        return change(request, body, (call, execution) -> {
+            Dataset dataset = open(call);
+            List<Body> columns = call.body().objects("new_columns");
+            List<Map.Entry<String, String>> definitions =
+                    columns.stream().map(SchemaResource::definition).toList();
+            long maintained =
+                    columns.stream().filter(column -> column.has("computed")).count();
+            if (maintained > 0 && maintained < columns.size()) {
+                throw ErrorCode.INVALID_INPUT.error("Add computed columns in a request of their own");
+            }
+            return maintained > 0
+                    ? computed.declare(dataset, definitions, execution)
+                    : AddColumns.computed(dataset, definitions, execution);
+        });
     }
 
     private static Map.Entry<String, String> definition(Body column) {
         if (column.has("virtual_column") || column.has("function")) {
             throw noFunctions();
         }
-        if (column.has("computed")) {
-            throw ErrorCode.UNSUPPORTED.error(
-                    "Monodon does not serve maintained columns; give an 'expression', which is evaluated once");
-        }
-        return Map.entry(column.text("name"), column.text("expression"));
+        return Map.entry(column.text("name"), column.text(column.oneOf("expression", "computed")));
     }
 
     @POST
@@ -100,7 +104,7 @@ public class SchemaResource {
                 type);
     }
 
-    private static MonodonException noFunctions() {
+    static MonodonException noFunctions() {
         return ErrorCode.UNSUPPORTED.error("Monodon never runs Python functions; give the column an SQL expression");
     }
 

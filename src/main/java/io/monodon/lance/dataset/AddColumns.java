@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -62,12 +63,17 @@ public final class AddColumns {
                         "Column '" + field.getName() + "' starts with no values, so it must be nullable");
             }
         }
+        return empty(dataset, _ -> columns.getFields(), execution);
+    }
+
+    /// [#nulls] for nullable columns that depend on the version that they are added to.
+    public static Snapshot empty(Dataset dataset, Function<Snapshot, List<Field>> columns, Execution execution) {
         return Attempt.commit(
                         dataset,
                         execution,
                         (read, attempt) -> ColumnFiles.merge(
                                 read,
-                                with(read, number(read, columns.getFields())),
+                                with(read, number(read, columns.apply(read))),
                                 List.of(),
                                 List.of(),
                                 attempt,
@@ -75,10 +81,10 @@ public final class AddColumns {
                 .snapshot();
     }
 
-    /// A copy of a column does not join the primary key.
-    private static Field column(String name, Field type) {
+    /// A copy of a column does not join the primary key, and is not computed.
+    public static Field column(String name, Field type) {
         var metadata = new HashMap<>(type.getMetadata());
-        metadata.keySet().removeIf(key -> key.startsWith("lance-schema:"));
+        metadata.keySet().removeIf(key -> key.startsWith("lance-schema:") || key.startsWith(ComputedColumn.KEY));
         return new Field(
                 name,
                 new FieldType(type.isNullable(), type.getType(), type.getDictionary(), metadata),

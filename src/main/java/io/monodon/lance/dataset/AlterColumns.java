@@ -65,6 +65,7 @@ public final class AlterColumns {
                         columns.add(relabel(stored, path, byPath));
                     }
                     checkDistinct(columns);
+                    ComputedColumn.checkKept(read.schema(), columns);
                     byPath.forEach((path, alteration) -> checkNoNulls(read, path, alteration, execution));
                     return recast.isEmpty()
                             ? ColumnFiles.project(columns)

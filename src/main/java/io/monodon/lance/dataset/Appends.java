@@ -26,7 +26,12 @@ public final class Appends {
     public static StagedRows stage(Dataset dataset, BatchStream upload, Execution execution) {
         Manifest read = dataset.latest().manifest();
         read.checkWritable();
-        return StagedRows.write(dataset.files(), read.schema(), read.fileVersion(), upload, execution);
+        return StagedRows.write(
+                dataset.files(),
+                read.schema(),
+                read.fileVersion(),
+                ComputedValues.refuse(read.schema(), upload),
+                execution);
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {

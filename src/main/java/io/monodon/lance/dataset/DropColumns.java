@@ -21,6 +21,7 @@ public final class DropColumns {
             if (columns.isEmpty()) {
                 throw ErrorCode.INVALID_INPUT.error("A table's last column cannot be dropped");
             }
+            ComputedColumn.checkKept(read.schema(), columns);
             return Optional.of(ColumnFiles.project(columns));
         });
     }

@@ -27,10 +27,12 @@ public final class MergeInserts {
         first.manifest().checkWritable();
         var planned = new MergePlan(first, clauses, upload.schema());
         try (var source = new HeldRows(planned.source(), memoryBytes, execution.allocator())) {
-            Batches.forEach(Conform.to(planned.source(), upload, execution.allocator()), batch -> {
-                execution.cancellation().check();
-                source.add(batch);
-            });
+            Batches.forEach(
+                    Conform.to(planned.source(), ComputedValues.refuse(first.schema(), upload), execution.allocator()),
+                    batch -> {
+                        execution.cancellation().check();
+                        source.add(batch);
+                    });
             return Attempt.commit(dataset, execution, (read, attempt) -> {
                 MergePlan plan =
                         read.schema().equals(first.schema()) ? planned : new MergePlan(read, clauses, upload.schema());

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /// Changes to the metadata of a table's schema and fields, which write no data.
 public final class MetadataChanges {
     /// The keys that decide how stored values are read.
-    private static final Pattern STRUCTURAL =
-            Pattern.compile("ARROW:extension:name|packed|lance-encoding:(packed|blob)|lance-schema:.*");
+    private static final Pattern STRUCTURAL = Pattern.compile(
+            "ARROW:extension:name|packed|lance-encoding:(packed|blob)|lance-schema:.*|computed_column.*");
 
     private MetadataChanges() {}
 

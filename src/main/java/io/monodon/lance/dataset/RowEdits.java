@@ -35,6 +35,8 @@ import org.roaringbitmap.RoaringBitmap;
 final class RowEdits implements AutoCloseable {
     private final Snapshot read;
     private final Attempt attempt;
+    private final Execution execution;
+    private final List<ComputedColumn> computed;
     private final FragmentWriter writer;
     private final SortedMap<Long, RoaringBitmap> removed = new TreeMap<>();
     private long inserted;
@@ -44,6 +46,8 @@ final class RowEdits implements AutoCloseable {
     RowEdits(Snapshot read, Attempt attempt, Execution execution) {
         this.read = read;
         this.attempt = attempt;
+        this.execution = execution;
+        computed = ComputedColumn.of(read.schema());
         writer = new FragmentWriter(read, execution.allocator());
     }
 
@@ -54,6 +58,16 @@ final class RowEdits implements AutoCloseable {
 
     /// Borrows the rows, which take the places of those at the addresses.
     void replace(long[] addresses, Batch rows) {
+        if (computed.isEmpty()) {
+            move(addresses, rows);
+            return;
+        }
+        try (Batch carried = ComputedValues.carry(read, computed, addresses, rows, execution)) {
+            move(addresses, carried);
+        }
+    }
+
+    private void move(long[] addresses, Batch rows) {
         remove(addresses);
         write(
                 rows,
@@ -116,7 +130,8 @@ final class RowEdits implements AutoCloseable {
                 Update.newBuilder().setMode(Update.Mode.MOVE_ROWS).addAllAdded(writer.finish());
         update.getAddedList().forEach(fragment -> fragment.getFilesList().forEach(attempt::wrote));
         read.schema().fields().stream()
-                .filter(field -> changed.contains(field.name()))
+                .filter(field ->
+                        changed.contains(field.name()) || field.metadata().containsKey(ComputedColumn.KEY))
                 .flatMap(LanceField::flatten)
                 .forEach(field -> update.addChangedFields(field.id()));
         finish(update::addChanged, update::addRemovedIds);

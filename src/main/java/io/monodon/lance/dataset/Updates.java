@@ -34,6 +34,11 @@ public final class Updates {
             Schema scope = SystemColumns.with(read);
             List<Field> fields = read.schema().toArrow().getFields();
             Map<String, Expr> assigned = bind(assignments, read.schema().toArrow(), scope);
+            for (ComputedColumn column : ComputedColumn.of(read.schema())) {
+                if (assigned.containsKey(column.name())) {
+                    throw column.notWritable();
+                }
+            }
             List<Expr> values = fields.stream()
                     .map(field -> assigned.getOrDefault(field.getName(), new Expr.Column(field)))
                     .toList();

@@ -38,6 +38,7 @@ final class Functions {
         StructFunctions.define(this);
         ListFunctions.define(this);
         JsonFunctions.define(this);
+        Chunks.define(this);
         define(
                 "arrow_cast",
                 2,
@@ -80,7 +81,13 @@ final class Functions {
     static Expr bind(String name, List<Expr> arguments) {
         Definition definition = ALL.definitions.get(name);
         if (definition == null) {
-            throw ErrorCode.INVALID_INPUT.error("The function '" + name + "' is unknown");
+            throw ErrorCode.INVALID_INPUT.error(
+                    switch (name) {
+                        case "embed" ->
+                            "'embed' must be the whole expression of a computed column or of a view's column";
+                        case "unnest" -> "'unnest' must be the whole expression of a view's column";
+                        default -> "The function '" + name + "' is unknown";
+                    });
         }
         if (arguments.size() < definition.fewest() || arguments.size() > definition.most()) {
             throw ErrorCode.INVALID_INPUT.error("'" + name + "' cannot take " + arguments.size() + " arguments");

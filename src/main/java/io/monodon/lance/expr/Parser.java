@@ -23,12 +23,17 @@ final class Parser {
     private final Lexer lexer;
     private int depth;
 
-    private Parser(String sql) {
-        lexer = new Lexer(sql);
+    private Parser(Lexer lexer) {
+        this.lexer = lexer;
+    }
+
+    /// Moves past the expression that starts here.
+    static void skipExpression(Lexer lexer) {
+        new Parser(lexer).expression(0);
     }
 
     static Syntax parse(String sql) {
-        var parser = new Parser(sql);
+        var parser = new Parser(new Lexer(sql));
         Syntax syntax = parser.expression(0);
         parser.lexer.take(Token.END, "an operator or the end");
         return syntax;

@@ -43,6 +43,7 @@ final class CatalogLog implements VersionLog {
     @Override
     public void committed(Snapshot snapshot) {
         IndexJob.suggestCatchUp(jobs, permit, snapshot, false);
+        BackfillJob.suggest(jobs, permit, snapshot);
     }
 
     static TableChange change(Permit permit, TableFiles files, long version, String path, byte[] manifest) {

@@ -11,7 +11,9 @@ import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// One page of a search by filter, by text, by vector, or by all three.
@@ -37,6 +39,12 @@ public record Search(
 
         /// The one row that a filter keeps, which is left out of the result.
         record Row(String filter) implements Subject {}
+
+        /// A text, for the model of the column that is searched.
+        non-sealed interface Text extends Subject {
+            /// The column's path, and the text's vector for it.
+            Map.Entry<String, float[]> embed(Schema table, @Nullable String column);
+        }
     }
 
     /// @param column null for the only one that fits
@@ -83,6 +91,12 @@ public record Search(
         Nearest nearest = switch (near.subject) {
             case Subject.Vectors given ->
                 new Nearest(near.column, given.vectors, near.metric, rest, null, null, near.options);
+            case Subject.Text words -> {
+                Map.Entry<String, float[]> embedded =
+                        words.embed(snapshot.schema().toArrow(), near.column);
+                yield new Nearest(
+                        embedded.getKey(), List.of(embedded.getValue()), near.metric, rest, null, null, near.options);
+            }
             case Subject.Row row -> {
                 ExampleRow example = ExampleRow.find(snapshot, row.filter, near.column, execution);
                 query.exceptRowId(example.rowId());

@@ -1,0 +1,220 @@
+openapi: 3.1.0
+info:
+  title: Monodon admin API, derived data
+  version: 0.1.0
+  description: Embedding models, materialized views, exports and lineage. The conventions are in admin.yaml.
+security:
+  - key: []
+  - bearer: []
+paths:
+  /api/v1/models:
+    get:
+      tags: [Derived data]
+      summary: List the models that embed() can name.
+      responses:
+        2XX:
+          description: The models
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties: {name: {type: string}, dimension: {type: integer}}
+                      required: [name, dimension]
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/materialized-views/{id}:
+    post:
+      tags: [Derived data]
+      summary: Make a view, and start its first refresh. Drop it as any Lance table.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query: {type: string, description: It names its source from the root.}
+                auto_refresh: {type: boolean, description: Refresh after each commit of the source.}
+              required: [query]
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    get:
+      tags: [Derived data]
+      summary: Show a view's definition and its last refresh.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        2XX: {$ref: '#/components/responses/View'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/materialized-views/{id}/settings:
+    put:
+      tags: [Derived data]
+      summary: Set whether a view refreshes by itself. From then on it reads with the caller's grants.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {auto_refresh: {type: boolean}}
+              required: [auto_refresh]
+      responses:
+        2XX: {$ref: '#/components/responses/View'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/materialized-views/{id}/refresh:
+    post:
+      tags: [Derived data]
+      summary: Bring a view in step with its source.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                full: {type: boolean, description: Derive every row again.}
+                source_version: {type: [integer, string], description: A Lance version or a snapshot id; by default the newest.}
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/export:
+    post:
+      tags: [Derived data]
+      summary: Copy a version of a Lance table into an Iceberg table.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                to: {type: string, description: The Iceberg table's id.}
+                branch: {type: string}
+                version: {type: integer}
+                tag: {type: string}
+                columns: {type: array, items: {type: string}}
+                replace: {type: boolean, description: 'If the table exists with the same columns, replace its rows.'}
+                truncate_times: {type: boolean, description: Cut times to microseconds instead of failing.}
+              required: [to]
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/errors:
+    get:
+      tags: [Derived data]
+      summary: List the rows that backfills and refreshes could not compute, the newest job's first.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+        - {name: job, in: query, schema: {type: string}}
+        - {name: column, in: query, schema: {type: string}}
+        - $ref: 'admin.yaml#/components/parameters/after'
+        - $ref: 'admin.yaml#/components/parameters/limit'
+      responses:
+        2XX:
+          description: A page of rows
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: '#/components/schemas/RowError'}}
+                  next: {type: string}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/entries/{id}/lineage:
+    get:
+      tags: [Derived data]
+      summary: Show the tables that this one is made from, and those made from it, that the caller may describe.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        2XX:
+          description: Its neighbours
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  sources: {type: array, items: {$ref: '#/components/schemas/Link'}}
+                  derived: {type: array, items: {$ref: '#/components/schemas/Link'}}
+                required: [sources, derived]
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/entries/{id}/lineage/steps:
+    get:
+      tags: [Derived data]
+      summary: List the version of its source that each refresh or export gave this table, newest first.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+        - $ref: 'admin.yaml#/components/parameters/after'
+        - $ref: 'admin.yaml#/components/parameters/limit'
+      responses:
+        2XX:
+          description: A page of steps
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: '#/components/schemas/Step'}}
+                  next: {type: string}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+components:
+  responses:
+    View:
+      description: The view
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              id: {type: string}
+              query: {type: string}
+              source: {type: string, description: Absent if it is dropped or hidden from the caller.}
+              owner: {type: string, description: Whose grants read the source.}
+              auto_refresh: {type: boolean}
+              refreshed: {$ref: '#/components/schemas/Step'}
+            required: [id, query, owner, auto_refresh]
+  schemas:
+    Link:
+      type: object
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [lance_table, iceberg_table]}
+        operation: {type: string, enum: [refresh, export]}
+      required: [id, kind, operation]
+    Step:
+      type: object
+      description: Versions are Lance versions or snapshot ids, as text. An Iceberg table without a snapshot has '0'.
+      properties:
+        number: {type: integer}
+        operation: {type: string, enum: [refresh, export]}
+        version: {type: string}
+        source: {type: string}
+        source_branch: {type: string}
+        source_version: {type: string}
+        created: {type: string, format: date-time}
+      required: [number, operation, version, source_version, created]
+    RowError:
+      type: object
+      description: For a view, the place is in its source. The message names an Iceberg source's data file.
+      properties:
+        job: {type: string}
+        column: {type: string, description: Empty for a view's filter.}
+        version: {type: integer}
+        fragment_id: {type: integer}
+        row_offset: {type: integer}
+        message: {type: string}
+        created: {type: string, format: date-time}
+      required: [job, column, version, fragment_id, row_offset, message, created]

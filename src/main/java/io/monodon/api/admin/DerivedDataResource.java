@@ -1,0 +1,103 @@
+package io.monodon.api.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
+import io.monodon.base.Cancellation;
+import io.monodon.base.MemoryBudget;
+import io.monodon.derived.EmbeddingModels;
+import io.monodon.derived.MaterializedViews;
+import io.monodon.maintenance.Jobs;
+import io.monodon.model.Name;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import java.util.UUID;
+import org.jboss.resteasy.reactive.ResponseStatus;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jspecify.annotations.Nullable;
+
+/// Embedding models and materialized views.
+@Path("/api/v1")
+@RunOnVirtualThread
+public final class DerivedDataResource {
+    private final CurrentCaller caller;
+    private final Gatekeeper gatekeeper;
+    private final EmbeddingModels models;
+    private final MaterializedViews views;
+
+    private final Jobs jobs;
+    private final MemoryBudget budget;
+
+    DerivedDataResource(
+            CurrentCaller caller,
+            Gatekeeper gatekeeper,
+            EmbeddingModels models,
+            MaterializedViews views,
+            Jobs jobs,
+            MemoryBudget budget) {
+        this.caller = caller;
+        this.gatekeeper = gatekeeper;
+        this.models = models;
+        this.views = views;
+
+        this.jobs = jobs;
+        this.budget = budget;
+    }
+
+    public record Model(String name, int dimension) {}
+
+    public record NewView(String query, boolean autoRefresh) {}
+
+    public record ViewSettings(Boolean autoRefresh) {}
+
+    public record RefreshRequest(boolean full, @Nullable Long sourceVersion) {}
+
+    @GET
+    @Path("models")
+    public Page<Model> models() {
+        gatekeeper.verify(caller.get());
+        return new Page<>(
+                models.all().entrySet().stream()
+                        .map(model -> new Model(model.getKey(), model.getValue().dimension()))
+                        .toList(),
+                null);
+    }
+
+    @POST
+    @Path("materialized-views/{id}")
+    @ResponseStatus(202)
+    public JobsResource.Description create(@RestPath Name id, NewView body) {
+        var request = new MaterializedViews.Request(
+                caller.get(), id, Name.ROOT, AdminJson.given(body).query(), true, body.autoRefresh());
+        return job(
+                requireNonNull(budget.run(Cancellation.withoutDeadline(), execution -> views.create(request, execution))
+                        .job()));
+    }
+
+    @GET
+    @Path("materialized-views/{id}")
+    public MaterializedViews.View describe(@RestPath Name id) {
+        return views.describe(caller.get(), id);
+    }
+
+    @PUT
+    @Path("materialized-views/{id}/settings")
+    public MaterializedViews.View configure(@RestPath Name id, ViewSettings body) {
+        return views.configure(caller.get(), id, AdminJson.given(body).autoRefresh());
+    }
+
+    @POST
+    @Path("materialized-views/{id}/refresh")
+    @ResponseStatus(202)
+    public JobsResource.Description refresh(@RestPath Name id, RefreshRequest body) {
+        return job(views.refresh(caller.get(), id, AdminJson.given(body).full(), body.sourceVersion()));
+    }
+
+    private JobsResource.Description job(UUID id) {
+        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, id.toString()));
+    }
+}

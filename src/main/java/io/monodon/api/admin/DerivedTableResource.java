@@ -1,0 +1,77 @@
+package io.monodon.api.admin;
+
+import io.monodon.access.CurrentCaller;
+import io.monodon.derived.Exports;
+import io.monodon.derived.RowErrors;
+import io.monodon.maintenance.Jobs;
+import io.monodon.model.Name;
+import io.monodon.tables.lance.Target;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import java.util.List;
+import java.util.UUID;
+import org.jboss.resteasy.reactive.ResponseStatus;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/// A Lance table's export, and the rows that its jobs could not compute.
+@Path("/api/v1/tables/{id}")
+@RunOnVirtualThread
+public final class DerivedTableResource {
+    private final CurrentCaller caller;
+    private final Exports exports;
+    private final RowErrors errors;
+    private final Jobs jobs;
+
+    DerivedTableResource(CurrentCaller caller, Exports exports, RowErrors errors, Jobs jobs) {
+        this.caller = caller;
+        this.exports = exports;
+        this.errors = errors;
+        this.jobs = jobs;
+    }
+
+    public record ExportRequest(
+            Name to,
+            @Nullable String branch,
+            @Nullable Long version,
+            @Nullable String tag,
+            @Nullable List<String> columns,
+            boolean replace,
+            boolean truncateTimes) {}
+
+    @POST
+    @Path("export")
+    @ResponseStatus(202)
+    public JobsResource.Description export(@RestPath Name id, ExportRequest body) {
+        var from = new Target(caller.get(), id, AdminJson.given(body).branch());
+        UUID job = exports.ask(new Exports.Request(
+                from,
+                SearchBody.pin(body.version(), body.tag()),
+                body.to(),
+                body.columns(),
+                body.replace(),
+                body.truncateTimes()));
+        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, job.toString()));
+    }
+
+    @GET
+    @Path("errors")
+    public Page<RowErrors.RowError> errors(
+            @RestPath Name id,
+            @RestQuery @Nullable String job,
+            @RestQuery @Nullable String column,
+            @RestQuery @DefaultValue("0") int after,
+            @RestQuery @DefaultValue("100") int limit) {
+        int skipped = Math.clamp(after, 0, Integer.MAX_VALUE / 2);
+        return Page.of(
+                limit,
+                count -> errors.list(caller.get(), id, job, column, skipped + count).stream()
+                        .skip(skipped)
+                        .toList(),
+                _ -> Integer.toString(skipped + limit));
+    }
+}

@@ -1,0 +1,149 @@
+package io.monodon.derived;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.db.Database;
+import io.monodon.db.Sql;
+import io.monodon.jobs.Claim;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobHandler;
+import io.monodon.jobs.JobQueue;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.dataset.AddColumns;
+import io.monodon.lance.dataset.ComputedColumn;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.MetadataChanges;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.BackfillJob;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Target;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/// Declares computed columns, and runs the jobs that fill them.
+@Singleton
+public final class ComputedColumns implements JobHandler {
+    /// How long a model that is down is left alone, once a job's own tries have run out.
+    static final Duration LATER = Duration.ofMinutes(5);
+
+    private static final String BRANCH = " WHERE entry_id = ? AND branch = ?";
+    private static final String SAVE = """
+            INSERT INTO computed_branch VALUES (?, ?, ?)
+            ON CONFLICT (entry_id, branch) DO UPDATE SET settled = excluded.settled""";
+
+    /// @param asked whether a caller waits for it. It then looks at every fragment, and tries failed rows again
+    record Spec(@Nullable String branch, boolean asked) {}
+
+    private final LanceTables tables;
+    private final EmbeddingModels models;
+    private final JobQueue jobs;
+    private final JobSupport support;
+    private final RowErrors errors;
+    private final Database database;
+
+    ComputedColumns(
+            LanceTables tables,
+            EmbeddingModels models,
+            JobQueue jobs,
+            JobSupport support,
+            RowErrors errors,
+            Database database) {
+        this.tables = tables;
+        this.models = models;
+        this.jobs = jobs;
+        this.support = support;
+        this.errors = errors;
+        this.database = database;
+    }
+
+    /// Adds columns without values, which the commit asks for.
+    ///
+    /// @param definitions each column's name and its SQL expression
+    public Snapshot declare(Dataset dataset, List<Map.Entry<String, String>> definitions, Execution execution) {
+        return AddColumns.empty(
+                dataset,
+                read -> definitions.stream()
+                        .map(definition -> field(definition.getKey(), definition.getValue(), read.schema()))
+                        .toList(),
+                execution);
+    }
+
+    private Field field(String name, String sql, LanceSchema table) {
+        Formula formula = Formula.of(sql, table.toArrow());
+        for (ComputedColumn other : ComputedColumn.of(table)) {
+            if (formula.inputs().contains(other.name())) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "Column '%s' cannot read the computed column '%s'; repeat its expression instead"
+                                .formatted(name, other.name()));
+            }
+        }
+        return ComputedColumn.declare(models.column(name, formula), sql, formula.inputs());
+    }
+
+    /// Asks for a backfill now. It fills the branch's other computed columns too.
+    public UUID ask(Target target, String column) {
+        OpenTable table = tables.open(target, Action.WRITE);
+        LanceSchema schema = table.dataset().latest().schema();
+        LanceField field = MetadataChanges.field(schema, column);
+        if (ComputedColumn.of(schema).stream()
+                .noneMatch(computed -> computed.field().equals(field))) {
+            throw ErrorCode.INVALID_INPUT.error("Column '" + column + "' is not computed by an SQL expression");
+        }
+        String branch = table.dataset().files().branch();
+        return jobs.enqueue(
+                BackfillJob.key(table.permit().entry().id(), branch),
+                support.write(new Spec(branch, true)),
+                target.caller());
+    }
+
+    @Override
+    public String kind() {
+        return BackfillJob.KIND;
+    }
+
+    @Override
+    public void run(Claim claim, Execution execution) {
+        Spec spec = support.spec(claim.job(), Spec.class);
+        support.admit(claim.job())
+                .ifPresent(permit -> fill(tables.open(permit, spec.branch).dataset(), spec, claim, execution));
+    }
+
+    private void fill(Dataset dataset, Spec spec, Claim claim, Execution execution) {
+        Job.Key key = BackfillJob.key(claim.job().entryId(), spec.branch);
+        Set<Long> settled = database.first(
+                        Sql.of("SELECT settled FROM computed_branch" + BRANCH, key.entryId(), key.subject()),
+                        row -> JobSupport.fingerprints(row, 1))
+                .filter(_ -> !spec.asked)
+                .orElseGet(HashSet::new);
+        var backfill = new Backfill(dataset, models, settled, JobSupport.watch(claim), execution);
+        try {
+            Backfill.Result result = backfill.run();
+            if (spec.asked || result.rowsAssigned() + result.rowsFailed() > 0) {
+                claim.answer(support.write(result));
+            }
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.UNAVAILABLE) {
+                jobs.suggest(key, BackfillJob.spec(spec.branch).toString(), LATER);
+            }
+            throw e;
+        } finally {
+            errors.record(claim.job(), backfill.failures());
+            var _ = database.write(
+                    backfill.hasColumns()
+                            ? Sql.of(SAVE, key.entryId(), key.subject(), JobSupport.array(backfill.settled()))
+                            : Sql.of("DELETE FROM computed_branch" + BRANCH, key.entryId(), key.subject()));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.monodon.derived;
+
+import io.monodon.base.Cancellation;
+import java.util.List;
+
+/// Turns texts into vectors. Any thread may call it.
+public interface EmbeddingModel {
+    /// What became of one text.
+    sealed interface Answer {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Vectors are many, and are never compared.
+    record Embedded(float[] vector) implements Answer {}
+
+    record Refused(String reason) implements Answer {}
+
+    int dimension();
+
+    /// An answer for each text, none of which may be blank. Throws when the model as a whole fails.
+    List<Answer> embed(List<String> texts, Cancellation cancellation);
+}

@@ -1,0 +1,59 @@
+package io.monodon.derived;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Json;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.batch.Vectors;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.RowWriter;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types;
+
+/// Writes rows of a Lance version as data files of an Iceberg table. Tasks share nothing and commit nothing, so they
+/// can run in any order and in any process.
+public record ExportTask(List<String> columns, List<Share> shares, boolean truncateTimes) implements Serializable {
+    /// The target's columns are these, in this order. `copied` hears the number of rows in each batch.
+    List<DataFile> run(LanceVersion source, IcebergTable target, LongConsumer copied, Execution execution) {
+        var schema = new Schema(
+                columns.stream().map(name -> source.field(name).toArrow()).toList());
+        Types.StructType type = target.table().schema().asStruct();
+        var converter = new ToIceberg(truncateTimes);
+        try (var writer = new RowWriter(target, target.table().schema())) {
+            for (Share share : shares) {
+                source.read(
+                        share.part(),
+                        columns,
+                        share.rows(),
+                        (_, lent) -> {
+                            Batch own = Batches.build(
+                                    columns.size(),
+                                    lent.rowCount(),
+                                    i -> Vectors.share(
+                                            lent.column(i), schema.getFields().get(i), execution.allocator()));
+                            try (BatchStream shown =
+                                    Json.asText(Batches.stream(schema, List.of(own)), execution.allocator())) {
+                                Batches.forEach(shown, batch -> {
+                                    List<Slots> values = batch.columns().stream()
+                                            .map(Slots::new)
+                                            .toList();
+                                    IntStream.range(0, batch.rowCount())
+                                            .forEach(row -> writer.write(converter.record(type, values, row)));
+                                });
+                            }
+                            copied.accept(lent.rowCount());
+                            return true;
+                        },
+                        execution);
+            }
+            return writer.finish();
+        }
+    }
+}

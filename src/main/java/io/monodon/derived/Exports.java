@@ -1,0 +1,185 @@
+package io.monodon.derived;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.Workers;
+import io.monodon.jobs.Claim;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobHandler;
+import io.monodon.jobs.JobQueue;
+import io.monodon.lance.batch.Json;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergCreation;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.Target;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/// Copies a version of a Lance table into an Iceberg table, as one snapshot that replaces all its rows.
+@Singleton
+public final class Exports implements JobHandler {
+    private static final String KIND = "export";
+
+    /// @param columns null for all
+    /// @param replace whether the target may exist
+    public record Request(
+            Target from, Pin pin, Name to, @Nullable List<String> columns, boolean replace, boolean truncateTimes) {}
+
+    record Spec(UUID source, @Nullable String branch, long version, List<String> columns, boolean truncateTimes) {}
+
+    record Result(long rows, long files, long sourceVersion, String snapshotId) {}
+
+    private final Gatekeeper gatekeeper;
+    private final LanceTables lance;
+    private final IcebergTables iceberg;
+    private final IcebergCreation creation;
+    private final Lineages lineages;
+    private final JobQueue jobs;
+    private final JobSupport support;
+
+    Exports(
+            Gatekeeper gatekeeper,
+            LanceTables lance,
+            IcebergTables iceberg,
+            IcebergCreation creation,
+            Lineages lineages,
+            JobQueue jobs,
+            JobSupport support) {
+        this.gatekeeper = gatekeeper;
+        this.lance = lance;
+        this.iceberg = iceberg;
+        this.creation = creation;
+        this.lineages = lineages;
+        this.jobs = jobs;
+        this.support = support;
+    }
+
+    /// Pins the version, makes the target if it is new, and returns the job that fills it.
+    public UUID ask(Request request) {
+        Caller caller = request.from.caller();
+        OpenTable table = lance.open(request.from, Action.READ);
+        var source = new LanceVersion(table.read(request.pin));
+        List<String> columns = request.columns != null
+                ? request.columns
+                : source.schema().getFields().stream()
+                        .map(Field::getName)
+                        .filter(name -> !name.equals(Origins.COLUMN))
+                        .toList();
+        Types.StructType type = type(source, columns);
+        if (!request.replace
+                || gatekeeper.admit(caller, Action.WRITE, request.to).find().isEmpty()) {
+            if (request.to.isRoot()) {
+                throw ErrorCode.INVALID_INPUT.error("'to' must name a table");
+            }
+            creation.createTable(
+                    caller,
+                    request.to.parent(),
+                    CreateTableRequest.builder()
+                            .withName(request.to.last())
+                            .withSchema(type.asSchema())
+                            .build());
+        }
+        Permit target = gatekeeper.admit(caller, Action.WRITE, request.to);
+        open(target, type);
+        var spec = new Spec(
+                table.permit().entry().id(),
+                source.snapshot().files().branch(),
+                source.version(),
+                columns,
+                request.truncateTimes);
+        return jobs.submit(target.entry().id(), KIND, support.write(spec), caller);
+    }
+
+    private static Types.StructType type(LanceVersion source, List<String> columns) {
+        if (columns.isEmpty() || Set.copyOf(columns).size() < columns.size()) {
+            throw ErrorCode.INVALID_INPUT.error("'columns' must name at least one column, and none twice");
+        }
+        return ToIceberg.struct(Json.asText(new Schema(columns.stream()
+                        .map(name -> source.field(name).toArrow())
+                        .toList()))
+                .getFields());
+    }
+
+    private IcebergTable open(Permit permit, Types.StructType wanted) {
+        IcebergTable target = iceberg.open(permit);
+        String has = shape(target.table().schema().asStruct());
+        if (!has.equals(shape(wanted))) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Table %s has the columns %s, but the export has %s".formatted(permit.name(), has, shape(wanted)));
+        }
+        return target;
+    }
+
+    /// Names, types and whether values are required, without ids and comments.
+    private static String shape(org.apache.iceberg.types.Type type) {
+        return type.isNestedType()
+                ? type.asNestedType().fields().stream()
+                        .map(field ->
+                                field.name() + ": " + (field.isRequired() ? "required " : "") + shape(field.type()))
+                        .collect(Collectors.joining(", ", type.typeId().name().toLowerCase(Locale.ROOT) + "<", ">"))
+                : type.toString();
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public void run(Claim claim, Execution execution) {
+        Job job = claim.job();
+        Spec spec = support.spec(job, Spec.class);
+        var source = new LanceVersion(lance.open(support.admitSource(job.caller(), spec.source), spec.branch)
+                .dataset()
+                .at(spec.version));
+        IcebergTable target = open(support.admit(job).orElseThrow(), type(source, spec.columns));
+        List<Share> shares = source.parts(spec.columns).stream()
+                .map(part -> new Share(part, source.live(part, execution)))
+                .toList();
+        List<List<Share>> groups = Share.grouped(shares);
+        var files = new ConcurrentLinkedQueue<org.apache.iceberg.DataFile>();
+        var rows = new AtomicLong();
+        LongConsumer copied = count ->
+                claim.report((double) rows.addAndGet(count) / source.snapshot().rowCount());
+        Workers.forEach(
+                groups.size(),
+                i -> files.addAll(new ExportTask(spec.columns, groups.get(i), spec.truncateTimes)
+                        .run(source, target, copied, execution)));
+        OverwriteFiles overwrite = target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+        files.forEach(overwrite::addFile);
+        overwrite
+                .set("monodon.source-version", Long.toString(spec.version))
+                .set("monodon.job", job.id().toString());
+        claim.beginCommit();
+        target.commit(overwrite);
+        long snapshot = target.metadata().snapshots().reversed().stream()
+                .filter(made -> job.id().toString().equals(made.summary().get("monodon.job")))
+                .findFirst()
+                .orElseThrow()
+                .snapshotId();
+        lineages.record(job.entryId(), snapshot, Lineages.Operation.EXPORT, spec.source, spec.branch, spec.version);
+        claim.answer(support.write(new Result(rows.get(), files.size(), spec.version, Long.toString(snapshot))));
+    }
+}

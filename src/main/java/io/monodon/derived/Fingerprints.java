@@ -1,0 +1,50 @@
+package io.monodon.derived;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.monodon.base.Digests;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.table.TableFragment;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Digests of 64 bits, which are the same in every process.
+final class Fingerprints {
+    private Fingerprints() {}
+
+    /// Of values whose text says all about them.
+    static long of(Object... values) {
+        return ofBytes(ByteBuffer.wrap(Arrays.toString(values).getBytes(UTF_8)));
+    }
+
+    static long ofBytes(ByteBuffer bytes) {
+        MessageDigest digest = Digests.sha256();
+        digest.update(bytes);
+        return ByteBuffer.wrap(digest.digest()).getLong();
+    }
+
+    static long ofRows(RoaringBitmap rows) {
+        int[] members = rows.toArray();
+        ByteBuffer bytes = ByteBuffer.allocate(members.length * Integer.BYTES);
+        bytes.asIntBuffer().put(members);
+        return ofBytes(bytes);
+    }
+
+    /// Changes whenever the stored values of these columns in a fragment may have.
+    static long ofColumns(TableFragment fragment, List<LanceField> columns) {
+        List<Integer> ids = columns.stream()
+                .flatMap(LanceField::flatten)
+                .map(LanceField::id)
+                .toList();
+        List<String> files = fragment.stored().getFilesList().stream()
+                .filter(file -> !Collections.disjoint(file.getFieldIdsList(), ids))
+                .map(file -> file.getPath()
+                        + file.getFieldIdsList().stream().filter(ids::contains).toList())
+                .toList();
+        return of(fragment.id(), fragment.physicalRows(), ids, files);
+    }
+}

@@ -1,0 +1,215 @@
+package io.monodon.derived;
+
+import com.google.protobuf.ByteString;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.expr.ValueWriter;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.RowReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.ObjIntConsumer;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/// An Iceberg snapshot, whose parts are its data files.
+final class IcebergVersion implements SourceVersion {
+    private static final long BATCH_BYTES = 4 << 20;
+
+    private record FilePart(long id, long deletions, FileScanTask task) implements Part {
+        @Override
+        public long fragmentId() {
+            return 0;
+        }
+
+        @Override
+        public String label() {
+            return "In " + task.file().location() + ": ";
+        }
+    }
+
+    private final IcebergTable source;
+    private final long snapshotId;
+    private final org.apache.iceberg.Schema columns;
+
+    /// @param pinned a snapshot's id, or null for the current one
+    IcebergVersion(IcebergTable source, @Nullable Long pinned) {
+        this.source = source;
+        Table table = source.table();
+        if (pinned != null && table.snapshot(pinned) == null) {
+            throw ErrorCode.VERSION_NOT_FOUND.error("The source has no snapshot " + pinned);
+        }
+        snapshotId = pinned != null
+                ? pinned
+                : table.currentSnapshot() == null ? 0 : table.currentSnapshot().snapshotId();
+        columns = pinned == null ? table.schema() : SnapshotUtil.schemaFor(table, pinned);
+    }
+
+    @Override
+    public long version() {
+        return snapshotId;
+    }
+
+    @Override
+    public Schema schema() {
+        return new Schema(columns.columns().stream().map(FromIceberg::field).toList());
+    }
+
+    @Override
+    public void checkReadable(List<String> names) {
+        fields(names).forEach(FromIceberg::checkReadable);
+    }
+
+    private List<Types.NestedField> fields(List<String> names) {
+        return names.stream().map(columns.asStruct()::field).toList();
+    }
+
+    @Override
+    public List<Part> parts(List<String> names) {
+        if (source.table().snapshot(snapshotId) == null) {
+            return List.of();
+        }
+        List<String> read = fields(names).stream()
+                .map(field -> field.fieldId() + " " + field.type())
+                .toList();
+        var parts = new ArrayList<Part>();
+        // Nothing stops a client from adding a file twice.
+        var copies = new HashMap<Long, Integer>();
+        try (CloseableIterable<FileScanTask> tasks =
+                source.table().newScan().useSnapshot(snapshotId).planFiles()) {
+            for (FileScanTask task : tasks) {
+                long file = Fingerprints.of(
+                        task.file().location(),
+                        task.file().dataSequenceNumber() + " " + task.file().fileSizeInBytes(),
+                        read);
+                List<String> deletes = task.deletes().stream()
+                        .map(each -> each.location() + " " + each.contentOffset())
+                        .sorted()
+                        .toList();
+                parts.add(new FilePart(file + copies.merge(file, 1, Integer::sum), Fingerprints.of(deletes), task));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (RuntimeException e) {
+            throw IcebergTable.unwrap(e);
+        }
+        return parts;
+    }
+
+    @Override
+    public RoaringBitmap live(Part part, Execution execution) {
+        FileScanTask task = ((FilePart) part).task;
+        if (task.deletes().isEmpty()) {
+            return RoaringBitmap.bitmapOfRange(0, task.file().recordCount());
+        }
+        var live = new RoaringBitmap();
+        forEach(task, List.of(), (_, position) -> live.add(position), execution);
+        return live;
+    }
+
+    @Override
+    public void read(
+            Part part, List<String> names, RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution) {
+        List<Types.NestedField> fields = fields(names);
+        var batcher = new Batcher(fields, action, execution);
+        forEach(
+                ((FilePart) part).task,
+                fields,
+                (row, position) -> {
+                    if (batcher.more && rows.contains(position)) {
+                        batcher.add(row, position);
+                    }
+                },
+                execution);
+        batcher.flush();
+        if (batcher.failure != null) {
+            throw batcher.failure;
+        }
+    }
+
+    private void forEach(
+            FileScanTask task, List<Types.NestedField> fields, ObjIntConsumer<Record> action, Execution execution) {
+        var wanted = new ArrayList<>(fields);
+        wanted.add(MetadataColumns.ROW_POSITION);
+        var reader = new RowReader(source, new org.apache.iceberg.Schema(wanted), execution.cancellation());
+        if (!reader.canRead(task)) {
+            throw ErrorCode.UNSUPPORTED.error(
+                    task.file().location() + " or its deletes are encrypted, or lie outside the table's folders");
+        }
+        reader.read(task, row -> action.accept(row, Math.toIntExact(row.get(fields.size(), Long.class))));
+    }
+
+    /// Gathers records into batches. It keeps a failure of its action, which the reader would blame on the file.
+    private static final class Batcher {
+        private final List<Types.NestedField> fields;
+        private final BiPredicate<int[], Batch> action;
+        private final Execution execution;
+        private final List<List<@Nullable Object>> values = new ArrayList<>();
+        private final int[] positions = new int[FragmentRows.STEP_ROWS];
+        private int count;
+        private long bytes;
+        private boolean more = true;
+        private @Nullable RuntimeException failure;
+
+        Batcher(List<Types.NestedField> fields, BiPredicate<int[], Batch> action, Execution execution) {
+            this.fields = fields;
+            this.action = action;
+            this.execution = execution;
+            fields.forEach(_ -> values.add(new ArrayList<>()));
+        }
+
+        void add(Record row, int position) {
+            for (int i = 0; i < fields.size(); i++) {
+                Object value = FromIceberg.value(fields.get(i).type(), row.get(i));
+                values.get(i).add(value);
+                bytes += weight(value);
+            }
+            positions[count++] = position;
+            if (count == positions.length || bytes > BATCH_BYTES) {
+                flush();
+            }
+        }
+
+        private static long weight(@Nullable Object value) {
+            return switch (value) {
+                case String text -> text.length();
+                case ByteString bytes -> bytes.size();
+                case List<?> items -> items.stream().mapToLong(Batcher::weight).sum();
+                case null, default -> Long.BYTES;
+            };
+        }
+
+        void flush() {
+            if (count == 0) {
+                return;
+            }
+            try (Batch batch = Batches.build(
+                    fields.size(),
+                    count,
+                    i -> ValueWriter.vector(FromIceberg.field(fields.get(i)), values.get(i), execution.allocator()))) {
+                more = action.test(Arrays.copyOf(positions, count), batch);
+            } catch (RuntimeException e) {
+                failure = e;
+                more = false;
+            }
+            values.forEach(List::clear);
+            count = 0;
+            bytes = 0;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package io.monodon.derived;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.query.Lookups;
+import io.monodon.lance.table.Snapshot;
+import java.io.Serializable;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PrimitiveIterator;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+
+/// Where one version of a view has a vector for a text, by the text's fingerprint. It is a hash table with open
+/// addressing, since it may hold all of a view's rows.
+final class KnownVectors implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final long version;
+    private final String column;
+
+    /// Pairs of a fingerprint and an address. A fingerprint of 0 marks a free slot.
+    private long[] slots = new long[16];
+
+    private int size;
+
+    KnownVectors(long version, String column) {
+        this.version = version;
+        this.column = column;
+    }
+
+    /// Each row's fingerprint, or 0 for a null.
+    static long[] fingerprints(FieldVector column) {
+        var texts = new Slots(column);
+        return IntStream.range(0, texts.count())
+                .mapToLong(row -> texts.isNull(row)
+                        ? 0
+                        : Fingerprints.ofBytes(texts.bytes(row).asByteBuffer()))
+                .toArray();
+    }
+
+    void add(long fingerprint, long address) {
+        int slot = slot(fingerprint);
+        if (fingerprint == 0 || slots[slot] != 0) {
+            return;
+        }
+        slots[slot] = fingerprint;
+        slots[slot + 1] = address;
+        if (++size > slots.length / 3) {
+            long[] old = slots;
+            slots = new long[Math.multiplyExact(old.length, 2)];
+            size = 0;
+            for (int i = 0; i < old.length; i += 2) {
+                add(old[i], old[i + 1]);
+            }
+        }
+    }
+
+    private int slot(long fingerprint) {
+        int slot = (int) fingerprint & (slots.length - 2);
+        while (slots[slot] != 0 && slots[slot] != fingerprint) {
+            slot = (slot + 2) & (slots.length - 2);
+        }
+        return slot;
+    }
+
+    /// The vectors that are known for these fingerprints.
+    Map<Long, float[]> read(Dataset view, long[] fingerprints, Execution execution) {
+        long[] found = Arrays.stream(fingerprints)
+                .filter(each -> slots[slot(each)] != 0)
+                .distinct()
+                .toArray();
+        var vectors = new HashMap<Long, float[]>();
+        Snapshot read = view.at(version);
+        var hits = new ArrayDeque<>(List.of(
+                Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray())));
+        PrimitiveIterator.OfLong keys = Arrays.stream(found).iterator();
+        try (var lookups = new Lookups(
+                hits::poll,
+                List.of(new Expr.Column(new LanceVersion(read).field(column).toArrow())),
+                read,
+                execution)) {
+            lookups.forEach(lookup -> {
+                var lists = new Slots(lookup.column(column));
+                long bytes = (long) lists.width() * Float.BYTES;
+                for (int row = 0; row < lookup.size(); row++) {
+                    long key = keys.nextLong();
+                    if (!lists.isNull(row)) {
+                        vectors.put(
+                                key,
+                                lists.children()
+                                        .getFirst()
+                                        .data()
+                                        .asSlice(row * bytes, bytes)
+                                        .toArray(ValueLayout.JAVA_FLOAT_UNALIGNED));
+                    }
+                }
+            });
+        }
+        return vectors;
+    }
+}

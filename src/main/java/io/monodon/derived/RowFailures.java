@@ -1,0 +1,48 @@
+package io.monodon.derived;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/// The rows that some work could not compute: how many, and the first of them.
+final class RowFailures implements Serializable {
+    static final int MOST_KEPT = 1000;
+
+    private static final long serialVersionUID = 1;
+    private static final int LONGEST_MESSAGE = 1000;
+
+    /// @param version of the table that was read
+    record Failure(String column, long version, long fragmentId, int offset, String message) implements Serializable {}
+
+    /// Hears of a failure by the row's number in a batch.
+    interface Sink {
+        void add(int row, String message);
+    }
+
+    private final ArrayList<Failure> first = new ArrayList<>();
+    private long count;
+
+    void add(String column, long version, long fragmentId, int offset, String message) {
+        if (count++ < MOST_KEPT) {
+            first.add(new Failure(
+                    column,
+                    version,
+                    fragmentId,
+                    offset,
+                    message.substring(0, Math.min(message.length(), LONGEST_MESSAGE))));
+        }
+    }
+
+    void addAll(RowFailures others) {
+        others.first.stream().limit(MOST_KEPT - first.size()).forEach(first::add);
+        count += others.count;
+    }
+
+    List<Failure> first() {
+        return first;
+    }
+
+    long count() {
+        return count;
+    }
+}

@@ -1,0 +1,32 @@
+package io.monodon.derived;
+
+import io.monodon.access.Permit;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.lance.LanceTables;
+import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
+
+/// Opens a table of either format as a source.
+@Singleton
+final class Sources {
+    private final LanceTables lance;
+    private final IcebergTables iceberg;
+
+    Sources(LanceTables lance, IcebergTables iceberg) {
+        this.lance = lance;
+        this.iceberg = iceberg;
+    }
+
+    /// @param version null for the newest
+    SourceVersion open(Permit permit, @Nullable Long version) {
+        permit.require(Action.READ);
+        if (permit.find(Kind.ICEBERG_TABLE).isPresent()) {
+            return new IcebergVersion(iceberg.open(permit), version);
+        }
+        Dataset dataset = lance.open(permit, null).dataset();
+        return new LanceVersion(version == null ? dataset.latest(Long.MAX_VALUE) : dataset.at(version));
+    }
+}

@@ -1,0 +1,107 @@
+package io.monodon.derived;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.expr.Select;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/// A view's query, bound to its source's columns.
+///
+/// @param before the filter, if it can be applied before rows are multiplied
+/// @param list what makes a row of each of its elements, which the outputs see as `element`
+/// @param after the filter, if it reads the element
+/// @param inputs the source's columns that are read
+record ViewPlan(
+        @Nullable Expr before,
+        @Nullable Expr list,
+        @Nullable Field element,
+        @Nullable Expr after,
+        List<Output> outputs,
+        List<String> inputs,
+        long limit) {
+    record Output(Field field, Formula formula) {}
+
+    /// @param starred the columns that `*` may stand for, so that a view does not gain those that its source does
+    static ViewPlan of(Select query, SourceVersion source, Predicate<String> starred, EmbeddingModels models) {
+        Schema table = source.schema();
+        var scope = new ArrayList<>(table.getFields());
+        Expr list = null;
+        Field element = null;
+        if (query.unnest() != null) {
+            String name = query.unnest().name();
+            list = list(Formula.of(query.unnest().sql(), table));
+            element = Fields.withNullability(
+                    Fields.named(list.type().getChildren().getFirst(), name), true);
+            scope.removeIf(field -> field.getName().equals(name));
+            scope.add(element);
+        }
+        var visible = new Schema(scope);
+        List<Output> outputs = query.items().stream()
+                .flatMap(item -> item.equals(Select.STAR)
+                        ? scope.stream()
+                                .map(Field::getName)
+                                .filter(name -> starred.test(name) && !name.equals(Origins.COLUMN))
+                                .map(name -> new Select.Item(name, name))
+                        : Stream.of(item))
+                .map(item -> {
+                    Formula formula = Formula.of(item.sql(), visible);
+                    return new Output(models.column(item.name(), formula), formula);
+                })
+                .toList();
+        Expr filter = query.filter() == null ? null : Formula.filter(query.filter(), visible);
+        String own = element == null ? null : element.getName();
+        boolean late = names(filter).anyMatch(name -> name.equals(own));
+        List<String> inputs = Stream.concat(
+                        names(list),
+                        Stream.concat(
+                                        names(filter),
+                                        outputs.stream().flatMap(output -> output.formula.inputs().stream()))
+                                .filter(name -> !name.equals(own)))
+                .distinct()
+                .toList();
+        source.checkReadable(inputs);
+        return new ViewPlan(late ? null : filter, list, element, late ? filter : null, outputs, inputs, query.limit());
+    }
+
+    private static Expr list(Formula formula) {
+        ArrowType type = formula.value().type().getType();
+        if (formula.model() != null
+                || !(type instanceof ArrowType.List
+                        || type instanceof ArrowType.LargeList
+                        || type instanceof ArrowType.FixedSizeList)) {
+            throw ErrorCode.INVALID_INPUT.error("'unnest' needs a list, such as chunk(body, 500), but has "
+                    + Fields.describe(formula.value().type()));
+        }
+        return formula.value();
+    }
+
+    private static Stream<String> names(@Nullable Expr expr) {
+        return Stream.ofNullable(expr)
+                .flatMap(given -> given.columns().stream())
+                .map(column -> column.path().getFirst());
+    }
+
+    List<Field> embeddings() {
+        return outputs.stream()
+                .filter(output -> output.formula.model() != null)
+                .map(Output::field)
+                .toList();
+    }
+
+    /// The view's columns.
+    Schema schema() {
+        return new Schema(Stream.concat(
+                        outputs.stream().map(Output::field),
+                        Stream.of(Origins.field(embeddings().size())))
+                .toList());
+    }
+}

@@ -1,0 +1,63 @@
+package io.monodon.derived;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.expr.Select;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Snapshot;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Derives a view's rows from some rows of its source, and writes them as new fragments. Tasks share nothing and commit
+/// nothing, so they can run in any order and in any process.
+///
+/// @param viewVersion whose schema the fragments have
+/// @param known for each embedding, the vectors that need not be made again
+/// @param limit the most rows to write
+public record ViewTask(String query, long viewVersion, List<Share> shares, List<KnownVectors> known, long limit)
+        implements Serializable {
+
+    /// @param derived by each part's id, the positions that made rows
+    record Result(List<Fragment> fragments, long rows, Map<Long, RoaringBitmap> derived, RowFailures failures)
+            implements Serializable {}
+
+    /// `read` hears the number of source rows in each batch.
+    Result run(SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
+        Snapshot target = view.at(viewVersion);
+        ViewPlan plan = ViewPlan.of(
+                Select.parse(query), source, name -> target.schema().find(name).isPresent(), models);
+        try (var writer = new FragmentWriter(target, execution.allocator())) {
+            Consumer<Batch> write = rows -> {
+                try (BatchStream fitted = Conform.to(
+                        target.schema(), Batches.stream(plan.schema(), List.of(rows)), execution.allocator())) {
+                    Batches.forEach(fitted, batch -> writer.write(batch, null));
+                }
+            };
+            var deriver = new ViewRows(this, plan, source.version(), view, models, write, execution);
+            for (Share share : shares) {
+                if (deriver.count() < limit) {
+                    source.read(
+                            share.part(),
+                            plan.inputs(),
+                            share.rows(),
+                            (positions, rows) -> {
+                                deriver.derive(share.part(), positions, rows);
+                                read.accept(positions.length);
+                                return deriver.count() < limit;
+                            },
+                            execution);
+                }
+            }
+            return deriver.result(writer.finish());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.monodon.lance.expr;
+
+import io.monodon.base.ErrorCode;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/// What defines a derived column: an expression, or the embedding of one. Its rows are computed at different times,
+/// so it may not depend on the time.
+///
+/// @param model the model that embeds `value`, if the whole is a call of `embed`
+public record Formula(Expr value, @Nullable String model) {
+    private static final Set<String> CHANGING =
+            Set.of("now", "current_timestamp", "current_date", "current_time", "today", "random", "uuid");
+
+    public static Formula of(String sql, Schema columns) {
+        if (columns.getFields().stream().anyMatch(field -> field.getName().equals(sql))) {
+            return new Formula(Sql.value(sql, columns), null);
+        }
+        if (!(steady(sql) instanceof Syntax.Call call && call.name().equals("embed"))) {
+            return new Formula(Sql.value(sql, columns), null);
+        }
+        List<Expr> arguments =
+                call.arguments().stream().map(new Binder(columns)::bind).toList();
+        if (arguments.size() != 2) {
+            throw ErrorCode.INVALID_INPUT.error("'embed' takes a text and a model's name, as in embed(body, 'minilm')");
+        }
+        return new Formula(
+                Functions.conform(arguments.getFirst(), Types.TEXT), Functions.constantText(arguments.getLast()));
+    }
+
+    /// A boolean expression that does not depend on the time.
+    public static Expr filter(String sql, Schema columns) {
+        steady(sql);
+        return Sql.filter(sql, columns);
+    }
+
+    private static Syntax steady(String sql) {
+        Syntax whole = Parser.parse(sql);
+        var pending = new ArrayDeque<>(List.of(whole));
+        // A part can be used twice, as in BETWEEN.
+        Set<Syntax> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        while (!pending.isEmpty()) {
+            switch (pending.pop()) {
+                case Syntax.Call call
+                when CHANGING.contains(call.name()) ->
+                    throw Sql.invalid(
+                            "Derived data cannot use '" + call.name() + "', whose value changes,", call.position());
+                case Syntax.Call call ->
+                    call.arguments().stream().filter(seen::add).forEach(pending::add);
+                case Syntax.Cast cast -> pending.add(cast.value());
+                case Syntax.Literal _, Syntax.Name _ -> {}
+            }
+        }
+        return whole;
+    }
+
+    /// The top-level columns that it reads.
+    public List<String> inputs() {
+        return value.columns().stream()
+                .map(column -> column.path().getFirst())
+                .distinct()
+                .toList();
+    }
+}

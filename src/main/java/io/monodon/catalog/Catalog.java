@@ -49,8 +49,8 @@ public final class Catalog {
         committer.commit(TableChange.Create.plain(permit, Kind.NAMESPACE, properties));
     }
 
-    /// Creates whichever namespaces are missing along a name.
-    public void ensureNamespace(Caller caller, Name name) {
+    /// Creates whichever namespaces are missing along a name, for the sake of something to be made at or below it.
+    public void ensureNamespace(Caller caller, Name name, Name wanted) {
         for (int depth = 1; depth <= name.parts().size(); depth++) {
             var step = new Name(name.parts().subList(0, depth));
             // What exists takes no right to create. Whether the caller may use it is asked afterwards.
@@ -58,6 +58,8 @@ public final class Catalog {
             if (found != null && found.kind() == Kind.NAMESPACE) {
                 continue;
             }
+            // A refusal that named this step would tell a stranger which namespaces exist.
+            var _ = gatekeeper.admit(caller, Action.CREATE, wanted);
             Permit permit = gatekeeper.admit(caller, Action.CREATE, step);
             try {
                 if (permit.find(Kind.NAMESPACE).isEmpty()) {

@@ -95,7 +95,7 @@ public final class DroppedTables {
         dropped.demandMoveTo(name);
         checkFiles(dropped);
         if (!name.isRoot()) {
-            catalog.ensureNamespace(caller, name.parent());
+            catalog.ensureNamespace(caller, name.parent(), name);
         }
         Permit target = gatekeeper.admit(caller, Action.CREATE, name);
         target.checkFree(dropped.entry().kind());

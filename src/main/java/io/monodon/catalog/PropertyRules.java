@@ -9,9 +9,9 @@ import java.util.regex.Pattern;
 /// they may hold no secret, and may not send a reader to another endpoint or make it load a class.
 public final class PropertyRules {
     /// Matched in a key without its case and punctuation.
-    private static final Pattern SECRET =
-            Pattern.compile("accesskey|secretkey|clientsecret|(session|sas|oauth2|bearer)token"
-                    + "|(account|shared|private)key|connectionstring|(password|apikey)$|^(token|credential)$");
+    private static final Pattern SECRET = Pattern.compile(
+            "accesskey|secretkey|clientsecret|(session|sas|oauth2|bearer|hf)token"
+                    + "|(account|shared|private|sas)key|connectionstring|(password|passwd|apikey)$|^(token|credential|secret)$");
 
     private static final Pattern STORAGE_SETTING = Pattern.compile(
             "(storage(_options)?\\.)?((py-)?io-impl$|aws_|allow_http$"

@@ -75,7 +75,7 @@ public final class Purges {
                 return;
             }
             try {
-                finish(begun.get());
+                finish(begun.get(), Caller.SYSTEM);
             } catch (RuntimeException e) {
                 LOG.warnf("Files of a dropped table remain, to be deleted later: %s", e);
             }
@@ -85,12 +85,14 @@ public final class Purges {
     /// Ends a dropped table without waiting for its time.
     public void runNow(Permit dropped) {
         dropped.require(Action.DROP);
-        finish(database.first(Sql.of(BEGIN_ONE, dropped.entry().id()), Begun::read)
-                .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name()
-                        + " are still needed by a clone, which may be a dropped one")));
+        finish(
+                database.first(Sql.of(BEGIN_ONE, dropped.entry().id()), Begun::read)
+                        .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name()
+                                + " are still needed by a clone, which may be a dropped one")),
+                dropped.caller());
     }
 
-    private void finish(Begun purge) {
+    private void finish(Begun purge, Caller asker) {
         gatekeeper.admitParked(Caller.SYSTEM, Action.DROP, purge.id()).ifPresent(table -> {
             Entry entry = table.entry();
             if (purge.withFiles() && entry.metadataLocation() != null) {
@@ -100,7 +102,7 @@ public final class Purges {
             }
             AuditLog.apply(
                     database,
-                    Caller.SYSTEM,
+                    asker,
                     "purge",
                     table.name(),
                     purge.id().toString(),

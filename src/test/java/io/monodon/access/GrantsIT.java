@@ -42,6 +42,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.hamcrest.Matchers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -296,6 +297,10 @@ class GrantsIT {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "azure_storage_sas_key",
+                "hf_token",
+                "db.passwd",
+                "secret",
                 "s3.secret-access-key",
                 "AWS_SECRET_ACCESS_KEY",
                 "storage.aws_session_token",
@@ -411,5 +416,35 @@ class GrantsIT {
                 .until(() -> sandbox.lance(server.request(), "t", "stats", Map.of())
                                 .<Integer>path("fragment_stats.num_fragments")
                         == 1);
+    }
+
+    @Test
+    void refusesAStrangerAlikeWhetherOrNotADatabaseExists() {
+        for (String database : List.of(sandbox.name(), sandbox.name() + "x")) {
+            Sandbox.post(first.request().header("x-lancedb-database", database), "/v1/table/t/create", Ids.upload(0, 3))
+                    .then()
+                    .statusCode(403)
+                    .body("error", Matchers.endsWith("CREATE on " + database));
+        }
+        first.with("$", "create");
+        Sandbox.post(
+                        first.request().header("x-lancedb-database", sandbox.name() + "x"),
+                        "/v1/table/t/create",
+                        Ids.upload(0, 3))
+                .then()
+                .statusCode(200);
+        // Every test of the shared server would see a grant on the root.
+        server.request().delete(first.grantPath("$", "create")).then().statusCode(204);
+    }
+
+    @Test
+    void auditsAPurgeUnderTheCallerWhoAskedForIt() {
+        sandbox.createLance(first.with(sandbox.name(), "create").request(), "t");
+        first.request().post(sandbox.lancePath("t", "drop")).then().statusCode(200);
+        first.request().delete(sandbox.dropped("t")).then().statusCode(204);
+        assertThat(server.request()
+                        .get("/api/v1/audit?action=purge&object=" + sandbox.name())
+                        .<List<String>>path("items.caller"))
+                .containsExactly(first.subject());
     }
 }

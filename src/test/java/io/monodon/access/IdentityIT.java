@@ -10,6 +10,10 @@ import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -158,5 +162,37 @@ class IdentityIT {
             catalog.createTable(sandbox.identifier("t"), Sandbox.SCHEMA);
             assertThat(catalog.listTables(Namespace.of(sandbox.name()))).containsExactly(sandbox.identifier("t"));
         }
+    }
+
+    @Test
+    void makesAKeyForARequestAsCurlSendsIt() throws Exception {
+        String keys =
+                server.url() + "/api/v1/subjects/" + Principal.create(server).subject() + "/keys";
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(keys)).header("x-api-key", server.key());
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            assertThat(client.send(
+                                    request.POST(HttpRequest.BodyPublishers.noBody())
+                                            .build(),
+                                    HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .contains("secret");
+            request.header("content-type", "application/x-www-form-urlencoded")
+                    .POST(HttpRequest.BodyPublishers.ofString("{\"note\": \"100% & more\"}"));
+            assertThat(client.send(request.build(), HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .contains("100% & more");
+        }
+    }
+
+    @Test
+    void refusesTimesAndFlagsThatCouldBeMisread() {
+        String keys = "/api/v1/subjects/" + Principal.create(server).subject() + "/keys";
+        for (Object expires : List.<Object>of(1_900_000_000_000L, "+1000000000-01-01T00:00:00Z", "tomorrow")) {
+            assertThat(Sandbox.post(server.request(), keys, Map.of("expires", expires))
+                            .<String>path("error"))
+                    .startsWith("'expires' must be a time");
+        }
+        assertThat(server.request().get("/api/v1/audit?allowed=1").<String>path("error"))
+                .startsWith("'allowed' must be true or false");
     }
 }

@@ -56,7 +56,7 @@ abstract class CatalogFixture {
         root = folder.resolve("root");
         wire(connections, new LocalStore(root));
         namespace = Name.of(UUID.randomUUID().toString());
-        catalog.ensureNamespace(Caller.ADMIN, namespace);
+        catalog.ensureNamespace(Caller.ADMIN, namespace, namespace);
     }
 
     void wire(DataSource source, ObjectStore store) {

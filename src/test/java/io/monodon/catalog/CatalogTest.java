@@ -39,7 +39,7 @@ class CatalogTest extends CatalogFixture {
     @Test
     void resolvesDeepNamesAndOnlyThroughNamespaces() {
         Name deep = namespace.resolve(new Name(Collections.nCopies(100, "a \"b\",{c}\\")));
-        catalog.ensureNamespace(Caller.ADMIN, deep);
+        catalog.ensureNamespace(Caller.ADMIN, deep, deep);
         assertThat(gatekeeper.admit(Caller.ADMIN, Action.DESCRIBE, deep).find(Kind.NAMESPACE))
                 .isPresent();
         createLance("t");
@@ -106,7 +106,8 @@ class CatalogTest extends CatalogFixture {
 
     @Test
     void cascadesOnlyOverTheGivenKinds() {
-        catalog.ensureNamespace(Caller.ADMIN, namespace.resolve(Name.of("a", "b")));
+        Name innermost = namespace.resolve(Name.of("a", "b"));
+        catalog.ensureNamespace(Caller.ADMIN, innermost, innermost);
         ObjectStore table = createLance("a", "b", "t");
         createIceberg("a", "b", "i");
         Runnable cascade = () -> drops.dropCascade(admit(Action.DROP, "a"), Set.of(Kind.LANCE_TABLE));

@@ -2,14 +2,11 @@ package io.monodon.api.admin;
 
 import io.monodon.access.AuditLog;
 import io.monodon.access.CurrentCaller;
-import io.monodon.base.ErrorCode;
 import io.monodon.model.Name;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import java.time.DateTimeException;
-import java.time.Instant;
 import java.util.Objects;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -31,24 +28,21 @@ public final class AuditResource {
             @RestQuery("caller") @Nullable String who,
             @RestQuery @Nullable Name object,
             @RestQuery @Nullable String action,
-            @RestQuery @Nullable Boolean allowed,
+            @RestQuery @Nullable String allowed,
             @RestQuery @Nullable String since,
             @RestQuery @Nullable String until,
             @RestQuery @Nullable Long after,
             @RestQuery @DefaultValue("100") int limit) {
-        var filter = new AuditLog.Filter(who, object, action, allowed, time("since", since), time("until", until));
+        var filter = new AuditLog.Filter(
+                who,
+                object,
+                action,
+                Parameters.flag("allowed", allowed),
+                Parameters.time("since", since),
+                Parameters.time("until", until));
         return Page.of(
                 limit,
                 count -> audit.query(caller.get(), filter, Objects.requireNonNullElse(after, Long.MAX_VALUE), count),
                 event -> Long.toString(event.number()));
-    }
-
-    private static @Nullable Instant time(String parameter, @Nullable String text) {
-        try {
-            return text == null ? null : Instant.parse(text);
-        } catch (DateTimeException e) {
-            throw ErrorCode.INVALID_INPUT.error(
-                    "'%s' must be a time such as 2027-01-31T12:00:00Z, not '%s'".formatted(parameter, text), e);
-        }
     }
 }

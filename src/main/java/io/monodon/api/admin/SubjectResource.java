@@ -11,7 +11,6 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
-import java.time.Instant;
 import java.util.Objects;
 import java.util.UUID;
 import org.jboss.resteasy.reactive.Cache;
@@ -35,7 +34,7 @@ public final class SubjectResource {
         this.keys = keys;
     }
 
-    public record NewKey(@Nullable String note, @Nullable Instant expires) {}
+    public record NewKey(@Nullable String note, @Nullable String expires) {}
 
     @GET
     @Path("me")
@@ -91,7 +90,11 @@ public final class SubjectResource {
     @Cache(noStore = true)
     public ApiKeys.Key createKey(@RestPath Subject subject, @Nullable NewKey body) {
         NewKey key = Objects.requireNonNullElse(body, new NewKey(null, null));
-        return keys.create(caller.get(), subject, Objects.requireNonNullElse(key.note(), ""), key.expires());
+        return keys.create(
+                caller.get(),
+                subject,
+                Objects.requireNonNullElse(key.note(), ""),
+                Parameters.time("expires", key.expires()));
     }
 
     @DELETE

@@ -45,7 +45,7 @@ public class NamespaceResource {
         return Call.answer(request, json, call -> {
             CreateMode mode = call.choice("mode", CreateMode.CREATE);
             if (!call.id().isRoot()) {
-                namespaces.ensure(call.caller(), call.database());
+                namespaces.ensure(call.caller(), call.database(), call.name());
             }
             return Map.of(
                     "properties",

@@ -128,7 +128,7 @@ public class TableResource {
     }
 
     private Name newName(Call call) {
-        namespaces.ensure(call.caller(), call.database());
+        namespaces.ensure(call.caller(), call.database(), call.name());
         return call.name();
     }
 

@@ -57,8 +57,8 @@ public final class Namespaces {
     }
 
     /// A LanceDB database is a namespace that appears with the first thing put in it.
-    public void ensure(Caller caller, Name database) {
-        catalog.ensureNamespace(caller, database);
+    public void ensure(Caller caller, Name database, Name wanted) {
+        catalog.ensureNamespace(caller, database, wanted);
     }
 
     public Map<String, String> describe(Caller caller, Name name) {

@@ -99,7 +99,11 @@ public final class TableCreation {
             return fill(
                     permit,
                     request.properties(),
-                    place -> Overwrites.create(engine.open(place.store()), upload, options, execution)
+                    place -> Overwrites.create(
+                                    engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT),
+                                    upload,
+                                    options,
+                                    execution)
                             .snapshot());
         } catch (MonodonException e) {
             Permit now = gatekeeper.renew(permit);

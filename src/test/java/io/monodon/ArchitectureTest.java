@@ -33,7 +33,7 @@ class ArchitectureTest {
             "catalog",
             "tables.lance",
             "tables.iceberg",
-            "maintenance derived releases",
+            "maintenance derived releases transfer",
             "api.http",
             "api.lance api.iceberg api.admin",
             "app",

@@ -1,17 +1,14 @@
 package io.monodon.cli;
 
-import io.monodon.app.Settings;
-import io.monodon.base.ErrorCode;
+import io.monodon.cli.client.Connection;
 import io.monodon.model.Name;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -46,21 +43,12 @@ final class MigrateCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Shows what would be registered, and changes nothing.")
     private boolean dryRun;
 
-    @Option(
-            names = "--url",
-            description = "The server. Default: ${DEFAULT-VALUE}",
-            defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
-    private String url;
-
-    @Option(
-            names = "--data-dir",
-            description = "Where the admin key is, unless MONODON_ADMIN_KEY is set. Default: ${DEFAULT-VALUE}",
-            defaultValue = "${env:MONODON_DATA_DIR:-data}")
-    private Path dataDir;
+    @Mixin
+    private Connection connection = new Connection();
 
     @Override
     public Integer call() throws IOException {
-        try (var target = new MigrationTarget(url, adminKey())) {
+        try (var target = new MigrationTarget(connection.url(), connection.key())) {
             var migration = new Migration(target, dryRun, System.out);
             if (source.matches("https?://.*")) {
                 try (var catalog = new CatalogSource(source, sourceProperties)) {
@@ -69,15 +57,5 @@ final class MigrateCommand implements Callable<Integer> {
             }
             return migration.run(FolderSource.items(source, into)) ? 0 : 1;
         }
-    }
-
-    private String adminKey() throws IOException {
-        Optional<String> given = Settings.adminKey();
-        Path file = Settings.adminKeyFile(dataDir);
-        if (given.isEmpty() && !Files.exists(file)) {
-            throw ErrorCode.UNAUTHENTICATED.error(
-                    "There is no admin key: set MONODON_ADMIN_KEY, or pass the server's --data-dir");
-        }
-        return given.isPresent() ? given.get() : Files.readString(file).strip();
     }
 }

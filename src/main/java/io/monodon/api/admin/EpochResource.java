@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.http.ReplyStream;
-import io.monodon.base.Cancellation;
+import io.monodon.api.http.Requests;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.lance.batch.BatchStream;
@@ -90,9 +90,7 @@ public final class EpochResource {
         Request asked = AdminJson.given(body);
         Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
                 .read(asked.pin());
-        Cancellation cancellation = Cancellation.withoutDeadline();
-        var _ = request.addEndHandler(_ -> cancellation.cancel());
-        return budget.run(cancellation, execution -> {
+        return budget.run(Requests.cancellation(request), execution -> {
             var shuffled = ShuffledRows.of(snapshot, asked.toQuery(), asked.toEpoch(), execution);
             request.response()
                     .putHeader("x-monodon-version", Long.toString(snapshot.version()))

@@ -20,6 +20,11 @@ public final class Queries {
         return runAnalyzed(snapshot, query, execution).rows();
     }
 
+    /// As [#run], but with the bytes of blobs.
+    public static BatchStream runWithBlobs(Snapshot snapshot, Query query, Execution execution) {
+        return Json.asText(new Planner(snapshot, execution).plan(query), execution.allocator());
+    }
+
     /// The rows of [#run], and the plan with what each operator has given so far.
     public record Analyzed(BatchStream rows, Supplier<String> plan) {}
 

@@ -1,0 +1,85 @@
+package io.monodon.api.admin;
+
+import io.monodon.access.CurrentCaller;
+import io.monodon.api.http.ReplyStream;
+import io.monodon.api.http.Requests;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MemoryBudget;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.model.Name;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.Target;
+import io.monodon.transfer.FileFormat;
+import io.monodon.transfer.Imports;
+import io.monodon.transfer.RowOutput;
+import io.monodon.transfer.VectorColumns;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/// Files into Lance tables, and out of them.
+@Path("/api/v1/tables/{id}")
+@RunOnVirtualThread
+public final class TransferResource {
+    private final CurrentCaller caller;
+    private final Imports imports;
+    private final LanceTables tables;
+    private final MemoryBudget budget;
+
+    TransferResource(CurrentCaller caller, Imports imports, LanceTables tables, MemoryBudget budget) {
+        this.caller = caller;
+        this.imports = imports;
+        this.tables = tables;
+        this.budget = budget;
+    }
+
+    public record Download(FileFormat format, @Nullable Long version, @Nullable String tag, @Nullable String branch, @Nullable List<String> columns, @Nullable String filter) {
+        Pin pin() {
+            if (version != null && tag != null) {
+                throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
+            }
+            return version != null ? new Pin.Version(version) : tag != null ? new Pin.Tag(tag) : new Pin.Latest(0);
+        }
+    }
+
+    @POST
+    @Path("import")
+    @Produces(MediaType.APPLICATION_JSON)
+    public Imports.Imported importFiles(@RestPath Name id, @RestQuery @Nullable String name, @RestQuery @Nullable FileFormat format,
+            @RestQuery @DefaultValue("create") Imports.Mode mode, @RestQuery Set<String> vector, InputStream body, RoutingContext request) {
+        var wanted = new Imports.Request(caller.get(), id, mode, name, format, new VectorColumns(vector));
+        return budget.run(Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
+    }
+
+    @POST
+    @Path("download")
+    public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
+        Download asked = AdminJson.given(body);
+        Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ).read(asked.pin());
+        Query.Builder query = Query.builder().filter(asked.filter());
+        Optional.ofNullable(asked.columns()).ifPresent(query::columns);
+        request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
+        return budget.run(Requests.cancellation(request), execution -> {
+            try (BatchStream rows = Queries.runWithBlobs(snapshot, query.build(), execution)) {
+                return ReplyStream.send(request, 200, asked.format().mediaType(), output -> RowOutput.write(rows, asked.format(), output));
+            }
+        });
+    }
+}

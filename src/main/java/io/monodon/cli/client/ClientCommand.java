@@ -1,0 +1,65 @@
+package io.monodon.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.ErrorCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/// A command that calls a running server, and answers in a table or in JSON.
+@Command(sortOptions = false)
+abstract class ClientCommand implements Callable<Integer> {
+    static final String ID = "Namespaces and the name, joined by dots. Put a part that holds a dot in backticks.";
+
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    @Option(names = "--json", order = 80, description = "Answers in JSON.")
+    private boolean json;
+
+    @Mixin
+    private Connection connection = new Connection();
+
+    abstract void run(Api api) throws IOException, InterruptedException;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        run(new Api(connection.url(), connection.key()));
+        return 0;
+    }
+
+    /// Prints `value` for a script, or `text` for a person.
+    void answer(Object value, Supplier<String> text) throws IOException {
+        System.out.println(json ? Api.JSON.writeValueAsString(value) : text.get());
+    }
+
+    void answerRows(List<JsonNode> rows, String... fields) throws IOException {
+        answer(rows, () -> Cells.table(List.of(fields), rows, false));
+    }
+
+    /// Waits for a job, and fails if it does. It goes on in the server if this command is stopped.
+    static JsonNode await(Api api, String id) throws IOException, InterruptedException {
+        JsonNode job = api.get("/api/v1/jobs/" + Api.escape(id));
+        try (var bar = new ProgressBar(job.path("kind").asText() + " " + job.path("table").asText())) {
+            while (!job.has("ended")) {
+                bar.show(job.path("progress").asDouble());
+                Thread.sleep(POLL);
+                job = api.get("/api/v1/jobs/" + Api.escape(id));
+            }
+        }
+        if (!job.path("state").asText().equals("done")) {
+            throw ErrorCode.INVALID_STATE.error(Cells.plain("Job %s %s: %s".formatted(id, job.path("state").asText(), job.at("/error/message").asText("someone cancelled it"))));
+        }
+        return job;
+    }
+
+    void follow(Api api, String id, boolean detach) throws IOException, InterruptedException {
+        JsonNode job = detach ? api.get("/api/v1/jobs/" + Api.escape(id)) : await(api, id);
+        answer(job, () -> Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()))
+                + (job.at("/result/steps").isEmpty() ? "" : "\n" + Cells.table(List.of("step", "counts"), job.at("/result/steps").valueStream().toList(), false)));
+    }
+}

@@ -1,0 +1,32 @@
+package io.monodon.cli.client;
+
+import io.monodon.app.Settings;
+import io.monodon.base.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/// The options that say which server to call, and with what key.
+public final class Connection {
+    @Option(names = "--url", order = 90, description = "The server. Default: ${DEFAULT-VALUE}", defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
+    private String url = "";
+
+    @Option(names = "--data-dir", order = 91, description = "Where the admin key is, unless MONODON_KEY or MONODON_ADMIN_KEY is set. Default: ${DEFAULT-VALUE}", defaultValue = "${env:MONODON_DATA_DIR:-data}")
+    private Path dataDir = Path.of("");
+
+    public String url() {
+        return url.replaceFirst("/+$", "");
+    }
+
+    /// No option takes a key, since other users of the machine can see a command's arguments.
+    public String key() throws IOException {
+        Optional<String> given = Settings.text("KEY").or(Settings::adminKey);
+        Path file = Settings.adminKeyFile(dataDir);
+        if (given.isEmpty() && !Files.exists(file)) {
+            throw ErrorCode.UNAUTHENTICATED.error("There is no key: set MONODON_KEY or MONODON_ADMIN_KEY, or pass the server's --data-dir");
+        }
+        return (given.isPresent() ? given.get() : Files.readString(file)).strip();
+    }
+}

@@ -1,0 +1,39 @@
+package io.monodon.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "describe", description = "Shows a namespace, table or view, with a table's columns and indexes.")
+public final class DescribeCommand extends ClientCommand {
+    @Parameters(paramLabel = "ID", description = ID)
+    private String id;
+
+    @Override
+    void run(Api api) throws IOException {
+        var entry = (ObjectNode) api.get("/api/v1/entries/" + Api.escape(id));
+        if (entry.path("kind").asText().matches("(lance|iceberg)_table")) {
+            entry.setAll((ObjectNode) api.get("/api/v1/tables/" + Api.escape(id)));
+        }
+        answer(entry, () -> {
+            var text = new StringBuilder();
+            for (String field : List.of("id", "kind", "location", "version", "rows", "protected", "properties", "privileges")) {
+                if (entry.has(field)) {
+                    text.append("%-11s %s\n".formatted(field, Cells.of(entry.get(field))));
+                }
+            }
+            section(text, entry.path("columns"), "name", "type", "nullable");
+            section(text, entry.path("indexes"), "name", "kind", "column", "indexed_rows", "unindexed_rows", "recall");
+            return text.toString().stripTrailing();
+        });
+    }
+
+    private static void section(StringBuilder text, JsonNode rows, String... fields) {
+        if (!rows.isEmpty()) {
+            text.append('\n').append(Cells.table(List.of(fields), rows.valueStream().toList(), false)).append('\n');
+        }
+    }
+}

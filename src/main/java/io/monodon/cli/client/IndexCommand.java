@@ -1,0 +1,33 @@
+package io.monodon.cli.client;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "index", description = "Builds or replaces an index of a Lance table.")
+public final class IndexCommand extends ClientCommand {
+    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
+    private String table;
+
+    @Parameters(index = "1", paramLabel = "COLUMN")
+    private String column;
+
+    @Parameters(index = "2", paramLabel = "KIND", description = "btree, bitmap, label_list, ngram, zonemap, bloomfilter, fts, or a vector kind such as ivf_pq, ivf_rq or ivf_hnsw_sq.")
+    private String kind;
+
+    @Option(names = "-P", paramLabel = "KEY=VALUE", description = "A parameter, such as name, distance_type or num_partitions.")
+    private Map<String, String> parameters = Map.of();
+
+    @Option(names = "--detach", description = "Does not wait for the job.")
+    private boolean detach;
+
+    @Override
+    void run(Api api) throws IOException, InterruptedException {
+        ObjectNode body = Api.object().put("column", column).put("index_type", kind);
+        parameters.forEach(body::put);
+        follow(api, api.post(Api.lance(table, "create_index"), body).path("job_id").asText(), detach);
+    }
+}

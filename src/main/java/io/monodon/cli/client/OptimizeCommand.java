@@ -1,0 +1,34 @@
+package io.monodon.cli.client;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "optimize", description = "Maintains a Lance or Iceberg table now: compacts it, updates its indexes and removes what has expired.")
+public final class OptimizeCommand extends ClientCommand {
+    @Parameters(paramLabel = "TABLE", description = ID)
+    private String table;
+
+    @Option(names = "--steps", split = ",", paramLabel = "STEP", description = "Some of compact, update_indexes, retrain_indexes, rewrite_manifests, expire_versions and remove_orphans.")
+    private @Nullable List<String> steps;
+
+    @Option(names = "--keep-for", paramLabel = "PERIOD", description = "How long versions are kept, such as P7D or PT1H, in place of the table's policy.")
+    private @Nullable String keepFor;
+
+    @Option(names = "--dry-run", description = "Only counts what would be removed.")
+    private boolean dryRun;
+
+    @Option(names = "--detach", description = "Does not wait for the job.")
+    private boolean detach;
+
+    @Override
+    void run(Api api) throws IOException, InterruptedException {
+        ObjectNode body = Api.object().putPOJO("steps", steps).put("dry_run", dryRun);
+        body.putObject("policy").put("keep_for", keepFor);
+        follow(api, api.post("/api/v1/entries/" + Api.escape(table) + "/maintain", body).path("id").asText(), detach);
+    }
+}

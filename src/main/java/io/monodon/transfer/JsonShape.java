@@ -1,0 +1,90 @@
+package io.monodon.transfer;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeType;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
+
+/// What the values seen so far at one place in JSON records have in common, and so the type of their column.
+final class JsonShape {
+    private static final int MOST_MEMBERS = 10_000;
+    private static final int DEEPEST = 32;
+
+    private final String path;
+    private final int depth;
+    private final Map<String, JsonShape> members = new LinkedHashMap<>();
+    private JsonNodeType type = JsonNodeType.NULL;
+    private boolean fractional;
+    private @Nullable JsonShape items;
+    /// Of the first list that was not empty.
+    private int length;
+
+    JsonShape() {
+        this("", 0);
+    }
+
+    private JsonShape(String path, int depth) {
+        if (depth > DEEPEST) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("Values are nested more than " + DEEPEST + " deep");
+        }
+        this.path = path;
+        this.depth = depth;
+    }
+
+    void add(JsonNode value) {
+        if (value.isNull()) {
+            return;
+        }
+        if (type != JsonNodeType.NULL && type != value.getNodeType()) {
+            throw ErrorCode.INVALID_INPUT.error("'%s' is %.80s, but earlier it was of the type %s".formatted(path, value, type.name().toLowerCase(Locale.ROOT)));
+        }
+        type = value.getNodeType();
+        fractional |= value.isFloatingPointNumber();
+        if (value.isArray() && !value.isEmpty()) {
+            items = items == null ? new JsonShape(path + "[]", depth + 1) : items;
+            length = length == 0 ? value.size() : length;
+            value.forEach(items::add);
+        }
+        value.properties().forEach(member -> member(member.getKey()).add(member.getValue()));
+    }
+
+    private JsonShape member(String name) {
+        if (members.size() == MOST_MEMBERS && !members.containsKey(name)) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("The records have more than " + MOST_MEMBERS + " different keys in one place");
+        }
+        return members.computeIfAbsent(name, _ -> new JsonShape(depth == 0 ? name : path + "." + name, depth + 1));
+    }
+
+    List<Field> columns(VectorColumns vectors) {
+        return members.entrySet().stream().map(column -> {
+            JsonShape shape = column.getValue();
+            Field field = shape.toField(column.getKey());
+            boolean numbers = shape.items != null && shape.items.type == JsonNodeType.NUMBER;
+            return numbers && vectors.includes(column.getKey()) ? VectorColumns.vector(field, shape.length) : field;
+        }).toList();
+    }
+
+    /// What was only ever null is text, and an object that never had a member is kept as JSON.
+    private Field toField(String name) {
+        return switch (type) {
+            case BOOLEAN -> Field.nullable(name, ArrowType.Bool.INSTANCE);
+            case NUMBER -> Field.nullable(name, fractional ? new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE) : new ArrowType.Int(64, true));
+            case ARRAY -> new Field(name, FieldType.nullable(ArrowType.List.INSTANCE), List.of(Objects.requireNonNullElseGet(items, JsonShape::new).toField("item")));
+            case OBJECT -> members.isEmpty()
+                    ? Fields.named(Json.FIELD, name)
+                    : new Field(name, FieldType.nullable(ArrowType.Struct.INSTANCE), members.entrySet().stream().map(member -> member.getValue().toField(member.getKey())).toList());
+            default -> Field.nullable(name, ArrowType.Utf8.INSTANCE);
+        };
+    }
+}

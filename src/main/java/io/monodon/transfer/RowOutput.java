@@ -1,0 +1,35 @@
+package io.monodon.transfer;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.expr.JsonRows;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+
+/// Writes rows as a file.
+public final class RowOutput {
+    private static final JsonFactory JSON = new JsonFactory().setRootValueSeparator("\n");
+
+    private RowOutput() {}
+
+    public static void write(BatchStream rows, FileFormat format, OutputStream output) {
+        try {
+            switch (format) {
+                case ARROW -> Ipc.writeFile(rows, output);
+                case PARQUET -> ParquetOutput.write(rows, output);
+                case JSONL -> {
+                    JsonGenerator json = JSON.createGenerator(output);
+                    json.writeRaw(JsonRows.write(rows, json) > 0 ? "\n" : "");
+                    json.flush();
+                }
+                case FILES -> throw ErrorCode.INVALID_INPUT.error("A table is exported as parquet, arrow or jsonl");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

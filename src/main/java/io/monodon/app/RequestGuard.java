@@ -37,7 +37,8 @@ final class RequestGuard {
     private static final long LARGEST_ANONYMOUS_BODY = 64 << 10;
     private static final String BEARER = "Bearer ";
     /// The routes that stream their bodies.
-    private static final Pattern UPLOAD = Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?");
+    private static final Pattern UPLOAD =
+            Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?|/api/v1/tables/[^/]+/import");
 
     private final Traces traces;
     private final Metrics metrics;

@@ -1,7 +1,20 @@
 package io.monodon.cli;
 
 import io.monodon.app.Service;
+import io.monodon.cli.client.DemoCommand;
+import io.monodon.cli.client.DescribeCommand;
+import io.monodon.cli.client.ExportCommand;
+import io.monodon.cli.client.GrantCommand;
+import io.monodon.cli.client.ImportCommand;
+import io.monodon.cli.client.IndexCommand;
+import io.monodon.cli.client.JobsCommand;
+import io.monodon.cli.client.KeyCommand;
+import io.monodon.cli.client.ListCommand;
+import io.monodon.cli.client.OptimizeCommand;
+import io.monodon.cli.client.QueryCommand;
+import io.monodon.cli.client.TagCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -14,12 +27,32 @@ import picocli.CommandLine.ScopeType;
         version = "Monodon 0.1.0",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class, MigrateCommand.class, BackupCommand.class, RestoreCommand.class})
+        subcommands = {
+            ServeCommand.class,
+            DemoCommand.class,
+            ListCommand.class,
+            DescribeCommand.class,
+            ImportCommand.class,
+            ExportCommand.class,
+            QueryCommand.class,
+            IndexCommand.class,
+            OptimizeCommand.class,
+            JobsCommand.class,
+            TagCommand.class,
+            KeyCommand.class,
+            GrantCommand.class,
+            MigrateCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            AutoComplete.GenerateCompletion.class
+        })
 public final class Main {
     private Main() {}
 
     public static void main(String... arguments) {
         System.exit(new CommandLine(new Main())
+                // An id or a filter may begin with @, which would name a file of arguments.
+                .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((failure, command, _) -> {
                     command.getErr().println(Service.explain(failure));
                     return 1;

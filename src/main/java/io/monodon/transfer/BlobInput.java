@@ -22,8 +22,14 @@ final class BlobInput {
             Field.nullable("path", ArrowType.Utf8.INSTANCE),
             Field.nullable("media_type", ArrowType.Utf8.INSTANCE),
             Field.nullable("size", new ArrowType.Int(64, true)),
-            LogicalTypes.toArrow("content", "struct", true, Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
-                    List.of(Field.nullable("data", ArrowType.LargeBinary.INSTANCE), Field.nullable("uri", ArrowType.Utf8.INSTANCE)))));
+            LogicalTypes.toArrow(
+                    "content",
+                    "struct",
+                    true,
+                    Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
+                    List.of(
+                            Field.nullable("data", ArrowType.LargeBinary.INSTANCE),
+                            Field.nullable("uri", ArrowType.Utf8.INSTANCE)))));
 
     private BlobInput() {}
 
@@ -39,9 +45,14 @@ final class BlobInput {
             }
             byte[] bytes = files.content().readNBytes(LARGEST_FILE + 1);
             if (bytes.length > LARGEST_FILE) {
-                throw ErrorCode.LIMIT_EXCEEDED.error(name + " is over the limit of " + (LARGEST_FILE >> 20) + " MiB for an imported file");
+                throw ErrorCode.LIMIT_EXCEEDED.error(
+                        name + " is over the limit of " + (LARGEST_FILE >> 20) + " MiB for an imported file");
             }
-            return Arrays.asList(name, URLConnection.guessContentTypeFromName(name.replaceAll(".*\\.", "a.")), (long) bytes.length, Arrays.asList(UnsafeByteOperations.unsafeWrap(bytes), null));
+            return Arrays.asList(
+                    name,
+                    URLConnection.guessContentTypeFromName(name.replaceAll(".*\\.", "a.")),
+                    (long) bytes.length,
+                    Arrays.asList(UnsafeByteOperations.unsafeWrap(bytes), null));
         } catch (IOException e) {
             throw Imports.unreadable(e);
         }

@@ -16,6 +16,7 @@ public enum FileFormat {
     FILES("application/x-tar");
 
     private final String mediaType;
+
     @SuppressWarnings("ImmutableEnumChecker") // It is made by List.of.
     private final List<String> extensions;
 
@@ -25,14 +26,19 @@ public enum FileFormat {
     }
 
     public static FileFormat fromString(String text) {
-        return Stream.of(values()).filter(format -> format.name().equalsIgnoreCase(text)).findFirst()
-                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("The format is parquet, arrow, jsonl or files, not '" + text + "'"));
+        return Stream.of(values())
+                .filter(format -> format.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                        "The format is parquet, arrow, jsonl or files, not '" + text + "'"));
     }
 
     /// The format of rows that a file's name says it has.
     public static Optional<FileFormat> ofName(String file) {
         String lower = file.toLowerCase(Locale.ROOT);
-        return Stream.of(values()).filter(format -> format.extensions.stream().anyMatch(end -> lower.endsWith("." + end))).findFirst();
+        return Stream.of(values())
+                .filter(format -> format.extensions.stream().anyMatch(end -> lower.endsWith("." + end)))
+                .findFirst();
     }
 
     public String mediaType() {

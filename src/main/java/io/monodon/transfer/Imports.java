@@ -45,35 +45,55 @@ public final class Imports {
     }
 
     public enum Mode {
-        CREATE, APPEND, OVERWRITE;
+        CREATE,
+        APPEND,
+        OVERWRITE;
 
         public static Mode fromString(String text) {
-            return Stream.of(values()).filter(mode -> mode.name().equalsIgnoreCase(text)).findFirst()
-                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("The mode is create, append or overwrite, not '" + text + "'"));
+            return Stream.of(values())
+                    .filter(mode -> mode.name().equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                            "The mode is create, append or overwrite, not '" + text + "'"));
         }
     }
 
     /// @param file the name of the one file that the body is, or null if it is a tar archive
     /// @param format null to go by each file's name
-    public record Request(Caller caller, Name table, Mode mode, @Nullable String file, @Nullable FileFormat format, VectorColumns vectors) {}
+    public record Request(
+            Caller caller,
+            Name table,
+            Mode mode,
+            @Nullable String file,
+            @Nullable FileFormat format,
+            VectorColumns vectors) {}
 
     public record Imported(long version, long rows) {}
 
     public Imported run(Request request, InputStream body, Execution execution) {
         OpenTable table = admit(request);
-        Schema known = table != null && request.mode() == Mode.APPEND && !table.isOnlyDeclared() ? table.dataset().latest().schema().toArrow() : null;
+        Schema known = table != null && request.mode() == Mode.APPEND && !table.isOnlyDeclared()
+                ? table.dataset().latest().schema().toArrow()
+                : null;
         var archive = new Archive(body, request.file());
         try (var files = new RowFiles(request.vectors(), execution);
-                BatchStream source = request.format() == FileFormat.FILES ? BlobInput.read(archive, execution) : files.read(archive, request.format(), known)) {
+                BatchStream source = request.format() == FileFormat.FILES
+                        ? BlobInput.read(archive, execution)
+                        : files.read(archive, request.format(), known)) {
             var rows = new LongAdder();
-            BatchStream counted = Batches.stream(source.schema(), () -> {
-                Batch batch = source.next();
-                rows.add(batch == null ? 0 : batch.rowCount());
-                return batch;
-            }, () -> {});
+            BatchStream counted = Batches.stream(
+                    source.schema(),
+                    () -> {
+                        Batch batch = source.next();
+                        rows.add(batch == null ? 0 : batch.rowCount());
+                        return batch;
+                    },
+                    () -> {});
             long version = table == null
                     ? create(request, counted, execution)
-                    : uploads.insert(table, request.mode() == Mode.OVERWRITE, counted, execution).snapshot().version();
+                    : uploads.insert(table, request.mode() == Mode.OVERWRITE, counted, execution)
+                            .snapshot()
+                            .version();
             return new Imported(version, rows.sum());
         } catch (IOException e) {
             throw unreadable(e);
@@ -98,10 +118,18 @@ public final class Imports {
 
     private long create(Request request, BatchStream rows, Execution execution) {
         catalog.ensureNamespace(request.caller(), request.table().parent());
-        return creation.create(new TableCreation.Request(request.caller(), request.table(), CreateMode.CREATE, Map.of()), Map.of(), rows, execution).version();
+        return creation.create(
+                        new TableCreation.Request(request.caller(), request.table(), CreateMode.CREATE, Map.of()),
+                        Map.of(),
+                        rows,
+                        execution)
+                .version();
     }
 
     static MonodonException unreadable(IOException failure) {
-        return ErrorCode.INVALID_INPUT.error("The upload could not be taken whole; unless it is a tar archive, give its file's name: " + failure.getMessage(), failure);
+        return ErrorCode.INVALID_INPUT.error(
+                "The upload could not be taken whole; unless it is a tar archive, give its file's name: "
+                        + failure.getMessage(),
+                failure);
     }
 }

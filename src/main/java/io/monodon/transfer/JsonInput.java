@@ -41,13 +41,15 @@ final class JsonInput implements AutoCloseable {
     private JsonInput(Upload file, boolean decimals) {
         this.file = file;
         reader = decimals ? JSON.reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS) : JSON.reader();
-        parser = file.reading(() -> "", () -> new JsonParserDelegate(JSON.createParser(file.path().toFile())) {
-            @Override
-            public JsonToken nextToken() throws IOException {
-                checkLength();
-                return super.nextToken();
-            }
-        });
+        parser = file.reading(
+                () -> "",
+                () -> new JsonParserDelegate(JSON.createParser(file.path().toFile())) {
+                    @Override
+                    public JsonToken nextToken() throws IOException {
+                        checkLength();
+                        return super.nextToken();
+                    }
+                });
     }
 
     /// The columns that hold every record of the files, which takes a pass over them.
@@ -55,14 +57,19 @@ final class JsonInput implements AutoCloseable {
         var shape = new JsonShape();
         for (Upload file : files) {
             try (var input = new JsonInput(file, false)) {
-                while (input.next(record -> { shape.add(record); return record; }) != null) {
+                while (input.next(record -> {
+                            shape.add(record);
+                            return record;
+                        })
+                        != null) {
                     cancellation.check();
                 }
             }
         }
         List<Field> columns = shape.columns(vectors);
         if (columns.isEmpty()) {
-            throw ErrorCode.INVALID_INPUT.error(files.getFirst().name() + " has no record with a key, so there are no columns");
+            throw ErrorCode.INVALID_INPUT.error(
+                    files.getFirst().name() + " has no record with a key, so there are no columns");
         }
         return new Schema(columns);
     }
@@ -74,14 +81,17 @@ final class JsonInput implements AutoCloseable {
     }
 
     private static boolean hasDecimals(Field field) {
-        return field.getType() instanceof ArrowType.Decimal || field.getChildren().stream().anyMatch(JsonInput::hasDecimals);
+        return field.getType() instanceof ArrowType.Decimal
+                || field.getChildren().stream().anyMatch(JsonInput::hasDecimals);
     }
 
     /// What `use` makes of the next record, or null after the last.
     private @Nullable Object next(JsonValues.Decoder use) {
         return file.<@Nullable Object>reading(() -> ", line " + line, () -> {
             JsonToken token = parser.nextToken();
-            while (token == JsonToken.END_ARRAY || (token == JsonToken.START_ARRAY && parser.getParsingContext().getParent().inRoot())) {
+            while (token == JsonToken.END_ARRAY
+                    || (token == JsonToken.START_ARRAY
+                            && parser.getParsingContext().getParent().inRoot())) {
                 token = parser.nextToken();
             }
             if (token == null) {

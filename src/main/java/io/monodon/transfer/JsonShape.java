@@ -47,7 +47,8 @@ final class JsonShape {
             return;
         }
         if (type != JsonNodeType.NULL && type != value.getNodeType()) {
-            throw ErrorCode.INVALID_INPUT.error("'%s' is %.80s, but earlier it was of the type %s".formatted(path, value, type.name().toLowerCase(Locale.ROOT)));
+            throw ErrorCode.INVALID_INPUT.error("'%s' is %.80s, but earlier it was of the type %s"
+                    .formatted(path, value, type.name().toLowerCase(Locale.ROOT)));
         }
         type = value.getNodeType();
         fractional |= value.isFloatingPointNumber();
@@ -61,29 +62,50 @@ final class JsonShape {
 
     private JsonShape member(String name) {
         if (members.size() == MOST_MEMBERS && !members.containsKey(name)) {
-            throw ErrorCode.LIMIT_EXCEEDED.error("The records have more than " + MOST_MEMBERS + " different keys in one place");
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "The records have more than " + MOST_MEMBERS + " different keys in one place");
         }
         return members.computeIfAbsent(name, _ -> new JsonShape(depth == 0 ? name : path + "." + name, depth + 1));
     }
 
     List<Field> columns(VectorColumns vectors) {
-        return members.entrySet().stream().map(column -> {
-            JsonShape shape = column.getValue();
-            Field field = shape.toField(column.getKey());
-            boolean numbers = shape.items != null && shape.items.type == JsonNodeType.NUMBER;
-            return numbers && vectors.includes(column.getKey()) ? VectorColumns.vector(field, shape.length) : field;
-        }).toList();
+        return members.entrySet().stream()
+                .map(column -> {
+                    JsonShape shape = column.getValue();
+                    Field field = shape.toField(column.getKey());
+                    boolean numbers = shape.items != null && shape.items.type == JsonNodeType.NUMBER;
+                    return numbers && vectors.includes(column.getKey())
+                            ? VectorColumns.vector(field, shape.length)
+                            : field;
+                })
+                .toList();
     }
 
     /// What was only ever null is text, and an object that never had a member is kept as JSON.
     private Field toField(String name) {
         return switch (type) {
             case BOOLEAN -> Field.nullable(name, ArrowType.Bool.INSTANCE);
-            case NUMBER -> Field.nullable(name, fractional ? new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE) : new ArrowType.Int(64, true));
-            case ARRAY -> new Field(name, FieldType.nullable(ArrowType.List.INSTANCE), List.of(Objects.requireNonNullElseGet(items, JsonShape::new).toField("item")));
-            case OBJECT -> members.isEmpty()
-                    ? Fields.named(Json.FIELD, name)
-                    : new Field(name, FieldType.nullable(ArrowType.Struct.INSTANCE), members.entrySet().stream().map(member -> member.getValue().toField(member.getKey())).toList());
+            case NUMBER ->
+                Field.nullable(
+                        name,
+                        fractional
+                                ? new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE)
+                                : new ArrowType.Int(64, true));
+            case ARRAY ->
+                new Field(
+                        name,
+                        FieldType.nullable(ArrowType.List.INSTANCE),
+                        List.of(Objects.requireNonNullElseGet(items, JsonShape::new)
+                                .toField("item")));
+            case OBJECT ->
+                members.isEmpty()
+                        ? Fields.named(Json.FIELD, name)
+                        : new Field(
+                                name,
+                                FieldType.nullable(ArrowType.Struct.INSTANCE),
+                                members.entrySet().stream()
+                                        .map(member -> member.getValue().toField(member.getKey()))
+                                        .toList());
             default -> Field.nullable(name, ArrowType.Utf8.INSTANCE);
         };
     }

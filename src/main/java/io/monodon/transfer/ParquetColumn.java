@@ -40,33 +40,54 @@ record ParquetColumn(Field field, Function<Consumer<Object>, Converter> converte
 
     static ParquetColumn of(Type type) {
         ParquetColumn single = type.isPrimitive() ? primitive(type.asPrimitiveType()) : group(type.asGroupType());
-        return new ParquetColumn(Fields.withNullability(Fields.named(single.field, type.getName()), true), single.converter);
+        return new ParquetColumn(
+                Fields.withNullability(Fields.named(single.field, type.getName()), true), single.converter);
     }
 
     private static ParquetColumn group(GroupType type) {
         LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
-        boolean isMap = annotation instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation || annotation instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
-        if (!(isMap || annotation instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation) || type.getFieldCount() != 1) {
+        boolean isMap = annotation instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
+                || annotation instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
+        if (!(isMap || annotation instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation)
+                || type.getFieldCount() != 1) {
             return struct(type);
         }
         Type repeated = type.getType(0);
         // Old writers repeat the item itself, with no group around it.
-        boolean wrapped = !isMap && !repeated.isPrimitive() && repeated.asGroupType().getFieldCount() == 1
-                && !repeated.getName().equals("array") && !repeated.getName().equals(type.getName() + "_tuple");
-        ParquetColumn entry = repeated.isPrimitive() ? primitive(repeated.asPrimitiveType()) : isMap || wrapped ? struct(repeated.asGroupType()) : group(repeated.asGroupType());
+        boolean wrapped = !isMap
+                && !repeated.isPrimitive()
+                && repeated.asGroupType().getFieldCount() == 1
+                && !repeated.getName().equals("array")
+                && !repeated.getName().equals(type.getName() + "_tuple");
+        ParquetColumn entry = repeated.isPrimitive()
+                ? primitive(repeated.asPrimitiveType())
+                : isMap || wrapped ? struct(repeated.asGroupType()) : group(repeated.asGroupType());
         Field item = wrapped ? entry.field.getChildren().getFirst() : entry.field;
-        return new ParquetColumn(isMap ? mapOf(item) : listOf(item), sink -> new Group(
-                List.of(items -> entry.converter.apply(value -> items.get().add(wrapped ? ((List<?>) value).getFirst() : value))), ArrayList::new, sink));
+        return new ParquetColumn(
+                isMap ? mapOf(item) : listOf(item),
+                sink -> new Group(
+                        List.of(items -> entry.converter.apply(
+                                value -> items.get().add(wrapped ? ((List<?>) value).getFirst() : value))),
+                        ArrayList::new,
+                        sink));
     }
 
     private static ParquetColumn struct(GroupType type) {
-        List<ParquetColumn> members = type.getFields().stream().map(ParquetColumn::of).toList();
+        List<ParquetColumn> members =
+                type.getFields().stream().map(ParquetColumn::of).toList();
         IntPredicate repeats = i -> type.getType(i).isRepetition(Type.Repetition.REPEATED);
         List<Field> fields = IntStream.range(0, members.size())
-                .mapToObj(i -> repeats.test(i) ? Fields.named(listOf(members.get(i).field), type.getFieldName(i)) : members.get(i).field)
+                .mapToObj(i -> repeats.test(i)
+                        ? Fields.named(listOf(members.get(i).field), type.getFieldName(i))
+                        : members.get(i).field)
                 .toList();
         List<Group.Part> parts = IntStream.range(0, members.size())
-                .<Group.Part>mapToObj(i -> row -> members.get(i).converter.apply(repeats.test(i) ? value -> append(row.get().get(i), value) : value -> row.get().set(i, value)))
+                .<Group.Part>mapToObj(i -> row -> members.get(i)
+                        .converter
+                        .apply(
+                                repeats.test(i)
+                                        ? value -> append(row.get().get(i), value)
+                                        : value -> row.get().set(i, value)))
                 .toList();
         Supplier<List<@Nullable Object>> blank = () -> {
             var values = new ArrayList<@Nullable Object>(members.size());
@@ -75,7 +96,9 @@ record ParquetColumn(Field field, Function<Consumer<Object>, Converter> converte
             }
             return values;
         };
-        return new ParquetColumn(new Field("", FieldType.nullable(ArrowType.Struct.INSTANCE), fields), sink -> new Group(parts, blank, sink));
+        return new ParquetColumn(
+                new Field("", FieldType.nullable(ArrowType.Struct.INSTANCE), fields),
+                sink -> new Group(parts, blank, sink));
     }
 
     @SuppressWarnings("unchecked") // A repeated member starts as an empty list.
@@ -88,26 +111,49 @@ record ParquetColumn(Field field, Function<Consumer<Object>, Converter> converte
     }
 
     private static Field mapOf(Field entry) {
-        List<Field> pair = List.of(Fields.withNullability(entry.getChildren().getFirst(), false), entry.getChildren().getLast());
-        return new Field("", FieldType.nullable(new ArrowType.Map(false)), List.of(new Field("entries", FieldType.notNullable(ArrowType.Struct.INSTANCE), pair)));
+        List<Field> pair = List.of(
+                Fields.withNullability(entry.getChildren().getFirst(), false),
+                entry.getChildren().getLast());
+        return new Field(
+                "",
+                FieldType.nullable(new ArrowType.Map(false)),
+                List.of(new Field("entries", FieldType.notNullable(ArrowType.Struct.INSTANCE), pair)));
     }
 
     private static ParquetColumn primitive(PrimitiveType type) {
         return switch (type.getLogicalTypeAnnotation()) {
-            case LogicalTypeAnnotation.StringLogicalTypeAnnotation _, LogicalTypeAnnotation.EnumLogicalTypeAnnotation _, LogicalTypeAnnotation.JsonLogicalTypeAnnotation _ ->
+            case LogicalTypeAnnotation.StringLogicalTypeAnnotation _,
+                    LogicalTypeAnnotation.EnumLogicalTypeAnnotation _,
+                    LogicalTypeAnnotation.JsonLogicalTypeAnnotation _ ->
                 leaf(ArrowType.Utf8.INSTANCE, value -> text((ByteString) value));
-            case LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal -> leaf(
-                    new ArrowType.Decimal(decimal.getPrecision(), decimal.getScale(), decimal.getPrecision() > 38 ? 256 : 128),
-                    value -> new BigDecimal(value instanceof Long number ? BigInteger.valueOf(number) : new BigInteger(((ByteString) value).toByteArray()), decimal.getScale()));
-            case LogicalTypeAnnotation.IntLogicalTypeAnnotation integer -> leaf(new ArrowType.Int(integer.getBitWidth(), integer.isSigned()), value -> value);
-            case LogicalTypeAnnotation.DateLogicalTypeAnnotation _ -> leaf(new ArrowType.Date(DateUnit.DAY), value -> value);
+            case LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal ->
+                leaf(
+                        new ArrowType.Decimal(
+                                decimal.getPrecision(), decimal.getScale(), decimal.getPrecision() > 38 ? 256 : 128),
+                        value -> new BigDecimal(
+                                value instanceof Long number
+                                        ? BigInteger.valueOf(number)
+                                        : new BigInteger(((ByteString) value).toByteArray()),
+                                decimal.getScale()));
+            case LogicalTypeAnnotation.IntLogicalTypeAnnotation integer ->
+                leaf(new ArrowType.Int(integer.getBitWidth(), integer.isSigned()), value -> value);
+            case LogicalTypeAnnotation.DateLogicalTypeAnnotation _ ->
+                leaf(new ArrowType.Date(DateUnit.DAY), value -> value);
             case LogicalTypeAnnotation.TimeLogicalTypeAnnotation time ->
-                leaf(new ArrowType.Time(unit(time.getUnit()), time.getUnit() == LogicalTypeAnnotation.TimeUnit.MILLIS ? 32 : 64), value -> value);
-            case LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time -> leaf(new ArrowType.Timestamp(unit(time.getUnit()), time.isAdjustedToUTC() ? "UTC" : null), value -> value);
+                leaf(
+                        new ArrowType.Time(
+                                unit(time.getUnit()),
+                                time.getUnit() == LogicalTypeAnnotation.TimeUnit.MILLIS ? 32 : 64),
+                        value -> value);
+            case LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time ->
+                leaf(
+                        new ArrowType.Timestamp(unit(time.getUnit()), time.isAdjustedToUTC() ? "UTC" : null),
+                        value -> value);
             case LogicalTypeAnnotation.Float16LogicalTypeAnnotation _ ->
-                leaf(new ArrowType.FloatingPoint(FloatingPointPrecision.HALF), value -> (double) Float.float16ToFloat(littleEndian(value).getShort()));
+                leaf(new ArrowType.FloatingPoint(FloatingPointPrecision.HALF), value ->
+                        (double) Float.float16ToFloat(littleEndian(value).getShort()));
             case LogicalTypeAnnotation.UnknownLogicalTypeAnnotation _ -> leaf(ArrowType.Null.INSTANCE, value -> value);
- case null, default -> plain(type);
+            case null, default -> plain(type);
         };
     }
 
@@ -121,13 +167,16 @@ record ParquetColumn(Field field, Function<Consumer<Object>, Converter> converte
             case BINARY -> leaf(ArrowType.Binary.INSTANCE, value -> value);
             case FIXED_LEN_BYTE_ARRAY -> leaf(new ArrowType.FixedSizeBinary(type.getTypeLength()), value -> value);
             // Spark's and Hive's timestamps. Nanoseconds would not reach the year 9999, which such tables often hold.
-            case INT96 -> leaf(new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC"), value -> {
-                ByteBuffer time = littleEndian(value);
-                if (time.getLong(0) % 1000 != 0) {
-                    throw ErrorCode.INVALID_INPUT.error("'" + type.getName() + "' is an INT96 timestamp with nanoseconds; write it as INT64");
-                }
-                return (time.getInt(Long.BYTES) - JULIAN_DAY_OF_1970) * (NANOS_PER_DAY / 1000) + time.getLong(0) / 1000;
-            });
+            case INT96 ->
+                leaf(new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC"), value -> {
+                    ByteBuffer time = littleEndian(value);
+                    if (time.getLong(0) % 1000 != 0) {
+                        throw ErrorCode.INVALID_INPUT.error(
+                                "'" + type.getName() + "' is an INT96 timestamp with nanoseconds; write it as INT64");
+                    }
+                    return (time.getInt(Long.BYTES) - JULIAN_DAY_OF_1970) * (NANOS_PER_DAY / 1000)
+                            + time.getLong(0) / 1000;
+                });
         };
     }
 
@@ -151,7 +200,8 @@ record ParquetColumn(Field field, Function<Consumer<Object>, Converter> converte
     }
 
     private static ParquetColumn leaf(ArrowType type, UnaryOperator<Object> convert) {
-        return new ParquetColumn(Field.nullable("", type), sink -> new Leaf(value -> sink.accept(convert.apply(value))));
+        return new ParquetColumn(
+                Field.nullable("", type), sink -> new Leaf(value -> sink.accept(convert.apply(value))));
     }
 
     private static final class Leaf extends PrimitiveConverter {

@@ -47,14 +47,18 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
 
     private ParquetInput(Upload file) {
         this.file = file;
-        reader = file.reading(() -> " cannot be read as Parquet", () -> ParquetFileReader.open(
-                new LocalInputFile(file.path()) {
-                    @Override
-                    public String toString() {
-                        return "it";
-                    }
-                },
-                ParquetReadOptions.builder(new PlainParquetConfiguration()).usePageChecksumVerification().build()));
+        reader = file.reading(
+                () -> " cannot be read as Parquet",
+                () -> ParquetFileReader.open(
+                        new LocalInputFile(file.path()) {
+                            @Override
+                            public String toString() {
+                                return "it";
+                            }
+                        },
+                        ParquetReadOptions.builder(new PlainParquetConfiguration())
+                                .usePageChecksumVerification()
+                                .build()));
         type = reader.getFileMetaData().getSchema();
         ParquetColumn rows = ParquetColumn.of(type);
         fields = rows.field().getChildren();
@@ -78,9 +82,11 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
             Field arrow = written.getOrDefault(field.getName(), field);
- if (arrow.getType() instanceof ArrowType.FixedSizeList && field.getType() instanceof ArrowType.List) {
+            if (arrow.getType() instanceof ArrowType.FixedSizeList && field.getType() instanceof ArrowType.List) {
                 found.set(i, Fields.withType(field, arrow.getType()));
-            } else if (vectors.includes(field.getName()) && field.getType() instanceof ArrowType.List && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint) {
+            } else if (vectors.includes(field.getName())
+                    && field.getType() instanceof ArrowType.List
+                    && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint) {
                 unknown.add(i);
             }
         }
@@ -100,8 +106,12 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
         if (encoded == null) {
             return Map.of();
         }
-        Schema schema = file.reading(() -> "", () -> Schema.deserializeMessage(ByteBuffer.wrap(Base64.getDecoder().decode(encoded))));
-        return schema.getFields().stream().collect(Collectors.toMap(Field::getName, field -> field, (first, _) -> first));
+        Schema schema = file.reading(
+                () -> "",
+                () -> Schema.deserializeMessage(
+                        ByteBuffer.wrap(Base64.getDecoder().decode(encoded))));
+        return schema.getFields().stream()
+                .collect(Collectors.toMap(Field::getName, field -> field, (first, _) -> first));
     }
 
     private @Nullable List<?> next(List<Field> columns) {
@@ -118,8 +128,11 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
             leftInGroup--;
             List<?> values = requireNonNull(group).read();
             for (int i = 0; i < columns.size(); i++) {
-                if (columns.get(i).getType() instanceof ArrowType.FixedSizeList vector && values.get(i) instanceof List<?> items && items.size() != vector.getListSize()) {
-                    throw ErrorCode.INVALID_INPUT.error("'%s' holds vectors of %d numbers, but this one has %d".formatted(columns.get(i).getName(), vector.getListSize(), items.size()));
+                if (columns.get(i).getType() instanceof ArrowType.FixedSizeList vector
+                        && values.get(i) instanceof List<?> items
+                        && items.size() != vector.getListSize()) {
+                    throw ErrorCode.INVALID_INPUT.error("'%s' holds vectors of %d numbers, but this one has %d"
+                            .formatted(columns.get(i).getName(), vector.getListSize(), items.size()));
                 }
             }
             return values;

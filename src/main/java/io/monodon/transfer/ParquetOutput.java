@@ -86,58 +86,123 @@ final class ParquetOutput extends WriteSupport<ParquetOutput.Row> {
         Type.Repetition repetition = field.isNullable() ? Type.Repetition.OPTIONAL : Type.Repetition.REQUIRED;
         List<Column> children = field.getChildren().stream().map(this::column).toList();
         return switch (field.getType()) {
-            case ArrowType.Struct _ -> new Column(
-                    Types.buildGroup(repetition).addFields(types(children)).named(field.getName()),
-                    (slots, row) -> group(() -> members(children, slots.children(), row)));
+            case ArrowType.Struct _ ->
+                new Column(
+                        Types.buildGroup(repetition).addFields(types(children)).named(field.getName()),
+                        (slots, row) -> group(() -> members(children, slots.children(), row)));
             case ArrowType.Map _ -> {
-                List<Column> pair = field.getChildren().getFirst().getChildren().stream().map(this::column).toList();
-                yield repeated(field, repetition, LogicalTypeAnnotation.mapType(), "key_value", pair, slots -> slots.children().getFirst().children());
+                List<Column> pair = field.getChildren().getFirst().getChildren().stream()
+                        .map(this::column)
+                        .toList();
+                yield repeated(
+                        field,
+                        repetition,
+                        LogicalTypeAnnotation.mapType(),
+                        "key_value",
+                        pair,
+                        slots -> slots.children().getFirst().children());
             }
-            case ArrowType.List _, ArrowType.LargeList _, ArrowType.FixedSizeList _ -> repeated(field, repetition, LogicalTypeAnnotation.listType(), "list",
-                    List.of(column(Fields.named(field.getChildren().getFirst(), "element"))), Slots::children);
+            case ArrowType.List _, ArrowType.LargeList _, ArrowType.FixedSizeList _ ->
+                repeated(
+                        field,
+                        repetition,
+                        LogicalTypeAnnotation.listType(),
+                        "list",
+                        List.of(column(Fields.named(field.getChildren().getFirst(), "element"))),
+                        Slots::children);
             default -> primitive(field, repetition);
         };
     }
 
-    private Column repeated(Field field, Type.Repetition repetition, LogicalTypeAnnotation kind, String name, List<Column> members, Function<Slots, List<Slots>> values) {
-        Type type = Types.buildGroup(repetition).as(kind).addField(Types.repeatedGroup().addFields(types(members)).named(name)).named(field.getName());
-        return new Column(type, (slots, row) -> group(() -> {
-            if (slots.start(row + 1) > slots.start(row)) {
-                out().startField(name, 0);
-                for (int item = (int) slots.start(row); item < slots.start(row + 1); item++) {
-                    out().startGroup();
-                    members(members, values.apply(slots), item);
-                    out().endGroup();
-                }
-                out().endField(name, 0);
-            }
-        }));
+    private Column repeated(
+            Field field,
+            Type.Repetition repetition,
+            LogicalTypeAnnotation kind,
+            String name,
+            List<Column> members,
+            Function<Slots, List<Slots>> values) {
+        Type type = Types.buildGroup(repetition)
+                .as(kind)
+                .addField(Types.repeatedGroup().addFields(types(members)).named(name))
+                .named(field.getName());
+        return new Column(
+                type,
+                (slots, row) -> group(() -> {
+                    if (slots.start(row + 1) > slots.start(row)) {
+                        out().startField(name, 0);
+                        for (int item = (int) slots.start(row); item < slots.start(row + 1); item++) {
+                            out().startGroup();
+                            members(members, values.apply(slots), item);
+                            out().endGroup();
+                        }
+                        out().endField(name, 0);
+                    }
+                }));
     }
 
     private Column primitive(Field field, Type.Repetition repetition) {
         interface Leaf {
             Column of(PrimitiveTypeName stored, @Nullable LogicalTypeAnnotation meaning, ObjIntConsumer<Slots> write);
         }
-        Leaf leaf = (stored, meaning, write) -> new Column(Types.primitive(stored, repetition).as(meaning).named(field.getName()), write);
-        ObjIntConsumer<Slots> bytes = (slots, row) -> out().addBinary(Binary.fromConstantByteArray(slots.bytes(row).toArray(ValueLayout.JAVA_BYTE)));
+        Leaf leaf = (stored, meaning, write) ->
+                new Column(Types.primitive(stored, repetition).as(meaning).named(field.getName()), write);
+        ObjIntConsumer<Slots> bytes = (slots, row) ->
+                out().addBinary(Binary.fromConstantByteArray(slots.bytes(row).toArray(ValueLayout.JAVA_BYTE)));
         return switch (field.getType()) {
-            case ArrowType.Bool _ -> leaf.of(PrimitiveTypeName.BOOLEAN, null, (slots, row) -> out().addBoolean(Boolean.TRUE.equals(ValueReader.value(slots, row))));
-            case ArrowType.Int integer when integer.getBitWidth() < Long.SIZE ->
-                leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.intType(integer.getBitWidth(), integer.getIsSigned()), (slots, row) -> out().addInteger((int) slots.integer(row)));
-            case ArrowType.Int integer -> leaf.of(PrimitiveTypeName.INT64, LogicalTypeAnnotation.intType(Long.SIZE, integer.getIsSigned()), longs(1));
-            case ArrowType.Null _ -> leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.unknownType(), (_, _) -> {});
- case ArrowType.Duration _ -> leaf.of(PrimitiveTypeName.INT64, null, longs(1));
-            case ArrowType.FloatingPoint real when real.getPrecision() == FloatingPointPrecision.DOUBLE -> leaf.of(PrimitiveTypeName.DOUBLE, null, (slots, row) -> out().addDouble(slots.real(row)));
-            case ArrowType.FloatingPoint _ -> leaf.of(PrimitiveTypeName.FLOAT, null, (slots, row) -> out().addFloat((float) slots.real(row)));
-            case ArrowType.Decimal decimal -> leaf.of(PrimitiveTypeName.BINARY, LogicalTypeAnnotation.decimalType(decimal.getScale(), decimal.getPrecision()),
-                    (slots, row) -> out().addBinary(Binary.fromConstantByteArray(slots.decimal(row).unscaledValue().toByteArray())));
-            case ArrowType.Date date -> leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.dateType(),
-                    (slots, row) -> out().addInteger(Math.toIntExact(Math.floorDiv(slots.integer(row), date.getUnit() == DateUnit.DAY ? 1 : Duration.ofDays(1).toMillis()))));
-            case ArrowType.Time time when time.getBitWidth() < Long.SIZE -> leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.timeType(false, unit(time.getUnit())),
-                    (slots, row) -> out().addInteger((int) (slots.integer(row) * factor(time.getUnit()))));
-            case ArrowType.Time time -> leaf.of(PrimitiveTypeName.INT64, LogicalTypeAnnotation.timeType(false, unit(time.getUnit())), longs(1));
-            case ArrowType.Timestamp time -> leaf.of(PrimitiveTypeName.INT64, LogicalTypeAnnotation.timestampType(time.getTimezone() != null, unit(time.getUnit())), longs(factor(time.getUnit())));
-            case ArrowType.Utf8 _, ArrowType.LargeUtf8 _ -> leaf.of(PrimitiveTypeName.BINARY, LogicalTypeAnnotation.stringType(), bytes);
+            case ArrowType.Bool _ ->
+                leaf.of(
+                        PrimitiveTypeName.BOOLEAN,
+                        null,
+                        (slots, row) -> out().addBoolean(Boolean.TRUE.equals(ValueReader.value(slots, row))));
+            case ArrowType.Int integer
+            when integer.getBitWidth() < Long.SIZE ->
+                leaf.of(
+                        PrimitiveTypeName.INT32,
+                        LogicalTypeAnnotation.intType(integer.getBitWidth(), integer.getIsSigned()),
+                        (slots, row) -> out().addInteger((int) slots.integer(row)));
+            case ArrowType.Int integer ->
+                leaf.of(
+                        PrimitiveTypeName.INT64,
+                        LogicalTypeAnnotation.intType(Long.SIZE, integer.getIsSigned()),
+                        longs(1));
+            case ArrowType.Null _ ->
+                leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.unknownType(), (_, _) -> {});
+            case ArrowType.Duration _ -> leaf.of(PrimitiveTypeName.INT64, null, longs(1));
+            case ArrowType.FloatingPoint real
+            when real.getPrecision() == FloatingPointPrecision.DOUBLE ->
+                leaf.of(PrimitiveTypeName.DOUBLE, null, (slots, row) -> out().addDouble(slots.real(row)));
+            case ArrowType.FloatingPoint _ ->
+                leaf.of(PrimitiveTypeName.FLOAT, null, (slots, row) -> out().addFloat((float) slots.real(row)));
+            case ArrowType.Decimal decimal ->
+                leaf.of(
+                        PrimitiveTypeName.BINARY,
+                        LogicalTypeAnnotation.decimalType(decimal.getScale(), decimal.getPrecision()),
+                        (slots, row) -> out().addBinary(Binary.fromConstantByteArray(
+                                slots.decimal(row).unscaledValue().toByteArray())));
+            case ArrowType.Date date ->
+                leaf.of(
+                        PrimitiveTypeName.INT32,
+                        LogicalTypeAnnotation.dateType(),
+                        (slots, row) -> out().addInteger(Math.toIntExact(Math.floorDiv(
+                                slots.integer(row),
+                                date.getUnit() == DateUnit.DAY
+                                        ? 1
+                                        : Duration.ofDays(1).toMillis()))));
+            case ArrowType.Time time
+            when time.getBitWidth() < Long.SIZE ->
+                leaf.of(
+                        PrimitiveTypeName.INT32,
+                        LogicalTypeAnnotation.timeType(false, unit(time.getUnit())),
+                        (slots, row) -> out().addInteger((int) (slots.integer(row) * factor(time.getUnit()))));
+            case ArrowType.Time time ->
+                leaf.of(PrimitiveTypeName.INT64, LogicalTypeAnnotation.timeType(false, unit(time.getUnit())), longs(1));
+            case ArrowType.Timestamp time ->
+                leaf.of(
+                        PrimitiveTypeName.INT64,
+                        LogicalTypeAnnotation.timestampType(time.getTimezone() != null, unit(time.getUnit())),
+                        longs(factor(time.getUnit())));
+            case ArrowType.Utf8 _, ArrowType.LargeUtf8 _ ->
+                leaf.of(PrimitiveTypeName.BINARY, LogicalTypeAnnotation.stringType(), bytes);
             default -> leaf.of(PrimitiveTypeName.BINARY, null, bytes);
         };
     }
@@ -182,7 +247,9 @@ final class ParquetOutput extends WriteSupport<ParquetOutput.Row> {
 
     @Override
     public WriteContext init(ParquetConfiguration configuration) {
-        return new WriteContext(new MessageType("table", types(columns)), Map.of(ParquetInput.ARROW_SCHEMA, Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
+        return new WriteContext(
+                new MessageType("table", types(columns)),
+                Map.of(ParquetInput.ARROW_SCHEMA, Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
     }
 
     @Override

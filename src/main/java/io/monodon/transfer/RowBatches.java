@@ -36,8 +36,17 @@ final class RowBatches {
                 held.add(row);
                 bytes += sizeOf(row);
             }
-            return held.isEmpty() ? null : Batches.build(fields.size(), held.size(),
-                    column -> ValueWriter.vector(fields.get(column), held.stream().<@Nullable Object>map(row -> row.get(column)).toList(), execution.allocator()));
+            return held.isEmpty()
+                    ? null
+                    : Batches.build(
+                            fields.size(),
+                            held.size(),
+                            column -> ValueWriter.vector(
+                                    fields.get(column),
+                                    held.stream()
+                                            .<@Nullable Object>map(row -> row.get(column))
+                                            .toList(),
+                                    execution.allocator()));
         };
         return Batches.stream(schema, next, close);
     }

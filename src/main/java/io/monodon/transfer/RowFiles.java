@@ -53,8 +53,14 @@ final class RowFiles implements AutoCloseable {
                 throw ErrorCode.LIMIT_EXCEEDED.error("An import takes at most " + MOST_FILES + " files of rows");
             }
             var file = new Upload(name, folder.resolve(Integer.toString(files.size())));
-            files.put(file, Optional.ofNullable(format).or(() -> FileFormat.ofName(name)).orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
-                    name + " does not end in .parquet, .arrow or .jsonl; give its format, or the format 'files' to store it as a blob")));
+            files.put(
+                    file,
+                    Optional.ofNullable(format)
+                            .or(() -> FileFormat.ofName(name))
+                            .orElseThrow(
+                                    () -> ErrorCode.INVALID_INPUT.error(
+                                            name
+                                                    + " does not end in .parquet, .arrow or .jsonl; give its format, or the format 'files' to store it as a blob")));
             Files.copy(archive.content(), file.path());
         }
         if (files.isEmpty()) {
@@ -65,7 +71,12 @@ final class RowFiles implements AutoCloseable {
     private Schema infer() {
         Upload first = files.keySet().iterator().next();
         if (files.get(first) == FileFormat.JSONL) {
-            return JsonInput.infer(files.keySet().stream().filter(file -> files.get(file) == FileFormat.JSONL).toList(), vectors, execution.cancellation());
+            return JsonInput.infer(
+                    files.keySet().stream()
+                            .filter(file -> files.get(file) == FileFormat.JSONL)
+                            .toList(),
+                    vectors,
+                    execution.cancellation());
         }
         try (BatchStream rows = typed(first)) {
             return rows.schema();
@@ -77,7 +88,9 @@ final class RowFiles implements AutoCloseable {
         while (batch == null && waiting.hasNext()) {
             closeOpen();
             Upload file = waiting.next();
-            open = files.get(file) == FileFormat.JSONL ? JsonInput.read(file, schema, execution) : conformed(file, schema);
+            open = files.get(file) == FileFormat.JSONL
+                    ? JsonInput.read(file, schema, execution)
+                    : conformed(file, schema);
             batch = open.next();
         }
         return batch;
@@ -85,13 +98,18 @@ final class RowFiles implements AutoCloseable {
 
     private BatchStream conformed(Upload file, Schema schema) {
         BatchStream own = typed(file);
-        BatchStream rows = own.schema().equals(schema) ? own : file.reading(() -> "", () -> Conform.to(schema, own, execution.allocator()));
+        BatchStream rows = own.schema().equals(schema)
+                ? own
+                : file.reading(() -> "", () -> Conform.to(schema, own, execution.allocator()));
         var done = new LongAdder();
-        return Batches.stream(schema, () -> {
-            Batch batch = file.<@Nullable Batch>reading(() -> ", after row " + done, rows::next);
-            done.add(batch == null ? 0 : batch.rowCount());
-            return batch;
-        }, rows::close);
+        return Batches.stream(
+                schema,
+                () -> {
+                    Batch batch = file.<@Nullable Batch>reading(() -> ", after row " + done, rows::next);
+                    done.add(batch == null ? 0 : batch.rowCount());
+                    return batch;
+                },
+                rows::close);
     }
 
     private BatchStream typed(Upload file) {

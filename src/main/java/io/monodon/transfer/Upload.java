@@ -18,15 +18,20 @@ record Upload(String name, Path path) {
         try {
             return step.call();
         } catch (MonodonException e) {
-            throw String.valueOf(e.getMessage()).startsWith(name) ? e : e.code().error(name + place.get() + ": " + e.getMessage(), e);
+            throw String.valueOf(e.getMessage()).startsWith(name)
+                    ? e
+                    : e.code().error(name + place.get() + ": " + e.getMessage(), e);
         } catch (OutOfMemoryException e) {
             throw e;
         } catch (JsonProcessingException e) {
-            String line = e.getLocation() == null ? place.get() : ", line " + e.getLocation().getLineNr();
+            String line = e.getLocation() == null
+                    ? place.get()
+                    : ", line " + e.getLocation().getLineNr();
             throw ErrorCode.INVALID_INPUT.error(name + line + ": " + e.getOriginalMessage(), e);
         } catch (Exception e) {
             // The readers of other formats report damage by any kind of exception.
-            throw ErrorCode.INVALID_INPUT.error(name + place.get() + ": " + String.valueOf(e.getMessage()).replace(path.toString(), name), e);
+            throw ErrorCode.INVALID_INPUT.error(
+                    name + place.get() + ": " + String.valueOf(e.getMessage()).replace(path.toString(), name), e);
         }
     }
 }

@@ -27,8 +27,11 @@ public record VectorColumns(Set<String> named) {
 
     void checkFound(Schema schema) {
         for (String column : named) {
-            if (schema.getFields().stream().noneMatch(field -> field.getName().equals(column) && field.getType() instanceof ArrowType.FixedSizeList)) {
-                throw ErrorCode.INVALID_INPUT.error("There is no column '" + column + "' of lists of numbers to make vectors of");
+            if (schema.getFields().stream()
+                    .noneMatch(field ->
+                            field.getName().equals(column) && field.getType() instanceof ArrowType.FixedSizeList)) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "There is no column '" + column + "' of lists of numbers to make vectors of");
             }
         }
     }

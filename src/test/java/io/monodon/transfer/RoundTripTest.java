@@ -54,11 +54,14 @@ class RoundTripTest {
         var wrong = new ArrayList<String>();
         for (Field field : RandomData.everyType().getFields()) {
             var schema = new Schema(List.of(field));
-            Supplier<BatchStream> made = () -> Batches.stream(schema, List.of(RandomData.batch(schema, 200, new Random(3), memory.allocator())));
-            try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution()); BatchStream rows = made.get()) {
+            Supplier<BatchStream> made = () ->
+                    Batches.stream(schema, List.of(RandomData.batch(schema, 200, new Random(3), memory.allocator())));
+            try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+                    BatchStream rows = made.get()) {
                 var file = new ByteArrayOutputStream();
                 RowOutput.write(rows, format, file);
-                if (!RandomData.rows(read(file.toByteArray(), "a." + format, schema, files)).equals(RandomData.rows(made.get()))) {
+                if (!RandomData.rows(read(file.toByteArray(), "a." + format, schema, files))
+                        .equals(RandomData.rows(made.get()))) {
                     wrong.add(field + " differs");
                 }
             } catch (IOException | RuntimeException e) {
@@ -79,7 +82,8 @@ class RoundTripTest {
     void readsJsonAsPeopleSaveIt() throws IOException {
         List<List<Object>> clean = rows("a.jsonl", "{\"a\": \"é\"}\n{\"a\": \"b\"}\n");
         assertThat(clean).hasSize(2);
-        for (String text : List.of("\ufeff{\"a\": \"é\"}\r\n\r\n{\"a\": \"b\"}", "[\n {\n \"a\": \"é\"\n },\n {\"a\": \"b\"}\n]")) {
+        for (String text : List.of(
+                "\ufeff{\"a\": \"é\"}\r\n\r\n{\"a\": \"b\"}", "[\n {\n \"a\": \"é\"\n },\n {\"a\": \"b\"}\n]")) {
             assertThat(rows("A.JSON", text)).isEqualTo(clean);
         }
     }
@@ -94,12 +98,15 @@ class RoundTripTest {
             7 | must be a JSON object
             """)
     void namesTheFileAndLineOfABadRecord(String record, String cause) {
-        assertThatThrownBy(() -> rows("in.jsonl", "{\"a\": 1, \"vector\": [1, 2]}\n\n" + record + "\n{}")).hasMessageStartingWith("in.jsonl, line 3: ").hasMessageContaining(cause);
+        assertThatThrownBy(() -> rows("in.jsonl", "{\"a\": 1, \"vector\": [1, 2]}\n\n" + record + "\n{}"))
+                .hasMessageStartingWith("in.jsonl, line 3: ")
+                .hasMessageContaining(cause);
     }
 
     @Test
     void namesAFileThatIsNotWhatItsNameSays() {
-        assertThatThrownBy(() -> rows("in.parquet", "a,b\n1,2\n3,4\n5,6\n")).hasMessageStartingWith("in.parquet cannot be read as Parquet");
+        assertThatThrownBy(() -> rows("in.parquet", "a,b\n1,2\n3,4\n5,6\n"))
+                .hasMessageStartingWith("in.parquet cannot be read as Parquet");
         assertThatThrownBy(() -> rows("in.csv", "a,b")).hasMessageContaining("in.csv does not end in");
         assertThatThrownBy(() -> rows("in.jsonl", "{\"a\": 1}", "b")).hasMessageContaining("no column 'b'");
     }

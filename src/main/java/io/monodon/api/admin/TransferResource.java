@@ -50,7 +50,13 @@ public final class TransferResource {
         this.budget = budget;
     }
 
-    public record Download(FileFormat format, @Nullable Long version, @Nullable String tag, @Nullable String branch, @Nullable List<String> columns, @Nullable String filter) {
+    public record Download(
+            FileFormat format,
+            @Nullable Long version,
+            @Nullable String tag,
+            @Nullable String branch,
+            @Nullable List<String> columns,
+            @Nullable String filter) {
         Pin pin() {
             if (version != null && tag != null) {
                 throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
@@ -62,8 +68,14 @@ public final class TransferResource {
     @POST
     @Path("import")
     @Produces(MediaType.APPLICATION_JSON)
-    public Imports.Imported importFiles(@RestPath Name id, @RestQuery @Nullable String name, @RestQuery @Nullable FileFormat format,
-            @RestQuery @DefaultValue("create") Imports.Mode mode, @RestQuery Set<String> vector, InputStream body, RoutingContext request) {
+    public Imports.Imported importFiles(
+            @RestPath Name id,
+            @RestQuery @Nullable String name,
+            @RestQuery @Nullable FileFormat format,
+            @RestQuery @DefaultValue("create") Imports.Mode mode,
+            @RestQuery Set<String> vector,
+            InputStream body,
+            RoutingContext request) {
         var wanted = new Imports.Request(caller.get(), id, mode, name, format, new VectorColumns(vector));
         return budget.run(Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
     }
@@ -72,13 +84,18 @@ public final class TransferResource {
     @Path("download")
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
-        Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ).read(asked.pin());
+        Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
+                .read(asked.pin());
         Query.Builder query = Query.builder().filter(asked.filter());
         Optional.ofNullable(asked.columns()).ifPresent(query::columns);
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         return budget.run(Requests.cancellation(request), execution -> {
             try (BatchStream rows = Queries.runWithBlobs(snapshot, query.build(), execution)) {
-                return ReplyStream.send(request, 200, asked.format().mediaType(), output -> RowOutput.write(rows, asked.format(), output));
+                return ReplyStream.send(
+                        request,
+                        200,
+                        asked.format().mediaType(),
+                        output -> RowOutput.write(rows, asked.format(), output));
             }
         });
     }

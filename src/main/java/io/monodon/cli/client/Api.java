@@ -36,7 +36,8 @@ record Api(String url, String key) {
 
     /// A route of the Lance protocol, with a delimiter that no name can hold.
     static String lance(String id, String route) {
-        return "/v1/table/" + escape(String.join("\u001f", Name.fromString(id).parts())) + "/" + route + "?delimiter=%1F";
+        return "/v1/table/" + escape(String.join("\u001f", Name.fromString(id).parts())) + "/" + route
+                + "?delimiter=%1F";
     }
 
     static ObjectNode object() {
@@ -114,8 +115,10 @@ record Api(String url, String key) {
         if (call.getResponseCode() == HttpURLConnection.HTTP_UNAUTHORIZED) {
             return ErrorCode.UNAUTHENTICATED.error("The server at " + url + " does not accept the key");
         }
-        boolean explained = call.getErrorStream() != null && String.valueOf(call.getContentType()).startsWith("application/json");
+        boolean explained = call.getErrorStream() != null
+                && String.valueOf(call.getContentType()).startsWith("application/json");
         JsonNode error = explained ? parse(call.getErrorStream()).path("error") : object();
-        return ErrorCode.INVALID_STATE.error(Cells.plain(error.isTextual() ? error.textValue() : url + " answered " + call.getResponseCode()));
+        return ErrorCode.INVALID_STATE.error(
+                Cells.plain(error.isTextual() ? error.textValue() : url + " answered " + call.getResponseCode()));
     }
 }

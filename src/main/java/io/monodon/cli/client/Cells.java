@@ -21,20 +21,37 @@ final class Cells {
 
     static String of(JsonNode value) {
         if (value.isArray() && value.size() > 2 * SHOWN_ITEMS && value.get(0).isNumber()) {
-            return value.valueStream().limit(SHOWN_ITEMS).map(item -> String.format(Locale.ROOT, "%.3g", item.asDouble())).collect(Collectors.joining(", ", "[", ", … " + value.size() + " items]"));
+            return value.valueStream()
+                    .limit(SHOWN_ITEMS)
+                    .map(item -> String.format(Locale.ROOT, "%.3g", item.asDouble()))
+                    .collect(Collectors.joining(", ", "[", ", … " + value.size() + " items]"));
         }
-        return plain(value.isNull() || value.isMissingNode() ? "" : value.isTextual() ? value.textValue() : value.toString());
+        return plain(
+                value.isNull() || value.isMissingNode()
+                        ? ""
+                        : value.isTextual() ? value.textValue() : value.toString());
     }
 
     /// Rows under the names of their fields, in aligned columns. With `cut`, long values are shortened.
     static String table(List<String> fields, List<JsonNode> rows, boolean cut) {
         var lines = new ArrayList<List<String>>();
         lines.add(fields.stream().map(Cells::plain).toList());
-        rows.forEach(row -> lines.add(fields.stream().map(field -> of(row.path(field))).map(text -> cut ? shortened(text) : text).toList()));
-        int[] widths = IntStream.range(0, fields.size()).map(i -> lines.stream().mapToInt(line -> length(line.get(i))).max().orElse(0)).toArray();
+        rows.forEach(row -> lines.add(fields.stream()
+                .map(field -> of(row.path(field)))
+                .map(text -> cut ? shortened(text) : text)
+                .toList()));
+        int[] widths = IntStream.range(0, fields.size())
+                .map(i -> lines.stream()
+                        .mapToInt(line -> length(line.get(i)))
+                        .max()
+                        .orElse(0))
+                .toArray();
         lines.add(1, IntStream.of(widths).mapToObj("-"::repeat).toList());
         return lines.stream()
-                .map(line -> IntStream.range(0, widths.length).mapToObj(i -> line.get(i) + " ".repeat(widths[i] - length(line.get(i)))).collect(Collectors.joining("  ")).stripTrailing())
+                .map(line -> IntStream.range(0, widths.length)
+                        .mapToObj(i -> line.get(i) + " ".repeat(widths[i] - length(line.get(i))))
+                        .collect(Collectors.joining("  "))
+                        .stripTrailing())
                 .collect(Collectors.joining("\n"));
     }
 

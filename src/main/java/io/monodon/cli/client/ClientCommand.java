@@ -44,7 +44,8 @@ abstract class ClientCommand implements Callable<Integer> {
     /// Waits for a job, and fails if it does. It goes on in the server if this command is stopped.
     static JsonNode await(Api api, String id) throws IOException, InterruptedException {
         JsonNode job = api.get("/api/v1/jobs/" + Api.escape(id));
-        try (var bar = new ProgressBar(job.path("kind").asText() + " " + job.path("table").asText())) {
+        try (var bar = new ProgressBar(
+                job.path("kind").asText() + " " + job.path("table").asText())) {
             while (!job.has("ended")) {
                 bar.show(job.path("progress").asDouble());
                 Thread.sleep(POLL);
@@ -52,14 +53,28 @@ abstract class ClientCommand implements Callable<Integer> {
             }
         }
         if (!job.path("state").asText().equals("done")) {
-            throw ErrorCode.INVALID_STATE.error(Cells.plain("Job %s %s: %s".formatted(id, job.path("state").asText(), job.at("/error/message").asText("someone cancelled it"))));
+            throw ErrorCode.INVALID_STATE.error(Cells.plain("Job %s %s: %s"
+                    .formatted(
+                            id,
+                            job.path("state").asText(),
+                            job.at("/error/message").asText("someone cancelled it"))));
         }
         return job;
     }
 
     void follow(Api api, String id, boolean detach) throws IOException, InterruptedException {
         JsonNode job = detach ? api.get("/api/v1/jobs/" + Api.escape(id)) : await(api, id);
-        answer(job, () -> Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()))
-                + (job.at("/result/steps").isEmpty() ? "" : "\n" + Cells.table(List.of("step", "counts"), job.at("/result/steps").valueStream().toList(), false)));
+        answer(
+                job,
+                () -> Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()))
+                        + (job.at("/result/steps").isEmpty()
+                                ? ""
+                                : "\n"
+                                        + Cells.table(
+                                                List.of("step", "counts"),
+                                                job.at("/result/steps")
+                                                        .valueStream()
+                                                        .toList(),
+                                                false)));
     }
 }

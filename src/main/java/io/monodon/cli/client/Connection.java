@@ -10,10 +10,19 @@ import picocli.CommandLine.Option;
 
 /// The options that say which server to call, and with what key.
 public final class Connection {
-    @Option(names = "--url", order = 90, description = "The server. Default: ${DEFAULT-VALUE}", defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
+    @Option(
+            names = "--url",
+            order = 90,
+            description = "The server. Default: ${DEFAULT-VALUE}",
+            defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
     private String url = "";
 
-    @Option(names = "--data-dir", order = 91, description = "Where the admin key is, unless MONODON_KEY or MONODON_ADMIN_KEY is set. Default: ${DEFAULT-VALUE}", defaultValue = "${env:MONODON_DATA_DIR:-data}")
+    @Option(
+            names = "--data-dir",
+            order = 91,
+            description =
+                    "Where the admin key is, unless MONODON_KEY or MONODON_ADMIN_KEY is set. Default: ${DEFAULT-VALUE}",
+            defaultValue = "${env:MONODON_DATA_DIR:-data}")
     private Path dataDir = Path.of("");
 
     public String url() {
@@ -25,7 +34,8 @@ public final class Connection {
         Optional<String> given = Settings.text("KEY").or(Settings::adminKey);
         Path file = Settings.adminKeyFile(dataDir);
         if (given.isEmpty() && !Files.exists(file)) {
-            throw ErrorCode.UNAUTHENTICATED.error("There is no key: set MONODON_KEY or MONODON_ADMIN_KEY, or pass the server's --data-dir");
+            throw ErrorCode.UNAUTHENTICATED.error(
+                    "There is no key: set MONODON_KEY or MONODON_ADMIN_KEY, or pass the server's --data-dir");
         }
         return (given.isPresent() ? given.get() : Files.readString(file)).strip();
     }

@@ -23,13 +23,31 @@ public final class DemoCommand extends ClientCommand {
                 rows.transferTo(output);
             }
         });
-        var _ = await(api, api.post(route(animals, "export"), Api.object().put("to", namespace + ".field_guide")).path("id").asText());
+        var _ = await(
+                api,
+                api.post(route(animals, "export"), Api.object().put("to", namespace + ".field_guide"))
+                        .path("id")
+                        .asText());
 
         ObjectNode embedding = Api.object();
-        embedding.putArray("new_columns").addObject().put("name", "embedding").put("computed", "embed(description, 'minilm')");
+        embedding
+                .putArray("new_columns")
+                .addObject()
+                .put("name", "embedding")
+                .put("computed", "embed(description, 'minilm')");
         var _ = api.post(Api.lance(animals, "add_columns"), embedding);
-        var _ = await(api, api.post(Api.lance(animals, "backfill_column"), Api.object().put("column", "embedding")).path("job_id").asText());
-        var _ = await(api, api.post(Api.lance(animals, "create_index"), Api.object().put("column", "description").put("index_type", "FTS")).path("job_id").asText());
+        var _ = await(
+                api,
+                api.post(Api.lance(animals, "backfill_column"), Api.object().put("column", "embedding"))
+                        .path("job_id")
+                        .asText());
+        var _ = await(
+                api,
+                api.post(
+                                Api.lance(animals, "create_index"),
+                                Api.object().put("column", "description").put("index_type", "FTS"))
+                        .path("job_id")
+                        .asText());
         var _ = api.upload(route(pictures, "import?format=files"), Pictures::writeArchive);
 
         answer(Map.of("namespace", namespace), () -> """

@@ -20,7 +20,8 @@ public final class DescribeCommand extends ClientCommand {
         }
         answer(entry, () -> {
             var text = new StringBuilder();
-            for (String field : List.of("id", "kind", "location", "version", "rows", "protected", "properties", "privileges")) {
+            for (String field :
+                    List.of("id", "kind", "location", "version", "rows", "protected", "properties", "privileges")) {
                 if (entry.has(field)) {
                     text.append("%-11s %s\n".formatted(field, Cells.of(entry.get(field))));
                 }
@@ -33,7 +34,9 @@ public final class DescribeCommand extends ClientCommand {
 
     private static void section(StringBuilder text, JsonNode rows, String... fields) {
         if (!rows.isEmpty()) {
-            text.append('\n').append(Cells.table(List.of(fields), rows.valueStream().toList(), false)).append('\n');
+            text.append('\n')
+                    .append(Cells.table(List.of(fields), rows.valueStream().toList(), false))
+                    .append('\n');
         }
     }
 }

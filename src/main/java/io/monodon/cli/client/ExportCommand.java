@@ -19,15 +19,22 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "export", description = "Writes a Lance table as a Parquet, Arrow or JSON Lines file, or as an Iceberg table.")
+@Command(
+        name = "export",
+        description = "Writes a Lance table as a Parquet, Arrow or JSON Lines file, or as an Iceberg table.")
 public final class ExportCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = ID)
     private String table;
 
-    @Parameters(index = "1", paramLabel = "TARGET", description = "A file, - for standard output, or with --format iceberg a table's id.")
+    @Parameters(
+            index = "1",
+            paramLabel = "TARGET",
+            description = "A file, - for standard output, or with --format iceberg a table's id.")
     private String target;
 
-    @Option(names = "--format", description = "parquet, arrow, jsonl or iceberg. Unless given, the file's name decides.")
+    @Option(
+            names = "--format",
+            description = "parquet, arrow, jsonl or iceberg. Unless given, the file's name decides.")
     private @Nullable String format;
 
     @Option(names = "--columns", split = ",", paramLabel = "COLUMN", description = "All unless given.")
@@ -50,11 +57,22 @@ public final class ExportCommand extends ClientCommand {
             body.put("filter", filter);
         }
         if ("iceberg".equalsIgnoreCase(format)) {
-            follow(api, api.post(route + "/export", body.put("to", target).put("replace", replace)).path("id").asText(), false);
+            follow(
+                    api,
+                    api.post(route + "/export", body.put("to", target).put("replace", replace))
+                            .path("id")
+                            .asText(),
+                    false);
             return;
         }
-        body.put("format", format != null ? format : FileFormat.ofName(target.equals("-") ? ".jsonl" : target)
-                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(target + " does not end in .parquet, .arrow or .jsonl; give --format")).name());
+        body.put(
+                "format",
+                format != null
+                        ? format
+                        : FileFormat.ofName(target.equals("-") ? ".jsonl" : target)
+                                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                                        target + " does not end in .parquet, .arrow or .jsonl; give --format"))
+                                .name());
         if (target.equals("-")) {
             try (InputStream rows = api.stream(route + "/download", body)) {
                 rows.transferTo(System.out);
@@ -71,7 +89,9 @@ public final class ExportCommand extends ClientCommand {
         }
         Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
-            try (InputStream rows = api.stream(route, body); OutputStream output = Files.newOutputStream(partial); var bar = new ProgressBar("export " + table)) {
+            try (InputStream rows = api.stream(route, body);
+                    OutputStream output = Files.newOutputStream(partial);
+                    var bar = new ProgressBar("export " + table)) {
                 var _ = bar.copy(rows, output, 0, 0);
             }
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);

@@ -15,10 +15,17 @@ public final class GrantCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "ID", description = ID + " The root is $$.")
     private String id;
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "SUBJECT", description = "As in service:etl, user:NAME, group:ml or role:analyst. Without one, the grants are listed.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "SUBJECT",
+            description = "As in service:etl, user:NAME, group:ml or role:analyst. Without one, the grants are listed.")
     private @Nullable String subject;
 
-    @Parameters(index = "2..*", paramLabel = "PRIVILEGE", description = "describe, read, write, manage, create, grant, register or own.")
+    @Parameters(
+            index = "2..*",
+            paramLabel = "PRIVILEGE",
+            description = "describe, read, write, manage, create, grant, register or own.")
     private List<String> privileges = List.of();
 
     @Option(names = "--revoke", description = "Takes the privileges away instead.")
@@ -31,7 +38,9 @@ public final class GrantCommand extends ClientCommand {
             throw ErrorCode.INVALID_INPUT.error("Name a subject and at least one privilege");
         }
         for (String privilege : privileges) {
-            var _ = api.call(revoke ? "DELETE" : "PUT", route + "/" + Api.escape(requireNonNull(subject)) + "/" + Api.escape(privilege));
+            var _ = api.call(
+                    revoke ? "DELETE" : "PUT",
+                    route + "/" + Api.escape(requireNonNull(subject)) + "/" + Api.escape(privilege));
         }
         answerRows(api.all(route), "subject", "privilege", "on");
     }

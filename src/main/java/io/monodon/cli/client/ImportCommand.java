@@ -23,21 +23,39 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "import", description = {"Makes or fills a Lance table from Parquet, Arrow or JSON Lines files, or from any files as blobs.", "All of it commits, or nothing."})
+@Command(
+        name = "import",
+        description = {
+            "Makes or fills a Lance table from Parquet, Arrow or JSON Lines files, or from any files as blobs.",
+            "All of it commits, or nothing."
+        })
 public final class ImportCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = ID)
     private String table;
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "PATH", description = "Files or folders. In a folder, hidden files are left out.")
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "PATH",
+            description = "Files or folders. In a folder, hidden files are left out.")
     private List<Path> paths;
 
-    @Option(names = "--mode", defaultValue = "create", description = "create, append or overwrite. Default: ${DEFAULT-VALUE}")
+    @Option(
+            names = "--mode",
+            defaultValue = "create",
+            description = "create, append or overwrite. Default: ${DEFAULT-VALUE}")
     private String mode;
 
-    @Option(names = "--format", description = "parquet, arrow, jsonl, or files for blobs. Unless given, the files' names decide.")
+    @Option(
+            names = "--format",
+            description = "parquet, arrow, jsonl, or files for blobs. Unless given, the files' names decide.")
     private @Nullable String format;
 
-    @Option(names = "--vector", paramLabel = "COLUMN", description = "A column of lists of numbers to store as vectors, besides those with 'vector' or 'embedding' in their name.")
+    @Option(
+            names = "--vector",
+            paramLabel = "COLUMN",
+            description =
+                    "A column of lists of numbers to store as vectors, besides those with 'vector' or 'embedding' in their name.")
     private List<String> vectors = List.of();
 
     /// @param name as it is sent: a file's path as it was given, or its path below the folder that was
@@ -48,11 +66,25 @@ public final class ImportCommand extends ClientCommand {
         List<Source> files = find();
         String kind = format == null ? guessFormat(files) : format;
         // Spark and others leave markers such as _SUCCESS among a table's files.
-        List<Source> sent = kind.equalsIgnoreCase("files") ? files : files.stream().filter(file -> !isMarker(file)).toList();
-        String route = "/api/v1/tables/%s/import?mode=%s%s%s".formatted(Api.escape(table), Api.escape(mode), kind.isEmpty() ? "" : "&format=" + Api.escape(kind),
-                vectors.stream().map(column -> "&vector=" + Api.escape(column)).collect(Collectors.joining()));
+        List<Source> sent = kind.equalsIgnoreCase("files")
+                ? files
+                : files.stream().filter(file -> !isMarker(file)).toList();
+        String route = "/api/v1/tables/%s/import?mode=%s%s%s"
+                .formatted(
+                        Api.escape(table),
+                        Api.escape(mode),
+                        kind.isEmpty() ? "" : "&format=" + Api.escape(kind),
+                        vectors.stream()
+                                .map(column -> "&vector=" + Api.escape(column))
+                                .collect(Collectors.joining()));
         JsonNode done = api.upload(route, output -> send(sent, output));
-        answer(done, () -> "Imported %,d rows into %s, as version %d".formatted(done.path("rows").asLong(), table, done.path("version").asLong()));
+        answer(
+                done,
+                () -> "Imported %,d rows into %s, as version %d"
+                        .formatted(
+                                done.path("rows").asLong(),
+                                table,
+                                done.path("version").asLong()));
     }
 
     private List<Source> find() throws IOException {
@@ -65,7 +97,10 @@ public final class ImportCommand extends ClientCommand {
                 for (Path file : below.filter(Files::isRegularFile).sorted().toList()) {
                     String inside = given.relativize(file).toString();
                     if (!("/" + inside).contains("/.")) {
-                        files.add(new Source(paths.size() == 1 && !inside.isEmpty() ? inside : file.toString(), file, Files.size(file)));
+                        files.add(new Source(
+                                paths.size() == 1 && !inside.isEmpty() ? inside : file.toString(),
+                                file,
+                                Files.size(file)));
                     }
                 }
             }
@@ -77,12 +112,18 @@ public final class ImportCommand extends ClientCommand {
     }
 
     private boolean isMarker(Source file) {
-        return !paths.contains(file.path()) && file.path().getFileName().toString().startsWith("_") && FileFormat.ofName(file.name()).isEmpty();
+        return !paths.contains(file.path())
+                && file.path().getFileName().toString().startsWith("_")
+                && FileFormat.ofName(file.name()).isEmpty();
     }
 
     /// `files` for a folder without files of rows, and otherwise empty, which leaves it to each file's name.
     private String guessFormat(List<Source> files) {
-        return paths.stream().allMatch(Files::isDirectory) && files.stream().allMatch(file -> FileFormat.ofName(file.name()).isEmpty()) ? "files" : "";
+        return paths.stream().allMatch(Files::isDirectory)
+                        && files.stream()
+                                .allMatch(file -> FileFormat.ofName(file.name()).isEmpty())
+                ? "files"
+                : "";
     }
 
     private void send(List<Source> files, OutputStream output) throws IOException {

@@ -15,10 +15,17 @@ public final class IndexCommand extends ClientCommand {
     @Parameters(index = "1", paramLabel = "COLUMN")
     private String column;
 
-    @Parameters(index = "2", paramLabel = "KIND", description = "btree, bitmap, label_list, ngram, zonemap, bloomfilter, fts, or a vector kind such as ivf_pq, ivf_rq or ivf_hnsw_sq.")
+    @Parameters(
+            index = "2",
+            paramLabel = "KIND",
+            description =
+                    "btree, bitmap, label_list, ngram, zonemap, bloomfilter, fts, or a vector kind such as ivf_pq, ivf_rq or ivf_hnsw_sq.")
     private String kind;
 
-    @Option(names = "-P", paramLabel = "KEY=VALUE", description = "A parameter, such as name, distance_type or num_partitions.")
+    @Option(
+            names = "-P",
+            paramLabel = "KEY=VALUE",
+            description = "A parameter, such as name, distance_type or num_partitions.")
     private Map<String, String> parameters = Map.of();
 
     @Option(names = "--detach", description = "Does not wait for the job.")
@@ -28,6 +35,9 @@ public final class IndexCommand extends ClientCommand {
     void run(Api api) throws IOException, InterruptedException {
         ObjectNode body = Api.object().put("column", column).put("index_type", kind);
         parameters.forEach(body::put);
-        follow(api, api.post(Api.lance(table, "create_index"), body).path("job_id").asText(), detach);
+        follow(
+                api,
+                api.post(Api.lance(table, "create_index"), body).path("job_id").asText(),
+                detach);
     }
 }

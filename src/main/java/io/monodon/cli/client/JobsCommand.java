@@ -12,7 +12,11 @@ public final class JobsCommand extends ClientCommand {
     @Parameters(arity = "0..1", paramLabel = "JOB", description = "The job to follow to its end.")
     private @Nullable String job;
 
-    @Option(names = "--in", paramLabel = "ID", defaultValue = "$$", description = "Lists only the jobs of this table or namespace.")
+    @Option(
+            names = "--in",
+            paramLabel = "ID",
+            defaultValue = "$$",
+            description = "Lists only the jobs of this table or namespace.")
     private String scope;
 
     @Option(names = "--limit", defaultValue = "20", description = "Default: ${DEFAULT-VALUE}")
@@ -27,7 +31,17 @@ public final class JobsCommand extends ClientCommand {
             throw ErrorCode.INVALID_INPUT.error("Name the job to cancel");
         }
         if (job == null) {
-            answerRows(api.get("/api/v1/jobs?entry=" + Api.escape(scope) + "&limit=" + limit).path("items").valueStream().toList(), "id", "table", "kind", "state", "progress", "created");
+            answerRows(
+                    api.get("/api/v1/jobs?entry=" + Api.escape(scope) + "&limit=" + limit)
+                            .path("items")
+                            .valueStream()
+                            .toList(),
+                    "id",
+                    "table",
+                    "kind",
+                    "state",
+                    "progress",
+                    "created");
             return;
         }
         if (cancel) {

@@ -5,7 +5,9 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "key", description = "Makes an API key for a service, and the service if it is new. The key is shown only once.")
+@Command(
+        name = "key",
+        description = "Makes an API key for a service, and the service if it is new. The key is shown only once.")
 public final class KeyCommand extends ClientCommand {
     @Parameters(paramLabel = "SERVICE", description = "As in service:etl.")
     private String service;

@@ -13,7 +13,9 @@ public final class ListCommand extends ClientCommand {
     @Parameters(paramLabel = "NAMESPACE", defaultValue = "$$", description = "The root unless given.")
     private String namespace;
 
-    @Option(names = {"-r", "--recursive"}, description = "Also lists what is in each namespace below.")
+    @Option(
+            names = {"-r", "--recursive"},
+            description = "Also lists what is in each namespace below.")
     private boolean recursive;
 
     @Override

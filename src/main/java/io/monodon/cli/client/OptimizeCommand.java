@@ -8,15 +8,26 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "optimize", description = "Maintains a Lance or Iceberg table now: compacts it, updates its indexes and removes what has expired.")
+@Command(
+        name = "optimize",
+        description =
+                "Maintains a Lance or Iceberg table now: compacts it, updates its indexes and removes what has expired.")
 public final class OptimizeCommand extends ClientCommand {
     @Parameters(paramLabel = "TABLE", description = ID)
     private String table;
 
-    @Option(names = "--steps", split = ",", paramLabel = "STEP", description = "Some of compact, update_indexes, retrain_indexes, rewrite_manifests, expire_versions and remove_orphans.")
+    @Option(
+            names = "--steps",
+            split = ",",
+            paramLabel = "STEP",
+            description =
+                    "Some of compact, update_indexes, retrain_indexes, rewrite_manifests, expire_versions and remove_orphans.")
     private @Nullable List<String> steps;
 
-    @Option(names = "--keep-for", paramLabel = "PERIOD", description = "How long versions are kept, such as P7D or PT1H, in place of the table's policy.")
+    @Option(
+            names = "--keep-for",
+            paramLabel = "PERIOD",
+            description = "How long versions are kept, such as P7D or PT1H, in place of the table's policy.")
     private @Nullable String keepFor;
 
     @Option(names = "--dry-run", description = "Only counts what would be removed.")
@@ -29,6 +40,11 @@ public final class OptimizeCommand extends ClientCommand {
     void run(Api api) throws IOException, InterruptedException {
         ObjectNode body = Api.object().putPOJO("steps", steps).put("dry_run", dryRun);
         body.putObject("policy").put("keep_for", keepFor);
-        follow(api, api.post("/api/v1/entries/" + Api.escape(table) + "/maintain", body).path("id").asText(), detach);
+        follow(
+                api,
+                api.post("/api/v1/entries/" + Api.escape(table) + "/maintain", body)
+                        .path("id")
+                        .asText(),
+                detach);
     }
 }

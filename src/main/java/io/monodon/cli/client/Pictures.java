@@ -14,7 +14,8 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 /// The demo's images, which are drawn rather than shipped.
 final class Pictures {
     private static final int SIZE = 96;
-    private static final Map<String, Integer> COLOURS = new TreeMap<>(Map.of("blue", 0x1c7ed6, "green", 0x37b24d, "orange", 0xf76707, "violet", 0x7048e8));
+    private static final Map<String, Integer> COLOURS =
+            new TreeMap<>(Map.of("blue", 0x1c7ed6, "green", 0x37b24d, "orange", 0xf76707, "violet", 0x7048e8));
     /// Each says how far a point is from the middle; the shape is where that is under 1.
     private static final Map<String, DoubleBinaryOperator> SHAPES = new TreeMap<>(Map.of(
             "circle", Math::hypot,

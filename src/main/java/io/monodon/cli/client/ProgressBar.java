@@ -9,7 +9,9 @@ final class ProgressBar implements AutoCloseable {
     private static final int WIDTH = 30;
     private static final long REDRAW_NANOS = 100_000_000;
 
-    private final boolean shown = System.console() != null && System.console().isTerminal();
+    @SuppressWarnings("SystemConsoleNull") // Since Java 25 it is null again without a terminal.
+ private final boolean shown = System.console() != null;
+
     private final String label;
     private long drawn = System.nanoTime();
 

@@ -11,7 +11,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "query", description = "Shows rows of a Lance table by filter, text, vector or meaning. Text with one of the others is a hybrid search.")
+@Command(
+        name = "query",
+        description =
+                "Shows rows of a Lance table by filter, text, vector or meaning. Text with one of the others is a hybrid search.")
 public final class QueryCommand extends ClientCommand {
     @Parameters(paramLabel = "TABLE", description = ID)
     private String table;
@@ -22,7 +25,10 @@ public final class QueryCommand extends ClientCommand {
     @Option(names = "--text", paramLabel = "WORDS", description = "Words to search for.")
     private @Nullable String text;
 
-    @Option(names = "--about", paramLabel = "TEXT", description = "Text to embed with the column's own model and search by.")
+    @Option(
+            names = "--about",
+            paramLabel = "TEXT",
+            description = "Text to embed with the column's own model and search by.")
     private @Nullable String about;
 
     @Option(names = "--vector", split = ",", paramLabel = "NUMBER", description = "A vector to search by.")
@@ -51,16 +57,35 @@ public final class QueryCommand extends ClientCommand {
 
     @Override
     void run(Api api) throws IOException {
-        ObjectNode body = version.toBody().putPOJO("columns", columns).put("filter", filter).put("limit", limit).put("offset", offset);
+        ObjectNode body = version.toBody()
+                .putPOJO("columns", columns)
+                .put("filter", filter)
+                .put("limit", limit)
+                .put("offset", offset);
         if (text != null) {
             body.putObject("text").put("query", text);
         }
         if (about != null || vector != null || like != null) {
-            body.putObject("vector").put("text", about).putPOJO("values", vector).put("like", like).put("column", vectorColumn);
+            body.putObject("vector")
+                    .put("text", about)
+                    .putPOJO("values", vector)
+                    .put("like", like)
+                    .put("column", vectorColumn);
         }
         JsonNode page = api.post("/api/v1/tables/" + Api.escape(table) + "/search", body);
-        List<String> names = page.path("columns").valueStream().map(column -> column.path("name").asText()).toList();
-        answer(page, () -> Cells.table(names, page.path("rows").valueStream().toList(), true)
-                + (plan ? page.path("plan").asText().lines().map(Cells::plain).collect(Collectors.joining("\n", "\n\n", "")) : ""));
+        List<String> names = page.path("columns")
+                .valueStream()
+                .map(column -> column.path("name").asText())
+                .toList();
+        answer(
+                page,
+                () -> Cells.table(names, page.path("rows").valueStream().toList(), true)
+                        + (plan
+                                ? page.path("plan")
+                                        .asText()
+                                        .lines()
+                                        .map(Cells::plain)
+                                        .collect(Collectors.joining("\n", "\n\n", ""))
+                                : ""));
     }
 }

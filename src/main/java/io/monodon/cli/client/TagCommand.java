@@ -13,7 +13,11 @@ public final class TagCommand extends ClientCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = ID)
     private String table;
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "TAG", description = "The tag to make. Without one, the tags are listed.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "TAG",
+            description = "The tag to make. Without one, the tags are listed.")
     private @Nullable String tag;
 
     @Option(names = "--at", paramLabel = "VERSION", description = "The version to tag. The latest unless given.")
@@ -27,10 +31,23 @@ public final class TagCommand extends ClientCommand {
         if (delete) {
             var _ = api.post(Api.lance(table, "tags/delete"), Api.object().put("tag", tag));
         } else if (tag != null) {
-            long tagged = version != null ? version : api.post(Api.lance(table, "describe"), Api.object().put("vend_credentials", false)).path("version").asLong();
-            var _ = api.post(Api.lance(table, "tags/create"), Api.object().put("tag", tag).put("version", tagged));
+            long tagged = version != null
+                    ? version
+                    : api.post(Api.lance(table, "describe"), Api.object().put("vend_credentials", false))
+                            .path("version")
+                            .asLong();
+            var _ = api.post(
+                    Api.lance(table, "tags/create"),
+                    Api.object().put("tag", tag).put("version", tagged));
         }
-        answerRows(api.post(Api.lance(table, "tags/list"), Api.object()).path("tags").propertyStream()
-                .<JsonNode>map(found -> ((ObjectNode) found.getValue()).put("tag", found.getKey())).toList(), "tag", "version", "branch");
+        answerRows(
+                api.post(Api.lance(table, "tags/list"), Api.object())
+                        .path("tags")
+                        .propertyStream()
+                        .<JsonNode>map(found -> ((ObjectNode) found.getValue()).put("tag", found.getKey()))
+                        .toList(),
+                "tag",
+                "version",
+                "branch");
     }
 }

@@ -53,7 +53,8 @@ public final class JsonValues {
             try {
                 return present.decode(node);
             } catch (ArithmeticException | DateTimeException | IllegalArgumentException e) {
-                throw ErrorCode.INVALID_INPUT.error("'%s' is of type %s, which %.80s is not".formatted(path, Fields.describe(type), node), e);
+                throw ErrorCode.INVALID_INPUT.error(
+                        "'%s' is of type %s, which %.80s is not".formatted(path, Fields.describe(type), node), e);
             }
         };
     }
@@ -65,25 +66,28 @@ public final class JsonValues {
         return switch (Kind.of(type)) {
             case NULL -> node -> when(false, node);
             case BOOLEAN -> node -> when(node.isBoolean(), node).booleanValue();
-            case TEXT -> node -> {
-                Casts.require(node.isTextual() && UTF_8.newEncoder().canEncode(node.textValue()));
-                return node.textValue();
-            };
+            case TEXT ->
+                node -> {
+                    Casts.require(node.isTextual() && UTF_8.newEncoder().canEncode(node.textValue()));
+                    return node.textValue();
+                };
             case BINARY -> {
                 UnaryOperator<Object> fit = Casts.conversion(Types.BINARY, type);
-                yield node -> fit.apply(ByteString.copyFrom(Base64.getDecoder().decode(when(node.isTextual(), node).textValue())));
+                yield node -> fit.apply(ByteString.copyFrom(
+                        Base64.getDecoder().decode(when(node.isTextual(), node).textValue())));
             }
             case INTEGER, DECIMAL -> exact(type);
             case REAL -> real(type);
             case DATE -> {
- UnaryOperator<Object> fit = Casts.conversion(Types.DATE, type);
- yield node -> fit.apply(LocalDate.parse(node.asText()).toEpochDay());
- }
- case TIME, TIMESTAMP -> {
+                UnaryOperator<Object> fit = Casts.conversion(Types.DATE, type);
+                yield node -> fit.apply(LocalDate.parse(node.asText()).toEpochDay());
+            }
+            case TIME, TIMESTAMP -> {
                 UnaryOperator<Object> parse = Casts.conversion(Types.TEXT, type);
                 yield node -> parse.apply(when(node.isTextual(), node).textValue());
             }
-            case DURATION -> node -> Duration.parse(node.asText()).dividedBy(Duration.ofNanos(Types.nanosPerUnit(type)));
+            case DURATION ->
+                node -> Duration.parse(node.asText()).dividedBy(Duration.ofNanos(Types.nanosPerUnit(type)));
             case LIST -> list(type, of(Types.item(type), path + "[]"));
             case STRUCT -> members(type.getChildren(), path + ".");
         };
@@ -96,7 +100,8 @@ public final class JsonValues {
             if (scale == 0 && node.isIntegralNumber()) {
                 return parse.apply(node.asText());
             }
-            var number = new BigDecimal(when(node.isNumber() || node.isTextual(), node).asText());
+            var number = new BigDecimal(
+                    when(node.isNumber() || node.isTextual(), node).asText());
             // An exponent could otherwise ask for a number of any length.
             Casts.require(Math.abs(number.scale()) < 1000);
             return parse.apply(number.setScale(scale, RoundingMode.UNNECESSARY).toPlainString());
@@ -107,7 +112,8 @@ public final class JsonValues {
         int bits = Types.bits(type);
         return node -> {
             if (node.isTextual()) {
-                return Double.valueOf(when(node.textValue().matches("NaN|-?Infinity"), node).textValue());
+                return Double.valueOf(
+                        when(node.textValue().matches("NaN|-?Infinity"), node).textValue());
             }
             double value = when(node.isNumber(), node).doubleValue();
             boolean finite = Double.isFinite(Types.round(value, bits)) || (node.isDouble() && !Double.isFinite(value));
@@ -118,7 +124,9 @@ public final class JsonValues {
 
     private static Decoder list(Field type, Decoder item) {
         return node -> {
-            Casts.require(node.isArray() && !(type.getType() instanceof ArrowType.FixedSizeList fixed && fixed.getListSize() != node.size()));
+            Casts.require(node.isArray()
+                    && !(type.getType() instanceof ArrowType.FixedSizeList fixed
+                            && fixed.getListSize() != node.size()));
             var items = new ArrayList<@Nullable Object>(node.size());
             node.forEach(each -> items.add(item.decode(each)));
             return items;
@@ -127,7 +135,9 @@ public final class JsonValues {
 
     private static Decoder members(List<Field> fields, String prefix) {
         Set<String> names = fields.stream().map(Field::getName).collect(Collectors.toSet());
-        List<Decoder> decoders = fields.stream().map(field -> of(field, prefix + field.getName())).toList();
+        List<Decoder> decoders = fields.stream()
+                .map(field -> of(field, prefix + field.getName()))
+                .toList();
         return node -> {
             when(node.isObject(), node).fieldNames().forEachRemaining(name -> {
                 if (!names.contains(name)) {

@@ -1,0 +1,26 @@
+# Sourced by the launchers: runs $jar on the JDK at $JAVA_HOME, with their arguments.
+
+# In the C locale Java cannot name files outside ASCII.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+
+# A client command starts sooner without the engine's modules and the optimizing compiler.
+if [ "${1:-}" != serve ]; then
+  # shellcheck disable=SC2086
+  exec "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true \
+    --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow ${JAVA_OPTS:-} -jar "$jar" "$@"
+fi
+
+# The heap is five eighths of the memory budget, as a quarter of the machine is of the default budget.
+heap=-XX:MaxRAMPercentage=25
+if [ -n "${MONODON_MEMORY:-}" ]; then
+  heap=$(echo "$MONODON_MEMORY" | awk '{
+    mebibytes = $0 * 1024 ^ (match(toupper($0), /[KMGT]/) ? index("KMGT", toupper(substr($0, RSTART, 1))) : 0) / 2 ^ 20 * 5 / 8
+    printf "-Xmx%dm", mebibytes < 256 ? 256 : mebibytes }')
+fi
+
+# shellcheck disable=SC2086
+exec "$JAVA_HOME/bin/java" --add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED \
+  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
+  -Xms64m "$heap" -XX:+ExplicitGCInvokesConcurrent -XX:G1PeriodicGCInterval=60000 \
+  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=60 \
+  -XX:-OmitStackTraceInFastThrow ${JAVA_OPTS:-} -jar "$jar" "$@"

@@ -71,6 +71,10 @@ public final class ApiKeys {
 
     public List<Key> list(Caller caller, Subject service) {
         gatekeeper.administer(caller);
+        if (database.first(Sql.of("SELECT FROM subject WHERE name = ?", service.toString()), _ -> true)
+                .isEmpty()) {
+            throw Subjects.missing(service);
+        }
         return database.query(
                 Sql.of(
                         "SELECT id, note, created, expires FROM credential WHERE subject = ? AND key_id IS NULL ORDER BY created, id",

@@ -63,6 +63,14 @@ public final class Gatekeeper {
         });
     }
 
+    /// As [#admit(Caller, Action, Name)], but a refusal is no error.
+    Optional<Permit> admitIfAllowed(Caller caller, Action action, Name name) {
+        Tree.Resolution found = resolve(caller, name);
+        return allows(caller, action, name, found)
+                ? Optional.of(new Permit(caller, action, name, found, null))
+                : Optional.empty();
+    }
+
     /// As [#admitIfAllowed], for an entry that is out of the tree.
     public Optional<Permit> admitParkedIfAllowed(Caller caller, Action action, UUID id) {
         return tree.parked(caller, id)

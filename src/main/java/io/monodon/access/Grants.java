@@ -11,7 +11,9 @@ import io.monodon.model.Name;
 import io.monodon.model.Privilege;
 import io.monodon.model.Subject;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /// Gives and takes away privileges. Nobody does either with a privilege that they do not hold.
 @Singleton
@@ -30,7 +32,9 @@ public final class Grants {
             INSERT INTO privilege VALUES (?, ?, ?)
             ON CONFLICT (entry_id) WHERE privilege = 'OWN' DO UPDATE SET subject = excluded.subject""";
 
-    private static final String REMOVE = "DELETE FROM privilege WHERE entry_id = ? AND subject = ? AND privilege = ?";
+    private static final String REMOVE =
+            "DELETE FROM privilege WHERE entry_id = ANY (?::uuid[]) AND subject = ? AND privilege = ?";
+    private static final String DROPPED = "SELECT entry_id FROM parked WHERE full_name = ?::text[]";
 
     private final Database database;
     private final Gatekeeper gatekeeper;
@@ -57,7 +61,7 @@ public final class Grants {
 
     /// An entry has one owner, so granting `OWN` takes it from whoever had it.
     public void grant(Caller caller, Name name, Subject subject, Privilege privilege) {
-        Entry entry = admit(caller, name, privilege);
+        Entry entry = check(gatekeeper.admit(caller, Action.GRANT, name), privilege);
         if (privilege == Privilege.CREATE && entry.kind() != Kind.NAMESPACE) {
             throw ErrorCode.INVALID_INPUT.error("CREATE is granted on a namespace, which " + name + " is not");
         }
@@ -72,8 +76,23 @@ public final class Grants {
                 Sql.of(privilege == Privilege.OWN ? TRANSFER : ADD, entry.id(), subject.toString(), privilege.name()));
     }
 
+    /// Takes a grant away from what has the name, and from the dropped tables that had it.
     public void revoke(Caller caller, Name name, Subject subject, Privilege privilege) {
-        Entry entry = admit(caller, name, privilege);
+        var holders = new ArrayList<Permit>();
+        for (UUID id : database.query(
+                Sql.of(DROPPED, (Object) name.parts().toArray(String[]::new)), row -> row.getObject(1, UUID.class))) {
+            gatekeeper.admitParkedIfAllowed(caller, Action.GRANT, id).ifPresent(holders::add);
+        }
+        if (holders.isEmpty()) {
+            holders.add(gatekeeper.admit(caller, Action.GRANT, name));
+        } else {
+            gatekeeper
+                    .admitIfAllowed(caller, Action.GRANT, name)
+                    .filter(permit -> permit.find().isPresent())
+                    .ifPresent(holders::add);
+        }
+        UUID[] entries =
+                holders.stream().map(permit -> check(permit, privilege).id()).toArray(UUID[]::new);
         AuditLog.apply(
                 database,
                 caller,
@@ -82,11 +101,11 @@ public final class Grants {
                 privilege + " from " + subject,
                 () -> ErrorCode.NOT_FOUND.error(
                         "%s has no grant of %s on %s itself".formatted(subject, privilege, name.id())),
-                Sql.of(REMOVE, entry.id(), subject.toString(), privilege.name()));
+                Sql.of(REMOVE, entries, subject.toString(), privilege.name()));
     }
 
-    private Entry admit(Caller caller, Name name, Privilege privilege) {
-        Permit permit = gatekeeper.admit(caller, Action.GRANT, name);
+    private static Entry check(Permit permit, Privilege privilege) {
+        Name name = permit.name();
         Entry entry = permit.entry();
         if (privilege == Privilege.REGISTER && !name.isRoot()) {
             throw ErrorCode.INVALID_INPUT.error("REGISTER is granted on the root, whose id is $");

@@ -62,7 +62,7 @@ public final class DroppedTables {
             Instant dropped,
             Instant expires) {}
 
-    /// The latest drops at or below a name that the caller could undo, before the one numbered `before`.
+    /// The latest drops at or below a name that the caller manages, before the one numbered `before`.
     public List<Dropped> list(Caller caller, Name within, long before, int limit) {
         gatekeeper.verify(caller);
         Sql sql = Rights.of(
@@ -90,13 +90,12 @@ public final class DroppedTables {
     /// Puts a table back with its history and grants, under its old name unless another is given. Namespaces that
     /// went with it are made anew.
     public Name restore(Caller caller, UUID id, @Nullable Name as) {
-        Permit dropped = admit(caller, id);
+        Permit dropped = admit(caller, Action.ALTER, id);
         Name name = Objects.requireNonNullElse(as, dropped.name());
+        name.checkRoutable();
         dropped.demandMoveTo(name);
         checkFiles(dropped);
-        if (!name.isRoot()) {
-            catalog.ensureNamespace(caller, name.parent(), name);
-        }
+        catalog.ensureNamespace(caller, name.parent(), name);
         Permit target = gatekeeper.admit(caller, Action.CREATE, name);
         target.checkFree(dropped.entry().kind());
         AuditLog.apply(
@@ -110,10 +109,10 @@ public final class DroppedTables {
         return name;
     }
 
-    public Permit admit(Caller caller, UUID id) {
+    public Permit admit(Caller caller, Action action, UUID id) {
         gatekeeper.verify(caller);
         return gatekeeper
-                .admitParked(caller, Action.DROP, id)
+                .admitParked(caller, action, id)
                 .filter(permit -> permit.parked().orElseThrow() == ParkedState.DROPPED)
                 .orElseThrow(() -> missing(id));
     }

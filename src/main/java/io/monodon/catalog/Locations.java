@@ -11,6 +11,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.ParkedState;
+import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -104,10 +105,15 @@ public final class Locations {
     public Permit admitAt(Caller caller, Action action, String location) {
         String place = StorageRoots.normalize(location);
         gatekeeper.verify(caller);
-        return Claim.overlapping(database, place)
+        Permit owner = Claim.overlapping(database, place)
                 .filter(claim -> claim.holds(place))
                 .flatMap(claim -> admit(caller, action, claim))
                 .orElseThrow(() -> gatekeeper.refuse(caller, action, "No table has its files at " + place));
+        if (owner.parked().filter(state -> state != ParkedState.STAGED).isPresent()) {
+            // Spark deletes a table's files itself, after it has dropped the table. Nobody else has business there.
+            owner.demand(Action.DROP, Privilege.MANAGE);
+        }
+        return owner;
     }
 
     private Optional<Permit> admit(Caller caller, Action action, Claim claim) {
@@ -144,6 +150,9 @@ public final class Locations {
     /// dropped or staged table, the new claim ends that one.
     public Reservation adopt(Permit permit, String location) {
         permit.require(Action.CREATE, Action.WRITE);
+        if (permit.action() == Action.WRITE) {
+            permit.demand(Action.ALTER, Privilege.MANAGE);
+        }
         String folder = StorageRoots.normalize(location);
         ObjectStore store = roots.open(folder);
         SessionPolicy.checkFits(store);

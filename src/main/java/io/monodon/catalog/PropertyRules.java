@@ -11,7 +11,7 @@ public final class PropertyRules {
     /// Matched in a key without its case and punctuation.
     private static final Pattern SECRET = Pattern.compile(
             "accesskey|secretkey|clientsecret|(session|sas|oauth2|bearer|hf)token"
-                    + "|(account|shared|private|sas)key|connectionstring|(password|passwd|apikey)$|^(token|credential|secret)$");
+                    + "|(account|shared|private|sas)key|connectionstring|(password|passwd|apikey|secret|serviceaccount)$|^(token|credential)$");
 
     private static final Pattern STORAGE_SETTING = Pattern.compile(
             "(storage(_options)?\\.)?((py-)?io-impl$|aws_|allow_http$"

@@ -141,7 +141,8 @@ public final class Database {
 
     private static MonodonException failure(SQLException e) {
         if (state(e).startsWith("22")) {
-            return ErrorCode.INVALID_INPUT.error("The catalog cannot store this text: " + e.getMessage(), e);
+            return ErrorCode.INVALID_INPUT.error(
+                    "The request holds a value that the catalog cannot store, such as a NUL character", e);
         }
         return ErrorCode.UNAVAILABLE.error("The catalog's database failed: " + e.getMessage(), e);
     }

@@ -117,7 +117,7 @@ public final class Imports {
     }
 
     private long create(Request request, BatchStream rows, Execution execution) {
-        catalog.ensureNamespace(request.caller(), request.table().parent());
+        catalog.ensureNamespace(request.caller(), request.table().parent(), request.table());
         return creation.create(
                         new TableCreation.Request(request.caller(), request.table(), CreateMode.CREATE, Map.of()),
                         Map.of(),

@@ -182,10 +182,22 @@ class GrantsIT {
         second.with(sandbox.id("c"), "read");
         sandbox.lance(second.request(), "c", "query", everything).then().statusCode(403);
 
+        second.with(sandbox.id("c"), "write");
+        for (int id = 3; id < 6; id++) {
+            sandbox.lance(second.request(), "c", "insert", Ids.upload(id, id + 1))
+                    .then()
+                    .statusCode(200);
+        }
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> sandbox.lance(server.request(), "c", "stats", Map.of())
+                                .<Integer>path("fragment_stats.num_fragments")
+                        == 2);
+        sandbox.count(second.request(), "c").then().statusCode(403);
+
         server.request().post(sandbox.lancePath("source", "drop")).then().statusCode(200);
         assertThat(Ids.parse(sandbox.lance(second.request(), "c", "query", everything)
                         .asByteArray()))
-                .hasSize(3);
+                .hasSize(6);
         sandbox.lance(first.request(), "r", "register", Map.of("location", source))
                 .then()
                 .statusCode(400);
@@ -446,5 +458,30 @@ class GrantsIT {
                         .get("/api/v1/audit?action=purge&object=" + sandbox.name())
                         .<List<String>>path("items.caller"))
                 .containsExactly(first.subject());
+    }
+
+    @Test
+    void takesManageToClaimAnotherFolder() {
+        sandbox.createIceberg("i");
+        Runnable move = () -> first.iceberg()
+                .loadTable(sandbox.identifier("i"))
+                .updateProperties()
+                .set("write.data.path", sandbox.freeFolder("data").toString())
+                .commit();
+        first.with(sandbox.id("i"), "write");
+        assertThatThrownBy(move::run).isInstanceOf(ForbiddenException.class);
+        first.with(sandbox.id("i"), "manage");
+        move.run();
+    }
+
+    @Test
+    void neverLetsALanceCallTouchAnIcebergTable() {
+        sandbox.createIceberg("i");
+        sandbox.lance(server.request(), "i", "create?mode=overwrite", Ids.upload(0, 1))
+                .then()
+                .statusCode(409);
+        server.request().post(sandbox.lancePath("i", "drop")).then().statusCode(404);
+        assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("i"))))
+                .hasSize(1);
     }
 }

@@ -156,4 +156,23 @@ class UndropIT {
                     .isEmpty());
         }
     }
+
+    @Test
+    void revokesAGrantOnADroppedTableByItsName() {
+        String location = sandbox.createIceberg("i").location();
+        Principal manager = Principal.create(server).with(sandbox.id("i"), "manage");
+        Principal writer = Principal.create(server).with(sandbox.id("i"), "write");
+        Iceberg.connect(server).dropTable(sandbox.identifier("i"), true);
+        String credentials = sandbox.icebergPath("tables/i/credentials?location=" + location);
+        writer.request().get(credentials).then().statusCode(403);
+        manager.request().get(credentials).then().statusCode(200);
+
+        sandbox.createLance("i");
+        server.request()
+                .delete(manager.grantPath(sandbox.id("i"), "manage"))
+                .then()
+                .statusCode(204);
+        manager.request().get(credentials).then().statusCode(403);
+        manager.request().delete(sandbox.dropped("i")).then().statusCode(403);
+    }
 }

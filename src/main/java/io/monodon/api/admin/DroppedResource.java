@@ -3,6 +3,7 @@ package io.monodon.api.admin;
 import io.monodon.access.CurrentCaller;
 import io.monodon.catalog.DroppedTables;
 import io.monodon.catalog.Purges;
+import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
@@ -52,6 +53,6 @@ public final class DroppedResource {
     @DELETE
     @Path("{uuid}")
     public void purge(@RestPath UUID uuid) {
-        purges.runNow(dropped.admit(caller.get(), uuid));
+        purges.runNow(dropped.admit(caller.get(), Action.DROP, uuid));
     }
 }

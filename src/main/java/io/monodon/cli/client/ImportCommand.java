@@ -127,7 +127,8 @@ public final class ImportCommand extends ClientCommand {
     }
 
     private void send(List<Source> files, OutputStream output) throws IOException {
-        var tar = new TarArchiveOutputStream(new BufferedOutputStream(output), UTF_8.name());
+        var buffered = new BufferedOutputStream(output);
+        var tar = new TarArchiveOutputStream(buffered, UTF_8.name());
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
         long total = files.stream().mapToLong(Source::size).sum();
@@ -144,6 +145,6 @@ public final class ImportCommand extends ClientCommand {
             }
         }
         tar.finish();
-        tar.flush();
+        buffered.flush();
     }
 }

@@ -10,7 +10,7 @@ final class ProgressBar implements AutoCloseable {
     private static final long REDRAW_NANOS = 100_000_000;
 
     @SuppressWarnings("SystemConsoleNull") // Since Java 25 it is null again without a terminal.
- private final boolean shown = System.console() != null;
+    private final boolean shown = System.console() != null;
 
     private final String label;
     private long drawn = System.nanoTime();

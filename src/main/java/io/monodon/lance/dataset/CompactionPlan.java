@@ -41,7 +41,7 @@ public final class CompactionPlan {
 
     /// The groups of fragments that each become one of up to `targetRows`.
     public static List<List<TableFragment>> of(Snapshot snapshot, int targetRows, Effort effort) {
-        List<List<TableFragment>> groups = bins(snapshot, targetRows).stream()
+        List<List<TableFragment>> groups = bins(snapshot, targetRows, effort).stream()
                 .map(bin -> worthMerging(bin, effort))
                 .filter(group -> group.size() > 1 || group.stream().anyMatch(CompactionPlan::isHoled))
                 .sorted(Comparator.comparingLong(group -> group.getFirst().id()))
@@ -63,14 +63,16 @@ public final class CompactionPlan {
     }
 
     /// Fragments share a bin only when the same indexes cover them, so that the coverage can follow the rows.
-    private static List<List<TableFragment>> bins(Snapshot snapshot, int targetRows) {
+    private static List<List<TableFragment>> bins(Snapshot snapshot, int targetRows, Effort effort) {
         List<RoaringBitmap> coverage = snapshot.manifest().indexes().stream()
                 .map(IndexUpkeep::coverage)
                 .toList();
         var bins = new ArrayList<List<TableFragment>>();
         var open = new HashMap<List<Boolean>, Bin>();
         for (TableFragment fragment : snapshot.fragments()) {
-            if (!isHoled(fragment) && !isSmall(fragment, targetRows)) {
+            // A clone's readers need the right to read its source, which a copy that nobody asked for would undo.
+            if ((!isHoled(fragment) && !isSmall(fragment, targetRows))
+                    || (effort != Effort.FULL && snapshot.isBorrowed(fragment))) {
                 open.clear();
                 continue;
             }

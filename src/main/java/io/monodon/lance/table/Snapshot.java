@@ -65,6 +65,14 @@ public record Snapshot(TableFiles files, Manifest manifest) {
                 .toList();
     }
 
+    /// Whether a fragment's rows lie in another table's folder. Fails if they do and the caller may not read it.
+    public boolean isBorrowed(TableFragment fragment) {
+        return fragment.stored().getFilesList().stream()
+                .filter(DataFile::hasBaseId)
+                .anyMatch(file ->
+                        !folderOf(file).location().startsWith(files.root().location() + "/"));
+    }
+
     /// The address of the live row with each `_rowid`, or [RowAddress#NONE]. The ids may repeat and be in any order.
     public long[] addressesOf(long[] rowIds) {
         long[] sorted = rowIds.clone();

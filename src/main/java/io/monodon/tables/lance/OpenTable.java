@@ -3,17 +3,23 @@ package io.monodon.tables.lance;
 import io.monodon.access.Permit;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
 import io.monodon.storage.ObjectStore;
 import java.util.Map;
 
 /// A Lance table that a caller has been admitted to.
 public record OpenTable(Permit permit, Dataset dataset) {
     public Snapshot read(Pin pin) {
-        return switch (pin) {
+        Snapshot snapshot = switch (pin) {
             case Pin.Latest latest -> dataset.latest(latest.atLeast());
             case Pin.Version version -> dataset.at(version.number());
             case Pin.Tag tag -> dataset.tagged(tag.name());
         };
+        if (permit.action() == Action.READ && snapshot.manifest().stored().getBasePathsCount() > 0) {
+            // An index could otherwise answer for borrowed rows without their files being opened.
+            snapshot.fragments().forEach(snapshot::isBorrowed);
+        }
+        return snapshot;
     }
 
     /// Whether the table has a name and a location, but no version yet.

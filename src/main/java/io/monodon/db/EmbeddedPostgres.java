@@ -185,18 +185,25 @@ public final class EmbeddedPostgres implements AutoCloseable {
         return process.info().commandLine().orElse("").contains("postgres -D " + cluster + " ");
     }
 
+    /// Keeps trying, since what stopped it may pass, as a full disk does.
     private void restart() {
-        try {
-            // A signal to the whole process group stops the database first, and this process right after.
-            Thread.sleep(1000);
-            synchronized (this) {
-                if (!closed) {
-                    LOG.warnf("The embedded PostgreSQL stopped, and is being started again (see %s)", log());
-                    start();
+        // A signal to the whole process group stops the database first, and this process right after.
+        for (Duration pause = Duration.ofSeconds(1); ; pause = Duration.ofSeconds(5)) {
+            try {
+                Thread.sleep(pause);
+                synchronized (this) {
+                    if (!closed) {
+                        LOG.warnf("The embedded PostgreSQL stopped, and is being started again (see %s)", log());
+                        start();
+                    }
+                    return;
                 }
+            } catch (MonodonException e) {
+                LOG.error(e.getMessage());
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                return;
             }
-        } catch (MonodonException | InterruptedException e) {
-            LOG.error(e.getMessage());
         }
     }
 

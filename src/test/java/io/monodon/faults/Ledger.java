@@ -14,7 +14,16 @@ final class Ledger {
         ACKNOWLEDGED,
         /// An error after which a client may send the write again, so it must never apply.
         REFUSED,
-        UNKNOWN
+        UNKNOWN;
+
+        static Answer of(int status) {
+            return switch (status) {
+                case 200 -> ACKNOWLEDGED;
+                case 424 -> UNKNOWN;
+                case 409, 503 -> REFUSED;
+                default -> throw new AssertionError("A write was answered with " + status);
+            };
+        }
     }
 
     private final Set<Long> present = ConcurrentHashMap.newKeySet();

@@ -251,14 +251,7 @@ final class Workload implements AutoCloseable {
     }
 
     private static Answer answerOf(Optional<HttpResponse<byte[]>> reply) {
-        return switch (reply.map(HttpResponse::statusCode).orElse(424)) {
-            case 200 -> Answer.ACKNOWLEDGED;
-            case 424 -> Answer.UNKNOWN;
-            case 409, 503 -> Answer.REFUSED;
-            default ->
-                throw new AssertionError(reply.orElseThrow() + " "
-                        + new String(reply.orElseThrow().body(), UTF_8));
-        };
+        return reply.map(answered -> Answer.of(answered.statusCode())).orElse(Answer.UNKNOWN);
     }
 
     /// Empty when the connection fails.

@@ -1,0 +1,78 @@
+package io.monodon.docs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.monodon.testing.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/// Runs the examples of the first pages that a newcomer reads. A comment on a line of its own is part of the output.
+class ExamplesIT {
+    private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|js)\n(.*?)```");
+    private static final Pattern EXPECTED = Pattern.compile("(?m)^(?:#|//) (.*)$");
+
+    @Test
+    void runAsTheyAreWritten(@TempDir Path folder) throws IOException, InterruptedException {
+        try (Server server = Server.start(Map.of())) {
+            Files.createSymbolicLink(folder.resolve("data"), server.dataDir());
+            for (String name : List.of("monodon", "node_modules")) {
+                Files.createSymbolicLink(folder.resolve(name), Path.of(name).toAbsolutePath());
+            }
+            run(server, folder, "bash", String.join("", blocks("docs/tutorial.md", "sh")));
+            for (String page : List.of("README.md", "docs/clients.md")) {
+                assertThat(blocks(page, "js")).isNotEmpty();
+                for (String script : blocks(page, "js")) {
+                    run(server, folder, "node", script);
+                }
+            }
+        }
+    }
+
+    private static List<String> blocks(String page, String language) throws IOException {
+        return BLOCK.matcher(Files.readString(Path.of(page))).results().filter(block -> block.group(1).equals(language)).map(block -> block.group(2)).toList();
+    }
+
+    private static void run(Server server, Path folder, String program, String script) throws IOException, InterruptedException {
+        String start = program.equals("bash") ? "set -euo pipefail\n" : "";
+        Path file = Files.writeString(folder.resolve("example.mjs"), start + script.replace("http://127.0.0.1:8181", server.url()));
+        var command = new ProcessBuilder(program, file.toString()).directory(folder.toFile()).redirectErrorStream(true);
+        command.environment().keySet().removeIf(name -> name.startsWith("MONODON_"));
+        command.environment().putAll(Map.of("MONODON_URL", server.url(), "MONODON_KEY", server.key()));
+        Process process = command.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        assertThat(output).containsSubsequence(Stream.concat(Stream.of(""), EXPECTED.matcher(script).results().map(comment -> comment.group(1))).toList());
+    }
+
+    @Test
+    void linkOnlyToFilesAndHeadingsThatExist() throws IOException {
+        var broken = new ArrayList<String>();
+        try (Stream<Path> pages = Stream.concat(Files.list(Path.of(".")), Files.list(Path.of("docs")))) {
+            for (Path page : pages.filter(file -> file.toString().endsWith(".md")).toList()) {
+                for (MatchResult link : Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)").matcher(Files.readString(page)).results().toList()) {
+                    Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                    if (!Files.exists(target) || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                        broken.add(page + " " + link.group());
+                    }
+                }
+            }
+        }
+        assertThat(broken).isEmpty();
+    }
+
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream().filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-')).toList();
+    }
+}

@@ -40,29 +40,48 @@ class ExamplesIT {
     }
 
     private static List<String> blocks(String page, String language) throws IOException {
-        return BLOCK.matcher(Files.readString(Path.of(page))).results().filter(block -> block.group(1).equals(language)).map(block -> block.group(2)).toList();
+        return BLOCK.matcher(Files.readString(Path.of(page)))
+                .results()
+                .filter(block -> block.group(1).equals(language))
+                .map(block -> block.group(2))
+                .toList();
     }
 
-    private static void run(Server server, Path folder, String program, String script) throws IOException, InterruptedException {
+    private static void run(Server server, Path folder, String program, String script)
+            throws IOException, InterruptedException {
         String start = program.equals("bash") ? "set -euo pipefail\n" : "";
-        Path file = Files.writeString(folder.resolve("example.mjs"), start + script.replace("http://127.0.0.1:8181", server.url()));
-        var command = new ProcessBuilder(program, file.toString()).directory(folder.toFile()).redirectErrorStream(true);
+        Path file = Files.writeString(
+                folder.resolve("example.mjs"), start + script.replace("http://127.0.0.1:8181", server.url()));
+        var command = new ProcessBuilder(program, file.toString())
+                .directory(folder.toFile())
+                .redirectErrorStream(true);
         command.environment().keySet().removeIf(name -> name.startsWith("MONODON_"));
         command.environment().putAll(Map.of("MONODON_URL", server.url(), "MONODON_KEY", server.key()));
         Process process = command.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();
-        assertThat(output).containsSubsequence(Stream.concat(Stream.of(""), EXPECTED.matcher(script).results().map(comment -> comment.group(1))).toList());
+        assertThat(output)
+                .containsSubsequence(Stream.concat(
+                                Stream.of(""),
+                                EXPECTED.matcher(script).results().map(comment -> comment.group(1)))
+                        .toList());
     }
 
     @Test
     void linkOnlyToFilesAndHeadingsThatExist() throws IOException {
         var broken = new ArrayList<String>();
-        try (Stream<Path> pages = Stream.concat(Files.list(Path.of(".")), Files.list(Path.of("docs")))) {
-            for (Path page : pages.filter(file -> file.toString().endsWith(".md")).toList()) {
-                for (MatchResult link : Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)").matcher(Files.readString(page)).results().toList()) {
+        try (Stream<Path> top = Files.list(Path.of("."));
+                Stream<Path> docs = Files.list(Path.of("docs"))) {
+            for (Path page : Stream.concat(top, docs)
+                    .filter(file -> file.toString().endsWith(".md"))
+                    .toList()) {
+                for (MatchResult link : Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)")
+                        .matcher(Files.readString(page))
+                        .results()
+                        .toList()) {
                     Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-                    if (!Files.exists(target) || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                    if (!Files.exists(target)
+                            || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
                         broken.add(page + " " + link.group());
                     }
                 }
@@ -72,7 +91,11 @@ class ExamplesIT {
     }
 
     private static List<String> anchors(Path page) throws IOException {
-        return Files.readAllLines(page).stream().filter(line -> line.startsWith("#"))
-                .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-')).toList();
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("^#+ |[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 }

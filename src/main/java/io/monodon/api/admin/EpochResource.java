@@ -1,7 +1,5 @@
 package io.monodon.api.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.http.ReplyStream;
 import io.monodon.api.http.Requests;
@@ -61,10 +59,10 @@ public final class EpochResource {
             boolean dropRemainder) {
         /// Ranks, and a run that resumes, must see the same rows, so the latest version will not do.
         Pin pin() {
-            if ((version == null) == (tag == null)) {
+            if (version == null && tag == null) {
                 throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', which may be a release's name");
             }
-            return version == null ? new Pin.Tag(requireNonNull(tag)) : new Pin.Version(version);
+            return Pin.of(version, tag);
         }
 
         Epoch toEpoch() {

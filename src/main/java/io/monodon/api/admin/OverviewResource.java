@@ -3,6 +3,7 @@ package io.monodon.api.admin;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.api.http.Requests;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Action;
@@ -85,8 +86,7 @@ public final class OverviewResource {
         if (limit < 1 || limit > MOST_PREVIEWED) {
             throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + MOST_PREVIEWED);
         }
-        Cancellation cancellation = Cancellation.withoutDeadline();
-        var _ = request.addEndHandler(_ -> cancellation.cancel());
+        Cancellation cancellation = Requests.cancellation(request);
         return IcebergPreview.read(table, version, limit, cancellation);
     }
 

@@ -108,10 +108,6 @@ public record SearchBody(
         }
     }
 
-    Pin pin() {
-        return pin(version, tag);
-    }
-
     static Pin pin(@Nullable Long version, @Nullable String tag) {
         if (version != null && tag != null) {
             throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");

@@ -18,6 +18,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Search;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -66,7 +67,7 @@ public final class SearchResource {
         OpenTable table = tables.open(new Target(caller.get(), id, body.branch()), Action.READ);
         Cancellation cancellation = Cancellation.withoutDeadline();
         Search search = body.decode(text -> models.subject(text, cancellation));
-        Snapshot snapshot = table.read(body.pin());
+        Snapshot snapshot = table.read(Pin.of(body.version(), body.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         var _ = request.addEndHandler(_ -> cancellation.cancel());
         return budget.run(cancellation, execution -> {

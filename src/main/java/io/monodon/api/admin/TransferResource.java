@@ -3,7 +3,6 @@ package io.monodon.api.admin;
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.http.ReplyStream;
 import io.monodon.api.http.Requests;
-import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.query.Queries;
@@ -56,14 +55,7 @@ public final class TransferResource {
             @Nullable String tag,
             @Nullable String branch,
             @Nullable List<String> columns,
-            @Nullable String filter) {
-        Pin pin() {
-            if (version != null && tag != null) {
-                throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
-            }
-            return version != null ? new Pin.Version(version) : tag != null ? new Pin.Tag(tag) : new Pin.Latest(0);
-        }
-    }
+            @Nullable String filter) {}
 
     @POST
     @Path("import")
@@ -85,7 +77,7 @@ public final class TransferResource {
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
         Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
-                .read(asked.pin());
+                .read(Pin.of(asked.version(), asked.tag()));
         Query.Builder query = Query.builder().filter(asked.filter());
         Optional.ofNullable(asked.columns()).ifPresent(query::columns);
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));

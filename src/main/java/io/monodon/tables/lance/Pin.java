@@ -1,5 +1,8 @@
 package io.monodon.tables.lance;
 
+import io.monodon.base.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
 /// Which version a read wants.
 public sealed interface Pin {
     /// @param atLeast a version that the caller has already seen, so that a cached older one will not do
@@ -8,4 +11,12 @@ public sealed interface Pin {
     record Version(long number) implements Pin {}
 
     record Tag(String name) implements Pin {}
+
+    /// The version or the tag if one is given, and otherwise the latest.
+    static Pin of(@Nullable Long version, @Nullable String tag) {
+        if (version != null && tag != null) {
+            throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
+        }
+        return version != null ? new Version(version) : tag != null ? new Tag(tag) : new Latest(0);
+    }
 }

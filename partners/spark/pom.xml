@@ -23,5 +23,16 @@
       <artifactId>iceberg-aws-bundle</artifactId>
       <version>1.12.0</version>
     </dependency>
+    <!-- Spark's own Hadoop cannot open local files on Java 25. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.4.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>3.4.3</version>
+    </dependency>
   </dependencies>
 </project>

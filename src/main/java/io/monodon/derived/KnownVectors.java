@@ -78,6 +78,9 @@ final class KnownVectors implements Serializable {
                 .distinct()
                 .toArray();
         var vectors = new HashMap<Long, float[]>();
+        if (found.length == 0) {
+            return vectors;
+        }
         Snapshot read = view.at(version);
         var hits = new ArrayDeque<>(List.of(
                 Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray())));

@@ -78,6 +78,11 @@ public final class Lineages {
         }
     }
 
+    boolean hasSteps(UUID table) {
+        return database.first(Sql.of(STEPS, table, Long.MAX_VALUE, 1), _ -> true)
+                .isPresent();
+    }
+
     public Links links(Caller caller, Name table) {
         UUID id = admit(caller, table);
         return new Links(links(caller, Sql.of(SOURCES, id, id)), links(caller, Sql.of(DERIVED, id, id)));

@@ -78,6 +78,8 @@ public final class MiniLm implements EmbeddingModel {
     private static Encoder load() throws OrtException, IOException {
         System.setProperty("ai.djl.offline", "true");
         System.setProperty("OPT_OUT_TRACKING", "true");
+        // On a machine with a GPU it would want a build that is not in its jar.
+        System.setProperty("RUST_FLAVOR", "cpu");
         // The environment comes before the properties.
         if (!Utils.isOfflineMode()) {
             throw ErrorCode.INVALID_STATE.error(

@@ -1,5 +1,7 @@
 package io.monodon.derived;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Filler;
 import io.monodon.lance.batch.Slots;
@@ -9,12 +11,17 @@ import io.monodon.lance.table.Snapshot;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.roaringbitmap.RoaringBitmap;
 
 /// The column in which each row of a view says where it came from. It holds little-endian numbers of 64 bits: the id
 /// of a [SourceVersion.Part], the position there, and a fingerprint of the text of each embedding.
@@ -24,7 +31,15 @@ final class Origins {
     private static final ValueLayout.OfLong NUMBER = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final int BEFORE_TEXTS = 2;
 
-    private Origins() {}
+    private static final long CACHE_BYTES = 32 << 20;
+
+    /// What each fragment of a view holds, by its fingerprint, so that a small refresh need not read them all.
+    private final Cache<Long, Map<Long, RoaringBitmap>> summaries = Caffeine.newBuilder()
+            .maximumWeight(CACHE_BYTES)
+            .<Long, Map<Long, RoaringBitmap>>weigher((_, parts) -> parts.values().stream()
+                    .mapToInt(rows -> 200 + rows.getSizeInBytes())
+                    .sum())
+            .build();
 
     static Field field(int embeddings) {
         return Field.notNullable(COLUMN, new ArrowType.FixedSizeBinary((BEFORE_TEXTS + embeddings) * Long.BYTES));
@@ -50,37 +65,99 @@ final class Origins {
     }
 
     /// One row's origin, which is valid only while it is shown.
-    record Origin(long address, MemorySegment numbers) {
+    record Origin(long address, MemorySegment numbers, long first) {
         long part() {
-            return numbers.getAtIndex(NUMBER, 0);
+            return numbers.getAtIndex(NUMBER, first);
         }
 
         int position() {
-            return (int) numbers.getAtIndex(NUMBER, 1);
+            return (int) numbers.getAtIndex(NUMBER, first + 1);
         }
 
         long text(int embedding) {
-            return numbers.getAtIndex(NUMBER, BEFORE_TEXTS + embedding);
+            return numbers.getAtIndex(NUMBER, first + BEFORE_TEXTS + embedding);
         }
     }
 
-    /// Shows the origin of each row of a view.
-    static void forEach(Snapshot view, Consumer<Origin> action, Execution execution) {
+    /// By each source part's id, the positions that a view has rows from.
+    Map<Long, RoaringBitmap> held(Snapshot view, Execution execution) {
         var rows = new LanceVersion(view);
-        for (SourceVersion.Part part : rows.parts(List.of(COLUMN))) {
-            rows.read(
-                    part,
-                    List.of(COLUMN),
-                    rows.live(part, execution),
-                    (offsets, batch) -> {
-                        var origins = new Slots(batch.column(0));
-                        for (int row = 0; row < offsets.length; row++) {
-                            action.accept(
-                                    new Origin(RowAddress.of(part.fragmentId(), offsets[row]), origins.bytes(row)));
-                        }
-                        return true;
-                    },
-                    execution);
+        var held = new HashMap<Long, RoaringBitmap>();
+        for (SourceVersion.Part fragment : rows.parts(List.of(COLUMN))) {
+            summary(rows, fragment, execution)
+                    .forEach((part, positions) ->
+                            held.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));
         }
+        return held;
+    }
+
+    /// Shows the origin of each row of a view that is not from one of the `kept` positions.
+    void forEachOther(Snapshot view, Map<Long, RoaringBitmap> kept, Consumer<Origin> action, Execution execution) {
+        var rows = new LanceVersion(view);
+        var none = new RoaringBitmap();
+        for (SourceVersion.Part fragment : rows.parts(List.of(COLUMN))) {
+            if (!summary(rows, fragment, execution).entrySet().stream()
+                    .allMatch(held -> kept.getOrDefault(held.getKey(), none).contains(held.getValue()))) {
+                forEach(
+                        rows,
+                        fragment,
+                        part -> kept.getOrDefault(part, none),
+                        (positions, origin) -> {
+                            if (!positions.contains(origin.position())) {
+                                action.accept(origin);
+                            }
+                        },
+                        execution);
+            }
+        }
+    }
+
+    /// The result is shared: do not change it.
+    private Map<Long, RoaringBitmap> summary(LanceVersion view, SourceVersion.Part fragment, Execution execution) {
+        long key = Fingerprints.of(fragment.id(), fragment.deletions());
+        Map<Long, RoaringBitmap> known = summaries.getIfPresent(key);
+        if (known != null) {
+            return known;
+        }
+        var parts = new HashMap<Long, RoaringBitmap>();
+        forEach(
+                view,
+                fragment,
+                part -> parts.computeIfAbsent(part, _ -> new RoaringBitmap()),
+                (positions, origin) -> positions.add(origin.position()),
+                execution);
+        summaries.put(key, parts);
+        return parts;
+    }
+
+    /// Shows each row's origin with the positions of its part, which are looked up once for a run of rows.
+    private static void forEach(
+            LanceVersion view,
+            SourceVersion.Part fragment,
+            LongFunction<RoaringBitmap> positionsOf,
+            BiConsumer<RoaringBitmap, Origin> action,
+            Execution execution) {
+        view.read(
+                fragment,
+                List.of(COLUMN),
+                view.live(fragment, execution),
+                (offsets, batch) -> {
+                    var column = new Slots(batch.column(0));
+                    RoaringBitmap positions = null;
+                    long part = 0;
+                    for (int row = 0; row < offsets.length; row++) {
+                        var origin = new Origin(
+                                RowAddress.of(fragment.fragmentId(), offsets[row]),
+                                column.data(),
+                                (long) row * column.width() / Long.BYTES);
+                        if (positions == null || origin.part() != part) {
+                            part = origin.part();
+                            positions = positionsOf.apply(part);
+                        }
+                        action.accept(positions, origin);
+                    }
+                    return true;
+                },
+                execution);
     }
 }

@@ -12,6 +12,7 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Caller;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +23,16 @@ final class ViewRefreshes implements JobHandler {
     /// The database asks for jobs of this kind too.
     private static final String KIND = "refresh_view";
 
+    /// A view's first refresh may embed for hours, and has no earlier state to keep whole, so it commits as it goes.
+    private static final Duration FIRST_PATIENCE = Duration.ofMinutes(1);
+
     /// What is null is left out, so that it does not undo the spec of a waiting job.
     record Spec(
             @Nullable Boolean asked,
             @Nullable Boolean full,
             @Nullable Long sourceVersion) {}
 
+    private final Origins origins = new Origins();
     private final LanceTables tables;
     private final Sources sources;
     private final ViewDefinitions definitions;
@@ -85,12 +90,16 @@ final class ViewRefreshes implements JobHandler {
                 view.query(),
                 sources.open(source, spec.sourceVersion),
                 dataset,
+                origins,
                 models,
                 JobSupport.watch(claim),
                 execution);
         Refresh.Result result;
         try {
-            result = refresh.run(definitions.settled(view.id()), Boolean.TRUE.equals(spec.full));
+            result = refresh.run(
+                    definitions.settled(view.id()),
+                    Boolean.TRUE.equals(spec.full),
+                    lineages.hasSteps(view.id()) ? null : FIRST_PATIENCE);
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.UNAVAILABLE && view.autoRefresh()) {
                 jobs.suggest(key(view.id(), null), "{}", ComputedColumns.LATER);

@@ -62,8 +62,8 @@ final class ViewRows {
         return count;
     }
 
-    ViewTask.Result result(List<Fragment> fragments) {
-        return new ViewTask.Result(fragments, count, derived, failures);
+    ViewTask.Result result(List<Fragment> fragments, List<Share> rest) {
+        return new ViewTask.Result(fragments, count, derived, rest, failures);
     }
 
     void derive(SourceVersion.Part part, int[] positions, Batch batch) {

@@ -11,10 +11,14 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Derives a view's rows from some rows of its source, and writes them as new fragments. Tasks share nothing and commit
@@ -23,15 +27,28 @@ import org.roaringbitmap.RoaringBitmap;
 /// @param viewVersion whose schema the fragments have
 /// @param known for each embedding, the vectors that need not be made again
 /// @param limit the most rows to write
-public record ViewTask(String query, long viewVersion, List<Share> shares, List<KnownVectors> known, long limit)
+/// @param patience after this long it reads no more batches, so that its work can be committed; null to read all
+public record ViewTask(
+        String query,
+        long viewVersion,
+        List<Share> shares,
+        List<KnownVectors> known,
+        long limit,
+        @Nullable Duration patience)
         implements Serializable {
-
     /// @param derived by each part's id, the positions that made rows
-    record Result(List<Fragment> fragments, long rows, Map<Long, RoaringBitmap> derived, RowFailures failures)
+    /// @param rest the rows that it did not reach
+    record Result(
+            List<Fragment> fragments,
+            long rows,
+            Map<Long, RoaringBitmap> derived,
+            List<Share> rest,
+            RowFailures failures)
             implements Serializable {}
 
     /// `read` hears the number of source rows in each batch.
     Result run(SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
+        long started = System.nanoTime();
         Snapshot target = view.at(viewVersion);
         ViewPlan plan = ViewPlan.of(
                 Select.parse(query), source, name -> target.schema().find(name).isPresent(), models);
@@ -43,8 +60,11 @@ public record ViewTask(String query, long viewVersion, List<Share> shares, List<
                 }
             };
             var deriver = new ViewRows(this, plan, source.version(), view, models, write, execution);
+            var more = new AtomicBoolean(true);
+            var rest = new ArrayList<Share>();
             for (Share share : shares) {
-                if (deriver.count() < limit) {
+                RoaringBitmap left = share.rows().clone();
+                if (more.get()) {
                     source.read(
                             share.part(),
                             plan.inputs(),
@@ -52,12 +72,18 @@ public record ViewTask(String query, long viewVersion, List<Share> shares, List<
                             (positions, rows) -> {
                                 deriver.derive(share.part(), positions, rows);
                                 read.accept(positions.length);
-                                return deriver.count() < limit;
+                                left.remove(0L, positions[positions.length - 1] + 1L);
+                                more.set(deriver.count() < limit
+                                        && (patience == null || System.nanoTime() - started < patience.toNanos()));
+                                return more.get();
                             },
                             execution);
                 }
+                if (!more.get() && !left.isEmpty()) {
+                    rest.add(new Share(share.part(), left));
+                }
             }
-            return deriver.result(writer.finish());
+            return deriver.result(writer.finish(), rest);
         }
     }
 }

@@ -8,6 +8,8 @@ import io.monodon.base.ErrorCode;
 import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.MaterializedViews;
 import io.monodon.derived.RowErrors;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobQueue;
 import io.monodon.lance.expr.Select;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
@@ -20,6 +22,7 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 
 /// Backfills of computed columns, and materialized views.
 @Path("/v1")
@@ -27,15 +30,24 @@ import java.util.UUID;
 public class DerivedResource {
     private static final int DEFAULT_ERRORS = 10_000;
     private static final int MOST_ERRORS = 100_000;
+    private static final long LINGER_NANOS = 2_000_000_000;
+    private static final long SHORTEST_POLL_NANOS = 5_000_000;
 
     private final ComputedColumns computed;
     private final MaterializedViews views;
     private final RowErrors errors;
     private final LanceTables tables;
+    private final JobQueue jobs;
     private final Work work;
 
     DerivedResource(
-            ComputedColumns computed, MaterializedViews views, RowErrors errors, LanceTables tables, Work work) {
+            ComputedColumns computed,
+            MaterializedViews views,
+            RowErrors errors,
+            LanceTables tables,
+            JobQueue jobs,
+            Work work) {
+        this.jobs = jobs;
         this.computed = computed;
         this.views = views;
         this.errors = errors;
@@ -48,7 +60,7 @@ public class DerivedResource {
     public Response backfill(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
             refuse(call.body(), "where");
-            return reply(202, job(computed.ask(call.target(), call.body().text("column"))));
+            return reply(202, job(call, computed.ask(call.target(), call.body().text("column"))));
         });
     }
 
@@ -102,7 +114,8 @@ public class DerivedResource {
                     !body.findFlag("with_no_data").orElse(!fromSdk),
                     body.flag("auto_refresh"));
             MaterializedViews.Created made = work.run(call, execution -> views.create(asked, execution));
-            ObjectNode reply = (made.job() == null ? Body.reply() : job(made.job())).put("version", made.version());
+            ObjectNode reply =
+                    (made.job() == null ? Body.reply() : job(call, made.job())).put("version", made.version());
             return reply(fromSdk && made.job() != null ? 202 : 201, reply);
         });
     }
@@ -127,7 +140,7 @@ public class DerivedResource {
             Long version = body.findNumber("source_version")
                     .or(() -> body.findNumber("src_version"))
                     .orElse(null);
-            return reply(202, job(views.refresh(call.caller(), call.name(), body.flag("full"), version)));
+            return reply(202, job(call, views.refresh(call.caller(), call.name(), body.flag("full"), version)));
         });
     }
 
@@ -161,7 +174,17 @@ public class DerivedResource {
         }
     }
 
-    private static ObjectNode job(UUID id) {
+    /// The SDK polls a job at once and then ever more rarely, so a short one is given time to end before the first
+    /// poll.
+    private ObjectNode job(Call call, UUID id) {
+        long started = System.nanoTime();
+        if (call.header("x-lancedb-database").isPresent()) {
+            for (long waited = 0;
+                    waited < LINGER_NANOS && jobs.find(id).filter(Job::isActive).isPresent();
+                    waited = System.nanoTime() - started) {
+                LockSupport.parkNanos(SHORTEST_POLL_NANOS + waited / 20);
+            }
+        }
         return Body.reply().put("job_id", id.toString());
     }
 

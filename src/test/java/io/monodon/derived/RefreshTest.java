@@ -1,0 +1,170 @@
+package io.monodon.derived;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.dataset.AddColumns;
+import io.monodon.lance.dataset.Change;
+import io.monodon.lance.dataset.ComputedColumn;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.expr.Select;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.ReplaceData;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableOptions;
+import io.monodon.storage.LocalStore;
+import io.monodon.testing.Ids;
+import io.monodon.testing.Memory;
+import io.monodon.testing.RandomData;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.roaringbitmap.RoaringBitmap;
+
+class RefreshTest {
+    private static final int ROWS = 3 * FragmentRows.STEP_ROWS;
+    private static final String QUERY = "SELECT id, embed('row ' || id, 'standin') AS vector FROM t WHERE id % 100 = 0";
+
+    private static final Indexes.Watcher UNWATCHED = new Indexes.Watcher() {
+        @Override
+        public void progress(double share) {}
+
+        @Override
+        public void beforeCommit() {}
+    };
+
+    @RegisterExtension
+    final Memory memory = new Memory();
+
+    @AutoClose
+    private final Engine engine = new Engine(1 << 20);
+
+    @AutoClose
+    private final StandInModel endpoint = new StandInModel();
+
+    private final EmbeddingModels models = new EmbeddingModels(endpoint.settings());
+    private LanceVersion source;
+    private Dataset view;
+
+    @BeforeEach
+    void createTables(@TempDir Path folder) {
+        Execution execution = memory.execution();
+        try (BatchStream rows = Ipc.read(new ByteArrayInputStream(Ids.upload(0, ROWS)), execution.allocator())) {
+            source = new LanceVersion(Overwrites.create(
+                            engine.open(new LocalStore(folder.resolve("t"))), rows, TableOptions.DEFAULT, execution)
+                    .snapshot());
+        }
+        view = engine.open(new LocalStore(folder.resolve("v")));
+        Overwrites.create(
+                view,
+                Batches.stream(
+                        ViewPlan.of(Select.parse(QUERY), source, _ -> true, models)
+                                .schema(),
+                        List.of()),
+                TableOptions.DEFAULT,
+                execution);
+    }
+
+    private Refresh.Result refresh(@Nullable Duration patience) {
+        return new Refresh(QUERY, source, view, new Origins(), models, UNWATCHED, memory.execution())
+                .run(Set.of(), false, patience);
+    }
+
+    @Test
+    void goesOnFromItsLastCommit() {
+        endpoint.gate = texts -> texts.contains("row 16400") ? 401 : 200;
+        assertThatThrownBy(() -> refresh(null)).hasMessageContaining("401");
+        assertThat(view.latest().version()).isEqualTo(1);
+        assertThatThrownBy(() -> refresh(Duration.ZERO)).hasMessageContaining("401");
+        assertThat(view.latest().rowCount()).isEqualTo(164);
+
+        endpoint.gate = _ -> 200;
+        endpoint.drain();
+        assertThat(refresh(Duration.ZERO).rowsWritten()).isEqualTo(82);
+        assertThat(endpoint.drain()).hasSize(82).doesNotContain("row 16300");
+        assertThat(RandomData.rows(Queries.run(
+                        view.latest(), Query.builder().columns(List.of("id")).build(), memory.execution())))
+                .map(row -> ((Number) row.getFirst()).intValue())
+                .isEqualTo(IntStream.range(0, 246).map(i -> 100 * i).boxed().toList());
+        assertThat(refresh(null).mode()).isEqualTo(Refresh.Mode.NO_OP);
+    }
+
+    @Test
+    void sendsTasksAndTheirResultsAsBytes() throws IOException, ClassNotFoundException {
+        SourceVersion.Part part = source.parts(List.of("id")).getFirst();
+        var task = new ViewTask(
+                QUERY,
+                1,
+                List.of(new Share(part, RoaringBitmap.bitmapOf(0, 1, 200))),
+                List.of(new KnownVectors(1, "vector")),
+                10,
+                null);
+        ViewTask.Result result = sent(sent(task).run(source, view, models, _ -> {}, memory.execution()));
+        assertThat(result.derived()).isEqualTo(Map.of(part.id(), RoaringBitmap.bitmapOf(0, 200)));
+        assertThat(result.fragments()).map(Fragment::getPhysicalRows).containsExactly(2L);
+    }
+
+    @Test
+    void fillsAFragmentInStepsWhenPatienceRunsOut() throws IOException, ClassNotFoundException {
+        Dataset table = engine.open(source.snapshot().files().root());
+        Field twice =
+                ComputedColumn.declare(Field.nullable("twice", new ArrowType.Int(64, true)), "id * 2", List.of("id"));
+        Snapshot read = AddColumns.empty(table, _ -> List.of(twice), memory.execution());
+        int from = 0;
+        for (int step = 1; step <= 3; step++) {
+            var task = new FillTask(
+                    read.version(),
+                    0,
+                    read.schema().find("twice").orElseThrow().id(),
+                    from,
+                    new RoaringBitmap(),
+                    Duration.ZERO);
+            FillTask.Result result = sent(sent(task).run(table, models, memory.execution()));
+            ReplaceData.Builder replace = ReplaceData.newBuilder();
+            replace.addReplacementsBuilder().setFile(result.file());
+            read = table.change(
+                    Cancellation.withoutDeadline(),
+                    _ -> Change.of(Transaction.newBuilder().setReplaceData(replace)));
+            from = result.next();
+            assertThat(Queries.count(read, "twice = id * 2", memory.execution()))
+                    .isEqualTo(from)
+                    .isEqualTo((long) step * FragmentRows.STEP_ROWS);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // It reads what it has just written.
+    private static <T> T sent(T value) throws IOException, ClassNotFoundException {
+        var bytes = new ByteArrayOutputStream();
+        try (var output = new ObjectOutputStream(bytes)) {
+            output.writeObject(value);
+        }
+        return (T) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+    }
+}

@@ -24,7 +24,7 @@ paths:
   /api/v1/names:
     get:
       tags: [Entries]
-      summary: Find the entries, among those that the caller could list, whose id holds each word in any case.
+      summary: Find the entries, among those that the caller could list, whose id holds each word, with A to Z in any case.
       parameters:
         - {name: query, in: query, required: true, description: Words between spaces or dots., schema: {type: string, maxLength: 500}}
         - $ref: 'admin.yaml#/components/parameters/limit'
@@ -146,13 +146,14 @@ components:
         indexes: {type: array, items: {$ref: '#/components/schemas/Index'}}
     Column:
       type: object
-      required: [name, type, nullable, blob, children]
+      required: [name, type, nullable, blob, metadata, children]
       properties:
         name: {type: string}
         type: {type: string}
         nullable: {type: boolean}
         blob: {type: boolean, description: Whether a search gives a descriptor in place of the bytes.}
         comment: {type: string}
+        metadata: {type: object, additionalProperties: {type: string}}
         children: {type: array, items: {$ref: '#/components/schemas/Column'}}
     Ref:
       type: object

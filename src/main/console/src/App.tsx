@@ -1,8 +1,8 @@
 import { Center, Loader } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { api, ApiError, data } from "./api/client";
-import { ME } from "./api/hooks";
-import { forget, resume, secret } from "./api/session";
+import { api, data } from "./api/client";
+import { findCaller, ME } from "./api/hooks";
+import { resume } from "./api/session";
 import { Shell } from "./Shell";
 import { SignIn } from "./SignIn";
 
@@ -13,17 +13,6 @@ async function findProvider() {
     () => ({ offered: true, error: null }),
     (error: Error) => ({ offered: true, error }),
   );
-}
-
-async function findCaller() {
-  if (!(await secret())) return null;
-  try {
-    return await data(api.GET("/api/v1/me"));
-  } catch (error) {
-    if (!(error instanceof ApiError && error.status === 401)) throw error;
-    await forget();
-    throw new ApiError(401, "The server did not accept that key or token.");
-  }
 }
 
 export function App() {
@@ -37,7 +26,6 @@ export function App() {
       </Center>
     );
   }
-
   return (
     <SignIn withIssuer={provider.data?.offered ?? false} error={provider.error ?? me.error ?? provider.data?.error} />
   );

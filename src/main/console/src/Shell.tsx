@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { Activity, CircleUser, Database, LogOut, Moon, ScrollText, Sun, Trash2, Users } from "lucide-react";
+import { Activity, CircleUser, Database, LogOut, Moon, Package, ScrollText, Sun, Trash2, Users } from "lucide-react";
 import { ROOT } from "./api/names";
 import { signOut } from "./api/session";
 import type { Me } from "./api/types";
@@ -9,11 +9,14 @@ import { AccessPage } from "./pages/AccessPage";
 import { AuditPage } from "./pages/AuditPage";
 import { DroppedPage } from "./pages/DroppedPage";
 import { JobsPage } from "./pages/JobsPage";
+import { ReleasesPage } from "./pages/ReleasesPage";
 import { href, useRoute } from "./route";
 import { Tree } from "./tree/Tree";
+import { Boundary } from "./ui/Boundary";
 
 const PAGES = [
   { page: undefined, label: "Catalog", Icon: Database },
+  { page: "releases", label: "Releases", Icon: Package, Page: ReleasesPage },
   { page: "jobs", label: "Jobs", Icon: Activity, Page: JobsPage },
   { page: "dropped", label: "Dropped", Icon: Trash2, Page: DroppedPage },
   { page: "access", label: "Access", Icon: Users, Page: AccessPage, forAdministrators: true },
@@ -79,7 +82,9 @@ export function Shell({ me }: { me: Me }) {
         </Menu>
       </header>
       <Tree selected={Page ? undefined : entry} />
-      <main key={route.page ?? entry}>{Page ? <Page /> : <EntryPage id={entry} />}</main>
+      <main key={route.page ?? entry}>
+        <Boundary>{Page ? <Page /> : <EntryPage id={entry} />}</Boundary>
+      </main>
     </div>
   );
 }

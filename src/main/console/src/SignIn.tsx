@@ -1,18 +1,23 @@
 import { Alert, Button, Center, Code, Divider, PasswordInput, Stack, Text, Title } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ME, queries, useAction } from "./api/hooks";
+import { findCaller, ME, queries, useAction } from "./api/hooks";
 import { goToIssuer, keep } from "./api/session";
 import logo from "./logo.svg";
 
 export function SignIn({ withIssuer, error }: { withIssuer: boolean; error?: Error | null }) {
   const [key, setKey] = useState("");
   const redirect = useAction(goToIssuer);
-  const withKey = useAction(async () => {
-    if (!/^[ -~]+$/.test(key.trim())) throw new Error("That is not a key: it holds characters outside ASCII.");
-    queries.removeQueries({ predicate: (query) => !query.isActive() });
-    keep(key.trim());
-    await queries.refetchQueries({ queryKey: ME });
+  const withKey = useMutation({
+    async mutationFn() {
+      if (!/^[ -~]+$/.test(key.trim())) throw new Error("That is not a key: it holds characters outside ASCII.");
+      // What was fetched for an earlier caller is not this one's to see.
+      queries.removeQueries({ predicate: (query) => !query.isActive() });
+      keep(key.trim());
+      queries.setQueryData(ME, await findCaller());
+    },
   });
+  const problem = withKey.error ?? error;
   return (
     <Center component="main" mih="100dvh" p="md">
       <form
@@ -31,7 +36,7 @@ export function SignIn({ withIssuer, error }: { withIssuer: boolean; error?: Err
               One catalog for Lance and Iceberg tables
             </Text>
           </Stack>
-          {error && <Alert color="red">{error.message}</Alert>}
+          {problem && <Alert color="red">{problem.message}</Alert>}
           {withIssuer && (
             <>
               <Button loading={redirect.isPending} onClick={() => redirect.mutate()}>

@@ -140,8 +140,8 @@ visit("shows an Iceberg table and view, and how to connect", async (person, page
 visit("gives a Node snippet that runs", async (person, page) => {
   await person.open({ entry: `${namespace}.media`, tab: "connect" });
   const code = await page.getByRole("region", { name: "Node" }).locator("pre").textContent();
-  const env = { ...process.env, MONODON_API_KEY: process.env.MONODON_KEY };
-  assert.match(execFileSync("node", ["--input-type=module"], { input: code, env, encoding: "utf8" }), /onerror/);
+
+  assert.match(execFileSync("node", ["--input-type=module"], { input: code, encoding: "utf8" }), /onerror/);
 });
 
 visit("keeps users' text as text, in names and in rows", async (person, page) => {
@@ -191,8 +191,8 @@ visit("drops a table and brings it back", async (person, page) => {
   await person.click("Drop");
   await person.confirm("Drop");
   await person.open({ entry: `${namespace}.draft` });
-  await page.getByRole("alert").getByText("Nothing has the name").waitFor();
-  await person.picture("error");
+  await person.sees("Nothing has the name");
+  await person.picture("not-found");
   await page.getByRole("link", { name: "Dropped" }).click();
   await person.row(`${namespace}.draft`).waitFor();
   await person.picture("dropped");

@@ -1,9 +1,29 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryCache, QueryClient, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
 import { about, api, ApiError, data } from "./client";
-import { forget } from "./session";
+import { forget, secret } from "./session";
 
 export const ME = ["me"];
+
+/** Who the kept key or token stands for. One that is refused is forgotten. */
+export async function findCaller() {
+  if (!(await secret())) return null;
+  try {
+    return await data(api.GET("/api/v1/me"));
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 401)) throw error;
+    await forget();
+    throw new ApiError(401, "The server did not accept that key or token.");
+  }
+}
 
 async function endIfExpired(error: Error) {
   if (error instanceof ApiError && error.status === 401 && queries.getQueryData(ME)) {
@@ -25,11 +45,11 @@ export const queries = new QueryClient({
   }),
 });
 
-/** A change that needs no dialog. It says why it failed, or the text that `run` gives. */
-export function useAction<Argument = void>(run: (argument: Argument) => Promise<unknown>, done?: string) {
+/** A change that needs no dialog. A notification says why it failed. */
+export function useAction<Argument = void>(run: (argument: Argument) => Promise<unknown>) {
   return useMutation({
     mutationFn: run,
-    onSuccess: () => done && notifications.show({ color: "teal", message: done }),
+
     onError: (error) => notifications.show({ color: "red", message: error.message }),
   });
 }
@@ -37,20 +57,29 @@ export function useAction<Argument = void>(run: (argument: Argument) => Promise<
 /** A listing that grows by pages. Its `data` is all the items so far. */
 export function usePages<T>(
   key: unknown[],
-  fetch: (after?: string) => Promise<{ data?: { items: T[]; next?: string } }>,
-  refetchInterval?: number,
+  fetch: (after?: string) => Promise<{ data?: { items?: T[]; next?: string } }>,
+  pollEvery?: (items: T[]) => number,
 ) {
   return useInfiniteQuery({
     queryKey: key,
     queryFn: ({ pageParam }) => data(fetch(pageParam)),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
-    select: ({ pages }) => pages.flatMap((page) => page.items),
-    refetchInterval,
+    select: ({ pages }) => pages.flatMap((page) => page.items ?? []),
+    refetchInterval: ({ state }) => pollEvery?.(state.data?.pages.flatMap((page) => page.items ?? []) ?? []),
   });
 }
 
 export type Pages<T> = ReturnType<typeof usePages<T>>;
+
+export function useNameSearch(query: string) {
+  return useQuery({
+    queryKey: ["names", query],
+    queryFn: ({ signal }) => data(api.GET("/api/v1/names", { params: { query: { query } }, signal })),
+    placeholderData: keepPreviousData,
+    enabled: /[^\s.`]/.test(query),
+  });
+}
 
 export function useEntry(id: string) {
   return useQuery({ queryKey: ["entry", id], queryFn: () => data(api.GET("/api/v1/entries/{id}", about(id))) });

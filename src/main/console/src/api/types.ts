@@ -1,11 +1,22 @@
 import type * as Access from "../../generated/admin-access";
 import type * as Browse from "../../generated/admin-browse";
+import type * as Derived from "../../generated/admin-derived";
+import type * as Files from "../../generated/admin-import";
 import type * as Maintenance from "../../generated/admin-maintenance";
+import type * as Releases from "../../generated/admin-releases";
 import type * as Search from "../../generated/admin-search";
 import type * as Admin from "../../generated/admin";
 import type * as Lance from "../../generated/lance";
 
-export type Paths = Access.paths & Admin.paths & Browse.paths & Lance.paths & Maintenance.paths & Search.paths;
+export type Paths = Access.paths &
+  Admin.paths &
+  Browse.paths &
+  Derived.paths &
+  Files.paths &
+  Lance.paths &
+  Releases.paths &
+  Maintenance.paths &
+  Search.paths;
 
 type Schemas = Access.components["schemas"] &
   Admin.components["schemas"] &
@@ -24,6 +35,8 @@ export type Privilege = Schemas["Privilege"];
 export type Provider = NonNullable<Schemas["SignIn"]["oidc"]>;
 export type Step = Schemas["Step"];
 export type Version = Schemas["History"]["items"][number];
+export type Link = Derived.components["schemas"]["Link"];
+export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];
 
 export type SearchPage = Search.components["schemas"]["Page"];

@@ -46,7 +46,7 @@ function Start({ namespace }: { namespace: Entry }) {
   }
   return (
     <>
-      <Empty title="Nothing here yet">Make a namespace, import a file into one, or create a table from code.</Empty>
+      <Empty title="Nothing here yet">Import a file, make a namespace, or create a table from code.</Empty>
       <Box maw={760} mx="auto" px="md" pb={40}>
         <Snippet>{firstTable(namespace.name)}</Snippet>
       </Box>

@@ -5,7 +5,8 @@ import { useAction, useEntry } from "../api/hooks";
 import { above, partsOf, ROOT } from "../api/names";
 import { drop } from "../api/protocols";
 import type { Entry } from "../api/types";
-import { go, href } from "../route";
+import { Import } from "../files/Import";
+import { go, href, useRoute } from "../route";
 import { TableTabs } from "../table/TableTabs";
 import { KindBadge } from "../ui/bits";
 import { Dialog } from "../ui/Dialog";
@@ -42,6 +43,8 @@ export function EntryPage({ id }: { id: string }) {
 function Heading({ entry }: { entry: Entry }) {
   const isRoot = entry.id === ROOT;
   const creates = entry.kind === "namespace" && entry.privileges.includes("create");
+  const { branch } = useRoute();
+  const fills = entry.kind === "lance_table" && entry.privileges.includes("write") && !branch;
   return (
     <PageHeading
       title={entry.name.at(-1) ?? "Catalog"}
@@ -53,6 +56,7 @@ function Heading({ entry }: { entry: Entry }) {
       }
       actions={
         <>
+          {(creates || fills) && <Import into={entry} />}
           {creates && <NewNamespace parent={entry} />}
           {!isRoot && entry.privileges.includes("manage") && <Management entry={entry} />}
         </>

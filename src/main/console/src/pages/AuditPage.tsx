@@ -69,7 +69,7 @@ export function AuditPage() {
             {
               title: "Detail",
               show: (event) => (
-                <Text className="value mono" c="dimmed" size="xs" title={event.detail}>
+                <Text className="value mono" c="dimmed" size="xs" maw="22vw" title={event.detail}>
                   {event.status} {event.detail}
                 </Text>
               ),

@@ -1,6 +1,6 @@
 import { Badge, Button, Drawer, SegmentedControl, Stack, Text } from "@mantine/core";
 import { Activity } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useState } from "react";
 import { api } from "../api/client";
 import { queries, useAction, usePages } from "../api/hooks";
 import type { Job } from "../api/types";
@@ -37,17 +37,15 @@ export function useJobs(entry?: string, state?: Job["state"]) {
   const jobs = usePages(
     ["jobs", entry, state],
     (after) => api.GET("/api/v1/jobs", { params: { query: { entry, state, after, limit: 25 } } }),
-    1500,
+    (items) => (items.some(isActive) ? 1000 : 5000),
   );
   const ended = jobs.data
     ?.filter((job) => !isActive(job))
     .map((job) => job.number)
     .join();
-  const seen = useRef(ended);
+
   useEffect(() => {
-    if (entry && seen.current !== undefined && seen.current !== ended)
-      void queries.invalidateQueries({ queryKey: ["table", entry] });
-    seen.current = ended;
+    if (entry && ended) void queries.invalidateQueries({ queryKey: ["table", entry] });
   }, [entry, ended]);
   return jobs;
 }

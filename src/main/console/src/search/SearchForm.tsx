@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { SearchBody } from "../api/types";
 import { words } from "../format";
 import { href } from "../route";
-import { isVector, type Table } from "../table/table";
+import { isVector, METRICS, modelOf, type Table } from "../table/table";
 import { Fields } from "../ui/Dialog";
 import { Note } from "../ui/layout";
 import { toRequest, type Mode, type Subject } from "./request";
@@ -17,6 +17,7 @@ const MATCHES = [
 
 const SUBJECTS = [
   { value: "like", label: "A row" },
+  { value: "text", label: "A text" },
   { value: "values", label: "A vector" },
 ];
 
@@ -32,9 +33,12 @@ interface Props {
 export function SearchForm({ table, like, busy, search }: Props) {
   const vectors = table.columns.filter(isVector).map(({ name }) => name);
   const hasText = table.indexes.some(({ kind }) => kind === "FTS");
+  const embeds = table.columns.some(modelOf);
   const offered = { filter: true, text: hasText, vector: vectors.length > 0, hybrid: hasText && vectors.length > 0 };
-  const [mode, setMode] = useState<Mode>(like ? "vector" : hasText ? "text" : "filter");
-  const [subject, setSubject] = useState<Subject>("like");
+  const [mode, setMode] = useState<Mode>(
+    like ? "vector" : embeds ? (hasText ? "hybrid" : "vector") : hasText ? "text" : "filter",
+  );
+  const [subject, setSubject] = useState<Subject>(embeds && !like ? "text" : "like");
   return (
     <form
       className="card"
@@ -85,7 +89,7 @@ export function SearchForm({ table, like, busy, search }: Props) {
           <Group gap="xs" align="end">
             <NativeSelect
               label="Near"
-              data={SUBJECTS}
+              data={SUBJECTS.filter(({ value }) => embeds || value !== "text")}
               value={subject}
               onChange={(event) => setSubject(event.target.value as Subject)}
             />
@@ -100,6 +104,16 @@ export function SearchForm({ table, like, busy, search }: Props) {
                 {...CODE}
               />
             )}
+            {subject === "text" && (
+              <TextInput
+                name="text"
+                label="Text to embed"
+                placeholder={mode === "hybrid" ? "The words above" : undefined}
+                required={mode === "vector"}
+                withAsterisk={false}
+                flex="1 1 220px"
+              />
+            )}
             {subject === "values" && (
               <TextInput
                 name="values"
@@ -111,11 +125,7 @@ export function SearchForm({ table, like, busy, search }: Props) {
               />
             )}
             <NativeSelect name="column" label="Column" data={vectors} />
-            <NativeSelect
-              name="metric"
-              label="Metric"
-              data={[{ value: "", label: "Default" }, "l2", "cosine", "dot", "hamming"]}
-            />
+            <NativeSelect name="metric" label="Metric" data={[{ value: "", label: "Default" }, ...METRICS]} />
             <Checkbox name="exact" label="Exact" mb={8} />
           </Group>
         )}

@@ -4,7 +4,7 @@ import type { Fields } from "../ui/Dialog";
 export type Mode = "filter" | "text" | "vector" | "hybrid";
 
 /** What a search by vector starts from. */
-export type Subject = "like" | "values";
+export type Subject = "like" | "text" | "values";
 
 function parseVector(text: string): { values: number[] } | { multivector: number[][] } {
   try {
@@ -23,9 +23,11 @@ export function toRequest(mode: Mode, subject: Subject, fields: Fields): SearchB
   }
   if (mode === "vector" || mode === "hybrid") {
     body.vector = {
-      ...(subject === "like" ? { like: fields.text("like") } : parseVector(fields.text("values"))),
+      ...(subject === "values"
+        ? parseVector(fields.text("values"))
+        : { [subject]: fields.optional(subject) ?? fields.text("query") }),
       column: fields.optional("column"),
-      metric: fields.optional("metric") as "l2" | "cosine" | "dot" | "hamming" | undefined,
+      metric: fields.optional("metric") as "l2" | "cosine" | "dot" | undefined,
       exact: fields.checked("exact") || undefined,
     };
   }

@@ -8,7 +8,7 @@ export function Connect({ table }: { table: Table }) {
   return (
     <>
       <Note>
-        Each snippet takes an API key from <Code>MONODON_API_KEY</Code>.
+        Each snippet takes an API key from <Code>MONODON_KEY</Code>.
       </Note>
       {Object.entries((table.isLance ? lanceSnippets : icebergSnippets)(table.entry.name)).map(([client, code]) => (
         <Card key={client} title={client}>

@@ -48,7 +48,7 @@ export function Fragments({ table }: { table: Table }) {
               </Group>
               <Note>
                 Smallest {bytes(sizes[0])} · median {bytes(sizes[sizes.length >> 1])} · largest {bytes(sizes.at(-1))}
-                {items.some((item) => item.deleted_rows) && " · deleted rows in amber"}
+                {items.some((item) => item.deleted_rows) && <div>Amber marks deleted rows</div>}
               </Note>
             </Box>
           );

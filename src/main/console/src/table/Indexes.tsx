@@ -11,7 +11,7 @@ import { Dialog, IN_ROW, PRIMARY } from "../ui/Dialog";
 import { Card, Note } from "../ui/layout";
 import { Facts, List } from "../ui/List";
 import { Empty } from "../ui/states";
-import { isText, isVector, quoted, type Table } from "./table";
+import { isText, isVector, METRICS, quoted, type Table } from "./table";
 
 const VECTOR_KINDS = {
   IVF_SQ: "a byte for each item",
@@ -92,7 +92,10 @@ export function Indexes({ table }: { table: Table }) {
           fields={[
             { title: "Name", show: ({ name }) => name },
             { title: "Column", show: ({ column }) => column },
-            { title: "Kind", show: ({ kind, metric }) => <Badge>{[kind, metric].filter(Boolean).join(" · ")}</Badge> },
+            {
+              title: "Kind",
+              show: ({ kind, metric }) => <Badge>{[kind, metric?.toUpperCase()].filter(Boolean).join(" · ")}</Badge>,
+            },
             {
               title: "Coverage",
               show: ({ indexed_rows: indexed, unindexed_rows: lacking }) => (
@@ -157,11 +160,7 @@ function IndexFields({ columns }: { columns: Column[] }) {
         data={Object.entries(kindsFor(column)).map(([value, use]) => ({ value, label: `${value} · ${use}` }))}
       />
       {isVector(column) && (
-        <NativeSelect
-          name="metric"
-          label="Metric"
-          data={column.type.endsWith("uint8") ? ["hamming"] : ["l2", "cosine", "dot"]}
-        />
+        <NativeSelect name="metric" label="Metric" data={column.type.endsWith("uint8") ? ["hamming"] : METRICS} />
       )}
       <TextInput
         name="name"

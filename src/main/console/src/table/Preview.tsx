@@ -4,6 +4,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { about, api, data, search } from "../api/client";
 import type { Rows } from "../api/types";
+import { Download } from "../files/Download";
 import { count } from "../format";
 import { href, useRoute } from "../route";
 import { RowGrid } from "../rows/RowGrid";
@@ -51,6 +52,7 @@ function Page({ table, version }: { table: Table; version: string }) {
               Show the newest
             </Button>
           )}
+          {isLance && <Download table={table} version={version} />}
           {isLance && (
             <ActionIcon.Group>
               <ActionIcon

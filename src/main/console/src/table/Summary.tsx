@@ -8,7 +8,7 @@ import { Card, Columns, Note } from "../ui/layout";
 import { List } from "../ui/List";
 import { Empty } from "../ui/states";
 import { Fragments } from "./Fragments";
-import { versionLabel, type Table } from "./table";
+import { modelOf, versionLabel, type Table } from "./table";
 
 export function Summary({ table }: { table: Table }) {
   return (
@@ -69,7 +69,15 @@ function Schema({ table }: { table: Table }) {
               </Box>
             ),
           },
-          { title: "Type", show: ({ type }) => <span className="mono">{type}</span> },
+          {
+            title: "Type",
+            show: (column) => (
+              <>
+                <span className="mono">{column.type}</span>
+                {modelOf(column) && <Note>Embedded by {modelOf(column)}</Note>}
+              </>
+            ),
+          },
           {
             title: "",
             show: ({ path, nullable }) => (

@@ -5,6 +5,7 @@ import { about, api, data } from "../api/client";
 import type { Entry } from "../api/types";
 import { EntryTabs } from "../entry/EntryTabs";
 import { Grants } from "../entry/Grants";
+import { Lineage } from "../lineage/Lineage";
 import { go, useRoute } from "../route";
 import { Playground } from "../search/Playground";
 import { Loaded } from "../ui/states";
@@ -47,6 +48,7 @@ export function TableTabs({ entry }: { entry: Entry }) {
               search: readable && isLance && table.version && <Playground table={table} />,
               history: <History table={table} />,
               indexes: isLance && table.version && <Indexes table={table} />,
+              lineage: <Lineage table={table} />,
               maintenance: <Maintenance table={table} />,
               grants: entry.privileges.includes("grant") && <Grants entry={entry} />,
               connect: <Connect table={table} />,

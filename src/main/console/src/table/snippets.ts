@@ -15,7 +15,7 @@ const nodeConnection = (database: string) => `import * as lancedb from "@lancedb
 
 const db = await lancedb.connect(${literal(`db://${database}`)}, {
   hostOverride: ${literal(server)},
-  apiKey: process.env.MONODON_API_KEY,
+  apiKey: process.env.MONODON_KEY,
 });`;
 
 export function firstTable([database = "demo", ...below]: string[]): string {
@@ -25,7 +25,7 @@ await db.createTable("pets", [{ name: "cat", vector: [0.9, 0.1] }]${below.length
 
 export function curl(id: string, body: object): string {
   return `curl ${shell(`${server}/api/v1/tables/${encodeURIComponent(id)}/search`)} \\
-  -H "x-api-key: $MONODON_API_KEY" \\
+  -H "x-api-key: $MONODON_KEY" \\
   --json ${shell(JSON.stringify(body))}`;
 }
 
@@ -39,7 +39,7 @@ export function lanceSnippets(name: string[]): Record<string, string> {
     Python: `import os
 import lancedb
 
-db = lancedb.connect(${literal(`db://${database}`)}, host_override=${literal(server)}, api_key=os.environ["MONODON_API_KEY"])
+db = lancedb.connect(${literal(`db://${database}`)}, host_override=${literal(server)}, api_key=os.environ["MONODON_KEY"])
 table = db.open_table(${table}${below.length ? `, namespace_path=${literal(below)}` : ""})
 print(table.search().limit(10).to_arrow())`,
     Node: `${nodeConnection(database)}
@@ -56,14 +56,14 @@ export function icebergSnippets(name: string[]): Record<string, string> {
     Python: `import os
 from pyiceberg.catalog import load_catalog
 
-catalog = load_catalog("monodon", type="rest", uri=${literal(uri)}, token=os.environ["MONODON_API_KEY"])
+catalog = load_catalog("monodon", type="rest", uri=${literal(uri)}, token=os.environ["MONODON_KEY"])
 print(catalog.load_table(tuple(${literal(name)})).scan(limit=10).to_arrow())`,
     Spark: `spark-sql \\
   --packages org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0,org.apache.iceberg:iceberg-aws-bundle:1.12.0 \\
   ${catalog}=org.apache.iceberg.spark.SparkCatalog \\
   ${catalog}.type=rest \\
   ${catalog}.uri=${uri} \\
-  ${catalog}.token="$MONODON_API_KEY" \\
+  ${catalog}.token="$MONODON_KEY" \\
   ${catalog}.header.X-Iceberg-Access-Delegation=vended-credentials \\
   -e ${shell(`SELECT * FROM monodon.${sqlName(name, "`")} LIMIT 10`)}`,
     Trino: `# etc/catalog/monodon.properties
@@ -71,7 +71,7 @@ connector.name=iceberg
 iceberg.catalog.type=rest
 iceberg.rest-catalog.uri=${uri}
 iceberg.rest-catalog.security=OAUTH2
-iceberg.rest-catalog.oauth2.token=\${ENV:MONODON_API_KEY}
+iceberg.rest-catalog.oauth2.token=\${ENV:MONODON_KEY}
 iceberg.rest-catalog.vended-credentials-enabled=true
 iceberg.rest-catalog.nested-namespace-enabled=true
 fs.native-s3.enabled=true`,

@@ -9,8 +9,19 @@ export interface Table extends Overview {
   writable: boolean;
 }
 
+export const METRICS = [
+  { value: "l2", label: "L2" },
+  { value: "cosine", label: "Cosine" },
+  { value: "dot", label: "Dot" },
+];
+
 export function isVector({ type }: Pick<Column, "type">): boolean {
   return /^(list of )?list of \d+ (halffloat|float|double|uint8)$/.test(type);
+}
+
+/** The model that embeds text for a vector column, if it has one. */
+export function modelOf(column: Column): string | undefined {
+  return column.metadata["monodon:embedding-model"];
 }
 
 export function isText({ type }: Column): boolean {

@@ -2,7 +2,7 @@ import { Kbd, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight, Search } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent } from "react";
 import { above } from "../api/names";
 import { go, href } from "../route";
 import { KindIcon } from "../ui/bits";
@@ -29,6 +29,11 @@ export function Tree({ selected }: { selected?: string }) {
   const inView = lines.getVirtualItems().flatMap(({ index }) => (nodes[index] ? [{ index, node: nodes[index] }] : []));
 
   useEffect(() => inView.forEach(({ node }) => "load" in node && node.load?.()));
+  // The keys go on from the entry that is shown, wherever it was chosen.
+  const shown = matches ? -1 : nodes.findIndex((node) => "item" in node && node.item.id === selected);
+  const isListed = shown >= 0;
+  const reveal = useEffectEvent(() => isListed && move(shown));
+  useEffect(() => void reveal(), [selected, isListed]);
   const focus = () => input.current?.select();
   useHotkeys([
     ["/", focus],

@@ -1,6 +1,7 @@
-import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
+import { useQueries } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { about, api, data } from "../api/client";
+import { useNameSearch } from "../api/hooks";
 import { above, ROOT } from "../api/names";
 import type { Item } from "../api/types";
 
@@ -56,14 +57,8 @@ export function useNodes(selected?: string) {
 }
 
 export function useMatches(query: string): Node[] | undefined {
-  const enabled = /[^\s.`]/.test(query);
-  const matches = useQuery({
-    queryKey: ["names", query],
-    queryFn: ({ signal }) => data(api.GET("/api/v1/names", { params: { query: { query } }, signal })),
-    placeholderData: keepPreviousData,
-    enabled,
-  });
-  if (!enabled) return undefined;
+  const matches = useNameSearch(query);
+  if (!matches.isEnabled) return undefined;
   if (!matches.data) return [{ depth: 0, note: matches.error?.message ?? "Searching…" }];
   const { items, more } = matches.data;
   const nodes: Node[] = items.map((item) => ({ depth: 0, item, open: false }));

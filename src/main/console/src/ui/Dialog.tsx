@@ -2,7 +2,7 @@ import { Alert, Button, Group, Modal, Stack, type ButtonProps } from "@mantine/c
 import { useDisclosure } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 
 /** The values of a form's named fields. */
 export class Fields {
@@ -33,15 +33,21 @@ interface FormProps {
   /** The label of the button that submits. */
   confirm: string;
   danger?: boolean;
-  submit: (fields: Fields) => Promise<unknown>;
+  /** The signal fires if the dialog is closed meanwhile. */
+  submit: (fields: Fields, signal: AbortSignal) => Promise<unknown>;
   /** What to say once it has worked. */
   done?: string;
   children: ReactNode;
 }
 
 function Form({ confirm, danger, submit, done, children, close }: FormProps & { close: () => void }) {
+  const pending = useRef<AbortController>(null);
+  useEffect(() => () => pending.current?.abort(), []);
   const change = useMutation({
-    mutationFn: submit,
+    mutationFn(fields: Fields) {
+      pending.current = new AbortController();
+      return submit(fields, pending.current.signal);
+    },
     onSuccess() {
       close();
       if (done) notifications.show({ color: "teal", message: done });

@@ -12,7 +12,7 @@ export function PageHeading({ title, note, actions, badges }: Heading & { badges
   useDocumentTitle(`${title} · Monodon`);
   return (
     <Group justify="space-between" mb="md">
-      <Box miw={0}>
+      <Box miw={0} flex="1 1 280px">
         <Group gap="sm">
           <Title order={1} size={24} style={{ overflowWrap: "anywhere" }}>
             {title}

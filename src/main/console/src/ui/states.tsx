@@ -1,5 +1,5 @@
 import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
-import { CircleAlert, Inbox, Lock } from "lucide-react";
+import { CircleAlert, Inbox, Lock, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client";
 
@@ -38,6 +38,13 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
   if (query.error instanceof ApiError && query.error.status === 403) {
     return (
       <Empty title="You have no access to this" icon={<Lock />}>
+        {query.error.message}
+      </Empty>
+    );
+  }
+  if (query.error instanceof ApiError && query.error.status === 404) {
+    return (
+      <Empty title="Not found" icon={<SearchX />}>
         {query.error.message}
       </Empty>
     );

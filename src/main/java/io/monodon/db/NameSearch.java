@@ -16,18 +16,18 @@ public final class NameSearch {
                        array_agg(entry_id) FILTER (WHERE privilege = 'CREATE') AS creating
                 FROM me JOIN privilege ON subject = ANY (subjects)),
             space AS (
-                SELECT id, '{}'::text[] AS parts, '' AS prefix,
+                SELECT id, '{}'::text[] AS parts, '' COLLATE "C" AS prefix,
                        ? OR id = ANY (describing) AS described, id = ANY (creating) AS creates
                 FROM entry, granted WHERE id = '00000000-0000-0000-0000-000000000000'
                 UNION ALL
-                SELECT entry.id, parts || (name COLLATE "default"), prefix || (name COLLATE "default") || '.',
+                SELECT entry.id, parts || (name COLLATE "default"), prefix || lower(name) || '.',
                        described OR entry.id = ANY (describing), creates OR entry.id = ANY (creating)
                 FROM space JOIN entry ON parent_id = space.id AND kind = 'NAMESPACE', granted
                 WHERE described OR creates OR entry.id IN (SELECT id FROM reach))
             SELECT parts || (name COLLATE "default"), kind
             FROM space JOIN entry ON parent_id = space.id
             WHERE (described OR creates AND kind = 'NAMESPACE' OR entry.id IN (SELECT id FROM reach))
-                AND prefix || (name COLLATE "default") ILIKE ALL (?::text[])
+                AND prefix || lower(name) LIKE ALL (ARRAY(SELECT lower(unnest(?::text[]) COLLATE "C")))
             ORDER BY nullif(strpos(lower(name), lower(?::text COLLATE "C")), 0), length(name), name, prefix LIMIT ?""";
 
     private final Database database;
@@ -38,7 +38,8 @@ public final class NameSearch {
 
     public record Match(Name name, Kind kind) {}
 
-    /// Entries whose whole name holds each of the words. Those whose own name starts with the last word come first.
+    /// Entries whose whole name holds each of the words, with ASCII letters in any case. Those whose own name starts
+    /// with the last word come first.
     public List<Match> find(Caller caller, List<String> words, int limit) {
         String[] patterns = words.stream()
                 .map(word -> "%" + word.replaceAll("[%_\\\\]", "\\\\$0") + "%")

@@ -31,6 +31,7 @@ public record TableOverview(
             boolean nullable,
             boolean blob,
             @Nullable String comment,
+            Map<String, String> metadata,
             List<Column> children) {}
 
     /// A tag, or where a Lance branch began, or the head of an Iceberg branch.

@@ -30,7 +30,7 @@ class ConsoleIT {
     private static final String NAMESPACE = "shop";
 
     @ParameterizedTest
-    @ValueSource(strings = {"tables.mjs", "access.mjs"})
+    @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs"})
     void worksWithAKey(String script) throws IOException, InterruptedException {
         try (Server server = Server.start(Map.of())) {
             run(server, script);

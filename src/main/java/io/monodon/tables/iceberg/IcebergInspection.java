@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -75,6 +76,7 @@ public record IcebergInspection(
                                 field.isOptional(),
                                 false,
                                 field.doc(),
+                                Map.of(),
                                 columns(field.type().asNestedType().fields()))
                         : new TableOverview.Column(
                                 field.name(),
@@ -82,6 +84,7 @@ public record IcebergInspection(
                                 field.isOptional(),
                                 false,
                                 field.doc(),
+                                Map.of(),
                                 List.of()))
                 .toList();
     }

@@ -73,13 +73,15 @@ public record LanceInspection(OpenTable table) implements Inspection {
     private static List<TableOverview.Column> columns(List<LanceField> fields) {
         return fields.stream()
                 .map(field -> Blobs.isBlob(field)
-                        ? new TableOverview.Column(field.name(), "blob", field.nullable(), true, null, List.of())
+                        ? new TableOverview.Column(
+                                field.name(), "blob", field.nullable(), true, null, field.metadata(), List.of())
                         : new TableOverview.Column(
                                 field.name(),
                                 Fields.describe(field.toArrow()),
                                 field.nullable(),
                                 false,
                                 null,
+                                field.metadata(),
                                 columns(field.children())))
                 .toList();
     }

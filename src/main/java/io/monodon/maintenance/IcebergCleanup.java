@@ -1,5 +1,7 @@
 package io.monodon.maintenance;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
@@ -7,6 +9,10 @@ import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import jakarta.inject.Singleton;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -14,11 +20,15 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.JsonUtil;
 
 /// Expires an Iceberg table's snapshots, and deletes the files in its own folders that nothing names.
 @Singleton
@@ -115,14 +125,46 @@ final class IcebergCleanup {
     private static List<ObjectInfo> orphans(IcebergTable table, Pass pass) {
         Instant before = pass.orphansBefore();
         Set<String> needed = new IcebergFiles(table, pass.execution().cancellation()).namesNeeded(Set.of());
-        return table.folders().stream()
+        List<ObjectInfo> unnamed = table.folders().stream()
                 .flatMap(folder -> folder.list("").stream()
-                        .filter(file -> file.modified().isBefore(before)
-                                && ICEBERG_FILE.matcher(file.path()).matches()
+                        .filter(file -> ICEBERG_FILE.matcher(file.path()).matches()
                                 && !needed.contains(IcebergFiles.nameOf(file.path())))
                         .map(file -> new ObjectInfo(
                                 folder.location() + "/" + file.path(), file.size(), file.modified(), file.tag())))
                 .toList();
+        for (ObjectInfo file : unnamed) {
+            pass.execution().cancellation().check();
+            if (isOfAnotherTable(table, file.path())) {
+                throw ErrorCode.INVALID_STATE.error(
+                        file.path()
+                                + " is the metadata of another table, whose files would be taken for orphans. Move that table away, or delete its metadata");
+            }
+        }
+        return unnamed.stream().filter(file -> file.modified().isBefore(before)).toList();
+    }
+
+    /// Reads only as far as the table's UUID, which comes early. A file that was cut short is nobody's.
+    private static boolean isOfAnotherTable(IcebergTable table, String location) {
+        if (!location.endsWith(".metadata.json") && !location.endsWith(".metadata.json.gz")) {
+            return false;
+        }
+        boolean gzip = TableMetadataParser.Codec.fromFileName(location) == TableMetadataParser.Codec.GZIP;
+        try (InputStream bytes = table.table().io().newInputFile(location).newStream();
+                JsonParser json = JsonUtil.factory().createParser(gzip ? new GZIPInputStream(bytes) : bytes)) {
+            json.nextToken();
+            for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+                json.nextToken();
+                if (field.equals("table-uuid")) {
+                    return !json.getText().equalsIgnoreCase(table.metadata().uuid());
+                }
+                json.skipChildren();
+            }
+            return false;
+        } catch (JsonProcessingException | ZipException | EOFException _) {
+            return false;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /// Looks again at what the table needs, since a commit may have brought a file back.

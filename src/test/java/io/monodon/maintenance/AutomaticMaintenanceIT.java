@@ -66,6 +66,9 @@ class AutomaticMaintenanceIT {
                 assert.equal((await policy(".on")).effective.enabled, false);
                 assert.match((await policy("", { orphan_age: "PT1M" })).error, /'orphan_age' must be from PT1H/);
                 assert.match((await policy("", { keep_for: "a week" })).error, /keep_for/);
+                for (const keep_for of [30, 0.5, "30", "", "P1M"]) {
+                  assert.match((await policy("", { keep_for })).error, /'keep_for' must be an ISO 8601 duration/);
+                }
                 await policy(".off", { enabled: false });
                 await policy(".on", { keep_versions: 2 });
                 await policy("", { enabled: true, keep_for: "PT0S", keep_versions: 5 });

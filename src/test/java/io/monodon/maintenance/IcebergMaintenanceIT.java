@@ -203,6 +203,32 @@ class IcebergMaintenanceIT {
         assertThat(rows.read()).hasSize(3);
     }
 
+    @ParameterizedTest
+    @CsvSource({"none", "gzip"})
+    void aFolderThatHoldsAnotherTableLosesNoOrphans(String codec) throws IOException {
+        IcebergRows other = create("other", Map.of("write.metadata.compression-codec", codec));
+        other.append(0, 2);
+        IcebergRows rows = create("t", Map.of());
+        var folder = new LocalStore(folderOf(rows));
+        List<String> own = stored(rows);
+        folder.put("metadata/cut.metadata.json", new byte[] {'{', '"'});
+        for (String path : stored(other)) {
+            folder.put("archive/" + path, Files.readAllBytes(folderOf(other).resolve(path)));
+        }
+        List<String> before = stored(rows);
+        for (String path : before) {
+            Files.setLastModifiedTime(folderOf(rows).resolve(path), FileTime.from(Instant.EPOCH));
+        }
+
+        assertThat(maintain("t", only("remove_orphans")).at("/error/message").asText())
+                .contains("metadata of another table");
+        assertThat(stored(rows)).isEqualTo(before);
+
+        folder.deleteFolder("archive/metadata");
+        counts("t", only("remove_orphans"));
+        assertThat(stored(rows)).isEqualTo(own);
+    }
+
     @Test
     void filesOfAnotherTableAreNeitherCopiedNorDeleted() throws IOException {
         IcebergRows other = create("other", Map.of());

@@ -5,11 +5,15 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
@@ -20,7 +24,10 @@ import io.monodon.base.ErrorCode;
 import io.monodon.model.Name;
 import io.quarkus.jackson.ObjectMapperCustomizer;
 import jakarta.inject.Singleton;
+import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
 
 /// How the admin API's records are read and written. Fields are in snake case, enums in lower case, and a [Name] is
@@ -45,6 +52,7 @@ final class AdminJson implements ObjectMapperCustomizer {
                     public void setupModule(SetupContext context) {
                         context.insertAnnotationIntrospector(new Nullness());
                         context.setMixInAnnotations(Name.class, NameAsId.class);
+                        context.setMixInAnnotations(Duration.class, DurationAsText.class);
                     }
                 })
                 .setConfig(mapper.getDeserializationConfig().with(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS));
@@ -67,6 +75,22 @@ final class AdminJson implements ObjectMapperCustomizer {
 
         @JsonValue
         abstract String id();
+    }
+
+    @JsonDeserialize(using = IsoDuration.class)
+    private abstract static class DurationAsText {}
+
+    /// Jackson would take a bare number as seconds, where its sender may have meant days.
+    static final class IsoDuration extends JsonDeserializer<Duration> {
+        @Override
+        public Duration deserialize(JsonParser json, DeserializationContext context) throws IOException {
+            try {
+                return Duration.parse(json.getText());
+            } catch (DateTimeParseException _) {
+                throw ErrorCode.INVALID_INPUT.error("'" + json.currentName()
+                        + "' must be an ISO 8601 duration in days or less, such as P30D or PT12H");
+            }
+        }
     }
 
     private static final class Nullness extends NopAnnotationIntrospector {

@@ -23,8 +23,8 @@ import java.util.stream.IntStream;
 final class FileUnits {
     private static final String DATA_SUFFIX = ".lance";
 
-    /// A branch's name can have slashes, but the server lets no later part of it be the name of such a folder.
-    private static final Pattern UNIT = Pattern.compile("((?:tree/.+?/)?)(?:"
+    /// A native client may name a branch `fix/data`, so the last of these folders in a path is the one that counts.
+    private static final Pattern UNIT = Pattern.compile("((?:tree/.+/)?)(?:"
             + "(data/.+)\\.lance|(data/.+)/[^/]+\\.blob|((?:_indices|_uploads)/[^/]+)/.+"
             + "|(_deletions/[^/]+\\.(?:bin|arrow)|_transactions/[^/]+\\.txn|_versions/[^/]+\\.manifest-[^/]+))");
 

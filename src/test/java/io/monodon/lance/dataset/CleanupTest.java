@@ -84,6 +84,18 @@ class CleanupTest extends TableFixture {
     }
 
     @Test
+    void aBranchThatUpstreamNamedLikeAFolderKeepsItsIndex() {
+        Dataset dataset = create(0, 10, true);
+        upstream("await (await (await table.branches()).create('fix/data')).createIndex('id');");
+        List<String> before = files(dataset, "tree/fix/data/_indices");
+        Cleanup cleanup = cleanup(dataset);
+
+        cleanup.sweep(cleanup.expire(NOTHING, Instant.MAX, Set.of(), false).orphans());
+
+        assertThat(files(dataset, "tree/fix/data/_indices")).isNotEmpty().isEqualTo(before);
+    }
+
+    @Test
     void filesThatARestoreNeedsAgainAreSpared() {
         Dataset dataset = create(0, 10, true);
         Snapshot first = dataset.latest();

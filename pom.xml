@@ -19,6 +19,7 @@
     <iceberg.version>1.12.0</iceberg.version>
     <iceberg.kit.version>1.11.0</iceberg.kit.version>
     <hadoop.version>3.4.3</hadoop.version>
+    <spark.version>4.1.4</spark.version>
     <protobuf.version>4.33.2</protobuf.version>
     <aws.version>2.59.7</aws.version>
     <prometheus.version>1.4.3</prometheus.version>
@@ -280,6 +281,98 @@
       <version>1.19.0-beta29</version>
     </dependency>
 
+    <!-- The connector compiles against Spark, whose own dependencies must not displace the server's. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-catalyst_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-api_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-unsafe_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-common-utils_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-common-utils-java_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo-shaded</artifactId>
+      <version>4.0.3</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.13.17</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- Tests -->
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -501,7 +594,136 @@
         <postgres.os>darwin</postgres.os>
       </properties>
     </profile>
-    <!-- -Dquick leaves out these two, as the launcher's build does: the archive, and the formatter and linters. -->
+    <!-- The jar for Spark: the engine and the connector. It uses Spark's Zstandard, LZ4, Commons and SLF4J. -->
+    <profile>
+      <id>spark</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <id>spark</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/monodon-spark.jar</outputFile>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <artifactSet>
+                    <includes>
+                      <include>com.fasterxml.jackson.core:*</include>
+                      <include>com.fasterxml.jackson.datatype:jackson-datatype-jsr310</include>
+                      <include>com.github.ben-manes.caffeine:*</include>
+                      <include>com.google.flatbuffers:*</include>
+                      <include>com.google.protobuf:protobuf-java</include>
+                      <include>com.google.re2j:*</include>
+                      <include>com.ibm.icu:*</include>
+                      <include>org.apache.arrow:*</include>
+                      <include>org.apache.httpcomponents.client5:*</include>
+                      <include>org.apache.httpcomponents.core5:*</include>
+                      <include>org.apache.lucene:*</include>
+                      <include>org.reactivestreams:*</include>
+                      <include>org.roaringbitmap:*</include>
+                      <include>software.amazon.awssdk:*</include>
+                    </includes>
+                  </artifactSet>
+                  <filters>
+                    <filter>
+                      <artifact>io.monodon:monodon</artifact>
+                      <includes>
+                        <include>io/monodon/base/**</include>
+                        <include>io/monodon/storage/**</include>
+                        <include>io/monodon/lance/**</include>
+                        <include>io/monodon/model/Name.class</include>
+                        <include>io/monodon/spark/**</include>
+                      </includes>
+                    </filter>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <exclude>module-info.class</exclude>
+                        <exclude>*.java</exclude>
+                        <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/maven/**</exclude>
+                        <exclude>META-INF/native-image/**</exclude>
+                        <exclude>META-INF/versions/**</exclude>
+                        <exclude>google/protobuf/**</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
+                  <relocations>
+                    <relocation>
+                      <pattern>com.fasterxml.jackson</pattern>
+                      <shadedPattern>io.monodon.shaded.com.fasterxml.jackson</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.github.benmanes</pattern>
+                      <shadedPattern>io.monodon.shaded.com.github.benmanes</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.flatbuffers</pattern>
+                      <shadedPattern>io.monodon.shaded.com.google.flatbuffers</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.protobuf</pattern>
+                      <shadedPattern>io.monodon.shaded.com.google.protobuf</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.re2j</pattern>
+                      <shadedPattern>io.monodon.shaded.com.google.re2j</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.ibm.icu</pattern>
+                      <shadedPattern>io.monodon.shaded.com.ibm.icu</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.arrow</pattern>
+                      <shadedPattern>io.monodon.shaded.org.apache.arrow</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.hc</pattern>
+                      <shadedPattern>io.monodon.shaded.org.apache.hc</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.lucene</pattern>
+                      <shadedPattern>io.monodon.shaded.org.apache.lucene</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.reactivestreams</pattern>
+                      <shadedPattern>io.monodon.shaded.org.reactivestreams</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.roaringbitmap</pattern>
+                      <shadedPattern>io.monodon.shaded.org.roaringbitmap</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.tartarus</pattern>
+                      <shadedPattern>io.monodon.shaded.org.tartarus</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>software.amazon</pattern>
+                      <shadedPattern>io.monodon.shaded.software.amazon</shadedPattern>
+                    </relocation>
+                  </relocations>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- -Dquick leaves out these two as well, as the launcher's build does: the archive, and the formatter and linters. -->
     <profile>
       <id>archive</id>
       <activation>

@@ -23,11 +23,11 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps writes from leaving a wrong value in a [ComputedColumn].
-final class ComputedValues {
+public final class ComputedValues {
     private ComputedValues() {}
 
     /// The same upload, which fails at a value for a computed column.
-    static BatchStream refuse(LanceSchema table, BatchStream upload) {
+    public static BatchStream refuse(LanceSchema table, BatchStream upload) {
         List<String> sent =
                 upload.schema().getFields().stream().map(Field::getName).toList();
         List<ComputedColumn> columns = ComputedColumn.of(table).stream()

@@ -57,12 +57,15 @@ public final class Indexes {
         Snapshot read = dataset.latest();
         IndexedColumn column = check(read, request);
         var segment = NewSegment.build(request, read, read.fragments(), List.of(), execution, watcher);
-        return segment.commit(dataset, latest -> {
-            if (!NewSegment.isSame(column, check(latest, request))) {
-                throw ErrorCode.CONFLICT.error("Column '" + column.name() + "' changed while it was being indexed");
-            }
-            return Optional.of(segments(latest, request.name()));
-        });
+        return segment.commit(dataset, latest -> Optional.of(replacedBy(request, column, latest)));
+    }
+
+    /// The segments that a finished build of a whole index takes the place of.
+    static List<Segment> replacedBy(IndexRequest request, IndexedColumn column, Snapshot latest) {
+        if (!NewSegment.isSame(column, check(latest, request))) {
+            throw ErrorCode.CONFLICT.error("Column '" + column.name() + "' changed while it was being indexed");
+        }
+        return segments(latest, request.name());
     }
 
     /// Removes an index from the newest version. Its files stay for the versions before.

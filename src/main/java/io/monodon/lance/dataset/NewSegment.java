@@ -78,7 +78,8 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Indexes.Watche
                 // Planning again means that the last attempt did not apply.
                 discard.set(true);
                 return replaced.apply(latest).flatMap(removed -> {
-                    IndexSegment added = IndexUpkeep.covering(entry.build(), coverageIn(latest));
+                    IndexSegment added = IndexUpkeep.covering(
+                            entry.build(), coverageIn(latest, build.snapshot(), build.column(), build.fragments()));
                     watcher.beforeCommit();
                     discard.set(false);
                     return Indexes.replacing(removed, List.of(added));
@@ -93,32 +94,33 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Indexes.Watche
 
     /// A fragment that has left the table stays in the coverage, by which readers know to mask its rows, unless its
     /// id could be given out again.
-    private RoaringBitmap coverageIn(Snapshot latest) {
+    static RoaringBitmap coverageIn(
+            Snapshot latest, Snapshot read, IndexedColumn column, List<TableFragment> fragments) {
         StoredManifest manifest = latest.manifest().stored();
         var coverage = new RoaringBitmap();
-        for (TableFragment indexed : build.fragments()) {
+        for (TableFragment indexed : fragments) {
             TableFragment now = latest.manifest().findFragment(indexed.id());
             if (now == null
                     ? manifest.hasMaxFragmentId() && indexed.id() <= Integer.toUnsignedLong(manifest.getMaxFragmentId())
-                    : hasSameValues(indexed, now, latest)) {
+                    : hasSameValues(column, read, indexed, latest, now)) {
                 coverage.add((int) indexed.id());
             }
         }
         return coverage;
     }
 
-    private boolean hasSameValues(TableFragment indexed, TableFragment now, Snapshot latest) {
-        try (FragmentReader before = build.snapshot().open(indexed);
+    private static boolean hasSameValues(
+            IndexedColumn column, Snapshot read, TableFragment indexed, Snapshot latest, TableFragment now) {
+        try (FragmentReader before = read.open(indexed);
                 FragmentReader after = latest.open(now)) {
             return indexed.physicalRows() == now.physicalRows()
                     && indexed.stored().getRowIds().equals(now.stored().getRowIds())
-                    && build.column()
-                            .path()
+                    && column.path()
                             .getFirst()
                             .flatten()
                             .allMatch(field -> pathOf(before, field).equals(pathOf(after, field)))
                     // A restore can bring back rows that the build passed over.
-                    && latest.deletions(now).contains(build.snapshot().deletions(indexed));
+                    && latest.deletions(now).contains(read.deletions(indexed));
         }
     }
 

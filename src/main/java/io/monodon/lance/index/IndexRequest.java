@@ -1,6 +1,7 @@
 package io.monodon.lance.index;
 
 import io.monodon.base.ErrorCode;
+import java.io.Serializable;
 import java.util.Map;
 import java.util.OptionalInt;
 
@@ -8,7 +9,8 @@ import java.util.OptionalInt;
 ///
 /// @param column a column or a member of one, as [Sql#column] reads it
 /// @param parameters the options that were set, under their names in the protocol, such as `num_partitions`
-public record IndexRequest(String name, String column, IndexKind kind, Map<String, String> parameters) {
+public record IndexRequest(String name, String column, IndexKind kind, Map<String, String> parameters)
+        implements Serializable {
     /// The parameter that names a vector index's metric, in lower case.
     public static final String METRIC = "distance_type";
 

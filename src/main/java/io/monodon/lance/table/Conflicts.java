@@ -6,7 +6,6 @@ import io.monodon.lance.proto.TransactionProto.CreateIndex;
 import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
-import jakarta.ws.rs.DELETE;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;

@@ -69,10 +69,17 @@ public final class Manifest {
 
     /// One fragment alone, with its deleted rows back and without indexes. It is for reading only.
     public Manifest undeleted(TableFragment fragment) {
-        StoredManifest alone = stored().toBuilder()
-                .clearFragments()
-                .addFragments(fragment.stored().toBuilder().clearDeletions())
-                .build();
+        return holding(fragment.stored().toBuilder().clearDeletions().build());
+    }
+
+    /// One fragment alone, without indexes. It is for reading only.
+    public Manifest only(TableFragment fragment) {
+        return holding(fragment.stored());
+    }
+
+    private Manifest holding(Fragment fragment) {
+        StoredManifest alone =
+                stored().toBuilder().clearFragments().addFragments(fragment).build();
         return new Manifest(new ManifestFile(alone, List.of(), null), naming, byteSize, this);
     }
 

@@ -16,7 +16,6 @@ import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
-import jakarta.ws.rs.DELETE;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,0 +1,128 @@
+package io.monodon.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.model.Name;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/// The part of [LanceCatalog] that connects, and that serves namespaces.
+abstract class NamespaceCatalog implements SupportsNamespaces {
+    private String name = "";
+    private @Nullable Connection connection;
+
+    @Override
+    public void initialize(String name, CaseInsensitiveStringMap options) {
+        this.name = name;
+        connection = new Connection(setting(options, "uri").replaceFirst("/+$", ""), setting(options, "token"));
+    }
+
+    private String setting(CaseInsensitiveStringMap options, String key) {
+        if (!options.containsKey(key)) {
+            throw ErrorCode.INVALID_INPUT.error("Set spark.sql.catalog." + name + "." + key);
+        }
+        return options.get(key).strip();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    Connection connection() {
+        return requireNonNull(connection);
+    }
+
+    @Override
+    public String[][] listNamespaces() throws NoSuchNamespaceException {
+        return listNamespaces(new String[0]);
+    }
+
+    @Override
+    public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
+        return within(parent, () -> connection().get(route(parent, "list")))
+                .path("namespaces")
+                .valueStream()
+                .map(child -> Name.of(parent).child(child.asText()).parts().toArray(String[]::new))
+                .toArray(String[][]::new);
+    }
+
+    @Override
+    public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
+        return Connection.texts(within(namespace, () -> connection().post(route(namespace, "describe"), Map.of()))
+                .path("properties"));
+    }
+
+    @Override
+    public void createNamespace(String[] namespace, Map<String, String> properties)
+            throws NamespaceAlreadyExistsException {
+        try {
+            connection().post(route(namespace, "create"), Map.of("properties", withoutOwner(properties)));
+        } catch (MonodonException e) {
+            expect(e, ErrorCode.NAMESPACE_EXISTS);
+            throw new NamespaceAlreadyExistsException(namespace);
+        }
+    }
+
+    @Override
+    public void alterNamespace(String[] namespace, NamespaceChange... changes) {
+        throw ErrorCode.UNSUPPORTED.error("Alter a namespace through the Iceberg catalog or the admin API");
+    }
+
+    @Override
+    public boolean dropNamespace(String[] namespace, boolean cascade)
+            throws NoSuchNamespaceException, NonEmptyNamespaceException {
+        try {
+            within(
+                    namespace,
+                    () -> connection()
+                            .post(route(namespace, "drop"), Map.of("behavior", cascade ? "cascade" : "restrict")));
+            return true;
+        } catch (MonodonException e) {
+            // A cascade is refused for a reason of its own, which the server's message gives.
+            if (cascade || e.code() != ErrorCode.NAMESPACE_NOT_EMPTY) {
+                throw e;
+            }
+            throw new NonEmptyNamespaceException(namespace);
+        }
+    }
+
+    /// Spark names the operating system's user as the owner, but the catalog's owner is the caller.
+    static Map<String, String> withoutOwner(Map<String, String> properties) {
+        var kept = new HashMap<>(properties);
+        kept.remove(PROP_OWNER);
+        return kept;
+    }
+
+    static String route(String[] namespace, String action) {
+        return Connection.route("namespace", List.of(namespace), action);
+    }
+
+    static JsonNode within(String[] namespace, Supplier<JsonNode> call) throws NoSuchNamespaceException {
+        try {
+            return call.get();
+        } catch (MonodonException e) {
+            expect(e, ErrorCode.NAMESPACE_NOT_FOUND);
+            throw new NoSuchNamespaceException(namespace);
+        }
+    }
+
+    /// Throws the failure unless it has one of these codes.
+    static void expect(MonodonException failure, ErrorCode... codes) {
+        if (!List.of(codes).contains(failure.code())) {
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.monodon.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.model.Name;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/// Where a table of the catalog lies and how to reach it. Tasks take this to their executors.
+///
+/// @param storage the server's storage options, with credentials if it vends them
+record RemoteTable(Connection connection, List<String> id, String location, Map<String, String> storage)
+        implements Serializable {
+    /// @param version the newest
+    record Description(RemoteTable table, long version, Map<String, String> properties) {}
+
+    static Description describe(Connection connection, List<String> id) {
+        JsonNode reply = connection.post(Connection.route("table", id, "describe"), Map.of());
+        if (!reply.has("version")) {
+            throw ErrorCode.INVALID_STATE.error(
+                    "Table " + new Name(id) + " is declared, but nothing has been written to it yet");
+        }
+        return new Description(
+                new RemoteTable(
+                        connection,
+                        id,
+                        reply.path("location").asText(),
+                        Connection.texts(reply.path("storage_options"))),
+                reply.path("version").asLong(),
+                Connection.texts(reply.path("properties")));
+    }
+
+    String route(String action) {
+        return Connection.route("table", id, action);
+    }
+
+    /// Has the server check and audit the reading of rows, which a local folder would not.
+    void checkReadable() {
+        connection.post(route("count_rows"), Map.of());
+    }
+
+    Dataset open() {
+        return LocalEngine.of(connection).open(this);
+    }
+
+    @Override
+    public String toString() {
+        return new Name(id).id();
+    }
+}

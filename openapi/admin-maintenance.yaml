@@ -7,6 +7,23 @@ security:
   - key: []
   - bearer: []
 paths:
+  /api/v1/deletion-hold:
+    get:
+      tags: [Maintenance]
+      summary: Show whether cleanups, erasures and purges are on hold, as they are after a restore.
+      responses:
+        '200':
+          description: The hold
+          content:
+            application/json:
+              schema: {type: object, required: [held], properties: {held: {type: boolean}}}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    delete:
+      tags: [Maintenance]
+      summary: Let files be deleted again.
+      responses:
+        '204': {description: Done}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/entries/{id}/write-stop:
     get:
       tags: [Maintenance]

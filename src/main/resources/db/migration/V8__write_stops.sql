@@ -3,3 +3,6 @@
 ALTER TABLE entry ADD stopped_by text;
 
 CREATE INDEX ON entry (id) WHERE stopped_by IS NOT NULL;
+
+-- Has a row from a restore until an administrator has brought the catalog up to date. No file is deleted meanwhile.
+CREATE TABLE deletion_hold (since timestamptz NOT NULL DEFAULT now());

@@ -46,7 +46,7 @@ public final class Loans {
         }
     }
 
-    List<String> borrowedBy(Permit table) {
+    public List<String> borrowedBy(Permit table) {
         return database.query(
                 Sql.of(
                         "SELECT folder FROM loan WHERE borrower = ? ORDER BY folder",

@@ -44,9 +44,16 @@ public final class Purges {
     private final Locations locations;
     private final IcebergFiles icebergFiles;
     private final Periods periods;
+    private final DeletionHold hold;
 
     public Purges(
-            Database database, Gatekeeper gatekeeper, Locations locations, IcebergFiles icebergFiles, Periods periods) {
+            Database database,
+            Gatekeeper gatekeeper,
+            Locations locations,
+            IcebergFiles icebergFiles,
+            Periods periods,
+            DeletionHold hold) {
+        this.hold = hold;
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
@@ -68,6 +75,10 @@ public final class Purges {
     /// Runs the purges that are due, and those that a crash or a storage failure cut short. A table whose files are on
     /// loan waits for its last borrower.
     public void runDue() {
+        if (hold.isOn()) {
+            LOG.warn(DeletionHold.REASON);
+            return;
+        }
         Sql next = Sql.of(BEGIN_DUE, periods.undrop().toSeconds(), LONGEST_STAGING.toSeconds(), LEASE.toSeconds());
         while (true) {
             Optional<Begun> begun = database.first(next, Begun::read);
@@ -85,6 +96,7 @@ public final class Purges {
     /// Ends a dropped table without waiting for its time.
     public void runNow(Permit dropped) {
         dropped.require(Action.DROP);
+        hold.check();
         finish(
                 database.first(Sql.of(BEGIN_ONE, dropped.entry().id()), Begun::read)
                         .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name()

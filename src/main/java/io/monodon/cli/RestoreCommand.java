@@ -1,5 +1,6 @@
 package io.monodon.cli;
 
+import io.monodon.catalog.DeletionHold;
 import io.monodon.db.Backup;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ final class RestoreCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         catalog.use(database -> Backup.restore(file, database));
-        System.out.println("The catalog is restored from " + file);
+        System.out.println("The catalog is restored from " + file + ".\n" + DeletionHold.REASON);
         return 0;
     }
 }

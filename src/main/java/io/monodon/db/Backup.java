@@ -52,6 +52,7 @@ public final class Backup {
                 spec = CASE jsonb_typeof(spec) WHEN 'object' THEN spec - 'secret' ELSE spec END
             WHERE state IN ('QUEUED', 'RUNNING') AND kind IN ('erase', 'maintain');
             UPDATE parked SET since = now();
+            INSERT INTO deletion_hold DEFAULT VALUES;
             DELETE FROM condemned_file;
             DELETE FROM replica""";
 

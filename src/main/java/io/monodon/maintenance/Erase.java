@@ -4,6 +4,7 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.catalog.DeletionHold;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
@@ -13,7 +14,6 @@ import io.monodon.lance.dataset.Erasure;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
-import io.monodon.model.Name;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ public final class Erase implements JobHandler {
     private final LanceTables tables;
     private final LanceCleanup cleanup;
     private final Policies policies;
+    private final DeletionHold hold;
     private final Documents documents;
 
     Erase(
@@ -44,7 +46,9 @@ public final class Erase implements JobHandler {
             LanceTables tables,
             LanceCleanup cleanup,
             Policies policies,
+            DeletionHold hold,
             Documents documents) {
+        this.hold = hold;
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.tables = tables;
@@ -66,6 +70,9 @@ public final class Erase implements JobHandler {
         Snapshot latest = tables.open(permit, branch).dataset().latest();
         latest.manifest().checkWritable();
         Erasure.check(latest, filter);
+        if (!dryRun) {
+            hold.check();
+        }
         return queue.submit(
                 permit.entry().id(),
                 kind(),
@@ -109,18 +116,27 @@ public final class Erase implements JobHandler {
             uncommitted = cleanup.uncommittedFiles(permit, execution.cancellation());
         }
         Set<String> blockers = erasure.blockers();
+        // Whether a table that the caller may not read holds the rows is not theirs to learn, so it always counts.
         cleanup.clones(permit).forEach((id, clone) -> {
-            if (erasure.isHeldBy(clone)) {
+            Optional<Permit> readable = gatekeeper
+                    .admitIfAllowed(permit.caller(), Action.READ, id)
+                    .or(() -> gatekeeper.admitParkedIfAllowed(permit.caller(), Action.READ, id));
+            if (readable.isEmpty() || erasure.isHeldBy(clone)) {
                 blockers.add("clone "
-                        + Jobs.visible(gatekeeper, permit.caller(), id)
-                                .map(Name::toString)
-                                .orElse(id + " (dropped, or hidden from you)"));
+                        + readable.map(found -> found.name() + (found.parked().isPresent() ? " (dropped)" : ""))
+                                .orElse(id + " (hidden from you)"));
+            }
+        });
+        cleanup.sources(permit).forEach((location, source) -> {
+            if (source.filter(table -> table.commits().latest().isPresent() && !erasure.isHeldBy(table))
+                    .isEmpty()) {
+                blockers.add("source " + location);
             }
         });
         claim.answer(documents.write(new Report(rows, blockers, uncommitted, removed.toMap())));
         if (!spec.dryRun() && !blockers.isEmpty()) {
             throw ErrorCode.INVALID_STATE.error("The rows are deleted, but still held by " + String.join(", ", blockers)
-                    + ". Remove those, and erase again");
+                    + ". Remove those or erase in them, and erase again");
         }
     }
 }

@@ -3,7 +3,10 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.catalog.Loans;
+import io.monodon.catalog.Locations;
 import io.monodon.catalog.ReleaseTags;
 import io.monodon.catalog.WriteStops;
 import io.monodon.lance.dataset.Cleanup;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], its files are [Condemned].
 @Singleton
@@ -31,6 +35,7 @@ final class LanceCleanup {
     private final Condemned condemned;
     private final Gatekeeper gatekeeper;
     private final LanceTables tables;
+    private final Locations locations;
     private final Loans loans;
     private final ReleaseTags releaseTags;
     private final Engine engine;
@@ -40,6 +45,7 @@ final class LanceCleanup {
             Condemned condemned,
             Gatekeeper gatekeeper,
             LanceTables tables,
+            Locations locations,
             Loans loans,
             ReleaseTags releaseTags,
             Engine engine,
@@ -49,6 +55,7 @@ final class LanceCleanup {
         this.condemned = condemned;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
+        this.locations = locations;
         this.loans = loans;
         this.engine = engine;
     }
@@ -133,6 +140,21 @@ final class LanceCleanup {
             clones.put(id, unchecked(folder));
         });
         return clones;
+    }
+
+    /// The folders that this table has borrowed, each opened if the caller may read it.
+    Map<String, Optional<Dataset>> sources(Permit permit) {
+        return loans.borrowedBy(permit).stream().collect(Collectors.toMap(location -> location, location -> {
+            try {
+                locations.checkReadable(permit.caller(), location);
+                return Optional.of(unchecked(loans.folder(location)));
+            } catch (MonodonException e) {
+                if (e.code() != ErrorCode.FORBIDDEN) {
+                    throw e;
+                }
+                return Optional.empty();
+            }
+        }));
     }
 
     private Dataset unchecked(ObjectStore table) {

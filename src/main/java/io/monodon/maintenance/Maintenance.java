@@ -4,6 +4,7 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.catalog.DeletionHold;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
@@ -32,6 +33,7 @@ public final class Maintenance implements JobHandler {
     private final Gatekeeper gatekeeper;
     private final JobQueue queue;
     private final Policies policies;
+    private final DeletionHold hold;
     private final Documents documents;
     private final LanceUpkeep lance;
     private final IcebergUpkeep iceberg;
@@ -40,12 +42,14 @@ public final class Maintenance implements JobHandler {
             Gatekeeper gatekeeper,
             JobQueue queue,
             Policies policies,
+            DeletionHold hold,
             Documents documents,
             LanceUpkeep lance,
             IcebergUpkeep iceberg) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.policies = policies;
+        this.hold = hold;
         this.documents = documents;
         this.lance = lance;
         this.iceberg = iceberg;
@@ -124,6 +128,7 @@ public final class Maintenance implements JobHandler {
         boolean indexes = set.enabled() == null && isMadeHere(permit);
         List<Step> steps = Arrays.stream(Step.values())
                 .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass))
+                .filter(step -> pass.isAsked() || !step.deletes() || !hold.isOn())
                 .filter(step -> pass.isAsked() || pass.policy().enabled() || (indexes && step == Step.UPDATE_INDEXES))
                 .toList();
         Duration keep = pass.policy().keepFor();
@@ -155,6 +160,9 @@ public final class Maintenance implements JobHandler {
             var counts = new Counts();
             String error = null;
             try {
+                if (step.deletes() && !pass.order().dryRun()) {
+                    hold.check();
+                }
                 upkeepOf(pass.permit())
                         .run(step, steps, pass, Progress.of(pass.claim()).part(i, steps.size()), counts);
             } catch (RuntimeException e) {

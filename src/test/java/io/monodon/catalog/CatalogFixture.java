@@ -71,7 +71,12 @@ abstract class CatalogFixture {
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
         drops = new Drops(database, committer);
         purges = new Purges(
-                database, gatekeeper, locations, _ -> {}, new Periods(Duration.ZERO, Duration.ZERO, Duration.ZERO));
+                database,
+                gatekeeper,
+                locations,
+                _ -> {},
+                new Periods(Duration.ZERO, Duration.ZERO, Duration.ZERO),
+                new DeletionHold(database));
     }
 
     Permit admit(Action action, String... name) {

@@ -1,6 +1,7 @@
 package io.monodon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Iceberg;
@@ -12,6 +13,7 @@ import io.monodon.testing.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -61,6 +63,24 @@ class BackupIT {
             assertThat(sandbox.count(server.request(), "later").statusCode()).isEqualTo(404);
             assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("i"))))
                     .containsExactly(List.of(7L));
+            String cleanup = Sandbox.post(
+                            server.request(),
+                            "/api/v1/entries/" + sandbox.id("l") + "/maintain",
+                            Map.of("steps", List.of("expire_versions"), "policy", Map.of("keep_for", "PT0S")))
+                    .path("id");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> server.request()
+                            .get("/api/v1/jobs/" + cleanup)
+                            .asString()
+                            .contains("deletion-hold"));
+            sandbox.lance(server.request(), "l", "exists", Map.of("version", 1))
+                    .then()
+                    .statusCode(200);
+            server.request().delete(sandbox.dropped("gone")).then().statusCode(409);
+            server.request().delete("/api/v1/deletion-hold").then().statusCode(204);
+            assertThat(server.request().get("/api/v1/deletion-hold").<Boolean>path("held"))
+                    .isFalse();
+
             // A second drop takes the next number of a sequence.
             server.request().post(sandbox.lancePath("l", "drop")).then().statusCode(200);
             server.request().post(sandbox.dropped("gone") + "/restore").then().statusCode(200);

@@ -190,4 +190,21 @@ class LanceMaintenanceIT {
                 await scan.arrayBuffer();
                 return [stopped.state, stopped.progress];""")).hasToString("[\"cancelled\",0.05]");
     }
+
+    @Test
+    void eraseNamesASourceAndATaggedDeleteThatQuotesTheValue() {
+        assertThat(Upkeep.run("""
+                const filter = "text = 'zqxjvkwsecret'";
+                const table = await db.createTable("t", numbered(0, 3));
+                await table.add([{ id: 3, text: "zqxjvkwsecret" }]);
+                await db.cloneTable("clone", await locationOf("t"));
+                const inClone = await job("clone", "erase", { filter });
+                assert.deepEqual([inClone.state, inClone.result.blockers], ["failed", [`source ${await folderOf("t")}`]]);
+
+                await (await table.tags()).create("deleted", (await table.delete(filter)).version);
+                const tagged = await job("t", "erase", { filter });
+                await (await table.tags()).delete("deleted");
+                const again = [await job("t", "erase", { filter }), await job("clone", "erase", { filter })];
+                return [tagged.result.blockers, ...again.map((ended) => ended.state)];""")).hasToString("[[\"tag deleted\"],\"done\",\"done\"]");
+    }
 }

@@ -11,7 +11,9 @@ import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.Versions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,8 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /// Takes rows out of a branch's files, and finds the versions elsewhere that still hold them.
@@ -28,6 +32,7 @@ import java.util.stream.Collectors;
 /// build may be copying the rows. Then no file of the newest version holds them, and a [Cleanup] removes the others.
 public final class Erasure {
     private static final int MOST_ROUNDS = 10;
+    private static final Pattern LITERAL = Pattern.compile("'(?:[^']|'')++'|\\b\\d++\\b");
 
     private final Dataset dataset;
     private final String filter;
@@ -103,7 +108,8 @@ public final class Erasure {
 
     /// Errs toward yes: an index may hold rows that have left its version, and a renamed column hides from the filter.
     private boolean holds(Snapshot snapshot) {
-        return Segment.all(snapshot).stream()
+        return quotesFilter(snapshot)
+                || Segment.all(snapshot).stream()
                         .anyMatch(segment ->
                                 IndexUpkeep.coverage(segment.stored()).getCardinality()
                                         > segment.fragments().size())
@@ -113,6 +119,19 @@ public final class Erasure {
                                         snapshot.manifest().stored().getFieldsList(),
                                         fragment.stored().getFilesList()),
                                 _ -> holds(snapshot, fragment)));
+    }
+
+    /// A version that a delete made keeps its predicate, which may name the very value to be erased.
+    private boolean quotesFilter(Snapshot snapshot) {
+        return new Versions(snapshot.files())
+                .transaction(snapshot.manifest())
+                .filter(transaction ->
+                        !Collections.disjoint(literals(transaction.getDelete().getPredicate()), literals(filter)))
+                .isPresent();
+    }
+
+    private static Set<String> literals(String sql) {
+        return LITERAL.matcher(sql).results().map(MatchResult::group).collect(Collectors.toSet());
     }
 
     private boolean holds(Snapshot snapshot, TableFragment fragment) {

@@ -23,7 +23,9 @@ public final class ExternalBlobs {
     /// Fails unless the caller may reach the object.
     static void check(TableFiles files, String uri) {
         String folder = TableFiles.locationOf(folderOf(uri));
-        if (!(folder + "/").startsWith(files.root().location() + "/")) {
+        if ((folder + "/").startsWith(files.root().location() + "/")) {
+            var _ = files.open(folderOf(uri));
+        } else {
             files.elsewhere().checkReference(folder);
         }
         ObjectStore.checked(nameOf(uri));

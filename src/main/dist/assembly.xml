@@ -10,6 +10,10 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>target/monodon-spark.jar</source>
+      <outputDirectory>spark</outputDirectory>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -53,7 +53,7 @@ class FilesIT extends IcebergFixture {
         purge("u");
         assertThat(filesIn(table.location()))
                 .filteredOn(file -> !file.endsWith(".crc"))
-                .containsExactly(stray.location().substring(table.location().length() + 1));
+                .containsExactly("data/" + Path.of(stray.location()).getFileName());
     }
 
     @Test

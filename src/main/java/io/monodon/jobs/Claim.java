@@ -13,6 +13,7 @@ public final class Claim {
     private final JobQueue queue;
     private final Job job;
     private final Activity activity;
+    private final Courtesy courtesy;
     private final Activity.Ticket ticket;
     private final Cancellation cancellation;
     private volatile double progress;
@@ -25,8 +26,13 @@ public final class Claim {
         this.job = job;
         this.activity = activity;
         ticket = activity.beginJob();
-        cancellation =
-                job.isAutomatic() ? Cancellation.pausing(new Courtesy(activity)) : Cancellation.withoutDeadline();
+        courtesy = new Courtesy(activity);
+        cancellation = job.isAutomatic() ? Cancellation.pausing(courtesy) : Cancellation.withoutDeadline();
+    }
+
+    /// Stops giving way to requests, for work whose backlog slows them more than it does itself.
+    public void hurry() {
+        courtesy.waive();
     }
 
     public Job job() {

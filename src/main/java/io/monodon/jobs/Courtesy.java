@@ -11,9 +11,14 @@ final class Courtesy implements Runnable {
     private static final ThreadLocal<long[]> RESTED = ThreadLocal.withInitial(() -> new long[] {System.nanoTime()});
 
     private final Activity activity;
+    private volatile boolean waived;
 
     Courtesy(Activity activity) {
         this.activity = activity;
+    }
+
+    void waive() {
+        waived = true;
     }
 
     @Override
@@ -21,7 +26,7 @@ final class Courtesy implements Runnable {
         long[] rested = RESTED.get();
         long worked = System.nanoTime() - rested[0];
         if (worked > SHORTEST_SPELL_NANOS) {
-            if (activity.hasRequests() && Workers.isBackground()) {
+            if (!waived && activity.hasRequests() && Workers.isBackground()) {
                 LockSupport.parkNanos(Math.min(2 * worked, LONGEST_REST_NANOS));
             }
             rested[0] = System.nanoTime();

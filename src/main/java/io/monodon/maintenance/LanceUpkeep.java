@@ -104,6 +104,9 @@ final class LanceUpkeep implements FormatUpkeep {
     private void compact(Dataset branch, boolean quiet, Pass pass, Progress progress, Counts counts) {
         UUID table = pass.permit().entry().id();
         int rows = pass.policy().targetRows();
+        if (CompactionPlan.hasPiledUp(branch.latest())) {
+            pass.claim().hurry();
+        }
         // An index that is being built would cover none of the rows that moved meanwhile.
         boolean building = queue.isActive(table, IndexJob.CREATE);
         CompactionPlan.Effort effort = pass.isAsked()

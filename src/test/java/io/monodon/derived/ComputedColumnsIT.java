@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ComputedColumnsIT {
@@ -140,6 +141,7 @@ class ComputedColumnsIT {
     }
 
     @Test
+    @Tag("partner")
     void resumesAfterACrashWithoutEmbeddingWhatWasCommitted() throws InterruptedException {
         var stuck = new CountDownLatch(1);
         Derived.MODEL.gate = texts -> {

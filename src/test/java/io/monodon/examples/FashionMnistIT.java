@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /// Runs `examples/fashion-mnist`, kills the server, and holds what is left against upstream Lance.
+@Tag("partner")
 class FashionMnistIT {
     private static final String COMPARE = """
             const { loadImages, readImages } = await import(args.module);

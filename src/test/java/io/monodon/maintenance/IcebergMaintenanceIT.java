@@ -53,6 +53,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("partner")
 class IcebergMaintenanceIT {
     private static final String NO_HISTORY = """
             {"steps": ["expire_versions"], "policy": {"keep_for": "PT0S"}}""";
@@ -275,7 +276,6 @@ class IcebergMaintenanceIT {
     }
 
     @Test
-    @Tag("partner")
     void aPolicyCompactsBesideAWriterAndLeavesOtherTablesAlone() throws IOException {
         IcebergRows rows = create("t", Map.of("commit.retry.min-wait-ms", "10"));
         IcebergRows other = create("other", Map.of());

@@ -3,8 +3,10 @@ package io.monodon.maintenance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("partner")
 class LanceMaintenanceIT {
     @Test
     void aCloneKeepsItsSourcesFilesUntilItHasLeftThem() {

@@ -55,12 +55,9 @@ public final class Gatekeeper {
 
     /// As [#admit(Caller, Action, UUID)], for choosing among entries: a refusal is no error, and is not audited.
     public Optional<Permit> admitIfAllowed(Caller caller, Action action, UUID id) {
-        return tree.nameOf(id).flatMap(name -> {
-            Tree.Resolution found = resolve(caller, name);
-            return found.entry() != null && found.entry().id().equals(id) && allows(caller, action, name, found)
-                    ? Optional.of(new Permit(caller, action, name, found, null))
-                    : Optional.empty();
-        });
+        return tree.nameOf(id)
+                .flatMap(name -> admitIfAllowed(caller, action, name))
+                .filter(permit -> permit.find().map(Entry::id).equals(Optional.of(id)));
     }
 
     /// As [#admit(Caller, Action, Name)], but a refusal is no error.

@@ -76,6 +76,19 @@ public final class Locations {
         checkReadable(caller, folder, holder(folder));
     }
 
+    /// As [#checkReadable(Caller, String)], for choosing among folders.
+    public boolean isReadable(Caller caller, String location) {
+        try {
+            checkReadable(caller, location);
+            return true;
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.FORBIDDEN) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
     private @Nullable Claim holder(String folder) {
         Claim claim = Claim.overlapping(database, folder).orElse(null);
         if (claim != null && !claim.holds(folder)) {

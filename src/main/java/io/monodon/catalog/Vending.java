@@ -4,8 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.access.AuditLog;
 import io.monodon.access.Permit;
-import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.model.Kind;
 import io.monodon.model.Periods;
 import io.monodon.model.Privilege;
@@ -13,7 +11,6 @@ import io.monodon.storage.ObjectStore;
 import io.monodon.storage.S3Store;
 import io.monodon.storage.StsRole;
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -85,17 +82,12 @@ public final class Vending {
 
     /// What the table has on loan and the caller may read.
     private List<ObjectStore> borrowed(Permit permit) {
-        var readable = new ArrayList<ObjectStore>();
-        for (String folder : permit.entry().kind() == Kind.LANCE_TABLE ? loans.borrowedBy(permit) : List.<String>of()) {
-            try {
-                readable.add(locations.openReferenced(permit, folder));
-            } catch (MonodonException e) {
-                if (e.code() != ErrorCode.FORBIDDEN) {
-                    throw e;
-                }
-            }
-        }
-        return readable;
+        return permit.entry().kind() == Kind.LANCE_TABLE
+                ? loans.borrowedBy(permit).stream()
+                        .filter(folder -> locations.isReadable(permit.caller(), folder))
+                        .map(loans::folder)
+                        .toList()
+                : List.of();
     }
 
     /// A role is that of one storage root.

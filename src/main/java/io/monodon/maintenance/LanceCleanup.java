@@ -3,8 +3,6 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
-import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.ReleaseTags;
@@ -144,17 +142,13 @@ final class LanceCleanup {
 
     /// The folders that this table has borrowed, each opened if the caller may read it.
     Map<String, Optional<Dataset>> sources(Permit permit) {
-        return loans.borrowedBy(permit).stream().collect(Collectors.toMap(location -> location, location -> {
-            try {
-                locations.checkReadable(permit.caller(), location);
-                return Optional.of(unchecked(loans.folder(location)));
-            } catch (MonodonException e) {
-                if (e.code() != ErrorCode.FORBIDDEN) {
-                    throw e;
-                }
-                return Optional.empty();
-            }
-        }));
+        return loans.borrowedBy(permit).stream()
+                .collect(Collectors.toMap(
+                        location -> location,
+                        location -> Optional.of(location)
+                                .filter(_ -> locations.isReadable(permit.caller(), location))
+                                .map(loans::folder)
+                                .map(this::unchecked)));
     }
 
     private Dataset unchecked(ObjectStore table) {

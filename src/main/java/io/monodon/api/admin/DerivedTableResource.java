@@ -5,6 +5,7 @@ import io.monodon.derived.Exports;
 import io.monodon.derived.RowErrors;
 import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
+import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DefaultValue;
@@ -50,7 +51,7 @@ public final class DerivedTableResource {
         var from = new Target(caller.get(), id, AdminJson.given(body).branch());
         UUID job = exports.ask(new Exports.Request(
                 from,
-                SearchBody.pin(body.version(), body.tag()),
+                Pin.of(body.version(), body.tag()),
                 body.to(),
                 body.columns(),
                 body.replace(),

@@ -8,7 +8,6 @@ import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Fusion;
 import io.monodon.lance.query.Query;
-import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Search;
 import java.util.List;
 import java.util.Objects;
@@ -106,13 +105,6 @@ public record SearchBody(
                     Objects.requireNonNullElse(method, Fusion.DEFAULT.method()),
                     Objects.requireNonNullElse(vectorWeight, Fusion.DEFAULT.vectorWeight()));
         }
-    }
-
-    static Pin pin(@Nullable Long version, @Nullable String tag) {
-        if (version != null && tag != null) {
-            throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
-        }
-        return version != null ? new Pin.Version(version) : tag != null ? new Pin.Tag(tag) : new Pin.Latest(0);
     }
 
     Search decode(Function<String, Search.Subject> embedding) {

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.http.ReplyStream;
+import io.monodon.api.http.Requests;
 import io.monodon.base.Cancellation;
-import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.derived.EmbeddingModels;
 import io.monodon.lance.batch.BatchStream;
@@ -59,17 +59,15 @@ public final class SearchResource {
     }
 
     @POST
-    public Response search(@RestPath Name id, @Nullable SearchBody body, RoutingContext request) {
+    public Response search(@RestPath Name id, @Nullable SearchBody given, RoutingContext request) {
         long started = System.nanoTime();
-        if (body == null) {
-            throw ErrorCode.INVALID_INPUT.error("The body must be one JSON object");
-        }
+        SearchBody body = AdminJson.given(given);
         OpenTable table = tables.open(new Target(caller.get(), id, body.branch()), Action.READ);
-        Cancellation cancellation = Cancellation.withoutDeadline();
+        Cancellation cancellation = Requests.cancellation(request);
         Search search = body.decode(text -> models.subject(text, cancellation));
         Snapshot snapshot = table.read(Pin.of(body.version(), body.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
-        var _ = request.addEndHandler(_ -> cancellation.cancel());
+
         return budget.run(cancellation, execution -> {
             Queries.Analyzed result = Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), execution);
             try (BatchStream rows = result.rows()) {

@@ -594,7 +594,8 @@
         <postgres.os>darwin</postgres.os>
       </properties>
     </profile>
-    <!-- The jar for Spark: the engine and the connector. It uses Spark's Zstandard, LZ4, Commons and SLF4J. -->
+    <!-- The jar for Spark: the engine, the built-in model and the connector. It uses Spark's Zstandard, LZ4, Commons,
+         Gson, SLF4J and Iceberg. -->
     <profile>
       <id>spark</id>
       <activation>
@@ -618,6 +619,7 @@
                   <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <includes>
+                      <include>ai.djl*:*</include>
                       <include>com.fasterxml.jackson.core:*</include>
                       <include>com.fasterxml.jackson.datatype:jackson-datatype-jsr310</include>
                       <include>com.github.ben-manes.caffeine:*</include>
@@ -625,6 +627,9 @@
                       <include>com.google.protobuf:protobuf-java</include>
                       <include>com.google.re2j:*</include>
                       <include>com.ibm.icu:*</include>
+                      <include>com.microsoft.onnxruntime:*</include>
+                      <include>dev.langchain4j:*</include>
+                      <include>net.java.dev.jna:jna</include>
                       <include>org.apache.arrow:*</include>
                       <include>org.apache.httpcomponents.client5:*</include>
                       <include>org.apache.httpcomponents.core5:*</include>
@@ -642,6 +647,10 @@
                         <include>io/monodon/storage/**</include>
                         <include>io/monodon/lance/**</include>
                         <include>io/monodon/model/Name.class</include>
+                        <include>io/monodon/catalog/StorageRoots.class</include>
+                        <include>io/monodon/tables/iceberg/IcebergTable.class</include>
+                        <include>io/monodon/tables/iceberg/RowReader*</include>
+                        <include>io/monodon/derived/**</include>
                         <include>io/monodon/spark/**</include>
                       </includes>
                     </filter>
@@ -655,6 +664,8 @@
                         <exclude>META-INF/native-image/**</exclude>
                         <exclude>META-INF/versions/**</exclude>
                         <exclude>google/protobuf/**</exclude>
+                        <exclude>**/win-*/**</exclude>
+                        <exclude>**/*.dSYM/**</exclude>
                       </excludes>
                     </filter>
                   </filters>

@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Monodon admin API, derived data
   version: 0.1.0
-  description: Embedding models, materialized views, exports and lineage. The conventions are in admin.yaml.
+  description: Embedding models, backfills, materialized views, exports and lineage. The conventions are in admin.yaml.
 security:
   - key: []
   - bearer: []
@@ -88,6 +88,69 @@ paths:
       responses:
         2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/materialized-views/{id}/refresh/order:
+    get:
+      tags: [Derived data]
+      summary: Get what a client such as Spark needs to refresh a view. It needs write on the view and read on its source.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        2XX:
+          description: The order
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  query: {type: string}
+                  source: {type: array, items: {type: string}, description: The parts of its name.}
+                  iceberg_folders: {type: array, items: {type: string}, description: Empty for a Lance source.}
+                  settled: {type: array, items: {type: integer}, description: From the last report.}
+                  first: {type: boolean, description: Whether no refresh has ended yet.}
+                required: [query, source, iceberg_folders, settled, first]
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/materialized-views/{id}/refresh/report:
+    post:
+      tags: [Derived data]
+      summary: Record a refresh that a client has committed, as a job and a step of lineage.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody: {$ref: '#/components/requestBodies/Report'}
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/backfill/report:
+    post:
+      tags: [Derived data]
+      summary: Record a backfill of the main branch that a client has committed, as a job.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody: {$ref: '#/components/requestBodies/Report'}
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/backfill/settings:
+    get:
+      tags: [Derived data]
+      summary: Show whether the server fills a table's computed columns unasked.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        2XX: {$ref: '#/components/responses/BackfillSettings'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    put:
+      tags: [Derived data]
+      summary: Set whether the server fills a table's computed columns unasked.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BackfillSettings'}
+      responses:
+        2XX: {$ref: '#/components/responses/BackfillSettings'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/tables/{id}/export:
     post:
       tags: [Derived data]
@@ -171,7 +234,35 @@ paths:
                   next: {type: string}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
 components:
+  requestBodies:
+    Report:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              result: {type: object, description: As the server's own job would have it.}
+              settled: {type: array, items: {type: integer}, description: Fingerprints of the files that need no more work.}
+              failures:
+                type: array
+                maxItems: 1000
+                items:
+                  type: object
+                  properties:
+                    column: {type: string}
+                    version: {type: integer}
+                    fragment_id: {type: integer}
+                    offset: {type: integer}
+                    message: {type: string}
+                  required: [column, message]
+            required: [result, settled, failures]
   responses:
+    BackfillSettings:
+      description: The settings
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/BackfillSettings'}
     View:
       description: The view
       content:
@@ -187,6 +278,10 @@ components:
               refreshed: {$ref: '#/components/schemas/Step'}
             required: [id, query, owner, auto_refresh]
   schemas:
+    BackfillSettings:
+      type: object
+      properties: {auto_backfill: {type: boolean}}
+      required: [auto_backfill]
     Link:
       type: object
       properties:

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.storage.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -71,6 +73,16 @@ public final class StorageRoots {
     public static boolean contains(String folder, String location) {
         return location.startsWith(folder)
                 && (location.length() == folder.length() || location.charAt(folder.length()) == '/');
+    }
+
+    /// Whether a location, however it is spelt, lies in one of these folders in normal form.
+    public static boolean anyHolds(List<String> folders, String location) {
+        try {
+            String file = normalize(location);
+            return folders.stream().anyMatch(folder -> contains(folder, file));
+        } catch (MonodonException _) {
+            return false;
+        }
     }
 
     /// The one spelling of a location: an absolute path with its links resolved, or `s3://bucket/key`.

@@ -11,6 +11,7 @@ import io.monodon.storage.ObjectStore;
 import io.monodon.storage.S3Store;
 import io.monodon.storage.StsRole;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -66,7 +67,10 @@ public final class Vending {
                 permit.caller().name(),
                 writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));
         StsRole.Session session = sessions.getIfPresent(key);
-        if (session == null) {
+        // STS may have granted less time than was asked.
+        if (session == null
+                || session.expires()
+                        .isBefore(Instant.now().plus(periods.credentials().dividedBy(3)))) {
             StsRole role = home.role().orElseThrow();
             session = role.assume(key.caller(), key.policy().toJson(role.partition()), periods.credentials());
             audit.record(

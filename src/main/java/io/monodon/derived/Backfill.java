@@ -12,7 +12,9 @@ import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,11 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// Fills the computed columns of a branch, and commits every few seconds. The table itself shows what is left to do,
 /// so a run that is cut short loses only what it had not committed.
-final class Backfill {
+public final class Backfill {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(2);
 
@@ -32,13 +35,23 @@ final class Backfill {
     private static final int MOST_ROUNDS = 5;
 
     /// @param rowsRemaining rows that kept moving, and are left to the next job
-    record Result(long rowsAssigned, long rowsFailed, long rowsRemaining, long sourceVersion, long publishedVersion) {}
+    public record Result(
+            long rowsAssigned, long rowsFailed, long rowsRemaining, long sourceVersion, long publishedVersion) {}
+
+    /// The rows of a fragment that no task has reached.
+    ///
+    /// @param base the fingerprint of the files to compute them from
+    private record Rest(TableFragment fragment, long base, int from) {
+        double rows() {
+            return fragment.liveRows() * (1 - (double) from / fragment.physicalRows());
+        }
+    }
 
     /// @param base the fingerprint of the files that it was computed from
     private record Filled(TableFragment fragment, long base, FillTask.Result result) {}
 
     private final Dataset dataset;
-    private final EmbeddingModels models;
+    private final Crew<FillTask, FillTask.Result> crew;
     private final Set<Long> settled;
     private final Indexes.Watcher watcher;
     private final Execution execution;
@@ -49,9 +62,14 @@ final class Backfill {
     private long moved;
 
     /// @param settled the fingerprints of the fragments that need no look, to which it adds
-    Backfill(Dataset dataset, EmbeddingModels models, Set<Long> settled, Indexes.Watcher watcher, Execution execution) {
+    public Backfill(
+            Dataset dataset,
+            Crew<FillTask, FillTask.Result> crew,
+            Set<Long> settled,
+            Indexes.Watcher watcher,
+            Execution execution) {
         this.dataset = dataset;
-        this.models = models;
+        this.crew = crew;
         this.settled = settled;
         this.watcher = watcher;
         this.execution = execution;
@@ -59,7 +77,7 @@ final class Backfill {
     }
 
     /// A column that cannot be filled at all fails the run, after the others have had their turn.
-    Result run() {
+    public Result run() {
         long first = current.version();
         var problems = new ArrayList<MonodonException>();
         int round = 0;
@@ -83,16 +101,16 @@ final class Backfill {
         return new Result(assigned, failures.count(), moved, first, current.version());
     }
 
-    boolean hasColumns() {
+    public boolean hasColumns() {
         return !ComputedColumn.of(current.schema()).isEmpty();
     }
 
-    RowFailures failures() {
-        return failures;
+    public List<RowFailures.Failure> failures() {
+        return failures.first();
     }
 
     /// The fingerprints that are settled and still in the table.
-    Set<Long> settled() {
+    public Set<Long> settled() {
         return ComputedColumn.of(current.schema()).stream()
                 .flatMap(column -> current.fragments().stream().map(fragment -> fingerprint(fragment, column)))
                 .filter(settled::contains)
@@ -101,37 +119,70 @@ final class Backfill {
 
     private void fill(Snapshot start, ComputedColumn column, ForeignEdits stale, double progress, double share) {
         long committed = System.nanoTime();
-        double done = 0;
+        var waiting = start.fragments().stream()
+                .filter(fragment -> fragment.physicalRows() > 0)
+                .map(fragment -> new Rest(fragment, fingerprint(fragment, column), 0))
+                .filter(rest -> !settled.contains(rest.base))
+                .collect(Collectors.toCollection(ArrayDeque::new));
+        double left = waiting.stream().mapToDouble(Rest::rows).sum();
         try {
-            for (TableFragment fragment : start.fragments()) {
-                long base = fingerprint(fragment, column);
-                for (int from = 0; from < fragment.physicalRows() && !settled.contains(base); ) {
-                    if (!holds(current, fragment, column, base)) {
-                        moved += fragment.liveRows();
-                        break;
+            while (!waiting.isEmpty()) {
+                List<Rest> wave = nextWave(waiting, column);
+                List<Filled> unfinished = runWave(wave, column, stale);
+                left -= wave.stream().mapToDouble(Rest::rows).sum();
+                if (!unfinished.isEmpty() || System.nanoTime() - committed > COMMIT_INTERVAL.toNanos()) {
+                    Map<Long, Long> bases = commit(column);
+                    committed = System.nanoTime();
+                    // A fragment without a new base was spoiled, and waits for the next round.
+                    for (Filled filled : unfinished) {
+                        Long base = bases.get(filled.fragment.id());
+                        if (base != null) {
+                            waiting.addFirst(new Rest(filled.fragment, base, filled.result.next()));
+                            left += waiting.getFirst().rows();
+                        }
                     }
-                    var task = new FillTask(
-                            current.version(),
-                            fragment.id(),
-                            column.field().id(),
-                            from,
-                            stale.rowsOf(fragment),
-                            PATIENCE);
-                    FillTask.Result result = task.run(dataset, models, execution);
-                    pending.add(new Filled(fragment, base, result));
-                    from = result.next();
-                    if (from < fragment.physicalRows() || System.nanoTime() - committed > COMMIT_INTERVAL.toNanos()) {
-                        base = commit(column).getOrDefault(fragment.id(), base);
-                        committed = System.nanoTime();
-                    }
-                    double reached = done + (double) fragment.liveRows() * from / fragment.physicalRows();
-                    watcher.progress(progress + share * reached / Math.max(1, start.rowCount()));
                 }
-                done += fragment.liveRows();
+                watcher.progress(progress + share * (1 - left / Math.max(1, start.rowCount())));
             }
         } finally {
             commit(column);
         }
+    }
+
+    /// Takes as many fragments as the crew can fill at once, passing over those that have changed.
+    private List<Rest> nextWave(Deque<Rest> waiting, ComputedColumn column) {
+        var wave = new ArrayList<Rest>();
+        for (int size = crew.size(); wave.size() < size && !waiting.isEmpty(); ) {
+            Rest rest = waiting.removeFirst();
+            if (holds(current, rest.fragment, column, rest.base)) {
+                wave.add(rest);
+            } else {
+                moved += rest.fragment.liveRows();
+            }
+        }
+        return wave;
+    }
+
+    /// Adds the results to those pending, and returns the ones that stopped short of their fragment's end.
+    private List<Filled> runWave(List<Rest> wave, ComputedColumn column, ForeignEdits stale) {
+        List<FillTask.Result> results = crew.run(
+                wave.stream()
+                        .map(rest -> new FillTask(
+                                current.version(),
+                                rest.fragment.id(),
+                                column.field().id(),
+                                rest.from,
+                                stale.rowsOf(rest.fragment),
+                                PATIENCE))
+                        .toList(),
+                _ -> {});
+        List<Filled> filled = IntStream.range(0, wave.size())
+                .mapToObj(i -> new Filled(wave.get(i).fragment, wave.get(i).base, results.get(i)))
+                .toList();
+        pending.addAll(filled);
+        return filled.stream()
+                .filter(each -> each.result.next() < each.fragment.physicalRows())
+                .toList();
     }
 
     /// Commits the pending files whose fragments are as they were read, and returns their new fingerprints by id.

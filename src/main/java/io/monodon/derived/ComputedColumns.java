@@ -1,9 +1,11 @@
 package io.monodon.derived;
 
+import io.monodon.access.Gatekeeper;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
+import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
@@ -18,6 +20,9 @@ import io.monodon.lance.dataset.MetadataChanges;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
 import io.monodon.tables.lance.BackfillJob;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
@@ -43,9 +48,12 @@ public final class ComputedColumns implements JobHandler {
             INSERT INTO computed_branch VALUES (?, ?, ?)
             ON CONFLICT (entry_id, branch) DO UPDATE SET settled = excluded.settled""";
 
+    private static final String MANUAL = " FROM manual_backfill WHERE entry_id = ?";
+
     /// @param asked whether a caller waits for it. It then looks at every fragment, and tries failed rows again
     record Spec(@Nullable String branch, boolean asked) {}
 
+    private final Gatekeeper gatekeeper;
     private final LanceTables tables;
     private final EmbeddingModels models;
     private final JobQueue jobs;
@@ -54,12 +62,14 @@ public final class ComputedColumns implements JobHandler {
     private final Database database;
 
     ComputedColumns(
+            Gatekeeper gatekeeper,
             LanceTables tables,
             EmbeddingModels models,
             JobQueue jobs,
             JobSupport support,
             RowErrors errors,
             Database database) {
+        this.gatekeeper = gatekeeper;
         this.tables = tables;
         this.models = models;
         this.jobs = jobs;
@@ -108,6 +118,32 @@ public final class ComputedColumns implements JobHandler {
                 target.caller());
     }
 
+    /// Whether the server fills the table's computed columns unasked.
+    public boolean isAutomatic(Caller caller, Name table) {
+        return isAutomatic(gatekeeper
+                .admit(caller, Action.DESCRIBE, table)
+                .entry(Kind.LANCE_TABLE)
+                .id());
+    }
+
+    private boolean isAutomatic(UUID table) {
+        return database.first(Sql.of("SELECT 1" + MANUAL, table), _ -> true).isEmpty();
+    }
+
+    public void setAutomatic(Caller caller, Name table, boolean automatic) {
+        UUID id = gatekeeper
+                .admit(caller, Action.ALTER, table)
+                .entry(Kind.LANCE_TABLE)
+                .id();
+        String change = automatic ? "DELETE" + MANUAL : "INSERT INTO manual_backfill VALUES (?) ON CONFLICT DO NOTHING";
+        if (database.write(Sql.of(change, id)) == Outcome.UNKNOWN) {
+            throw ErrorCode.UNAVAILABLE.error("The database did not say whether the setting was changed");
+        }
+        if (automatic) {
+            jobs.suggest(BackfillJob.key(id, null), BackfillJob.spec(null).toString(), Duration.ZERO);
+        }
+    }
+
     @Override
     public String kind() {
         return BackfillJob.KIND;
@@ -117,6 +153,7 @@ public final class ComputedColumns implements JobHandler {
     public void run(Claim claim, Execution execution) {
         Spec spec = support.spec(claim.job(), Spec.class);
         support.admit(claim.job())
+                .filter(_ -> spec.asked || isAutomatic(claim.job().entryId()))
                 .ifPresent(permit -> fill(tables.open(permit, spec.branch).dataset(), spec, claim, execution));
     }
 
@@ -127,7 +164,12 @@ public final class ComputedColumns implements JobHandler {
                         row -> JobSupport.fingerprints(row, 1))
                 .filter(_ -> !spec.asked)
                 .orElseGet(HashSet::new);
-        var backfill = new Backfill(dataset, models, settled, JobSupport.watch(claim), execution);
+        var backfill = new Backfill(
+                dataset,
+                Crew.alone((task, _) -> task.run(dataset, models, execution)),
+                settled,
+                JobSupport.watch(claim),
+                execution);
         try {
             Backfill.Result result = backfill.run();
             if (spec.asked || result.rowsAssigned() + result.rowsFailed() > 0) {
@@ -139,11 +181,16 @@ public final class ComputedColumns implements JobHandler {
             }
             throw e;
         } finally {
-            errors.record(claim.job(), backfill.failures());
-            var _ = database.write(
-                    backfill.hasColumns()
-                            ? Sql.of(SAVE, key.entryId(), key.subject(), JobSupport.array(backfill.settled()))
-                            : Sql.of("DELETE FROM computed_branch" + BRANCH, key.entryId(), key.subject()));
+            errors.record(claim.job().id(), backfill.failures());
+            if (backfill.hasColumns()) {
+                settle(key, backfill.settled());
+            } else {
+                var _ = database.write(Sql.of("DELETE FROM computed_branch" + BRANCH, key.entryId(), key.subject()));
+            }
         }
+    }
+
+    void settle(Job.Key branch, Set<Long> fingerprints) {
+        var _ = database.write(Sql.of(SAVE, branch.entryId(), branch.subject(), JobSupport.array(fingerprints)));
     }
 }

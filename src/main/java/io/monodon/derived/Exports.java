@@ -158,7 +158,7 @@ public final class Exports implements JobHandler {
         List<Share> shares = source.parts(spec.columns).stream()
                 .map(part -> new Share(part, source.live(part, execution)))
                 .toList();
-        List<List<Share>> groups = Share.grouped(shares);
+        List<List<Share>> groups = Share.grouped(shares, 1);
         var files = new ConcurrentLinkedQueue<org.apache.iceberg.DataFile>();
         var rows = new AtomicLong();
         LongConsumer copied = count ->

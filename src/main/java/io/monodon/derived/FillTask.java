@@ -39,9 +39,10 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
         implements Serializable {
     /// @param file null if no value has changed
     /// @param next the first row that was not reached
-    record Result(@Nullable DataFile file, int next, long assigned, RowFailures failures) implements Serializable {}
+    public record Result(@Nullable DataFile file, int next, long assigned, RowFailures failures)
+            implements Serializable {}
 
-    Result run(Dataset dataset, EmbeddingModels models, Execution execution) {
+    public Result run(Dataset dataset, EmbeddingModels models, Execution execution) {
         Snapshot read = dataset.at(version);
         TableFragment fragment = requireNonNull(read.manifest().findFragment(fragmentId));
         ComputedColumn column = ComputedColumn.of(read.schema()).stream()

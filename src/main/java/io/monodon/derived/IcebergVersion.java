@@ -9,6 +9,7 @@ import io.monodon.lance.expr.ValueWriter;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowReader;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,8 +28,9 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/// An Iceberg snapshot, whose parts are its data files.
-final class IcebergVersion implements SourceVersion {
+/// An Iceberg snapshot, whose parts are its data files. It can be sent to another process if its table can.
+public final class IcebergVersion implements SourceVersion, Serializable {
+    private static final long serialVersionUID = 1;
     private static final long BATCH_BYTES = 4 << 20;
 
     private record FilePart(long id, long deletions, FileScanTask task) implements Part {
@@ -43,14 +45,16 @@ final class IcebergVersion implements SourceVersion {
         }
     }
 
-    private final IcebergTable source;
+    private final Table table;
+    private final List<String> folders;
     private final long snapshotId;
     private final org.apache.iceberg.Schema columns;
 
+    /// @param folders the table's own, outside which no rows are read
     /// @param pinned a snapshot's id, or null for the current one
-    IcebergVersion(IcebergTable source, @Nullable Long pinned) {
-        this.source = source;
-        Table table = source.table();
+    public IcebergVersion(Table table, List<String> folders, @Nullable Long pinned) {
+        this.table = table;
+        this.folders = folders;
         if (pinned != null && table.snapshot(pinned) == null) {
             throw ErrorCode.VERSION_NOT_FOUND.error("The source has no snapshot " + pinned);
         }
@@ -81,7 +85,7 @@ final class IcebergVersion implements SourceVersion {
 
     @Override
     public List<Part> parts(List<String> names) {
-        if (source.table().snapshot(snapshotId) == null) {
+        if (table.snapshot(snapshotId) == null) {
             return List.of();
         }
         List<String> read = fields(names).stream()
@@ -91,7 +95,7 @@ final class IcebergVersion implements SourceVersion {
         // Nothing stops a client from adding a file twice.
         var copies = new HashMap<Long, Integer>();
         try (CloseableIterable<FileScanTask> tasks =
-                source.table().newScan().useSnapshot(snapshotId).planFiles()) {
+                table.newScan().useSnapshot(snapshotId).planFiles()) {
             for (FileScanTask task : tasks) {
                 long file = Fingerprints.of(
                         task.file().location(),
@@ -146,7 +150,7 @@ final class IcebergVersion implements SourceVersion {
             FileScanTask task, List<Types.NestedField> fields, ObjIntConsumer<Record> action, Execution execution) {
         var wanted = new ArrayList<>(fields);
         wanted.add(MetadataColumns.ROW_POSITION);
-        var reader = new RowReader(source, new org.apache.iceberg.Schema(wanted), execution.cancellation());
+        var reader = new RowReader(table, folders, new org.apache.iceberg.Schema(wanted), execution.cancellation());
         if (!reader.canRead(task)) {
             throw ErrorCode.UNSUPPORTED.error(
                     task.file().location() + " or its deletes are encrypted, or lie outside the table's folders");

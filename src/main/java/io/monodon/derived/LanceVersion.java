@@ -15,7 +15,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /// A Lance version, whose parts are its fragments.
-record LanceVersion(Snapshot snapshot) implements SourceVersion {
+public record LanceVersion(Snapshot snapshot) implements SourceVersion {
     private record FragmentPart(long id, long deletions, long fragmentId) implements Part {
         @Override
         public String label() {

@@ -144,7 +144,7 @@ public final class MaterializedViews {
         return refreshes.ask(view.id(), caller, full, sourceVersion);
     }
 
-    private ViewDefinitions.Definition definition(Caller caller, Action action, Name name) {
+    ViewDefinitions.Definition definition(Caller caller, Action action, Name name) {
         return definitions
                 .find(gatekeeper
                         .admit(caller, action, name)

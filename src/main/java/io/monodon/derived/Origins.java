@@ -25,7 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// The column in which each row of a view says where it came from. It holds little-endian numbers of 64 bits: the id
 /// of a [SourceVersion.Part], the position there, and a fingerprint of the text of each embedding.
-final class Origins {
+public final class Origins {
     static final String COLUMN = "__source";
 
     private static final ValueLayout.OfLong NUMBER = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);

@@ -12,6 +12,7 @@ import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,23 +29,28 @@ import org.roaringbitmap.RoaringBitmap;
 /// Brings a view in step with one version of its source. It compares the source's parts with the
 /// [Origins] of the view's rows, so it needs no earlier version of the source, and is right after a crash, a rollback
 /// or a restore of either table.
-final class Refresh {
+public final class Refresh {
+    /// A view's first refresh may embed for hours, and has no earlier state to keep whole, so it commits as it goes.
+    public static final Duration FIRST_PATIENCE = Duration.ofMinutes(1);
+
     /// The transaction property that names the version of the source.
     private static final String SOURCE_VERSION = "monodon.source-version";
 
-    enum Mode {
+    public enum Mode {
         REBUILD,
         INCREMENTAL,
         NO_OP
     }
 
-    record Result(Mode mode, long rowsWritten, long rowsDeleted, long rowsFailed, long sourceVersion, long version) {}
+    public record Result(
+            Mode mode, long rowsWritten, long rowsDeleted, long rowsFailed, long sourceVersion, long version) {}
 
     private final String query;
     private final SourceVersion source;
     private final Dataset view;
     private final Origins origins;
     private final EmbeddingModels models;
+    private final Crew<ViewTask, ViewTask.Result> crew;
     private final Indexes.Watcher watcher;
     private final Execution execution;
     private final RowFailures failures = new RowFailures();
@@ -58,12 +64,13 @@ final class Refresh {
     private long staying;
     private long written;
 
-    Refresh(
+    public Refresh(
             String query,
             SourceVersion source,
             Dataset view,
             Origins origins,
             EmbeddingModels models,
+            Crew<ViewTask, ViewTask.Result> crew,
             Indexes.Watcher watcher,
             Execution execution) {
         this.query = query;
@@ -71,14 +78,15 @@ final class Refresh {
         this.view = view;
         this.origins = origins;
         this.models = models;
+        this.crew = crew;
         this.watcher = watcher;
         this.execution = execution;
     }
 
-    /// @param settled what [#settled] gave after an earlier refresh
+    /// @param settled from an earlier refresh's report
     /// @param full whether to derive every row again. Texts that have vectors keep them even so
     /// @param patience how often to commit the new rows so far, or null for one commit
-    Result run(Set<Long> settled, boolean full, @Nullable Duration patience) {
+    public Report<Result> run(Set<Long> settled, boolean full, @Nullable Duration patience) {
         Snapshot read = view.latest(Long.MAX_VALUE);
         ViewPlan plan = ViewPlan.of(
                 Select.parse(query), source, name -> read.schema().find(name).isPresent(), models);
@@ -95,11 +103,13 @@ final class Refresh {
         Mode mode = staying == 0 ? Mode.REBUILD : Mode.INCREMENTAL;
         Snapshot made = read;
         try {
-            derive(shares, read, known, plan.limit() - staying, patience);
+            // Only tasks that run in turn can tell when a limit is reached.
+            int width = plan.limit() == Long.MAX_VALUE ? crew.size() : 1;
+            Snapshot base = derive(shares, width, read, known, plan.limit() - staying, patience);
             if (written > 0 || leaving.length > 0) {
                 // A compaction or an index may have come between.
                 made = commit(
-                        read,
+                        base,
                         now -> now.version() == read.version() ? leaving : leaving(now, List.of()),
                         Map.of(SOURCE_VERSION, Long.toString(source.version())));
             } else if (!full) {
@@ -108,18 +118,28 @@ final class Refresh {
         } finally {
             FragmentWriter.discard(view.files(), fragments);
         }
-        return new Result(mode, written, leaving.length, failures.count(), source.version(), made.version());
+        return new Report<>(
+                new Result(mode, written, leaving.length, failures.count(), source.version(), made.version()),
+                settled(),
+                failures.first());
     }
 
     /// Commits the fragments so far, which from then on are never deleted here, since the commit may have applied.
-    private Snapshot commit(Snapshot read, Function<Snapshot, long[]> leaving, Map<String, String> properties) {
+    ///
+    /// @param base the version that was read, or else this refresh's last. If another refresh has followed it, that
+    ///     may have had a newer source, so it stands
+    private Snapshot commit(Snapshot base, Function<Snapshot, long[]> leaving, Map<String, String> properties) {
         watcher.beforeCommit();
         List<Fragment> added = List.copyOf(fragments);
         fragments.clear();
         Function<Snapshot, long[]> checked = now -> {
             long[] addresses = leaving.apply(now);
-            if (now.rowCount() - addresses.length != staying || !NewRows.fit(read.schema(), now.schema())) {
-                throw ErrorCode.CONFLICT.error("The view was changed during its refresh");
+            if (now.rowCount() - addresses.length != staying
+                    || !NewRows.fit(base.schema(), now.schema())
+                    || (now.version() != base.version()
+                            && !origins.held(now, execution).equals(origins.held(base, execution)))) {
+                throw ErrorCode.CONFLICT.error(
+                        "The view was changed during its refresh, perhaps by another; refresh it again");
             }
             return addresses;
         };
@@ -132,12 +152,8 @@ final class Refresh {
         return made;
     }
 
-    RowFailures failures() {
-        return failures;
-    }
-
     /// A fingerprint for each part whose rows are all in the view now.
-    Set<Long> settled() {
+    private Set<Long> settled() {
         return complete.stream().map(part -> seal(part, rowsOf(kept, part))).collect(Collectors.toSet());
     }
 
@@ -197,30 +213,47 @@ final class Refresh {
         return addresses.build().toArray();
     }
 
-    private void derive(
-            List<Share> shares, Snapshot read, List<KnownVectors> known, long room, @Nullable Duration patience) {
-        double total = shares.stream()
-                .mapToLong(share -> share.rows().getLongCardinality())
-                .sum();
+    /// Returns the last version that it has committed, or else `read`.
+    private Snapshot derive(
+            List<Share> shares,
+            int width,
+            Snapshot read,
+            List<KnownVectors> known,
+            long room,
+            @Nullable Duration patience) {
+        double total = Share.count(shares);
         var done = new AtomicLong();
-        for (List<Share> group : Share.grouped(shares)) {
-            for (List<Share> rest = group; !rest.isEmpty() && written < room; ) {
-                ViewTask.Result result = new ViewTask(query, read.version(), rest, known, room - written, patience)
-                        .run(source, view, models, rows -> watcher.progress(done.addAndGet(rows) / total), execution);
-                fragments.addAll(result.fragments());
-                result.derived()
-                        .forEach((part, positions) -> derived.computeIfAbsent(part, _ -> new RoaringBitmap())
-                                .or(positions));
-                failures.addAll(result.failures());
-                written += result.rows();
-                rest = result.rest();
-                if (!rest.isEmpty() && !fragments.isEmpty() && written < room) {
-                    commit(read, now -> leaving(now, List.of()), Map.of());
+        Snapshot base = read;
+        var waiting = new ArrayDeque<>(Share.grouped(shares, width));
+        while (!waiting.isEmpty() && written < room) {
+            var tasks = new ArrayList<ViewTask>();
+            while (tasks.size() < width && !waiting.isEmpty()) {
+                tasks.add(new ViewTask(query, read.version(), waiting.removeFirst(), known, room - written, patience));
+            }
+            boolean cutShort = false;
+            for (ViewTask.Result result : crew.run(tasks, rows -> watcher.progress(done.addAndGet(rows) / total))) {
+                take(result);
+                if (!result.rest().isEmpty()) {
+                    waiting.addFirst(result.rest());
+                    cutShort = true;
                 }
             }
-            if (written < room) {
-                group.forEach(share -> complete.add(share.part()));
+            if (cutShort && !fragments.isEmpty() && written < room) {
+                base = commit(base, now -> leaving(now, List.of()), Map.of());
             }
         }
+        if (written < room) {
+            shares.forEach(share -> complete.add(share.part()));
+        }
+        return base;
+    }
+
+    private void take(ViewTask.Result result) {
+        fragments.addAll(result.fragments());
+        result.derived()
+                .forEach((part, positions) ->
+                        derived.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));
+        failures.addAll(result.failures());
+        written += result.rows();
     }
 }

@@ -3,7 +3,6 @@ package io.monodon.derived;
 import io.monodon.access.Gatekeeper;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
-import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -45,12 +44,11 @@ public final class RowErrors {
         this.support = support;
     }
 
-    void record(Job job, RowFailures failures) {
-        List<RowFailures.Failure> rows = failures.first();
+    void record(UUID job, List<RowFailures.Failure> rows) {
         if (!rows.isEmpty()) {
             var _ = database.write(Sql.of(
                     RECORD,
-                    job.id(),
+                    job,
                     rows.stream().map(row -> storable(row.column())).toArray(String[]::new),
                     rows.stream().mapToLong(RowFailures.Failure::version).toArray(),
                     rows.stream().mapToLong(RowFailures.Failure::fragmentId).toArray(),

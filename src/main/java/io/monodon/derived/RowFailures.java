@@ -5,14 +5,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /// The rows that some work could not compute: how many, and the first of them.
-final class RowFailures implements Serializable {
+public final class RowFailures implements Serializable {
     static final int MOST_KEPT = 1000;
 
     private static final long serialVersionUID = 1;
     private static final int LONGEST_MESSAGE = 1000;
 
     /// @param version of the table that was read
-    record Failure(String column, long version, long fragmentId, int offset, String message) implements Serializable {}
+    public record Failure(String column, long version, long fragmentId, int offset, String message)
+            implements Serializable {}
 
     /// Hears of a failure by the row's number in a batch.
     interface Sink {

@@ -10,7 +10,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// One version of a Lance or Iceberg table, as parts whose rows never change and keep their positions. From one
 /// version to the next, parts come and go, and rows of a part are deleted.
-interface SourceVersion {
+public interface SourceVersion {
     /// A fragment or a data file.
     interface Part extends Serializable {
         /// Differs whenever the values at its positions may, in the columns that were asked for.

@@ -4,6 +4,7 @@ import io.monodon.access.Permit;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;
+import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
@@ -24,7 +25,8 @@ final class Sources {
     SourceVersion open(Permit permit, @Nullable Long version) {
         permit.require(Action.READ);
         if (permit.find(Kind.ICEBERG_TABLE).isPresent()) {
-            return new IcebergVersion(iceberg.open(permit), version);
+            IcebergTable source = iceberg.open(permit);
+            return new IcebergVersion(source.table(), source.folderLocations(), version);
         }
         Dataset dataset = lance.open(permit, null).dataset();
         return new LanceVersion(version == null ? dataset.latest(Long.MAX_VALUE) : dataset.at(version));

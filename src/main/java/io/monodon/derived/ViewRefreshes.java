@@ -21,10 +21,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class ViewRefreshes implements JobHandler {
     /// The database asks for jobs of this kind too.
-    private static final String KIND = "refresh_view";
-
-    /// A view's first refresh may embed for hours, and has no earlier state to keep whole, so it commits as it goes.
-    private static final Duration FIRST_PATIENCE = Duration.ofMinutes(1);
+    static final String KIND = "refresh_view";
 
     /// What is null is left out, so that it does not undo the spec of a waiting job.
     record Spec(
@@ -86,37 +83,51 @@ final class ViewRefreshes implements JobHandler {
         ViewDefinitions.Definition view =
                 definitions.find(claim.job().entryId()).orElseThrow();
         Permit source = support.admitSource(view.owner(), view.source());
+        SourceVersion rows = sources.open(source, spec.sourceVersion);
         var refresh = new Refresh(
                 view.query(),
-                sources.open(source, spec.sourceVersion),
+                rows,
                 dataset,
                 origins,
                 models,
+                Crew.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
                 JobSupport.watch(claim),
                 execution);
-        Refresh.Result result;
+        Report<Refresh.Result> report;
         try {
-            result = refresh.run(
+            report = refresh.run(
                     definitions.settled(view.id()),
                     Boolean.TRUE.equals(spec.full),
-                    lineages.hasSteps(view.id()) ? null : FIRST_PATIENCE);
+                    lineages.hasSteps(view.id()) ? null : Refresh.FIRST_PATIENCE);
         } catch (MonodonException e) {
-            if (e.code() == ErrorCode.UNAVAILABLE && view.autoRefresh()) {
-                jobs.suggest(key(view.id(), null), "{}", ComputedColumns.LATER);
+            if (e.code() == ErrorCode.UNAVAILABLE) {
+                suggest(view, ComputedColumns.LATER);
             }
             throw e;
         }
-        lineages.record(
-                view.id(),
-                result.version(),
-                Lineages.Operation.REFRESH,
-                source.entry().id(),
-                null,
-                result.sourceVersion());
-        errors.record(claim.job(), refresh.failures());
-        definitions.settle(view.id(), refresh.settled());
+        record(view.id(), source.entry().id(), claim.job().id(), report);
+        Refresh.Result result = report.result();
         if (spec.asked != null || result.mode() != Refresh.Mode.NO_OP || result.rowsFailed() > 0) {
             claim.answer(support.write(result));
         }
+    }
+
+    /// Asks for a refresh, if the view has them unasked.
+    void suggest(ViewDefinitions.Definition view, Duration delay) {
+        if (view.autoRefresh()) {
+            jobs.suggest(key(view.id(), null), "{}", delay);
+        }
+    }
+
+    void record(UUID view, UUID source, UUID job, Report<Refresh.Result> report) {
+        lineages.record(
+                view,
+                report.result().version(),
+                Lineages.Operation.REFRESH,
+                source,
+                null,
+                report.result().sourceVersion());
+        errors.record(job, report.failures());
+        definitions.settle(view, report.settled());
     }
 }

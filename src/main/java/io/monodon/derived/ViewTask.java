@@ -38,7 +38,7 @@ public record ViewTask(
         implements Serializable {
     /// @param derived by each part's id, the positions that made rows
     /// @param rest the rows that it did not reach
-    record Result(
+    public record Result(
             List<Fragment> fragments,
             long rows,
             Map<Long, RoaringBitmap> derived,
@@ -47,7 +47,8 @@ public record ViewTask(
             implements Serializable {}
 
     /// `read` hears the number of source rows in each batch.
-    Result run(SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
+    public Result run(
+            SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
         long started = System.nanoTime();
         Snapshot target = view.at(viewVersion);
         ViewPlan plan = ViewPlan.of(

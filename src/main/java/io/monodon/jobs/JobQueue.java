@@ -39,6 +39,10 @@ public final class JobQueue {
             DO UPDATE SET spec = job.spec || excluded.spec, caller = excluded.caller, due = least(job.due, excluded.due)
             RETURNING id, CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
 
+    private static final String NOTE = """
+            INSERT INTO job (entry_id, kind, subject, spec, caller, due, state, progress, result)
+            VALUES (?, ?, '', '{"client": true}', ?, now(), 'DONE', 1, ?::jsonb) RETURNING id""";
+
     private static final String CLAIM = """
             UPDATE job SET state = 'RUNNING', attempt = attempt + 1, committing = false, due = %s
             WHERE id = (
@@ -78,6 +82,12 @@ public final class JobQueue {
     /// enough to follow every commit, since it does not wait for the disk: a crash of the database may lose it.
     public void suggest(Job.Key key, String spec, Duration delay) {
         insert(key, spec, Caller.SYSTEM, delay, true);
+    }
+
+    /// Adds a job that is done already, for work that a client has run.
+    public UUID note(UUID entryId, String kind, Caller caller, String result) {
+        return database.query(Sql.of(NOTE, entryId, kind, caller.name(), result), row -> row.getObject(1, UUID.class))
+                .getFirst();
     }
 
     private UUID insert(Job.Key key, String spec, Caller caller, Duration delay, boolean unsynced) {

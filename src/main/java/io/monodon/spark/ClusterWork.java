@@ -3,24 +3,15 @@ package io.monodon.spark;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Compaction;
 import io.monodon.lance.dataset.CompactionPlan;
-import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.SplitIndexBuild;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.table.Snapshot;
-import java.io.Serializable;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.spark.SparkContext;
-import org.apache.spark.api.java.JavaSparkContext;
 
 /// Maintenance that the driver plans and commits, and whose tasks, the server's own, run on executors. What a run
 /// that fails has written is left to the removal of orphans.
 final class ClusterWork {
     private ClusterWork() {}
-
-    private interface Runner<T> extends Serializable {
-        TaskOutput run(T task, Dataset dataset, Execution execution);
-    }
 
     static Compaction.Result compact(RemoteTable table, int targetRows) {
         try (Execution driver = LocalEngine.newExecution()) {
@@ -43,18 +34,8 @@ final class ClusterWork {
         }
     }
 
-    private static <T> List<TaskOutput> onExecutors(RemoteTable table, List<T> tasks, Runner<T> runner) {
-        if (tasks.isEmpty()) {
-            return List.of();
-        }
-        // The tasks travel in the closure, since Kryo, which may carry the elements, cannot make records.
-        return JavaSparkContext.fromSparkContext(SparkContext.getOrCreate())
-                .parallelize(IntStream.range(0, tasks.size()).boxed().toList(), tasks.size())
-                .map(i -> {
-                    try (Execution execution = LocalEngine.newExecution()) {
-                        return runner.run(tasks.get(i), table.open(), execution);
-                    }
-                })
-                .collect();
+    private static <T> List<TaskOutput> onExecutors(
+            RemoteTable table, List<T> tasks, Cluster.Runner<T, TaskOutput> runner) {
+        return new Cluster<>(table, runner).run(tasks);
     }
 }

@@ -2,10 +2,13 @@ package io.monodon.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Ipc;
+import io.monodon.model.Name;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -17,14 +20,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/// A server's Lance Namespace routes, as one caller.
+/// A server's Lance Namespace and admin routes, as one caller.
 record Connection(String uri, String token) implements Serializable {
     /// No name holds a control character, whereas any may hold the usual `$`.
     private static final String DELIMITER = "\u001f";
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(PATIENCE.dividedBy(4))
@@ -47,6 +53,12 @@ record Connection(String uri, String token) implements Serializable {
                         kind, escape(id.isEmpty() ? DELIMITER : String.join(DELIMITER, id)), action, escape(DELIMITER));
     }
 
+    /// The path of something below an entry, in one of the admin API's collections.
+    static String adminRoute(String collection, List<String> id, String rest) {
+        return "/api/v1/%s/%s/%s"
+                .formatted(collection, escape(new Name(id).id()).replace("+", "%20"), rest);
+    }
+
     static String parameter(String name, Map<String, String> value) {
         return "&" + name + "=" + escape(JSON.valueToTree(value).toString());
     }
@@ -65,7 +77,11 @@ record Connection(String uri, String token) implements Serializable {
         return send(route, HttpRequest.newBuilder(), ErrorCode.UNAVAILABLE);
     }
 
-    JsonNode post(String route, Map<String, ?> body) {
+    <T> T get(String route, Class<T> type) {
+        return JSON.convertValue(get(route), type);
+    }
+
+    JsonNode post(String route, Object body) {
         return send(route, json(body), ErrorCode.UNAVAILABLE);
     }
 
@@ -78,7 +94,7 @@ record Connection(String uri, String token) implements Serializable {
         return send(route, posting(Ipc.STREAM_TYPE, arrow), ErrorCode.COMMIT_UNKNOWN);
     }
 
-    private static HttpRequest.Builder json(Map<String, ?> body) {
+    private static HttpRequest.Builder json(Object body) {
         return posting("application/json", JSON.valueToTree(body).toString().getBytes(UTF_8));
     }
 
@@ -96,7 +112,7 @@ record Connection(String uri, String token) implements Serializable {
                     reply.headers().firstValue("Content-Type").orElse("").contains("json");
             JsonNode body = isJson ? JSON.readTree(reply.body()) : JSON.missingNode();
             if (reply.statusCode() != 200) {
-                throw codeOf(body.path("code").asInt(-1), unclear)
+                throw codeOf(body.path("code"), unclear)
                         .error(body.path("error").asText(uri + " answered with status " + reply.statusCode()));
             }
             return body;
@@ -108,8 +124,9 @@ record Connection(String uri, String token) implements Serializable {
         }
     }
 
-    private static ErrorCode codeOf(int code, ErrorCode unclear) {
-        return switch (code) {
+    /// The Namespace API numbers its codes, and the admin API names them.
+    private static ErrorCode codeOf(JsonNode code, ErrorCode unclear) {
+        return switch (code.asInt(-1)) {
             case 0 -> ErrorCode.UNSUPPORTED;
             case 1 -> ErrorCode.NAMESPACE_NOT_FOUND;
             case 2 -> ErrorCode.NAMESPACE_EXISTS;
@@ -123,7 +140,11 @@ record Connection(String uri, String token) implements Serializable {
             case 17 -> ErrorCode.UNAVAILABLE;
             case 19 -> ErrorCode.INVALID_STATE;
             case 21 -> ErrorCode.OVERLOADED;
-            default -> unclear;
+            default ->
+                Stream.of(ErrorCode.values())
+                        .filter(each -> each.name().equalsIgnoreCase(code.textValue()))
+                        .findFirst()
+                        .orElse(unclear);
         };
     }
 

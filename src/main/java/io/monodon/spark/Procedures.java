@@ -1,6 +1,8 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.derived.Backfill;
+import io.monodon.derived.Refresh;
 import io.monodon.lance.dataset.Compaction;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.index.IndexKind;
@@ -56,7 +58,19 @@ final class Procedures {
                                     "map()"),
                             optional("segment_rows", DataTypes.IntegerType, "" + 4 * FragmentWriter.FULL_ROWS)),
                     List.of("version", "segments"),
-                    Procedures::createIndex));
+                    Procedures::createIndex),
+            new Definition(
+                    "backfill",
+                    "Fills the computed columns",
+                    List.of(TABLE),
+                    List.of("version", "rows_assigned", "rows_failed", "rows_remaining"),
+                    Procedures::backfill),
+            new Definition(
+                    "refresh_view",
+                    "Brings a materialized view in step with its source",
+                    List.of(TABLE, optional("full", DataTypes.BooleanType, "false")),
+                    List.of("version", "rows_written", "rows_deleted", "rows_failed", "source_version"),
+                    Procedures::refreshView));
 
     private Procedures() {}
 
@@ -114,6 +128,21 @@ final class Procedures {
         Snapshot made =
                 ClusterWork.createIndex(table, new IndexRequest(name, column, kind, options), arguments.getInt(5));
         return List.of(made.version(), (long) Indexes.segments(made, name).size());
+    }
+
+    private static List<Long> backfill(RemoteTable table, InternalRow arguments) {
+        Backfill.Result result = DerivedWork.backfill(table);
+        return List.of(result.publishedVersion(), result.rowsAssigned(), result.rowsFailed(), result.rowsRemaining());
+    }
+
+    private static List<Long> refreshView(RemoteTable view, InternalRow arguments) {
+        Refresh.Result result = DerivedWork.refresh(view, arguments.getBoolean(1));
+        return List.of(
+                result.version(),
+                result.rowsWritten(),
+                result.rowsDeleted(),
+                result.rowsFailed(),
+                result.sourceVersion());
     }
 
     private record Call(Connection connection, Definition definition) implements UnboundProcedure, BoundProcedure {

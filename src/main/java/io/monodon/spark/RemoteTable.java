@@ -36,6 +36,10 @@ record RemoteTable(Connection connection, List<String> id, String location, Map<
         return Connection.route("table", id, action);
     }
 
+    String adminRoute(String collection, String rest) {
+        return Connection.adminRoute(collection, id, rest);
+    }
+
     /// Has the server check and audit the reading of rows, which a local folder would not.
     void checkReadable() {
         connection.post(route("count_rows"), Map.of());

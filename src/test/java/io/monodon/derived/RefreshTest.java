@@ -9,6 +9,7 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.AddColumns;
+import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ComputedColumn;
 import io.monodon.lance.dataset.Dataset;
@@ -22,6 +23,7 @@ import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Ids;
@@ -34,9 +36,13 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -52,13 +58,8 @@ class RefreshTest {
     private static final int ROWS = 3 * FragmentRows.STEP_ROWS;
     private static final String QUERY = "SELECT id, embed('row ' || id, 'standin') AS vector FROM t WHERE id % 100 = 0";
 
-    private static final Indexes.Watcher UNWATCHED = new Indexes.Watcher() {
-        @Override
-        public void progress(double share) {}
-
-        @Override
-        public void beforeCommit() {}
-    };
+    private static final Field TWICE =
+            ComputedColumn.declare(Field.nullable("twice", new ArrowType.Int(64, true)), "id * 2", List.of("id"));
 
     @RegisterExtension
     final Memory memory = new Memory();
@@ -93,8 +94,91 @@ class RefreshTest {
     }
 
     private Refresh.Result refresh(@Nullable Duration patience) {
-        return new Refresh(QUERY, source, view, new Origins(), models, UNWATCHED, memory.execution())
-                .run(Set.of(), false, patience);
+        return refresh(source, crew(1, () -> {}), patience);
+    }
+
+    private Refresh.Result refresh(
+            LanceVersion from, Crew<ViewTask, ViewTask.Result> crew, @Nullable Duration patience) {
+        return new Refresh(QUERY, from, view, new Origins(), models, crew, Indexes.Watcher.NONE, memory.execution())
+                .run(Set.of(), false, patience)
+                .result();
+    }
+
+    private Crew<ViewTask, ViewTask.Result> crew(int size, Runnable meanwhile) {
+        LanceVersion from = source;
+        return crew(size, task -> {
+            meanwhile.run();
+            return task.run(from, view, models, _ -> {}, memory.execution());
+        });
+    }
+
+    private static <T, R> Crew<T, R> crew(int size, Function<T, R> runner) {
+        return new Crew<>() {
+            @Override
+            public int size() {
+                return size;
+            }
+
+            @Override
+            public List<R> run(List<T> tasks, LongConsumer read) {
+                assertThat(tasks).hasSizeLessThanOrEqualTo(size);
+                return tasks.stream().map(runner).toList();
+            }
+        };
+    }
+
+    private Snapshot append(Dataset table, int from, int to) {
+        Execution execution = memory.execution();
+        try (BatchStream rows = Ipc.read(new ByteArrayInputStream(Ids.upload(from, to)), execution.allocator())) {
+            Appends.run(table, rows, execution);
+        }
+        return table.latest(Long.MAX_VALUE);
+    }
+
+    @Test
+    void dealsOneFragmentToTheWholeCrewAndGoesOnWhereEachTaskStopped() {
+        assertThat(refresh(source, crew(2, () -> {}), Duration.ZERO).rowsWritten())
+                .isEqualTo(246);
+        assertThat(view.latest().version()).isEqualTo(3);
+        assertThat(view.latest().fragments()).map(TableFragment::physicalRows).containsExactly(82, 82, 41, 41);
+        assertThat(endpoint.drain()).hasSize(246).doesNotHaveDuplicates();
+        assertThat(refresh(null).mode()).isEqualTo(Refresh.Mode.NO_OP);
+    }
+
+    @Test
+    void doesNotUndoARefreshThatOvertookIt() {
+        Runnable overtake = () -> {
+            source = new LanceVersion(
+                    append(engine.open(source.snapshot().files().root()), ROWS, ROWS + 100));
+            refresh(null);
+        };
+        assertThatThrownBy(() -> refresh(source, crew(1, overtake), null))
+                .hasMessageContaining("changed during its refresh");
+        assertThat(view.latest().rowCount()).isEqualTo(247);
+    }
+
+    @Test
+    void twoBackfillsAtOnceAssignEachRowOnce() {
+        Dataset table = engine.open(source.snapshot().files().root());
+        append(table, ROWS, ROWS + 10);
+        append(table, ROWS + 10, ROWS + 20);
+        AddColumns.empty(table, _ -> List.of(TWICE), memory.execution());
+        Function<FillTask, FillTask.Result> fill = task -> task.run(table, models, memory.execution());
+        var rivals = new ArrayList<Backfill.Result>();
+        Backfill.Result overtaken = backfill(table, task -> {
+            if (rivals.isEmpty()) {
+                rivals.add(backfill(table, fill));
+            }
+            return fill.apply(task);
+        });
+        assertThat(rivals.getFirst().rowsAssigned()).isEqualTo(ROWS + 20);
+        assertThat(overtaken.rowsAssigned() + overtaken.rowsRemaining()).isZero();
+        assertThat(Queries.count(table.latest(), "twice = id * 2", memory.execution()))
+                .isEqualTo(ROWS + 20);
+    }
+
+    private Backfill.Result backfill(Dataset table, Function<FillTask, FillTask.Result> runner) {
+        return new Backfill(table, crew(2, runner), new HashSet<>(), Indexes.Watcher.NONE, memory.execution()).run();
     }
 
     @Test
@@ -134,9 +218,7 @@ class RefreshTest {
     @Test
     void fillsAFragmentInStepsWhenPatienceRunsOut() throws IOException, ClassNotFoundException {
         Dataset table = engine.open(source.snapshot().files().root());
-        Field twice =
-                ComputedColumn.declare(Field.nullable("twice", new ArrowType.Int(64, true)), "id * 2", List.of("id"));
-        Snapshot read = AddColumns.empty(table, _ -> List.of(twice), memory.execution());
+        Snapshot read = AddColumns.empty(table, _ -> List.of(TWICE), memory.execution());
         int from = 0;
         for (int step = 1; step <= 3; step++) {
             var task = new FillTask(

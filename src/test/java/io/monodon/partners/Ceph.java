@@ -27,6 +27,9 @@ final class Ceph implements AutoCloseable {
     private static final String SECRET_KEY = "server-secret-key";
     private static final String BUCKET = "lake";
 
+    static final AwsCredentials KEYS = AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY);
+    static final String ROLE = "arn:aws:iam:::role/tables";
+
     private final Path folder;
     private final int port = Server.freePort();
     private final List<Process> daemons = new ArrayList<>();
@@ -70,6 +73,7 @@ final class Ceph implements AutoCloseable {
                 osd_crush_chooseleaf_type = 0
                 rgw_frontends = beast endpoint=127.0.0.1:%4$d
                 rgw_s3_auth_use_sts = true
+                rgw_sts_min_session_duration = 1
                 rgw_sts_key = 0123456789abcdef
                 """.formatted(cluster, monitor, folder, port));
         Files.createDirectories(folder.resolve("osd"));
@@ -96,7 +100,7 @@ final class Ceph implements AutoCloseable {
                 --policy-doc={"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:*"],
                 "Resource": ["arn:aws:s3:::lake", "arn:aws:s3:::lake/*"]}]}""");
         daemons.add(command("radosgw", "-f").start());
-        try (S3Client s3 = client(AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY))) {
+        try (S3Client s3 = client(KEYS)) {
             await().atMost(Duration.ofMinutes(3))
                     .ignoreExceptions()
                     .until(() -> s3.createBucket(bucket -> bucket.bucket(BUCKET)) != null);
@@ -119,7 +123,7 @@ final class Ceph implements AutoCloseable {
                 "MONODON_STORAGE_DEFAULT_SECRET_ACCESS_KEY",
                 SECRET_KEY,
                 "MONODON_STORAGE_DEFAULT_ROLE_ARN",
-                "arn:aws:iam:::role/tables");
+                ROLE);
     }
 
     S3Client client(AwsCredentials credentials) {

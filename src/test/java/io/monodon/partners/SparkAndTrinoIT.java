@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.S3;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -127,6 +128,13 @@ class SparkAndTrinoIT {
         settings.forEach((name, value) -> spark.sql("SET `spark.sql.catalog.planned.%s`=`%s`".formatted(name, value)));
         spark.sql("SET spark.sql.catalog.planned=org.apache.iceberg.spark.SparkCatalog");
         assertThat(spark.sql("SELECT id FROM planned.p.t WHERE id > 65")).containsExactlyInAnyOrder("70", "80", "90");
+    }
+
+    @Test
+    void trinoQueriesAnExportedLanceVersion() {
+        Sandbox sandbox = Sandbox.create(server);
+        Exported.make(sandbox);
+        Exported.check(trino, sandbox.id("exported"));
     }
 
     private static void bothRead(String query, String... rows) {

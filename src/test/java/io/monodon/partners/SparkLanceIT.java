@@ -3,8 +3,10 @@ package io.monodon.partners;
 import static io.monodon.testing.RandomData.field;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.monodon.api.lance.Remote;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.testing.Ids;
@@ -27,9 +29,13 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /// The connector's jar in one Spark session, whose executors are separate processes.
 @Tag("partner")
@@ -55,11 +61,12 @@ class SparkLanceIT {
                 .replace("<API key>", key);
     }
 
-    private static void connect(String catalog, Principal caller) throws IOException {
-        settings(caller.server(), caller.key())
-                .replace(".lance", "." + catalog)
-                .lines()
-                .forEach(setting -> spark.sql("SET " + setting));
+    static void connect(String catalog, Principal caller) throws IOException {
+        connect(catalog, caller.server(), caller.key());
+    }
+
+    private static void connect(String catalog, Server server, String key) throws IOException {
+        settings(server, key).replace(".lance", "." + catalog).lines().forEach(setting -> spark.sql("SET " + setting));
     }
 
     @BeforeEach
@@ -71,6 +78,13 @@ class SparkLanceIT {
                 .then()
                 .statusCode(200);
         spark.sql("USE lance." + sandbox.name());
+    }
+
+    @Nested
+    class DerivedData extends SparkDerivedCases {
+        DerivedData() {
+            super(spark, sandbox);
+        }
     }
 
     @Test
@@ -231,6 +245,35 @@ class SparkLanceIT {
     }
 
     @Test
+    void readsBlobsJsonAndDictionaries() {
+        new Remote(SERVER, sandbox.name()).run("""
+                const schema = new arrow.Schema([
+                  new arrow.Field("id", new arrow.Int32()),
+                  lancedb.blob("media"),
+                  new arrow.Field("doc", new arrow.Utf8(), true, new Map([["ARROW:extension:name", "arrow.json"]])),
+                  new arrow.Field("kind", new arrow.Dictionary(new arrow.Utf8(), new arrow.Int32()), true),
+                ]);
+                await db.createTable("t", [
+                  { id: 1, media: Buffer.alloc(10), doc: '{"b": [1], "a": "x"}', kind: "cat" },
+                  { id: 2, media: null, doc: null, kind: null },
+                  { id: 3, media: Buffer.alloc(100_000), doc: "7", kind: "dog" },
+                ], { schema });""");
+        assertThat(spark.sql("SELECT id, media.size, doc, kind FROM t"))
+                .containsExactly("1,10,{\"a\":\"x\",\"b\":[1]},cat", "2", "3,100000,7,dog");
+        assertThat(spark.sql("SELECT id FROM t WHERE kind = 'dog' AND media.size > 10 AND doc = '7'"))
+                .containsExactly("3");
+        assertThat(spark.sql("SELECT id FROM t WHERE media IS NULL AND doc IS NULL AND kind IS NULL"))
+                .containsExactly("2");
+        assertThat(spark.failure("INSERT INTO t SELECT * FROM t")).contains("blob column");
+    }
+
+    @Test
+    void queriesAnExportedVersion() {
+        Exported.make(sandbox);
+        Exported.check(spark, "monodon." + sandbox.id("exported"));
+    }
+
+    @Test
     void aPushedFilterKeepsTheRowsThatSparkWould() {
         String source = """
                 (SELECT * FROM VALUES
@@ -344,9 +387,10 @@ class SparkLanceIT {
     }
 
     @Test
-    void worksOnVendedCredentialsAlone(@TempDir Path folder) throws IOException, InterruptedException {
+    void worksOnVendedCredentialsAloneAndRenewsThem(@TempDir Path folder) throws IOException, InterruptedException {
         try (var ceph = new Ceph(folder);
-                Server server = Server.start(ceph.root())) {
+                var sts = new BriefSts(ceph);
+                Server server = Server.start(sts.root())) {
             Sandbox remote = Sandbox.create(server);
             connect("writer", Principal.create(server).with(remote.name(), "create"));
             connect("reader", Principal.create(server).with(remote.name(), "read"));
@@ -358,6 +402,34 @@ class SparkLanceIT {
                     .containsExactly("4950");
             assertThat(spark.failure("INSERT INTO reader." + remote.id("t") + " VALUES (1)"))
                     .contains("403");
+
+            // The task outlives the credentials that it was sent with.
+            Map<String, String> vended =
+                    remote.lance(server.request(), "t", "describe", Map.of()).path("storage_options");
+            String location =
+                    remote.lance(server.request(), "t", "describe", Map.of()).path("location");
+            try (S3Client early = ceph.client(AwsSessionCredentials.create(
+                    vended.get("aws_access_key_id"),
+                    vended.get("aws_secret_access_key"),
+                    vended.get("aws_session_token")))) {
+                Runnable list = () -> early.listObjectsV2(
+                        request -> request.bucket("lake").prefix(location.substring("s3://lake/".length()) + "/"));
+                list.run();
+                spark.sql(
+                        "INSERT INTO writer.%s SELECT length(reflect('java.lang.Thread', 'sleep', %dL)) FROM range(0, 1, 1, 1)"
+                                .formatted(
+                                        remote.id("t"),
+                                        BriefSts.LIFETIME.plusSeconds(1).toMillis()));
+                assertThatThrownBy(list::run).isInstanceOf(S3Exception.class);
+            }
+            assertThat(remote.count(server.request(), "t").asString()).isEqualTo("101");
+
+            Exported.export(remote, "t", Map.of("to", remote.id("source")));
+            SparkDerivedCases.createView(remote, server.request(), "SELECT id FROM %s");
+            connect("admin", server, server.key());
+            assertThat(spark.sql("CALL admin.system.refresh_view('" + remote.id("v") + "')")
+                            .getFirst())
+                    .startsWith("2,101,0,0,");
         }
     }
 

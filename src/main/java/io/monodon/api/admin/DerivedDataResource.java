@@ -6,8 +6,12 @@ import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.base.Cancellation;
 import io.monodon.base.MemoryBudget;
+import io.monodon.derived.ClientWork;
 import io.monodon.derived.EmbeddingModels;
 import io.monodon.derived.MaterializedViews;
+import io.monodon.derived.Refresh;
+import io.monodon.derived.RefreshOrder;
+import io.monodon.derived.Report;
 import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -29,6 +33,7 @@ public final class DerivedDataResource {
     private final EmbeddingModels models;
     private final MaterializedViews views;
 
+    private final ClientWork clientWork;
     private final Jobs jobs;
     private final MemoryBudget budget;
 
@@ -37,6 +42,7 @@ public final class DerivedDataResource {
             Gatekeeper gatekeeper,
             EmbeddingModels models,
             MaterializedViews views,
+            ClientWork clientWork,
             Jobs jobs,
             MemoryBudget budget) {
         this.caller = caller;
@@ -44,6 +50,7 @@ public final class DerivedDataResource {
         this.models = models;
         this.views = views;
 
+        this.clientWork = clientWork;
         this.jobs = jobs;
         this.budget = budget;
     }
@@ -95,6 +102,18 @@ public final class DerivedDataResource {
     @ResponseStatus(202)
     public JobsResource.Description refresh(@RestPath Name id, RefreshRequest body) {
         return job(views.refresh(caller.get(), id, AdminJson.given(body).full(), body.sourceVersion()));
+    }
+
+    @GET
+    @Path("materialized-views/{id}/refresh/order")
+    public RefreshOrder order(@RestPath Name id) {
+        return clientWork.order(caller.get(), id);
+    }
+
+    @POST
+    @Path("materialized-views/{id}/refresh/report")
+    public JobsResource.Description refreshed(@RestPath Name id, Report<Refresh.Result> body) {
+        return job(clientWork.refreshed(caller.get(), id, AdminJson.given(body)));
     }
 
     private JobsResource.Description job(UUID id) {

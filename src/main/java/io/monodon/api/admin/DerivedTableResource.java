@@ -1,7 +1,11 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
+import io.monodon.derived.Backfill;
+import io.monodon.derived.ClientWork;
+import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.Exports;
+import io.monodon.derived.Report;
 import io.monodon.derived.RowErrors;
 import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
@@ -11,6 +15,7 @@ import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import java.util.List;
 import java.util.UUID;
@@ -19,21 +24,33 @@ import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/// A Lance table's export, and the rows that its jobs could not compute.
+/// A Lance table's backfills and export, and the rows that its jobs could not compute.
 @Path("/api/v1/tables/{id}")
 @RunOnVirtualThread
 public final class DerivedTableResource {
     private final CurrentCaller caller;
     private final Exports exports;
     private final RowErrors errors;
+    private final ComputedColumns columns;
+    private final ClientWork clientWork;
     private final Jobs jobs;
 
-    DerivedTableResource(CurrentCaller caller, Exports exports, RowErrors errors, Jobs jobs) {
+    DerivedTableResource(
+            CurrentCaller caller,
+            Exports exports,
+            RowErrors errors,
+            ComputedColumns columns,
+            ClientWork clientWork,
+            Jobs jobs) {
         this.caller = caller;
         this.exports = exports;
         this.errors = errors;
+        this.columns = columns;
+        this.clientWork = clientWork;
         this.jobs = jobs;
     }
+
+    public record BackfillSettings(Boolean autoBackfill) {}
 
     public record ExportRequest(
             Name to,
@@ -44,19 +61,37 @@ public final class DerivedTableResource {
             boolean replace,
             boolean truncateTimes) {}
 
+    @GET
+    @Path("backfill/settings")
+    public BackfillSettings settings(@RestPath Name id) {
+        return new BackfillSettings(columns.isAutomatic(caller.get(), id));
+    }
+
+    @PUT
+    @Path("backfill/settings")
+    public BackfillSettings configure(@RestPath Name id, BackfillSettings body) {
+        columns.setAutomatic(caller.get(), id, AdminJson.given(body).autoBackfill());
+        return body;
+    }
+
+    @POST
+    @Path("backfill/report")
+    public JobsResource.Description backfilled(@RestPath Name id, Report<Backfill.Result> body) {
+        return job(clientWork.backfilled(caller.get(), id, AdminJson.given(body)));
+    }
+
     @POST
     @Path("export")
     @ResponseStatus(202)
     public JobsResource.Description export(@RestPath Name id, ExportRequest body) {
         var from = new Target(caller.get(), id, AdminJson.given(body).branch());
-        UUID job = exports.ask(new Exports.Request(
+        return job(exports.ask(new Exports.Request(
                 from,
                 Pin.of(body.version(), body.tag()),
                 body.to(),
                 body.columns(),
                 body.replace(),
-                body.truncateTimes()));
-        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, job.toString()));
+                body.truncateTimes())));
     }
 
     @GET
@@ -74,5 +109,9 @@ public final class DerivedTableResource {
                         .skip(skipped)
                         .toList(),
                 _ -> Integer.toString(skipped + limit));
+    }
+
+    private JobsResource.Description job(UUID id) {
+        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, id.toString()));
     }
 }

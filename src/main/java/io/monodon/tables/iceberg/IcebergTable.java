@@ -8,7 +8,6 @@ import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PendingUpdate;
 import org.apache.iceberg.Table;
@@ -50,27 +49,26 @@ public final class IcebergTable {
         return folders;
     }
 
+    public List<String> folderLocations() {
+        return folders.stream().map(ObjectStore::location).toList();
+    }
+
     /// Whether a location that the metadata names lies in the table's folders.
     public boolean holds(String location) {
-        return describe(location, (_, _) -> Optional.of(true)).isPresent();
+        return StorageRoots.anyHolds(folderLocations(), location);
     }
 
     /// The file at a location, if it is in the table's folders and exists. Its path is its location in normal form.
     public Optional<ObjectInfo> stat(String location) {
-        return describe(
-                location,
-                (store, file) -> store.stat(Folders.pathIn(store, file))
-                        .map(info -> new ObjectInfo(file, info.size(), info.modified(), info.tag())));
-    }
-
-    private <T> Optional<T> describe(String location, BiFunction<ObjectStore, String, Optional<T>> look) {
         String file;
         try {
             file = StorageRoots.normalize(location);
         } catch (MonodonException _) {
             return Optional.empty();
         }
-        return Folders.holder(folders, file).flatMap(store -> look.apply(store, file));
+        return Folders.holder(folders, file)
+                .flatMap(store -> store.stat(Folders.pathIn(store, file)))
+                .map(info -> new ObjectInfo(file, info.size(), info.modified(), info.tag()));
     }
 
     /// Commits in its turn among this server's commits to the table, so that steady writers cannot starve it. Fails

@@ -3,8 +3,10 @@ package io.monodon.tables.iceberg;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.StorageRoots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -33,15 +35,20 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader {
     private static final int ROWS_PER_CHECK = 256;
 
-    private final IcebergTable source;
+    private final List<String> folders;
     private final Table table;
     private final Schema columns;
     private final Cancellation cancellation;
 
     /// @param columns of the table, and any metadata columns such as `_row_id`
     public RowReader(IcebergTable source, Schema columns, Cancellation cancellation) {
-        this.source = source;
-        table = source.table();
+        this(source.table(), source.folderLocations(), columns, cancellation);
+    }
+
+    /// @param folders the table's own, in normal form
+    public RowReader(Table table, List<String> folders, Schema columns, Cancellation cancellation) {
+        this.table = table;
+        this.folders = folders;
         this.columns = columns;
         this.cancellation = cancellation;
     }
@@ -49,7 +56,7 @@ public final class RowReader {
     /// Whether the task's files lie in the table's own folders, and are not encrypted.
     public boolean canRead(FileScanTask task) {
         return Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream())
-                .allMatch(file -> file.keyMetadata() == null && source.holds(file.location()));
+                .allMatch(file -> file.keyMetadata() == null && StorageRoots.anyHolds(folders, file.location()));
     }
 
     /// Passes on each row of the task that no delete file removes, and returns their number. The scan's filter is not

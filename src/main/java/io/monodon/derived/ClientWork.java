@@ -1,0 +1,116 @@
+package io.monodon.derived;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.catalog.Locations;
+import io.monodon.jobs.JobQueue;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.storage.ObjectStore;
+import io.monodon.tables.lance.BackfillJob;
+import io.monodon.tables.lance.LanceTables;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.UUID;
+
+/// Backfills and refreshes that a client runs, as Spark does. It reads and commits with its own grants, so all that
+/// the server adds is a view's definition before, and its records after.
+@Singleton
+public final class ClientWork {
+    private final Gatekeeper gatekeeper;
+    private final LanceTables tables;
+    private final Locations locations;
+    private final ComputedColumns columns;
+    private final MaterializedViews views;
+    private final ViewDefinitions definitions;
+    private final ViewRefreshes refreshes;
+    private final Lineages lineages;
+    private final RowErrors errors;
+    private final JobQueue jobs;
+    private final JobSupport support;
+
+    ClientWork(
+            Gatekeeper gatekeeper,
+            LanceTables tables,
+            Locations locations,
+            ComputedColumns columns,
+            MaterializedViews views,
+            ViewDefinitions definitions,
+            ViewRefreshes refreshes,
+            Lineages lineages,
+            RowErrors errors,
+            JobQueue jobs,
+            JobSupport support) {
+        this.gatekeeper = gatekeeper;
+        this.tables = tables;
+        this.locations = locations;
+        this.columns = columns;
+        this.views = views;
+        this.definitions = definitions;
+        this.refreshes = refreshes;
+        this.lineages = lineages;
+        this.errors = errors;
+        this.jobs = jobs;
+        this.support = support;
+    }
+
+    public RefreshOrder order(Caller caller, Name name) {
+        ViewDefinitions.Definition view = views.definition(caller, Action.WRITE, name);
+        Permit source = admitSource(caller, view);
+        return new RefreshOrder(
+                view.query(),
+                source.name().parts(),
+                source.find(Kind.ICEBERG_TABLE).stream()
+                        .flatMap(_ -> locations.owned(source).stream())
+                        .map(ObjectStore::location)
+                        .toList(),
+                definitions.settled(view.id()),
+                !lineages.hasSteps(view.id()));
+    }
+
+    /// Returns the job that stands for the refresh.
+    public UUID refreshed(Caller caller, Name name, Report<Refresh.Result> report) {
+        ViewDefinitions.Definition view = views.definition(caller, Action.WRITE, name);
+        UUID source = admitSource(caller, view).entry().id();
+        UUID job = note(
+                gatekeeper.admit(caller, Action.WRITE, name),
+                ViewRefreshes.KIND,
+                report.result().version(),
+                report);
+        refreshes.record(view.id(), source, job, report);
+        // The client may have read an older source than the server's last refresh did.
+        refreshes.suggest(view, Duration.ZERO);
+        return job;
+    }
+
+    /// Returns the job that stands for the backfill, which was of the main branch.
+    public UUID backfilled(Caller caller, Name name, Report<Backfill.Result> report) {
+        Permit table = gatekeeper.admit(caller, Action.WRITE, name);
+        UUID job = note(table, BackfillJob.KIND, report.result().publishedVersion(), report);
+        errors.record(job, report.failures());
+        columns.settle(BackfillJob.key(table.entry().id(), null), report.settled());
+        return job;
+    }
+
+    /// The caller reads the source, and may bring no more into the view than its owner could.
+    private Permit admitSource(Caller caller, ViewDefinitions.Definition view) {
+        Permit source = support.admitSource(caller, view.source());
+        var _ = support.admitSource(view.owner(), view.source());
+        return source;
+    }
+
+    private UUID note(Permit table, String kind, long version, Report<?> report) {
+        if (report.failures().size() > RowFailures.MOST_KEPT) {
+            throw ErrorCode.INVALID_INPUT.error("A report names at most " + RowFailures.MOST_KEPT + " failed rows");
+        }
+        Dataset dataset = tables.open(table, null).dataset();
+        if (version < 1 || version > dataset.latest(version).version()) {
+            throw dataset.versions().notFound(version);
+        }
+        return jobs.note(table.entry().id(), kind, table.caller(), support.write(report.result()));
+    }
+}

@@ -1,0 +1,79 @@
+package io.monodon.spark;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.derived.Backfill;
+import io.monodon.derived.EmbeddingModels;
+import io.monodon.derived.FillTask;
+import io.monodon.derived.LanceVersion;
+import io.monodon.derived.Origins;
+import io.monodon.derived.Refresh;
+import io.monodon.derived.RefreshOrder;
+import io.monodon.derived.Report;
+import io.monodon.derived.SourceVersion;
+import io.monodon.derived.ViewTask;
+import io.monodon.lance.dataset.Indexes;
+import java.io.Serializable;
+import java.util.HashSet;
+
+/// Backfills and view refreshes. The driver plans and commits as the server does, and then tells it what came of that.
+final class DerivedWork {
+    /// The server's endpoints and their keys stay with the server, so each process has those of its own environment.
+    private static final EmbeddingModels MODELS = new EmbeddingModels(System.getenv());
+
+    private DerivedWork() {}
+
+    /// Opens one version of a view's source, in any process.
+    interface Source extends Serializable {
+        SourceVersion open();
+    }
+
+    static Backfill.Result backfill(RemoteTable table) {
+        var cluster = new Cluster<FillTask, FillTask.Result>(
+                table, (task, dataset, execution) -> task.run(dataset, MODELS, execution));
+        try (Execution driver = LocalEngine.newExecution()) {
+            var backfill = new Backfill(table.open(), cluster, new HashSet<>(), Indexes.Watcher.NONE, driver);
+            if (!backfill.hasColumns()) {
+                throw ErrorCode.INVALID_INPUT.error("Table " + table + " has no computed column");
+            }
+            Backfill.Result result = backfill.run();
+            table.connection()
+                    .post(
+                            table.adminRoute("tables", "backfill/report"),
+                            new Report<>(result, backfill.settled(), backfill.failures()));
+            return result;
+        }
+    }
+
+    static Refresh.Result refresh(RemoteTable view, boolean full) {
+        RefreshOrder order =
+                view.connection().get(view.adminRoute("materialized-views", "refresh/order"), RefreshOrder.class);
+        if (!order.icebergFolders().isEmpty()) {
+            return IcebergSources.with(view.connection(), order, source -> refresh(view, order, source, full));
+        }
+        RemoteTable source =
+                RemoteTable.describe(view.connection(), order.source()).table();
+        source.checkReadable();
+        long version = source.open().latest().version();
+        return refresh(view, order, () -> new LanceVersion(source.open().at(version)), full);
+    }
+
+    private static Refresh.Result refresh(RemoteTable view, RefreshOrder order, Source source, boolean full) {
+        var cluster = new Cluster<ViewTask, ViewTask.Result>(
+                view, (task, dataset, execution) -> task.run(source.open(), dataset, MODELS, _ -> {}, execution));
+        try (Execution driver = LocalEngine.newExecution()) {
+            Report<Refresh.Result> report = new Refresh(
+                            order.query(),
+                            source.open(),
+                            view.open(),
+                            new Origins(),
+                            MODELS,
+                            cluster,
+                            Indexes.Watcher.NONE,
+                            driver)
+                    .run(order.settled(), full, order.first() ? Refresh.FIRST_PATIENCE : null);
+            view.connection().post(view.adminRoute("materialized-views", "refresh/report"), report);
+            return report.result();
+        }
+    }
+}

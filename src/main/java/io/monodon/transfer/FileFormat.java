@@ -41,6 +41,15 @@ public enum FileFormat {
                 .findFirst();
     }
 
+    /// As [#ofName], and also JSON Lines in gzip, which is read but not written.
+    public static Optional<FileFormat> ofInput(String file) {
+        return isGzip(file) ? ofName(file.substring(0, file.lastIndexOf('.'))).filter(JSONL::equals) : ofName(file);
+    }
+
+    static boolean isGzip(String file) {
+        return file.toLowerCase(Locale.ROOT).endsWith(".gz");
+    }
+
     public String mediaType() {
         return mediaType;
     }

@@ -7,20 +7,26 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.expr.JsonValues;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /// The records of a JSON Lines file, or of a file that is one JSON array.
@@ -41,15 +47,28 @@ final class JsonInput implements AutoCloseable {
     private JsonInput(Upload file, boolean decimals) {
         this.file = file;
         reader = decimals ? JSON.reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS) : JSON.reader();
-        parser = file.reading(
-                () -> "",
-                () -> new JsonParserDelegate(JSON.createParser(file.path().toFile())) {
-                    @Override
-                    public JsonToken nextToken() throws IOException {
-                        checkLength();
-                        return super.nextToken();
-                    }
-                });
+        parser = file.reading(() -> "", () -> new JsonParserDelegate(JSON.createParser(open(file))) {
+            @Override
+            public JsonToken nextToken() throws IOException {
+                checkLength();
+                return super.nextToken();
+            }
+        });
+    }
+
+    private static InputStream open(Upload file) throws IOException {
+        InputStream bytes = Files.newInputStream(file.path());
+        try {
+            return FileFormat.isGzip(file.name())
+                    ? GzipCompressorInputStream.builder()
+                            .setInputStream(new BufferedInputStream(bytes))
+                            .setDecompressConcatenated(true)
+                            .get()
+                    : bytes;
+        } catch (IOException e) {
+            bytes.close();
+            throw e;
+        }
     }
 
     /// The columns that hold every record of the files, which takes a pass over them.
@@ -75,8 +94,14 @@ final class JsonInput implements AutoCloseable {
     }
 
     static BatchStream read(Upload file, Schema schema, Execution execution) {
+        ObjectNode folders = file.reading(() -> "", () -> Partitions.values(file, schema));
+        JsonValues.Decoder members = JsonValues.ofRows(schema.getFields());
+        JsonValues.Decoder rows = record -> {
+            folders.forEachEntry(((ObjectNode) record)::putIfAbsent);
+            return members.decode(record);
+        };
         var input = new JsonInput(file, schema.getFields().stream().anyMatch(JsonInput::hasDecimals));
-        JsonValues.Decoder rows = JsonValues.ofRows(schema.getFields());
+
         return RowBatches.of(schema, () -> (List<?>) input.next(rows), input::close, execution);
     }
 
@@ -102,8 +127,22 @@ final class JsonInput implements AutoCloseable {
             if (token != JsonToken.START_OBJECT) {
                 throw ErrorCode.INVALID_INPUT.error("A record must be a JSON object");
             }
-            return use.decode(reader.readTree(parser));
+            JsonNode record = reader.readTree(parser);
+            if (start <= 1 && file.name().endsWith(".json") && isByColumn(record)) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "It holds columns by row number, as pandas writes by default; write it with orient='records'");
+            }
+            return use.decode(record);
         });
+    }
+
+    private static boolean isByColumn(JsonNode record) {
+        return !record.isEmpty()
+                && record.valueStream()
+                        .allMatch(column -> column.isObject()
+                                && !column.isEmpty()
+                                && column.propertyStream()
+                                        .allMatch(cell -> cell.getKey().matches("\\d+")));
     }
 
     private void checkLength() {

@@ -2,19 +2,13 @@ package io.monodon.transfer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Conform;
 import io.monodon.lance.batch.Fields;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -32,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /// The rows of a Parquet file.
 final class ParquetInput extends RecordMaterializer<List<?>> implements AutoCloseable {
-    /// Where Arrow's writers keep the schema that they were given, which tells vectors from other lists.
-    static final String ARROW_SCHEMA = "ARROW:schema";
-
     private final Upload file;
     private final ParquetFileReader reader;
     private final MessageType type;
@@ -57,64 +48,32 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
                             }
                         },
                         ParquetReadOptions.builder(new PlainParquetConfiguration())
+                                .withCodecFactory(new ParquetCodecs())
                                 .usePageChecksumVerification()
                                 .build()));
         type = reader.getFileMetaData().getSchema();
         ParquetColumn rows = ParquetColumn.of(type);
-        fields = rows.field().getChildren();
+        fields = file.reading(
+                () -> "",
+                () -> ArrowHints.apply(
+                        rows.field().getChildren(), reader.getFileMetaData().getKeyValueMetaData()));
         root = rows.converter().apply(values -> current = (List<?>) values).asGroupConverter();
     }
 
-    static BatchStream read(Upload file, VectorColumns vectors, Execution execution) {
-        Schema schema;
-        try (var input = new ParquetInput(file)) {
-            schema = input.withVectors(vectors);
-        }
+    static BatchStream read(Upload file, Execution execution) {
         var input = new ParquetInput(file);
-        return RowBatches.of(schema, () -> input.next(schema.getFields()), input::close, execution);
+        var schema = new Schema(input.fields);
+        // Only the conversion checks that each list has the length that the writer recorded.
+        Schema lists = Fields.rewrite(
+                schema,
+                field -> field.getType() instanceof ArrowType.FixedSizeList
+                        ? Fields.withType(field, ArrowType.List.INSTANCE)
+                        : field);
+        BatchStream rows = RowBatches.of(lists, input::next, input::close, execution);
+        return lists.equals(schema) ? rows : Conform.to(schema, rows, execution.allocator());
     }
 
-    /// A list's length is that of its Arrow type if the file has one, and otherwise that of its first value.
-    private Schema withVectors(VectorColumns vectors) {
-        var found = new ArrayList<>(fields);
-        var unknown = new HashSet<Integer>();
-        Map<String, Field> written = arrowFields();
-        for (int i = 0; i < fields.size(); i++) {
-            Field field = fields.get(i);
-            Field arrow = written.getOrDefault(field.getName(), field);
-            if (arrow.getType() instanceof ArrowType.FixedSizeList && field.getType() instanceof ArrowType.List) {
-                found.set(i, Fields.withType(field, arrow.getType()));
-            } else if (vectors.includes(field.getName())
-                    && field.getType() instanceof ArrowType.List
-                    && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint) {
-                unknown.add(i);
-            }
-        }
-        while (!unknown.isEmpty() && next(fields) != null) {
-            unknown.removeIf(i -> {
-                if (current.get(i) instanceof List<?> items && !items.isEmpty()) {
-                    found.set(i, Fields.withType(fields.get(i), new ArrowType.FixedSizeList(items.size())));
-                }
-                return !found.get(i).equals(fields.get(i));
-            });
-        }
-        return new Schema(found);
-    }
-
-    private Map<String, Field> arrowFields() {
-        String encoded = reader.getFileMetaData().getKeyValueMetaData().get(ARROW_SCHEMA);
-        if (encoded == null) {
-            return Map.of();
-        }
-        Schema schema = file.reading(
-                () -> "",
-                () -> Schema.deserializeMessage(
-                        ByteBuffer.wrap(Base64.getDecoder().decode(encoded))));
-        return schema.getFields().stream()
-                .collect(Collectors.toMap(Field::getName, field -> field, (first, _) -> first));
-    }
-
-    private @Nullable List<?> next(List<Field> columns) {
+    private @Nullable List<?> next() {
         return file.<@Nullable List<?>>reading(() -> ", row " + row, () -> {
             row++;
             while (leftInGroup == 0) {
@@ -126,16 +85,7 @@ final class ParquetInput extends RecordMaterializer<List<?>> implements AutoClos
                 group = new ColumnIOFactory().getColumnIO(type).getRecordReader(pages, this);
             }
             leftInGroup--;
-            List<?> values = requireNonNull(group).read();
-            for (int i = 0; i < columns.size(); i++) {
-                if (columns.get(i).getType() instanceof ArrowType.FixedSizeList vector
-                        && values.get(i) instanceof List<?> items
-                        && items.size() != vector.getListSize()) {
-                    throw ErrorCode.INVALID_INPUT.error("'%s' holds vectors of %d numbers, but this one has %d"
-                            .formatted(columns.get(i).getName(), vector.getListSize(), items.size()));
-                }
-            }
-            return values;
+            return requireNonNull(group).read();
         });
     }
 

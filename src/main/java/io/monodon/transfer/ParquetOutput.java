@@ -249,7 +249,7 @@ final class ParquetOutput extends WriteSupport<ParquetOutput.Row> {
     public WriteContext init(ParquetConfiguration configuration) {
         return new WriteContext(
                 new MessageType("table", types(columns)),
-                Map.of(ParquetInput.ARROW_SCHEMA, Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
+                Map.of(ArrowHints.KEY, Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
     }
 
     @Override

@@ -40,7 +40,7 @@ final class RowFiles implements AutoCloseable {
     /// @param known the columns of the table that the rows join; null to take those of the first file, or of all JSON
     BatchStream read(Archive archive, @Nullable FileFormat format, @Nullable Schema known) throws IOException {
         receive(archive, format);
-        Schema schema = known == null ? infer() : known;
+        Schema schema = known == null ? Partitions.addTo(infer(), files.keySet()) : known;
         vectors.checkFound(schema);
         Iterator<Upload> waiting = files.keySet().iterator();
         return Batches.stream(schema, () -> next(waiting, schema), this::closeOpen);
@@ -56,7 +56,7 @@ final class RowFiles implements AutoCloseable {
             files.put(
                     file,
                     Optional.ofNullable(format)
-                            .or(() -> FileFormat.ofName(name))
+                            .or(() -> FileFormat.ofInput(name))
                             .orElseThrow(
                                     () -> ErrorCode.INVALID_INPUT.error(
                                             name
@@ -79,7 +79,7 @@ final class RowFiles implements AutoCloseable {
                     execution.cancellation());
         }
         try (BatchStream rows = typed(first)) {
-            return rows.schema();
+            return first.reading(() -> "", () -> vectors.find(rows));
         }
     }
 
@@ -97,7 +97,10 @@ final class RowFiles implements AutoCloseable {
     }
 
     private BatchStream conformed(Upload file, Schema schema) {
-        BatchStream own = typed(file);
+        BatchStream own = file.reading(
+                () -> "",
+                () -> Partitions.fill(
+                        file, VectorColumns.checkLengths(file, typed(file), schema), schema, execution.allocator()));
         BatchStream rows = own.schema().equals(schema)
                 ? own
                 : file.reading(() -> "", () -> Conform.to(schema, own, execution.allocator()));
@@ -114,7 +117,7 @@ final class RowFiles implements AutoCloseable {
 
     private BatchStream typed(Upload file) {
         if (files.get(file) == FileFormat.PARQUET) {
-            return ParquetInput.read(file, vectors, execution);
+            return ParquetInput.read(file, execution);
         }
         return file.reading(() -> "", () -> {
             InputStream bytes = Files.newInputStream(file.path());

@@ -1,16 +1,28 @@
 package io.monodon.transfer;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Slots;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
-/// Which lists of numbers become vectors, in formats that have no such type. As in LanceDB, the column's name decides.
+/// Which lists of numbers become vectors, where a file does not say so. As in LanceDB, the column's name decides.
 ///
 /// @param named the columns that the user has asked for besides
 public record VectorColumns(Set<String> named) {
@@ -34,5 +46,80 @@ public record VectorColumns(Set<String> named) {
                         "There is no column '" + column + "' of lists of numbers to make vectors of");
             }
         }
+    }
+
+    /// The stream's columns, with vectors of the length of their first value. It reads only as far as those.
+    Schema find(BatchStream rows) {
+        var fields = new ArrayList<>(rows.schema().getFields());
+        List<Integer> unknown = IntStream.range(0, fields.size())
+                .filter(i -> couldBe(fields.get(i)))
+                .boxed()
+                .collect(Collectors.toCollection(ArrayList::new));
+        while (!unknown.isEmpty()) {
+            try (Batch batch = rows.next()) {
+                if (batch == null) {
+                    break;
+                }
+                unknown.removeIf(i -> {
+                    var lists = new Slots(batch.column(i));
+                    OptionalInt length = IntStream.range(0, batch.rowCount())
+                            .map(row -> length(lists, row))
+                            .filter(found -> found > 0)
+                            .findFirst();
+                    length.ifPresent(
+                            found -> fields.set(i, Fields.withType(fields.get(i), new ArrowType.FixedSizeList(found))));
+                    return length.isPresent();
+                });
+            }
+        }
+        return new Schema(fields, rows.schema().getCustomMetadata());
+    }
+
+    private boolean couldBe(Field field) {
+        return includes(field.getName())
+                && isList(field.getType())
+                && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint;
+    }
+
+    private static boolean isList(ArrowType type) {
+        return type instanceof ArrowType.List || type instanceof ArrowType.LargeList;
+    }
+
+    private static int length(Slots lists, int row) {
+        return lists.isNull(row) ? 0 : (int) (lists.start(row + 1) - lists.start(row));
+    }
+
+    /// Names the row of a list that does not fit its vector column, which the conversion of a whole batch cannot.
+    static BatchStream checkLengths(Upload file, BatchStream rows, Schema table) {
+        var wanted = new HashMap<String, Integer>();
+        for (Field field : table.getFields()) {
+            if (field.getType() instanceof ArrowType.FixedSizeList vector) {
+                wanted.put(field.getName(), vector.getListSize());
+            }
+        }
+        var done = new LongAdder();
+        Supplier<@Nullable Batch> next = () -> {
+            Batch batch = rows.next();
+            for (int i = 0; batch != null && i < batch.columns().size(); i++) {
+                Field field = rows.schema().getFields().get(i);
+                Integer length = wanted.get(field.getName());
+                if (length == null || !isList(field.getType())) {
+                    continue;
+                }
+                var lists = new Slots(batch.column(i));
+                for (int row = 0; row < batch.rowCount(); row++) {
+                    int found = length(lists, row);
+                    if (found != length && !lists.isNull(row)) {
+                        batch.close();
+                        throw ErrorCode.INVALID_INPUT.error(
+                                "%s, row %d: '%s' holds vectors of %d numbers, but this one has %d"
+                                        .formatted(file.name(), done.sum() + row + 1, field.getName(), length, found));
+                    }
+                }
+            }
+            done.add(batch == null ? 0 : batch.rowCount());
+            return batch;
+        };
+        return Batches.stream(rows.schema(), next, rows::close);
     }
 }

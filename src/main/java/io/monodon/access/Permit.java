@@ -55,6 +55,9 @@ public final class Permit {
 
     /// The entry, or that kind's "not found" when the name is free or is something else.
     public Entry entry(Kind kind) {
+        if (kind == Kind.LANCE_TABLE && find(Kind.ICEBERG_TABLE).isPresent() && holds(Privilege.DESCRIBE)) {
+            throw ErrorCode.TABLE_NOT_FOUND.error(name + " is an Iceberg table, and this needs a Lance table");
+        }
         return find(kind).orElseThrow(() -> kind.missing(name));
     }
 

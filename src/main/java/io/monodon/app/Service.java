@@ -6,6 +6,7 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.QuarkusBindException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -49,6 +50,7 @@ public final class Service implements QuarkusApplication {
     public static String explain(Throwable failure) {
         return switch (failure) {
             case MonodonException _, SQLException _ -> String.valueOf(failure.getMessage());
+            case AccessDeniedException e -> "Permission denied: " + e.getFile();
             case QuarkusBindException e -> e.getMessage() + "; choose another with --port";
             default -> failure.getCause() == null ? failure.toString() : explain(failure.getCause());
         };
@@ -98,6 +100,7 @@ public final class Service implements QuarkusApplication {
         System.out.print("""
                 Monodon is ready, with its data in %2$s
 
+                  Console            %1$s
                   Lance and LanceDB  %1$s
                   Iceberg REST       %1$s/iceberg
                   Readiness          %1$s/q/health/ready

@@ -44,6 +44,7 @@ import picocli.CommandLine.ScopeType;
             MigrateCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            CommandLine.HelpCommand.class,
             AutoComplete.GenerateCompletion.class
         })
 public final class Main {

@@ -103,7 +103,7 @@ class CommandsIT {
     void importsAFolderAsBlobs() throws IOException, InterruptedException {
         write("media/deep/é b.PNG", "picture");
         write("media/.hidden", "no");
-        run("import", table, folder.resolve("media"));
+        assertThat(run("import", table, folder.resolve("media"))).startsWith("Imported 1 file into");
         assertThat(run("export", table, "-"))
                 .isEqualTo(
                         "{\"path\":\"deep/é b.PNG\",\"media_type\":\"image/png\",\"size\":7,\"content\":{\"data\":\"cGljdHVyZQ==\",\"uri\":null}}");
@@ -149,6 +149,9 @@ class CommandsIT {
         assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("demo.field_guide"))))
                 .hasSize(30);
         assertThat(sandbox.count(server.request(), "demo.pictures").asString()).isEqualTo("16");
+        assertThat(run("query", demo + ".pictures")).containsPattern("circle/blue.png .* blob of [\\d,]+ bytes");
+        assertThat(attempt(server.key(), "query", demo + ".field_guide").output())
+                .contains("is an Iceberg table");
     }
 
     @Test
@@ -157,5 +160,14 @@ class CommandsIT {
         assertThat(script).content().contains("--dry-run");
         assertThat(new ProcessBuilder("bash", "-n", script.toString()).start().waitFor())
                 .isZero();
+    }
+
+    @Test
+    void namesTheCauseOfAMistake() throws IOException, InterruptedException {
+        assertThat(attempt(server.key(), "list", "--url", "localhost:8181").output())
+                .startsWith("The server's address must be like");
+        assertThat(attempt(server.key(), "export", table, folder.resolve("none/a.parquet")))
+                .isEqualTo(new Server.Run(1, "There is no folder " + folder.resolve("none")));
+        assertThat(run("help", "import")).contains("--mode");
     }
 }

@@ -26,6 +26,9 @@ final class Cells {
                     .map(item -> String.format(Locale.ROOT, "%.3g", item.asDouble()))
                     .collect(Collectors.joining(", ", "[", ", … " + value.size() + " items]"));
         }
+        if (value.has("blob_uri") && value.path("size").isIntegralNumber()) {
+            return "blob of %,d bytes".formatted(value.path("size").asLong());
+        }
         return plain(
                 value.isNull() || value.isMissingNode()
                         ? ""

@@ -26,6 +26,10 @@ public final class Connection {
     private Path dataDir = Path.of("");
 
     public String url() {
+        if (!url.matches("(?i)https?://[^\\s/]\\S*")) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The server's address must be like http://127.0.0.1:8181, unlike '" + url + "'");
+        }
         return url.replaceFirst("/+$", "");
     }
 

@@ -87,6 +87,9 @@ public final class ExportCommand extends ClientCommand {
         if (Files.exists(file) && !replace) {
             throw ErrorCode.INVALID_INPUT.error(target + " exists; give --replace to write over it");
         }
+        if (!Files.isDirectory(file.resolveSibling("."))) {
+            throw ErrorCode.INVALID_INPUT.error("There is no folder " + file.getParent());
+        }
         Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
             try (InputStream rows = api.stream(route, body);

@@ -65,10 +65,10 @@ public final class ImportCommand extends ClientCommand {
     void run(Api api) throws IOException {
         List<Source> files = find();
         String kind = format == null ? guessFormat(files) : format;
+        boolean blobs = kind.equalsIgnoreCase("files");
         // Spark and others leave markers such as _SUCCESS among a table's files.
-        List<Source> sent = kind.equalsIgnoreCase("files")
-                ? files
-                : files.stream().filter(file -> !isMarker(file)).toList();
+        List<Source> sent =
+                blobs ? files : files.stream().filter(file -> !isMarker(file)).toList();
         String route = "/api/v1/tables/%s/import?mode=%s%s%s"
                 .formatted(
                         Api.escape(table),
@@ -78,11 +78,14 @@ public final class ImportCommand extends ClientCommand {
                                 .map(column -> "&vector=" + Api.escape(column))
                                 .collect(Collectors.joining()));
         JsonNode done = api.upload(route, output -> send(sent, output));
+        long rows = done.path("rows").asLong();
         answer(
                 done,
-                () -> "Imported %,d rows into %s, as version %d"
+                () -> "Imported %,d %s%s into %s, as version %d"
                         .formatted(
-                                done.path("rows").asLong(),
+                                rows,
+                                blobs ? "file" : "row",
+                                rows == 1 ? "" : "s",
                                 table,
                                 done.path("version").asLong()));
     }
@@ -114,14 +117,15 @@ public final class ImportCommand extends ClientCommand {
     private boolean isMarker(Source file) {
         return !paths.contains(file.path())
                 && file.path().getFileName().toString().startsWith("_")
-                && FileFormat.ofName(file.name()).isEmpty();
+                && FileFormat.ofInput(file.name()).isEmpty();
     }
 
     /// `files` for a folder without files of rows, and otherwise empty, which leaves it to each file's name.
     private String guessFormat(List<Source> files) {
         return paths.stream().allMatch(Files::isDirectory)
                         && files.stream()
-                                .allMatch(file -> FileFormat.ofName(file.name()).isEmpty())
+                                .allMatch(
+                                        file -> FileFormat.ofInput(file.name()).isEmpty())
                 ? "files"
                 : "";
     }

@@ -43,7 +43,7 @@ services:
     volumes: ["catalog:/var/lib/postgresql/data"]
 
   s3:
-    image: andrewgaul/s3proxy:latest
+    image: andrewgaul/s3proxy:4.1.0
     networks:
       default: {aliases: [s3.localhost]}
     ports: ["127.0.0.1:9000:9000"]

@@ -7,7 +7,7 @@ export const { MONODON_URL: url, MONODON_KEY: adminKey, NAMESPACE: namespace } =
 
 const browser = await chromium.launch({
   executablePath: "/usr/bin/chromium",
-  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
+  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "--no-proxy-server"],
 });
 after(() => browser.close());
 

@@ -1,4 +1,4 @@
-// Signing in at Keycloak, whose realm has the user tester and gives the console tokens that soon need renewing.
+// Signing in at Keycloak, whose realm has the user analyst and gives the console tokens that soon need renewing.
 import assert from "node:assert/strict";
 import { call, namespace, visit } from "./browser.mjs";
 
@@ -11,11 +11,11 @@ visit(
     await person.sees("Continue with single sign-on");
     await person.picture("single-sign-on");
     await person.click("Continue with single sign-on");
-    await page.locator("#username").fill("tester");
+    await page.locator("#username").fill("analyst");
     await page.locator("#password").fill(process.env.PASSWORD);
     await page.keyboard.press("Enter");
     await person.row("19.90").waitFor();
-    await person.sees("user:tester");
+    await person.sees("user:analyst");
     assert.equal(new URL(page.url()).search, "");
 
     const renewal = page.waitForResponse((reply) => reply.request().postData()?.includes("grant_type=refresh_token"));

@@ -142,6 +142,8 @@ visit("gives a Node snippet that runs", async (person, page) => {
   const code = await page.getByRole("region", { name: "Node" }).locator("pre").textContent();
 
   assert.match(execFileSync("node", ["--input-type=module"], { input: code, encoding: "utf8" }), /onerror/);
+  await person.sees(`spark.sql.catalog.lance.uri=${url}`);
+  await person.picture("connect-Lance");
 });
 
 visit("keeps users' text as text, in names and in rows", async (person, page) => {

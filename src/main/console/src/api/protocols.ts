@@ -3,14 +3,17 @@ import { api, send } from "./client";
 import type { Entry, Overview } from "./types";
 
 /** No name holds a control character. */
-const SEPARATOR = "\u001f";
+export const SEPARATOR = "\u001f";
 
 export function lance(name: string[]) {
   return { params: { path: { id: name.join(SEPARATOR) }, query: { delimiter: SEPARATOR } } };
 }
 
+/** The namespace of a table, as a segment of a path. */
+export const icebergNamespace = (name: string[]) => encodeURIComponent(name.slice(0, -1).join(SEPARATOR));
+
 function icebergPath({ name, kind }: Entry): string {
-  const namespace = encodeURIComponent(name.slice(0, -1).join(SEPARATOR));
+  const namespace = icebergNamespace(name);
   const last = encodeURIComponent(name.at(-1) ?? "");
   return kind === "generic_table"
     ? `/iceberg/polaris/v1/namespaces/${namespace}/generic-tables/${last}`

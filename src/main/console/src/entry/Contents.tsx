@@ -46,7 +46,7 @@ function Start({ namespace }: { namespace: Entry }) {
   }
   return (
     <>
-      <Empty title="Nothing here yet">Import a file, make a namespace, or create a table from code.</Empty>
+      <Empty title="Nothing here yet">Import a file, make a table or a namespace, or start from code.</Empty>
       <Box maw={760} mx="auto" px="md" pb={40}>
         <Snippet>{firstTable(namespace.name)}</Snippet>
       </Box>

@@ -16,6 +16,7 @@ import { Contents, NewNamespace } from "./Contents";
 import { Details, ViewText } from "./Details";
 import { EntryTabs } from "./EntryTabs";
 import { Grants } from "./Grants";
+import { NewTable } from "./NewTable";
 import { PolicyCard } from "./PolicyCard";
 
 export function EntryPage({ id }: { id: string }) {
@@ -57,6 +58,7 @@ function Heading({ entry }: { entry: Entry }) {
       actions={
         <>
           {(creates || fills) && <Import into={entry} />}
+          {creates && <NewTable parent={entry} />}
           {creates && <NewNamespace parent={entry} />}
           {!isRoot && entry.privileges.includes("manage") && <Management entry={entry} />}
         </>

@@ -9,6 +9,7 @@ export function Connect({ table }: { table: Table }) {
     <>
       <Note>
         Each snippet takes an API key from <Code>MONODON_KEY</Code>.
+        {table.isLance && " Trino reads Iceberg tables, and the Lineage tab exports this one as such."}
       </Note>
       {Object.entries((table.isLance ? lanceSnippets : icebergSnippets)(table.entry.name)).map(([client, code]) => (
         <Card key={client} title={client}>

@@ -30,10 +30,19 @@ export function curl(id: string, body: object): string {
 }
 
 export function lanceSnippets(name: string[]): Record<string, string> {
-  const http = { HTTP: curl(idOf(name), { limit: 10 }) };
+  const catalog = "--conf spark.sql.catalog.lance";
+  const anywhere = {
+    Spark: `# The jar is in the spark folder of Monodon's archive. It needs Java 25, and so Hadoop 3.4.3 in Spark.
+spark-sql --jars monodon-spark.jar \\
+  ${catalog}=io.monodon.spark.LanceCatalog \\
+  ${catalog}.uri=${server} \\
+  ${catalog}.token="$MONODON_KEY" \\
+  -e ${shell(`SELECT * FROM lance.${sqlName(name, "`")} LIMIT 10`)}`,
+    HTTP: curl(idOf(name), { limit: 10 }),
+  };
   const [database, ...below] = name.slice(0, -1);
   // A db:// connection starts at a top-level namespace.
-  if (database === undefined) return http;
+  if (database === undefined) return anywhere;
   const table = literal(name.at(-1) ?? "");
   return {
     Python: `import os
@@ -45,7 +54,7 @@ print(table.search().limit(10).to_arrow())`,
     Node: `${nodeConnection(database)}
 const table = await db.openTable(${table}${below.length ? `, ${literal(below)}` : ""});
 console.log(await table.query().limit(10).toArray());`,
-    ...http,
+    ...anywhere,
   };
 }
 

@@ -1,16 +1,26 @@
 package io.monodon.partners;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.hamcrest.Matchers.equalTo;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.monodon.testing.Iceberg;
+import io.monodon.testing.Postgres;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -22,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /// Drives the console in Chromium, through the scripts in `src/test/node/console`. They leave a picture of each page in
 /// `target/screenshots`.
@@ -33,37 +44,77 @@ class ConsoleIT {
     @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs"})
     void worksWithAKey(String script) throws IOException, InterruptedException {
         try (Server server = Server.start(Map.of())) {
-            run(server, script);
+            createOrders(server, NAMESPACE);
+            run(server, script, Map.of());
         }
     }
 
+    /// With 100,000 tables, a release that was interrupted, and a model that the script itself serves.
+    @Test
+    void operatesALargeCatalog() throws IOException, InterruptedException, SQLException {
+        PGSimpleDataSource database = Postgres.create();
+        var settings = new HashMap<>(Postgres.settings(database));
+        String model = "http://127.0.0.1:" + Server.freePort();
+        settings.putAll(Map.of(
+                "MONODON_MODEL_SLOW_URL", model, "MONODON_MODEL_SLOW_ID", "slow", "MONODON_MODEL_SLOW_DIMENSION", "2"));
+        try (Server server = Server.start(settings);
+                Connection connection = database.getConnection();
+                Statement sql = connection.createStatement()) {
+            createOrders(server, NAMESPACE);
+            server.request().post("/v1/namespace/wide/create").then().statusCode(200);
+            server.request()
+                    .body("{\"name\": \"halted\", \"tables\": [{\"id\": \"shop.orders\"}]}")
+                    .post("/api/v1/releases")
+                    .then()
+                    .body("complete", equalTo(true));
+            sql.execute("""
+                    UPDATE release SET complete = false;
+                    INSERT INTO entry (id, parent_id, name, kind)
+                    SELECT gen_random_uuid(), id, 'table_' || n, 'LANCE_TABLE'
+                    FROM entry, generate_series(100000, 199999) n WHERE name = 'wide'""");
+            run(server, "operations.mjs", Map.of("MODEL_URL", model));
+        }
+    }
+
+    /// With the realm and the sign-in settings of the Compose file, on other ports and with tokens that soon expire.
     @Test
     void signsInAtKeycloak(@TempDir Path folder) throws IOException, InterruptedException {
-        try (var keycloak = new Keycloak(folder, "spark", "stranger");
-                Server server = Server.start(Map.of(
-                        "MONODON_OIDC_ISSUER", keycloak.issuer(),
-                        "MONODON_OIDC_AUDIENCE", "monodon",
-                        "MONODON_OIDC_NAME_CLAIM", "preferred_username",
-                        "MONODON_OIDC_CLIENT_ID", "console"))) {
+        int port = Server.freePort();
+        JsonNode services = new YAMLMapper()
+                .readTree(Files.readString(Path.of("docker/compose.yaml"))
+                        .replace("keycloak:8080", "127.0.0.1:" + port)
+                        .replace("localhost:8080", "localhost:" + port)
+                        .replace("*password", Keycloak.SECRET))
+                .path("services");
+        try (Server server = Server.start(variables(services.path("monodon"), "MONODON_OIDC_"));
+                var keycloak = new Keycloak(
+                        folder,
+                        port,
+                        variables(services.path("keycloak"), ""),
+                        Files.readString(Path.of("docker/realm.json"))
+                                .replace("http://127.0.0.1:8181", server.url())
+                                .replace("\"S256\"", "\"S256\", \"access.token.lifespan\": \"20\""))) {
+            createOrders(server, NAMESPACE);
             keycloak.awaitReady();
-            run(server, "single-sign-on.mjs");
+            run(server, "single-sign-on.mjs", Map.of("PASSWORD", Keycloak.SECRET));
         }
     }
 
-    private static void run(Server server, String script) throws IOException, InterruptedException {
-        createOrders(server, NAMESPACE);
+    private static Map<String, String> variables(JsonNode service, String prefix) {
+        return service.path("environment")
+                .propertyStream()
+                .filter(variable -> variable.getKey().startsWith(prefix))
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, variable -> variable.getValue().asText()));
+    }
+
+    private static void run(Server server, String script, Map<String, String> more)
+            throws IOException, InterruptedException {
         var node = new ProcessBuilder("node", "--test-reporter=spec", "src/test/node/console/" + script)
                 .redirectErrorStream(true);
         node.environment()
-                .putAll(Map.of(
-                        "MONODON_URL",
-                        server.url(),
-                        "MONODON_KEY",
-                        server.key(),
-                        "NAMESPACE",
-                        NAMESPACE,
-                        "PASSWORD",
-                        Keycloak.SECRET));
+                .putAll(Map.of("MONODON_URL", server.url(), "MONODON_KEY", server.key(), "NAMESPACE", NAMESPACE));
+        node.environment().putAll(more);
         Process process = node.start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertThat(process.waitFor()).as(output).isZero();

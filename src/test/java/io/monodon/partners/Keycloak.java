@@ -4,15 +4,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.monodon.testing.Server;
 import io.restassured.RestAssured;
+import io.restassured.path.json.JsonPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 
-/// Keycloak on loopback. Its realm has the group `analysts`, and a client for each name given whose service account is
-/// in that group. Only the tokens of the first client are meant for Monodon, and those of the public client `console`,
-/// at which the user `tester` can sign in.
+/// Keycloak on loopback, with one realm.
 final class Keycloak implements AutoCloseable {
     static final String SECRET = "client-secret";
 
@@ -22,24 +21,29 @@ final class Keycloak implements AutoCloseable {
              {"name": "groups", "protocol": "openid-connect", "protocolMapper": "oidc-group-membership-mapper",
               "config": {"claim.name": "groups", "full.path": "false", "access.token.claim": "true"}}]""";
 
-    private final int port = Server.freePort();
+    private final int port;
+    private final String realm;
     private final Path log = SqlEngine.INSTALLED.resolve("keycloak.log");
     private final Process process;
 
+    /// A realm with the group `analysts`, and a client for each name given whose service account is in that group. Only
+    /// the tokens of the first client are meant for Monodon.
     Keycloak(Path folder, String client, String stranger) throws IOException {
-        Path home = SqlEngine.INSTALLED.resolve("keycloak");
-        Files.writeString(Files.createDirectories(home.resolve("data/import")).resolve("realm.json"), """
+        this(folder, Server.freePort(), Map.of(), """
                 {"realm": "lake", "enabled": true, "groups": [{"name": "analysts"}],
-                 "users": [{"username": "tester", "enabled": true, "groups": ["analysts"], "firstName": "Test", "lastName": "User",
-                            "email": "tester@example.com", "credentials": [{"type": "password", "value": "%3$s"}]},
-                           {"username": "service-account-%1$s", "enabled": true, "serviceAccountClientId": "%1$s", "groups": ["analysts"]},
-                           {"username": "service-account-%2$s", "enabled": true, "serviceAccountClientId": "%2$s", "groups": ["analysts"]}],
+                 "users": [
+                   {"username": "service-account-%1$s", "enabled": true, "serviceAccountClientId": "%1$s", "groups": ["analysts"]},
+                   {"username": "service-account-%2$s", "enabled": true, "serviceAccountClientId": "%2$s", "groups": ["analysts"]}],
                  "clients": [
-                  {"clientId": "%1$s", "secret": "%3$s", "serviceAccountsEnabled": true, "protocolMappers": %4$s},
-                  {"clientId": "console", "publicClient": true, "redirectUris": ["*"], "webOrigins": ["*"], "protocolMappers": %4$s,
-                   "attributes": {"pkce.code.challenge.method": "S256", "access.token.lifespan": "20"}},
-                  {"clientId": "%2$s", "secret": "%3$s", "serviceAccountsEnabled": true}]}""".formatted(
-                        client, stranger, SECRET, MAPPERS));
+                   {"clientId": "%1$s", "secret": "%3$s", "serviceAccountsEnabled": true, "protocolMappers": %4$s},
+                   {"clientId": "%2$s", "secret": "%3$s", "serviceAccountsEnabled": true}]}""".formatted(client, stranger, SECRET, MAPPERS));
+    }
+
+    Keycloak(Path folder, int port, Map<String, String> environment, String realmJson) throws IOException {
+        this.port = port;
+        realm = new JsonPath(realmJson).getString("realm");
+        Path home = SqlEngine.INSTALLED.resolve("keycloak");
+        Files.writeString(Files.createDirectories(home.resolve("data/import")).resolve("realm.json"), realmJson);
         var command = new ProcessBuilder(
                         home.resolve("bin/kc.sh").toString(),
                         "start-dev",
@@ -59,6 +63,7 @@ final class Keycloak implements AutoCloseable {
                         // It would look for the machine's own bus, to federate its users.
                         "DBUS_SYSTEM_BUS_ADDRESS",
                         "unix:path=" + folder.resolve("no-bus")));
+        command.environment().putAll(environment);
         process = command.start();
     }
 
@@ -71,7 +76,7 @@ final class Keycloak implements AutoCloseable {
     }
 
     String issuer() {
-        return "http://127.0.0.1:" + port + "/realms/lake";
+        return "http://127.0.0.1:" + port + "/realms/" + realm;
     }
 
     String tokenUrl() {

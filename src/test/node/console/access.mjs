@@ -1,6 +1,6 @@
 // Signing in by key, and managing who may do what. The namespace has the Iceberg table orders.
 import assert from "node:assert/strict";
-import { call, namespace, visit } from "./browser.mjs";
+import { call, namespace, url, visit } from "./browser.mjs";
 
 visit(
   "refuses a wrong key, and forgets the right one on signing out",
@@ -23,7 +23,7 @@ visit(
   { signedIn: false },
 );
 
-visit("makes a service that sees only what it is granted, until its key is revoked", async (person, page) => {
+visit("makes a service that sees only what it is granted, until it is deleted", async (person, page) => {
   const name = `${namespace}-reports`;
   const subject = `service:${name}`;
   await page.getByRole("link", { name: "Access" }).click();
@@ -54,6 +54,7 @@ visit("makes a service that sees only what it is granted, until its key is revok
 
   await page.getByRole("link", { name: "Audit" }).click();
   await person.fill("Object", `${namespace}.orders`);
+  await person.row("the root").waitFor({ state: "detached" });
   await person.row(subject).waitFor();
   await person.picture("audit");
 
@@ -70,4 +71,27 @@ visit("makes a service that sees only what it is granted, until its key is revok
   await call("DELETE", `/api/v1/subjects/${subject}`);
   await page.getByRole("tab", { name: "History" }).click();
   await person.sees("Sign in to Monodon");
+});
+
+visit("revokes a key", async (person, page) => {
+  await call("PUT", "/api/v1/subjects/service:old");
+  const { secret } = await call("POST", "/api/v1/subjects/service:old/keys", { note: "Leaked" });
+  const status = async () => (await fetch(`${url}/api/v1/me`, { headers: { "x-api-key": secret } })).status;
+  assert.equal(await status(), 200);
+  await page.getByRole("link", { name: "Access" }).click();
+  await person.click("Keys", person.row("service:old"));
+  await person.click("Revoke", person.row("Leaked"));
+  await person.confirm("Revoke");
+  assert.equal(await status(), 401);
+});
+
+visit("shows that it is waiting, and then that the server is out of reach", async (person, page) => {
+  const held = new Promise((resolve) => page.route("**/api/v1/releases*", resolve, { times: 1 }));
+  await page.getByRole("link", { name: "Releases" }).click();
+  await page.getByLabel("Loading").waitFor();
+  await (await held).abort();
+  await person.sees("The server cannot be reached");
+  await person.picture("error");
+  await person.click("Try again");
+  await person.sees("No releases");
 });

@@ -109,11 +109,15 @@ public final class Settings {
     }
 
     private static Duration period(String name, Duration fallback) {
-        String text = text(name).orElse(fallback.toString());
+        return period("MONODON_" + name, text(name).orElse(fallback.toString()));
+    }
+
+    /// @param setting what the user gave it as, for the message
+    public static Duration period(String setting, String text) {
         // A bare number would be seconds, which nobody means by 7.
         if (!text.matches("0|\\d{1,6}[smhd]|P[\\dDTHMS]{2,20}")) {
             throw ErrorCode.INVALID_INPUT.error(
-                    "MONODON_%s must be a period such as 30s, 15m, 12h or 7d, not '%s'".formatted(name, text));
+                    "%s must be a period such as 30s, 15m, 12h or 7d, not '%s'".formatted(setting, text));
         }
         return requireNonNull(DurationConverter.parseDuration(text));
     }

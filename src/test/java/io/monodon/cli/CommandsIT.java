@@ -71,7 +71,9 @@ class CommandsIT {
                         .<Integer>getList("rows.id"))
                 .containsExactly(2, 1);
         assertThat(run("tag", table, "first", "--at", 1)).containsPattern("first +1");
-        assertThat(run("optimize", table, "--dry-run")).contains("expire_versions");
+        assertThat(run("optimize", table, "--dry-run", "--keep-for", "2d", "--json"))
+                .contains("expire_versions", "PT48H");
+        assertThat(run("optimize", table)).contains("compact");
         assertThat(run("jobs", "--in", table)).contains("create_index", "maintain");
 
         Path file = folder.resolve("out.parquet");
@@ -168,6 +170,16 @@ class CommandsIT {
                 .startsWith("The server's address must be like");
         assertThat(attempt(server.key(), "export", table, folder.resolve("none/a.parquet")))
                 .isEqualTo(new Server.Run(1, "There is no folder " + folder.resolve("none")));
+        assertThat(attempt(server.key(), "optimize", table, "--keep-for", 7).output())
+                .startsWith("--keep-for must be a period");
         assertThat(run("help", "import")).contains("--mode");
+    }
+
+    @Test
+    void findsTheServerByItsOwnSettings() throws IOException, InterruptedException {
+        Server.Run listed =
+                server.run(Map.of("MONODON_PORT", "" + URI.create(server.url()).getPort()), "list");
+
+        assertThat(listed.output()).contains(sandbox.name());
     }
 }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -103,6 +104,21 @@ class SavedFilesTest {
 
         assertThat(lines.getFirst()).contains(types);
         assertThat(lines.get(1)).contains(values);
+    }
+
+    @Test
+    void appendsTimesOfAnotherZone() throws IOException {
+        var utc = new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
+        Schema table;
+        try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+                BatchStream rows = files.read(
+                        new Archive(new ByteArrayInputStream(sample("pandas.parquet")), "a.parquet"), null, null)) {
+            table = Fields.rewrite(
+                    rows.schema(), field -> field.getName().equals("tz") ? Fields.withType(field, utc) : field);
+        }
+
+        assertThat(read(table, Map.of("a.parquet", sample("pandas.parquet"))).get(1))
+                .contains("'tz':'2019-12-31T23:00:00Z'");
     }
 
     @ParameterizedTest

@@ -14,7 +14,7 @@ public final class Connection {
             names = "--url",
             order = 90,
             description = "The server. Default: ${DEFAULT-VALUE}",
-            defaultValue = "${env:MONODON_URL:-http://127.0.0.1:8181}")
+            defaultValue = "${env:MONODON_URL:-http://127.0.0.1:${env:MONODON_PORT:-8181}}")
     private String url = "";
 
     @Option(

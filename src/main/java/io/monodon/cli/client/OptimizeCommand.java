@@ -1,6 +1,7 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.app.Settings;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ public final class OptimizeCommand extends ClientCommand {
     @Option(
             names = "--keep-for",
             paramLabel = "PERIOD",
-            description = "How long versions are kept, such as P7D or PT1H, in place of the table's policy.")
+            description = "How long versions are kept, such as 7d or 1h, in place of the table's policy.")
     private @Nullable String keepFor;
 
     @Option(names = "--dry-run", description = "Only counts what would be removed.")
@@ -39,7 +40,12 @@ public final class OptimizeCommand extends ClientCommand {
     @Override
     void run(Api api) throws IOException, InterruptedException {
         ObjectNode body = Api.object().putPOJO("steps", steps).put("dry_run", dryRun);
-        body.putObject("policy").put("keep_for", keepFor);
+        body.putObject("policy")
+                .put(
+                        "keep_for",
+                        keepFor == null
+                                ? null
+                                : Settings.period("--keep-for", keepFor).toString());
         follow(
                 api,
                 api.post("/api/v1/entries/" + Api.escape(table) + "/maintain", body)

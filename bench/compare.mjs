@@ -1,11 +1,12 @@
-// Times one piece of work on two sides, in turns, and checks that they answer alike.
+// Times one piece of work on several sides, in turns, and checks that they answer alike.
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, machine, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import * as lancedb from "@lancedb/lancedb";
 import { startServer } from "./server.mjs";
 
 const ROUNDS = 5;
+const WARM_UP_MILLIS = 3000;
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -20,56 +21,92 @@ function checkAlike(ours, theirs, message) {
   }
 }
 
-async function time(work, side, first, count, answer) {
-  const results = [];
-  for (let call = first; call < first + count; call++) {
-    const start = performance.now();
-    const result = await work(side, call);
-    results.push({ millis: performance.now() - start, answer: answer(result) });
-  }
-  return results;
+/** Whether the command line names no case, or a word of this one. */
+export function isWanted(name) {
+  const words = process.argv.slice(2);
+  return words.length === 0 || words.some((word) => name.includes(word));
+}
+
+export async function timed(work) {
+  const start = performance.now();
+  const answer = await work();
+  return { millis: performance.now() - start, answer };
 }
 
 /**
- * `work(side, call)` is timed `calls` times a round after two rounds of warm-up, with other inputs on each call.
- * `answer(result)` is what must be equal on both sides; floats may differ by rounding.
+ * The sides, with Monodon first, take turns at `run(side, round)`, which gives the time and the answer of each call.
+ * Answers must be equal on all sides, but for the rounding of floats. Work that changes nothing is `repeatable`, and
+ * first warms each side up for the same time.
  */
-export async function compare({ name, sides, calls, work, answer }) {
-  const millis = { monodon: [], embedded: [] };
-  for (let round = 0; round < ROUNDS + 2; round++) {
-    const ours = await time(work, sides.monodon, round * calls, calls, answer);
-    const theirs = await time(work, sides.embedded, round * calls, calls, answer);
-    ours.forEach((result, call) => checkAlike(result.answer, theirs[call].answer, `${name} differs`));
-    if (round >= 2) {
-      millis.monodon.push(...ours.map((result) => result.millis));
-      millis.embedded.push(...theirs.map((result) => result.millis));
-    }
+export async function compareRounds({ name, sides, run, repeatable, rounds = ROUNDS, warmUps = repeatable ? 0 : 2 }) {
+  const millis = Object.values(sides).map(() => []);
+  for (const side of repeatable ? Object.values(sides) : []) {
+    const end = performance.now() + WARM_UP_MILLIS;
+    for (let round = rounds; performance.now() < end; round++) await run(side, round);
   }
-  printRow(name, median(millis.monodon), median(millis.embedded));
+  for (let round = 0; round < warmUps + rounds; round++) {
+    const results = [];
+    for (const side of Object.values(sides)) results.push(await run(side, round));
+    results.forEach((calls, side) => {
+      calls.forEach(({ answer }, call) => checkAlike(results[0][call].answer, answer, `${name} differs`));
+      if (round >= warmUps) millis[side].push(...calls.map((result) => result.millis));
+    });
+  }
+  printRow(name, ...millis.map(median));
 }
 
-export function printRow(name, ours, theirs) {
-  console.log(`| ${name} | ${ours.toFixed(2)} | ${theirs.toFixed(2)} | ${(theirs / ours).toFixed(1)}x |`);
+/** Times `work(side, call)` here, `calls` times a round, and compares `answer(result)`. */
+export function compare({ calls, work, answer, ...options }) {
+  async function run(side, round) {
+    const results = [];
+    for (let call = round * calls; call < (round + 1) * calls; call++) {
+      const result = await timed(() => work(side, call));
+      results.push({ ...result, answer: answer(result.answer) });
+    }
+    return results;
+  }
+  return compareRounds({ ...options, run });
 }
 
-/** Gives `run` a fresh server, a connection to it and a folder. */
-export async function withServer(run) {
+export function printHeader(...columns) {
+  console.log(`| ${columns.join(" | ")} |\n|${columns.map(() => "---|").join("")}`);
+}
+
+export const figure = (value) => (value >= 100 ? Math.round(value).toLocaleString("en") : value.toPrecision(3));
+
+/** The ratio is to the fastest peer. */
+export function printRow(name, ours, ...theirs) {
+  const ratio = Math.min(...theirs) / ours;
+  console.log(`| ${name} | ${[ours, ...theirs].map(figure).join(" | ")} | ${ratio.toFixed(1)}x |`);
+}
+
+/** Gives `run` a new folder, and a function that keeps what it is given and stops it at the end. */
+export async function withFolder(run) {
   const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
-  const server = await startServer(`${folder}/server`);
+  const started = [];
   try {
-    console.log(`Median milliseconds on ${availableParallelism()} ${machine()} cores\n`);
-    await run(server, await lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key }), folder);
+    await run(folder, (program) => started.unshift(program) && program);
   } finally {
-    await server.stop();
+    for (const program of started) await program.stop();
     rmSync(folder, { recursive: true });
   }
+}
+
+export const connect = (server) => lancedb.connect("db://bench", { hostOverride: server.url, apiKey: server.key });
+
+/** Gives `run` a fresh server, a connection to it, and what `withFolder` gives. */
+export function withServer(run, environment) {
+  return withFolder(async (folder, keep) => {
+    const server = keep(await startServer(`${folder}/server`, environment));
+    await run(server, await connect(server), folder, keep);
+  });
 }
 
 /** Makes each side with `prepare(db)`, on a fresh server and embedded, and gives both and the server to `run`. */
 export function withSides(prepare, run) {
   return withServer(async (server, db, folder) => {
     const sides = { monodon: await prepare(db), embedded: await prepare(await lancedb.connect(`${folder}/embedded`)) };
-    console.log("| Work | Monodon | Embedded LanceDB | Ratio |\n|---|---|---|---|");
+    printHeader("Work", "Monodon", "Embedded LanceDB", "Ratio");
     await run(sides, server);
   });
 }

@@ -1,6 +1,7 @@
-// The LanceDB SDK over db:// against the same SDK embedded, on Fashion-MNIST. Run it through bench/run.
+// The LanceDB SDK over db:// against the same SDK embedded, on Fashion-MNIST.
 import { loadImages, readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
-import { compare, withSides } from "./compare.mjs";
+import { compare, isWanted, withSides } from "./compare.mjs";
+import { scattered } from "./data.mjs";
 
 const train = readImages("train");
 const queries = readImages("t10k");
@@ -8,14 +9,14 @@ const ROWS = train.labels.length;
 
 const ids = (result) => Array.from(result.getChild("id").toArray());
 const sortedIds = (result) => ids(result).sort((a, b) => a - b);
-const scattered = (call, count) => Array.from({ length: count }, (_, i) => ((call * count + i) * 7919) % ROWS);
 
 // Neighbours at nearly one distance can swap with the order of a float sum, so their distances are what is compared.
 function search(name, refine) {
   return {
     name,
-    calls: 20,
-    work: ({ images }, call) => refine(images.vectorSearch(queries.vector(call)).limit(10), call).toArrow(),
+    calls: 10,
+    repeatable: true,
+    work: ({ images }, call) => refine(images.vectorSearch(queries.vector(call % 10_000)).limit(10), call).toArrow(),
     answer: (result) => result.getChild("_distance").toArray(),
   };
 }
@@ -24,10 +25,13 @@ function take(count, calls) {
   return {
     name: `take ${count} ${count === 1 ? "row" : "rows"}`,
     calls,
-    work: ({ images }, call) => images.takeOffsets(scattered(call, count)).toArrow(),
+    repeatable: true,
+    work: ({ images }, call) => images.takeOffsets(scattered(call, count, ROWS)).toArrow(),
     answer: sortedIds,
   };
 }
+
+const append = ({ log }, call) => log.add(toArrow(train, call, call + 1));
 
 const cases = [
   search("exact search, l2", (query) => query),
@@ -39,7 +43,8 @@ const cases = [
   take(512, 40),
   {
     name: "filter keeps 0.1%",
-    calls: 200,
+    calls: 100,
+    repeatable: true,
     work: ({ images }, call) =>
       images
         .query()
@@ -57,10 +62,12 @@ const cases = [
   {
     name: "append 1 row",
     calls: 215,
-    work: ({ log }, call) => log.add(toArrow(train, call, call + 1)),
-    answer: (result) => result.version,
+    work: append,
+    answer: () => true,
   },
-  { name: "list versions", calls: 2, work: ({ log }) => log.listVersions(), answer: (versions) => versions.length },
+  { name: "append after 1,500 commits", calls: 20, work: append, answer: () => true },
+  // The server's own compactions are versions too.
+  { name: "list versions", calls: 2, work: ({ log }) => log.listVersions(), answer: (all) => all.length > 1500 },
   {
     name: "16 appends at once",
     calls: 5,
@@ -89,8 +96,5 @@ async function prepare(db) {
 }
 
 await withSides(prepare, async (sides) => {
-  const wanted = process.argv.slice(2);
-  for (const each of cases.filter(({ name }) => wanted.length === 0 || wanted.some((word) => name.includes(word)))) {
-    await compare({ ...each, sides });
-  }
+  for (const each of cases.filter(({ name }) => isWanted(name))) await compare({ ...each, sides });
 });

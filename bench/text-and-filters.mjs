@@ -1,33 +1,23 @@
-// Text search, scalar indexes and string filters, over db:// and embedded. Run it through bench/run.
-// The text is WordNet's glosses (Princeton University), from Debian's wordnet-base.
-import { readFileSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
+// Text search, scalar indexes and string filters, over db:// and embedded.
 import * as lancedb from "@lancedb/lancedb";
-import { compare, withSides } from "./compare.mjs";
+import * as arrow from "apache-arrow";
+import { compare, isWanted, withSides } from "./compare.mjs";
+import { firstWords, glossRows, integers, keyOf, strings } from "./data.mjs";
+import { buildIndex } from "./indexes.mjs";
 
 const ROWS = 1_000_000;
-const glosses = ["noun", "verb", "adj", "adv"]
-  .flatMap((part) => readFileSync(`/usr/share/wordnet/data.${part}`, "utf8").split("\n"))
-  .filter((line) => line.includes(" | "))
-  .map((line) => line.split(" | ")[1].trim());
 
-const key = (id) => (id * 7919) % 1_000_003;
-const firstWords = (call) => glosses[(call * 211) % glosses.length].match(/\w+/g).slice(0, 5).join(" ");
 const ids = (result) => Array.from(result.getChild("id").toArray()).sort((a, b) => a - b);
 
 function count(name, table, calls, filter) {
-  return { name, calls, work: (side, call) => side[table].countRows(filter(call)), answer: (rows) => rows };
+  return { name, calls, work: (side, call) => side[table].countRows(filter(call)), answer: (rows) => rows, repeatable: true };
 }
 
 function build(name, table, column, config) {
   return {
     name: `build ${name}`,
     calls: 1,
-    async work(side) {
-      await side[table].createIndex(column, { config: config() });
-      // waitForIndex looks once a second, which would round the time up.
-      while ((await side[table].indexStats(`${column}_idx`))?.numUnindexedRows !== 0) await setTimeout(20);
-    },
+    work: (side) => buildIndex(side[table], column, config()),
     answer: () => true,
   };
 }
@@ -44,6 +34,7 @@ const cases = [
   {
     name: "filter keeps 0.1%",
     calls: 10,
+    repeatable: true,
     work: ({ users }, call) =>
       users
         .query()
@@ -58,6 +49,7 @@ const cases = [
   {
     name: "BM25 top 10",
     calls: 300,
+    repeatable: true,
     work: ({ words }, call) => words.query().fullTextSearch(firstWords(call)).limit(10).toArrow(),
     // Tied rows may differ, and the SDK gives an empty result no columns.
     answer: (result) => result.getChild("_score")?.toArray() ?? new Float32Array(),
@@ -65,27 +57,29 @@ const cases = [
   {
     name: "B-tree lookup",
     calls: 300,
+    repeatable: true,
     work: ({ users }, call) =>
       users
         .query()
-        .where(`key = ${key(call)}`)
+        .where(`key = ${keyOf(call)}`)
         .toArrow(),
     answer: ids,
   },
   count("count by bitmap", "users", 200, (call) => `team <> 'team-${call % 20}'`),
 ];
 
+const column = (value) => strings(Array.from({ length: ROWS }, (_, id) => value(id)));
+const users = new arrow.Table({
+  id: integers(ROWS, (id) => id),
+  key: integers(ROWS, keyOf),
+  name: column((id) => `user-${keyOf(id)}`),
+  team: column((id) => `team-${id % 20}`),
+});
+
 async function prepare(db) {
-  const user = (_, id) => ({ id, key: key(id), name: `user-${key(id)}`, team: `team-${id % 20}` });
-  return {
-    words: await db.createTable(
-      "words",
-      glosses.map((text, id) => ({ id, text })),
-    ),
-    users: await db.createTable("users", Array.from({ length: ROWS }, user)),
-  };
+  return { words: await db.createTable("words", glossRows()), users: await db.createTable("users", users) };
 }
 
 await withSides(prepare, async (sides) => {
-  for (const each of cases) await compare({ ...each, sides });
+  for (const each of cases.filter(({ name }) => isWanted(name))) await compare({ ...each, sides });
 });

@@ -1,80 +1,66 @@
-// Builds and searches each kind of vector index, over db:// and embedded, on Fashion-MNIST. Run it through bench/run.
-import assert from "node:assert/strict";
-import { setTimeout } from "node:timers/promises";
-import * as lancedb from "@lancedb/lancedb";
-import { loadImages, readImages } from "../examples/fashion-mnist/images.mjs";
-import { compare, median, printRow, withSides } from "./compare.mjs";
+// Builds and searches each kind of vector index, over db:// and embedded. Searches are compared at the same recall.
+import { readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
+import { compare, isWanted, printRow, timed, withSides } from "./compare.mjs";
+import { pointRows, points } from "./data.mjs";
+import { buildIndex } from "./indexes.mjs";
+import { SAMPLE, tune } from "./recall.mjs";
+import { INDEXES, nearest } from "./sides.mjs";
 
-const KINDS = { IVF_FLAT: "ivfFlat", IVF_PQ: "ivfPq", IVF_RQ: "ivfRq", IVF_HNSW_SQ: "hnswSq", IVF_HNSW_PQ: "hnswPq" };
-const GOAL = 0.95;
-const SAMPLE = 100;
 const queries = readImages("t10k");
+const TABLES = {
+  "Fashion-MNIST": {
+    rows: () => toArrow(readImages("train"), 0, 60_000),
+    vector: (call) => queries.vector(call % 10_000),
+    kinds: Object.keys(INDEXES).filter((kind) => kind.startsWith("IVF")),
+  },
+  "150k x 192": {
+    rows: () => pointRows(0, 150_000, 192),
+    vector: (call) => points(150_000 + call, 1, 192),
+    kinds: ["IVF_PQ"],
+  },
+};
 
-const nearest = (table, call) => table.vectorSearch(queries.vector(call)).select(["id", "_distance"]).limit(10);
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function sample(search) {
-  const found = [];
-  const millis = [];
-  for (let call = 0; call < SAMPLE; call++) {
-    millis.push(await timed(async () => found.push([...(await search(call).toArrow()).getChild("id")])));
-  }
-  return { found, millis: median(millis) };
-}
-
-const recall = (found, exact) =>
-  found.flatMap((ids, call) => ids.filter((id) => exact[call].includes(id))).length / (10 * SAMPLE);
-
-/** The fastest options with which a table reaches the goal. */
-async function tune(table, exact) {
-  let best;
-  for (const probes of [1, 2, 3, 4, 6, 10]) {
-    for (const factor of [0, 1, 2, 3, 5, 8, 12, 20]) {
-      const probed = (call) => nearest(table, call).nprobes(probes);
-      const search = (call) => (factor === 0 ? probed(call) : probed(call).refineFactor(factor));
-      const { found, millis } = await sample(search);
-      if (best && millis > best.millis) break;
-      if (recall(found, exact) >= GOAL) {
-        best = { search, millis };
-        break;
-      }
+async function run(sides, title, kind, vector) {
+  const search = (table, call, options) => nearest(table, { vector: vector(call), ...options }).toArrow();
+  async function sample(table, options) {
+    const results = [];
+    for (let call = 0; call < SAMPLE; call++) {
+      const { millis, answer } = await timed(() => search(table, call, options));
+      results.push({ millis, answer: [...answer.getChild("id")] });
     }
+    return results;
   }
-  assert.ok(best, "No options reach the recall goal");
-  return best.search;
+  async function once(name, work) {
+    printRow(`${title}: ${name}`, (await timed(() => work(sides.monodon))).millis, (await timed(() => work(sides.embedded))).millis);
+  }
+  const build = (table) => buildIndex(table, "vector", INDEXES[kind]());
+  await build(sides.monodon);
+  await once(`build ${kind}`, build);
+  await once(`first search, ${kind}`, (table) => search(table, 0, {}));
+
+  const exact = (await sample(sides.monodon, { exact: true })).map((result) => result.answer);
+  const tuned = new Map();
+  for (const table of Object.values(sides)) tuned.set(table, await tune((options) => sample(table, options), exact));
+  await compare({
+    name: `${title}: search ${kind}`,
+    sides,
+    calls: 200,
+    repeatable: true,
+    work: (table, call) => search(table, call, tuned.get(table)),
+    answer: (result) => result.numRows,
+  });
 }
 
 await withSides(
-  (db) => loadImages(db, "images", readImages("train")),
-  async (sides) => {
-    const { found: exact } = await sample((call) => nearest(sides.monodon, call));
-    const once = async (name, work) =>
-      printRow(name, await timed(() => work(sides.monodon)), await timed(() => work(sides.embedded)));
-    const wanted = process.argv.slice(2);
-    for (const [kind, method] of Object.entries(KINDS).filter(([kind]) => !wanted.length || wanted.includes(kind))) {
-      const build = async (table) => {
-        await table.createIndex("vector", { config: lancedb.Index[method]() });
-        // waitForIndex looks once a second, which would round the time up.
-        while ((await table.indexStats("vector_idx"))?.numUnindexedRows !== 0) await setTimeout(20);
-      };
-      await build(sides.monodon);
-      await once(`build ${kind}`, (table) => build(table));
-      await once(`first search, ${kind}`, (table) => nearest(table, 0).toArrow());
-
-      const searches = { monodon: (call) => nearest(sides.monodon, call), embedded: await tune(sides.embedded, exact) };
-      assert.ok(recall((await sample(searches.monodon)).found, exact) >= GOAL);
-      await compare({
-        name: `search ${kind}`,
-        sides: searches,
-        calls: 400,
-        work: (search, call) => search(call).toArrow(),
-        answer: (result) => result.numRows,
-      });
+  (db) => db,
+  async ({ monodon, embedded }) => {
+    for (const [title, { rows, vector, kinds }] of Object.entries(TABLES)) {
+      const wanted = kinds.filter((kind) => isWanted(`${title}: ${kind}`));
+      if (wanted.length === 0) continue;
+      const data = rows();
+      const create = (db) => db.createTable(title.replace(/\W/g, "_"), data);
+      const sides = { monodon: await create(monodon), embedded: await create(embedded) };
+      for (const kind of wanted) await run(sides, title, kind, vector);
     }
   },
 );

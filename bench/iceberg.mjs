@@ -1,0 +1,145 @@
+// Iceberg REST: Monodon against Iceberg's reference server, on one PostgreSQL and the same storage.
+import { readFileSync } from "node:fs";
+import { isWanted, printHeader, withFolder } from "./compare.mjs";
+import { startJava } from "./java.mjs";
+import { compareLoad } from "./load.mjs";
+import { asService, ask, send, startServer } from "./server.mjs";
+import { KEYS, startS3 } from "./storage.mjs";
+
+const TABLES = 1000;
+/** More requests than either side answers in a second. */
+const PLENTY = 10_000;
+const fields = Array.from({ length: 10 }, (_, i) => ({ id: i + 1, name: `c${i}`, type: "string", required: false }));
+
+const many = (count, make) => Array.from({ length: count }, (_, call) => make(call));
+const tables = (namespace) => `v1/namespaces/bench%1F${namespace}/tables`;
+const create = (namespace, name) => ["POST", tables(namespace), { name, schema: { type: "struct", fields } }];
+
+/** Appends a table's next snapshot, as an engine does. */
+function commit(namespace, table, location, number) {
+  const snapshot = {
+    "snapshot-id": number,
+    "sequence-number": number,
+    "timestamp-ms": Date.now(),
+    "manifest-list": `${location}/metadata/snap-${number}.avro`,
+    "schema-id": 0,
+    summary: { operation: "append", "added-data-files": "1", "added-records": "1000" },
+  };
+  const updates = [
+    { action: "add-snapshot", snapshot },
+    { action: "set-snapshot-ref", "ref-name": "main", type: "branch", "snapshot-id": number },
+  ];
+  return ["POST", `${tables(namespace)}/${table}`, { requirements: [], updates }];
+}
+
+const addNamespace = (side, name) => send(side, "POST", "v1/namespaces", { namespace: ["bench", name] });
+
+/** Gives the locations of the new tables t0, t1 and so on. */
+async function fill(side, namespace, count) {
+  await addNamespace(side, namespace);
+  const locations = [];
+  for (let first = 0; first < count; first += 8) {
+    const replies = many(Math.min(8, count - first), (i) => ask(side, ...create(namespace, `t${first + i}`)));
+    locations.push(...(await Promise.all(replies)).map((reply) => reply.metadata.location));
+  }
+  return locations;
+}
+
+function load(snapshots, count) {
+  const namespace = `load${snapshots}`;
+  return {
+    name: `load, ${snapshots} ${snapshots > 1 ? "snapshots" : "snapshot"}`,
+    async requests(side, round) {
+      for (const [table, location] of round === 0 ? (await fill(side, namespace, count)).entries() : []) {
+        for (let number = 1; number <= snapshots; number++) {
+          await send(side, ...commit(namespace, `t${table}`, location, number));
+        }
+      }
+      return many(count, (table) => ["GET", `${tables(namespace)}/t${table}`]);
+    },
+    answer: async (side) => (await ask(side, "GET", `${tables(namespace)}/t0`)).metadata.snapshots.length,
+  };
+}
+
+const cases = [
+  load(1, 100),
+  load(200, 2),
+  {
+    name: "list 1,000 tables",
+    async requests(side, round) {
+      if (round === 0) await fill(side, "list", TABLES);
+      return [["GET", tables("list")]];
+    },
+    answer: async (side) => (await ask(side, "GET", tables("list"))).identifiers.map(({ name }) => name).sort(),
+  },
+  {
+    name: "create",
+    async requests(side, round, seconds) {
+      await addNamespace(side, `create${round}`);
+      return many(PLENTY * seconds, (table) => create(`create${round}`, `t${table}`));
+    },
+    answer: async (side) => (await ask(side, "GET", `${tables("create2")}/t1`)).metadata.schemas,
+  },
+  {
+    name: "commit",
+    async requests(side, round, seconds) {
+      side.locations ??= await fill(side, "commit", TABLES);
+      return many(PLENTY * seconds, (call) => {
+        const table = call % TABLES;
+        return commit("commit", `t${table}`, side.locations[table], round * 1000 + Math.floor(call / TABLES) + 1);
+      });
+    },
+    answer: async (side) => (await ask(side, "GET", `${tables("commit")}/t1`)).metadata.schemas,
+  },
+];
+
+async function local(folder) {
+  const reference = { warehouse: `${folder}/reference`, "io-impl": "org.apache.iceberg.TestTables$LocalFileIO" };
+  return { monodon: {}, reference };
+}
+
+async function s3(folder, keep) {
+  const { url } = keep(await startS3(`${folder}/s3`));
+  return {
+    monodon: {
+      MONODON_STORAGE_DEFAULT_LOCATION: "s3://tables/monodon",
+      MONODON_STORAGE_DEFAULT_ENDPOINT: url,
+      MONODON_STORAGE_DEFAULT_ACCESS_KEY_ID: KEYS.AWS_ACCESS_KEY_ID,
+      MONODON_STORAGE_DEFAULT_SECRET_ACCESS_KEY: KEYS.AWS_SECRET_ACCESS_KEY,
+    },
+    reference: {
+      warehouse: "s3://tables/reference",
+      "io-impl": "org.apache.iceberg.aws.s3.S3FileIO",
+      "s3.endpoint": url,
+      "s3.path-style-access": true,
+    },
+  };
+}
+
+function startReference(dataDir, storage) {
+  const port = readFileSync(`${dataDir}/postgres/cluster/postmaster.pid`, "utf8").split("\n")[3];
+  const properties = {
+    uri: `jdbc:postgresql://127.0.0.1:${port}/postgres?sslmode=disable`,
+    "jdbc.user": "monodon",
+    "jdbc.password": readFileSync(`${dataDir}/postgres/password`, "utf8").trim(),
+    clients: 16,
+    ...storage,
+  };
+  const words = Object.entries(properties).map((property) => property.join("="));
+  return startJava("IcebergReference", words, { ...KEYS, AWS_REQUEST_CHECKSUM_CALCULATION: "when_required" });
+}
+
+printHeader("Requests a second", "Monodon", "Iceberg's reference", "Ratio");
+for (const [place, storage] of Object.entries({ "local disk": local, S3: s3 })) {
+  const wanted = cases.map((each) => ({ ...each, name: `${place}: ${each.name}` })).filter(({ name }) => isWanted(name));
+  if (wanted.length === 0) continue;
+  await withFolder(async (folder, keep) => {
+    const settings = await storage(folder, keep);
+    const server = keep(await startServer(`${folder}/server`, settings.monodon));
+    const port = await keep(startReference(server.dataDir, settings.reference)).read();
+    const reference = { url: `http://127.0.0.1:${port}`, key: "none" };
+    await send(server, "POST", "iceberg/v1/namespaces", { namespace: ["bench"] });
+    const sides = [{ ...(await asService(server, "CREATE")), url: `${server.url}/iceberg` }, reference];
+    for (const each of wanted) await compareLoad({ ...each, sides, folder });
+  });
+}

@@ -1,12 +1,14 @@
 package io.monodon.base;
 
 import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The compute pool, one thread a core. Requests run on virtual threads, which long loops would keep from yielding.
@@ -39,7 +41,7 @@ public final class Workers {
 
     /// Like [#forEach], for tasks that mostly wait for storage: up to `atOnce` of them run, on virtual threads.
     public static void forEachWaiting(int count, int atOnce, IntConsumer task) {
-        run(count, atOnce, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
+        run(count, atOnce, drainer -> startVirtual(drainer::quietlyInvoke), task);
     }
 
     private static void run(int count, int atOnce, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
@@ -72,4 +74,12 @@ public final class Workers {
             case null, default -> {}
         }
     }
+
+/// Begins work beside this thread's own, which may wait for storage.
+public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
+    return new Started<>(CompletableFuture.supplyAsync(work, Workers::startVirtual)); }
+
+private static void startVirtual(Runnable task) {
+    Thread.startVirtualThread(isBackground() ? () -> inBackground(task) : task);
+}
 }

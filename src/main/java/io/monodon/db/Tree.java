@@ -19,28 +19,13 @@ import org.jspecify.annotations.Nullable;
 /// Reads of the tree of names, one statement each.
 @Singleton
 public final class Tree {
-    private static final String ENTRY = """
+    static final String ENTRY = """
             id, kind, properties, location, adopted, version, metadata_location,
             kind = 'LANCE_TABLE' AND (SELECT true FROM pending_version WHERE entry_id = id LIMIT 1), protected""";
 
-    /// Walks down from the root as far as the name exists, and returns the last two steps.
-    private static final String WALK = """
-            walk AS (
-                SELECT entry.*, 0 AS depth, properties ->> 'storage-root' AS root, ARRAY[id] AS path
-                FROM entry WHERE id = '00000000-0000-0000-0000-000000000000'
-                UNION ALL
-                SELECT child.*, depth + 1, coalesce(child.properties ->> 'storage-root', root), path || child.id
-                FROM walk, LATERAL (
-                    SELECT * FROM entry WHERE parent_id = walk.id AND name = (?::text[])[depth + 1] LIMIT 1) child)
-            SELECT %s, depth, root, %s FROM walk ORDER BY depth DESC LIMIT 2""";
-
-    private static final String RESOLVE = "WITH RECURSIVE " + WALK.formatted(ENTRY, "'{OWN}'::text[], true");
-    private static final String RESOLVE_WITH_RIGHTS =
-            Rights.ME + ", " + WALK.formatted(ENTRY, Rights.on("path") + ", (SELECT valid FROM me)");
-
     private static final String PARKED = Rights.ME + """
             SELECT %s, full_name, state, %s, valid
-            FROM me, parked JOIN entry ON id = entry_id WHERE id = ?""".formatted(ENTRY, Rights.on("ancestors || id"));
+            FROM me, parked JOIN entry ON id = entry_id WHERE id = ?""".formatted(ENTRY, Rights.column("ancestors || id"));
 
     private static final String LEADS_TO_GRANT = Rights.ME + Rights.REACH + "SELECT FROM reach WHERE id = ? LIMIT 1";
 
@@ -62,9 +47,10 @@ public final class Tree {
     private static final String JOINED = "SELECT string_agg(name, chr(10)) FROM (%s) page HAVING count(*) > 0";
 
     private final Database database;
+private final Resolver resolver;
 
     public Tree(Database database) {
-        this.database = database;
+        this.database = database; resolver = new Resolver(database);
     }
 
     /// What a name and its parent stand for, and the storage root that the parent has picked or inherited.
@@ -96,28 +82,9 @@ public final class Tree {
             Caller caller,
             Set<Privilege> held) {}
 
-    private record Step(Entry entry, int depth, @Nullable String storageRoot, Set<Privilege> held, boolean valid) {}
+    public Resolution resolve(Caller caller, Name name) { return resolver.resolve(caller, name); }
 
-    public Resolution resolve(Caller caller, Name name) {
-        int depth = name.parts().size();
-        Object parts = name.parts().toArray(String[]::new);
-        List<Step> steps = database.query(
-                caller.isUnrestricted() ? Sql.of(RESOLVE, parts) : Rights.of(caller, RESOLVE_WITH_RIGHTS, parts),
-                row -> new Step(
-                        entry(row), row.getInt(10), row.getString(11), Rights.read(row, 12), row.getBoolean(13)));
-        Step last = steps.getFirst();
-        Step above = last.depth() == depth ? steps.getLast() : last;
-        boolean hasParent = above.depth() == depth - 1 && above.entry().kind() == Kind.NAMESPACE;
-        return new Resolution(
-                last.depth() == depth ? last.entry() : null,
-                hasParent ? above.entry() : null,
-                hasParent ? above.storageRoot() : null,
-                last.held(),
-                above.held(),
-                last.valid());
-    }
-
-    public Optional<Parked> parked(Caller caller, UUID id) {
+public Optional<Parked> parked(Caller caller, UUID id) {
         return database.first(Rights.of(caller, PARKED, id), row -> {
             Set<Privilege> held = caller.isUnrestricted() ? Privilege.OWN.implied() : Rights.read(row, 12);
             return new Parked(
@@ -177,7 +144,7 @@ public final class Tree {
         return kinds.stream().map(Kind::name).toArray(String[]::new);
     }
 
-    private static Entry entry(ResultSet row) throws SQLException {
+    static Entry entry(ResultSet row) throws SQLException {
         return new Entry(
                 row.getObject(1, UUID.class),
                 Kind.valueOf(row.getString(2)),

@@ -1,5 +1,7 @@
 package io.monodon.storage;
 
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -8,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
 
 /// Writes a new local file, gathering small writes into larger ones.
 final class LocalWriter implements ObjectWriter {
@@ -15,11 +18,16 @@ final class LocalWriter implements ObjectWriter {
     /// The JDK copies heap bytes through a native buffer of the write's size, so that size is bounded.
     private static final int LARGEST_WRITE = 4 << 20;
 
-    private final Path path;
+    /// A large file goes to the disk while it is written, so that its commit has little left to wait for.
+private static final long SYNC_STEP = 16 << 20;
+
+private final Path path;
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private long position;
-    private boolean committed;
+    private long syncedUpTo;
+private @Nullable Started<Boolean> syncing;
+private boolean committed;
 
     LocalWriter(Path path) throws IOException {
         this.path = path;
@@ -45,7 +53,26 @@ final class LocalWriter implements ObjectWriter {
             throw LocalStore.failure("write", path, e);
         }
         position += size;
+if (position - syncedUpTo >= SYNC_STEP && (syncing == null || syncing.isDone())) {
+    awaitSync();
+    syncedUpTo = position;
+    syncing = Workers.start(this::sync);
+}
+}
+
+private boolean sync() {
+    try {
+        channel.force(false);
+        return true;
+    } catch (IOException e) {
+        throw LocalStore.failure("write", path, e);
     }
+}
+
+/// The system reports a lost write only once, so every sync's outcome counts.
+private void awaitSync() {
+    if (syncing != null) { syncing.join(); }
+}
 
     /// A segment over any array but `byte[]` cannot be viewed as a buffer.
     private static ByteBuffer asBuffer(MemorySegment bytes) {
@@ -61,9 +88,7 @@ final class LocalWriter implements ObjectWriter {
     @Override
     public void commit() {
         try {
-            flush();
-            channel.force(false);
-            LocalStore.syncFolderOf(path);
+            flush(); awaitSync(); sync(); LocalStore.syncFolderOf(path);
             committed = true;
         } catch (IOException e) {
             throw LocalStore.failure("write", path, e);

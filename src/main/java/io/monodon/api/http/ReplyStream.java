@@ -1,22 +1,30 @@
 package io.monodon.api.http;
 
 import io.monodon.base.ErrorCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /// A reply's body. A small one goes out in one write with its length, and until then a failure can still become an
 /// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
-public final class ReplyStream extends OutputStream {
+public final class ReplyStream extends OutputStream implements WritableByteChannel {
     private static final int PIECE_BYTES = 256 << 10;
     private static final int FIRST_BYTES = 8 << 10;
     /// A reader that takes nothing for this long loses its query, which holds memory and files.
@@ -25,7 +33,8 @@ public final class ReplyStream extends OutputStream {
     private final HttpServerResponse response;
     private final int status;
     private final String contentType;
-    private Buffer piece = Buffer.buffer(FIRST_BYTES);
+    /// After the first, pieces lie outside the heap, where the socket takes them without another copy.
+    private ByteBuf piece = Unpooled.buffer(FIRST_BYTES, PIECE_BYTES);
     private CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
 
     private ReplyStream(HttpServerResponse response, int status, String contentType) {
@@ -37,17 +46,21 @@ public final class ReplyStream extends OutputStream {
     /// The reply with what `body` writes, or else a sign to the framework that all of it has been sent.
     public static Response send(RoutingContext request, int status, String contentType, Consumer<ReplyStream> body) {
         var stream = new ReplyStream(request.response(), status, contentType);
-        body.accept(stream);
-        if (!stream.response.headWritten()) {
-            return Response.status(status)
-                    .type(contentType)
-                    .entity(stream.piece.getBytes())
-                    .build();
+        try {
+            body.accept(stream);
+            if (!stream.response.headWritten()) {
+                return Response.status(status)
+                        .type(contentType)
+                        .entity(ByteBufUtil.getBytes(stream.piece))
+                        .build();
+            }
+            // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
+            stream.awaitSent();
+            var _ = stream.handOver(stream.response::end, Unpooled.EMPTY_BUFFER);
+            return Response.status(status).build();
+        } finally {
+            stream.piece.release();
         }
-        // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
-        stream.awaitSent();
-        var _ = stream.response.end(stream.piece);
-        return Response.status(status).build();
     }
 
     /// Once part of a result has gone out, a broken connection is the only way left to say that it is short.
@@ -64,14 +77,26 @@ public final class ReplyStream extends OutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
-        for (int done = 0; done < length; ) {
-            if (piece.length() == PIECE_BYTES) {
+        write(ByteBuffer.wrap(bytes, offset, length));
+    }
+
+    @Override
+    public int write(ByteBuffer bytes) {
+        int length = bytes.remaining();
+        int end = bytes.limit();
+        while (bytes.position() < end) {
+            if (piece.writerIndex() == PIECE_BYTES) {
                 sendPiece();
             }
-            int part = Math.min(length - done, PIECE_BYTES - piece.length());
-            piece.appendBytes(bytes, offset + done, part);
-            done += part;
+            int room = PIECE_BYTES - piece.writerIndex();
+            piece.writeBytes(bytes.limit(bytes.position() + Math.min(end - bytes.position(), room)));
         }
+        return length;
+    }
+
+    @Override
+    public boolean isOpen() {
+        return true;
     }
 
     private void sendPiece() {
@@ -81,8 +106,22 @@ public final class ReplyStream extends OutputStream {
                     .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
                     .setChunked(true);
         }
-        sent = response.write(piece).toCompletionStage().toCompletableFuture();
-        piece = Buffer.buffer(PIECE_BYTES);
+        sent = handOver(response::write, PooledByteBufAllocator.DEFAULT.directBuffer(PIECE_BYTES));
+    }
+
+    /// Starts to send the piece, which is freed when that ends.
+    private CompletableFuture<?> handOver(Function<Buffer, io.vertx.core.Future<Void>> write, ByteBuf next) {
+        ByteBuf full = piece;
+        piece = next;
+        try {
+            return write.apply(BufferImpl.buffer(full))
+                    .onComplete(_ -> full.release())
+                    .toCompletionStage()
+                    .toCompletableFuture();
+        } catch (RuntimeException e) {
+            full.release();
+            throw e;
+        }
     }
 
     private void awaitSent() {

@@ -3,6 +3,7 @@ package io.monodon.api.lance;
 import io.monodon.api.http.ReplyStream;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
@@ -40,7 +41,7 @@ public class QueryResource {
         return Call.answer(request, json, call -> {
             Query query = QueryJson.decode(call.body());
             return read(
-                    call, call.body(), (snapshot, execution) -> send(call, Queries.run(snapshot, query, execution)));
+                    call, call.body(), (snapshot, execution) -> send(call, Batches.readAhead(Queries.run(snapshot, query, execution))));
         });
     }
 

@@ -13,7 +13,9 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Fills a vector with runs of rows from others of its type. Take, slice and concat are all this one copy.
 final class Gather {
-    private final List<Slots> sources;
+    private static final int BITS_FOR_A_RUN = 512;
+
+private final List<Slots> sources;
     private final Picks picks;
     private final Filler filler;
 
@@ -49,20 +51,12 @@ final class Gather {
 
     private void bits(Function<Slots, MemorySegment> bitmap) {
         MemorySegment target = filler.bitmap();
-        // Many short runs cost more than one look at the whole of their source.
-        Slots only = sources.size() == 1 ? sources.getFirst() : null;
-        int full = only != null
-                        && picks.size() > only.count() / Long.SIZE
-                        && Bits.nextClear(bitmap.apply(only), 0, only.count()) == only.count()
-                ? only.count()
-                : 0;
-        long at = 0;
+        if (areAllSet(bitmap)) { return; }
+long at = 0;
         for (int run = 0; run < picks.size(); run++) {
             int length = picks.length(run);
             if (picks.source(run) == Picks.NULLS) {
                 Bits.clear(target, at, at + length);
-            } else if (full > 0) {
-                Objects.checkFromIndexSize(picks.start(run), length, full);
             } else {
                 Slots source = sources.get(picks.source(run));
                 Objects.checkFromIndexSize(picks.start(run), length, source.count());
@@ -72,7 +66,26 @@ final class Gather {
         }
     }
 
-    private long offsets() {
+    /// Many short runs cost more than one look at the whole of their sources.
+private boolean areAllSet(Function<Slots, MemorySegment> bitmap) {
+    var counts = new int[sources.size()];
+    long bits = 0;
+    for (int i = 0; i < counts.length; i++) {
+        counts[i] = sources.get(i).count();
+        bits += counts[i];
+    }
+    if (picks.size() < bits / BITS_FOR_A_RUN) { return false; }
+    for (int i = 0; i < counts.length; i++) {
+        if (Bits.nextClear(bitmap.apply(sources.get(i)), 0, counts[i]) < counts[i]) { return false; }
+    }
+    for (int run = 0; run < picks.size(); run++) {
+        if (picks.source(run) == Picks.NULLS) { return false; }
+        Objects.checkFromIndexSize(picks.start(run), picks.length(run), counts[picks.source(run)]);
+    }
+    return true;
+}
+
+private long offsets() {
         MemorySegment offsets = filler.offsets();
         long end = 0;
         int row = 0;
@@ -115,7 +128,7 @@ final class Gather {
     }
 
     private void children(FieldVector target, int itemsOfNull) {
-        var items = new Picks();
+        var items = new Picks(picks.size());
         for (int run = 0; run < picks.size(); run++) {
             long from = 0;
             long size = (long) picks.length(run) * itemsOfNull;

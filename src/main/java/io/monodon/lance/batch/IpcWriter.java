@@ -39,7 +39,7 @@ final class IpcWriter {
     IpcWriter(Schema plain, OutputStream output, boolean file) {
         this.file = file;
         this.output = output;
-        channel = new WriteChannel(new Chunks());
+        channel = new WriteChannel(output instanceof WritableByteChannel direct ? direct : new Chunks());
         schema = Fields.rewrite(plain, field -> {
             if (field.getDictionary() == null) {
                 return field;

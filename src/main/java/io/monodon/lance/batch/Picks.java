@@ -8,11 +8,15 @@ public final class Picks {
     /// The source of rows that are null.
     public static final int NULLS = -1;
 
-    private int[] runs = new int[12];
+    private int[] runs;
     private int size;
     private long rowCount;
 
-    /// These rows of source 0, where -1 is a null.
+    public Picks() { this(4); }
+
+public Picks(int expectedRuns) { runs = new int[3 * Math.max(1, expectedRuns)]; }
+
+/// These rows of source 0, where -1 is a null.
     public static Picks of(int[] rows) {
         var picks = new Picks();
         for (int row : rows) {

@@ -49,7 +49,7 @@ final class Attempt {
         }
     }
 
-    DataFile wrote(DataFile file) {
+    synchronized DataFile wrote(DataFile file) {
         files.add(file);
         return file;
     }

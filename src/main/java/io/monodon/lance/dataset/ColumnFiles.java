@@ -2,6 +2,7 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Workers;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
@@ -24,6 +25,7 @@ import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +33,6 @@ import java.util.PrimitiveIterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -63,14 +64,15 @@ final class ColumnFiles {
                 .addAllFields(schema.storedFields())
                 .putAllSchemaMetadata(read.manifest().stored().getSchemaMetadataMap());
         var written = new LanceSchema(added, Map.of());
-        for (TableFragment fragment : read.fragments()) {
-            Fragment.Builder next = fragment.stored().toBuilder();
-            if (!added.isEmpty() && fragment.liveRows() > 0) {
-                next.addFiles(attempt.wrote(write(read, fragment, written, values, execution)));
-            }
-            merge.addFragments(next);
-        }
-        return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
+        Fragment[] fragments = read.fragments().stream().map(TableFragment::stored).toArray(Fragment[]::new);
+Workers.forEachWaiting(added.isEmpty() ? 0 : fragments.length, Workers.COUNT, i -> {
+    TableFragment fragment = read.fragments().get(i);
+    if (fragment.liveRows() > 0) {
+        fragments[i] = fragments[i].toBuilder().addFiles(attempt.wrote(write(read, fragment, written, values, execution))).build();
+    }
+});
+merge.addAllFragments(List.of(fragments));
+return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
     }
 
     private static DataFile write(
@@ -85,8 +87,7 @@ final class ColumnFiles {
                 return lookup == null ? null : lookup.input().batch(values, fields, execution.allocator());
             }
         };
-        try (BatchStream rows = Conform.to(
-                        schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator());
+        try (BatchStream rows = Batches.readAhead(Conform.to( schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator()));
                 var writer = new DataFileWriter(
                         read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
             Batches.forEach(rows, writer::write);
@@ -98,17 +99,15 @@ final class ColumnFiles {
     private static Supplier<@Nullable Hits> everyPlace(Snapshot read, TableFragment fragment) {
         RoaringBitmap deleted = read.deletions(fragment);
         int anyLive = (int) deleted.nextAbsentValue(0);
-        PrimitiveIterator.OfInt offsets =
-                IntStream.range(0, fragment.physicalRows()).iterator();
-        return () -> {
-            LongStream.Builder addresses = LongStream.builder();
-            int count = 0;
-            for (; count < STEP_ROWS && offsets.hasNext(); count++) {
-                int offset = offsets.nextInt();
-                addresses.add(RowAddress.of(fragment.id(), deleted.contains(offset) ? anyLive : offset));
-            }
-            return count == 0 ? null : Hits.of(addresses.build().toArray());
-        };
+        PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < fragment.physicalRows(), start -> start + STEP_ROWS).iterator();
+return () -> {
+    if (!starts.hasNext()) { return null; }
+    int start = starts.nextInt();
+    var addresses = new long[Math.min(STEP_ROWS, fragment.physicalRows() - start)];
+    Arrays.setAll(addresses, row -> RowAddress.of(fragment.id(), start + row));
+    deleted.selectRange(start, (long) start + addresses.length).forEach((int offset) -> addresses[offset - start] = RowAddress.of(fragment.id(), anyLive));
+    return Hits.of(addresses);
+};
     }
 
     /// The exact path of a field that exists. A change to the schema never guesses at case.

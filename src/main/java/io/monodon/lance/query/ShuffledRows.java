@@ -4,10 +4,10 @@ import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Picks;
 import io.monodon.lance.table.Snapshot;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
@@ -15,16 +15,16 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// An [Epoch]'s batches. The table is cut into blocks of neighbouring rows, which read almost as fast as a scan, and
-/// the
-/// blocks are shuffled. Each rank takes an equal stretch of that sequence, a buffer at a time, and shuffles the
-/// buffer's
-/// rows. So any batch can be found without reading those before it.
+/// the blocks are shuffled. Each rank takes an equal stretch of that sequence, a buffer at a time, and shuffles the
+/// buffer's rows. So any batch can be found without reading those before it.
 public final class ShuffledRows implements BatchStream {
     private static final long BUFFER_BYTES = 64 << 20;
     private static final int BLOCKS_IN_BUFFER = 256;
     private static final int MOST_BLOCKS = 1 << 22;
     private static final int MOST_BUFFERED_UNASKED = 1 << 18;
     private static final int SAMPLED_ROWS = 32;
+/// A buffer is shuffled in about so many steps, each while the step before is being sent.
+private static final int STEPS_IN_BUFFER = 16;
 
     private final Snapshot snapshot;
     private final Outputs outputs;
@@ -38,8 +38,10 @@ public final class ShuffledRows implements BatchStream {
     private final long blockRows;
     private final int[] blocks;
 
-    private long given;
-    private @Nullable Buffer buffer;
+    private final BatchStream batches;
+
+private long given;
+private @Nullable ShuffleBuffer buffer;
 
     private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
         this.snapshot = snapshot;
@@ -56,7 +58,8 @@ public final class ShuffledRows implements BatchStream {
         blockRows = Math.max(Math.min(bufferRows, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
         blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
         given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
-    }
+BatchStream steps = Batches.readAhead(Batches.stream(schema(), this::nextStep, this::release));
+batches = Batches.cut(steps, epoch.batchRows(), execution.allocator()); }
 
     /// Of the query only the columns and the filter count. Blobs come as their bytes.
     public static ShuffledRows of(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
@@ -91,72 +94,55 @@ public final class ShuffledRows implements BatchStream {
 
     @Override
     public @Nullable Batch next() {
-        if (given >= length) {
-            return null;
-        }
-        execution.cancellation().check();
-        int offset = (int) (given % bufferRows);
-        if (buffer == null || offset == 0) {
-            close();
-            buffer = new Buffer();
-            buffer.fill(start + given - offset, start + Math.min(length, given - offset + bufferRows));
-        }
-        int count = (int) Math.min(epoch.batchRows(), length - given);
-        given += count;
-        return buffer.take(offset, count);
-    }
+    execution.cancellation().check();
+    return batches.next();
+}
 
-    private Fetch fetch(long[] addresses) {
+private @Nullable Batch nextStep() {
+    if (given >= length) { return null; }
+    int offset = (int) (given % bufferRows);
+    if (buffer == null || offset == 0) {
+        release();
+        buffer = fill(start + given - offset, start + Math.min(length, given - offset + bufferRows));
+    }
+    int stepRows = Math.ceilDiv(bufferRows / epoch.batchRows(), STEPS_IN_BUFFER) * epoch.batchRows();
+    int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
+    given += count;
+    return buffer.take(offset, count, execution.allocator());
+}
+
+/// Reads a stretch of the sequence. The rows that fill no block come at its end.
+private ShuffleBuffer fill(long from, long to) {
+    record Piece(long first, int count) {}
+    var pieces = new ArrayList<Piece>();
+    for (long next = from; next < to; next += pieces.getLast().count()) {
+        long place = next / blockRows;
+        long first = place < blocks.length ? blocks[(int) place] * blockRows + next % blockRows : next;
+        pieces.add(new Piece(first, (int) Math.min(to - next, blockRows - next % blockRows)));
+    }
+    pieces.sort(Comparator.comparingLong(Piece::first));
+    LongBuffer addresses = LongBuffer.allocate((int) (to - from));
+    pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
+    try (Fetch read = fetch(addresses.array())) {
+        return new ShuffleBuffer(read, epoch.permutation(addresses.capacity(), from));
+    }
+}
+
+private Fetch fetch(long[] addresses) {
         return new Fetch(outputs, false, new Listed(addresses), snapshot, execution);
     }
 
     @Override
-    public void close() {
-        if (buffer != null) {
-            buffer.batches.forEach(Batch::close);
-            buffer = null;
-        }
+    public void close() { batches.close(); }
+
+private void release() {
+    if (buffer != null) {
+        buffer.close();
+        buffer = null;
     }
+}
 
-    private final class Buffer {
-        private final List<Batch> batches = new ArrayList<>();
-        private int[] order = {};
-        private int[] firstRows = {};
-
-        /// Reads a stretch of the sequence. The rows that fill no block come at its end.
-        void fill(long from, long to) {
-            LongStream.Builder addresses = LongStream.builder();
-            for (long next = from; next < to; ) {
-                long place = next / blockRows;
-                long first = place < blocks.length ? blocks[(int) place] * blockRows + next % blockRows : next;
-                long count = Math.min(to - next, blockRows - next % blockRows);
-                rows.addresses(first, first + count, addresses);
-                next += count;
-            }
-            try (Fetch read = fetch(addresses.build().sorted().toArray())) {
-                for (Batch batch = read.next(); batch != null; batch = read.next()) {
-                    batches.add(batch);
-                }
-            }
-            firstRows = new int[batches.size() + 1];
-            for (int i = 0; i < batches.size(); i++) {
-                firstRows[i + 1] = firstRows[i] + batches.get(i).rowCount();
-            }
-            order = epoch.permutation((int) (to - from), from);
-        }
-
-        Batch take(int offset, int count) {
-            var picks = new Picks();
-            for (int i = offset; i < offset + count; i++) {
-                int found = Arrays.binarySearch(firstRows, order[i]);
-                int source = found >= 0 ? found : -found - 2;
-                picks.add(source, order[i] - firstRows[source], 1);
-            }
-            return Batches.gather(batches, picks, execution.allocator());
-        }
-    }
-
-    private static final class Listed extends RowSource {
+private static final class Listed extends RowSource {
         private @Nullable Hits hits;
 
         Listed(long[] addresses) {

@@ -38,12 +38,11 @@ public final class FragmentWriter implements AutoCloseable {
         this(snapshot.files(), snapshot.schema(), snapshot.manifest().fileVersion(), allocator);
     }
 
-    /// Writes all of a stream as new rows.
+    /// Writes all of a stream as new rows. The caller still closes it.
     public List<Fragment> writeAll(BatchStream rows, Cancellation cancellation) {
-        Batches.forEach(rows, batch -> {
-            cancellation.check();
-            write(batch, null);
-        });
+        try (BatchStream ahead = Batches.readAhead(Batches.stream(rows.schema(), rows::next, () -> {}))) {
+Batches.forEach(ahead, batch -> { cancellation.check(); write(batch, null); });
+}
         return finish();
     }
 

@@ -809,6 +809,7 @@
                   <include>src/*/java/**/*.java</include>
                   <include>examples/**/*.java</include>
                   <include>partners/**/*.java</include>
+                  <include>bench/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

@@ -99,4 +99,5 @@ export function passageRows(first, count, length) {
   });
 }
 
-export const glossRows = () => new arrow.Table({ id: integers(glosses().length, (id) => id), text: strings(glosses()) });
+export const glossRows = () =>
+  new arrow.Table({ id: integers(glosses().length, (id) => id), text: strings(glosses()) });

@@ -70,7 +70,9 @@ async function vectorIndexes({ read, build, sides, table, vector }) {
     const tuned = new Map();
     for (const side of Object.values(sides)) tuned.set(side, await tune((options) => sample(side, options), exact));
     // A side that no options bring to the goal has to search exactly.
-    await read(`search ${kind}`, 50, (call, side) => search(call, { exact: false, ...(tuned.get(side) ?? { probes: 1000, refine: 100 }) }));
+    await read(`search ${kind}`, 50, (call, side) =>
+      search(call, { exact: false, ...(tuned.get(side) ?? { probes: 1000, refine: 100 }) }),
+    );
   }
 }
 

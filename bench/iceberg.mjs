@@ -131,7 +131,9 @@ function startReference(dataDir, storage) {
 
 printHeader("Requests a second", "Monodon", "Iceberg's reference", "Ratio");
 for (const [place, storage] of Object.entries({ "local disk": local, S3: s3 })) {
-  const wanted = cases.map((each) => ({ ...each, name: `${place}: ${each.name}` })).filter(({ name }) => isWanted(name));
+  const wanted = cases
+    .map((each) => ({ ...each, name: `${place}: ${each.name}` }))
+    .filter(({ name }) => isWanted(name));
   if (wanted.length === 0) continue;
   await withFolder(async (folder, keep) => {
     const settings = await storage(folder, keep);

@@ -1,20 +1,20 @@
-// Streams a large table into a server with a 1 GiB memory budget and a 256 MiB heap, streams it back out, and indexes
-// it. Linux only.
+// Streams a table of vectors into a server with a small memory budget, streams it back out, and indexes it. The
+// arguments are the millions of rows, their length, the budget and the kinds of index. Linux only.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
-import { tmpdir } from "node:os";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import * as arrow from "apache-arrow";
-import { startServer } from "./server.mjs";
+import { figure, printHeader, withServer } from "./compare.mjs";
+import { memory } from "./server.mjs";
 
-const [GIGABYTES = 10, ...kinds] = process.argv.slice(2);
-const DIMENSIONS = 768;
+const [millions = 10, length = 128, budget = "2G", ...named] = process.argv.slice(2);
+const KINDS = named.length > 0 ? named : ["IVF_PQ"];
+const DIMENSIONS = Number(length);
 const BATCH_ROWS = 2048;
-const BATCHES = Math.ceil((GIGABYTES * 1e9) / (BATCH_ROWS * DIMENSIONS * 4));
+const BATCHES = Math.ceil((millions * 1e6) / BATCH_ROWS);
 const END_MARKER_BYTES = 8;
 
 const centers = Float32Array.from({ length: BATCH_ROWS * DIMENSIONS }, Math.random);
@@ -78,27 +78,21 @@ async function search(server) {
 }
 
 async function measure(name, server, work) {
-  // Mapped files are the kernel's to evict, so only the server's own memory counts.
-  const own = () => /RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1] / 1024;
   let peak = 0;
-  const sampler = setInterval(() => (peak = Math.max(peak, own())), 50);
+  const sampler = setInterval(() => (peak = Math.max(peak, memory(server, "RssAnon"))), 50);
   const start = performance.now();
   await work().finally(() => clearInterval(sampler));
-  console.log(`${name}: ${((performance.now() - start) / 1000).toFixed(1)} s, at most ${peak.toFixed(0)} MiB`);
+  console.log(`| ${name} | ${figure((performance.now() - start) / 1000)} | ${figure(peak)} |`);
 }
 
-const folder = mkdtempSync(`${tmpdir()}/monodon-bench-`);
-const server = await startServer(folder, { MONODON_MEMORY: "1G", JAVA_OPTS: "-Xmx256m" });
-try {
-  await measure(`write ${GIGABYTES} GB`, server, async () =>
-    (await post(server, "table/large/create", upload())).resume(),
-  );
-  await measure(`scan ${GIGABYTES} GB`, server, () => scan(server));
-  for (const kind of kinds) {
+async function run(server) {
+  printHeader(`${millions} million x ${length}, under ${budget}`, "Seconds", "Most MiB");
+  await measure("write", server, async () => (await post(server, "table/large/create", upload())).resume());
+  await measure("scan", server, () => scan(server));
+  for (const kind of KINDS) {
     await measure(`build ${kind}`, server, () => index(server, kind));
     await measure(`100 searches of ${kind}`, server, () => search(server));
   }
-} finally {
-  await server.stop();
-  rmSync(folder, { recursive: true });
 }
+
+await withServer(run, { MONODON_MEMORY: budget });

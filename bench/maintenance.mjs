@@ -1,26 +1,13 @@
 // Times compaction on demand, and work on a table that has taken many small writes and no call to optimize.
 import assert from "node:assert/strict";
-import { setTimeout } from "node:timers/promises";
-import * as arrow from "apache-arrow";
 import { compare, median, printRow, withSides } from "./compare.mjs";
+import { pointRows } from "./data.mjs";
+import { ask, awaitJob } from "./server.mjs";
 
 const DIMENSIONS = 256;
 const ROUNDS = 3;
-const type = new arrow.FixedSizeList(DIMENSIONS, new arrow.Field("item", new arrow.Float32(), true));
 
-function rows(first, length) {
-  const data = Float32Array.from({ length: length * DIMENSIONS }, (_, at) => Math.sin(first * DIMENSIONS + at * at));
-  const child = arrow.makeData({ type: new arrow.Float32(), data });
-  return new arrow.Table({
-    id: arrow.makeVector(Int32Array.from({ length }, (_, row) => first + row)),
-    vector: arrow.makeVector(arrow.makeData({ type, length, child })),
-  });
-}
-
-async function admin(server, method, path, body) {
-  const headers = { "x-api-key": server.key, "content-type": "application/json" };
-  return (await fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) })).json();
-}
+const rows = (first, length) => pointRows(first, length, DIMENSIONS);
 
 async function compaction(sides, server, fragments, length) {
   const parts = Array.from({ length: fragments }, (_, part) => rows(part * length, length));
@@ -28,12 +15,14 @@ async function compaction(sides, server, fragments, length) {
   for (let round = 0; round < ROUNDS; round++) {
     for (const [side, db] of Object.entries(sides)) {
       const table = await db.createTable("parts", parts[0]);
-      if (side === "monodon") await admin(server, "PUT", "entries/bench.parts/policy", { enabled: false });
+      if (side === "monodon") await ask(server, "PUT", "api/v1/entries/bench.parts/policy", { enabled: false });
       for (const part of parts.slice(1)) await table.add(part);
       const start = performance.now();
       if (side === "monodon") {
-        const { id } = await admin(server, "POST", "entries/bench.parts/maintain", { steps: ["compact"] });
-        while (!(await admin(server, "GET", `jobs/${id}`)).ended) await setTimeout(20);
+        await awaitJob(
+          server,
+          await ask(server, "POST", "api/v1/entries/bench.parts/maintain", { steps: ["compact"] }),
+        );
       } else {
         await table.optimize();
       }

@@ -43,9 +43,20 @@ export async function send({ url, key }, method, path, body) {
 
 export const ask = async (...request) => JSON.parse(await send(...request));
 
+export async function awaitJob(server, { id }) {
+  let job;
+  while (!(job = await ask(server, "GET", `api/v1/jobs/${id}`)).ended) await setTimeout(20);
+  if (job.error) throw new Error(`The job failed: ${JSON.stringify(job.error)}`);
+}
+
+/** The memory of the server's JVM in MiB, on Linux: `VmRSS` for all, or `RssAnon` without the files that it maps. */
+export const memory = ({ pid }, kind) =>
+  new RegExp(`${kind}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+
 /** The server as a service sees it that has these privileges on everything. Unlike the admin key's, they are looked up. */
 export async function asService(server, ...privileges) {
   await send(server, "PUT", "api/v1/subjects/service:bench");
-  for (const privilege of privileges) await send(server, "PUT", `api/v1/entries/bench/grants/service:bench/${privilege}`);
+  for (const privilege of privileges)
+    await send(server, "PUT", `api/v1/entries/bench/grants/service:bench/${privilege}`);
   return { ...server, key: (await ask(server, "POST", "api/v1/subjects/service:bench/keys", {})).secret };
 }

@@ -46,7 +46,8 @@ export function lance13(folder, storageOptions) {
   const connect = () => lancedb.connect(folder, { storageOptions });
   const rowsIn = (file) => arrow.tableFromIPC(readFileSync(file));
   const changes = {
-    create: async (_, call) => tables.set(call.table, await (await connect()).createTable(call.table, rowsIn(call.file))),
+    create: async (_, call) =>
+      tables.set(call.table, await (await connect()).createTable(call.table, rowsIn(call.file))),
     append: (table, { file }) => table.add(rowsIn(file)),
     index: (table, { column, kind }) => table.createIndex(column, { config: INDEXES[kind]() }),
     compact: (table) => table.optimize(),
@@ -95,7 +96,10 @@ export async function compareCalls({ calls = 1, make, before = () => [], ...opti
   async function run(side, round) {
     await side.run(before(round));
     const made = Array.from({ length: calls }, (_, call) => make(round * calls + call, side));
-    return (await side.run(made)).map(({ millis, answer }, call) => ({ millis, answer: comparable(made[call], answer) }));
+    return (await side.run(made)).map(({ millis, answer }, call) => ({
+      millis,
+      answer: comparable(made[call], answer),
+    }));
   }
   if (isWanted(options.name)) await compareRounds({ ...options, run });
 }

@@ -10,7 +10,13 @@ const ROWS = 1_000_000;
 const ids = (result) => Array.from(result.getChild("id").toArray()).sort((a, b) => a - b);
 
 function count(name, table, calls, filter) {
-  return { name, calls, work: (side, call) => side[table].countRows(filter(call)), answer: (rows) => rows, repeatable: true };
+  return {
+    name,
+    calls,
+    work: (side, call) => side[table].countRows(filter(call)),
+    answer: (rows) => rows,
+    repeatable: true,
+  };
 }
 
 function build(name, table, column, config) {

@@ -31,7 +31,11 @@ async function run(sides, title, kind, vector) {
     return results;
   }
   async function once(name, work) {
-    printRow(`${title}: ${name}`, (await timed(() => work(sides.monodon))).millis, (await timed(() => work(sides.embedded))).millis);
+    printRow(
+      `${title}: ${name}`,
+      (await timed(() => work(sides.monodon))).millis,
+      (await timed(() => work(sides.embedded))).millis,
+    );
   }
   const build = (table) => buildIndex(table, "vector", INDEXES[kind]());
   await build(sides.monodon);

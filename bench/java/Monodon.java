@@ -100,7 +100,12 @@ final class Monodon extends Side {
         if (call.has("vector")) {
             int probes = call.path("probes").asInt();
             var options = new SearchOptions(
-                    probes, probes, call.path("refine").asInt(), 0, call.path("exact").asBoolean(), false);
+                    probes,
+                    probes,
+                    call.path("refine").asInt(),
+                    0,
+                    call.path("exact").asBoolean(),
+                    false);
             query.nearest(new Nearest("vector", List.of(floats(call.get("vector"))), null, 10, null, null, options));
         }
         return query;
@@ -121,7 +126,10 @@ final class Monodon extends Side {
             case "index" -> {
                 String column = call.get("column").asText();
                 var index = new IndexRequest(
-                        column + "_idx", column, IndexKind.valueOf(call.get("kind").asText()), Map.of());
+                        column + "_idx",
+                        column,
+                        IndexKind.valueOf(call.get("kind").asText()),
+                        Map.of());
                 yield Indexes.create(table, index, execution, Indexes.Watcher.NONE);
             }
             case "compact" ->

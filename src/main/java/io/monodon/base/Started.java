@@ -35,5 +35,7 @@ public final class Started<T extends @Nullable Object> {
         }
     }
 
-public boolean isDone() { return outcome.isDone(); }
+    public boolean isDone() {
+        return outcome.isDone();
+    }
 }

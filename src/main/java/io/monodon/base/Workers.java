@@ -75,11 +75,12 @@ public final class Workers {
         }
     }
 
-/// Begins work beside this thread's own, which may wait for storage.
-public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
-    return new Started<>(CompletableFuture.supplyAsync(work, Workers::startVirtual)); }
+    /// Begins work beside this thread's own, which may wait for storage.
+    public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
+        return new Started<>(CompletableFuture.supplyAsync(work, Workers::startVirtual));
+    }
 
-private static void startVirtual(Runnable task) {
-    Thread.startVirtualThread(isBackground() ? () -> inBackground(task) : task);
-}
+    private static void startVirtual(Runnable task) {
+        Thread.startVirtualThread(isBackground() ? () -> inBackground(task) : task);
+    }
 }

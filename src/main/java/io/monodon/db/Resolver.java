@@ -41,7 +41,10 @@ final class Resolver {
     private final LoadingCache<Asker, SharedLookups<Name, Tree.Resolution>> lookups;
 
     /// Callers of one name can differ in their groups, and in whether their credential holds.
-    private record Asker(String name, @Nullable List<String> groups, @Nullable UUID credential) {}
+    private record Asker(
+            String name,
+            @Nullable List<String> groups,
+            @Nullable UUID credential) {}
 
     private record Step(int above, String name) {}
 
@@ -56,7 +59,8 @@ final class Resolver {
     }
 
     Tree.Resolution resolve(Caller caller, Name name) {
-        return lookups.get(new Asker(caller.name(), caller.groups(), caller.credential())).get(name);
+        return lookups.get(new Asker(caller.name(), caller.groups(), caller.credential()))
+                .get(name);
     }
 
     private Map<Name, Tree.Resolution> resolveAll(Caller caller, Set<Name> names) {
@@ -85,7 +89,9 @@ final class Resolver {
         });
         @Nullable Found[] found = new Found[numbers.size() + 1];
         var _ = database.query(
-                caller.isUnrestricted() ? Sql.of(UNRESTRICTED, above, parts) : Rights.of(caller, WITH_RIGHTS, above, parts),
+                caller.isUnrestricted()
+                        ? Sql.of(UNRESTRICTED, above, parts)
+                        : Rights.of(caller, WITH_RIGHTS, above, parts),
                 row -> found[row.getInt(10)] = new Found(Tree.entry(row), Rights.read(row, 11), row.getBoolean(12)));
         return found;
     }
@@ -97,7 +103,8 @@ final class Resolver {
         Entry above = null;
         String storageRoot = null;
         int depth = 0;
-        for (; depth < path.length - 1 && found[path[depth]] instanceof Found step; depth++) {
+        for (; depth < path.length - 1 && found[path[depth]] != null; depth++) {
+            Found step = requireNonNull(found[path[depth]]);
             above = step.entry();
             heldAbove.addAll(step.granted());
             storageRoot = above.properties().getOrDefault(Entry.STORAGE_ROOT, storageRoot);

@@ -33,10 +33,14 @@ public final class Rights {
 
     /// The caller's grants on any entry of an array of ids.
     public static String on(String ids) {
-        return "ARRAY(SELECT privilege FROM me, privilege WHERE entry_id = ANY (" + ids + ") AND subject = ANY (subjects))"; }
+        return "ARRAY(SELECT privilege FROM me, privilege WHERE entry_id = ANY (" + ids
+                + ") AND subject = ANY (subjects))";
+    }
 
-/// [#on] as a column for [#read]. The driver decodes a text far sooner than an array.
-static String column(String ids) { return "array_to_string(" + on(ids) + ", ' ')"; }
+    /// [#on] as a column for [#read]. The driver decodes a text far sooner than an array.
+    static String column(String ids) {
+        return "array_to_string(" + on(ids) + ", ' ')";
+    }
 
     public static Sql of(Caller caller, String text, @Nullable Object... arguments) {
         List<String> groups = caller.groups();
@@ -55,7 +59,10 @@ static String column(String ids) { return "array_to_string(" + on(ids) + ", ' ')
     /// Reads what [#column] selects, with every privilege that follows from those.
     static Set<Privilege> read(ResultSet row, int column) throws SQLException {
         var held = EnumSet.noneOf(Privilege.class);
-        for (String granted : row.getString(column).split(" ")) { held.addAll(granted.isEmpty() ? Set.of() : Privilege.valueOf(granted).implied()); }
+        for (String granted : row.getString(column).split(" ")) {
+            held.addAll(
+                    granted.isEmpty() ? Set.of() : Privilege.valueOf(granted).implied());
+        }
         return held;
     }
 }

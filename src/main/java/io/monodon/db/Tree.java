@@ -47,10 +47,11 @@ public final class Tree {
     private static final String JOINED = "SELECT string_agg(name, chr(10)) FROM (%s) page HAVING count(*) > 0";
 
     private final Database database;
-private final Resolver resolver;
+    private final Resolver resolver;
 
     public Tree(Database database) {
-        this.database = database; resolver = new Resolver(database);
+        this.database = database;
+        resolver = new Resolver(database);
     }
 
     /// What a name and its parent stand for, and the storage root that the parent has picked or inherited.
@@ -82,9 +83,11 @@ private final Resolver resolver;
             Caller caller,
             Set<Privilege> held) {}
 
-    public Resolution resolve(Caller caller, Name name) { return resolver.resolve(caller, name); }
+    public Resolution resolve(Caller caller, Name name) {
+        return resolver.resolve(caller, name);
+    }
 
-public Optional<Parked> parked(Caller caller, UUID id) {
+    public Optional<Parked> parked(Caller caller, UUID id) {
         return database.first(Rights.of(caller, PARKED, id), row -> {
             Set<Privilege> held = caller.isUnrestricted() ? Privilege.OWN.implied() : Rights.read(row, 12);
             return new Parked(

@@ -19,15 +19,15 @@ final class LocalWriter implements ObjectWriter {
     private static final int LARGEST_WRITE = 4 << 20;
 
     /// A large file goes to the disk while it is written, so that its commit has little left to wait for.
-private static final long SYNC_STEP = 16 << 20;
+    private static final long SYNC_STEP = 16 << 20;
 
-private final Path path;
+    private final Path path;
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private long position;
     private long syncedUpTo;
-private @Nullable Started<Boolean> syncing;
-private boolean committed;
+    private @Nullable Started<Boolean> syncing;
+    private boolean committed;
 
     LocalWriter(Path path) throws IOException {
         this.path = path;
@@ -53,26 +53,28 @@ private boolean committed;
             throw LocalStore.failure("write", path, e);
         }
         position += size;
-if (position - syncedUpTo >= SYNC_STEP && (syncing == null || syncing.isDone())) {
-    awaitSync();
-    syncedUpTo = position;
-    syncing = Workers.start(this::sync);
-}
-}
-
-private boolean sync() {
-    try {
-        channel.force(false);
-        return true;
-    } catch (IOException e) {
-        throw LocalStore.failure("write", path, e);
+        if (position - syncedUpTo >= SYNC_STEP && (syncing == null || syncing.isDone())) {
+            awaitSync();
+            syncedUpTo = position;
+            syncing = Workers.start(this::sync);
+        }
     }
-}
 
-/// The system reports a lost write only once, so every sync's outcome counts.
-private void awaitSync() {
-    if (syncing != null) { syncing.join(); }
-}
+    private boolean sync() {
+        try {
+            channel.force(false);
+            return true;
+        } catch (IOException e) {
+            throw LocalStore.failure("write", path, e);
+        }
+    }
+
+    /// The system reports a lost write only once, so every sync's outcome counts.
+    private void awaitSync() {
+        if (syncing != null) {
+            syncing.join();
+        }
+    }
 
     /// A segment over any array but `byte[]` cannot be viewed as a buffer.
     private static ByteBuffer asBuffer(MemorySegment bytes) {
@@ -88,7 +90,10 @@ private void awaitSync() {
     @Override
     public void commit() {
         try {
-            flush(); awaitSync(); sync(); LocalStore.syncFolderOf(path);
+            flush();
+            awaitSync();
+            sync();
+            LocalStore.syncFolderOf(path);
             committed = true;
         } catch (IOException e) {
             throw LocalStore.failure("write", path, e);

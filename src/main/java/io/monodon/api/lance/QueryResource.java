@@ -41,7 +41,9 @@ public class QueryResource {
         return Call.answer(request, json, call -> {
             Query query = QueryJson.decode(call.body());
             return read(
-                    call, call.body(), (snapshot, execution) -> send(call, Batches.readAhead(Queries.run(snapshot, query, execution))));
+                    call,
+                    call.body(),
+                    (snapshot, execution) -> send(call, Batches.readAhead(Queries.run(snapshot, query, execution))));
         });
     }
 

@@ -109,13 +109,13 @@ public final class Batches {
         }
     }
 
-/// The same batches, of which the next is made while the caller works on the last. It owns `source`.
-public static BatchStream readAhead(BatchStream source) {
-    return new ReadAhead(source);
-}
+    /// The same batches, of which the next is made while the caller works on the last. It owns `source`.
+    public static BatchStream readAhead(BatchStream source) {
+        return new ReadAhead(source);
+    }
 
-/// The same rows, with each batch cut into pieces of at most so many. It owns `source`.
-public static BatchStream cut(BatchStream source, int mostRows, BufferAllocator allocator) {
-    return new Cuts(source, mostRows, allocator);
-}
+    /// The same rows, with each batch cut into pieces of at most so many. It owns `source`.
+    public static BatchStream cut(BatchStream source, int mostRows, BufferAllocator allocator) {
+        return new Cuts(source, mostRows, allocator);
+    }
 }

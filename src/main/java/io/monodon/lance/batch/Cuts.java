@@ -39,8 +39,13 @@ final class Cuts implements BatchStream {
         }
         Picks rows = new Picks().add(0, given, Math.min(mostRows, whole.rowCount() - given));
         given += rows.rowCount();
-        return Batches.build(columns.size(), rows.rowCount(), i -> Vectors.build(
-                columns.get(i).vector().getField(), allocator, target -> Gather.into(target, List.of(columns.get(i)), rows)));
+        return Batches.build(
+                columns.size(),
+                rows.rowCount(),
+                i -> Vectors.build(
+                        columns.get(i).vector().getField(),
+                        allocator,
+                        target -> Gather.into(target, List.of(columns.get(i)), rows)));
     }
 
     private void release() {

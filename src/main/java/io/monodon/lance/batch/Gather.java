@@ -15,7 +15,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 final class Gather {
     private static final int BITS_FOR_A_RUN = 512;
 
-private final List<Slots> sources;
+    private final List<Slots> sources;
     private final Picks picks;
     private final Filler filler;
 
@@ -51,8 +51,10 @@ private final List<Slots> sources;
 
     private void bits(Function<Slots, MemorySegment> bitmap) {
         MemorySegment target = filler.bitmap();
-        if (areAllSet(bitmap)) { return; }
-long at = 0;
+        if (areAllSet(bitmap)) {
+            return;
+        }
+        long at = 0;
         for (int run = 0; run < picks.size(); run++) {
             int length = picks.length(run);
             if (picks.source(run) == Picks.NULLS) {
@@ -67,25 +69,31 @@ long at = 0;
     }
 
     /// Many short runs cost more than one look at the whole of their sources.
-private boolean areAllSet(Function<Slots, MemorySegment> bitmap) {
-    var counts = new int[sources.size()];
-    long bits = 0;
-    for (int i = 0; i < counts.length; i++) {
-        counts[i] = sources.get(i).count();
-        bits += counts[i];
+    private boolean areAllSet(Function<Slots, MemorySegment> bitmap) {
+        var counts = new int[sources.size()];
+        long bits = 0;
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = sources.get(i).count();
+            bits += counts[i];
+        }
+        if (picks.size() < bits / BITS_FOR_A_RUN) {
+            return false;
+        }
+        for (int i = 0; i < counts.length; i++) {
+            if (Bits.nextClear(bitmap.apply(sources.get(i)), 0, counts[i]) < counts[i]) {
+                return false;
+            }
+        }
+        for (int run = 0; run < picks.size(); run++) {
+            if (picks.source(run) == Picks.NULLS) {
+                return false;
+            }
+            Objects.checkFromIndexSize(picks.start(run), picks.length(run), counts[picks.source(run)]);
+        }
+        return true;
     }
-    if (picks.size() < bits / BITS_FOR_A_RUN) { return false; }
-    for (int i = 0; i < counts.length; i++) {
-        if (Bits.nextClear(bitmap.apply(sources.get(i)), 0, counts[i]) < counts[i]) { return false; }
-    }
-    for (int run = 0; run < picks.size(); run++) {
-        if (picks.source(run) == Picks.NULLS) { return false; }
-        Objects.checkFromIndexSize(picks.start(run), picks.length(run), counts[picks.source(run)]);
-    }
-    return true;
-}
 
-private long offsets() {
+    private long offsets() {
         MemorySegment offsets = filler.offsets();
         long end = 0;
         int row = 0;

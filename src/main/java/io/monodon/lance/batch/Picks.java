@@ -12,11 +12,15 @@ public final class Picks {
     private int size;
     private long rowCount;
 
-    public Picks() { this(4); }
+    public Picks() {
+        this(4);
+    }
 
-public Picks(int expectedRuns) { runs = new int[3 * Math.max(1, expectedRuns)]; }
+    public Picks(int expectedRuns) {
+        runs = new int[3 * Math.max(1, expectedRuns)];
+    }
 
-/// These rows of source 0, where -1 is a null.
+    /// These rows of source 0, where -1 is a null.
     public static Picks of(int[] rows) {
         var picks = new Picks();
         for (int row : rows) {

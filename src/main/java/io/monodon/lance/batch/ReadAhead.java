@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 final class ReadAhead implements BatchStream {
     private static final long LEAST_BYTES = 512 << 10;
     private static final long LEAST_ROWS = 8192;
-/// Two batches larger than this might not fit the memory where one does.
-private static final long MOST_BYTES = 32 << 20;
+    /// Two batches larger than this might not fit the memory where one does.
+    private static final long MOST_BYTES = 32 << 20;
 
     private final BatchStream source;
     private @Nullable Started<@Nullable Batch> ahead;
@@ -31,7 +31,7 @@ private static final long MOST_BYTES = 32 << 20;
         ahead = null;
         Batch batch = started == null ? source.next() : started.join();
         long bytes = batch == null ? 0 : batch.byteSize();
-if (batch != null && (batch.rowCount() >= LEAST_ROWS || bytes >= LEAST_BYTES) && bytes <= MOST_BYTES) {
+        if (batch != null && (batch.rowCount() >= LEAST_ROWS || bytes >= LEAST_BYTES) && bytes <= MOST_BYTES) {
             ahead = Workers.<@Nullable Batch>start(source::next);
         }
         return batch;

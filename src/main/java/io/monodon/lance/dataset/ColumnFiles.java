@@ -64,15 +64,18 @@ final class ColumnFiles {
                 .addAllFields(schema.storedFields())
                 .putAllSchemaMetadata(read.manifest().stored().getSchemaMetadataMap());
         var written = new LanceSchema(added, Map.of());
-        Fragment[] fragments = read.fragments().stream().map(TableFragment::stored).toArray(Fragment[]::new);
-Workers.forEachWaiting(added.isEmpty() ? 0 : fragments.length, Workers.COUNT, i -> {
-    TableFragment fragment = read.fragments().get(i);
-    if (fragment.liveRows() > 0) {
-        fragments[i] = fragments[i].toBuilder().addFiles(attempt.wrote(write(read, fragment, written, values, execution))).build();
-    }
-});
-merge.addAllFragments(List.of(fragments));
-return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
+        Fragment[] fragments =
+                read.fragments().stream().map(TableFragment::stored).toArray(Fragment[]::new);
+        Workers.forEachWaiting(added.isEmpty() ? 0 : fragments.length, Workers.COUNT, i -> {
+            TableFragment fragment = read.fragments().get(i);
+            if (fragment.liveRows() > 0) {
+                fragments[i] = fragments[i].toBuilder()
+                        .addFiles(attempt.wrote(write(read, fragment, written, values, execution)))
+                        .build();
+            }
+        });
+        merge.addAllFragments(List.of(fragments));
+        return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
     }
 
     private static DataFile write(
@@ -87,7 +90,8 @@ return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
                 return lookup == null ? null : lookup.input().batch(values, fields, execution.allocator());
             }
         };
-        try (BatchStream rows = Batches.readAhead(Conform.to( schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator()));
+        try (BatchStream rows = Batches.readAhead(Conform.to(
+                        schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator()));
                 var writer = new DataFileWriter(
                         read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
             Batches.forEach(rows, writer::write);
@@ -99,15 +103,20 @@ return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
     private static Supplier<@Nullable Hits> everyPlace(Snapshot read, TableFragment fragment) {
         RoaringBitmap deleted = read.deletions(fragment);
         int anyLive = (int) deleted.nextAbsentValue(0);
-        PrimitiveIterator.OfInt starts = IntStream.iterate(0, start -> start < fragment.physicalRows(), start -> start + STEP_ROWS).iterator();
-return () -> {
-    if (!starts.hasNext()) { return null; }
-    int start = starts.nextInt();
-    var addresses = new long[Math.min(STEP_ROWS, fragment.physicalRows() - start)];
-    Arrays.setAll(addresses, row -> RowAddress.of(fragment.id(), start + row));
-    deleted.selectRange(start, (long) start + addresses.length).forEach((int offset) -> addresses[offset - start] = RowAddress.of(fragment.id(), anyLive));
-    return Hits.of(addresses);
-};
+        PrimitiveIterator.OfInt starts = IntStream.iterate(
+                        0, start -> start < fragment.physicalRows(), start -> start + STEP_ROWS)
+                .iterator();
+        return () -> {
+            if (!starts.hasNext()) {
+                return null;
+            }
+            int start = starts.nextInt();
+            var addresses = new long[Math.min(STEP_ROWS, fragment.physicalRows() - start)];
+            Arrays.setAll(addresses, row -> RowAddress.of(fragment.id(), start + row));
+            deleted.selectRange(start, (long) start + addresses.length)
+                    .forEach((int offset) -> addresses[offset - start] = RowAddress.of(fragment.id(), anyLive));
+            return Hits.of(addresses);
+        };
     }
 
     /// The exact path of a field that exists. A change to the schema never guesses at case.

@@ -20,7 +20,6 @@ import java.util.function.LongConsumer;
 /// @param firstId the first of the fragment ids that are reserved for its output
 public record CompactionTask(long version, List<Long> fragmentIds, long firstId, int reservedIds)
         implements Serializable {
-    
 
     /// Writes the new fragments. `copied` hears the number of rows in each batch.
     public List<Fragment> run(Dataset dataset, Execution execution, LongConsumer copied) {
@@ -29,12 +28,13 @@ public record CompactionTask(long version, List<Long> fragmentIds, long firstId,
 
     List<Fragment> run(Snapshot read, Execution execution, LongConsumer copied) {
         var live = new LiveRows(read, inputs(read), execution.allocator());
-try (BatchStream rows = Batches.readAhead(live); var writer = new FragmentWriter(read, execution.allocator())) {
-Batches.forEach(rows, batch -> {
-    execution.cancellation().check();
-    writer.write(batch, live.nextLineage());
-    copied.accept(batch.rowCount());
-});
+        try (BatchStream rows = Batches.readAhead(live);
+                var writer = new FragmentWriter(read, execution.allocator())) {
+            Batches.forEach(rows, batch -> {
+                execution.cancellation().check();
+                writer.write(batch, live.nextLineage());
+                copied.accept(batch.rowCount());
+            });
             var numbered = new ArrayList<Fragment>();
             for (Fragment written : writer.finish()) {
                 numbered.add(

@@ -63,7 +63,10 @@ final class LiveRows implements BatchStream {
             Optional<Lineage> lineage = Optional.ofNullable(fragment.lineage(rows));
             BufferAllocator allocator = step == 1 ? unlimited : capped;
             try {
-                Batch batch = Batches.build(columns.size(), rows.rowCount(), column -> columns.get(column).read(rows, allocator));
+                Batch batch = Batches.build(
+                        columns.size(),
+                        rows.rowCount(),
+                        column -> columns.get(column).read(rows, allocator));
                 lineages.add(lineage);
                 start += step;
                 if (batch.byteSize() < BATCH_BYTES / 2 || step == 1) {
@@ -80,7 +83,8 @@ final class LiveRows implements BatchStream {
     }
 
     /// That of the earliest batch whose lineage has not been asked for.
-    @Nullable Lineage nextLineage() {
+    @Nullable
+    Lineage nextLineage() {
         return lineages.remove().orElse(null);
     }
 

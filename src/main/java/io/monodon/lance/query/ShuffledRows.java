@@ -23,8 +23,8 @@ public final class ShuffledRows implements BatchStream {
     private static final int MOST_BLOCKS = 1 << 22;
     private static final int MOST_BUFFERED_UNASKED = 1 << 18;
     private static final int SAMPLED_ROWS = 32;
-/// A buffer is shuffled in about so many steps, each while the step before is being sent.
-private static final int STEPS_IN_BUFFER = 16;
+    /// A buffer is shuffled in about so many steps, each while the step before is being sent.
+    private static final int STEPS_IN_BUFFER = 16;
 
     private final Snapshot snapshot;
     private final Outputs outputs;
@@ -40,8 +40,8 @@ private static final int STEPS_IN_BUFFER = 16;
 
     private final BatchStream batches;
 
-private long given;
-private @Nullable ShuffleBuffer buffer;
+    private long given;
+    private @Nullable ShuffleBuffer buffer;
 
     private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
         this.snapshot = snapshot;
@@ -58,8 +58,9 @@ private @Nullable ShuffleBuffer buffer;
         blockRows = Math.max(Math.min(bufferRows, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
         blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
         given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
-BatchStream steps = Batches.readAhead(Batches.stream(schema(), this::nextStep, this::release));
-batches = Batches.cut(steps, epoch.batchRows(), execution.allocator()); }
+        BatchStream steps = Batches.readAhead(Batches.stream(schema(), this::nextStep, this::release));
+        batches = Batches.cut(steps, epoch.batchRows(), execution.allocator());
+    }
 
     /// Of the query only the columns and the filter count. Blobs come as their bytes.
     public static ShuffledRows of(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
@@ -94,55 +95,59 @@ batches = Batches.cut(steps, epoch.batchRows(), execution.allocator()); }
 
     @Override
     public @Nullable Batch next() {
-    execution.cancellation().check();
-    return batches.next();
-}
-
-private @Nullable Batch nextStep() {
-    if (given >= length) { return null; }
-    int offset = (int) (given % bufferRows);
-    if (buffer == null || offset == 0) {
-        release();
-        buffer = fill(start + given - offset, start + Math.min(length, given - offset + bufferRows));
+        execution.cancellation().check();
+        return batches.next();
     }
-    int stepRows = Math.ceilDiv(bufferRows / epoch.batchRows(), STEPS_IN_BUFFER) * epoch.batchRows();
-    int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
-    given += count;
-    return buffer.take(offset, count, execution.allocator());
-}
 
-/// Reads a stretch of the sequence. The rows that fill no block come at its end.
-private ShuffleBuffer fill(long from, long to) {
-    record Piece(long first, int count) {}
-    var pieces = new ArrayList<Piece>();
-    for (long next = from; next < to; next += pieces.getLast().count()) {
-        long place = next / blockRows;
-        long first = place < blocks.length ? blocks[(int) place] * blockRows + next % blockRows : next;
-        pieces.add(new Piece(first, (int) Math.min(to - next, blockRows - next % blockRows)));
+    private @Nullable Batch nextStep() {
+        if (given >= length) {
+            return null;
+        }
+        int offset = (int) (given % bufferRows);
+        if (buffer == null || offset == 0) {
+            release();
+            buffer = fill(start + given - offset, start + Math.min(length, given - offset + bufferRows));
+        }
+        int stepRows = Math.ceilDiv(bufferRows / epoch.batchRows(), STEPS_IN_BUFFER) * epoch.batchRows();
+        int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
+        given += count;
+        return buffer.take(offset, count, execution.allocator());
     }
-    pieces.sort(Comparator.comparingLong(Piece::first));
-    LongBuffer addresses = LongBuffer.allocate((int) (to - from));
-    pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
-    try (Fetch read = fetch(addresses.array())) {
-        return new ShuffleBuffer(read, epoch.permutation(addresses.capacity(), from));
-    }
-}
 
-private Fetch fetch(long[] addresses) {
+    /// Reads a stretch of the sequence. The rows that fill no block come at its end.
+    private ShuffleBuffer fill(long from, long to) {
+        record Piece(long first, int count) {}
+        var pieces = new ArrayList<Piece>();
+        for (long next = from; next < to; next += pieces.getLast().count()) {
+            long place = next / blockRows;
+            long first = place < blocks.length ? blocks[(int) place] * blockRows + next % blockRows : next;
+            pieces.add(new Piece(first, (int) Math.min(to - next, blockRows - next % blockRows)));
+        }
+        pieces.sort(Comparator.comparingLong(Piece::first));
+        LongBuffer addresses = LongBuffer.allocate((int) (to - from));
+        pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
+        try (Fetch read = fetch(addresses.array())) {
+            return new ShuffleBuffer(read, epoch.permutation(addresses.capacity(), from));
+        }
+    }
+
+    private Fetch fetch(long[] addresses) {
         return new Fetch(outputs, false, new Listed(addresses), snapshot, execution);
     }
 
     @Override
-    public void close() { batches.close(); }
-
-private void release() {
-    if (buffer != null) {
-        buffer.close();
-        buffer = null;
+    public void close() {
+        batches.close();
     }
-}
 
-private static final class Listed extends RowSource {
+    private void release() {
+        if (buffer != null) {
+            buffer.close();
+            buffer = null;
+        }
+    }
+
+    private static final class Listed extends RowSource {
         private @Nullable Hits hits;
 
         Listed(long[] addresses) {

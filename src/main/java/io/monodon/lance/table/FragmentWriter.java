@@ -41,8 +41,11 @@ public final class FragmentWriter implements AutoCloseable {
     /// Writes all of a stream as new rows. The caller still closes it.
     public List<Fragment> writeAll(BatchStream rows, Cancellation cancellation) {
         try (BatchStream ahead = Batches.readAhead(Batches.stream(rows.schema(), rows::next, () -> {}))) {
-Batches.forEach(ahead, batch -> { cancellation.check(); write(batch, null); });
-}
+            Batches.forEach(ahead, batch -> {
+                cancellation.check();
+                write(batch, null);
+            });
+        }
         return finish();
     }
 

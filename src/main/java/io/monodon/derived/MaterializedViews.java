@@ -77,10 +77,11 @@ public final class MaterializedViews {
             throw ErrorCode.INVALID_INPUT.error(
                     "A view's query has at most " + LONGEST_QUERY + " characters, and none is NUL");
         }
-        Select query = Select.parse(request.query);
-        Permit source = gatekeeper.admit(caller, Action.READ, request.base.resolve(new Name(query.table())));
-        Schema schema = ViewPlan.of(query, sources.open(source, null), _ -> true, models)
-                .schema();
+        Name from = request.base.resolve(new Name(Select.parse(request.query).table()));
+        Permit source = gatekeeper.admit(caller, Action.READ, from);
+        SourceVersion rows = sources.open(source, null);
+        String query = ViewPlan.spellOut(request.query, rows);
+        Schema schema = ViewPlan.of(Select.parse(query), rows, models).schema();
         long version;
         try (BatchStream empty = Batches.stream(schema, List.of())) {
             version = creation.create(
@@ -94,8 +95,7 @@ public final class MaterializedViews {
                 .admit(caller, Action.ALTER, request.name)
                 .entry(Kind.LANCE_TABLE)
                 .id();
-        definitions.save(
-                new ViewDefinitions.Definition(id, source.entry().id(), request.query, caller, request.autoRefresh));
+        definitions.save(new ViewDefinitions.Definition(id, source.entry().id(), query, caller, request.autoRefresh));
         return new Created(version, request.withData ? refreshes.ask(id, caller, false, null) : null);
     }
 

@@ -88,8 +88,7 @@ public final class Refresh {
     /// @param patience how often to commit the new rows so far, or null for one commit
     public Report<Result> run(Set<Long> settled, boolean full, @Nullable Duration patience) {
         Snapshot read = view.latest(Long.MAX_VALUE);
-        ViewPlan plan = ViewPlan.of(
-                Select.parse(query), source, name -> read.schema().find(name).isPresent(), models);
+        ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
         checkColumns(plan, read);
         List<Share> shares = compare(
                 source.parts(plan.inputs()),
@@ -99,6 +98,12 @@ public final class Refresh {
                 .map(field -> new KnownVectors(read.version(), field.getName()))
                 .toList();
         long[] leaving = leaving(read, shares.isEmpty() ? List.of() : known);
+        if (!full && leaving.length > 0 && plan.list() != null && read.rowCount() >= plan.limit()) {
+            // The limit may have cut a source row's list short, and now there is room for the rest.
+            kept.clear();
+            complete.clear();
+            return run(settled, true, patience);
+        }
         staying = read.rowCount() - leaving.length;
         Mode mode = staying == 0 ? Mode.REBUILD : Mode.INCREMENTAL;
         Snapshot made = read;

@@ -7,7 +7,7 @@ import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Select;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,8 +30,26 @@ record ViewPlan(
         long limit) {
     record Output(Field field, Formula formula) {}
 
-    /// @param starred the columns that `*` may stand for, so that a view does not gain those that its source does
-    static ViewPlan of(Select query, SourceVersion source, Predicate<String> starred, EmbeddingModels models) {
+    /// The query with today's columns in place of `*`. Otherwise whoever may alter the view could draw into it, with
+    /// its owner's grants, a column that the source gains later.
+    static String spellOut(String sql, SourceVersion source) {
+        Select query = Select.parse(sql);
+        List<String> names = source.schema().getFields().stream()
+                .map(Field::getName)
+                .collect(Collectors.toCollection(ArrayList::new));
+        names.remove(Origins.COLUMN);
+        if (query.unnest() != null) {
+            String element = query.unnest().name();
+            names.remove(element);
+            if (query.items().stream().noneMatch(item -> item.name().equals(element))) {
+                names.add(element);
+            }
+        }
+        return Select.spellOut(sql, names);
+    }
+
+    /// @param query one that is [spelled out][#spellOut]
+    static ViewPlan of(Select query, SourceVersion source, EmbeddingModels models) {
         Schema table = source.schema();
         var scope = new ArrayList<>(table.getFields());
         Expr list = null;
@@ -46,12 +64,6 @@ record ViewPlan(
         }
         var visible = new Schema(scope);
         List<Output> outputs = query.items().stream()
-                .flatMap(item -> item.equals(Select.STAR)
-                        ? scope.stream()
-                                .map(Field::getName)
-                                .filter(name -> starred.test(name) && !name.equals(Origins.COLUMN))
-                                .map(name -> new Select.Item(name, name))
-                        : Stream.of(item))
                 .map(item -> {
                     Formula formula = Formula.of(item.sql(), visible);
                     return new Output(models.column(item.name(), formula), formula);

@@ -51,8 +51,7 @@ public record ViewTask(
             SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
         long started = System.nanoTime();
         Snapshot target = view.at(viewVersion);
-        ViewPlan plan = ViewPlan.of(
-                Select.parse(query), source, name -> target.schema().find(name).isPresent(), models);
+        ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
         try (var writer = new FragmentWriter(target, execution.allocator())) {
             Consumer<Batch> write = rows -> {
                 try (BatchStream fitted = Conform.to(

@@ -184,4 +184,36 @@ class LanceViewsIT {
                         .asText())
                 .isEqualTo("admin");
     }
+
+    @Test
+    void keepsTheColumnsThatItsStarMeantAtFirst() {
+        Derived.run(remote, """
+        const source = await db.createTable("t", [{ id: 1, "Odd `name": "a b", unnest: 2 }]);
+        const view = await db.createMaterializedView("v", "t");
+        await source.addColumns([{ name: "secret", valueSql: "'hidden'" }]);
+        await view.table().addColumns([{ name: "secret", valueSql: "CAST(NULL AS string)" }]);
+        await view.refresh({ full: true });
+        assert.deepEqual((await rows(view.table().query())).map((row) => [row["Odd `name"], row.unnest, row.secret]), [["a b", 2, null]]);
+
+        await source.alterColumns([{ path: "id", rename: "key" }]);
+        await assert.rejects(view.refresh(), /no column 'id'/);
+        assert.deepEqual(await ids(view.table().query()), [1]);
+        """);
+    }
+
+    @Test
+    void finishesAListThatItsLimitCutShort() {
+        Derived.run(remote, """
+        const source = await db.createTable("t", [{ id: 1, text: "a b" }, { id: 2, text: "c d e f" }]);
+        await post("materialized_view/v/create", { source_query: "SELECT *, unnest(string_to_array(text, ' ')) AS word FROM t LIMIT 3" });
+        const view = await db.openMaterializedView("v");
+        const words = async () => (await rows((await db.openTable("v")).query())).map((row) => row.word);
+        await view.refresh();
+        assert.deepEqual(await words(), ["a", "b", "c"]);
+        await source.delete("id = 1");
+        await view.refresh();
+        assert.deepEqual(await words(), ["c", "d", "e"]);
+        assert.equal((await view.refresh()).mode, "no_op");
+        """);
+    }
 }

@@ -85,10 +85,7 @@ class RefreshTest {
         view = engine.open(new LocalStore(folder.resolve("v")));
         Overwrites.create(
                 view,
-                Batches.stream(
-                        ViewPlan.of(Select.parse(QUERY), source, _ -> true, models)
-                                .schema(),
-                        List.of()),
+                Batches.stream(ViewPlan.of(Select.parse(QUERY), source, models).schema(), List.of()),
                 TableOptions.DEFAULT,
                 execution);
     }

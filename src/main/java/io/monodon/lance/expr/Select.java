@@ -2,6 +2,7 @@ package io.monodon.lance.expr;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// The query of a materialized view, with its expressions still as text:
@@ -15,7 +16,7 @@ public record Select(
         @Nullable String filter,
         long limit) {
     /// Stands for all columns.
-    public static final Item STAR = new Item("", "*");
+    private static final Item STAR = new Item("", "*");
 
     public record Item(String name, String sql) {}
 
@@ -23,7 +24,20 @@ public record Select(
         return new Reader(sql).select();
     }
 
+    /// The query with these columns in place of each `*`.
+    public static String spellOut(String sql, List<String> columns) {
+        var reader = new Reader(sql);
+        var _ = reader.select();
+        String names = columns.stream()
+                .map(name -> '`' + name.replace("`", "``") + '`')
+                .collect(Collectors.joining(", "));
+        var spelled = new StringBuilder(sql);
+        reader.stars.reversed().forEach(star -> spelled.replace(star, star + 1, names));
+        return spelled.toString();
+    }
+
     private static final class Reader {
+        private final List<Integer> stars = new ArrayList<>();
         private final String sql;
         private final Lexer lexer;
         private @Nullable Item unnest;
@@ -55,7 +69,9 @@ public record Select(
         }
 
         private Item item() {
+            int start = lexer.position();
             if (lexer.accept("*")) {
+                stars.add(start);
                 return STAR;
             }
             if (lexer.key().equals("unnest")) {

@@ -39,6 +39,11 @@ public record Formula(Expr value, @Nullable String model) {
         return Sql.filter(sql, columns);
     }
 
+    /// Fails if an expression can have another value the next time.
+    public static void checkSteady(String sql) {
+        steady(sql);
+    }
+
     private static Syntax steady(String sql) {
         Syntax whole = Parser.parse(sql);
         var pending = new ArrayDeque<>(List.of(whole));
@@ -49,7 +54,8 @@ public record Formula(Expr value, @Nullable String model) {
                 case Syntax.Call call
                 when CHANGING.contains(call.name()) ->
                     throw Sql.invalid(
-                            "Derived data cannot use '" + call.name() + "', whose value changes,", call.position());
+                            "Derived data and epochs cannot use '" + call.name() + "', whose value changes,",
+                            call.position());
                 case Syntax.Call call ->
                     call.arguments().stream().filter(seen::add).forEach(pending::add);
                 case Syntax.Cast cast -> pending.add(cast.value());

@@ -4,6 +4,7 @@ import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.expr.Formula;
 import io.monodon.lance.table.Snapshot;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
@@ -55,7 +56,8 @@ public final class ShuffledRows implements BatchStream {
         length = epoch.dropRemainder() ? share - share % epoch.batchRows() : share + (epoch.rank() < extra ? 1 : 0);
         int wanted = epoch.bufferRows() == null ? usualBufferRows() : epoch.bufferRows();
         bufferRows = Math.ceilDiv(wanted, epoch.batchRows()) * epoch.batchRows();
-        blockRows = Math.max(Math.min(bufferRows, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
+        // All ranks must cut the same blocks, whatever the size of their batches.
+        blockRows = Math.max(Math.min(wanted, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
         blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
         given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
         BatchStream steps = Batches.readAhead(Batches.stream(schema(), this::nextStep, this::release));
@@ -64,6 +66,10 @@ public final class ShuffledRows implements BatchStream {
 
     /// Of the query only the columns and the filter count. Blobs come as their bytes.
     public static ShuffledRows of(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
+        if (query.filter() != null) {
+            // Ranks, and a run that resumes, must see the same rows.
+            Formula.checkSteady(query.filter());
+        }
         return new ShuffledRows(snapshot, query, epoch, execution);
     }
 

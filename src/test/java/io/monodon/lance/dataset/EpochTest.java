@@ -1,6 +1,7 @@
 package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.query.Epoch;
@@ -94,5 +95,21 @@ class EpochTest extends TableFixture {
         assertThat(order(snapshot, 42, 3, null).subList(0, 6)).containsExactly(850L, 1975L, 1762L, 1064L, 178L, 1063L);
         assertThat(order(snapshot, 42, 3, 1000).subList(2000, 2006))
                 .containsExactly(3058L, 4845L, 3302L, 226L, 2943L, 260L);
+    }
+
+    @Test
+    void givesEachRowOnceToRanksWhoseBatchesDiffer() {
+        Snapshot snapshot = create(0, 20_000, true).latest();
+        var seen = new ArrayList<Long>();
+        batches(snapshot, null, new Epoch(1, 0, 0, 2, 256, 0, 4096, false)).forEach(seen::addAll);
+        batches(snapshot, null, new Epoch(1, 0, 1, 2, 1000, 0, 4096, false)).forEach(seen::addAll);
+        assertThat(seen.stream().sorted().toList()).isEqualTo(ids(snapshot));
+    }
+
+    @Test
+    void refusesAFilterThatRanksWouldNotAgreeOn() {
+        Snapshot snapshot = create(0, 10, true).latest();
+        assertThatThrownBy(() -> batches(snapshot, "random() < 0.5", new Epoch(1, 0, 0, 2, 4, 0, null, false)))
+                .hasMessageContaining("'random', whose value changes");
     }
 }

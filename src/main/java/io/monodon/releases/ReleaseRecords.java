@@ -61,7 +61,9 @@ final class ReleaseRecords {
                 "create_release",
                 null,
                 name,
-                () -> ErrorCode.TABLE_NOT_FOUND.error("One of the tables has been dropped"),
+                () -> pins(name).isEmpty()
+                        ? ErrorCode.TABLE_NOT_FOUND.error("One of the tables has been dropped")
+                        : exists(name),
                 Sql.of(
                         CREATE,
                         name,
@@ -112,5 +114,9 @@ final class ReleaseRecords {
 
     private static <V> Map<UUID, V> toMap(List<Map.Entry<UUID, V>> entries) {
         return entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    static MonodonException exists(String name) {
+        return ErrorCode.TAG_EXISTS.error("The release '" + name + "' exists already");
     }
 }

@@ -22,8 +22,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// Makes, lists and deletes releases. The cut is recorded first and the tags follow, so that a making which is cut
-/// short
-/// can be finished by asking again.
+/// short can be finished by asking again.
 @Singleton
 public final class Releases {
     private static final int MOST_TABLES = 1000;
@@ -65,7 +64,7 @@ public final class Releases {
         if (earlier.isEmpty()) {
             records.create(caller, name, note, cut(name, tables, versions));
         } else if (earlier.get().complete() || !records.pins(name).keySet().equals(versions.keySet())) {
-            throw ErrorCode.TAG_EXISTS.error("The release '" + name + "' exists already");
+            throw ReleaseRecords.exists(name);
         }
         addTags(caller, name, tables);
         return describe(caller, name);
@@ -92,17 +91,15 @@ public final class Releases {
 
     private void addTags(Caller caller, String name, List<Permit> tables) {
         Map<UUID, Long> pins = records.pins(name);
+        if (pins.isEmpty()) {
+            throw ErrorCode.CONFLICT.error("The release '" + name + "' was deleted meanwhile");
+        }
         try {
             for (Permit admitted : tables) {
                 // Admitting anew publishes a version that was pending at the cut.
                 Permit table = gatekeeper.renew(admitted);
                 long version = requireNonNull(pins.get(admitted.entry().id()));
-                Optional<Long> found = tags.find(table, name);
-                if (found.isEmpty()) {
-                    tags.create(table, name, version);
-                } else if (found.get() != version) {
-                    throw taken(table, name);
-                }
+                addTag(table, name, version);
             }
         } catch (MonodonException e) {
             if (e.code() != ErrorCode.UNAVAILABLE && e.code() != ErrorCode.COMMIT_UNKNOWN) {
@@ -111,6 +108,25 @@ public final class Releases {
             throw e;
         }
         records.complete(name);
+    }
+
+    /// The same request, sent again while the first still runs, may add the tag at any moment. That is no failure.
+    private void addTag(Permit table, String name, long version) {
+        Optional<Long> found = tags.find(table, name);
+        if (found.isEmpty()) {
+            try {
+                tags.create(table, name, version);
+                return;
+            } catch (RuntimeException e) {
+                found = tags.find(gatekeeper.renew(table), name);
+                if (found.isEmpty()) {
+                    throw e;
+                }
+            }
+        }
+        if (found.get() != version) {
+            throw taken(table, name);
+        }
     }
 
     public Release describe(Caller caller, String name) {

@@ -21,6 +21,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.MetadataUpdateParser;
@@ -211,5 +213,33 @@ class ReleasesIT {
         assertThat(caller.request().get("/api/v1/releases").<List<String>>path("items.tables.id.flatten()"))
                 .containsExactly(sandbox.id("a"));
         caller.request().delete("/api/v1/releases/" + name).then().statusCode(403);
+    }
+
+    @Test
+    void standsWhenItsRequestIsSentAgainMeanwhile() {
+        Stream.of("a", "b", "c").forEach(sandbox::createLance);
+        sandbox.createIceberg("i");
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int round = 0; round < 8; round++) {
+                String release = name + round;
+                Supplier<Integer> ask = () ->
+                        release(server.request(), release, "a", "i", "b", "c").statusCode();
+                var first = CompletableFuture.supplyAsync(ask, threads);
+                boolean atOnce = round % 2 == 0;
+                await().pollInterval(Duration.ofMillis(1))
+                        .until(() -> atOnce
+                                || first.isDone()
+                                || server.request()
+                                                .get("/api/v1/releases/" + release)
+                                                .statusCode()
+                                        == 200);
+                assertThat(List.of(ask.get(), first.join())).containsAnyOf(200).isSubsetOf(200, 409);
+                assertThat(server.request().get("/api/v1/releases/" + release).<Boolean>path("complete"))
+                        .isTrue();
+                assertThat(sandbox.lance(server.request(), "c", "tags/list", Map.of())
+                                .asString())
+                        .contains(release);
+            }
+        }
     }
 }

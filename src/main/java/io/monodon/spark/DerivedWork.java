@@ -49,6 +49,7 @@ final class DerivedWork {
         RefreshOrder order =
                 view.connection().get(view.adminRoute("materialized-views", "refresh/order"), RefreshOrder.class);
         if (!order.icebergFolders().isEmpty()) {
+            checkIcebergRuntime(view);
             return IcebergSources.with(view.connection(), order, source -> refresh(view, order, source, full));
         }
         RemoteTable source =
@@ -74,6 +75,14 @@ final class DerivedWork {
                     .run(order.settled(), full, order.first() ? Refresh.FIRST_PATIENCE : null);
             view.connection().post(view.adminRoute("materialized-views", "refresh/report"), report);
             return report.result();
+        }
+    }
+
+    private static void checkIcebergRuntime(RemoteTable view) {
+        if (DerivedWork.class.getResource("/org/apache/iceberg/rest/RESTCatalog.class") == null) {
+            throw ErrorCode.UNSUPPORTED.error(
+                    "The source of " + view
+                            + " is an Iceberg table, but Spark lacks Iceberg's runtime; give it the iceberg-spark-runtime jar in the same way as Monodon's");
         }
     }
 }

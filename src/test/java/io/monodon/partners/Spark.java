@@ -50,7 +50,15 @@ final class Spark implements SqlEngine {
         return Files.readString(INSTALLED.resolve("spark.classpath"));
     }
 
+    static Spark withoutIceberg(String catalogs, Path folder) throws IOException {
+        return new Spark(classPath().replaceAll("[^:]*/iceberg-[^:/]*:?", ""), catalogs, Map.of(), folder);
+    }
+
     Spark(String catalogs, Map<String, String> environment, Path folder) throws IOException {
+        this(classPath(), catalogs, environment, folder);
+    }
+
+    private Spark(String classPath, String catalogs, Map<String, String> environment, Path folder) throws IOException {
         var command = new ArrayList<>(List.of(
                 Artifacts.java(),
                 "-Xmx2g",
@@ -82,7 +90,7 @@ final class Spark implements SqlEngine {
         Collections.addAll(
                 command,
                 "-cp",
-                classPath() + ":" + CONNECTOR,
+                classPath + ":" + CONNECTOR,
                 Path.of("partners/spark/SqlShell.java").toAbsolutePath().toString());
         var builder = new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
         builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");

@@ -55,7 +55,7 @@ class SparkLanceIT {
         spark = Spark.withExecutors(iceberg + settings(SERVER, SERVER.key()), folder);
     }
 
-    private static String settings(Server server, String key) throws IOException {
+    static String settings(Server server, String key) throws IOException {
         return SqlEngine.documented("docs/spark.md", "Settings")
                 .replace("http://127.0.0.1:8181", server.url())
                 .replace("<API key>", key);

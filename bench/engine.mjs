@@ -52,9 +52,10 @@ async function keys({ read, build }) {
   await read("B-tree lookup", 200, (call) => ({ columns, filter: `key = ${keyOf(call)}` }));
 }
 
-async function text({ read, build }) {
+async function text({ read, build, sides }) {
   await build("BM25", ["BM25 top 10"], { kind: "FTS", column: "text" }, 3);
-  await read("BM25 top 10", 200, (call) => ({ text: firstWords(call) }));
+  // Lance 7 stems some words in another way.
+  await read("BM25 top 10", 200, (call, side) => ({ text: firstWords(call), otherScores: side === sides.lance7 }));
 }
 
 async function vectorIndexes({ read, build, sides, table, vector }) {

@@ -87,7 +87,7 @@ export async function onAll(sides, ...calls) {
 
 /** Order does not count, and searches by vector agree only in size: their recall is checked apart. */
 function comparable(call, { rows, values }) {
-  if (call.text) return Float32Array.from(values);
+  if (call.text) return call.otherScores ? undefined : Float32Array.from(values);
   return { rows, values: call.vector && !call.exact ? [] : values.toSorted((a, b) => a - b) };
 }
 

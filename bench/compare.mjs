@@ -48,7 +48,9 @@ export async function compareRounds({ name, sides, run, repeatable, rounds = ROU
     const results = [];
     for (const side of Object.values(sides)) results.push(await run(side, round));
     results.forEach((calls, side) => {
-      calls.forEach(({ answer }, call) => answer === undefined || checkAlike(results[0][call].answer, answer, `${name} differs`));
+      calls.forEach(
+        ({ answer }, call) => answer === undefined || checkAlike(results[0][call].answer, answer, `${name} differs`),
+      );
       if (round >= warmUps) millis[side].push(...calls.map((result) => result.millis));
     });
   }

@@ -12,7 +12,7 @@ const PLENTY = 10_000;
 const fields = Array.from({ length: 10 }, (_, i) => ({ id: i + 1, name: `c${i}`, type: "string", required: false }));
 
 const many = (count, make) => Array.from({ length: count }, (_, call) => make(call));
-const tables = (namespace) => `v1/namespaces/bench%1F${namespace}/tables`;
+const tables = (namespace) => `v1/namespaces/${namespace}/tables`;
 const create = (namespace, name) => ["POST", tables(namespace), { name, schema: { type: "struct", fields } }];
 
 /** Appends a table's next snapshot, as an engine does. */
@@ -32,7 +32,7 @@ function commit(namespace, table, location, number) {
   return ["POST", `${tables(namespace)}/${table}`, { requirements: [], updates }];
 }
 
-const addNamespace = (side, name) => send(side, "POST", "v1/namespaces", { namespace: ["bench", name] });
+const addNamespace = (side, name) => send(side, "POST", "v1/namespaces", { namespace: [name] });
 
 /** Gives the locations of the new tables t0, t1 and so on. */
 async function fill(side, namespace, count) {
@@ -140,7 +140,6 @@ for (const [place, storage] of Object.entries({ "local disk": local, S3: s3 })) 
     const server = keep(await startServer(`${folder}/server`, settings.monodon));
     const port = await keep(startReference(server.dataDir, settings.reference)).read();
     const reference = { url: `http://127.0.0.1:${port}`, key: "none" };
-    await send(server, "POST", "iceberg/v1/namespaces", { namespace: ["bench"] });
     const sides = [{ ...(await asService(server, "CREATE")), url: `${server.url}/iceberg` }, reference];
     for (const each of wanted) await compareLoad({ ...each, sides, folder });
   });

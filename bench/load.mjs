@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { figure, isWanted, median } from "./compare.mjs";
 
-const WARM_UP_SECONDS = [4, 4];
+const WARM_UP_SECONDS = [6, 6];
 const ROUND_SECONDS = [1, 1, 1, 1, 1];
 
 function encode({ url, key }, [method, path, body]) {

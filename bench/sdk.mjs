@@ -1,100 +1,115 @@
-// The LanceDB SDK over db:// against the same SDK embedded, on Fashion-MNIST.
-import { loadImages, readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
+// The LanceDB SDK over db:// against the same SDK embedded, on a real and a generated table without indexes.
+import { readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
 import { compare, isWanted, withSides } from "./compare.mjs";
-import { scattered } from "./data.mjs";
+import { pointRows, points, scattered } from "./data.mjs";
 
-const train = readImages("train");
-const queries = readImages("t10k");
-const ROWS = train.labels.length;
+const [train, queries] = [readImages("train"), readImages("t10k")];
+const TABLES = {
+  "Fashion-MNIST": {
+    size: train.labels.length,
+    rows: (first, count) => toArrow(train, first, first + count),
+    vector: (call) => queries.vector(call % 10_000),
+  },
+  "500k x 64": {
+    size: 500_000,
+    rows: (first, count) => pointRows(first, count, 64),
+    vector: (call) => points(500_000 + call, 1, 64),
+  },
+};
 
 const ids = (result) => Array.from(result.getChild("id").toArray());
 const sortedIds = (result) => ids(result).sort((a, b) => a - b);
 
 // Neighbours at nearly one distance can swap with the order of a float sum, so their distances are what is compared.
-function search(name, refine) {
+function search(name, vector, refine) {
   return {
     name,
-    calls: 10,
+    calls: 5,
     repeatable: true,
-    work: ({ images }, call) => refine(images.vectorSearch(queries.vector(call % 10_000)).limit(10), call).toArrow(),
+    work: ({ table }, call) => refine(table.vectorSearch(vector(call)).limit(10), call).toArrow(),
     answer: (result) => result.getChild("_distance").toArray(),
   };
 }
 
-function take(count, calls) {
+function take(count, size, calls) {
   return {
-    name: `take ${count} ${count === 1 ? "row" : "rows"}`,
+    name: `take ${count}`,
     calls,
     repeatable: true,
-    work: ({ images }, call) => images.takeOffsets(scattered(call, count, ROWS)).toArrow(),
+    work: ({ table }, call) => table.takeOffsets(scattered(call, count, size)).toArrow(),
     answer: sortedIds,
   };
 }
 
-const append = ({ log }, call) => log.add(toArrow(train, call, call + 1));
+function casesOn({ size, rows, vector }) {
+  const upserts = Array.from({ length: 280 }, (_, call) => rows(call * 100, 100));
+  const bulk = rows(0, 10_000);
+  return [
+    search("exact search", vector, (query) => query),
+    search("exact search, cosine, prefilter keeps 10%", vector, (query, call) =>
+      query.distanceType("cosine").where(`id % 10 = ${call % 10}`),
+    ),
+    take(1, size, 300),
+    take(512, size, 40),
+    {
+      name: "filter keeps 0.1%",
+      calls: 50,
+      repeatable: true,
+      work: ({ table }, call) =>
+        table
+          .query()
+          .where(`id % 1000 = ${call % 1000}`)
+          .toArrow(),
+      answer: ids,
+    },
+    { name: "full scan", calls: 1, work: ({ table }) => table.query().toArrow(), answer: ids },
+    {
+      name: "create 10,000 rows",
+      calls: 3,
+      work: ({ db, table }, call) => db.createTable(`${table.name}_${call}`, bulk),
+      answer: (table) => table.name,
+    },
+    {
+      name: "upsert 100 rows",
+      calls: 40,
+      work: ({ table }, call) =>
+        table.mergeInsert("id").whenMatchedUpdateAll().whenNotMatchedInsertAll().execute(upserts[call]),
+      answer: (result) => result.numUpdatedRows,
+    },
+  ];
+}
 
-const cases = [
-  search("exact search, l2", (query) => query),
-  search("exact search, cosine", (query) => query.distanceType("cosine")),
-  search("exact search, dot", (query) => query.distanceType("dot")),
-  search("exact search, prefilter keeps 10%", (query, call) => query.where(`label = ${call % 10}`)),
-  take(1, 500),
-  take(20, 300),
-  take(512, 40),
-  {
-    name: "filter keeps 0.1%",
-    calls: 100,
-    repeatable: true,
-    work: ({ images }, call) =>
-      images
-        .query()
-        .where(`label = 3 AND id % 100 = ${call % 100}`)
-        .toArrow(),
-    answer: ids,
-  },
-  { name: "scan 60,000 rows", calls: 2, work: ({ images }) => images.query().toArrow(), answer: ids },
-  {
-    name: "create 10,000 rows",
-    calls: 3,
-    work: ({ db }, call) => db.createTable(`bulk${call}`, toArrow(train, 0, 10_000)),
-    answer: (table) => table.name,
-  },
-  {
-    name: "append 1 row",
-    calls: 215,
-    work: append,
-    answer: () => true,
-  },
+const oneRow = Array.from({ length: 16 }, (_, row) => toArrow(train, row, row + 1));
+const append = (log, call) => log.add(oneRow[call % oneRow.length]);
+
+/** The first case leaves 1,500 versions for the others. */
+const ON_A_LOG = [
+  { name: "append 1 row", calls: 215, work: append, answer: () => true },
   { name: "append after 1,500 commits", calls: 20, work: append, answer: () => true },
   // The server's own compactions are versions too.
-  { name: "list versions", calls: 2, work: ({ log }) => log.listVersions(), answer: (all) => all.length > 1500 },
+  { name: "list versions", calls: 1, work: (log) => log.listVersions(), answer: (all) => all.length > 1500 },
   {
     name: "16 appends at once",
-    calls: 5,
-    work: async ({ log }) => {
-      await Promise.all(Array.from({ length: 16 }, (_, row) => log.add(toArrow(train, row, row + 1))));
-      return log.countRows();
-    },
+    calls: 2,
+    work: (log) => Promise.all(oneRow.map((_, row) => append(log, row))).then(() => log.countRows()),
     answer: (rows) => rows,
-  },
-  {
-    name: "upsert 100 rows",
-    calls: 20,
-    work: ({ images }, call) =>
-      images
-        .mergeInsert("id")
-        .whenMatchedUpdateAll()
-        .whenNotMatchedInsertAll()
-        .execute(toArrow(train, call * 100, call * 100 + 100)),
-    answer: (result) => result.numUpdatedRows,
   },
 ];
 
-async function prepare(db) {
-  const log = await db.createTable("log", toArrow(train, 0, 1));
-  return { db, log, images: await loadImages(db, "images", train) };
+async function run(cases, { monodon, embedded }, prepare) {
+  const wanted = cases.filter(({ name }) => isWanted(name));
+  const sides = wanted.length > 0 && { monodon: await prepare(monodon), embedded: await prepare(embedded) };
+  for (const each of wanted) await compare({ ...each, sides });
 }
 
-await withSides(prepare, async (sides) => {
-  for (const each of cases.filter(({ name }) => isWanted(name))) await compare({ ...each, sides });
-});
+await withSides(
+  (db) => db,
+  async (databases) => {
+    await run(ON_A_LOG, databases, (db) => db.createTable("log", oneRow[0]));
+    for (const [title, data] of Object.entries(TABLES)) {
+      const cases = casesOn(data).map((each) => ({ ...each, name: `${title}: ${each.name}` }));
+      const all = data.rows(0, data.size);
+      await run(cases, databases, async (db) => ({ db, table: await db.createTable(title.replace(/\W/g, "_"), all) }));
+    }
+  },
+);

@@ -56,7 +56,6 @@ export const memory = ({ pid }, kind) =>
 /** The server as a service sees it that has these privileges on everything. Unlike the admin key's, they are looked up. */
 export async function asService(server, ...privileges) {
   await send(server, "PUT", "api/v1/subjects/service:bench");
-  for (const privilege of privileges)
-    await send(server, "PUT", `api/v1/entries/bench/grants/service:bench/${privilege}`);
+  for (const privilege of privileges) await send(server, "PUT", `api/v1/entries/$/grants/service:bench/${privilege}`);
   return { ...server, key: (await ask(server, "POST", "api/v1/subjects/service:bench/keys", {})).secret };
 }

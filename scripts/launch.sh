@@ -18,8 +18,14 @@ if [ -n "${MONODON_MEMORY:-}" ]; then
     printf "-Xmx%dm", mebibytes < 256 ? 256 : mebibytes }')
 fi
 
+# A request runs thousands of methods once each, five times slower until they are optimized. So they are optimized
+# after 600 calls instead of 5,000, however long the queue, and with less inlining, which halves that work.
+jit="-XX:Tier3InvocationThreshold=100 -XX:Tier0InvokeNotifyFreqLog=5 -XX:Tier3InvokeNotifyFreqLog=7
+  -XX:Tier4InvocationThreshold=600 -XX:Tier4LoadFeedback=100 -XX:TieredCompileTaskTimeout=2000
+  -XX:InlineSmallCode=500 -XX:CompileCommand=quiet -XX:CompileCommand=inline,io.monodon.lance.kernel.Lanes::*"
+
 # shellcheck disable=SC2086
-exec "$JAVA_HOME/bin/java" --add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED \
+exec "$JAVA_HOME/bin/java" $jit -Djdk.pollerMode=1 --add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED \
   --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
   -Xms64m "$heap" -XX:+ExplicitGCInvokesConcurrent -XX:G1PeriodicGCInterval=60000 \
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=60 \

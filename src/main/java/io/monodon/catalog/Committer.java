@@ -40,6 +40,7 @@ public final class Committer {
     private final Database database;
     private final Gatekeeper gatekeeper;
     private final Locations locations;
+    private final OwnCommits own = new OwnCommits();
 
     public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
         this.database = database;
@@ -69,27 +70,38 @@ public final class Committer {
                 .sorted(Comparator.comparing(Decision::entryId))
                 .toList();
         decisions.forEach(decision -> prepare(decision, joint));
-        decide(decisions, commitId);
-        return publish(decisions, commitId, joint);
+        if (!joint && changes.getFirst() instanceof TableChange.LanceVersion) {
+            own.begin(commitId);
+        }
+        try {
+            decide(decisions, commitId);
+            return publish(decisions, commitId, joint);
+        } catch (RuntimeException | Error e) {
+            own.abandon(commitId);
+            throw e;
+        }
     }
 
     /// Rolls forward the versions that were pending when the permit was given. Returns the latest version of main
-    /// that the catalog knows of, and runs no SQL when nothing was pending.
+    /// that the catalog knows of, and runs no SQL unless others had left something pending.
     public long finishPending(Permit permit) {
         Entry entry = permit.entry();
-        return entry.hasPending() ? finishAll(permit) : entry.version();
+        return own.areAll(entry.pending()) ? entry.version() : finishAll(permit);
     }
 
     /// Records that storage holds this version of main, as when a writer has bypassed the catalog.
     public void adopt(Permit permit, long version) {
         UUID id = permit.entry(Kind.LANCE_TABLE).id();
-        var _ = database.write(
-                Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
+        if (!own.hasSettled(id, version)) {
+            var _ = database.write(
+                    Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
+        }
     }
 
     /// Records that storage has fallen behind a settled version, as when a registered table was made anew there.
     public void rewind(Permit permit, long settled, long version) {
         UUID id = permit.entry(Kind.LANCE_TABLE).id();
+        own.forgetHead(id);
         var _ = database.write(
                 Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version = ?", version, id, settled));
     }
@@ -111,9 +123,11 @@ public final class Committer {
 
     private void prepare(Decision decision, boolean joint) {
         Permit permit = decision.change().permit();
-        if (decision.change() instanceof TableChange.LanceVersion
-                || decision.change() instanceof TableChange.Deregister) {
+        if (decision.change() instanceof TableChange.LanceVersion) {
             finishPending(permit);
+        } else if (decision.change() instanceof TableChange.Deregister
+                && permit.entry().hasPending()) {
+            finishAll(permit);
         }
         TableChange.Manifest manifest = decision.manifest();
         if (manifest != null) {
@@ -169,7 +183,9 @@ public final class Committer {
         if (!now.entry(seen.kind()).id().equals(seen.id())) {
             throw seen.kind().missing(now.name());
         }
-        finishPending(now);
+        if (now.entry().hasPending()) {
+            finishAll(now);
+        }
         new WriteStops(database).check(now);
     }
 
@@ -201,7 +217,7 @@ public final class Committer {
     }
 
     private PendingVersions pendingOf(Permit permit, UUID id, ObjectStore table) {
-        return new PendingVersions(database, id, table, location -> locations.openReferenced(permit, location));
+        return new PendingVersions(database, own, id, table, location -> locations.openReferenced(permit, location));
     }
 
     private ObjectStore store(Decision decision) {

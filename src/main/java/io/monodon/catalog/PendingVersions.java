@@ -44,13 +44,15 @@ final class PendingVersions {
             WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
 
     private final Database database;
+    private final OwnCommits own;
     private final UUID entryId;
     private final ObjectStore table;
     private final Elsewhere elsewhere;
 
     /// @param elsewhere opens a location outside the table that a manifest names
-    PendingVersions(Database database, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
+    PendingVersions(Database database, OwnCommits own, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
         this.database = database;
+        this.own = own;
         this.entryId = entryId;
         this.table = table;
         this.elsewhere = elsewhere;
@@ -142,7 +144,7 @@ final class PendingVersions {
         TableChange.Manifest manifest = pending.manifest();
         long head = manifest.branch() == null ? manifest.version() : 0;
         try {
-            var _ = database.write(Sql.of(
+            Outcome outcome = database.write(Sql.of(
                     SETTLE,
                     head,
                     ours ? pending.commitId() : null,
@@ -151,7 +153,13 @@ final class PendingVersions {
                     entryId,
                     pending.commitId(),
                     manifest.version()));
+            if (outcome == Outcome.UNKNOWN) {
+                own.abandon(pending.commitId());
+            } else {
+                own.settled(entryId, head);
+            }
         } catch (MonodonException e) {
+            own.abandon(pending.commitId());
             LOG.warnf(
                     "Version %d of %s is published and will be settled later: %s",
                     manifest.version(), table.location(), e);

@@ -2,9 +2,6 @@ package io.monodon.db;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
-import io.monodon.base.Workers;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
@@ -13,10 +10,8 @@ import io.monodon.model.Privilege;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// Finds what names stand for, and a caller's privileges there. One statement serves all of a caller's requests that
@@ -38,13 +33,7 @@ final class Resolver {
             Rights.ME + ", " + WALK.formatted(Tree.ENTRY, Rights.column("ARRAY[id]") + ", (SELECT valid FROM me)");
 
     private final Database database;
-    private final LoadingCache<Asker, SharedLookups<Name, Tree.Resolution>> lookups;
-
-    /// Callers of one name can differ in their groups, and in whether their credential holds.
-    private record Asker(
-            String name,
-            @Nullable List<String> groups,
-            @Nullable UUID credential) {}
+    private final SharedLookups<Asker, Name, Tree.Resolution> lookups;
 
     private record Step(int above, String name) {}
 
@@ -52,15 +41,11 @@ final class Resolver {
 
     Resolver(Database database) {
         this.database = database;
-        lookups = Caffeine.newBuilder().weakValues().executor(Runnable::run).build(asker -> {
-            var caller = new Caller(asker.name(), asker.groups(), asker.credential(), null);
-            return new SharedLookups<>(Math.ceilDiv(Workers.COUNT, 2), names -> resolveAll(caller, names));
-        });
+        lookups = new SharedLookups<>(Tree.STATEMENTS_AT_ONCE, (asker, names) -> resolveAll(asker.caller(), names));
     }
 
     Tree.Resolution resolve(Caller caller, Name name) {
-        return lookups.get(new Asker(caller.name(), caller.groups(), caller.credential()))
-                .get(name);
+        return lookups.get(Asker.of(caller), name);
     }
 
     private Map<Name, Tree.Resolution> resolveAll(Caller caller, Set<Name> names) {

@@ -1,5 +1,6 @@
 package io.monodon.db;
 
+import io.monodon.base.Workers;
 import io.monodon.model.Caller;
 import io.monodon.model.Child;
 import io.monodon.model.Entry;
@@ -11,17 +12,24 @@ import jakarta.inject.Singleton;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Reads of the tree of names, one statement each.
 @Singleton
 public final class Tree {
+    /// Of one caller, or for one listing. The others wait, and share the next.
+    static final int STATEMENTS_AT_ONCE = Math.ceilDiv(Workers.COUNT, 2);
+
     static final String ENTRY = """
             id, kind, properties, location, adopted, version, metadata_location,
-            kind = 'LANCE_TABLE' AND (SELECT true FROM pending_version WHERE entry_id = id LIMIT 1), protected""";
+            CASE kind WHEN 'LANCE_TABLE' THEN ARRAY(SELECT commit_id FROM pending_version WHERE entry_id = id)::text END,
+            protected""";
 
     private static final String PARKED = Rights.ME + """
             SELECT %s, full_name, state, %s, valid
@@ -38,7 +46,7 @@ public final class Tree {
 
     private static final String CHILDREN = """
             SELECT name, kind, version FROM entry
-            WHERE parent_id = ? AND name > ? AND (kind = ANY (?::text[]) OR properties -> ?::text IS NOT NULL) %s
+            WHERE parent_id = ? AND name > ? AND (%s) %s
             ORDER BY name LIMIT ?""";
 
     private static final String IN_SIGHT = "AND (kind = 'NAMESPACE' AND ? OR id IN (SELECT id FROM reach))";
@@ -48,10 +56,14 @@ public final class Tree {
 
     private final Database database;
     private final Resolver resolver;
+    private final SharedLookups<Page, Page, List<String>> pages;
+
+    private record Page(Listing listing, Asker asker) {}
 
     public Tree(Database database) {
         this.database = database;
         resolver = new Resolver(database);
+        pages = new SharedLookups<>(STATEMENTS_AT_ONCE, (page, _) -> Map.of(page, readNames(page.listing())));
     }
 
     /// What a name and its parent stand for, and the storage root that the parent has picked or inherited.
@@ -117,6 +129,11 @@ public final class Tree {
     }
 
     public List<String> childNames(Listing listing) {
+        var page = new Page(listing, Asker.of(listing.caller()));
+        return pages.get(page, page);
+    }
+
+    private List<String> readNames(Listing listing) {
         return database.first(
                         children(listing, JOINED),
                         row -> List.of(row.getString(1).split("\n")))
@@ -125,22 +142,22 @@ public final class Tree {
 
     private static Sql children(Listing of, String around) {
         return of.held().contains(Privilege.DESCRIBE)
-                ? Sql.of(
-                        around.formatted(CHILDREN.formatted("")),
-                        of.namespace(),
-                        of.after(),
-                        names(of.kinds()),
-                        of.orProperty(),
-                        of.limit())
+                ? Sql.of(around.formatted(CHILDREN.formatted(wanted(of), "")), of.namespace(), of.after(), of.limit())
                 : Rights.of(
                         of.caller(),
-                        Rights.ME + Rights.REACH + around.formatted(CHILDREN.formatted(IN_SIGHT)),
+                        Rights.ME + Rights.REACH + around.formatted(CHILDREN.formatted(wanted(of), IN_SIGHT)),
                         of.namespace(),
                         of.after(),
-                        names(of.kinds()),
-                        of.orProperty(),
                         of.held().contains(Privilege.CREATE),
                         of.limit());
+    }
+
+    /// Written out, since only then can the planner choose a partial index. No part of it comes from a user.
+    private static String wanted(Listing of) {
+        return Stream.concat(
+                        of.kinds().stream().sorted().map(kind -> "kind = '" + kind.name() + "'"),
+                        Stream.ofNullable(of.orProperty()).map(name -> "properties -> '" + name + "' IS NOT NULL"))
+                .collect(Collectors.joining(" OR "));
     }
 
     public static String[] names(Set<Kind> kinds) {
@@ -156,7 +173,15 @@ public final class Tree {
                 row.getBoolean(5),
                 row.getLong(6),
                 row.getString(7),
-                row.getBoolean(8),
+                ids(row.getString(8)),
                 row.getBoolean(9));
+    }
+
+    private static List<UUID> ids(@Nullable String array) {
+        return array == null || array.equals("{}")
+                ? List.of()
+                : Stream.of(array.substring(1, array.length() - 1).split(","))
+                        .map(UUID::fromString)
+                        .toList();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileVisitResult;
@@ -237,13 +238,15 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    /// Writes the bytes durably beside their final name.
-    private static Path stage(Path file, byte[] bytes) throws IOException {
+    /// Writes the bytes durably under a passing name. That lies in the root, so that the [#changeStamp] of the file's
+    /// folder moves only when the file appears.
+    private Path stage(Path file, byte[] bytes) throws IOException {
         createFolderOf(file);
-        Path staged = file.resolveSibling(TEMPORARY_PREFIX + UUID.randomUUID());
-        try {
-            return Files.write(
-                    staged, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
+        Path staged = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
+        try (var channel = FileChannel.open(staged, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
+            channel.force(false);
+            return staged;
         } catch (IOException e) {
             Files.deleteIfExists(staged);
             throw e;

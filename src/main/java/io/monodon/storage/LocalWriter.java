@@ -45,9 +45,7 @@ final class LocalWriter implements ObjectWriter {
                 MemorySegment.ofBuffer(buffer).copyFrom(bytes);
                 buffer.position(buffer.position() + (int) size);
             } else {
-                for (long done = 0; done < size; done += LARGEST_WRITE) {
-                    writeFully(asBuffer(bytes.asSlice(done, Math.min(LARGEST_WRITE, size - done))));
-                }
+                writeFully(channel, bytes);
             }
         } catch (IOException e) {
             throw LocalStore.failure("write", path, e);
@@ -113,13 +111,13 @@ final class LocalWriter implements ObjectWriter {
     }
 
     private void flush() throws IOException {
-        writeFully(buffer.flip());
+        writeFully(channel, MemorySegment.ofBuffer(buffer.flip()));
         buffer.clear();
     }
 
-    private void writeFully(ByteBuffer bytes) throws IOException {
-        while (bytes.hasRemaining()) {
-            channel.write(bytes);
+    static void writeFully(FileChannel channel, MemorySegment bytes) throws IOException {
+        for (long done = 0; done < bytes.byteSize(); ) {
+            done += channel.write(asBuffer(bytes.asSlice(done, Math.min(LARGEST_WRITE, bytes.byteSize() - done))));
         }
     }
 }

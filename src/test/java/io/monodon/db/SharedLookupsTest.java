@@ -20,7 +20,7 @@ class SharedLookupsTest {
     void noAnswerWasReadBeforeItsQuestion() {
         var clock = new AtomicLong();
         var statements = new AtomicInteger();
-        var lookups = new SharedLookups<Integer, Long>(1, keys -> {
+        var lookups = new SharedLookups<String, Integer, Long>(1, (_, keys) -> {
             statements.incrementAndGet();
             long read = clock.get();
             LockSupport.parkNanos(200_000);
@@ -28,7 +28,7 @@ class SharedLookupsTest {
         });
         Workers.forEachWaiting(5000, 100, call -> {
             long written = clock.incrementAndGet();
-            long answer = lookups.get(call % 50);
+            long answer = lookups.get("caller", call % 50);
             assertThat(answer % 1000).isEqualTo(call % 50);
             assertThat(answer / 1000).isGreaterThanOrEqualTo(written);
         });
@@ -39,15 +39,15 @@ class SharedLookupsTest {
     void aStuckStatementFailsOnlyItsOwnLookups() {
         var begun = new CompletableFuture<Boolean>();
         var stuck = new CompletableFuture<Boolean>();
-        var lookups = new SharedLookups<String, String>(1, keys -> {
+        var lookups = new SharedLookups<String, String, String>(1, (_, keys) -> {
             if (keys.contains("stuck") && begun.complete(true) && stuck.join()) {
                 throw ErrorCode.UNAVAILABLE.error("The connection died");
             }
             return Map.of("other", "found");
         });
-        Started<String> first = Workers.start(() -> lookups.get("stuck"));
+        Started<String> first = Workers.start(() -> lookups.get("caller", "stuck"));
         begun.join();
-        assertThat(lookups.get("other")).isEqualTo("found");
+        assertThat(lookups.get("caller", "other")).isEqualTo("found");
         stuck.complete(true);
         assertThatThrownBy(first::join).isInstanceOf(MonodonException.class).hasMessage("The connection died");
     }

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /// One page of a listing. A token is the last name of the page before, so pages stay right while names come and go.
 final class Listing {
     private static final int DEFAULT_PAGE_SIZE = 1000;
+    private static final SerializedString NAMESPACE = new SerializedString("namespace");
+    private static final SerializedString NAME = new SerializedString("name");
 
     private final List<String> children;
     private final @Nullable String nextToken;
@@ -59,9 +61,10 @@ final class Listing {
         return reply("identifiers", json -> {
             for (String child : children) {
                 json.writeStartObject();
-                json.writeFieldName("namespace");
+                json.writeFieldName(NAMESPACE);
                 json.writeRawValue(namespace);
-                json.writeStringField("name", child);
+                json.writeFieldName(NAME);
+                json.writeString(child);
                 json.writeEndObject();
             }
         });

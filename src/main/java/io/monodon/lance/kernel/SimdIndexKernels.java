@@ -1,5 +1,10 @@
 package io.monodon.lance.kernel;
 
+import static io.monodon.lance.kernel.Lanes.FLOATS;
+import static io.monodon.lance.kernel.Lanes.LANES;
+import static io.monodon.lance.kernel.Lanes.gaps;
+import static io.monodon.lance.kernel.Lanes.mix;
+import static io.monodon.lance.kernel.Lanes.real;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.lang.foreign.MemorySegment;
@@ -13,10 +18,8 @@ import jdk.incubator.vector.VectorSpecies;
 /// Vector API loops for indexes.
 
 final class SimdIndexKernels implements IndexKernels {
-    private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Float> FOUR = FloatVector.SPECIES_128;
-    private static final int LANES = FLOATS.length();
     private static final int WIDTH = 4 * LANES;
 
     @Override
@@ -81,10 +84,6 @@ final class SimdIndexKernels implements IndexKernels {
         return 0;
     }
 
-    private static FloatVector gaps(float[] bias, float[] products, int from, int i) {
-        return FloatVector.fromArray(FLOATS, bias, i).sub(FloatVector.fromArray(FLOATS, products, from + i));
-    }
-
     /// A lane holds four bytes, which are masked out where they lie. The query is reordered and scaled to match.
     @Override
     public Scorer byteDots(float[] query) {
@@ -117,10 +116,6 @@ final class SimdIndexKernels implements IndexKernels {
         return s0.add(s1).add(s2.add(s3)).reduceLanes(VectorOperators.ADD);
     }
 
-    private static FloatVector real(IntVector whole) {
-        return (FloatVector) whole.convertShape(VectorOperators.I2F, FLOATS, 0);
-    }
-
     @Override
     public void mixHalves(float[] items, int start, int half) {
         for (int i = start; i < start + half; i += 4) {
@@ -140,10 +135,5 @@ final class SimdIndexKernels implements IndexKernels {
                 mix(a.sub(b), c.sub(d), items, i + step, 2 * step);
             }
         }
-    }
-
-    private static void mix(FloatVector left, FloatVector right, float[] items, int at, int gap) {
-        left.add(right).intoArray(items, at);
-        left.sub(right).intoArray(items, at + gap);
     }
 }

@@ -1,6 +1,11 @@
 package io.monodon.lance.kernel;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static io.monodon.lance.kernel.Lanes.DOUBLES;
+import static io.monodon.lance.kernel.Lanes.FLOATS;
+import static io.monodon.lance.kernel.Lanes.LANES;
+import static io.monodon.lance.kernel.Lanes.doubles;
+import static io.monodon.lance.kernel.Lanes.floats;
+import static io.monodon.lance.kernel.Lanes.total;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.foreign.MemorySegment;
@@ -8,20 +13,11 @@ import java.lang.management.ManagementFactory;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
-import jdk.incubator.vector.VectorShuffle;
-import jdk.incubator.vector.VectorSpecies;
 
 /// Vector API loops. Float rows go four to a pass, which loads the query once for all of them and keeps four
 /// independent sums in flight. The four lie a quarter of the rows apart, so that each is a long sequential read that
 /// the processor prefetches. A short last pass repeats a row, so every row gets the same arithmetic.
 final class SimdKernels implements Kernels {
-    private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
-    private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_PREFERRED;
-    private static final int LANES = FLOATS.length();
-    private static final VectorShuffle<Float> ACROSS_1 = across(1);
-    private static final VectorShuffle<Float> ACROSS_2 = across(2);
-    private static final VectorShuffle<Float> ACROSS_4 = across(4);
-    private static final VectorShuffle<Float> ACROSS_8 = across(8);
 
     /// Without these the Vector API is emulated, and far slower than plain loops.
     static boolean isFast() {
@@ -184,31 +180,5 @@ final class SimdKernels implements Kernels {
         }
         return sum.reduceLanes(VectorOperators.ADD)
                 + new ScalarKernels().squaredLength(dimension - bound, memory, offset + (long) Double.BYTES * bound);
-    }
-
-    private static VectorShuffle<Float> across(int lanes) {
-        return VectorShuffle.fromOp(FLOATS, lane -> (lane ^ lanes) % LANES);
-    }
-
-    /// Adds the lanes in one fixed order. That of `reduceLanes` changes once the JIT compiles it, and with it a
-    /// distance's last bit, so that equal vectors would not tie.
-    private static float total(FloatVector lanes) {
-        FloatVector sum = lanes.add(lanes.rearrange(ACROSS_1));
-        sum = sum.add(sum.rearrange(ACROSS_2));
-        if (LANES > 4) {
-            sum = sum.add(sum.rearrange(ACROSS_4));
-        }
-        if (LANES > 8) {
-            sum = sum.add(sum.rearrange(ACROSS_8));
-        }
-        return sum.lane(0);
-    }
-
-    private static FloatVector floats(MemorySegment memory, long start, int index) {
-        return FloatVector.fromMemorySegment(FLOATS, memory, start + (long) Float.BYTES * index, LITTLE_ENDIAN);
-    }
-
-    private static DoubleVector doubles(MemorySegment memory, long start, int index) {
-        return DoubleVector.fromMemorySegment(DOUBLES, memory, start + (long) Double.BYTES * index, LITTLE_ENDIAN);
     }
 }

@@ -47,7 +47,7 @@ final class Planner {
         if (nearest == null) {
             long k = Limit.end(query.offset(), query.limit());
             RowSource found = query.text() == null
-                    ? matching(filter)
+                    ? matching(filter, k >= snapshot.rowCount() || !keys.isEmpty())
                     : new TextSearch(snapshot, query.text(), k, prefilter.get(), execution);
             return new Fetch(outputs, false, above.apply(found), snapshot, execution);
         }
@@ -74,6 +74,10 @@ final class Planner {
     /// Rows that some term of the filter lists outright are looked up, and only they meet the other terms. Otherwise
     /// indexes find what they can, and the filter runs in a scan of the rest.
     RowSource matching(@Nullable Expr filter) {
+        return matching(filter, true);
+    }
+
+    private RowSource matching(@Nullable Expr filter, boolean whole) {
         List<Expr> terms = filter instanceof Expr.Junction junction && junction.all()
                 ? junction.arguments()
                 : Stream.ofNullable(filter).toList();
@@ -89,13 +93,13 @@ final class Planner {
         }
         IndexMatch match = filter == null ? null : IndexSearch.of(snapshot, filter, execution);
         if (match == null) {
-            return new Scan(snapshot, snapshot.fragments(), filter, execution);
+            return new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
         }
         RowSource found = filtered(new IndexLookup(match), match.exact() ? null : filter);
         List<TableFragment> rest = snapshot.fragments().stream()
                 .filter(fragment -> match.uncovered().contains(fragment.id()))
                 .toList();
-        return rest.isEmpty() ? found : new Union(found, new Scan(snapshot, rest, filter, execution));
+        return rest.isEmpty() ? found : new Union(found, new Scan(snapshot, rest, filter, whole, execution));
     }
 
     private RowSource filtered(RowSource rows, @Nullable Expr filter) {

@@ -42,7 +42,7 @@ public final class Queries {
         IndexCount indexed = IndexCount.of(shown, test, execution);
         try (RowSource rows = indexed == null
                 ? matching(shown, test, execution)
-                : new Scan(shown, indexed.uncovered(), test, execution)) {
+                : new Scan(shown, indexed.uncovered(), test, true, execution)) {
             long count = indexed == null ? 0 : indexed.rows();
             for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                 count += hits.size();

@@ -32,11 +32,13 @@ final class Scan extends RowSource {
     private final SkippedRows skipped;
     private final Iterator<Span> spans;
     private final int fragmentCount;
-    private int waveRows = SPAN_ROWS;
+    private int waveRows;
     private long scanned;
 
-    Scan(Snapshot snapshot, List<TableFragment> fragments, @Nullable Expr filter, Execution execution) {
+    /// @param whole whether all rows are likely to be pulled
+    Scan(Snapshot snapshot, List<TableFragment> fragments, @Nullable Expr filter, boolean whole, Execution execution) {
         super(List.of());
+        waveRows = whole && filter != null ? LARGEST_WAVE_ROWS : SPAN_ROWS;
         this.snapshot = snapshot;
         this.filter = filter;
         reading = new Reading(Stream.ofNullable(filter).toList(), snapshot, execution);

@@ -132,10 +132,10 @@ public final class Commits {
         byte[] bytes = file.encode();
         var manifest = new Manifest(file, naming, bytes.length, previous);
         writeTransaction(files, file);
-        if (!log.publish(files, manifest.version(), naming.path(manifest.version()), bytes)) {
+        if (!versions.publish(
+                manifest, () -> log.publish(files, manifest.version(), naming.path(manifest.version()), bytes))) {
             return Optional.empty();
         }
-        versions.published(manifest);
         var snapshot = new Snapshot(files, manifest);
         log.committed(snapshot);
         return Optional.of(snapshot);

@@ -11,6 +11,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,8 @@ public final class Versions {
     /// How long the newest version on an object store is trusted without listing again.
     private static final long REMOTE_TRUST_NANOS = 1_000_000_000;
     private static final int FIRST_NAMES = 64;
+    private static final int MOST_WAITS = 2;
+    private static final long LONGEST_WAIT_MILLIS = 20;
 
     private final TableFiles files;
     private final ObjectStore store;
@@ -34,10 +39,19 @@ public final class Versions {
     /// The newest version, if there is one. An object store is asked only once a second, unless the cached version
     /// is below `atLeast`.
     public Optional<Manifest> latest(long atLeast) {
-        Head known = files.cache().find(headKey, Head.class);
-        OptionalLong stamp = store.changeStamp(ManifestNaming.FOLDER);
-        if (known != null && known.manifest().version() >= atLeast && stillHolds(known, stamp)) {
-            return Optional.of(known.manifest());
+        Head known;
+        OptionalLong stamp;
+        for (int look = 0; ; look++) {
+            CountDownLatch publishing = files.cache().find(new PublishKey(headKey), CountDownLatch.class);
+            known = files.cache().find(headKey, Head.class);
+            stamp = store.changeStamp(ManifestNaming.FOLDER);
+            if (known != null && known.manifest().version() >= atLeast && stillHolds(known, stamp)) {
+                return Optional.of(known.manifest());
+            }
+            // A listing grows with the versions, and this process may be about to note the newest anyway.
+            if (publishing == null || look == MOST_WAITS || !hasEnded(publishing)) {
+                break;
+            }
         }
         long checkedAt = System.nanoTime();
         // The version just listed can be cleaned up before it is read, but only after a newer one has come.
@@ -82,6 +96,29 @@ public final class Versions {
         return names.stream()
                 .flatMap(name -> ManifestNaming.parse(name).stream())
                 .toList();
+    }
+
+    private static boolean hasEnded(CountDownLatch publishing) {
+        try {
+            return publishing.await(LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /// Tries to publish a version, and notes it as the newest if that succeeds.
+    boolean publish(Manifest manifest, BooleanSupplier attempt) {
+        CountDownLatch publishing = files.cache().keep(new PublishKey(headKey), new CountDownLatch(1), 0);
+        try {
+            boolean done = attempt.getAsBoolean();
+            if (done) {
+                published(manifest);
+            }
+            return done;
+        } finally {
+            publishing.countDown();
+        }
     }
 
     /// Records a version that this process has just published.
@@ -211,6 +248,8 @@ public final class Versions {
     private record TimeKey(String location, ObjectInfo file) {}
 
     private record HeadKey(String location, String identity) {}
+
+    private record PublishKey(HeadKey head) {}
 
     private record ManifestKey(String location, ObjectInfo file) {}
 }

@@ -1,0 +1,20 @@
+package io.monodon.db;
+
+import io.monodon.model.Caller;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// All that decides what a caller is told. Callers of one name can differ in their groups and their credential.
+record Asker(
+        String name,
+        @Nullable List<String> groups,
+        @Nullable UUID credential) {
+    static Asker of(Caller caller) {
+        return new Asker(caller.name(), caller.groups(), caller.credential());
+    }
+
+    Caller caller() {
+        return new Caller(name, groups, credential, null);
+    }
+}

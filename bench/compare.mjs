@@ -6,7 +6,9 @@ import * as lancedb from "@lancedb/lancedb";
 import { startServer } from "./server.mjs";
 
 const ROUNDS = 5;
-const WARM_UP_MILLIS = 3000;
+/** The first work that a side does also has its JIT compile all that requests share. */
+const WARM_UP_MILLIS = { first: 12_000, later: 2500 };
+const warmed = new Set();
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -40,8 +42,9 @@ export async function timed(work) {
  */
 export async function compareRounds({ name, sides, run, repeatable, rounds = ROUNDS, warmUps = repeatable ? 0 : 2 }) {
   const millis = Object.values(sides).map(() => []);
-  for (const side of repeatable ? Object.values(sides) : []) {
-    const end = performance.now() + WARM_UP_MILLIS;
+  for (const [label, side] of repeatable ? Object.entries(sides) : []) {
+    const end = performance.now() + (warmed.has(label) ? WARM_UP_MILLIS.later : WARM_UP_MILLIS.first);
+    warmed.add(label);
     for (let round = rounds; performance.now() < end; round++) await run(side, round);
   }
   for (let round = 0; round < warmUps + rounds; round++) {

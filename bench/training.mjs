@@ -7,6 +7,7 @@ import { passageRows, pointRows } from "./data.mjs";
 
 const TABLES = {
   "200,000 x 768 floats": () => pointRows(0, 200_000, 768),
+  "1,000,000 x 128 floats": () => pointRows(0, 1_000_000, 128),
   "500,000 texts of 350 characters": () => passageRows(0, 500_000, 350),
   "4,000,000 x 16 floats": () => pointRows(0, 4_000_000, 16).select(["id", "vector"]),
 };

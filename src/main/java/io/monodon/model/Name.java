@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A path from the root namespace, which has no parts.
@@ -39,7 +38,11 @@ public record Name(List<String> parts, int implied) {
 
     /// Whether the database can hold this text unchanged.
     public static boolean isStorable(String text) {
-        return text.codePoints().noneMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE);
+        for (int at = 0, letter; at < text.length(); at += Character.charCount(letter)) {
+    letter = text.codePointAt(at);
+    if (letter == 0 || Character.getType(letter) == Character.SURROGATE) { return false; }
+}
+return true;
     }
 
     public static Name of(String... parts) {
@@ -88,7 +91,7 @@ public record Name(List<String> parts, int implied) {
     }
 
     public Name resolve(Name below) {
-        return new Name(Stream.concat(parts.stream(), below.parts.stream()).toList(), implied);
+        var all = new ArrayList<>(parts); all.addAll(below.parts); return new Name(all, implied);
     }
 
     public Name parent() {

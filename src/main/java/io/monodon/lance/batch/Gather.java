@@ -1,10 +1,12 @@
 package io.monodon.lance.batch;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -14,10 +16,15 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 /// Fills a vector with runs of rows from others of its type. Take, slice and concat are all this one copy.
 final class Gather {
     private static final int BITS_FOR_A_RUN = 512;
+private static final int TOUCHED_RUNS = 64;
 
     private final List<Slots> sources;
     private final Picks picks;
     private final Filler filler;
+/// Keeps the JIT from dropping loads whose only use is to fill the cache.
+@SuppressWarnings("UnusedVariable")
+private int touched;
+
 
     private Gather(List<Slots> sources, Picks picks, Filler filler) {
         this.sources = sources;
@@ -36,13 +43,13 @@ final class Gather {
             switch (layout) {
                 case NULL -> {}
                 case BITS -> gather.bits(Slots::data);
-                case FIXED -> gather.bytes(filler.values(), Layout.width(type));
-                case BYTES -> gather.bytes(filler.buffer(gather.offsets()), 0);
+                case FIXED -> gather.fixed(sources, filler.values(), Layout.width(type));
+                case BYTES -> gather.bytes(filler.buffer(gather.offsets()));
                 case LIST -> {
                     gather.offsets();
                     gather.children(target, 0);
                 }
-                case FIXED_LIST -> gather.children(target, Layout.width(type));
+                case FIXED_LIST -> gather.vectors(target, Layout.width(type));
                 case STRUCT -> gather.children(target, 1);
             }
             filler.finish();
@@ -51,7 +58,7 @@ final class Gather {
 
     private void bits(Function<Slots, MemorySegment> bitmap) {
         MemorySegment target = filler.bitmap();
-        if (areAllSet(bitmap)) {
+        if (areAllSet(sources, bitmap, 1)) {
             return;
         }
         long at = 0;
@@ -68,32 +75,23 @@ final class Gather {
         }
     }
 
-    /// Many short runs cost more than one look at the whole of their sources.
-    private boolean areAllSet(Function<Slots, MemorySegment> bitmap) {
-        var counts = new int[sources.size()];
-        long bits = 0;
-        for (int i = 0; i < counts.length; i++) {
-            counts[i] = sources.get(i).count();
-            bits += counts[i];
-        }
-        if (picks.size() < bits / BITS_FOR_A_RUN) {
-            return false;
-        }
-        for (int i = 0; i < counts.length; i++) {
-            if (Bits.nextClear(bitmap.apply(sources.get(i)), 0, counts[i]) < counts[i]) {
-                return false;
-            }
-        }
-        for (int run = 0; run < picks.size(); run++) {
-            if (picks.source(run) == Picks.NULLS) {
-                return false;
-            }
-            Objects.checkFromIndexSize(picks.start(run), picks.length(run), counts[picks.source(run)]);
-        }
-        return true;
+    /// Whether the picked rows, of so many bits each, are known to have no bit clear. Many short runs cost more than one
+/// look at the whole of their sources.
+private boolean areAllSet(List<Slots> holders, Function<Slots, MemorySegment> bitmap, int bitsInRow) {
+    var counts = new int[holders.size()];
+    long bits = 0;
+    for (int i = 0; i < counts.length; i++) {
+        counts[i] = holders.get(i).count();
+        bits += counts[i];
     }
+    if (picks.size() < bits / BITS_FOR_A_RUN || !picks.lieWithin(counts, bitsInRow)) { return false; }
+    for (int i = 0; i < counts.length; i++) {
+        if (Bits.nextClear(bitmap.apply(holders.get(i)), 0, counts[i]) < counts[i]) { return false; }
+    }
+    return true;
+}
 
-    private long offsets() {
+private long offsets() {
         MemorySegment offsets = filler.offsets();
         long end = 0;
         int row = 0;
@@ -111,31 +109,74 @@ final class Gather {
         return end;
     }
 
-    private void bytes(MemorySegment target, int bytesOfNull) {
-        long at = 0;
-        for (int run = 0; run < picks.size(); run++) {
-            long size;
-            if (picks.source(run) == Picks.NULLS) {
-                size = (long) picks.length(run) * bytesOfNull;
-                target.asSlice(at, size).fill((byte) 0);
-            } else {
-                Slots source = sources.get(picks.source(run));
-                long from = source.start(picks.start(run));
-                size = source.start(picks.start(run) + picks.length(run)) - from;
-                if (size == Long.BYTES) {
-                    // Scattered rows miss the cache, and plain loads can wait for it side by side.
-                    target.set(JAVA_LONG_UNALIGNED, at, source.data().get(JAVA_LONG_UNALIGNED, from));
-                } else if (size == Integer.BYTES) {
-                    target.set(JAVA_INT_UNALIGNED, at, source.data().get(JAVA_INT_UNALIGNED, from));
-                } else {
-                    MemorySegment.copy(source.data(), from, target, at, size);
-                }
-            }
+    private void bytes(MemorySegment target) {
+    long at = 0;
+    for (int run = 0; run < picks.size(); run++) {
+        if (picks.source(run) != Picks.NULLS) {
+            Slots source = sources.get(picks.source(run));
+            long from = source.start(picks.start(run));
+            long size = source.start(picks.start(run) + picks.length(run)) - from;
+            MemorySegment.copy(source.data(), from, target, at, size);
             at += size;
         }
     }
+}
 
-    private void children(FieldVector target, int itemsOfNull) {
+/// Copies rows of `width` bytes.
+private void fixed(List<Slots> holders, MemorySegment target, long width) {
+    var data = new MemorySegment[holders.size()];
+    Arrays.setAll(data, i -> holders.get(i).data());
+    long at = 0;
+    for (int run = 0; run < picks.size(); run++) {
+        if (run % TOUCHED_RUNS == 0 && width > Long.BYTES) {
+            touch(data, width, run);
+        }
+        long from = picks.start(run) * width;
+        long size = picks.length(run) * width;
+        if (picks.source(run) == Picks.NULLS) {
+            target.asSlice(at, size).fill((byte) 0);
+        } else if (size == Integer.BYTES) {
+            target.set(JAVA_INT_UNALIGNED, at, data[picks.source(run)].get(JAVA_INT_UNALIGNED, from));
+        } else if (size == Long.BYTES) {
+            target.set(JAVA_LONG_UNALIGNED, at, data[picks.source(run)].get(JAVA_LONG_UNALIGNED, from));
+        } else {
+            MemorySegment.copy(data[picks.source(run)], from, target, at, size);
+        }
+        at += size;
+    }
+}
+
+/// Scattered rows miss the processor's cache. Plain loads wait for it side by side, where copies would take turns.
+private void touch(MemorySegment[] data, long width, int first) {
+    int seen = 0;
+    for (int run = first; run < Math.min(picks.size(), first + TOUCHED_RUNS); run++) {
+        if (picks.source(run) != Picks.NULLS) {
+            MemorySegment source = data[picks.source(run)];
+            long from = picks.start(run) * width;
+            seen += source.get(JAVA_BYTE, from) + source.get(JAVA_BYTE, from + width - 1);
+        }
+    }
+    touched += seen;
+}
+
+/// Vectors of numbers without nulls are copied as wide rows.
+private void vectors(FieldVector target, int length) {
+    FieldVector child = target.getChildrenFromFields().getFirst();
+    ArrowType item = child.getField().getType();
+    long items = (long) picks.rowCount() * length;
+    List<Slots> holders = sources.stream().map(source -> source.children().getFirst()).toList();
+    if (Layout.of(item) != Layout.FIXED || items > Integer.MAX_VALUE || !areAllSet(holders, Slots::validity, length)) {
+        children(target, length);
+        return;
+    }
+    try (var numbers = new Filler(child, (int) items)) {
+        numbers.bitmap();
+        fixed(holders, numbers.values(), (long) length * Layout.width(item));
+        numbers.finish();
+    }
+}
+
+private void children(FieldVector target, int itemsOfNull) {
         var items = new Picks(picks.size());
         for (int run = 0; run < picks.size(); run++) {
             long from = 0;

@@ -1,5 +1,5 @@
 // Monodon's engine against Lance 13 on an object store that answers after 20 ms. A cold call has no cache, and opens
-// its table too.
+// its table too. Warm calls go round a working set, and the others ask an open table for something new.
 import { printHeader, withFolder } from "./compare.mjs";
 import { pointRows, points, scattered } from "./data.mjs";
 import { compareCalls, javaSide, lance13, onAll, save } from "./sides.mjs";
@@ -7,6 +7,7 @@ import { KEYS, delayed, startS3 } from "./storage.mjs";
 
 const ROWS = 100_000;
 const LENGTH = 128;
+const WORKING_SET = 16;
 
 await withFolder(async (folder, keep) => {
   const { url } = keep(await delayed(keep(await startS3(`${folder}/s3`)).url, 20));
@@ -24,9 +25,15 @@ await withFolder(async (folder, keep) => {
   };
   printHeader("Work", "Monodon", "Lance 13", "Ratio");
   for (const [name, fields] of Object.entries(reads)) {
-    for (const cold of [true, false]) {
-      const make = (call) => ({ do: "read", table: "t", columns: ["id", "vector"], cold, ...fields(call) });
-      await compareCalls({ name: `${name}, ${cold ? "cold" : "warm"}`, sides, make, calls: 4, repeatable: true });
+    for (const [state, different] of Object.entries({ cold: Infinity, "new rows": Infinity, warm: WORKING_SET })) {
+      const make = (call) => ({
+        do: "read",
+        table: "t",
+        columns: ["id", "vector"],
+        cold: state === "cold",
+        ...fields(call % different),
+      });
+      await compareCalls({ name: `${name}, ${state}`, sides, make, calls: 4, repeatable: true });
     }
   }
 });

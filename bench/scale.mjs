@@ -5,7 +5,7 @@ import * as arrow from "apache-arrow";
 import { connect, figure, isWanted, median, printHeader, timed, withFolder, withServer } from "./compare.mjs";
 import { glosses, integers, pointRows, points } from "./data.mjs";
 import { buildIndex } from "./indexes.mjs";
-import { ask, awaitJob, memory, send, startServer } from "./server.mjs";
+import { ask, memory, send, startServer } from "./server.mjs";
 
 async function times(calls, work) {
   const millis = [];
@@ -114,12 +114,12 @@ async function underMaintenance(server, db) {
   await times(10_000, search);
   const idle = p99(await times(3000, search));
 
+  // The next commit has the server compact the table and index its new rows.
+  await ask(server, "PUT", "api/v1/entries/bench.tended/policy", { enabled: true });
+  await tended.add(pointRows(0, 1, 256));
+  await setTimeout(1500);
   const busy = [];
-  let running = true;
-  const job = await ask(server, "POST", "api/v1/entries/bench.tended/maintain", {});
-  const ended = awaitJob(server, job).finally(() => (running = false));
-  while (running) busy.push(...(await times(10, search)));
-  await ended;
+  while ((await tended.indexStats("vector_idx")).numUnindexedRows > 0) busy.push(...(await times(100, search)));
   console.log(
     `| p99 of a search, idle and while ${busy.length} ran beside maintenance | ${figure(idle)} | ${figure(p99(busy))} |`,
   );
@@ -136,13 +136,15 @@ async function start(folder, keep) {
   await setTimeout(5000);
   const idle = memory(server, "VmRSS");
   const search = (call) => send(server, "POST", "v1/table/bench$t/query", { vector: [...points(call, 1, 128)], k: 10 });
-  const [one, two] = await times(2, search);
+  const searches = await times(10_000, search);
+  const around = [100, 1000, 10_000].map((calls) => figure(median(searches.slice(calls - 50, calls))));
   printHeader("Start", "Figure");
   console.log(
     `| Ready with a new data dir, and with a used one | ${figure(first.millis / 1000)} s, ${figure(millis / 1000)} s |`,
   );
   console.log(`| Memory when idle | ${figure(idle)} MiB |`);
-  console.log(`| First and second indexed search | ${figure(one)} ms, ${figure(two)} ms |\n`);
+  console.log(`| The first indexed search | ${figure(searches[0])} ms |`);
+  console.log(`| The same after 100, 1,000 and 10,000 | ${around.join(", ")} ms |\n`);
 }
 
 if (isWanted("start")) await withFolder(start);

@@ -2,10 +2,13 @@ package io.monodon.base;
 
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -20,33 +23,60 @@ public final class Workers {
     /// Background work has threads of its own, so that a query never waits behind one of its long tasks.
     private static final ForkJoinPool BACKGROUND = new ForkJoinPool(COUNT);
 
-    private static final ScopedValue<Boolean> IN_BACKGROUND = ScopedValue.newInstance();
+    /// For work that may both compute at length and wait, which would hold up other virtual threads.
+    private static final Executor BESIDE = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("beside").daemon().factory());
+    /// Bound in background work, to whether that should give way to requests just now.
+    private static final ScopedValue<BooleanSupplier> GIVES_WAY = ScopedValue.newInstance();
 
     private Workers() {}
 
-    /// Runs work on this thread, and its tasks on the background threads.
-    public static void inBackground(Runnable work) {
-        ScopedValue.where(IN_BACKGROUND, true).run(work);
+    /// Runs work on this thread, and its tasks on the background threads. While it `givesWay`, they take half the
+    /// cores.
+    public static void inBackground(BooleanSupplier givesWay, Runnable work) {
+        ScopedValue.where(GIVES_WAY, givesWay).run(work);
     }
 
     public static boolean isBackground() {
-        return IN_BACKGROUND.isBound() || BACKGROUND.equals(ForkJoinTask.getPool());
+        return GIVES_WAY.isBound() || BACKGROUND.equals(ForkJoinTask.getPool());
+    }
+
+    private static int cores() {
+        return GIVES_WAY.isBound() && GIVES_WAY.get().getAsBoolean() ? Math.max(1, COUNT / 2) : COUNT;
     }
 
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
     /// after the running ones have ended, so the caller can then free what they used.
     public static void forEach(int count, IntConsumer task) {
-        run(count, COUNT, (isBackground() ? BACKGROUND : POOL)::execute, task);
+        run(count, cores(), (isBackground() ? BACKGROUND : POOL)::execute, task);
     }
 
     /// Like [#forEach], for tasks that mostly wait for storage: up to `atOnce` of them run, on virtual threads.
     public static void forEachWaiting(int count, int atOnce, IntConsumer task) {
-        run(count, atOnce, drainer -> startVirtual(drainer::quietlyInvoke), task);
+        run(count, atOnce, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
+    }
+
+    /// Like [#forEach], for tasks that compute at length and may wait too.
+    public static void forEachBeside(int count, IntConsumer task) {
+        run(count, cores(), drainer -> runBeside(drainer::quietlyInvoke), task);
+    }
+
+    /// Begins work beside this thread's own. It may wait for storage.
+    public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
+        return new Started<>(CompletableFuture.supplyAsync(
+                work, cores() == 1 && isBackground() ? Runnable::run : Workers::runBeside));
+    }
+
+    private static void runBeside(Runnable task) {
+        BooleanSupplier givesWay = GIVES_WAY.orElse(() -> false);
+        BESIDE.execute(isBackground() ? () -> inBackground(givesWay, task) : task);
     }
 
     private static void run(int count, int atOnce, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
-        if (count == 1) {
-            task.accept(0);
+        if (count == 1 || atOnce == 1) {
+            for (int i = 0; i < count; i++) {
+                task.accept(i);
+            }
             return;
         }
         var next = new AtomicInteger();
@@ -73,14 +103,5 @@ public final class Workers {
             case Error e -> throw e;
             case null, default -> {}
         }
-    }
-
-    /// Begins work beside this thread's own, which may wait for storage.
-    public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
-        return new Started<>(CompletableFuture.supplyAsync(work, Workers::startVirtual));
-    }
-
-    private static void startVirtual(Runnable task) {
-        Thread.startVirtualThread(isBackground() ? () -> inBackground(task) : task);
     }
 }

@@ -26,10 +26,13 @@ public final class Activity {
             SELECT greatest(coalesce(min(busy_since), now()), now() - interval '1 day') - interval '1 second'
             FROM replica WHERE seen > now() - interval '1 minute'""";
 
+    private static final long GAP_NANOS = 10_000_000;
+
     private final Database database;
     private final UUID replica = UUID.randomUUID();
     private final Set<Ticket> tickets = ConcurrentHashMap.newKeySet();
     private final AtomicInteger requests = new AtomicInteger();
+    private volatile long lastRequestEnd = System.nanoTime() - GAP_NANOS;
     private volatile Instant clock = Instant.EPOCH;
 
     public Activity(Database database) {
@@ -55,6 +58,7 @@ public final class Activity {
         @Override
         public void close() {
             if (tickets.remove(this) && request) {
+                lastRequestEnd = System.nanoTime();
                 requests.decrementAndGet();
             }
         }
@@ -68,8 +72,9 @@ public final class Activity {
         return new Ticket(false);
     }
 
+    /// The gaps between one client's requests count too.
     boolean hasRequests() {
-        return requests.get() > 0;
+        return requests.get() > 0 || System.nanoTime() - lastRequestEnd < GAP_NANOS;
     }
 
     /// The database's time.

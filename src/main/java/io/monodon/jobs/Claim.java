@@ -92,4 +92,8 @@ public final class Claim {
         ended = true;
         ticket.close();
     }
+
+    boolean givesWay() {
+        return job.isAutomatic() && courtesy.isDue();
+    }
 }

@@ -26,10 +26,14 @@ final class Courtesy implements Runnable {
         long[] rested = RESTED.get();
         long worked = System.nanoTime() - rested[0];
         if (worked > SHORTEST_SPELL_NANOS) {
-            if (!waived && activity.hasRequests() && Workers.isBackground()) {
+            if (isDue() && Workers.isBackground()) {
                 LockSupport.parkNanos(Math.min(2 * worked, LONGEST_REST_NANOS));
             }
             rested[0] = System.nanoTime();
         }
+    }
+
+    boolean isDue() {
+        return !waived && activity.hasRequests();
     }
 }

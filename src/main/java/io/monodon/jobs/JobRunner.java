@@ -100,8 +100,10 @@ public final class JobRunner {
                 return;
             }
             var claim = new Claim(queue, activity, job.get());
-            Thread thread =
-                    Thread.ofPlatform().daemon().name("job").unstarted(() -> Workers.inBackground(() -> run(claim)));
+            Thread thread = Thread.ofPlatform()
+                    .daemon()
+                    .name("job")
+                    .unstarted(() -> Workers.inBackground(claim::givesWay, () -> run(claim)));
             running.put(claim, thread);
             thread.start();
         }

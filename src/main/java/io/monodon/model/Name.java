@@ -39,10 +39,12 @@ public record Name(List<String> parts, int implied) {
     /// Whether the database can hold this text unchanged.
     public static boolean isStorable(String text) {
         for (int at = 0, letter; at < text.length(); at += Character.charCount(letter)) {
-    letter = text.codePointAt(at);
-    if (letter == 0 || Character.getType(letter) == Character.SURROGATE) { return false; }
-}
-return true;
+            letter = text.codePointAt(at);
+            if (letter == 0 || Character.getType(letter) == Character.SURROGATE) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public static Name of(String... parts) {
@@ -91,7 +93,9 @@ return true;
     }
 
     public Name resolve(Name below) {
-        var all = new ArrayList<>(parts); all.addAll(below.parts); return new Name(all, implied);
+        var all = new ArrayList<>(parts);
+        all.addAll(below.parts);
+        return new Name(all, implied);
     }
 
     public Name parent() {

@@ -64,6 +64,11 @@ public interface ObjectStore {
     /// Deletes every object below a folder (`""` for all).
     void deleteFolder(String folder);
 
+    /// Whether each call waits for a network, so that calls are best made side by side.
+    default boolean isRemote() {
+        return false;
+    }
+
     /// Fails if writes to this store are known to be unsafe, as they then will.
     default void checkWritable() {}
 

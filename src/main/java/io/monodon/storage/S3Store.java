@@ -278,4 +278,9 @@ public final class S3Store implements ObjectStore {
     private String key(String path) {
         return prefix + ObjectStore.checked(path);
     }
+
+    @Override
+    public boolean isRemote() {
+        return true;
+    }
 }

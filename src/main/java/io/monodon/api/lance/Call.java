@@ -40,7 +40,7 @@ final class Call {
 
     private final RoutingContext request;
     private final Body body;
-private @Nullable Name name;
+    private @Nullable Name name;
 
     private Call(RoutingContext request, Body body) {
         this.request = request;
@@ -114,16 +114,21 @@ private @Nullable Name name;
 
     Name parseId(String text) {
         String delimiter = delimiter();
-// An escaped letter is split on without compiling a pattern.
-String pattern = delimiter.equals(DEFAULT_DELIMITER) ? "\\" + delimiter : Pattern.quote(delimiter);
-return text.equals(delimiter) ? Name.ROOT : Name.of(text.split(pattern, -1));
+        // An escaped letter is split on without compiling a pattern.
+        String pattern = delimiter.equals(DEFAULT_DELIMITER) ? "\\" + delimiter : Pattern.quote(delimiter);
+        return text.equals(delimiter) ? Name.ROOT : Name.of(text.split(pattern, -1));
     }
 
     String delimiter() {
         return findParam("delimiter").filter(delimiter -> !delimiter.isEmpty()).orElse(DEFAULT_DELIMITER);
     }
 
-    Name name() { if (name == null) { name = database().resolve(id()); } return name; }
+    Name name() {
+        if (name == null) {
+            name = database().resolve(id());
+        }
+        return name;
+    }
 
     /// The name of something about to be made, which must be reachable again with this call's delimiter.
     Name newName(Name namespace, String last) {

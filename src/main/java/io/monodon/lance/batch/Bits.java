@@ -39,8 +39,11 @@ public final class Bits {
     /// The first clear bit from `from` on, or `to` when there is none before it.
     public static long nextClear(MemorySegment bits, long from, long to) {
         long index = from;
-while ((index & 7) == 0 && index + Long.SIZE <= to && bits.get(WORD, index >>> 3) == -1) { index += Long.SIZE; }
-while (index < to) { long at = index >>> 3;
+        while ((index & 7) == 0 && index + Long.SIZE <= to && bits.get(WORD, index >>> 3) == -1) {
+            index += Long.SIZE;
+        }
+        while (index < to) {
+            long at = index >>> 3;
             boolean whole = at + Long.BYTES <= bits.byteSize();
             long clear = (whole ? ~bits.get(WORD, at) : ~bits.get(ValueLayout.JAVA_BYTE, at) & 0xFF) >>> (index & 7);
             if (clear != 0) {

@@ -16,15 +16,14 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 /// Fills a vector with runs of rows from others of its type. Take, slice and concat are all this one copy.
 final class Gather {
     private static final int BITS_FOR_A_RUN = 512;
-private static final int TOUCHED_RUNS = 64;
+    private static final int TOUCHED_RUNS = 64;
 
     private final List<Slots> sources;
     private final Picks picks;
     private final Filler filler;
-/// Keeps the JIT from dropping loads whose only use is to fill the cache.
-@SuppressWarnings("UnusedVariable")
-private int touched;
-
+    /// Keeps the JIT from dropping loads whose only use is to fill the cache.
+    @SuppressWarnings("UnusedVariable")
+    private int touched;
 
     private Gather(List<Slots> sources, Picks picks, Filler filler) {
         this.sources = sources;
@@ -75,23 +74,28 @@ private int touched;
         }
     }
 
-    /// Whether the picked rows, of so many bits each, are known to have no bit clear. Many short runs cost more than one
-/// look at the whole of their sources.
-private boolean areAllSet(List<Slots> holders, Function<Slots, MemorySegment> bitmap, int bitsInRow) {
-    var counts = new int[holders.size()];
-    long bits = 0;
-    for (int i = 0; i < counts.length; i++) {
-        counts[i] = holders.get(i).count();
-        bits += counts[i];
+    /// Whether the picked rows, of so many bits each, are known to have no bit clear. Many short runs cost more than
+    /// one
+    /// look at the whole of their sources.
+    private boolean areAllSet(List<Slots> holders, Function<Slots, MemorySegment> bitmap, int bitsInRow) {
+        var counts = new int[holders.size()];
+        long bits = 0;
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = holders.get(i).count();
+            bits += counts[i];
+        }
+        if (picks.size() < bits / BITS_FOR_A_RUN || !picks.lieWithin(counts, bitsInRow)) {
+            return false;
+        }
+        for (int i = 0; i < counts.length; i++) {
+            if (Bits.nextClear(bitmap.apply(holders.get(i)), 0, counts[i]) < counts[i]) {
+                return false;
+            }
+        }
+        return true;
     }
-    if (picks.size() < bits / BITS_FOR_A_RUN || !picks.lieWithin(counts, bitsInRow)) { return false; }
-    for (int i = 0; i < counts.length; i++) {
-        if (Bits.nextClear(bitmap.apply(holders.get(i)), 0, counts[i]) < counts[i]) { return false; }
-    }
-    return true;
-}
 
-private long offsets() {
+    private long offsets() {
         MemorySegment offsets = filler.offsets();
         long end = 0;
         int row = 0;
@@ -110,73 +114,76 @@ private long offsets() {
     }
 
     private void bytes(MemorySegment target) {
-    long at = 0;
-    for (int run = 0; run < picks.size(); run++) {
-        if (picks.source(run) != Picks.NULLS) {
-            Slots source = sources.get(picks.source(run));
-            long from = source.start(picks.start(run));
-            long size = source.start(picks.start(run) + picks.length(run)) - from;
-            MemorySegment.copy(source.data(), from, target, at, size);
+        long at = 0;
+        for (int run = 0; run < picks.size(); run++) {
+            if (picks.source(run) != Picks.NULLS) {
+                Slots source = sources.get(picks.source(run));
+                long from = source.start(picks.start(run));
+                long size = source.start(picks.start(run) + picks.length(run)) - from;
+                MemorySegment.copy(source.data(), from, target, at, size);
+                at += size;
+            }
+        }
+    }
+
+    /// Copies rows of `width` bytes.
+    private void fixed(List<Slots> holders, MemorySegment target, long width) {
+        var data = new MemorySegment[holders.size()];
+        Arrays.setAll(data, i -> holders.get(i).data());
+        long at = 0;
+        for (int run = 0; run < picks.size(); run++) {
+            if (run % TOUCHED_RUNS == 0 && width > Long.BYTES) {
+                touch(data, width, run);
+            }
+            long from = picks.start(run) * width;
+            long size = picks.length(run) * width;
+            if (picks.source(run) == Picks.NULLS) {
+                target.asSlice(at, size).fill((byte) 0);
+            } else if (size == Integer.BYTES) {
+                target.set(JAVA_INT_UNALIGNED, at, data[picks.source(run)].get(JAVA_INT_UNALIGNED, from));
+            } else if (size == Long.BYTES) {
+                target.set(JAVA_LONG_UNALIGNED, at, data[picks.source(run)].get(JAVA_LONG_UNALIGNED, from));
+            } else {
+                MemorySegment.copy(data[picks.source(run)], from, target, at, size);
+            }
             at += size;
         }
     }
-}
 
-/// Copies rows of `width` bytes.
-private void fixed(List<Slots> holders, MemorySegment target, long width) {
-    var data = new MemorySegment[holders.size()];
-    Arrays.setAll(data, i -> holders.get(i).data());
-    long at = 0;
-    for (int run = 0; run < picks.size(); run++) {
-        if (run % TOUCHED_RUNS == 0 && width > Long.BYTES) {
-            touch(data, width, run);
+    /// Scattered rows miss the processor's cache. Plain loads wait for it side by side, where copies would take turns.
+    private void touch(MemorySegment[] data, long width, int first) {
+        int seen = 0;
+        for (int run = first; run < Math.min(picks.size(), first + TOUCHED_RUNS); run++) {
+            if (picks.source(run) != Picks.NULLS) {
+                MemorySegment source = data[picks.source(run)];
+                long from = picks.start(run) * width;
+                seen += source.get(JAVA_BYTE, from) + source.get(JAVA_BYTE, from + width - 1);
+            }
         }
-        long from = picks.start(run) * width;
-        long size = picks.length(run) * width;
-        if (picks.source(run) == Picks.NULLS) {
-            target.asSlice(at, size).fill((byte) 0);
-        } else if (size == Integer.BYTES) {
-            target.set(JAVA_INT_UNALIGNED, at, data[picks.source(run)].get(JAVA_INT_UNALIGNED, from));
-        } else if (size == Long.BYTES) {
-            target.set(JAVA_LONG_UNALIGNED, at, data[picks.source(run)].get(JAVA_LONG_UNALIGNED, from));
-        } else {
-            MemorySegment.copy(data[picks.source(run)], from, target, at, size);
-        }
-        at += size;
+        touched += seen;
     }
-}
 
-/// Scattered rows miss the processor's cache. Plain loads wait for it side by side, where copies would take turns.
-private void touch(MemorySegment[] data, long width, int first) {
-    int seen = 0;
-    for (int run = first; run < Math.min(picks.size(), first + TOUCHED_RUNS); run++) {
-        if (picks.source(run) != Picks.NULLS) {
-            MemorySegment source = data[picks.source(run)];
-            long from = picks.start(run) * width;
-            seen += source.get(JAVA_BYTE, from) + source.get(JAVA_BYTE, from + width - 1);
+    /// Vectors of numbers without nulls are copied as wide rows.
+    private void vectors(FieldVector target, int length) {
+        FieldVector child = target.getChildrenFromFields().getFirst();
+        ArrowType item = child.getField().getType();
+        long items = (long) picks.rowCount() * length;
+        List<Slots> holders =
+                sources.stream().map(source -> source.children().getFirst()).toList();
+        if (Layout.of(item) != Layout.FIXED
+                || items > Integer.MAX_VALUE
+                || !areAllSet(holders, Slots::validity, length)) {
+            children(target, length);
+            return;
+        }
+        try (var numbers = new Filler(child, (int) items)) {
+            numbers.bitmap();
+            fixed(holders, numbers.values(), (long) length * Layout.width(item));
+            numbers.finish();
         }
     }
-    touched += seen;
-}
 
-/// Vectors of numbers without nulls are copied as wide rows.
-private void vectors(FieldVector target, int length) {
-    FieldVector child = target.getChildrenFromFields().getFirst();
-    ArrowType item = child.getField().getType();
-    long items = (long) picks.rowCount() * length;
-    List<Slots> holders = sources.stream().map(source -> source.children().getFirst()).toList();
-    if (Layout.of(item) != Layout.FIXED || items > Integer.MAX_VALUE || !areAllSet(holders, Slots::validity, length)) {
-        children(target, length);
-        return;
-    }
-    try (var numbers = new Filler(child, (int) items)) {
-        numbers.bitmap();
-        fixed(holders, numbers.values(), (long) length * Layout.width(item));
-        numbers.finish();
-    }
-}
-
-private void children(FieldVector target, int itemsOfNull) {
+    private void children(FieldVector target, int itemsOfNull) {
         var items = new Picks(picks.size());
         for (int run = 0; run < picks.size(); run++) {
             long from = 0;

@@ -11,9 +11,9 @@ public final class Picks {
     private int[] runs;
     private int size;
     private long rowCount;
-private boolean hasNulls;
-/// The end of the last row that is picked from each source.
-private int[] ends = new int[1];
+    private boolean hasNulls;
+    /// The end of the last row that is picked from each source.
+    private int[] ends = new int[1];
 
     public Picks() {
         this(4);
@@ -37,11 +37,13 @@ private int[] ends = new int[1];
         if (rowCount > Integer.MAX_VALUE) {
             throw ErrorCode.LIMIT_EXCEEDED.error("One batch passes the limit of 2^31 rows or items");
         }
-        if (source == NULLS || start < 0) { hasNulls = true; } else {
-    ends = source < ends.length ? ends : Arrays.copyOf(ends, 2 * source);
-    ends[source] = Math.max(ends[source], Math.addExact(start, length));
-}
-int last = size - 1;
+        if (source == NULLS || start < 0) {
+            hasNulls = true;
+        } else {
+            ends = source < ends.length ? ends : Arrays.copyOf(ends, 2 * source);
+            ends[source] = Math.max(ends[source], Math.addExact(start, length));
+        }
+        int last = size - 1;
         if (size > 0 && source(last) == source && (source == NULLS || start(last) + length(last) == start)) {
             runs[3 * last + 2] += length;
         } else if (length > 0) {
@@ -75,11 +77,13 @@ int last = size - 1;
         return runs[3 * run + 2];
     }
 
-/// Whether every row comes from a source, which has so many items, at `items` a row.
-boolean lieWithin(int[] counts, int items) {
-    for (int source = 0; source < ends.length; source++) {
-        if ((long) ends[source] * items > (source < counts.length ? counts[source] : 0)) { return false; }
+    /// Whether every row comes from a source, which has so many items, at `items` a row.
+    boolean lieWithin(int[] counts, int items) {
+        for (int source = 0; source < ends.length; source++) {
+            if ((long) ends[source] * items > (source < counts.length ? counts[source] : 0)) {
+                return false;
+            }
+        }
+        return !hasNulls;
     }
-    return !hasNulls;
-}
 }

@@ -3,7 +3,6 @@ package io.monodon.lance.dataset;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Conform;
@@ -19,7 +18,6 @@ import io.monodon.lance.proto.TransactionProto.Merge;
 import io.monodon.lance.proto.TransactionProto.Project;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.query.Hits;
-import io.monodon.lance.query.Lookup;
 import io.monodon.lance.query.Lookups;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.RowAddress;
@@ -66,7 +64,7 @@ final class ColumnFiles {
         var written = new LanceSchema(added, Map.of());
         Fragment[] fragments =
                 read.fragments().stream().map(TableFragment::stored).toArray(Fragment[]::new);
-        Workers.forEachWaiting(added.isEmpty() ? 0 : fragments.length, Workers.COUNT, i -> {
+        Workers.forEachBeside(added.isEmpty() ? 0 : fragments.length, i -> {
             TableFragment fragment = read.fragments().get(i);
             if (fragment.liveRows() > 0) {
                 fragments[i] = fragments[i].toBuilder()
@@ -84,14 +82,9 @@ final class ColumnFiles {
                 .mapToObj(i -> Fields.named(
                         values.get(i).type(), schema.fields().get(i).name()))
                 .toList();
-        var lookups = new Lookups(everyPlace(read, fragment), values, read, execution);
-        Supplier<@Nullable Batch> next = () -> {
-            try (Lookup lookup = lookups.next()) {
-                return lookup == null ? null : lookup.input().batch(values, fields, execution.allocator());
-            }
-        };
-        try (BatchStream rows = Batches.readAhead(Conform.to(
-                        schema, Batches.stream(new Schema(fields), next, lookups::close), execution.allocator()));
+        BatchStream computed = new Lookups(everyPlace(read, fragment), values, read, execution)
+                .map(new Schema(fields), lookup -> lookup.input().batch(values, fields, execution.allocator()));
+        try (BatchStream rows = Batches.readAhead(Conform.to(schema, computed, execution.allocator()));
                 var writer = new DataFileWriter(
                         read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
             Batches.forEach(rows, writer::write);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.lance.proto.PageProto.Encoding;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Strings as the codes of a page's [FsstTable]. Each string decodes by itself, so a take expands only its own.
@@ -57,7 +58,8 @@ public final class FsstCodec implements ChunkCodec, ValueCodec {
 
     @Override
     public void decodeValue(MemorySegment bytes, long offset, long length, Values out) {
-        table.expand(bytes.asSlice(offset, length), out.as(VariableValues.class));
+        Objects.checkFromToIndex(offset, offset + length, bytes.byteSize());
+        table.expand(bytes, offset, Math.toIntExact(length), out.as(VariableValues.class));
     }
 
     @Override

@@ -89,8 +89,9 @@ public final class FsstTable {
     }
 
     /// Appends the one string for which these are the codes.
-    void expand(MemorySegment coded, VariableValues out) {
-        byte[] codes = coded.toArray(JAVA_BYTE);
+    void expand(MemorySegment bytes, long offset, int length, VariableValues out) {
+        var codes = new byte[length];
+        MemorySegment.copy(bytes, JAVA_BYTE, offset, codes, 0, length);
         byte[] plain = out.scratch(Math.multiplyExact(8, codes.length));
         out.data().append(plain, expand(codes, 0, codes.length, plain, 0));
         out.endValue();

@@ -18,14 +18,14 @@ final class Fetch extends Step implements BatchStream {
     private final Schema schema;
     private final List<Expr> values;
     private final RowSource rows;
-    private final Lookups lookups;
+    private final BatchStream batches;
     private final BufferAllocator allocator;
 
     Fetch(Outputs outputs, boolean numbered, RowSource rows, Snapshot snapshot, Execution execution) {
         schema = outputs.schema(numbered);
         values = outputs.values();
         this.rows = rows;
-        lookups = new Lookups(rows::next, values, snapshot, execution);
+        batches = new Lookups(rows::next, values, snapshot, execution).map(schema, this::compute);
         allocator = execution.allocator();
     }
 
@@ -37,24 +37,21 @@ final class Fetch extends Step implements BatchStream {
     @Override
     public @Nullable Batch next() {
         long started = System.nanoTime();
+        Batch batch = batches.next();
+        record(started, batch == null ? 0 : batch.rowCount());
+        return batch;
+    }
+
+    private Batch compute(Lookup lookup) {
         List<Field> fields = schema.getFields();
         int first = fields.size() - values.size();
-        try (Lookup lookup = lookups.next()) {
-            Batch batch = lookup == null
-                    ? null
-                    : Batches.build(
-                            fields.size(),
-                            lookup.size(),
-                            i -> i < first
-                                    ? Vectors.integers(
-                                            fields.get(i),
-                                            lookup.size(),
-                                            _ -> lookup.hits().query(),
-                                            allocator)
-                                    : lookup.input().vector(values.get(i - first), fields.get(i), allocator));
-            record(started, batch == null ? 0 : batch.rowCount());
-            return batch;
-        }
+        return Batches.build(
+                fields.size(),
+                lookup.size(),
+                i -> i < first
+                        ? Vectors.integers(
+                                fields.get(i), lookup.size(), _ -> lookup.hits().query(), allocator)
+                        : lookup.input().vector(values.get(i - first), fields.get(i), allocator));
     }
 
     @Override
@@ -70,7 +67,7 @@ final class Fetch extends Step implements BatchStream {
 
     @Override
     public void close() {
-        lookups.close();
+        batches.close();
         rows.close();
     }
 }

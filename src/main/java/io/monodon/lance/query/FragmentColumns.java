@@ -12,11 +12,12 @@ import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 
-/// The columns of a [Reading] in one fragment, for one thread.
+/// The columns of a [Reading] in one fragment. Once [#bytesPerRow] has found them, several threads may read.
 final class FragmentColumns implements AutoCloseable {
     private final Reading reading;
     private final FragmentReader reader;
     private final Map<String, ColumnReader> columns = new HashMap<>();
+    private long bytesPerRow;
 
     FragmentColumns(Reading reading, TableFragment fragment) {
         this.reading = reading;
@@ -33,11 +34,14 @@ final class FragmentColumns implements AutoCloseable {
     }
 
     long bytesPerRow() {
-        long bytes = Long.BYTES;
-        for (String name : reading.fields().keySet()) {
-            bytes += column(name).bytesPerRow();
+        if (bytesPerRow == 0) {
+            long bytes = Long.BYTES;
+            for (String name : reading.fields().keySet()) {
+                bytes += column(name).bytesPerRow();
+            }
+            bytesPerRow = bytes;
         }
-        return bytes;
+        return bytesPerRow;
     }
 
     FieldVector read(String name, RowRanges rows) {

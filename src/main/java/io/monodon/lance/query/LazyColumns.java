@@ -30,4 +30,8 @@ final class LazyColumns implements AutoCloseable {
     public void close() {
         columns.values().forEach(FieldVector::close);
     }
+
+    synchronized void put(String name, FieldVector column) {
+        columns.put(name, column);
+    }
 }

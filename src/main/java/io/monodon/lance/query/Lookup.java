@@ -1,8 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
+import io.monodon.base.Workers;
 import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
@@ -11,6 +10,7 @@ import io.monodon.lance.table.RowAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import org.apache.arrow.memory.BufferAllocator;
@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 public final class Lookup implements AutoCloseable {
     private record Part(long fragmentId, RowRanges rows) {}
 
+    private static final int REMOTE_READS_AT_ONCE = 8;
+
     private final Hits hits;
+    private final Reading reading;
     private final LongFunction<FragmentColumns> fragments;
     private final BufferAllocator allocator;
     private final LazyColumns columns;
@@ -29,7 +32,9 @@ public final class Lookup implements AutoCloseable {
     /// How the rows of the parts make up the batch, or null when the only part is the batch.
     private final @Nullable Picks picks;
 
-    Lookup(Hits hits, LongFunction<FragmentColumns> fragments, Execution execution) {
+    Lookup(Hits hits, LongFunction<FragmentColumns> fragments, Reading reading) {
+        this.reading = reading;
+        Execution execution = reading.execution();
         this.hits = hits;
         this.fragments = fragments;
         allocator = execution.allocator();
@@ -115,6 +120,15 @@ public final class Lookup implements AutoCloseable {
         return columns.get(name);
     }
 
+    /// Reads every column now, side by side, where each would otherwise wait for an object store in turn.
+    void readAllIfRemote() {
+        if (reading.isRemote()) {
+            List<String> names = List.copyOf(reading.fields().keySet());
+            Workers.forEachWaiting(
+                    names.size(), REMOTE_READS_AT_ONCE, i -> columns.put(names.get(i), read(names.get(i))));
+        }
+    }
+
     private FieldVector read(String name) {
         float[] distances = hits.distances();
         if (distances != null && name.equals(hits.measure().getName())) {
@@ -126,8 +140,13 @@ public final class Lookup implements AutoCloseable {
         if (picks == null) {
             return part.apply(0);
         }
-        try (Batch read = Batches.build(parts.size(), 0, part)) {
-            return Vectors.gather(read.column(0).getField(), read.columns(), picks, allocator);
+        var read = new FieldVector[parts.size()];
+        try {
+            Workers.forEachWaiting(
+                    read.length, reading.isRemote() ? REMOTE_READS_AT_ONCE : 1, i -> read[i] = part.apply(i));
+            return Vectors.gather(read[0].getField(), List.of(read), picks, allocator);
+        } finally {
+            Arrays.stream(read).filter(Objects::nonNull).forEach(FieldVector::close);
         }
     }
 

@@ -3,14 +3,20 @@ package io.monodon.lance.query;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
+import io.monodon.base.Workers;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.SequencedMap;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// Cuts a stream of rows into batches of bounded size, in which the columns of some expressions can be read.
@@ -19,12 +25,15 @@ public final class Lookups implements AutoCloseable {
     static final int BATCH_ROWS = 16_384;
 
     private static final int OPEN_FRAGMENTS = 256;
+    private static final int OPENED_AT_ONCE = 32;
+    private static final int WAVE = Math.min(Workers.COUNT, 4);
 
     private final Supplier<@Nullable Hits> source;
     private final Reading reading;
-    private final SequencedMap<Long, FragmentColumns> open = new LinkedHashMap<>();
+    private final Map<Long, FragmentColumns> open = new HashMap<>();
     private @Nullable Hits pending = Hits.of(new long[0]);
     private int position;
+    private boolean full;
 
     /// `source` gives null after its last rows. They may be in any order, and may repeat.
     public Lookups(
@@ -33,8 +42,30 @@ public final class Lookups implements AutoCloseable {
         reading = new Reading(expressions, snapshot, execution);
     }
 
-    /// The next batch, which the caller closes, or null after the last.
+    /// The next batch, which the caller closes before asking again, or null after the last.
     public @Nullable Lookup next() {
+        closeIfCrowded();
+        return cut();
+    }
+
+    /// The next batches, which can be read side by side: several while they are full, and none after the last. They
+    /// hold
+    /// nothing until they are read.
+    List<Lookup> nextWave() {
+        closeIfCrowded();
+        var wave = new ArrayList<Lookup>();
+        for (Lookup lookup = cut(); lookup != null; lookup = full && wave.size() < WAVE ? cut() : null) {
+            wave.add(lookup);
+        }
+        return wave;
+    }
+
+    /// What `make` gives for each batch, which may be called on several threads. The stream closes this.
+    public BatchStream map(Schema schema, Function<Lookup, Batch> make) {
+        return new LookupBatches(this, schema, make);
+    }
+
+    private @Nullable Lookup cut() {
         reading.execution().cancellation().check();
         while (pending != null && position == pending.size()) {
             pending = source.get();
@@ -46,16 +77,34 @@ public final class Lookups implements AutoCloseable {
         long[] addresses = pending.addresses();
         int start = position;
         int end = Math.min(addresses.length, start + BATCH_ROWS);
-        long fragmentId = -1;
-        long bytesPerRow = 0;
-        for (long bytes = 0; position < end && bytes < BATCH_BYTES; bytes += bytesPerRow) {
-            long next = RowAddress.fragmentId(addresses[position++]);
-            if (next != fragmentId) {
-                fragmentId = next;
-                bytesPerRow = fragment(next).bytesPerRow();
+        long bytes = 0;
+        do {
+            long id = RowAddress.fragmentId(addresses[position]);
+            if (!open.containsKey(id)) {
+                openFrom(addresses, end);
+            }
+            long bytesPerRow = fragment(id).bytesPerRow();
+            do {
+                bytes += bytesPerRow;
+            } while (++position < end && bytes < BATCH_BYTES && RowAddress.fragmentId(addresses[position]) == id);
+        } while (position < end && bytes < BATCH_BYTES && open.size() < 2 * OPEN_FRAGMENTS);
+        full = bytes >= BATCH_BYTES || position - start == BATCH_ROWS;
+        return new Lookup(pending.slice(start, position), this::fragment, reading);
+    }
+
+    /// Opens the fragment of the next row. On an object store that takes a request, so those of later rows come along.
+    private void openFrom(long[] addresses, int end) {
+        var opened = new ArrayList<FragmentColumns>();
+        int most = reading.isRemote() ? OPENED_AT_ONCE : 1;
+        for (int row = position; row < end && opened.size() < most; row++) {
+            long id = RowAddress.fragmentId(addresses[row]);
+            if (!open.containsKey(id)) {
+                opened.add(new FragmentColumns(
+                        reading, requireNonNull(reading.snapshot().manifest().findFragment(id))));
+                open.put(id, opened.getLast());
             }
         }
-        return new Lookup(pending.slice(start, position), this::fragment, reading.execution());
+        Workers.forEachWaiting(opened.size(), most, i -> opened.get(i).bytesPerRow());
     }
 
     /// Shows each remaining batch to `action`, and closes it afterwards.
@@ -68,13 +117,13 @@ public final class Lookups implements AutoCloseable {
     }
 
     private FragmentColumns fragment(long id) {
-        if (open.size() == OPEN_FRAGMENTS && !open.containsKey(id)) {
-            open.pollFirstEntry().getValue().close();
+        return requireNonNull(open.get(id));
+    }
+
+    private void closeIfCrowded() {
+        if (open.size() >= OPEN_FRAGMENTS) {
+            close();
         }
-        return open.computeIfAbsent(
-                id,
-                _ -> new FragmentColumns(
-                        reading, requireNonNull(reading.snapshot().manifest().findFragment(id))));
     }
 
     @Override

@@ -79,4 +79,8 @@ final class Reading {
         return IntStream.range(0, rows.size())
                 .flatMap(range -> IntStream.range((int) rows.start(range), (int) rows.end(range)));
     }
+
+    boolean isRemote() {
+        return snapshot.files().root().isRemote();
+    }
 }

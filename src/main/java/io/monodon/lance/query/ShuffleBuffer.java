@@ -16,7 +16,7 @@ final class ShuffleBuffer implements AutoCloseable {
     private final List<Batch> batches = new ArrayList<>();
     private final int[] order;
     private final int[] firstRows;
-private final long bytesPerRow;
+    private final long bytesPerRow;
     /// The batch in which each stretch of rows begins, which is quicker than searching for every row.
     private final int[] firstBatches;
 
@@ -31,7 +31,8 @@ private final long bytesPerRow;
             close();
             throw e;
         }
-        bytesPerRow = Math.max(1, batches.stream().mapToLong(Batch::byteSize).sum() / order.length); firstRows = new int[batches.size() + 1];
+        bytesPerRow = Math.max(1, batches.stream().mapToLong(Batch::byteSize).sum() / order.length);
+        firstRows = new int[batches.size() + 1];
         firstBatches = new int[(order.length >> STRETCH_BITS) + 1];
         for (int i = 0; i < batches.size(); i++) {
             firstRows[i + 1] = firstRows[i] + batches.get(i).rowCount();
@@ -58,5 +59,7 @@ private final long bytesPerRow;
         batches.forEach(Batch::close);
     }
 
-long bytesPerRow() { return bytesPerRow; }
+    long bytesPerRow() {
+        return bytesPerRow;
+    }
 }

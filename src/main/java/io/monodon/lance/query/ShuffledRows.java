@@ -29,7 +29,7 @@ public final class ShuffledRows implements BatchStream {
     private static final int MOST_BUFFERED_UNASKED = 1 << 18;
     private static final int SAMPLED_ROWS = 32;
     /// A buffer is shuffled so much at a time, while the step before is being sent.
-private static final long STEP_BYTES = 1 << 20;
+    private static final long STEP_BYTES = 1 << 20;
 
     private final Snapshot snapshot;
     private final Outputs outputs;
@@ -47,7 +47,7 @@ private static final long STEP_BYTES = 1 << 20;
 
     private long given;
     private @Nullable ShuffleBuffer buffer;
-private @Nullable Started<ShuffleBuffer> nextBuffer;
+    private @Nullable Started<ShuffleBuffer> nextBuffer;
 
     private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
         this.snapshot = snapshot;
@@ -117,26 +117,31 @@ private @Nullable Started<ShuffleBuffer> nextBuffer;
         int offset = (int) (given % bufferRows);
         if (buffer == null || offset == 0) {
             advance(given - offset);
-}
-ShuffleBuffer held = requireNonNull(buffer);
-long stepRows = Math.max(1, STEP_BYTES / held.bytesPerRow() / epoch.batchRows()) * epoch.batchRows();
-int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
+        }
+        ShuffleBuffer held = requireNonNull(buffer);
+        long stepRows = Math.max(1, STEP_BYTES / held.bytesPerRow() / epoch.batchRows()) * epoch.batchRows();
+        int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
         given += count;
-        return held.take(offset, count, execution.allocator()); }
-
-/// Moves to the buffer that begins at this row of the rank's, and starts to read the next unless it is large.
-private void advance(long first) {
-    Started<ShuffleBuffer> ahead = nextBuffer;
-    nextBuffer = null;
-    release();
-    buffer = ahead == null ? fill(first) : ahead.join();
-    if (first + bufferRows < length && buffer.bytesPerRow() * bufferRows <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
-        nextBuffer = Workers.start(() -> fill(first + bufferRows));
+        return held.take(offset, count, execution.allocator());
     }
-}
+
+    /// Moves to the buffer that begins at this row of the rank's, and starts to read the next unless it is large.
+    private void advance(long first) {
+        Started<ShuffleBuffer> ahead = nextBuffer;
+        nextBuffer = null;
+        release();
+        buffer = ahead == null ? fill(first) : ahead.join();
+        if (first + bufferRows < length
+                && buffer.bytesPerRow() * bufferRows
+                        <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
+            nextBuffer = Workers.start(() -> fill(first + bufferRows));
+        }
+    }
 
     /// Reads a stretch of the sequence. The rows that fill no block come at its end.
-    private ShuffleBuffer fill(long firstRow) { long from = start + firstRow; long to = start + Math.min(length, firstRow + bufferRows);
+    private ShuffleBuffer fill(long firstRow) {
+        long from = start + firstRow;
+        long to = start + Math.min(length, firstRow + bufferRows);
         record Piece(long first, int count) {}
         var pieces = new ArrayList<Piece>();
         for (long next = from; next < to; next += pieces.getLast().count()) {
@@ -164,7 +169,13 @@ private void advance(long first) {
     private void release() {
         if (buffer != null) {
             buffer.close();
-            buffer = null; } if (nextBuffer != null) { nextBuffer.discard(ShuffleBuffer::close); nextBuffer = null; } }
+            buffer = null;
+        }
+        if (nextBuffer != null) {
+            nextBuffer.discard(ShuffleBuffer::close);
+            nextBuffer = null;
+        }
+    }
 
     private static final class Listed extends RowSource {
         private @Nullable Hits hits;

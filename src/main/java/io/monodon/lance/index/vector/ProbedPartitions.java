@@ -11,7 +11,7 @@ import org.apache.arrow.memory.BufferAllocator;
 /// The partitions of one search, nearest first. When one is not in the cache, the next few that the search is sure to
 /// need are read with it, so that a cold search waits for storage once and not for each.
 final class ProbedPartitions {
-    private static final int MOST_AHEAD = 16;
+    private static final int MOST_AHEAD = 32;
     private static final long AHEAD_BYTES = 16 << 20;
 
     private final Segment segment;

@@ -1,0 +1,64 @@
+package io.monodon.lance.query;
+
+import io.monodon.base.Workers;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/// A batch for each lookup. Those of a long read are made side by side.
+final class LookupBatches implements BatchStream {
+    private final Lookups lookups;
+    private final Schema schema;
+    private final Function<Lookup, Batch> make;
+    private final Deque<Batch> ready = new ArrayDeque<>();
+
+    LookupBatches(Lookups lookups, Schema schema, Function<Lookup, Batch> make) {
+        this.lookups = lookups;
+        this.schema = schema;
+        this.make = make;
+    }
+
+    @Override
+    public Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        if (ready.isEmpty()) {
+            makeWave();
+        }
+        return ready.poll();
+    }
+
+    private void makeWave() {
+        List<Lookup> wave = lookups.nextWave();
+        var made = new Batch[wave.size()];
+        try {
+            Workers.forEachBeside(made.length, i -> {
+                try (Lookup lookup = wave.get(i)) {
+                    lookup.readAllIfRemote();
+                    made[i] = make.apply(lookup);
+                }
+            });
+        } finally {
+            for (Batch batch : made) {
+                if (batch != null) {
+                    ready.add(batch);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        ready.forEach(Batch::close);
+        ready.clear();
+        lookups.close();
+    }
+}

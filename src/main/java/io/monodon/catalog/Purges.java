@@ -33,8 +33,9 @@ public final class Purges {
                 WHERE location.entry_id = parked.entry_id AND parked.purge)
               ORDER BY since LIMIT 1 FOR UPDATE SKIP LOCKED)
             RETURNING entry_id, purge""";
-    private static final String BEGIN_DUE = BEGIN.formatted(
-            "since <= now() - interval '1 second' * CASE state WHEN 'DROPPED' THEN ? WHEN 'STAGED' THEN ? ELSE ? END");
+    private static final String BEGIN_DUE = BEGIN.formatted("""
+            since <= now() - interval '1 second' * CASE state WHEN 'DROPPED' THEN ? WHEN 'STAGED' THEN ? ELSE ? END
+            AND (state <> 'DROPPED' OR NOT EXISTS (SELECT FROM release_table WHERE entry_id = parked.entry_id))""");
     private static final String BEGIN_ONE = BEGIN.formatted("entry_id = ? AND state = 'DROPPED'");
     private static final String END =
             "WITH returned AS (DELETE FROM loan WHERE borrower = ?) DELETE FROM entry WHERE id = ?";
@@ -73,7 +74,7 @@ public final class Purges {
     }
 
     /// Runs the purges that are due, and those that a crash or a storage failure cut short. A table whose files are on
-    /// loan waits for its last borrower.
+    /// loan waits for its last borrower, and one in a release for its last release.
     public void runDue() {
         if (hold.isOn()) {
             LOG.warn(DeletionHold.REASON);

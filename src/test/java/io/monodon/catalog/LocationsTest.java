@@ -72,6 +72,22 @@ class LocationsTest extends CatalogFixture {
     }
 
     @Test
+    void keepsADroppedTableWhileAReleasePinsIt() {
+        ObjectStore pinned = createLance("pinned");
+        Permit permit = admit(Action.DROP, "pinned");
+        database.write(Sql.of("INSERT INTO release (name, note, caller) VALUES ('run', '', 'admin')"));
+        database.write(Sql.of(
+                "INSERT INTO release_table VALUES ('run', ?, 1)", permit.entry().id()));
+        drops.drop(permit, true);
+        purges.runDue();
+        assertThat(pinned.list("")).isNotEmpty();
+
+        database.write(Sql.of("DELETE FROM release WHERE name = 'run'"));
+        purges.runDue();
+        assertThat(pinned.list("")).isEmpty();
+    }
+
+    @Test
     void resumesAPurgeThatWasCutShort() {
         ObjectStore left = createLance("left");
         Permit permit = admit(Action.DROP, "left");

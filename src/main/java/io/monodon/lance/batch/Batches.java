@@ -113,9 +113,4 @@ public final class Batches {
     public static BatchStream readAhead(BatchStream source) {
         return new ReadAhead(source);
     }
-
-    /// The same rows, with each batch cut into pieces of at most so many. It owns `source`.
-    public static BatchStream cut(BatchStream source, int mostRows, BufferAllocator allocator) {
-        return new Cuts(source, mostRows, allocator);
-    }
 }

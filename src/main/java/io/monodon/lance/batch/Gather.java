@@ -16,7 +16,9 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 /// Fills a vector with runs of rows from others of its type. Take, slice and concat are all this one copy.
 final class Gather {
     private static final int BITS_FOR_A_RUN = 512;
-    private static final int TOUCHED_RUNS = 64;
+    private static final int TOUCHED_RUNS = 32;
+    private static final int MOST_TOUCHED_BYTES = 1024;
+    private static final int CACHE_LINE = 64;
 
     private final List<Slots> sources;
     private final Picks picks;
@@ -37,11 +39,11 @@ final class Gather {
         try (var filler = new Filler(target, picks.rowCount())) {
             var gather = new Gather(sources, picks, filler);
             if (layout != Layout.NULL) {
-                gather.bits(Slots::validity);
+                gather.bits(Slots::validity, gather.hasNoNulls(sources, 1));
             }
             switch (layout) {
                 case NULL -> {}
-                case BITS -> gather.bits(Slots::data);
+                case BITS -> gather.bits(Slots::data, false);
                 case FIXED -> gather.fixed(sources, filler.values(), Layout.width(type));
                 case BYTES -> gather.bytes(filler.buffer(gather.offsets()));
                 case LIST -> {
@@ -55,9 +57,9 @@ final class Gather {
         }
     }
 
-    private void bits(Function<Slots, MemorySegment> bitmap) {
+    private void bits(Function<Slots, MemorySegment> bitmap, boolean allSet) {
         MemorySegment target = filler.bitmap();
-        if (areAllSet(sources, bitmap, 1)) {
+        if (allSet) {
             return;
         }
         long at = 0;
@@ -74,21 +76,20 @@ final class Gather {
         }
     }
 
-    /// Whether the picked rows, of so many bits each, are known to have no bit clear. Many short runs cost more than
-    /// one
+    /// Whether the picked rows, of so many items each, are known to hold no null. Many short runs cost more than one
     /// look at the whole of their sources.
-    private boolean areAllSet(List<Slots> holders, Function<Slots, MemorySegment> bitmap, int bitsInRow) {
+    private boolean hasNoNulls(List<Slots> holders, int items) {
         var counts = new int[holders.size()];
-        long bits = 0;
+        long unseen = 0;
         for (int i = 0; i < counts.length; i++) {
             counts[i] = holders.get(i).count();
-            bits += counts[i];
+            unseen += holders.get(i).isKnownWithoutNulls() ? 0 : counts[i];
         }
-        if (picks.size() < bits / BITS_FOR_A_RUN || !picks.lieWithin(counts, bitsInRow)) {
+        if (picks.size() < unseen / BITS_FOR_A_RUN || !picks.lieWithin(counts, items)) {
             return false;
         }
         for (int i = 0; i < counts.length; i++) {
-            if (Bits.nextClear(bitmap.apply(holders.get(i)), 0, counts[i]) < counts[i]) {
+            if (!holders.get(i).isKnownWithoutNulls() && holders.get(i).nextNull(0, counts[i]) < counts[i]) {
                 return false;
             }
         }
@@ -157,7 +158,11 @@ final class Gather {
             if (picks.source(run) != Picks.NULLS) {
                 MemorySegment source = data[picks.source(run)];
                 long from = picks.start(run) * width;
-                seen += source.get(JAVA_BYTE, from) + source.get(JAVA_BYTE, from + width - 1);
+                int span = (int) Math.min(width, MOST_TOUCHED_BYTES);
+                for (int at = 0; at < span; at += CACHE_LINE) {
+                    seen += source.get(JAVA_BYTE, from + at);
+                }
+                seen += source.get(JAVA_BYTE, from + span - 1);
             }
         }
         touched += seen;
@@ -170,9 +175,7 @@ final class Gather {
         long items = (long) picks.rowCount() * length;
         List<Slots> holders =
                 sources.stream().map(source -> source.children().getFirst()).toList();
-        if (Layout.of(item) != Layout.FIXED
-                || items > Integer.MAX_VALUE
-                || !areAllSet(holders, Slots::validity, length)) {
+        if (Layout.of(item) != Layout.FIXED || items > Integer.MAX_VALUE || !hasNoNulls(holders, length)) {
             children(target, length);
             return;
         }

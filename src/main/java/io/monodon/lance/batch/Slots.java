@@ -22,6 +22,7 @@ public final class Slots {
     private final MemorySegment offsets;
     private final MemorySegment data;
     private final List<Slots> children;
+    private boolean knownWithoutNulls;
 
     public Slots(FieldVector vector) {
         this.vector = vector;
@@ -74,6 +75,17 @@ public final class Slots {
 
     public List<Slots> children() {
         return children;
+    }
+
+    /// Notes, at every depth, whether there are no nulls. The vector must not change afterwards.
+    Slots lookForNulls() {
+        knownWithoutNulls = nextNull(0, count()) == count();
+        children.forEach(Slots::lookForNulls);
+        return this;
+    }
+
+    boolean isKnownWithoutNulls() {
+        return knownWithoutNulls;
     }
 
     public boolean isNull(int row) {

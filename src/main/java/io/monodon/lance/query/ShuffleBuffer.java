@@ -2,7 +2,7 @@ package io.monodon.lance.query;
 
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Picker;
 import io.monodon.lance.batch.Picks;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +17,7 @@ final class ShuffleBuffer implements AutoCloseable {
     private final int[] order;
     private final int[] firstRows;
     private final long bytesPerRow;
+    private final Picker picker;
     /// The batch in which each stretch of rows begins, which is quicker than searching for every row.
     private final int[] firstBatches;
 
@@ -32,6 +33,7 @@ final class ShuffleBuffer implements AutoCloseable {
             throw e;
         }
         bytesPerRow = Math.max(1, batches.stream().mapToLong(Batch::byteSize).sum() / order.length);
+        picker = new Picker(batches);
         firstRows = new int[batches.size() + 1];
         firstBatches = new int[(order.length >> STRETCH_BITS) + 1];
         for (int i = 0; i < batches.size(); i++) {
@@ -51,7 +53,7 @@ final class ShuffleBuffer implements AutoCloseable {
             }
             picks.add(source, order[i] - firstRows[source], 1);
         }
-        return Batches.gather(batches, picks, allocator);
+        return picker.gather(picks, allocator);
     }
 
     @Override

@@ -28,8 +28,6 @@ public final class ShuffledRows implements BatchStream {
     private static final int MOST_BLOCKS = 1 << 22;
     private static final int MOST_BUFFERED_UNASKED = 1 << 18;
     private static final int SAMPLED_ROWS = 32;
-    /// A buffer is shuffled so much at a time, while the step before is being sent.
-    private static final long STEP_BYTES = 1 << 20;
 
     private final Snapshot snapshot;
     private final Outputs outputs;
@@ -42,8 +40,6 @@ public final class ShuffledRows implements BatchStream {
     private final int bufferRows;
     private final long blockRows;
     private final int[] blocks;
-
-    private final BatchStream batches;
 
     private long given;
     private @Nullable ShuffleBuffer buffer;
@@ -65,8 +61,6 @@ public final class ShuffledRows implements BatchStream {
         blockRows = Math.max(Math.min(wanted, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
         blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
         given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
-        BatchStream steps = Batches.readAhead(Batches.stream(schema(), this::nextStep, this::release));
-        batches = Batches.cut(steps, epoch.batchRows(), execution.allocator());
     }
 
     /// Of the query only the columns and the filter count. Blobs come as their bytes.
@@ -107,10 +101,7 @@ public final class ShuffledRows implements BatchStream {
     @Override
     public @Nullable Batch next() {
         execution.cancellation().check();
-        return batches.next();
-    }
 
-    private @Nullable Batch nextStep() {
         if (given >= length) {
             return null;
         }
@@ -118,18 +109,16 @@ public final class ShuffledRows implements BatchStream {
         if (buffer == null || offset == 0) {
             advance(given - offset);
         }
-        ShuffleBuffer held = requireNonNull(buffer);
-        long stepRows = Math.max(1, STEP_BYTES / held.bytesPerRow() / epoch.batchRows()) * epoch.batchRows();
-        int count = (int) Math.min(Math.min(stepRows, bufferRows - offset), length - given);
+        int count = (int) Math.min(epoch.batchRows(), length - given);
         given += count;
-        return held.take(offset, count, execution.allocator());
+        return requireNonNull(buffer).take(offset, count, execution.allocator());
     }
 
     /// Moves to the buffer that begins at this row of the rank's, and starts to read the next unless it is large.
     private void advance(long first) {
         Started<ShuffleBuffer> ahead = nextBuffer;
         nextBuffer = null;
-        release();
+        close();
         buffer = ahead == null ? fill(first) : ahead.join();
         if (first + bufferRows < length
                 && buffer.bytesPerRow() * bufferRows
@@ -163,10 +152,7 @@ public final class ShuffledRows implements BatchStream {
 
     @Override
     public void close() {
-        batches.close();
-    }
 
-    private void release() {
         if (buffer != null) {
             buffer.close();
             buffer = null;

@@ -47,19 +47,16 @@ class ReadAheadTest {
     }
 
     @Test
-    void givesEveryRowInOrderInPiecesOfAnySize() {
-        for (int most : new int[] {1000, 3333, ROWS, 2 * ROWS}) {
-            var seen = new AtomicLong();
-            try (BatchStream rows = Batches.cut(Batches.readAhead(counting(5, -1)), most, allocator)) {
-                Batches.forEach(rows, batch -> {
-                    long first = seen.getAndAdd(batch.rowCount());
-                    assertThat(batch.rowCount()).isBetween(1, most);
-                    assertThat(new Slots(batch.column(0)).integers(batch.rowCount()))
-                            .isEqualTo(LongStream.range(first, seen.get()).toArray());
-                });
-            }
-            assertThat(seen.get()).isEqualTo(5 * ROWS);
+    void givesEveryRowInOrder() {
+        var seen = new AtomicLong();
+        try (BatchStream rows = Batches.readAhead(counting(5, -1))) {
+            Batches.forEach(
+                    rows,
+                    batch -> assertThat(new Slots(batch.column(0)).integers(ROWS))
+                            .isEqualTo(LongStream.range(seen.get(), seen.addAndGet(ROWS))
+                                    .toArray()));
         }
+        assertThat(seen.get()).isEqualTo(5 * ROWS);
     }
 
     @Test

@@ -119,7 +119,7 @@ async function underMaintenance(server, db) {
   await tended.add(pointRows(0, 1, 256));
   await setTimeout(1500);
   const busy = [];
-  while ((await tended.indexStats("vector_idx")).numUnindexedRows > 0) busy.push(...(await times(100, search)));
+  while ((await tended.indexStats("vector_idx")).numUnindexedRows > 1) busy.push(...(await times(100, search)));
   console.log(
     `| p99 of a search, idle and while ${busy.length} ran beside maintenance | ${figure(idle)} | ${figure(p99(busy))} |`,
   );

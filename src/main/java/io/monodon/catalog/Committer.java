@@ -106,7 +106,11 @@ public final class Committer {
                 Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version = ?", version, id, settled));
     }
 
+    /// As [#finishPending], but also for what this process is publishing.
     private long finishAll(Permit permit) {
+        if (!permit.entry().hasPending()) {
+            return permit.entry().version();
+        }
         UUID id = permit.entry().id();
         long head = permit.entry().version();
         PendingVersions versions = pendingOf(permit, id, locations.open(permit));
@@ -125,8 +129,7 @@ public final class Committer {
         Permit permit = decision.change().permit();
         if (decision.change() instanceof TableChange.LanceVersion) {
             finishPending(permit);
-        } else if (decision.change() instanceof TableChange.Deregister
-                && permit.entry().hasPending()) {
+        } else if (decision.change() instanceof TableChange.Deregister) {
             finishAll(permit);
         }
         TableChange.Manifest manifest = decision.manifest();
@@ -183,9 +186,7 @@ public final class Committer {
         if (!now.entry(seen.kind()).id().equals(seen.id())) {
             throw seen.kind().missing(now.name());
         }
-        if (now.entry().hasPending()) {
-            finishAll(now);
-        }
+        finishAll(now);
         new WriteStops(database).check(now);
     }
 

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.JsonValues;
 import io.monodon.lance.expr.ValueWriter;
@@ -102,10 +101,7 @@ final class Partitions {
                             fields.size(),
                             batch.rowCount(),
                             i -> i < own
-                                    ? Vectors.build(
-                                            fields.get(i),
-                                            allocator,
-                                            target -> Vectors.shareInto(target, new Slots(batch.column(i))))
+                                    ? Vectors.share(batch.column(i), fields.get(i), allocator)
                                     : ValueWriter.vector(
                                             fields.get(i),
                                             Collections.<@Nullable Object>nCopies(

@@ -48,9 +48,8 @@ public final class Lookups implements AutoCloseable {
         return cut();
     }
 
-    /// The next batches, which can be read side by side: several while they are full, and none after the last. They
-    /// hold
-    /// nothing until they are read.
+    /// The next batches, which can be read side by side: several while they are full, and none after the last.
+    /// They hold nothing until they are read.
     List<Lookup> nextWave() {
         closeIfCrowded();
         var wave = new ArrayList<Lookup>();

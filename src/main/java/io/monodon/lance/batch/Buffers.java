@@ -1,5 +1,8 @@
 package io.monodon.lance.batch;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 import org.apache.arrow.memory.ArrowBuf;
 
@@ -10,5 +13,16 @@ public final class Buffers {
     /// A view of a buffer's whole capacity. It checks bounds but not lifetime, so it must not outlive the buffer.
     public static MemorySegment view(ArrowBuf buffer) {
         return MemorySegment.ofAddress(buffer.memoryAddress()).reinterpret(buffer.capacity());
+    }
+
+    /// Copies bytes. One number is moved without the checks of a bulk copy.
+    static void copy(MemorySegment source, long from, MemorySegment target, long at, long size) {
+        if (size == Integer.BYTES) {
+            target.set(JAVA_INT_UNALIGNED, at, source.get(JAVA_INT_UNALIGNED, from));
+        } else if (size == Long.BYTES) {
+            target.set(JAVA_LONG_UNALIGNED, at, source.get(JAVA_LONG_UNALIGNED, from));
+        } else {
+            MemorySegment.copy(source, from, target, at, size);
+        }
     }
 }

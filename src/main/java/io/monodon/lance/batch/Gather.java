@@ -1,8 +1,6 @@
 package io.monodon.lance.batch;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -140,12 +138,8 @@ final class Gather {
             long size = picks.length(run) * width;
             if (picks.source(run) == Picks.NULLS) {
                 target.asSlice(at, size).fill((byte) 0);
-            } else if (size == Integer.BYTES) {
-                target.set(JAVA_INT_UNALIGNED, at, data[picks.source(run)].get(JAVA_INT_UNALIGNED, from));
-            } else if (size == Long.BYTES) {
-                target.set(JAVA_LONG_UNALIGNED, at, data[picks.source(run)].get(JAVA_LONG_UNALIGNED, from));
             } else {
-                MemorySegment.copy(data[picks.source(run)], from, target, at, size);
+Buffers.copy(data[picks.source(run)], from, target, at, size);
             }
             at += size;
         }

@@ -41,7 +41,7 @@ public record Epoch(
     /// The numbers below `count`, shuffled. Runs are repeated years later, so this rests only on [Random], whose
     /// algorithm Java fixes.
     int[] permutation(int count, long salt) {
-        var random = new Random(mix(mix(mix(seed) + number) + salt));
+        var random = new UnsharedRandom(mix(mix(mix(seed) + number) + salt));
         int[] order = IntStream.range(0, count).toArray();
         for (int last = count - 1; last > 0; last--) {
             int other = random.nextInt(last + 1);
@@ -56,5 +56,24 @@ public record Epoch(
     private static long mix(long value) {
         long spread = (value + 1) * 0x9E3779B97F4A7C15L;
         return spread ^ spread >>> 29;
+    }
+
+    /// [Random]'s sequence, without the atomic step that takes most of its time.
+    private static final class UnsharedRandom extends Random {
+        private static final long serialVersionUID = 1;
+        private static final long MULTIPLIER = 0x5DEECE66DL;
+        private static final int STATE_BITS = 48;
+
+        private long state;
+
+        UnsharedRandom(long seed) {
+            state = seed ^ MULTIPLIER;
+        }
+
+        @Override
+        protected int next(int bits) {
+            state = (state * MULTIPLIER + 11) & ((1L << STATE_BITS) - 1);
+            return (int) (state >>> (STATE_BITS - bits));
+        }
     }
 }

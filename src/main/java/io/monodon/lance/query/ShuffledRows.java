@@ -8,6 +8,7 @@ import io.monodon.base.Workers;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Reordered;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.table.Snapshot;
 import java.nio.LongBuffer;
@@ -42,8 +43,8 @@ public final class ShuffledRows implements BatchStream {
     private final int[] blocks;
 
     private long given;
-    private @Nullable ShuffleBuffer buffer;
-    private @Nullable Started<ShuffleBuffer> nextBuffer;
+    private @Nullable Reordered buffer;
+    private @Nullable Started<Reordered> nextBuffer;
 
     private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
         this.snapshot = snapshot;
@@ -111,24 +112,25 @@ public final class ShuffledRows implements BatchStream {
         }
         int count = (int) Math.min(epoch.batchRows(), length - given);
         given += count;
-        return requireNonNull(buffer).take(offset, count, execution.allocator());
+        return requireNonNull(buffer).take(offset, count);
     }
 
     /// Moves to the buffer that begins at this row of the rank's, and starts to read the next unless it is large.
     private void advance(long first) {
-        Started<ShuffleBuffer> ahead = nextBuffer;
+        Started<Reordered> ahead = nextBuffer;
+        Reordered spent = buffer;
         nextBuffer = null;
-        close();
-        buffer = ahead == null ? fill(first) : ahead.join();
+        buffer = ahead == null ? fill(first, spent) : ahead.join();
         if (first + bufferRows < length
-                && buffer.bytesPerRow() * bufferRows
-                        <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
-            nextBuffer = Workers.start(() -> fill(first + bufferRows));
+                && buffer.byteSize() <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
+            nextBuffer = Workers.start(() -> fill(first + bufferRows, ahead == null ? null : spent));
+        } else if (spent != null) {
+            spent.close();
         }
     }
 
     /// Reads a stretch of the sequence. The rows that fill no block come at its end.
-    private ShuffleBuffer fill(long firstRow) {
+    private Reordered fill(long firstRow, @Nullable Reordered spent) {
         long from = start + firstRow;
         long to = start + Math.min(length, firstRow + bufferRows);
         record Piece(long first, int count) {}
@@ -141,8 +143,8 @@ public final class ShuffledRows implements BatchStream {
         pieces.sort(Comparator.comparingLong(Piece::first));
         LongBuffer addresses = LongBuffer.allocate((int) (to - from));
         pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
-        try (Fetch read = fetch(addresses.array())) {
-            return new ShuffleBuffer(read, epoch.permutation(addresses.capacity(), from));
+        try (spent; Fetch read = fetch(addresses.array())) {
+            return new Reordered(read, epoch.permutation(addresses.capacity(), from), execution.allocator(), spent);
         }
     }
 
@@ -158,7 +160,7 @@ public final class ShuffledRows implements BatchStream {
             buffer = null;
         }
         if (nextBuffer != null) {
-            nextBuffer.discard(ShuffleBuffer::close);
+            nextBuffer.discard(Reordered::close);
             nextBuffer = null;
         }
     }

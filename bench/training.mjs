@@ -27,11 +27,11 @@ await withServer(async (server, db) => {
   for (const [name, rows] of Object.entries(TABLES).filter(([name]) => isWanted(name))) {
     const version = await (await db.createTable("t", rows(), { mode: "overwrite" })).version();
     const [scans, epochs] = [[], []];
-    for (let epoch = 0; epoch < 9; epoch++) {
+    for (let epoch = 0; epoch < 15; epoch++) {
       scans.push(await drain(server, "v1/table/bench$t/query", {}));
       epochs.push(await drain(server, "api/v1/tables/bench.t/epoch", { version, epoch }));
     }
-    const [scan, shuffled] = [median(scans.slice(4)), median(epochs.slice(4))];
+    const [scan, shuffled] = [median(scans.slice(8)), median(epochs.slice(8))];
     console.log(`| ${name} | ${scan.toFixed(0)} | ${shuffled.toFixed(0)} | ${(scan / shuffled).toFixed(2)} |`);
   }
 });

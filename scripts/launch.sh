@@ -24,6 +24,9 @@ jit="-XX:Tier3InvocationThreshold=100 -XX:Tier0InvokeNotifyFreqLog=5 -XX:Tier3In
   -XX:Tier4InvocationThreshold=600 -XX:Tier4LoadFeedback=100 -XX:TieredCompileTaskTimeout=2000
   -XX:InlineSmallCode=500 -XX:CompileCommand=quiet -XX:CompileCommand=inline,io.monodon.lance.kernel.Lanes::*"
 
+# With this optimization JDK 25.0.4 can take the wrong branch, the first time that a value falls outside its usual range.
+jit="$jit -XX:-SplitIfBlocks"
+
 # shellcheck disable=SC2086
 exec "$JAVA_HOME/bin/java" $jit -Djdk.pollerMode=1 --add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED \
   --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \

@@ -61,7 +61,7 @@ final class Exchange {
             }
         });
         context.addEndHandler(_ -> end());
-        // Quarkus puts an end handler of its own in place of ours when it refuses a body.
+        // Quarkus puts an end handler of its own in place of ours when it refuses an upload.
         context.addBodyEndHandler(_ -> end());
     }
 

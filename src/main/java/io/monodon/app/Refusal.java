@@ -1,6 +1,7 @@
 package io.monodon.app;
 
 import io.monodon.base.ErrorCode;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
 
@@ -78,5 +79,15 @@ enum Refusal {
         }
         return JsonObject.of("error", message, "code", path.startsWith("/api") ? adminCode : lanceCode)
                 .encode();
+    }
+
+    /// Answers a request that has not reached its route.
+    void send(RoutingContext context) {
+        // The body is thrown away as it arrives, since most clients read no reply until they have sent it all.
+        context.request().resume();
+        var _ = context.response()
+                .setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
+                .end(body(context));
     }
 }

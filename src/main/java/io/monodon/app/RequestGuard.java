@@ -12,7 +12,6 @@ import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
 import io.monodon.model.Caller;
 import io.monodon.model.Trail;
-import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
@@ -66,7 +65,7 @@ final class RequestGuard {
     }
 
     void install(@Observes Router router) {
-        // This follows Quarkus's own limit on bodies, which it lowers.
+        // This follows Quarkus's own limit on bodies, which only uploads can reach.
         router.route().order(-1).handler(this::observe);
     }
 
@@ -79,7 +78,7 @@ final class RequestGuard {
         } else if (offered(context.request()).anyMatch(metrics::accepts)) {
             metrics.serve(context);
         } else {
-            refuse(context, Refusal.NO_KEY);
+            Refusal.NO_KEY.send(context);
         }
     }
 
@@ -88,7 +87,7 @@ final class RequestGuard {
         if (ConsoleFiles.isAskedFor(context)) {
             console.serve(context);
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
-            proceed(context, LARGEST_ANONYMOUS_BODY);
+            WholeBody.read(context, LARGEST_ANONYMOUS_BODY, _ -> true);
         } else {
             List<String> secrets = offered(context.request())
                     .filter(authenticator::isPlausible)
@@ -128,7 +127,7 @@ final class RequestGuard {
                 loop.runOnContext(_ -> admit(context, caller));
             } catch (RuntimeException e) {
                 LOG.warnf("A key or token could not be checked: %s", e.getMessage());
-                loop.runOnContext(_ -> refuse(context, Refusal.CANNOT_CHECK));
+                loop.runOnContext(_ -> Refusal.CANNOT_CHECK.send(context));
             }
         });
     }
@@ -137,7 +136,7 @@ final class RequestGuard {
         if (caller.isEmpty()) {
             audit.note(AuditEvent.unauthenticated(AuditEvent.ANONYMOUS));
             context.response().putHeader("WWW-Authenticate", "Bearer");
-            refuse(context, Refusal.NO_KEY);
+            Refusal.NO_KEY.send(context);
             return;
         }
         if (context.response().closed()) {
@@ -145,7 +144,7 @@ final class RequestGuard {
         }
         RequestMemory.Share share = memory.admit().orElse(null);
         if (share == null) {
-            refuse(context, Refusal.OVERLOADED);
+            Refusal.OVERLOADED.send(context);
             return;
         }
         var trail = new Trail();
@@ -160,27 +159,7 @@ final class RequestGuard {
         if (UPLOAD.matcher(context.normalizedPath()).matches()) {
             context.next();
         } else {
-            context.put(RequestMemory.Share.class.getName(), share);
-            proceed(context, LARGEST_BODY);
+            WholeBody.read(context, LARGEST_BODY, share::growForBody);
         }
-    }
-
-    private static void proceed(RoutingContext context, long largestBody) {
-        String length = context.request().getHeader(HttpHeaders.CONTENT_LENGTH);
-        if (length != null && Long.parseLong(length) > largestBody) {
-            refuse(context, Refusal.TOO_LARGE);
-            return;
-        }
-        context.put(VertxHttpRecorder.MAX_REQUEST_SIZE_KEY, largestBody);
-        context.next();
-    }
-
-    private static void refuse(RoutingContext context, Refusal refusal) {
-        // The body is thrown away as it arrives, since most clients read no reply until they have sent it all.
-        context.request().resume();
-        var _ = context.response()
-                .setStatusCode(refusal.status())
-                .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                .end(refusal.body(context));
     }
 }

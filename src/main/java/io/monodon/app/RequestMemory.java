@@ -1,10 +1,6 @@
 package io.monodon.app;
 
 import jakarta.inject.Singleton;
-import java.io.FilterInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -20,8 +16,7 @@ final class RequestMemory {
     private final long limit = Runtime.getRuntime().maxMemory() / 2;
     private final AtomicLong reserved = new AtomicLong();
 
-    /// Thrown while a body is read, and so before its request has done anything.
-    public static final class Exhausted extends RuntimeException {}
+    
 
     /// Empty when there is no room for another request.
     Optional<Share> admit() {
@@ -57,19 +52,8 @@ final class RequestMemory {
         }
 
         /// Reserves as the bytes arrive, so a length that is only announced holds nothing.
-        InputStream meter(InputStream body) {
-            return new FilterInputStream(body) {
-                @Override
-                public int read(byte[] buffer, int offset, int length) throws IOException {
-                    int count = in.read(buffer, offset, length);
-                    if (count > 0 && !grow(count * EXPANSION)) {
-                        // Most clients read no reply until they have sent it all.
-                        in.transferTo(OutputStream.nullOutputStream());
-                        throw new Exhausted();
-                    }
-                    return count;
-                }
-            };
+        boolean growForBody(int bytes) {
+            return grow(bytes * EXPANSION);
         }
     }
 }

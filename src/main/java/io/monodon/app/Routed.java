@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
-/// Runs once a request has found its route, before its body is read.
+/// Runs once a request has found its route.
 public final class Routed {
     private final Map<Method, String> templates = new ConcurrentHashMap<>();
 
@@ -20,10 +20,6 @@ public final class Routed {
                 resource.getResourceMethod(),
                 method -> (pathOf(resource.getResourceClass()) + pathOf(method)).replaceAll("/+", "/"));
         Exchange.of(context).enter(request.getMethod() + " " + template);
-        RequestMemory.Share share = context.get(RequestMemory.Share.class.getName());
-        if (share != null && request.hasEntity()) {
-            request.setEntityStream(share.meter(request.getEntityStream()));
-        }
     }
 
     private static String pathOf(AnnotatedElement element) {

@@ -27,11 +27,6 @@ public final class UnroutedRequests {
     }
 
     @ServerExceptionMapper
-    public Response refuseBody(RequestMemory.Exhausted failure, RoutingContext request) {
-        return reply(Refusal.OVERLOADED, request);
-    }
-
-    @ServerExceptionMapper
     public Response cutShort(OutOfMemoryError failure, RoutingContext request) {
         LOG.warnf("%s ran out of heap", Exchange.of(request).request());
         ReplyStream.abortIfBegun(request);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -40,7 +41,7 @@ final class Body {
     /// No bytes at all, and the literal `null`, are both an empty object. `name` is empty for a request's body.
     static Body parse(byte[] bytes, String name) {
         try {
-            return new Body(JSON.readTree(bytes), name);
+            return new Body(bytes.length == 0 ? MissingNode.getInstance() : JSON.readTree(bytes), name);
         } catch (IOException e) {
             String cause = e instanceof JacksonException json ? json.getOriginalMessage() : e.getMessage();
             throw ErrorCode.INVALID_INPUT.error(

@@ -2,6 +2,7 @@ package io.monodon.app;
 
 import io.monodon.access.ApiKeys;
 import io.monodon.access.AuditLog;
+import io.monodon.catalog.Committer;
 import io.monodon.catalog.Purges;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
@@ -21,6 +22,7 @@ import org.jboss.logging.Logger;
 final class Housekeeping {
     private static final Logger LOG = Logger.getLogger(Housekeeping.class);
     private static final Duration PERIOD = Duration.ofMinutes(5);
+    private static final Duration LEFT_PENDING = Duration.ofSeconds(10);
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /// A long purge must not hold up the audit log.
@@ -31,7 +33,7 @@ final class Housekeeping {
     private final List<Chore> chores;
 
     Housekeeping(
-            Purges purges,
+            Committer committer, Purges purges,
             KeyedRequests keyedRequests,
             JobQueue jobs,
             Policies policies,
@@ -41,7 +43,8 @@ final class Housekeeping {
         this.audit = audit;
         chores = List.of(
                 new Chore(SECOND, audit::flush),
-                new Chore(periods.undrop(), purges::runDue),
+                new Chore(LEFT_PENDING, committer::finishLeftovers),
+new Chore(periods.undrop(), purges::runDue),
                 new Chore(periods.audit(), audit::expire),
                 new Chore(PERIOD, keys::expire),
                 new Chore(PERIOD, keyedRequests::expire),

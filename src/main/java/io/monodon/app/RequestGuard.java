@@ -33,7 +33,8 @@ final class RequestGuard {
     static final long LARGEST_BODY = 16 << 20;
 
     private static final Logger LOG = Logger.getLogger(RequestGuard.class);
-    private static final long LARGEST_ANONYMOUS_BODY = 64 << 10;
+    /// Fits the memory that every request has.
+    private static final long LARGEST_SMALL_BODY = 64 << 10;
     private static final String BEARER = "Bearer ";
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD =
@@ -87,7 +88,7 @@ final class RequestGuard {
         if (ConsoleFiles.isAskedFor(context)) {
             console.serve(context);
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
-            WholeBody.read(context, LARGEST_ANONYMOUS_BODY, _ -> true);
+            WholeBody.read(context, LARGEST_SMALL_BODY, _ -> true);
         } else {
             List<String> secrets = offered(context.request())
                     .filter(authenticator::isPlausible)
@@ -156,10 +157,12 @@ final class RequestGuard {
             share.release();
             audit.noteRequest(caller.get(), trail, exchange.request(), status);
         });
-        if (UPLOAD.matcher(context.normalizedPath()).matches()) {
-            context.next();
-        } else {
+        if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
             WholeBody.read(context, LARGEST_BODY, share::growForBody);
+        } else if (WholeBody.isAnnouncedWithin(context.request(), LARGEST_SMALL_BODY)) {
+            WholeBody.read(context, LARGEST_SMALL_BODY, _ -> true);
+        } else {
+            context.next();
         }
     }
 }

@@ -9,7 +9,7 @@ import io.vertx.ext.web.impl.RoutingContextInternal;
 import java.time.Duration;
 import java.util.function.IntPredicate;
 
-/// Gathers a body that is no upload on the event loop, and then lets its request go on. The request's own thread
+/// Gathers a body that is not streamed on the event loop, and then lets its request go on. The request's own thread
 /// would have to ask the event loop for it, and wait.
 final class WholeBody {
     /// A body of which nothing arrives for this long loses its connection.
@@ -37,7 +37,7 @@ final class WholeBody {
         boolean none = length == null
                 && request.version() != HttpVersion.HTTP_2
                 && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING);
-        if (length != null && Long.parseLong(length) > largest) {
+        if (length != null && !isAnnouncedWithin(request, largest)) {
             Refusal.TOO_LARGE.send(context);
         } else if (none || request.isEnded()) {
             context.next();
@@ -48,6 +48,11 @@ final class WholeBody {
                     .endHandler(_ -> body.finish())
                     .resume();
         }
+    }
+
+    static boolean isAnnouncedWithin(HttpServerRequest request, long largest) {
+        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        return length != null && Long.parseLong(length) <= largest;
     }
 
     private void add(Buffer piece) {

@@ -8,10 +8,13 @@ import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.db.Timer;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,8 +22,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
 /// Commits changes to any number of tables at once: decide in the database, publish Lance manifests, settle.
 ///
@@ -32,17 +38,28 @@ import java.util.stream.Stream;
 ///   permit, so the caller can rebase and try again.
 @Singleton
 public final class Committer {
+    private static final Logger LOG = Logger.getLogger(Committer.class);
     private static final Timer TIMER = new Timer("commit", "Commits, from when their files are written");
     private static final String WAS_APPLIED = """
             SELECT FROM entry WHERE id = ?
             AND (commit_id = ? OR EXISTS (SELECT FROM pending_version WHERE entry_id = id AND commit_id = ?))""";
 
+    private static final String UNSETTLED = "SELECT DISTINCT entry_id FROM pending_version";
+
     private final Database database;
     private final Gatekeeper gatekeeper;
     private final Locations locations;
+    private final Executor afterwards;
     private final OwnCommits own = new OwnCommits();
 
+    @Inject
     public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
+        this(database, gatekeeper, locations, Thread::startVirtualThread);
+    }
+
+    /// @param afterwards runs what a commit's caller need not wait for
+    Committer(Database database, Gatekeeper gatekeeper, Locations locations, Executor afterwards) {
+        this.afterwards = afterwards;
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
@@ -70,15 +87,50 @@ public final class Committer {
                 .sorted(Comparator.comparing(Decision::entryId))
                 .toList();
         decisions.forEach(decision -> prepare(decision, joint));
-        if (!joint && changes.getFirst() instanceof TableChange.LanceVersion) {
-            own.begin(commitId);
+        if (!joint && changes.getFirst() instanceof TableChange.LanceVersion version) {
+            commitAlone(decisions.getFirst(), version.manifest(), commitId);
+            return Map.of(version.permit().name(), version.manifest());
         }
-        try {
-            decide(decisions, commitId);
-            return publish(decisions, commitId, joint);
+        decide(decisions, commitId);
+        return publish(decisions, commitId, joint);
+    }
+
+    /// The commonest commit. Its manifest is written while the database decides, and its caller does not wait for the
+    /// settling, since whoever meets the pending row finds the version.
+    private void commitAlone(Decision decision, TableChange.Manifest manifest, UUID commitId) {
+        ObjectStore table = store(decision);
+        own.begin(commitId);
+        try (ObjectStore.Staged staged = table.stage(manifest.path(), manifest.bytes())) {
+            decide(List.of(decision), commitId);
+            PendingVersions versions = pendingOf(decision.change().permit(), decision.entryId(), table);
+            var pending = new PendingVersions.Pending(commitId, false, manifest);
+            if (!recorded(() -> versions.finishOwn(pending, staged, afterwards))) {
+                throw conflict(List.of(decision));
+            }
         } catch (RuntimeException | Error e) {
             own.abandon(commitId);
             throw e;
+        }
+    }
+
+    /// Runs a step that follows the decision, and so cannot make the commit fail.
+    private static <T> T recorded(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (RuntimeException e) {
+            throw ErrorCode.COMMIT_UNKNOWN.error(
+                    "The commit is recorded and will be completed when storage answers: " + e.getMessage(), e);
+        }
+    }
+
+    /// Rolls forward the versions that a server left pending when it died. Their tables' jobs wait for that.
+    public void finishLeftovers() {
+        for (UUID id : database.query(Sql.of(UNSETTLED), row -> row.getObject(1, UUID.class))) {
+            try {
+                gatekeeper.admit(Caller.SYSTEM, Action.READ, id).ifPresent(this::finishPending);
+            } catch (MonodonException e) {
+                LOG.warnf("A version of table %s is still pending: %s", id, e.getMessage());
+            }
         }
     }
 
@@ -86,13 +138,16 @@ public final class Committer {
     /// that the catalog knows of, and runs no SQL unless others had left something pending.
     public long finishPending(Permit permit) {
         Entry entry = permit.entry();
-        return own.areAll(entry.pending()) ? entry.version() : finishAll(permit);
+        if (!entry.hasPending()) {
+            return entry.version();
+        }
+        return own.areAll(entry.pending()) ? Math.max(entry.version(), own.head(entry.id())) : finishAll(permit);
     }
 
     /// Records that storage holds this version of main, as when a writer has bypassed the catalog.
     public void adopt(Permit permit, long version) {
         UUID id = permit.entry(Kind.LANCE_TABLE).id();
-        if (!own.hasSettled(id, version)) {
+        if (own.head(id) < version) {
             var _ = database.write(
                     Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
         }
@@ -193,19 +248,14 @@ public final class Committer {
     private Map<Name, TableChange.Manifest> publish(List<Decision> decisions, UUID commitId, boolean joint) {
         var published = new HashMap<Name, TableChange.Manifest>();
         var displaced = new ArrayList<Decision>();
-        try {
-            for (Decision decision : decisions) {
-                TableChange.Manifest manifest = decision.manifest();
-                if (manifest != null) {
-                    Permit permit = decision.change().permit();
-                    pendingOf(permit, decision.entryId(), store(decision))
-                            .finish(new PendingVersions.Pending(commitId, joint, manifest))
-                            .ifPresentOrElse(done -> published.put(permit.name(), done), () -> displaced.add(decision));
-                }
+        for (Decision decision : decisions) {
+            TableChange.Manifest manifest = decision.manifest();
+            if (manifest != null) {
+                Permit permit = decision.change().permit();
+                recorded(() -> pendingOf(permit, decision.entryId(), store(decision))
+                                .finish(new PendingVersions.Pending(commitId, joint, manifest)))
+                        .ifPresentOrElse(done -> published.put(permit.name(), done), () -> displaced.add(decision));
             }
-        } catch (RuntimeException e) {
-            throw ErrorCode.COMMIT_UNKNOWN.error(
-                    "The commit is recorded and will be completed when storage answers: " + e.getMessage(), e);
         }
         if (!displaced.isEmpty()) {
             throw joint

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 
 /// The lone Lance versions that this process is publishing, or has just published. Requests that meet one as pending
@@ -31,7 +32,7 @@ final class OwnCommits {
         commits.invalidate(commitId);
     }
 
-    void settled(UUID entryId, long version) {
+    void reached(UUID entryId, long version) {
         heads.asMap().merge(entryId, version, Math::max);
     }
 
@@ -43,9 +44,8 @@ final class OwnCommits {
         return commitIds.stream().allMatch(id -> commits.getIfPresent(id) != null);
     }
 
-    /// Whether the catalog is known to have had this version of main, or a later one, as the table's head.
-    boolean hasSettled(UUID entryId, long version) {
-        Long head = heads.getIfPresent(entryId);
-        return head != null && head >= version;
+    /// A version of main that the catalog is known to have reached, be it still pending; or 0.
+    long head(UUID entryId) {
+        return Objects.requireNonNullElse(heads.getIfPresent(entryId), 0L);
     }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -95,9 +96,26 @@ final class PendingVersions {
         return Optional.of(pending.manifest());
     }
 
+    /// As [#finish], for a lone version that this process has decided. Returns whether it was published.
+    boolean finishOwn(Pending pending, ObjectStore.Staged staged, Executor afterwards) {
+        TableChange.Manifest manifest = pending.manifest();
+        boolean ours = staged.publish() || isStored(manifest);
+        // A row that outlived a deleted branch would bring its manifest back.
+        if (ours && manifest.branch() == null) {
+            own.reached(entryId, manifest.version());
+            afterwards.execute(() -> settle(pending, true, null));
+        } else {
+            settle(pending, ours, null);
+        }
+        return ours;
+    }
+
     private boolean publish(TableChange.Manifest manifest) {
-        return table.putIfAbsent(manifest.path(), manifest.bytes())
-                || Arrays.equals(table.read(manifest.path()), manifest.bytes());
+        return table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest);
+    }
+
+    private boolean isStored(TableChange.Manifest manifest) {
+        return Arrays.equals(table.read(manifest.path()), manifest.bytes());
     }
 
     private Optional<TableChange.Manifest> place(
@@ -156,7 +174,7 @@ final class PendingVersions {
             if (outcome == Outcome.UNKNOWN) {
                 own.abandon(pending.commitId());
             } else {
-                own.settled(entryId, head);
+                own.reached(entryId, head);
             }
         } catch (MonodonException e) {
             own.abandon(pending.commitId());

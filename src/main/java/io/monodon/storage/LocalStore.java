@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
@@ -117,7 +119,7 @@ public final class LocalStore implements ObjectStore {
     public void probe() {
         Path file = resolve("probe");
         try {
-            Files.delete(stage(file, new byte[1]));
+            Files.delete(writeAside(file, new byte[1]));
         } catch (IOException e) {
             throw failure("write in", root, e);
         }
@@ -164,7 +166,7 @@ public final class LocalStore implements ObjectStore {
     public void put(String path, byte[] bytes) {
         Path file = resolve(path);
         try {
-            Files.move(stage(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(writeAside(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
             syncFolderOf(file);
         } catch (IOException e) {
             throw failure("write", file, e);
@@ -174,16 +176,41 @@ public final class LocalStore implements ObjectStore {
     @Override
     public boolean putIfAbsent(String path, byte[] bytes) {
         Path file = resolve(path);
+        return link(file, writeAside(file, bytes));
+    }
+
+    @Override
+    public Staged stage(String path, byte[] bytes) {
+        Path file = resolve(path);
+        Started<Path> aside = Workers.start(() -> writeAside(file, bytes));
+        return new Staged() {
+            private boolean used;
+
+            @Override
+            public boolean publish() {
+                used = true;
+                return link(file, aside.join());
+            }
+
+            @Override
+            public void close() {
+                if (!used) {
+                    aside.discard(unused -> unused.toFile().delete());
+                }
+            }
+        };
+    }
+
+    /// Unlike a rename, a link fails when the name is taken.
+    private static boolean link(Path file, Path aside) {
         try {
-            Path staged = stage(file, bytes);
             try {
-                // Unlike a rename, a link fails when the name is taken.
-                Files.createLink(file, staged);
+                Files.createLink(file, aside);
                 return true;
             } catch (FileAlreadyExistsException _) {
                 return false;
             } finally {
-                Files.deleteIfExists(staged);
+                Files.deleteIfExists(aside);
                 syncFolderOf(file);
             }
         } catch (IOException e) {
@@ -240,16 +267,20 @@ public final class LocalStore implements ObjectStore {
 
     /// Writes the bytes durably under a passing name. That lies in the root, so that the [#changeStamp] of the file's
     /// folder moves only when the file appears.
-    private Path stage(Path file, byte[] bytes) throws IOException {
-        createFolderOf(file);
-        Path staged = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
-        try (var channel = FileChannel.open(staged, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
-            channel.force(false);
-            return staged;
+    private Path writeAside(Path file, byte[] bytes) {
+        Path aside = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
+        try {
+            createFolderOf(file);
+            try (var channel = FileChannel.open(aside, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+                LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
+                channel.force(false);
+                return aside;
+            } catch (IOException e) {
+                Files.deleteIfExists(aside);
+                throw e;
+            }
         } catch (IOException e) {
-            Files.deleteIfExists(staged);
-            throw e;
+            throw failure("write", file, e);
         }
     }
 

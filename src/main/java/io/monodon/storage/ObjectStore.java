@@ -2,6 +2,7 @@ package io.monodon.storage;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -52,11 +53,33 @@ public interface ObjectStore {
     /// Starts an object under a name that nobody else uses.
     ObjectWriter create(String path);
 
+    /// Writes an object under a name that nobody else uses, and that nobody reads until this returns.
+    default void putNew(String path, byte[] bytes) {
+        try (ObjectWriter writer = create(path)) {
+            writer.write(MemorySegment.ofArray(bytes));
+            writer.commit();
+        }
+    }
+
     /// Creates or replaces an object, all at once.
     void put(String path, byte[] bytes);
 
     /// Creates an object all at once, or returns false when the name is taken.
     boolean putIfAbsent(String path, byte[] bytes);
+
+    /// Begins as much of a [#putIfAbsent] as can be done without showing the object.
+    default Staged stage(String path, byte[] bytes) {
+        return () -> putIfAbsent(path, bytes);
+    }
+
+    /// An object that is yet to get its name. Closing never fails.
+    interface Staged extends AutoCloseable {
+        /// Ends as [ObjectStore#putIfAbsent] does.
+        boolean publish();
+
+        @Override
+        default void close() {}
+    }
 
     /// Deletes an object if it exists.
     void delete(String path);

@@ -14,9 +14,11 @@ import io.monodon.testing.Races;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -61,6 +63,43 @@ class CommitterTest extends CatalogFixture {
             assertThat(seen.values()).containsOnly("writer " + outcomes.indexOf("done"));
         }
         assertThat(admit(Action.READ, "t").entry()).returns(19L, Entry::version).returns(false, Entry::hasPending);
+    }
+
+    @Test
+    void answersBeforeSettlingAndShowsTheVersionOnEveryReplica() {
+        ObjectStore table = createLance("t");
+        var settlings = new ArrayList<Runnable>();
+        var slow = new Committer(database, gatekeeper, locations, settlings::add);
+        slow.commit(version("t", 2));
+        slow.commit(version("t", 3));
+        assertThat(table.stat("_versions/3")).isPresent();
+        assertThat(outcome(() -> slow.commit(version("t", 2)))).isEqualTo("CONFLICT");
+        slow.commit(version("t", 4));
+        Permit reader = admit(Action.READ, "t");
+        assertThat(slow.finishPending(reader)).isEqualTo(4);
+        assertThat(admit(Action.READ, "t").entry()).returns(3L, Entry::version).returns(true, Entry::hasPending);
+        assertThat(committer.finishPending(reader)).isEqualTo(4);
+        settlings.forEach(Runnable::run);
+        assertThat(admit(Action.READ, "t").entry()).returns(4L, Entry::version).returns(false, Entry::hasPending);
+        assertThat(Path.of(table.location())).isDirectoryNotContaining("glob:**/.tmp-*");
+    }
+
+    @Test
+    void settlesWhatADeadServerLeftWithoutBeingAsked() {
+        createLance("t");
+        new Committer(database, gatekeeper, locations, _ -> {}).commit(version("t", 2));
+        committer.finishLeftovers();
+        assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
+    }
+
+    @Test
+    void aLoneVersionThatStorageRefusedIsRolledForward() {
+        ObjectStore table = createLance("t");
+        wire(connections, withoutWrites(new LocalStore(root)));
+        assertThat(append("t", 2)).isEqualTo("COMMIT_UNKNOWN");
+        wire(connections, new LocalStore(root));
+        assertThat(committer.finishPending(admit(Action.READ, "t"))).isEqualTo(2);
+        assertThat(table.stat("_versions/2")).isPresent();
     }
 
     @Test
@@ -190,7 +229,8 @@ class CommitterTest extends CatalogFixture {
     static ObjectStore withoutWrites(ObjectStore store) {
         return intercept(ObjectStore.class, store, (method, call) -> switch (method.getName()) {
             case "putIfAbsent" -> throw ErrorCode.UNAVAILABLE.error("Storage is down");
-            case "child" -> withoutWrites((ObjectStore) call.call());
+            case "stage" -> (ObjectStore.Staged) () -> withoutWrites(store).putIfAbsent("any", new byte[0]);
+case "child" -> withoutWrites((ObjectStore) call.call());
             default -> call.call();
         });
     }

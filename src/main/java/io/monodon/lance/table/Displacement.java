@@ -61,7 +61,8 @@ public final class Displacement {
                         new Snapshot(files, latest)))
                 .map(transaction -> {
                     ManifestFile next = Commits.next(versions, latest, transaction);
-                    Commits.writeTransaction(files, next);
+                    // Several servers may be writing this same file.
+Commits.writeTransaction(next, files.store()::put);
                     long version = latest.version() + 1;
                     return new Placed(version, latest.naming().path(version), next.encode());
                 });

@@ -35,6 +35,15 @@ export async function timed(work) {
   return { millis: performance.now() - start, answer };
 }
 
+/** Has each side repeat `run(side, round)` for the same time. */
+export async function warmUp(sides, run) {
+  for (const [label, side] of Object.entries(sides)) {
+    const end = performance.now() + (warmed.has(label) ? WARM_UP_MILLIS.later : WARM_UP_MILLIS.first);
+    warmed.add(label);
+    for (let round = 0; performance.now() < end; round++) await run(side, round);
+  }
+}
+
 /**
  * The sides, with Monodon first, take turns at `run(side, round)`, which gives the time and the answer of each call.
  * Answers must be equal on all sides, but for the rounding of floats. Work that changes nothing is `repeatable`, and
@@ -42,11 +51,7 @@ export async function timed(work) {
  */
 export async function compareRounds({ name, sides, run, repeatable, rounds = ROUNDS, warmUps = repeatable ? 0 : 2 }) {
   const millis = Object.values(sides).map(() => []);
-  for (const [label, side] of repeatable ? Object.entries(sides) : []) {
-    const end = performance.now() + (warmed.has(label) ? WARM_UP_MILLIS.later : WARM_UP_MILLIS.first);
-    warmed.add(label);
-    for (let round = rounds; performance.now() < end; round++) await run(side, round);
-  }
+  if (repeatable) await warmUp(sides, (side, round) => run(side, rounds + round));
   for (let round = 0; round < warmUps + rounds; round++) {
     const results = [];
     for (const side of Object.values(sides)) results.push(await run(side, round));

@@ -1,6 +1,6 @@
 // The LanceDB SDK over db:// against the same SDK embedded, on a real and a generated table without indexes.
 import { readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
-import { compare, isWanted, withSides } from "./compare.mjs";
+import { compare, isWanted, warmUp, withSides } from "./compare.mjs";
 import { pointRows, points, scattered } from "./data.mjs";
 
 const [train, queries] = [readImages("train"), readImages("t10k")];
@@ -82,6 +82,11 @@ function casesOn({ size, rows, vector }) {
 const oneRow = Array.from({ length: 16 }, (_, row) => toArrow(train, row, row + 1));
 const append = (log, call) => log.add(oneRow[call % oneRow.length]);
 
+async function appendToAnother(db, round) {
+  const table = await db.createTable(`warm_up_${round}`, oneRow[0]);
+  for (let call = 0; call < 500; call++) await append(table, call);
+}
+
 /** The first case leaves 1,500 versions for the others. */
 const ON_A_LOG = [
   { name: "append 1 row", calls: 215, work: append, answer: () => true },
@@ -105,6 +110,7 @@ async function run(cases, { monodon, embedded }, prepare) {
 await withSides(
   (db) => db,
   async (databases) => {
+    if (ON_A_LOG.some(({ name }) => isWanted(name))) await warmUp(databases, appendToAnother);
     await run(ON_A_LOG, databases, (db) => db.createTable("log", oneRow[0]));
     for (const [title, data] of Object.entries(TABLES)) {
       const cases = casesOn(data).map((each) => ({ ...each, name: `${title}: ${each.name}` }));

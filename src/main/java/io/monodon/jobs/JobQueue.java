@@ -12,8 +12,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /// The jobs of all replicas, in Postgres. Leases go by the database's clock.
@@ -59,8 +61,12 @@ public final class JobQueue {
                     FROM job WHERE NOT %1$s AND %2$s) ended
                 WHERE place > 100))""".formatted(ACTIVE, AUTOMATIC);
 
+    private static final Duration POLL = Duration.ofMillis(100);
+
     private final Database database;
     private final Semaphore news = new Semaphore(0);
+    /// Opens, and is replaced, each time that this process ends an attempt.
+    private final AtomicReference<CountDownLatch> nextEnd = new AtomicReference<>(new CountDownLatch(1));
 
     public JobQueue(Database database) {
         this.database = database;
@@ -181,6 +187,30 @@ public final class JobQueue {
                 pause == null ? 0 : pause.toMillis(),
                 job.id(),
                 job.attempt()));
+    }
+
+    /// Waits a while for a job to end, and returns it as it then is. Only another replica's jobs need polling.
+    public Optional<Job> await(UUID id, Duration longest) {
+        long deadline = System.nanoTime() + longest.toNanos();
+        while (true) {
+            CountDownLatch end = nextEnd.get();
+            Optional<Job> job = find(id);
+            long left = deadline - System.nanoTime();
+            if (left <= 0 || job.filter(Job::isActive).isEmpty()) {
+                return job;
+            }
+            try {
+                var _ = end.await(Math.min(left, POLL.toNanos()), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                return job;
+            }
+        }
+    }
+
+    void announceEnd() {
+        nextEnd.getAndSet(new CountDownLatch(1)).countDown();
+        wake();
     }
 
     /// Tells this process's runner to look at the queue now.

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 /// One page of a listing. A token is the last name of the page before, so pages stay right while names come and go.
 final class Listing {
     private static final int DEFAULT_PAGE_SIZE = 1000;
-    private static final SerializedString NAMESPACE = new SerializedString("namespace");
-    private static final SerializedString NAME = new SerializedString("name");
 
     private final List<String> children;
     private final @Nullable String nextToken;
@@ -48,36 +46,34 @@ final class Listing {
 
     /// `parent` is as the client knows it, without its warehouse.
     Reply asNamespaces(Name parent) {
-        return reply("namespaces", json -> {
-            for (String child : children) {
-                json.writeObject(parent.child(child).parts());
-            }
-        });
+        return reply("namespaces", "[" + (parent.isRoot() ? "" : levels(parent) + ","), "]");
     }
 
     Reply asIdentifiers(String encodedNamespace) {
-        var namespace = new SerializedString(new String(
-                IcebergJson.bytes(Names.levels(Names.decode(encodedNamespace)).parts()), UTF_8));
-        return reply("identifiers", json -> {
-            for (String child : children) {
-                json.writeStartObject();
-                json.writeFieldName(NAMESPACE);
-                json.writeRawValue(namespace);
-                json.writeFieldName(NAME);
-                json.writeString(child);
-                json.writeEndObject();
-            }
-        });
+        String namespace = levels(Names.levels(Names.decode(encodedNamespace)));
+        return reply("identifiers", "{\"namespace\":[" + namespace + "],\"name\":", "}");
     }
 
-    private Reply reply(String field, IcebergJson.Writer items) {
+    /// The JSON array of a name's parts, without its brackets.
+    private static String levels(Name name) {
+        byte[] array = IcebergJson.bytes(name.parts());
+        return new String(array, 1, array.length - 2, UTF_8);
+    }
+
+    /// The JSON around each child's name is the same for all, and so is encoded only once.
+    private Reply reply(String field, String before, String after) {
+        var first = new SerializedString(before);
+        var later = new SerializedString(after + "," + before);
         return Reply.ok(IcebergJson.generate(json -> {
-            json.writeStartObject();
-            json.writeArrayFieldStart(field);
-            items.write(json);
-            json.writeEndArray();
-            json.writeStringField("next-page-token", nextToken);
-            json.writeEndObject();
+            json.setRootValueSeparator(null);
+            json.writeRaw("{\"" + field + "\":[");
+            for (int i = 0; i < children.size(); i++) {
+                json.writeRaw(i == 0 ? first : later);
+                json.writeString(children.get(i));
+            }
+            json.writeRaw((children.isEmpty() ? "" : after) + "],\"next-page-token\":");
+            json.writeString(nextToken);
+            json.writeRaw('}');
         }));
     }
 

@@ -8,7 +8,6 @@ import io.monodon.base.ErrorCode;
 import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.MaterializedViews;
 import io.monodon.derived.RowErrors;
-import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.expr.Select;
 import io.monodon.model.Action;
@@ -20,9 +19,9 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 
 /// Backfills of computed columns, and materialized views.
 @Path("/v1")
@@ -30,8 +29,7 @@ import java.util.concurrent.locks.LockSupport;
 public class DerivedResource {
     private static final int DEFAULT_ERRORS = 10_000;
     private static final int MOST_ERRORS = 100_000;
-    private static final long LINGER_NANOS = 2_000_000_000;
-    private static final long SHORTEST_POLL_NANOS = 5_000_000;
+    private static final Duration LINGER = Duration.ofSeconds(2);
 
     private final ComputedColumns computed;
     private final MaterializedViews views;
@@ -177,13 +175,8 @@ public class DerivedResource {
     /// The SDK polls a job at once and then ever more rarely, so a short one is given time to end before the first
     /// poll.
     private ObjectNode job(Call call, UUID id) {
-        long started = System.nanoTime();
         if (call.header("x-lancedb-database").isPresent()) {
-            for (long waited = 0;
-                    waited < LINGER_NANOS && jobs.find(id).filter(Job::isActive).isPresent();
-                    waited = System.nanoTime() - started) {
-                LockSupport.parkNanos(SHORTEST_POLL_NANOS + waited / 20);
-            }
+var _ = jobs.await(id, LINGER);
         }
         return Body.reply().put("job_id", id.toString());
     }

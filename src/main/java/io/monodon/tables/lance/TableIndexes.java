@@ -11,7 +11,6 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 
@@ -43,20 +42,9 @@ public final class TableIndexes {
             throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
         }
         UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request).toJson(), target.caller());
-        awaitBriefly(id);
-        return id;
-    }
-
-    private void awaitBriefly(UUID id) {
-        long start = System.nanoTime();
-        Optional<Job> job;
-        do {
-            LockSupport.parkNanos(POLL_NANOS + (System.nanoTime() - start) / 10);
-            job = jobs.find(id);
-        } while (job.filter(Job::isActive).isPresent() && System.nanoTime() - start < SHORT_BUILD.toNanos());
-        job.filter(ended -> ended.state() == Job.State.FAILED).map(Job::failure).ifPresent(failure -> {
-            throw failure.code().error(failure.message());
-        });
+        jobs.await(id, SHORT_BUILD).filter(ended -> ended.state() == Job.State.FAILED).map(Job::failure).ifPresent(failure -> {
+            throw failure.code().error(failure.message()); });
+return id;
     }
 
     /// While a replacement builds, the newest version's index counts as having no rows, so that clients wait.

@@ -27,8 +27,7 @@ final class EnglishStemmer {
     private static final Suffixes QUALITY = new Suffixes(QUALITIES.keySet());
     private static final Suffixes ENDINGS =
             new Suffixes("al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion");
-    private static final List<String> PREFIXES =
-            List.of("gener commun arsen past univers later emerg organ inter".split(" "));
+    private static final String[] PREFIXES = "gener commun arsen past univers later emerg organ inter".split(" ");
 
     private String word;
     private final int region1;
@@ -38,8 +37,7 @@ final class EnglishStemmer {
         word = marked;
         int start = regionAfter(0);
         for (String prefix : PREFIXES) {
-            start = marked.startsWith(prefix) ? prefix.length() : start;
-        }
+start = marked.startsWith(prefix) ? prefix.length() : start; }
         region1 = start;
         region2 = regionAfter(region1);
     }

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Turns text into the tokens that Lance makes of it, on one thread.
 final class Analyzer {
-    private final TextOptions options;
+    private static final int MOST_BYTES_A_CHAR = 3;
+
+private final TextOptions options;
     private final Set<String> stopWords;
     private final UnaryOperator<String> stemmer;
 
@@ -53,7 +55,7 @@ final class Analyzer {
     @Nullable
     String tokenOf(String word) {
         Integer limit = options.lengthLimit();
-        if (limit != null && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
+        if (limit != null && MOST_BYTES_A_CHAR * (long) word.length() >= limit && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
             return null;
         }
         String token = options.lowerCase() ? Letters.lower(word) : word;

@@ -1,7 +1,6 @@
 package io.monodon.lance.index.text;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Objects;
 
 /// Integers as postings store them: each full group of 128 is a width byte and four interleaved lanes of bits, and the
@@ -19,7 +18,8 @@ final class Packing {
     static void write(int[] values, int from, int to, ByteBuffer out) {
         int at = from;
         for (; at + Postings.BLOCK <= to; at += Postings.BLOCK) {
-            int all = Arrays.stream(values, at, at + Postings.BLOCK).reduce(0, (a, b) -> a | b);
+            int all = 0;
+for (int i = 0; i < Postings.BLOCK; i++) { all |= values[at + i]; }
             int width = Integer.SIZE - Integer.numberOfLeadingZeros(all);
             var words = new int[LANES * (width + 2)];
             for (int i = 0; i < Postings.BLOCK; i++) {
@@ -30,7 +30,7 @@ final class Packing {
                 words[word + LANES] |= (int) (shifted >>> Integer.SIZE);
             }
             out.put((byte) width);
-            Arrays.stream(words, 0, LANES * width).forEach(out::putInt);
+            for (int i = 0; i < LANES * width; i++) { out.putInt(words[i]); }
         }
         for (; at < to; at++) {
             int value = values[at];

@@ -46,6 +46,19 @@ final class TextWriter {
             return;
         }
         List<String> tokens = part.sortedTokens();
+        // The postings keep only some cores busy while they are written.
+        Workers.forEachBeside(2, half -> {
+            if (half == 0) {
+                writePostings(part, tokens);
+            } else {
+                writeTokens(tokens);
+                writeDocuments(documents);
+            }
+        });
+        parts++;
+    }
+
+    private void writeTokens(List<String> tokens) {
         long tokenBytes = tokens.stream()
                 .mapToLong(token -> token.getBytes(StandardCharsets.UTF_8).length)
                 .sum();
@@ -55,7 +68,10 @@ final class TextWriter {
             case 1 -> Vectors.integers(TextFiles.TOKEN_COUNT, 1, _ -> tokens.size(), allocator);
             default -> Vectors.integers(TextFiles.TOKEN_BYTES, 1, _ -> tokenBytes, allocator);
         });
-        List<Field> ofDocuments = List.of(TextFiles.ROW_ID, TextFiles.DOCUMENT_LENGTH);
+        }
+
+private void writeDocuments(Documents documents) {
+List<Field> ofDocuments = List.of(TextFiles.ROW_ID, TextFiles.DOCUMENT_LENGTH);
         writeFile(
                 TextFiles.documents(parts),
                 ofDocuments,
@@ -66,8 +82,6 @@ final class TextWriter {
                         documents.size(),
                         i -> column == 0 ? documents.rows()[i] : documents.lengths()[i],
                         allocator));
-        writePostings(part, tokens);
-        parts++;
     }
 
     void finish() {

@@ -26,15 +26,15 @@ import java.util.function.Function;
 /// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
 public final class ReplyStream extends OutputStream implements WritableByteChannel {
     private static final int PIECE_BYTES = 256 << 10;
-    private static final int FIRST_BYTES = 8 << 10;
+    private static final int FIRST_BYTES = 16 << 10;
     /// A reader that takes nothing for this long loses its query, which holds memory and files.
     private static final Duration LONGEST_STALL = Duration.ofMinutes(5);
 
     private final HttpServerResponse response;
     private final int status;
     private final String contentType;
-    /// After the first, pieces lie outside the heap, where the socket takes them without another copy.
-    private ByteBuf piece = Unpooled.buffer(FIRST_BYTES, PIECE_BYTES);
+    /// After the first few bytes, pieces lie outside the heap, where the socket takes them without another copy.
+    private ByteBuf piece = Unpooled.buffer(FIRST_BYTES, FIRST_BYTES);
     private CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
 
     private ReplyStream(HttpServerResponse response, int status, String contentType) {
@@ -48,15 +48,15 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
         var stream = new ReplyStream(request.response(), status, contentType);
         try {
             body.accept(stream);
-            if (!stream.response.headWritten()) {
-                return Response.status(status)
+            if (!stream.piece.isDirect()) { return Response.status(status)
                         .type(contentType)
                         .entity(ByteBufUtil.getBytes(stream.piece))
                         .build();
             }
-            // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
             stream.awaitSent();
-            var _ = stream.handOver(stream.response::end, Unpooled.EMPTY_BUFFER);
+stream.sendPiece(stream.response::end, Unpooled.EMPTY_BUFFER);
+// The framework edits the headers once this returns, which would spoil them while they wait to be sent.
+stream.awaitSent();
             return Response.status(status).build();
         } finally {
             stream.piece.release();
@@ -85,10 +85,9 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
         int length = bytes.remaining();
         int end = bytes.limit();
         while (bytes.position() < end) {
-            if (piece.writerIndex() == PIECE_BYTES) {
-                sendPiece();
-            }
-            int room = PIECE_BYTES - piece.writerIndex();
+            if (!piece.isWritable()) {
+makeRoom(); }
+int room = piece.writableBytes();
             piece.writeBytes(bytes.limit(bytes.position() + Math.min(end - bytes.position(), room)));
         }
         return length;
@@ -99,22 +98,31 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
         return true;
     }
 
-    private void sendPiece() {
-        awaitSent();
-        if (!response.headWritten()) {
-            response.setStatusCode(status)
-                    .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
-                    .setChunked(true);
+    private void makeRoom() {
+        if (piece.isDirect()) {
+            awaitSent();
+            if (!response.headWritten()) {
+                response.setChunked(true);
+            }
+            sendPiece(response::write, newPiece());
+        } else {
+            piece = newPiece().writeBytes(piece);
         }
-        sent = handOver(response::write, PooledByteBufAllocator.DEFAULT.directBuffer(PIECE_BYTES));
+    }
+
+    private static ByteBuf newPiece() {
+        return PooledByteBufAllocator.DEFAULT.directBuffer(PIECE_BYTES, PIECE_BYTES);
     }
 
     /// Starts to send the piece, which is freed when that ends.
-    private CompletableFuture<?> handOver(Function<Buffer, io.vertx.core.Future<Void>> write, ByteBuf next) {
+    private void sendPiece(Function<Buffer, io.vertx.core.Future<Void>> write, ByteBuf next) {
         ByteBuf full = piece;
         piece = next;
         try {
-            return write.apply(BufferImpl.buffer(full))
+            if (!response.headWritten()) {
+                response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType);
+            }
+            sent = write.apply(BufferImpl.buffer(full))
                     .onComplete(_ -> full.release())
                     .toCompletionStage()
                     .toCompletableFuture();

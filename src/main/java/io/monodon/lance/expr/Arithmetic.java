@@ -105,7 +105,8 @@ final class Arithmetic {
                 case '+' -> a + b;
                 case '-' -> a - b;
                 case '*' -> a * b;
-                default -> nulls.get(row) ? 0 : divide(symbol, a, b, bits, unsigned);
+                // Only these divisors can fail, which a null row must not.
+default -> (b == 0 || b == -1) && nulls.get(row) ? 0 : divide(symbol, a, b, bits, unsigned);
             };
             result[row] = Types.wrap(exact, bits, unsigned);
         }

@@ -49,16 +49,34 @@ final class ComparisonLoops {
     private static long longs(
             Operator operator, long[] left, long[] right, boolean unsigned, int from, int to, int back) {
         long flip = unsigned ? Long.MIN_VALUE : 0;
-        long less = 0;
-        long different = 0;
-        for (int row = to - 1; row >= from; row--) {
-            long a = left[row] ^ flip;
-            long b = right[row - back] ^ flip;
-            long gap = a - b;
-            less = (less << 1) | ((gap ^ ((a ^ b) & (gap ^ a))) >>> 63);
-            different = (different << 1) | ((gap | -gap) >>> 63);
+        return switch (operator) {
+            case EQUAL -> ~different(left, from, right, from - back, to - from);
+            case NOT_EQUAL -> different(left, from, right, from - back, to - from);
+            case LESS -> less(left, from, right, from - back, to - from, flip);
+            case GREATER_OR_EQUAL -> ~less(left, from, right, from - back, to - from, flip);
+            case GREATER -> less(right, from - back, left, from, to - from, flip);
+            case LESS_OR_EQUAL -> ~less(right, from - back, left, from, to - from, flip);
+        };
+    }
+
+    private static long different(long[] left, int leftStart, long[] right, int rightStart, int count) {
+        long holds = 0;
+        for (int i = count - 1; i >= 0; i--) {
+            long gap = left[leftStart + i] - right[rightStart + i];
+            holds = (holds << 1) | ((gap | -gap) >>> 63);
         }
-        return operator.holds(less, different & ~less);
+        return holds;
+    }
+
+    private static long less(long[] left, int leftStart, long[] right, int rightStart, int count, long flip) {
+        long holds = 0;
+        for (int i = count - 1; i >= 0; i--) {
+            long a = left[leftStart + i] ^ flip;
+            long b = right[rightStart + i] ^ flip;
+            long gap = a - b;
+            holds = (holds << 1) | ((gap ^ ((a ^ b) & (gap ^ a))) >>> 63);
+        }
+        return holds;
     }
 
     private static long doubles(Operator operator, double[] left, double[] right, int from, int to, int back) {

@@ -26,11 +26,6 @@ public enum Operator {
         return orderings >> (ordering + 1) & 1;
     }
 
-    /// The bits for which the comparison holds, given those where the left side is less and where it is greater.
-    long holds(long less, long greater) {
-        return (less & -holds(-1)) | (~(less | greater) & -holds(0)) | (greater & -holds(1));
-    }
-
     /// The operator that says the same with its sides swapped.
     Operator mirror() {
         return switch (this) {

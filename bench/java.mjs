@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 const FLAGS = `--add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED
-  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow`.split(/\s+/);
+  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:-SplitIfBlocks`.split(/\s+/);
 
 export const JAVA = `${process.env.JAVA_HOME}/bin/java`;
 

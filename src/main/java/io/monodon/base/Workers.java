@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -48,17 +49,26 @@ public final class Workers {
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
     /// after the running ones have ended, so the caller can then free what they used.
     public static void forEach(int count, IntConsumer task) {
-        run(count, cores(), (isBackground() ? BACKGROUND : POOL)::execute, task);
+        run(count, cores(), false, pool(), task);
+    }
+
+    /// Like [#forEach], for a millisecond of work. This thread takes part, and never waits for another to wake.
+    public static void forEachBrief(int count, IntConsumer task) {
+        run(count, cores(), true, pool(), task);
+    }
+
+    private static Consumer<ForkJoinTask<?>> pool() {
+        return (isBackground() ? BACKGROUND : POOL)::execute;
     }
 
     /// Like [#forEach], for tasks that mostly wait for storage: up to `atOnce` of them run, on virtual threads.
     public static void forEachWaiting(int count, int atOnce, IntConsumer task) {
-        run(count, atOnce, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
+        run(count, atOnce, false, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
     }
 
     /// Like [#forEach], for tasks that compute at length and may wait too.
     public static void forEachBeside(int count, IntConsumer task) {
-        run(count, cores(), drainer -> runBeside(drainer::quietlyInvoke), task);
+        run(count, cores(), false, drainer -> runBeside(drainer::quietlyInvoke), task);
     }
 
     /// Begins work beside this thread's own. It may wait for storage.
@@ -72,7 +82,7 @@ public final class Workers {
         BESIDE.execute(isBackground() ? () -> inBackground(givesWay, task) : task);
     }
 
-    private static void run(int count, int atOnce, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
+    private static void run(int count, int atOnce, boolean takesPart, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
         if (count == 1 || atOnce == 1) {
             for (int i = 0; i < count; i++) {
                 task.accept(i);
@@ -91,17 +101,35 @@ public final class Workers {
                 next.set(count);
             }
         };
-        var running = new ArrayList<ForkJoinTask<?>>();
-        for (int i = 0; i < Math.min(count, atOnce); i++) {
-            ForkJoinTask<?> drainer = ForkJoinTask.adapt(drain);
-            start.accept(drainer);
-            running.add(drainer);
-        }
-        running.forEach(ForkJoinTask::quietlyJoin);
+        var helpers = new ArrayList<Helper>();
+for (int i = takesPart ? 1 : 0; i < Math.min(count, atOnce); i++) {
+helpers.add(new Helper(drain));
+start.accept(helpers.getLast().task); }
+if (takesPart) { drain.run(); }
+for (Helper helper : helpers) {
+if (!takesPart || !helper.claim()) { helper.task.quietlyJoin(); } }
         switch (failure.get()) {
             case RuntimeException e -> throw e;
             case Error e -> throw e;
             case null, default -> {}
+        }
+    }
+
+    /// Work for another thread, unless its owner claims it back before that begins.
+    private static final class Helper {
+        private final AtomicBoolean claimed = new AtomicBoolean();
+        private final ForkJoinTask<?> task;
+
+        Helper(Runnable work) {
+            task = ForkJoinTask.adapt(() -> {
+                if (claim()) {
+                    work.run();
+                }
+            });
+        }
+
+        boolean claim() {
+            return claimed.compareAndSet(false, true);
         }
     }
 }

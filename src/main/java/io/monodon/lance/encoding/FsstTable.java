@@ -7,6 +7,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import com.google.protobuf.ByteString;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.Optional;
 
 /// Up to 255 symbols of 1 to 8 bytes. FSST writes each as its one-byte code, and any other byte after [#ESCAPE].
@@ -24,7 +25,7 @@ public final class FsstTable {
     private static final long IN_USE = 1 << 24;
 
     private final long[] symbols = new long[256];
-    private final byte[] lengths = new byte[256];
+    private final int[] lengths = new int[256];
     private int size;
 
     /// The table in these bytes, or nothing if they say that the strings were left plain.
@@ -42,7 +43,7 @@ public final class FsstTable {
             table.symbols[code] = bytes.getLong();
         }
         for (int code = 0; code < table.size; code++) {
-            table.lengths[code] = (byte) Malformed.bounded(bytes.get(), 8, "the length of an FSST symbol");
+            table.lengths[code] = Malformed.bounded(bytes.get(), 8, "the length of an FSST symbol");
         }
         return Optional.of(table);
     }
@@ -53,7 +54,8 @@ public final class FsstTable {
         for (int code = 0; code < size; code++) {
             bytes.putLong(symbols[code]);
         }
-        return ByteString.copyFrom(bytes.put(lengths, 0, size).clear());
+        for (int code = 0; code < size; code++) { bytes.put((byte) lengths[code]); }
+return ByteString.copyFrom(bytes.clear());
     }
 
     int size() {
@@ -70,7 +72,7 @@ public final class FsstTable {
 
     void add(long symbol, int length) {
         symbols[size] = symbol;
-        lengths[size++] = (byte) length;
+        lengths[size++] = length;
     }
 
     /// Appends the strings for which these are the codes.
@@ -90,10 +92,11 @@ public final class FsstTable {
 
     /// Appends the one string for which these are the codes.
     void expand(MemorySegment bytes, long offset, int length, VariableValues out) {
-        var codes = new byte[length];
-        MemorySegment.copy(bytes, JAVA_BYTE, offset, codes, 0, length);
-        byte[] plain = out.scratch(Math.multiplyExact(8, codes.length));
-        out.data().append(plain, expand(codes, 0, codes.length, plain, 0));
+        // The codes lie after the room for the longest string that they could stand for.
+int end = Math.multiplyExact(9, length);
+byte[] both = out.scratch(end);
+MemorySegment.copy(bytes, JAVA_BYTE, offset, both, end - length, length);
+out.data().append(both, expand(both, end - length, end, both, 0));
         out.endValue();
     }
 
@@ -101,23 +104,30 @@ public final class FsstTable {
         int written = offset;
         int next = start;
         long[] bytesOf = symbols;
-        byte[] lengthOf = lengths;
+        int[] lengthOf = lengths;
+        // Masks that come from the tables' lengths spare the JIT its checks of their bounds.
+        int symbolMask = bytesOf.length - 1;
+        int lengthMask = lengthOf.length - 1;
         while (next < end) {
             if (next + 4 <= end) {
                 int four = (int) Unsigned.get(codes, next, 4);
                 // A byte of all ones carries into its top bit; without one, there is no escape among the four.
                 if ((((four & 0x7F7F7F7F) + 0x01010101) & four & 0x80808080) == 0) {
-                    for (int shift = 0; shift < 32; shift += 8) {
-                        Unsigned.setLong(plain, written, bytesOf[four >>> shift & 0xFF]);
-                        written += lengthOf[four >>> shift & 0xFF];
-                    }
+                    int second = written + lengthOf[four & lengthMask];
+                    int third = second + lengthOf[four >>> 8 & lengthMask];
+                    int fourth = third + lengthOf[four >>> 16 & lengthMask];
+                    Unsigned.setLong(plain, written, bytesOf[four & symbolMask]);
+                    Unsigned.setLong(plain, second, bytesOf[four >>> 8 & symbolMask]);
+                    Unsigned.setLong(plain, third, bytesOf[four >>> 16 & symbolMask]);
+                    Unsigned.setLong(plain, fourth, bytesOf[four >>> 24 & symbolMask]);
+                    written = fourth + lengthOf[four >>> 24 & lengthMask];
                     next += 4;
                     continue;
                 }
             }
             int code = codes[next++] & 0xFF;
             if (code == ESCAPE) {
-                plain[written++] = codes[next++];
+                plain[written++] = codes[Objects.checkIndex(next++, end)];
             } else {
                 Unsigned.setLong(plain, written, bytesOf[code]);
                 written += lengthOf[code];

@@ -112,12 +112,11 @@ final class SpanSearcher implements AutoCloseable {
     private void scoreInPlace(Span span, BitSet allowed, ColumnReader.Run run) {
         int first = (int) run.firstRow() - span.start();
         int count = 0;
-        for (int row = allowed.nextSetBit(first);
-                row >= 0 && row < first + run.rowCount();
-                row = allowed.nextSetBit(row + 1)) {
-            picks[count] = row - first;
-            offsets[count++] = span.start() + row;
-        }
+        int last = first + run.rowCount();
+for (int row = allowed.nextSetBit(first); row >= 0 && row < last; row = allowed.nextSetBit(row)) {
+for (int end = Math.min(last, allowed.nextClearBit(row)); row < end; row++) {
+picks[count] = row - first;
+offsets[count++] = span.start() + row; } }
         score(span.fragment(), new Rows(run.values(), run.stride(), picks, count));
     }
 

@@ -1,5 +1,7 @@
 package io.monodon.lance.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -58,16 +60,30 @@ public final class Versions {
         for (ManifestNaming.Named newest = findNewest(), missed = null;
                 newest != null && !newest.equals(missed);
                 newest = findNewest()) {
-            Optional<ObjectInfo> info = store.stat(newest.path());
-            if (info.isPresent()) {
-                Manifest manifest = known != null && known.info().equals(info.get())
-                        ? known.manifest()
-                        : read(newest, known == null ? null : known.manifest());
-                return Optional.of(keep(new Head(manifest, info.get(), stamp, checkedAt)));
+            Optional<Head> head = load(newest, known, stamp, checkedAt);
+            if (head.isPresent()) {
+                return Optional.of(keep(head.get()));
             }
             missed = newest;
         }
         return Optional.empty();
+    }
+
+    private Optional<Head> load(ManifestNaming.Named name, @Nullable Head known, OptionalLong stamp, long checkedAt) {
+        if (known == null && store.isRemote()) {
+            // A first read saves the request for the file's details. Since none match these, it is read once more.
+            return store.find(name.path())
+                    .map(bytes -> new Head(
+                            decode(name, bytes, null),
+                            new ObjectInfo(name.path(), bytes.length, Instant.EPOCH, ""),
+                            stamp,
+                            checkedAt));
+        }
+        return store.stat(name.path()).map(info -> {
+            Manifest earlier = known == null ? null : known.manifest();
+            boolean same = known != null && known.info().equals(info);
+            return new Head(same ? requireNonNull(earlier) : read(name, earlier), info, stamp, checkedAt);
+        });
     }
 
     /// A folder's time can be too coarse to show a commit, so the next name is probed too.

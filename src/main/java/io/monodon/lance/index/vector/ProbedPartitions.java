@@ -18,6 +18,7 @@ final class ProbedPartitions {
     private final VectorIndex index;
     private final long[] ranked;
     private final int certain;
+private final long rowBytes;
     private final BufferAllocator allocator;
     /// Held here, since a full cache may not keep them.
     private final Map<Integer, Partition> ahead = new ConcurrentHashMap<>();
@@ -28,6 +29,7 @@ final class ProbedPartitions {
         this.index = index;
         this.ranked = ranked;
         this.certain = certain;
+rowBytes = VectorIndex.columnsOf(index.model()).stream().mapToLong(CodeColumn::width).sum();
         this.allocator = allocator;
     }
 
@@ -52,15 +54,17 @@ final class ProbedPartitions {
         return requireNonNull(ahead.remove(rank));
     }
 
+    /// The size of a partition's codes.
+    long bytes(int rank) {
+        return rows(rank) * rowBytes;
+    }
+
     private int countFrom(int rank) {
-        long rowBytes = VectorIndex.columnsOf(index.model()).stream()
-                .mapToLong(CodeColumn::width)
-                .sum();
-        long rows = rows(rank);
+        long bytes = bytes(rank);
         int count = 1;
         for (; count < MOST_AHEAD && rank + count < certain; count++) {
-            rows += rows(rank + count);
-            if (rows * rowBytes > AHEAD_BYTES) {
+            bytes += bytes(rank + count);
+            if (bytes > AHEAD_BYTES) {
                 break;
             }
         }

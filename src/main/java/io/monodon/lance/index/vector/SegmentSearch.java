@@ -8,11 +8,16 @@ import io.monodon.lance.kernel.Scorer;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.TableFragment;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds candidates for the `k` nearest rows in one segment. Several threads may use it.
@@ -22,6 +27,11 @@ public final class SegmentSearch {
     /// A multivector can be near a query although none of its vectors is among the very nearest. So this many times
     /// the results are sought for each of the query's vectors, and measured in the end.
     private static final int MULTIVECTOR_DEPTH = 30;
+
+    /// Fewer rows than this are scanned sooner than another thread wakes.
+    private static final int LANE_ROWS = 6000;
+    /// Bounds the partitions that one search holds while its threads share them.
+    private static final long WAVE_BYTES = 16 << 20;
 
     private final Segment segment;
     private final VectorIndex index;
@@ -95,7 +105,7 @@ public final class SegmentSearch {
     /// @param query one vector, or those of a multivector
     /// @param allowed gives each thread a test of addresses; null allows every row
     public long[] candidates(List<float[]> query, @Nullable Supplier<LongPredicate> allowed, Execution execution) {
-        Function<float[], TopK> search = vector -> search(vector, allowed == null ? null : allowed.get(), execution);
+        Function<float[], TopK> search = vector -> search(vector, allowed, execution);
         if (query.size() == 1) {
             return search.apply(query.getFirst()).sortedAddresses();
         }
@@ -104,35 +114,73 @@ public final class SegmentSearch {
         return MultivectorCandidates.best(List.of(found), refined);
     }
 
-    private TopK search(float[] query, @Nullable LongPredicate allowed, Execution execution) {
+    private TopK search(float[] query, @Nullable Supplier<LongPredicate> allowed, Execution execution) {
         float[] point = index.model().space().point(query);
-        Scorer scorer = index.model().quantizer().scorer(point);
         long[] ranked = index.model().rank(point);
-        int width = options.ef() > 0
-                ? Math.max(options.ef(), k)
-                : Math.max(candidates, index.calibration().candidates());
         var partitions = new ProbedPartitions(segment, index, ranked, probes, execution.allocator());
-        var found = new TopK(candidates);
-        long usual = 0;
-        long searched = 0;
-        for (int rank = 0; rank < mostProbes; rank++) {
-            // Rows that are filtered out or deleted are made up for by further partitions.
-            if (rank >= probes && searched >= k && (options.fixesProbes() || searched >= 0.9 * usual)) {
-                break;
+        long usual = IntStream.range(0, probes).mapToLong(partitions::rows).sum();
+        // A walk of a graph is short, however many rows it has.
+        long busy = Settings.hasGraph(index.kind()) ? probes / 2 : usual / LANE_ROWS;
+        var lanes = new Lane[Math.clamp(busy, 1, Math.min(probes, Workers.COUNT))];
+        Arrays.setAll(lanes, _ -> new Lane(point, ranked, allowed == null ? null : allowed.get(), execution));
+        for (int first = 0; first < probes; ) {
+            List<Map.Entry<Integer, Partition>> wave = new ArrayList<>();
+            for (long bytes = 0; first < probes && bytes < WAVE_BYTES; first++) {
+                if (partitions.rows(first) > 0) {
+                    wave.add(Map.entry(first, partitions.take(first)));
+                    bytes += partitions.bytes(first);
+                }
             }
-            execution.cancellation().check();
-            int rows = partitions.rows(rank);
-            if (rows > 0) {
-                Partition partition = partitions.take(rank);
-                Partition.Selection live = partition.live(segment, state);
-                Partition.Selection selection = allowed == null ? live : live.where(allowed);
-                partition.search(
-                        partition.codes().estimator(scorer, Graph.distance(ranked[rank])), selection, width, found);
-                usual += rank < probes ? rows : 0;
-                searched += selection.picks().length;
+            var next = new AtomicInteger();
+            Workers.forEachBrief(lanes.length, lane -> {
+                for (int i = next.getAndIncrement(); i < wave.size(); i = next.getAndIncrement()) {
+                    lanes[lane].search(wave.get(i).getKey(), wave.get(i).getValue());
+                }
+            });
+        }
+        Lane all = lanes[0];
+        Arrays.stream(lanes).skip(1).forEach(all::absorb);
+        // Rows that are filtered out or deleted are made up for by further partitions.
+        long enough = Math.max(k, options.fixesProbes() ? 0 : (long) Math.ceil(0.9 * usual));
+        for (int rank = probes; rank < mostProbes && all.searched < enough; rank++) {
+            if (partitions.rows(rank) > 0) {
+                all.search(rank, partitions.take(rank));
             }
         }
-        return found;
+        return all.found;
+    }
+
+    /// One thread's share of the partitions.
+    private final class Lane {
+        final TopK found = new TopK(candidates);
+        long searched;
+        private final Scorer scorer;
+        private final long[] ranked;
+        private final @Nullable LongPredicate allowed;
+        private final Execution execution;
+
+        Lane(float[] point, long[] ranked, @Nullable LongPredicate allowed, Execution execution) {
+            scorer = index.model().quantizer().scorer(point);
+            this.ranked = ranked;
+            this.allowed = allowed;
+            this.execution = execution;
+        }
+
+        void search(int rank, Partition partition) {
+            execution.cancellation().check();
+            int width = options.ef() > 0
+                    ? Math.max(options.ef(), k)
+                    : Math.max(candidates, index.calibration().candidates());
+            Partition.Selection live = partition.live(segment, state);
+            Partition.Selection selection = allowed == null ? live : live.where(allowed);
+            partition.search(partition.codes().estimator(scorer, Graph.distance(ranked[rank])), selection, width, found);
+            searched += selection.picks().length;
+        }
+
+        void absorb(Lane other) {
+            found.offerAll(other.found);
+            searched += other.searched;
+        }
     }
 
     public String describe() {

@@ -33,7 +33,8 @@ final class Housekeeping {
     private final List<Chore> chores;
 
     Housekeeping(
-            Committer committer, Purges purges,
+            Committer committer,
+            Purges purges,
             KeyedRequests keyedRequests,
             JobQueue jobs,
             Policies policies,
@@ -44,7 +45,7 @@ final class Housekeeping {
         chores = List.of(
                 new Chore(SECOND, audit::flush),
                 new Chore(LEFT_PENDING, committer::finishLeftovers),
-new Chore(periods.undrop(), purges::runDue),
+                new Chore(periods.undrop(), purges::runDue),
                 new Chore(periods.audit(), audit::expire),
                 new Chore(PERIOD, keys::expire),
                 new Chore(PERIOD, keyedRequests::expire),

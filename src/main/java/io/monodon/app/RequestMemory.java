@@ -16,8 +16,6 @@ final class RequestMemory {
     private final long limit = Runtime.getRuntime().maxMemory() / 2;
     private final AtomicLong reserved = new AtomicLong();
 
-    
-
     /// Empty when there is no room for another request.
     Optional<Share> admit() {
         var share = new Share();

@@ -35,8 +35,8 @@ final class WholeBody {
         HttpServerRequest request = context.request();
         String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
         boolean none = length == null
-? request.version() != HttpVersion.HTTP_2
-&& !request.headers().contains(HttpHeaders.TRANSFER_ENCODING) : length.equals("0");
+                ? request.version() != HttpVersion.HTTP_2 && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                : length.equals("0");
         if (length != null && !isAnnouncedWithin(request, largest)) {
             Refusal.TOO_LARGE.send(context);
         } else if (none || request.isEnded()) {
@@ -65,9 +65,9 @@ final class WholeBody {
             bytes.appendBuffer(piece);
         } else {
             stop();
-// The rest may take long to arrive, and these are no longer reserved.
-bytes = Buffer.buffer();
-(fits ? Refusal.OVERLOADED : Refusal.TOO_LARGE).send(context);
+            // The rest may take long to arrive, and these are no longer reserved.
+            bytes = Buffer.buffer();
+            (fits ? Refusal.OVERLOADED : Refusal.TOO_LARGE).send(context);
         }
     }
 

@@ -82,7 +82,8 @@ public final class Workers {
         BESIDE.execute(isBackground() ? () -> inBackground(givesWay, task) : task);
     }
 
-    private static void run(int count, int atOnce, boolean takesPart, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
+    private static void run(
+            int count, int atOnce, boolean takesPart, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
         if (count == 1 || atOnce == 1) {
             for (int i = 0; i < count; i++) {
                 task.accept(i);
@@ -102,12 +103,18 @@ public final class Workers {
             }
         };
         var helpers = new ArrayList<Helper>();
-for (int i = takesPart ? 1 : 0; i < Math.min(count, atOnce); i++) {
-helpers.add(new Helper(drain));
-start.accept(helpers.getLast().task); }
-if (takesPart) { drain.run(); }
-for (Helper helper : helpers) {
-if (!takesPart || !helper.claim()) { helper.task.quietlyJoin(); } }
+        for (int i = takesPart ? 1 : 0; i < Math.min(count, atOnce); i++) {
+            helpers.add(new Helper(drain));
+            start.accept(helpers.getLast().task);
+        }
+        if (takesPart) {
+            drain.run();
+        }
+        for (Helper helper : helpers) {
+            if (!takesPart || !helper.claim()) {
+                helper.task.quietlyJoin();
+            }
+        }
         switch (failure.get()) {
             case RuntimeException e -> throw e;
             case Error e -> throw e;

@@ -45,8 +45,9 @@ public final class EmbeddedPostgres implements AutoCloseable {
             "synchronous_commit=on",
             "full_page_writes=on",
             "shared_buffers=64MB",
-// Pending versions come and go by the thousand, and a listing reads only its index once a table is vacuumed.
-"autovacuum_naptime=10s",
+            // Pending versions come and go by the thousand, and a listing reads only its index once a table is
+            // vacuumed.
+            "autovacuum_naptime=10s",
             // Its files are removed when their last user ends, even by a kill.
             "dynamic_shared_memory_type=mmap",
             "log_checkpoints=off",

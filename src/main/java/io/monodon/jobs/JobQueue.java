@@ -88,7 +88,9 @@ public final class JobQueue {
     /// enough to follow every commit, since it does not wait for the disk: a crash of the database may lose it.
     public void suggest(Job.Key key, String spec, Duration delay) {
         insert(key, spec, Caller.SYSTEM, delay, true);
-if (delay.isZero()) { wake(); }
+        if (delay.isZero()) {
+            wake();
+        }
     }
 
     /// Adds a job that is done already, for work that a client has run.

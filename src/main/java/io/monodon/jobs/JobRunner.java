@@ -136,7 +136,8 @@ public final class JobRunner {
             LOG.warnf("Job %s will run again when its lease ends: %s", job.id(), e.getMessage());
         } finally {
             claim.end();
-            running.remove(claim); queue.announceEnd();
+            running.remove(claim);
+            queue.announceEnd();
         }
     }
 

@@ -26,7 +26,9 @@ class LaunchTest {
         public static void main(String[] arguments) throws IOException {
             var json = new ObjectMapper();
             byte[] two = "{}".getBytes(UTF_8);
-for (int i = 0; i < 2_000_000; i++) { json.readTree(two); }
+            for (int i = 0; i < 2_000_000; i++) {
+                json.readTree(two);
+            }
             System.out.print(json.readTree(new byte[0]).isMissingNode());
         }
     }
@@ -40,13 +42,16 @@ for (int i = 0; i < 2_000_000; i++) { json.readTree(two); }
         main.put(
                 Attributes.Name.CLASS_PATH,
                 Stream.of(Probe.class, ObjectMapper.class, JsonParser.class, JsonProperty.class)
-                        .map(type -> type.getProtectionDomain().getCodeSource().getLocation().toString())
+                        .map(type -> type.getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()
+                                .toString())
                         .collect(Collectors.joining(" ")));
         Path jar = folder.resolve("probe.jar");
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-        var launch = new ProcessBuilder("sh", "scripts/launch.sh", "serve").redirectError(ProcessBuilder.Redirect.DISCARD);
-        launch.environment()
-                .putAll(Map.of("jar", jar.toString(), "JAVA_HOME", System.getProperty("java.home")));
+        var launch =
+                new ProcessBuilder("sh", "scripts/launch.sh", "serve").redirectError(ProcessBuilder.Redirect.DISCARD);
+        launch.environment().putAll(Map.of("jar", jar.toString(), "JAVA_HOME", System.getProperty("java.home")));
         assertThat(launch.start().inputReader(UTF_8).readLine()).isEqualTo("true");
     }
 }

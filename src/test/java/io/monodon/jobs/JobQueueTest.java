@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.model.Caller;
 import io.monodon.testing.Postgres;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -62,6 +65,20 @@ class JobQueueTest {
         assertThat(queue.claim(true)).isEmpty();
         queue.finish(running, null);
         assertThat(queue.claim(true)).map(Job::id).contains(second);
+    }
+
+    @Test
+    void awaitsAJobThatEndsHereOrElsewhereButOnlySoLong() {
+        for (JobQueue runner : List.of(queue, new JobQueue(database))) {
+            UUID id = enqueue("a", "{}");
+            Job running = runner.claim(true).orElseThrow();
+            assertThat(queue.await(id, Duration.ofMillis(30))).map(Job::state).contains(Job.State.RUNNING);
+            Started<Optional<Job>> waiting = Workers.start(() -> queue.await(id, Duration.ofMinutes(5)));
+            runner.finish(running, null);
+            runner.announceEnd();
+            assertThat(waiting.join()).map(Job::state).contains(Job.State.DONE);
+        }
+        assertThat(queue.await(UUID.randomUUID(), Duration.ofMinutes(5))).isEmpty();
     }
 
     @Test

@@ -48,15 +48,16 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
         var stream = new ReplyStream(request.response(), status, contentType);
         try {
             body.accept(stream);
-            if (!stream.piece.isDirect()) { return Response.status(status)
+            if (!stream.piece.isDirect()) {
+                return Response.status(status)
                         .type(contentType)
                         .entity(ByteBufUtil.getBytes(stream.piece))
                         .build();
             }
             stream.awaitSent();
-stream.sendPiece(stream.response::end, Unpooled.EMPTY_BUFFER);
-// The framework edits the headers once this returns, which would spoil them while they wait to be sent.
-stream.awaitSent();
+            stream.sendPiece(stream.response::end, Unpooled.EMPTY_BUFFER);
+            // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
+            stream.awaitSent();
             return Response.status(status).build();
         } finally {
             stream.piece.release();
@@ -86,8 +87,9 @@ stream.awaitSent();
         int end = bytes.limit();
         while (bytes.position() < end) {
             if (!piece.isWritable()) {
-makeRoom(); }
-int room = piece.writableBytes();
+                makeRoom();
+            }
+            int room = piece.writableBytes();
             piece.writeBytes(bytes.limit(bytes.position() + Math.min(end - bytes.position(), room)));
         }
         return length;

@@ -176,7 +176,7 @@ public class DerivedResource {
     /// poll.
     private ObjectNode job(Call call, UUID id) {
         if (call.header("x-lancedb-database").isPresent()) {
-var _ = jobs.await(id, LINGER);
+            var _ = jobs.await(id, LINGER);
         }
         return Body.reply().put("job_id", id.toString());
     }

@@ -139,7 +139,7 @@ final class Gather {
             if (picks.source(run) == Picks.NULLS) {
                 target.asSlice(at, size).fill((byte) 0);
             } else {
-Buffers.copy(data[picks.source(run)], from, target, at, size);
+                Buffers.copy(data[picks.source(run)], from, target, at, size);
             }
             at += size;
         }

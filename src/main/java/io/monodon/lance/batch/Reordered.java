@@ -49,7 +49,8 @@ public final class Reordered implements AutoCloseable {
         try (spent) {
             for (int i = 0; i < scattered.length; i++) {
                 if (Scatter.suits(fields.get(i))) {
-                    scattered[i] = new Scatter(fields.get(i), order.length, allocator, spent == null ? null : spent.scattered[i]);
+                    scattered[i] = new Scatter(
+                            fields.get(i), order.length, allocator, spent == null ? null : spent.scattered[i]);
                 }
             }
         }
@@ -118,7 +119,7 @@ public final class Reordered implements AutoCloseable {
         return byteSize;
     }
 
-        /// It may be called again.
+    /// It may be called again.
     @Override
     public void close() {
         Stream.of(scattered).filter(Objects::nonNull).forEach(Scatter::close);

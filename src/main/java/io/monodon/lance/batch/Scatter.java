@@ -38,7 +38,12 @@ final class Scatter implements AutoCloseable {
         rowBytes = perRow * Layout.width(field.getType());
         items = field.getChildren().isEmpty()
                 ? null
-                : new Scatter(field.getChildren().getFirst(), rowCount, rowBytes, allocator, spent == null ? null : spent.items);
+                : new Scatter(
+                        field.getChildren().getFirst(),
+                        rowCount,
+                        rowBytes,
+                        allocator,
+                        spent == null ? null : spent.items);
         data = items == null ? allocate(spent == null ? null : spent.data) : null;
     }
 
@@ -53,7 +58,8 @@ final class Scatter implements AutoCloseable {
 
     static boolean suits(Field field) {
         Layout layout = Layout.of(field.getType());
-        return layout == Layout.FIXED || (layout == Layout.FIXED_LIST && suits(field.getChildren().getFirst()));
+        return layout == Layout.FIXED
+                || (layout == Layout.FIXED_LIST && suits(field.getChildren().getFirst()));
     }
 
     /// Writes `count` rows, whose places begin at `places[first]`.

@@ -56,16 +56,19 @@ public final class CompactionPlan {
 
     /// Whether a table under writes should not wait for them to stop. It is cheap enough to follow every commit.
     public static boolean hasPiledUp(Snapshot snapshot) {
-return countSmall(snapshot) > 2 * MOST_SPARE_FRAGMENTS; }
+        return countSmall(snapshot) > 2 * MOST_SPARE_FRAGMENTS;
+    }
 
-/// Whether the pile has grown so large that each commit spends much of its time on listing it.
-public static boolean slowsCommits(Snapshot snapshot) {
-return countSmall(snapshot) > 6 * MOST_SPARE_FRAGMENTS; }
+    /// Whether the pile has grown so large that each commit spends much of its time on listing it.
+    public static boolean slowsCommits(Snapshot snapshot) {
+        return countSmall(snapshot) > 6 * MOST_SPARE_FRAGMENTS;
+    }
 
-private static long countSmall(Snapshot snapshot) {
-return snapshot.fragments().stream()
-.filter(fragment -> isSmall(fragment, FragmentWriter.FULL_ROWS))
-.count(); }
+    private static long countSmall(Snapshot snapshot) {
+        return snapshot.fragments().stream()
+                .filter(fragment -> isSmall(fragment, FragmentWriter.FULL_ROWS))
+                .count();
+    }
 
     /// Fragments share a bin only when the same indexes cover them, so that the coverage can follow the rows.
     private static List<List<TableFragment>> bins(Snapshot snapshot, int targetRows, Effort effort) {

@@ -54,8 +54,10 @@ public final class FsstTable {
         for (int code = 0; code < size; code++) {
             bytes.putLong(symbols[code]);
         }
-        for (int code = 0; code < size; code++) { bytes.put((byte) lengths[code]); }
-return ByteString.copyFrom(bytes.clear());
+        for (int code = 0; code < size; code++) {
+            bytes.put((byte) lengths[code]);
+        }
+        return ByteString.copyFrom(bytes.clear());
     }
 
     int size() {
@@ -93,10 +95,10 @@ return ByteString.copyFrom(bytes.clear());
     /// Appends the one string for which these are the codes.
     void expand(MemorySegment bytes, long offset, int length, VariableValues out) {
         // The codes lie after the room for the longest string that they could stand for.
-int end = Math.multiplyExact(9, length);
-byte[] both = out.scratch(end);
-MemorySegment.copy(bytes, JAVA_BYTE, offset, both, end - length, length);
-out.data().append(both, expand(both, end - length, end, both, 0));
+        int end = Math.multiplyExact(9, length);
+        byte[] both = out.scratch(end);
+        MemorySegment.copy(bytes, JAVA_BYTE, offset, both, end - length, length);
+        out.data().append(both, expand(both, end - length, end, both, 0));
         out.endValue();
     }
 

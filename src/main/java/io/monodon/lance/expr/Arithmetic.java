@@ -106,7 +106,7 @@ final class Arithmetic {
                 case '-' -> a - b;
                 case '*' -> a * b;
                 // Only these divisors can fail, which a null row must not.
-default -> (b == 0 || b == -1) && nulls.get(row) ? 0 : divide(symbol, a, b, bits, unsigned);
+                default -> (b == 0 || b == -1) && nulls.get(row) ? 0 : divide(symbol, a, b, bits, unsigned);
             };
             result[row] = Types.wrap(exact, bits, unsigned);
         }

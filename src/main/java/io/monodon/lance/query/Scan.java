@@ -70,7 +70,11 @@ final class Scan extends RowSource {
             Arrays.setAll(kept, i -> wave.get(i).live(snapshot));
         } else {
             IntConsumer match = i -> kept[i] = matches(wave.get(i), filter);
-if (kept.length <= BRIEF_SPANS) { Workers.forEachBrief(kept.length, match); } else { Workers.forEach(kept.length, match); }
+            if (kept.length <= BRIEF_SPANS) {
+                Workers.forEachBrief(kept.length, match);
+            } else {
+                Workers.forEach(kept.length, match);
+            }
             waveRows = Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
         }
         var addresses =

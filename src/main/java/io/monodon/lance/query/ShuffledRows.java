@@ -122,7 +122,8 @@ public final class ShuffledRows implements BatchStream {
         nextBuffer = null;
         buffer = ahead == null ? fill(first, spent) : ahead.join();
         if (first + bufferRows < length
-                && buffer.byteSize() <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
+                && buffer.byteSize()
+                        <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
             nextBuffer = Workers.start(() -> fill(first + bufferRows, ahead == null ? null : spent));
         } else if (spent != null) {
             spent.close();
@@ -143,7 +144,8 @@ public final class ShuffledRows implements BatchStream {
         pieces.sort(Comparator.comparingLong(Piece::first));
         LongBuffer addresses = LongBuffer.allocate((int) (to - from));
         pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
-        try (spent; Fetch read = fetch(addresses.array())) {
+        try (spent;
+                Fetch read = fetch(addresses.array())) {
             return new Reordered(read, epoch.permutation(addresses.capacity(), from), execution.allocator(), spent);
         }
     }

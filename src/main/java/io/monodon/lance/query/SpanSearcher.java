@@ -113,10 +113,12 @@ final class SpanSearcher implements AutoCloseable {
         int first = (int) run.firstRow() - span.start();
         int count = 0;
         int last = first + run.rowCount();
-for (int row = allowed.nextSetBit(first); row >= 0 && row < last; row = allowed.nextSetBit(row)) {
-for (int end = Math.min(last, allowed.nextClearBit(row)); row < end; row++) {
-picks[count] = row - first;
-offsets[count++] = span.start() + row; } }
+        for (int row = allowed.nextSetBit(first); row >= 0 && row < last; row = allowed.nextSetBit(row)) {
+            for (int end = Math.min(last, allowed.nextClearBit(row)); row < end; row++) {
+                picks[count] = row - first;
+                offsets[count++] = span.start() + row;
+            }
+        }
         score(span.fragment(), new Rows(run.values(), run.stride(), picks, count));
     }
 

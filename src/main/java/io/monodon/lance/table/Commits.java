@@ -115,7 +115,10 @@ public final class Commits {
     }
 
     /// Lance 14 looks for the inline copy elsewhere, so the file is always written.
-    static void writeTransaction(ManifestFile file, BiConsumer<String, byte[]> put) { put.accept(TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(), requireNonNull(file.transaction()).toByteArray());
+    static void writeTransaction(ManifestFile file, BiConsumer<String, byte[]> put) {
+        put.accept(
+                TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
+                requireNonNull(file.transaction()).toByteArray());
     }
 
     private static Transaction identify(Transaction operation, long readVersion) {

@@ -62,7 +62,7 @@ public final class Displacement {
                 .map(transaction -> {
                     ManifestFile next = Commits.next(versions, latest, transaction);
                     // Several servers may be writing this same file.
-Commits.writeTransaction(next, files.store()::put);
+                    Commits.writeTransaction(next, files.store()::put);
                     long version = latest.version() + 1;
                     return new Placed(version, latest.naming().path(version), next.encode());
                 });

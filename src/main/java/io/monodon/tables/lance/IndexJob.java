@@ -57,7 +57,10 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
             if (IndexCatchUp.isDue(snapshot, everyRow)
                     || (snapshot.version() % PILE_CHECK_VERSIONS == 0 && CompactionPlan.hasPiledUp(snapshot))) {
                 String spec = everyRow ? "{\"routine\": \"optimize\", \"every_row\": true}" : Routine.OPTIMIZE.spec();
-                jobs.suggest(Routine.OPTIMIZE.key(permit.entry().id()), spec, CompactionPlan.slowsCommits(snapshot) ? Duration.ZERO : CATCH_UP_DELAY);
+                jobs.suggest(
+                        Routine.OPTIMIZE.key(permit.entry().id()),
+                        spec,
+                        CompactionPlan.slowsCommits(snapshot) ? Duration.ZERO : CATCH_UP_DELAY);
             }
         } catch (RuntimeException e) {
             LOG.warnf("The maintenance of %s will be late: %s", permit.name(), e);

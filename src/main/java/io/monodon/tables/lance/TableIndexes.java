@@ -42,9 +42,13 @@ public final class TableIndexes {
             throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
         }
         UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request).toJson(), target.caller());
-        jobs.await(id, SHORT_BUILD).filter(ended -> ended.state() == Job.State.FAILED).map(Job::failure).ifPresent(failure -> {
-            throw failure.code().error(failure.message()); });
-return id;
+        jobs.await(id, SHORT_BUILD)
+                .filter(ended -> ended.state() == Job.State.FAILED)
+                .map(Job::failure)
+                .ifPresent(failure -> {
+                    throw failure.code().error(failure.message());
+                });
+        return id;
     }
 
     /// While a replacement builds, the newest version's index counts as having no rows, so that clients wait.

@@ -27,8 +27,9 @@ class ReorderedTest {
         List<Batch> batches = sizes.stream()
                 .map(size -> RandomData.batch(schema, size, random, memory.allocator()))
                 .toList();
-        List<List<Object>> rows =
-                batches.stream().flatMap(batch -> RandomData.rows(batch).stream()).toList();
+        List<List<Object>> rows = batches.stream()
+                .flatMap(batch -> RandomData.rows(batch).stream())
+                .toList();
         var order = new ArrayList<>(IntStream.range(0, rows.size()).boxed().toList());
         Collections.shuffle(order, random);
         try (BatchStream stream = Batches.stream(schema, batches)) {

@@ -37,7 +37,8 @@ final class EnglishStemmer {
         word = marked;
         int start = regionAfter(0);
         for (String prefix : PREFIXES) {
-start = marked.startsWith(prefix) ? prefix.length() : start; }
+            start = marked.startsWith(prefix) ? prefix.length() : start;
+        }
         region1 = start;
         region2 = regionAfter(region1);
     }

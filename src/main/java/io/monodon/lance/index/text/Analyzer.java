@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Analyzer {
     private static final int MOST_BYTES_A_CHAR = 3;
 
-private final TextOptions options;
+    private final TextOptions options;
     private final Set<String> stopWords;
     private final UnaryOperator<String> stemmer;
 
@@ -55,7 +55,9 @@ private final TextOptions options;
     @Nullable
     String tokenOf(String word) {
         Integer limit = options.lengthLimit();
-        if (limit != null && MOST_BYTES_A_CHAR * (long) word.length() >= limit && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
+        if (limit != null
+                && MOST_BYTES_A_CHAR * (long) word.length() >= limit
+                && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
             return null;
         }
         String token = options.lowerCase() ? Letters.lower(word) : word;

@@ -19,7 +19,9 @@ final class Packing {
         int at = from;
         for (; at + Postings.BLOCK <= to; at += Postings.BLOCK) {
             int all = 0;
-for (int i = 0; i < Postings.BLOCK; i++) { all |= values[at + i]; }
+            for (int i = 0; i < Postings.BLOCK; i++) {
+                all |= values[at + i];
+            }
             int width = Integer.SIZE - Integer.numberOfLeadingZeros(all);
             var words = new int[LANES * (width + 2)];
             for (int i = 0; i < Postings.BLOCK; i++) {
@@ -30,7 +32,9 @@ for (int i = 0; i < Postings.BLOCK; i++) { all |= values[at + i]; }
                 words[word + LANES] |= (int) (shifted >>> Integer.SIZE);
             }
             out.put((byte) width);
-            for (int i = 0; i < LANES * width; i++) { out.putInt(words[i]); }
+            for (int i = 0; i < LANES * width; i++) {
+                out.putInt(words[i]);
+            }
         }
         for (; at < to; at++) {
             int value = values[at];

@@ -68,10 +68,10 @@ final class TextWriter {
             case 1 -> Vectors.integers(TextFiles.TOKEN_COUNT, 1, _ -> tokens.size(), allocator);
             default -> Vectors.integers(TextFiles.TOKEN_BYTES, 1, _ -> tokenBytes, allocator);
         });
-        }
+    }
 
-private void writeDocuments(Documents documents) {
-List<Field> ofDocuments = List.of(TextFiles.ROW_ID, TextFiles.DOCUMENT_LENGTH);
+    private void writeDocuments(Documents documents) {
+        List<Field> ofDocuments = List.of(TextFiles.ROW_ID, TextFiles.DOCUMENT_LENGTH);
         writeFile(
                 TextFiles.documents(parts),
                 ofDocuments,

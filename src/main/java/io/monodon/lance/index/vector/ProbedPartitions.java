@@ -18,7 +18,7 @@ final class ProbedPartitions {
     private final VectorIndex index;
     private final long[] ranked;
     private final int certain;
-private final long rowBytes;
+    private final long rowBytes;
     private final BufferAllocator allocator;
     /// Held here, since a full cache may not keep them.
     private final Map<Integer, Partition> ahead = new ConcurrentHashMap<>();
@@ -29,7 +29,9 @@ private final long rowBytes;
         this.index = index;
         this.ranked = ranked;
         this.certain = certain;
-rowBytes = VectorIndex.columnsOf(index.model()).stream().mapToLong(CodeColumn::width).sum();
+        rowBytes = VectorIndex.columnsOf(index.model()).stream()
+                .mapToLong(CodeColumn::width)
+                .sum();
         this.allocator = allocator;
     }
 

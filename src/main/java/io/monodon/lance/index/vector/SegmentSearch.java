@@ -173,7 +173,8 @@ public final class SegmentSearch {
                     : Math.max(candidates, index.calibration().candidates());
             Partition.Selection live = partition.live(segment, state);
             Partition.Selection selection = allowed == null ? live : live.where(allowed);
-            partition.search(partition.codes().estimator(scorer, Graph.distance(ranked[rank])), selection, width, found);
+            partition.search(
+                    partition.codes().estimator(scorer, Graph.distance(ranked[rank])), selection, width, found);
             searched += selection.picks().length;
         }
 

@@ -56,10 +56,13 @@ record VectorIndex(
 
     private static Optional<VectorIndex> open(Segment segment) {
         // Each waits for an object store, and then stays in the cache.
-List<String> names = List.of(Metadata.INDEX_FILE, Metadata.CODES_FILE);
-if (segment.folder().isRemote()) { Workers.forEachWaiting(names.size(), names.size(), i -> segment.open(names.get(i)).close()); }
-try (FileReader index = segment.open(Metadata.INDEX_FILE);
-FileReader codes = segment.open(Metadata.CODES_FILE)) {
+        List<String> names = List.of(Metadata.INDEX_FILE, Metadata.CODES_FILE);
+        if (segment.folder().isRemote()) {
+            Workers.forEachWaiting(
+                    names.size(), names.size(), i -> segment.open(names.get(i)).close());
+        }
+        try (FileReader index = segment.open(Metadata.INDEX_FILE);
+                FileReader codes = segment.open(Metadata.CODES_FILE)) {
             return read(index, codes);
         } catch (InvalidProtocolBufferException e) {
             throw ErrorCode.DAMAGED_FILE.error("Index '" + segment.name() + "' is damaged: " + e.getMessage(), e);

@@ -1,5 +1,7 @@
 package io.monodon.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
@@ -196,7 +198,7 @@ public final class JobQueue {
     public Optional<Job> await(UUID id, Duration longest) {
         long deadline = System.nanoTime() + longest.toNanos();
         while (true) {
-            CountDownLatch end = nextEnd.get();
+            CountDownLatch end = requireNonNull(nextEnd.get());
             Optional<Job> job = find(id);
             long left = deadline - System.nanoTime();
             if (left <= 0 || job.filter(Job::isActive).isEmpty()) {
@@ -212,7 +214,7 @@ public final class JobQueue {
     }
 
     void announceEnd() {
-        nextEnd.getAndSet(new CountDownLatch(1)).countDown();
+        requireNonNull(nextEnd.getAndSet(new CountDownLatch(1))).countDown();
         wake();
     }
 

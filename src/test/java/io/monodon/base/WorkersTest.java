@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class WorkersTest {
@@ -17,7 +18,7 @@ class WorkersTest {
         for (int round = 0; round < 2000; round++) {
             var runs = new int[round % 7];
             Workers.forEachBrief(runs.length, task -> {
-                Thread.yield();
+                LockSupport.parkNanos(10_000);
                 runs[task]++;
             });
             assertThat(Arrays.stream(runs).allMatch(count -> count == 1)).isTrue();
@@ -32,7 +33,7 @@ class WorkersTest {
             Workers.forEach(Workers.COUNT, _ -> {
                 busy.countDown();
                 while (!release.isDone()) {
-                    Thread.yield();
+                    LockSupport.parkNanos(100_000);
                 }
             });
             return true;

@@ -38,7 +38,7 @@ final class WordNumbers {
         for (int i = start; i < end; i++) {
             char letter = text.charAt(i);
             all |= letter;
-            high = high << Byte.SIZE | (int) (low >>> (Byte.SIZE * (LOW_LETTERS - 1))) & 0xFF;
+            high = high << Byte.SIZE | ((int) (low >>> (Byte.SIZE * (LOW_LETTERS - 1))) & 0xFF);
             low = low << Byte.SIZE | letter;
         }
         if (all > 0xFF) {

@@ -88,17 +88,10 @@ class RequestGuardIT {
         Sandbox sandbox = Sandbox.create(server);
         String table = sandbox.createLance("t");
         refusesALargeJsonBody(true);
-        for (String path : List.of(sandbox.lancePath("t", "insert"), sandbox.lancePath("t", "delete"))) {
-            try (var socket = new Socket(
-                    InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
-                socket.getOutputStream()
-                        .write("POST %s HTTP/1.1\r\nHost: a\r\nx-api-key: %s\r\nContent-Length: 9999\r\n\r\n"
-                                .formatted(path, server.key())
-                                .getBytes(UTF_8));
-                socket.getOutputStream().write(Ids.upload(0, 3), 0, 400);
-                Thread.sleep(500);
-            }
-        }
+        // A small upload is gathered first, so only the large one reaches its route.
+        leaveHalfway(sandbox.lancePath("t", "insert"), 9_999);
+        leaveHalfway(sandbox.lancePath("t", "insert"), 999_999);
+        leaveHalfway(sandbox.lancePath("t", "delete"), 9_999);
         await().until(() -> server.request()
                 .get("/api/v1/audit?action=write&object=" + sandbox.name())
                 .asString()
@@ -115,5 +108,17 @@ class RequestGuardIT {
                 .statusCode(202);
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> new LocalStore(Path.of(table)).list("data").size() == 1);
+    }
+
+    private void leaveHalfway(String path, int length) throws IOException, InterruptedException {
+        try (var socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
+            socket.getOutputStream()
+                    .write("POST %s HTTP/1.1\r\nHost: a\r\nx-api-key: %s\r\nContent-Length: %d\r\n\r\n"
+                            .formatted(path, server.key(), length)
+                            .getBytes(UTF_8));
+            socket.getOutputStream().write(Ids.upload(0, 3), 0, 400);
+            Thread.sleep(500);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.app;
 
+import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -12,7 +13,7 @@ import java.util.function.IntPredicate;
 /// Gathers a body that is not streamed on the event loop, and then lets its request go on. The request's own thread
 /// would have to ask the event loop for it, and wait.
 final class WholeBody {
-    /// A body of which nothing arrives for this long loses its connection.
+    /// A body of which nothing arrives for this long loses its connection, or over HTTP/2 its stream.
     private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
 
     private final RoutingContext context;
@@ -82,7 +83,7 @@ final class WholeBody {
     private void checkProgress() {
         if (!advanced) {
             stop();
-            var _ = context.request().connection().close();
+            var _ = context.response().reset(Http2Error.CANCEL.code());
         }
         advanced = false;
     }

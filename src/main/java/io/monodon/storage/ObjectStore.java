@@ -2,7 +2,6 @@ package io.monodon.storage;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -52,14 +51,6 @@ public interface ObjectStore {
 
     /// Starts an object under a name that nobody else uses.
     ObjectWriter create(String path);
-
-    /// Writes an object under a name that nobody else uses, and that nobody reads until this returns.
-    default void putNew(String path, byte[] bytes) {
-        try (ObjectWriter writer = create(path)) {
-            writer.write(MemorySegment.ofArray(bytes));
-            writer.commit();
-        }
-    }
 
     /// Creates or replaces an object, all at once.
     void put(String path, byte[] bytes);

@@ -130,8 +130,19 @@ public final class ShuffledRows implements BatchStream {
         }
     }
 
-    /// Reads a stretch of the sequence. The rows that fill no block come at its end.
+    /// Reads a stretch of the sequence, and closes `spent`.
     private Reordered fill(long firstRow, @Nullable Reordered spent) {
+        try (spent) {
+            long[] addresses = addresses(firstRow);
+            try (Fetch read = fetch(addresses)) {
+                return new Reordered(
+                        read, epoch.permutation(addresses.length, start + firstRow), execution.allocator(), spent);
+            }
+        }
+    }
+
+    /// In ascending order. The rows that fill no block come at the end of the sequence.
+    private long[] addresses(long firstRow) {
         long from = start + firstRow;
         long to = start + Math.min(length, firstRow + bufferRows);
         record Piece(long first, int count) {}
@@ -144,10 +155,7 @@ public final class ShuffledRows implements BatchStream {
         pieces.sort(Comparator.comparingLong(Piece::first));
         LongBuffer addresses = LongBuffer.allocate((int) (to - from));
         pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
-        try (spent;
-                Fetch read = fetch(addresses.array())) {
-            return new Reordered(read, epoch.permutation(addresses.capacity(), from), execution.allocator(), spent);
-        }
+        return addresses.array();
     }
 
     private Fetch fetch(long[] addresses) {

@@ -9,7 +9,6 @@ import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /// Turns transactions into versions of one branch: write the transaction, build the manifest, take the next number,
@@ -94,7 +93,7 @@ public final class Commits {
     public byte[] prepare(Snapshot base, Transaction operation) {
         base.manifest().checkWritable();
         ManifestFile file = next(versions, base.manifest(), identify(operation, base.version()));
-        writeTransaction(file, files.store()::putNew);
+        writeTransaction(files, file);
         return file.encode();
     }
 
@@ -115,10 +114,11 @@ public final class Commits {
     }
 
     /// Lance 14 looks for the inline copy elsewhere, so the file is always written.
-    static void writeTransaction(ManifestFile file, BiConsumer<String, byte[]> put) {
-        put.accept(
-                TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
-                requireNonNull(file.transaction()).toByteArray());
+    static void writeTransaction(TableFiles files, ManifestFile file) {
+        files.store()
+                .put(
+                        TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
+                        requireNonNull(file.transaction()).toByteArray());
     }
 
     private static Transaction identify(Transaction operation, long readVersion) {
@@ -131,7 +131,7 @@ public final class Commits {
     private Optional<Snapshot> publish(ManifestFile file, ManifestNaming naming, @Nullable Manifest previous) {
         byte[] bytes = file.encode();
         var manifest = new Manifest(file, naming, bytes.length, previous);
-        writeTransaction(file, files.store()::putNew);
+        writeTransaction(files, file);
         if (!versions.publish(
                 manifest, () -> log.publish(files, manifest.version(), naming.path(manifest.version()), bytes))) {
             return Optional.empty();

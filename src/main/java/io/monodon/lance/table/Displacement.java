@@ -61,8 +61,7 @@ public final class Displacement {
                         new Snapshot(files, latest)))
                 .map(transaction -> {
                     ManifestFile next = Commits.next(versions, latest, transaction);
-                    // Several servers may be writing this same file.
-                    Commits.writeTransaction(next, files.store()::put);
+                    Commits.writeTransaction(files, next);
                     long version = latest.version() + 1;
                     return new Placed(version, latest.naming().path(version), next.encode());
                 });

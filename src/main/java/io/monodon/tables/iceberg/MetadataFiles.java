@@ -13,11 +13,13 @@ import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectWriter;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -140,7 +142,10 @@ final class MetadataFiles {
             throw TableFiles.tooLarge(location);
         }
         var result = new Stored(location, stored, LoadReply.of(location, json, store, "all"));
-        store.putNew(Folders.pathIn(store, file), location.endsWith(".gz.metadata.json") ? gzip(json) : json);
+        try (ObjectWriter writer = store.create(Folders.pathIn(store, file))) {
+            writer.write(MemorySegment.ofArray(location.endsWith(".gz.metadata.json") ? gzip(json) : json));
+            writer.commit();
+        }
         return result;
     }
 

@@ -6,8 +6,8 @@ import * as lancedb from "@lancedb/lancedb";
 import { startServer } from "./server.mjs";
 
 const ROUNDS = 5;
-/** The first work that a side does also has its JIT compile all that requests share. */
-const WARM_UP_MILLIS = { first: 12_000, later: 2500 };
+/** The first work that a side does also has its JIT compile all that requests share. A server has more to compile. */
+const WARM_UP_MILLIS = { first: 12_000, server: 5000, engine: 2500 };
 const warmed = new Set();
 
 export function median(values) {
@@ -37,8 +37,9 @@ export async function timed(work) {
 
 /** Has each side repeat `run(side, round)` for the same time. */
 export async function warmUp(sides, run) {
+  const later = "embedded" in sides ? WARM_UP_MILLIS.server : WARM_UP_MILLIS.engine;
   for (const [label, side] of Object.entries(sides)) {
-    const end = performance.now() + (warmed.has(label) ? WARM_UP_MILLIS.later : WARM_UP_MILLIS.first);
+    const end = performance.now() + (warmed.has(label) ? later : WARM_UP_MILLIS.first);
     warmed.add(label);
     for (let round = 0; performance.now() < end; round++) await run(side, round);
   }

@@ -33,7 +33,16 @@ public final class Slots {
         validity = layout == Layout.NULL ? MemorySegment.NULL : Buffers.view(vector.getValidityBuffer());
         offsets = hasOffsets() ? Buffers.view(vector.getOffsetBuffer()) : MemorySegment.NULL;
         data = hasData() ? Buffers.view(vector.getDataBuffer()) : MemorySegment.NULL;
-        children = vector.getChildrenFromFields().stream().map(Slots::new).toList();
+        children = childrenOf(vector);
+    }
+
+    private static List<Slots> childrenOf(FieldVector vector) {
+        List<FieldVector> vectors = vector.getChildrenFromFields();
+        var children = new Slots[vectors.size()];
+        for (int i = 0; i < children.length; i++) {
+            children[i] = new Slots(vectors.get(i));
+        }
+        return List.of(children);
     }
 
     boolean hasOffsets() {

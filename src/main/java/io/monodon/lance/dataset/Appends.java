@@ -9,18 +9,33 @@ import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /// Adds rows. Their files are written outside the table's queue, and the appends that then wait share one commit.
 public final class Appends {
+    /// A commit costs more than writing a few rows does, so it waits for appends that began less than this ago.
+    private static final Duration PATIENCE = Duration.ofMillis(10);
+
     private Appends() {}
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
-        StagedRows rows = stage(dataset, upload, execution);
-        return new Written(commit(dataset, rows), rows.rowCount());
+        WriteQueue queue = dataset.queue();
+        var arriving = new Arriving(System.nanoTime() + PATIENCE.toNanos(), new CountDownLatch(1));
+        Waiting ours;
+        queue.arriving().add(arriving);
+        try {
+            ours = join(dataset, queue, stage(dataset, upload, execution));
+        } finally {
+            queue.arriving().remove(arriving);
+            arriving.arrived().countDown();
+        }
+        return new Written(commit(dataset, queue, ours), ours.rows.rowCount());
     }
 
     public static StagedRows stage(Dataset dataset, BatchStream upload, Execution execution) {
@@ -35,10 +50,18 @@ public final class Appends {
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {
+        WriteQueue queue = dataset.queue();
+        return commit(dataset, queue, join(dataset, queue, rows));
+    }
+
+    private static Waiting join(Dataset dataset, WriteQueue queue, StagedRows rows) {
         rows.checkPresent(dataset.files());
         var ours = new Waiting(rows);
-        WriteQueue queue = dataset.queue();
         queue.appends().add(ours);
+        return ours;
+    }
+
+    private static Snapshot commit(Dataset dataset, WriteQueue queue, Waiting ours) {
         queue.turn().lock();
         try {
             if (!ours.outcome.isDone()) {
@@ -47,7 +70,7 @@ public final class Appends {
         } finally {
             queue.turn().unlock();
         }
-        return rows.committing(dataset.files(), () -> {
+        return ours.rows.committing(dataset.files(), () -> {
             if (ours.outcome.isCompletedExceptionally() && ours.outcome.exceptionNow() instanceof RuntimeException e) {
                 throw e;
             }
@@ -56,6 +79,7 @@ public final class Appends {
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
+        List.copyOf(queue.arriving()).forEach(Arriving::await);
         var group = new ArrayList<Waiting>();
         for (Waiting next = queue.appends().poll();
                 next != null;
@@ -85,6 +109,16 @@ public final class Appends {
         }
         return Change.of(Transaction.newBuilder().setAppend(append))
                 .filter(_ -> group.stream().anyMatch(waiting -> !waiting.outcome.isDone()));
+    }
+
+    record Arriving(long deadline, CountDownLatch arrived) {
+        void await() {
+            try {
+                var _ = arrived.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     static final class Waiting {

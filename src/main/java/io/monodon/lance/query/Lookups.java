@@ -83,9 +83,13 @@ public final class Lookups implements AutoCloseable {
                 openFrom(addresses, end);
             }
             long bytesPerRow = fragment(id).bytesPerRow();
-            do {
-                bytes += bytesPerRow;
-            } while (++position < end && bytes < BATCH_BYTES && RowAddress.fragmentId(addresses[position]) == id);
+            int next = position + 1;
+            int last = (int) Math.min(end, position + Math.ceilDiv(BATCH_BYTES - bytes, bytesPerRow));
+            while (next < last && RowAddress.fragmentId(addresses[next]) == id) {
+                next++;
+            }
+            bytes += (next - position) * bytesPerRow;
+            position = next;
         } while (position < end && bytes < BATCH_BYTES && open.size() < 2 * OPEN_FRAGMENTS);
         full = bytes >= BATCH_BYTES || position - start == BATCH_ROWS;
         return new Lookup(pending.slice(start, position), this::fragment, reading);

@@ -3,15 +3,17 @@ package io.monodon.lance.query;
 import io.monodon.base.Execution;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.TreeMap;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /// The rows that a filter keeps, numbered from 0 in the order of their addresses. They take at most a bit each.
 final class NumberedRows {
+    private static final int STEP_ROWS = 256;
+
     private final long[] fragmentIds;
     private final RoaringBitmap[] offsets;
     /// The number of each fragment's first row, and then the count of all.
@@ -47,15 +49,21 @@ final class NumberedRows {
         return starts[offsets.length];
     }
 
-    /// Gives the addresses of the rows numbered from `from` up to `to`.
-    void addresses(long from, long to, LongConsumer sink) {
+    /// Adds the addresses of the rows numbered from `from` up to `to`.
+    void addresses(long from, long to, LongBuffer sink) {
+        var some = new int[Math.clamp(to - from, 1, STEP_ROWS)];
         for (long next = from; next < to; ) {
             int found = Arrays.binarySearch(starts, next);
             int fragment = found >= 0 ? found : -found - 2;
-            PeekableIntIterator rows = offsets[fragment].getIntIterator();
+            BatchIterator rows = offsets[fragment].getBatchIterator();
             rows.advanceIfNeeded(offsets[fragment].select((int) (next - starts[fragment])));
-            for (; next < to && rows.hasNext(); next++) {
-                sink.accept(RowAddress.of(fragmentIds[fragment], rows.next()));
+            long first = RowAddress.of(fragmentIds[fragment], 0);
+            while (next < to && rows.hasNext()) {
+                int count = (int) Math.min(rows.nextBatch(some), to - next);
+                for (int i = 0; i < count; i++) {
+                    sink.put(first + some[i]);
+                }
+                next += count;
             }
         }
     }

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -81,11 +80,11 @@ public final class ShuffledRows implements BatchStream {
     /// From the size of a few rows. It is a power of two, so that it does not hang on a few bytes.
     private int usualBufferRows() {
         long step = Math.max(1, rows.count() / SAMPLED_ROWS);
-        LongStream.Builder addresses = LongStream.builder();
+        LongBuffer addresses = LongBuffer.allocate((int) Math.ceilDiv(rows.count(), step));
         for (long row = 0; row < rows.count(); row += step) {
             rows.addresses(row, row + 1, addresses);
         }
-        long[] sample = addresses.build().toArray();
+        long[] sample = addresses.array();
         var bytes = new LongAdder();
         try (Fetch batches = fetch(sample)) {
             Batches.forEach(batches, batch -> bytes.add(batch.byteSize()));
@@ -154,7 +153,7 @@ public final class ShuffledRows implements BatchStream {
         }
         pieces.sort(Comparator.comparingLong(Piece::first));
         LongBuffer addresses = LongBuffer.allocate((int) (to - from));
-        pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses::put));
+        pieces.forEach(piece -> rows.addresses(piece.first(), piece.first() + piece.count(), addresses));
         return addresses.array();
     }
 

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /// A column of fixed-width rows, which are written to their places as they arrive. A processor need not wait for
 /// scattered writes as it must for scattered reads, so this is several times as fast as a [Gather].
 final class Scatter implements AutoCloseable {
-    private final Field field;
+    private static final int CACHE_LINE = 64;
+
+private final Field field;
     private final BufferAllocator allocator;
     private final long rowCount;
     /// How many of this field's values belong to one row of the column.
@@ -50,8 +52,9 @@ final class Scatter implements AutoCloseable {
     /// The system takes as long to provide fresh memory as this takes to fill it.
     private ArrowBuf allocate(@Nullable ArrowBuf spent) {
         if (spent == null || spent.refCnt() > 1 || spent.capacity() < rowCount * rowBytes) {
-            return allocator.buffer(rowCount * rowBytes);
-        }
+            // A row that fills whole lines of the processor's cache then touches no others.
+ArrowBuf fresh = allocator.buffer(rowCount * rowBytes + CACHE_LINE);
+return fresh.slice(-fresh.memoryAddress() & (CACHE_LINE - 1), rowCount * rowBytes); }
         spent.getReferenceManager().retain();
         return spent;
     }
@@ -73,9 +76,10 @@ final class Scatter implements AutoCloseable {
             return;
         }
         MemorySegment target = Buffers.view(requireNonNull(data));
-        for (int row = 0; row < count; row++) {
-            Buffers.copy(source.data(), row * rowBytes, target, places[first + row] * rowBytes, rowBytes);
-        }
+        MemorySegment rows = source.data();
+long width = rowBytes;
+for (int row = 0; row < count; row++) {
+Buffers.copy(rows, row * width, target, places[first + row] * width, width); }
     }
 
     private MemorySegment validity() {

@@ -26,6 +26,8 @@ private final Field field;
     private final @Nullable ArrowBuf data;
     /// Null until the first null arrives.
     private @Nullable ArrowBuf validity;
+/// A bitmap that slices without nulls share.
+private @Nullable ArrowBuf noNulls;
 
     /// @param spent a column of the same field whose memory this one may take over
     Scatter(Field field, int rowCount, BufferAllocator allocator, @Nullable Scatter spent) {
@@ -84,11 +86,19 @@ Buffers.copy(rows, row * width, target, places[first + row] * width, width); }
 
     private MemorySegment validity() {
         if (validity == null) {
-            validity = allocator.buffer(Bits.bytesFor(rowCount * perRow));
-            Buffers.view(validity).fill((byte) -1);
-        }
-        return Buffers.view(validity);
-    }
+            validity = newBitmap(rowCount * perRow); }
+return Buffers.view(validity); }
+
+private ArrowBuf allSet(long bits) {
+if (noNulls == null || noNulls.capacity() < Bits.bytesFor(bits)) {
+ArrowBuf larger = newBitmap(bits);
+try (ArrowBuf _ = noNulls) { noNulls = larger; } }
+return requireNonNull(noNulls); }
+
+private ArrowBuf newBitmap(long bits) {
+ArrowBuf bitmap = allocator.buffer(Bits.bytesFor(bits));
+Buffers.view(bitmap).fill((byte) -1);
+return bitmap; }
 
     /// The rows at so many places. Their values are not copied.
     FieldVector slice(int start, int count) {
@@ -100,10 +110,8 @@ Buffers.copy(rows, row * width, target, places[first + row] * width, width); }
             throw Filler.tooLarge(target);
         }
         try (var filler = new Filler(target, (int) (count * perRow))) {
-            MemorySegment bitmap = filler.bitmap();
-            if (validity != null) {
-                Bits.copyClear(validity(), start * perRow, bitmap, 0, count * perRow);
-            }
+            if (validity == null) { filler.share(allSet(count * perRow)); } else {
+Bits.copyClear(validity(), start * perRow, filler.bitmap(), 0, count * perRow); }
             if (data != null) {
                 filler.share(data.slice(start * rowBytes, count * rowBytes));
             }
@@ -116,7 +124,7 @@ Buffers.copy(rows, row * width, target, places[first + row] * width, width); }
 
     @Override
     public void close() {
-        Stream.of(data, validity).filter(Objects::nonNull).forEach(ArrowBuf::close);
+        Stream.of(data, validity, noNulls).filter(Objects::nonNull).forEach(ArrowBuf::close);
         if (items != null) {
             items.close();
         }

@@ -133,7 +133,7 @@ public final class ShuffledRows implements BatchStream {
     private Reordered fill(long firstRow, @Nullable Reordered spent) {
         try (spent) {
             long[] addresses = addresses(firstRow);
-            try (Fetch read = fetch(addresses)) {
+            try (BatchStream read = Batches.readAhead(fetch(addresses))) {
                 return new Reordered(
                         read, epoch.permutation(addresses.length, start + firstRow), execution.allocator(), spent);
             }

@@ -8,6 +8,10 @@ import org.apache.arrow.memory.ArrowBuf;
 
 /// Arrow buffers as memory segments, for bulk copies and kernels.
 public final class Buffers {
+    /// All memory, for loops that check their bounds themselves. An access through a constant segment compiles to one
+    /// load. Through a field that has held both heap and native segments it costs ten times that.
+    public static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
     private Buffers() {}
 
     /// A view of a buffer's whole capacity. It checks bounds but not lifetime, so it must not outlive the buffer.

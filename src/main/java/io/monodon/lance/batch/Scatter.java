@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Scatter implements AutoCloseable {
     private static final int CACHE_LINE = 64;
 
-private final Field field;
+    private final Field field;
     private final BufferAllocator allocator;
     private final long rowCount;
     /// How many of this field's values belong to one row of the column.
@@ -26,8 +26,8 @@ private final Field field;
     private final @Nullable ArrowBuf data;
     /// Null until the first null arrives.
     private @Nullable ArrowBuf validity;
-/// A bitmap that slices without nulls share.
-private @Nullable ArrowBuf noNulls;
+    /// A bitmap that slices without nulls share.
+    private @Nullable ArrowBuf noNulls;
 
     /// @param spent a column of the same field whose memory this one may take over
     Scatter(Field field, int rowCount, BufferAllocator allocator, @Nullable Scatter spent) {
@@ -55,8 +55,9 @@ private @Nullable ArrowBuf noNulls;
     private ArrowBuf allocate(@Nullable ArrowBuf spent) {
         if (spent == null || spent.refCnt() > 1 || spent.capacity() < rowCount * rowBytes) {
             // A row that fills whole lines of the processor's cache then touches no others.
-ArrowBuf fresh = allocator.buffer(rowCount * rowBytes + CACHE_LINE);
-return fresh.slice(-fresh.memoryAddress() & (CACHE_LINE - 1), rowCount * rowBytes); }
+            ArrowBuf fresh = allocator.buffer(rowCount * rowBytes + CACHE_LINE);
+            return fresh.slice(-fresh.memoryAddress() & (CACHE_LINE - 1), rowCount * rowBytes);
+        }
         spent.getReferenceManager().retain();
         return spent;
     }
@@ -77,28 +78,41 @@ return fresh.slice(-fresh.memoryAddress() & (CACHE_LINE - 1), rowCount * rowByte
             items.put(source.children().getFirst(), places, first, count);
             return;
         }
-        MemorySegment target = Buffers.view(requireNonNull(data));
-        MemorySegment rows = source.data();
-long width = rowBytes;
-for (int row = 0; row < count; row++) {
-Buffers.copy(rows, row * width, target, places[first + row] * width, width); }
+        long from = source.data().asSlice(0, count * rowBytes).address();
+        scatter(from, requireNonNull(data).memoryAddress(), places, first, count);
+    }
+
+    private void scatter(long from, long to, int[] places, int first, int count) {
+        long width = rowBytes;
+        long end = rowCount;
+        for (int row = 0; row < count; row++) {
+            long place = Objects.checkIndex(places[first + row], end);
+            Buffers.copy(Buffers.MEMORY, from + row * width, Buffers.MEMORY, to + place * width, width);
+        }
     }
 
     private MemorySegment validity() {
         if (validity == null) {
-            validity = newBitmap(rowCount * perRow); }
-return Buffers.view(validity); }
+            validity = newBitmap(rowCount * perRow);
+        }
+        return Buffers.view(validity);
+    }
 
-private ArrowBuf allSet(long bits) {
-if (noNulls == null || noNulls.capacity() < Bits.bytesFor(bits)) {
-ArrowBuf larger = newBitmap(bits);
-try (ArrowBuf _ = noNulls) { noNulls = larger; } }
-return requireNonNull(noNulls); }
+    private ArrowBuf allSet(long bits) {
+        if (noNulls == null || noNulls.capacity() < Bits.bytesFor(bits)) {
+            ArrowBuf larger = newBitmap(bits);
+            try (ArrowBuf _ = noNulls) {
+                noNulls = larger;
+            }
+        }
+        return requireNonNull(noNulls);
+    }
 
-private ArrowBuf newBitmap(long bits) {
-ArrowBuf bitmap = allocator.buffer(Bits.bytesFor(bits));
-Buffers.view(bitmap).fill((byte) -1);
-return bitmap; }
+    private ArrowBuf newBitmap(long bits) {
+        ArrowBuf bitmap = allocator.buffer(Bits.bytesFor(bits));
+        Buffers.view(bitmap).fill((byte) -1);
+        return bitmap;
+    }
 
     /// The rows at so many places. Their values are not copied.
     FieldVector slice(int start, int count) {
@@ -110,8 +124,11 @@ return bitmap; }
             throw Filler.tooLarge(target);
         }
         try (var filler = new Filler(target, (int) (count * perRow))) {
-            if (validity == null) { filler.share(allSet(count * perRow)); } else {
-Bits.copyClear(validity(), start * perRow, filler.bitmap(), 0, count * perRow); }
+            if (validity == null) {
+                filler.share(allSet(count * perRow));
+            } else {
+                Bits.copyClear(validity(), start * perRow, filler.bitmap(), 0, count * perRow);
+            }
             if (data != null) {
                 filler.share(data.slice(start * rowBytes, count * rowBytes));
             }

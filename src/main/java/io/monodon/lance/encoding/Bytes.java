@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 public final class Bytes implements AutoCloseable {
     private static final byte[] NONE = {};
     private static final MemorySegment EMPTY = MemorySegment.ofArray(NONE);
-    /// An access through a constant segment compiles to one load. Through a field that has held both heap and native
-    /// segments it costs ten times that, so single numbers are reached by array or by address, within checked
-    /// bounds.
-    private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     private final @Nullable BufferAllocator allocator;
     private @Nullable ArrowBuf buffer;
@@ -77,7 +73,9 @@ public final class Bytes implements AutoCloseable {
     /// An unsigned number of 1, 2, 4 or 8 bytes.
     public long get(long offset, int width) {
         Objects.checkIndex(offset, capacity - width + 1);
-        return array != null ? Unsigned.get(array, (int) offset, width) : Unsigned.get(MEMORY, address + offset, width);
+        return array != null
+                ? Unsigned.get(array, (int) offset, width)
+                : Unsigned.get(Buffers.MEMORY, address + offset, width);
     }
 
     public void set(long offset, int width, long value) {
@@ -85,7 +83,7 @@ public final class Bytes implements AutoCloseable {
         if (array != null) {
             Unsigned.set(array, (int) offset, width, value);
         } else {
-            Unsigned.set(MEMORY, address + offset, width, value);
+            Unsigned.set(Buffers.MEMORY, address + offset, width, value);
         }
     }
 

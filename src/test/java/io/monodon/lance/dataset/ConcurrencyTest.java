@@ -3,7 +3,10 @@ package io.monodon.lance.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.base.Cancellation;
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -85,6 +88,24 @@ class ConcurrencyTest extends TableFixture {
         assertThat(Queries.count(dataset.latest(), "text = 'theirs'", memory.execution()))
                 .isEqualTo(40);
         assertThat(Ids.read(dataset.latest(), "_rowid", memory.execution())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aStalledUploadHoldsUpNoOtherAppend() {
+        Dataset dataset = create(0, 1, true);
+        var resume = new CompletableFuture<Boolean>();
+        try (BatchStream rows = Ids.rows(1, 2, memory.allocator())) {
+            BatchStream stalled = Batches.stream(rows.schema(), () -> resume.join() ? rows.next() : null, () -> {});
+            Started<Written> slow = Workers.start(() -> Appends.run(dataset, stalled, memory.execution()));
+            WriteQueue queue = dataset.queue();
+            while (queue.arriving().isEmpty()) {
+                Thread.onSpinWait();
+            }
+            assertThat(ids(append(dataset, 2, 3))).containsExactly(0L, 2L);
+            resume.complete(true);
+            assertThat(ids(slow.join().snapshot())).containsExactly(0L, 2L, 1L);
+            assertThat(queue.arriving()).isEmpty();
+        }
     }
 
     @Test

@@ -159,10 +159,11 @@ final class RequestGuard {
         });
         if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
             WholeBody.read(context, LARGEST_BODY, share::growForBody);
-        } else if (WholeBody.isAnnouncedWithin(context.request(), LARGEST_SMALL_BODY)) {
-            WholeBody.read(context, LARGEST_SMALL_BODY, _ -> true);
-        } else {
+        } else if (Objects.toString(context.request().query(), "").contains("upload_id=")) {
+            // A part must reach its route even if it breaks off, so that its upload cannot be completed without it.
             context.next();
+        } else {
+            WholeBody.readIfSmall(context, LARGEST_SMALL_BODY);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.app;
 
+import io.monodon.api.http.Requests;
 import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -19,31 +20,41 @@ final class WholeBody {
     private final RoutingContext context;
     private final long largest;
     private final IntPredicate reserve;
-    private Buffer bytes = Buffer.buffer();
+    private final boolean mayStream;
     private final long timer;
+    private Buffer bytes = Buffer.buffer();
     private boolean advanced;
     private boolean over;
 
-    private WholeBody(RoutingContext context, long largest, IntPredicate reserve) {
+    private WholeBody(RoutingContext context, long largest, IntPredicate reserve, boolean mayStream) {
         this.context = context;
         this.largest = largest;
         this.reserve = reserve;
+        this.mayStream = mayStream;
         timer = context.vertx().setPeriodic(LONGEST_STALL.toMillis(), _ -> checkProgress());
     }
 
+    /// Refuses a body of over `largest` bytes.
+    ///
     /// @param reserve is told of bytes as they arrive, and says whether there is memory for them
     static void read(RoutingContext context, long largest, IntPredicate reserve) {
+        gather(context, largest, reserve, false);
+    }
+
+    /// Leaves a body of over `largest` bytes for its route to stream, through [Requests#upload].
+    static void readIfSmall(RoutingContext context, long largest) {
+        gather(context, largest, _ -> true, true);
+    }
+
+    private static void gather(RoutingContext context, long largest, IntPredicate reserve, boolean mayStream) {
         HttpServerRequest request = context.request();
-        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        boolean none = length == null
-                ? request.version() != HttpVersion.HTTP_2 && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
-                : length.equals("0");
-        if (length != null && !isAnnouncedWithin(request, largest)) {
+        long length = announcedLength(request);
+        if (length > largest && !mayStream) {
             Refusal.TOO_LARGE.send(context);
-        } else if (none || request.isEnded()) {
+        } else if (length > largest || length == 0 || request.isEnded()) {
             context.next();
         } else {
-            var body = new WholeBody(context, largest, reserve);
+            var body = new WholeBody(context, largest, reserve, mayStream);
             request.handler(body::add)
                     .exceptionHandler(_ -> body.stop())
                     .endHandler(_ -> body.finish())
@@ -51,9 +62,13 @@ final class WholeBody {
         }
     }
 
-    static boolean isAnnouncedWithin(HttpServerRequest request, long largest) {
+    /// Negative if it is not known.
+    private static long announcedLength(HttpServerRequest request) {
         String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        return length != null && Long.parseLong(length) <= largest;
+        if (length != null) {
+            return Long.parseLong(length);
+        }
+        return request.version() == HttpVersion.HTTP_2 || request.headers().contains(HttpHeaders.TRANSFER_ENCODING) ? -1 : 0;
     }
 
     private void add(Buffer piece) {
@@ -64,6 +79,11 @@ final class WholeBody {
         boolean fits = (long) bytes.length() + piece.length() <= largest;
         if (fits && reserve.test(piece.length())) {
             bytes.appendBuffer(piece);
+        } else if (mayStream) {
+            stop();
+            context.request().pause();
+            Requests.keepStartOfUpload(context, bytes.appendBuffer(piece).getBytes());
+            context.next();
         } else {
             stop();
             // The rest may take long to arrive, and these are no longer reserved.

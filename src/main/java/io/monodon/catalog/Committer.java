@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,17 +48,16 @@ public final class Committer {
     private final Database database;
     private final Gatekeeper gatekeeper;
     private final Locations locations;
-    private final Executor afterwards;
+    private final Settlements settlements;
     private final OwnCommits own = new OwnCommits();
 
     @Inject
     public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
-        this(database, gatekeeper, locations, Thread::startVirtualThread);
+        this(database, gatekeeper, locations, new Settlements.Paced());
     }
 
-    /// @param afterwards runs what a commit's caller need not wait for
-    Committer(Database database, Gatekeeper gatekeeper, Locations locations, Executor afterwards) {
-        this.afterwards = afterwards;
+    Committer(Database database, Gatekeeper gatekeeper, Locations locations, Settlements settlements) {
+this.settlements = settlements;
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
@@ -104,7 +102,7 @@ public final class Committer {
             decide(List.of(decision), commitId);
             PendingVersions versions = pendingOf(decision.change().permit(), decision.entryId(), table);
             var pending = new PendingVersions.Pending(commitId, false, manifest);
-            if (!recorded(() -> versions.finishOwn(pending, staged, afterwards))) {
+            if (!recorded(() -> versions.finishOwn(pending, staged, settlements))) {
                 throw conflict(List.of(decision));
             }
         } catch (RuntimeException | Error e) {
@@ -169,7 +167,7 @@ public final class Committer {
         UUID id = permit.entry().id();
         long head = permit.entry().version();
         PendingVersions versions = pendingOf(permit, id, locations.open(permit));
-        for (PendingVersions.Pending pending : versions.list()) {
+        for (PendingVersions.Pending pending : versions.unpublished()) {
             TableChange.Manifest manifest = versions.finish(pending).orElse(pending.manifest());
             if (manifest.branch() == null) {
                 head = Math.max(head, manifest.version());

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +29,15 @@ final class PendingVersions {
             WHERE entry_id = ? ORDER BY version""";
 
     /// The entry is locked before the pending row, as in deciding and dropping. Losing this in a crash only means
-    /// finishing the version again, so it does not wait for the disk.
+    /// finishing the version again, so it does not wait for the disk. The lone versions of main that it follows go too.
     private static final String SETTLE = """
             WITH head AS (
                 UPDATE entry SET version = greatest(version, ?), commit_id = coalesce(?::uuid, commit_id),
                     stopped_by = coalesce(stopped_by, (
                         SELECT ?::text FROM pending_version WHERE entry_id = id AND commit_id = ?))
                 WHERE id = ? RETURNING id, set_config('synchronous_commit', 'off', true))
-            DELETE FROM pending_version USING head WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
+            DELETE FROM pending_version USING head
+            WHERE entry_id = head.id AND (commit_id = ? AND version = ? OR NOT joint AND branch = '' AND version < ?)""";
 
     private static final String MOVE = """
             WITH head AS (SELECT id FROM entry WHERE id = ? FOR NO KEY UPDATE)
@@ -60,9 +60,22 @@ final class PendingVersions {
     }
 
     /// @param joint whether its commit changed other tables too
-    record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {}
+    record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {
+        /// The version that it takes main to, or 0 for one of a branch.
+        long head() { return manifest.branch() == null ? manifest.version() : 0; }
+    }
 
-    List<Pending> list() {
+    /// Those that storage may lack. A version is made from the one before it in storage, so a lone one of main that
+    /// another follows is there, or has lost to a direct writer.
+    List<Pending> unpublished() {
+        List<Pending> all = list();
+        long newest = all.stream().mapToLong(Pending::head).max().orElse(0);
+        return all.stream()
+                .filter(pending -> pending.joint() || pending.head() == 0 || pending.head() == newest)
+                .toList();
+    }
+
+    private List<Pending> list() {
         return database.query(
                 Sql.of(FIND, entryId),
                 row -> new Pending(
@@ -97,13 +110,13 @@ final class PendingVersions {
     }
 
     /// As [#finish], for a lone version that this process has decided. Returns whether it was published.
-    boolean finishOwn(Pending pending, ObjectStore.Staged staged, Executor afterwards) {
+    boolean finishOwn(Pending pending, ObjectStore.Staged staged, Settlements settlements) {
         TableChange.Manifest manifest = pending.manifest();
         boolean ours = staged.publish() || isStored(manifest);
         // A row that outlived a deleted branch would bring its manifest back.
         if (ours && manifest.branch() == null) {
             own.reached(entryId, manifest.version());
-            afterwards.execute(() -> settle(pending, true, null));
+            settlements.add(entryId, manifest.version(), () -> settle(pending, true, null));
         } else {
             settle(pending, ours, null);
         }
@@ -160,7 +173,7 @@ final class PendingVersions {
     /// @param kept a manifest that lost, which stops writes to the table
     private void settle(Pending pending, boolean ours, @Nullable String kept) {
         TableChange.Manifest manifest = pending.manifest();
-        long head = manifest.branch() == null ? manifest.version() : 0;
+        long head = pending.head();
         try {
             Outcome outcome = database.write(Sql.of(
                     SETTLE,
@@ -169,8 +182,7 @@ final class PendingVersions {
                     kept,
                     pending.commitId(),
                     entryId,
-                    pending.commitId(),
-                    manifest.version()));
+                    pending.commitId(), manifest.version(), head));
             if (outcome == Outcome.UNKNOWN) {
                 own.abandon(pending.commitId());
             } else {

@@ -67,7 +67,7 @@ abstract class CatalogFixture {
         var tree = new Tree(database);
         gatekeeper = new Gatekeeper(tree);
         locations = new Locations(roots, database, gatekeeper);
-        committer = new Committer(database, gatekeeper, locations, Runnable::run);
+        committer = new Committer(database, gatekeeper, locations, (_, _, settle) -> settle.run());
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
         drops = new Drops(database, committer);
         purges = new Purges(

@@ -3,6 +3,7 @@ package io.monodon.catalog;
 import static io.monodon.testing.Races.outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -23,8 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -69,7 +73,7 @@ class CommitterTest extends CatalogFixture {
     void answersBeforeSettlingAndShowsTheVersionOnEveryReplica() {
         ObjectStore table = createLance("t");
         var settlings = new ArrayList<Runnable>();
-        var slow = new Committer(database, gatekeeper, locations, settlings::add);
+        var slow = new Committer(database, gatekeeper, locations, (_, _, settle) -> settlings.add(settle));
         slow.commit(version("t", 2));
         slow.commit(version("t", 3));
         assertThat(table.stat("_versions/3")).isPresent();
@@ -85,9 +89,40 @@ class CommitterTest extends CatalogFixture {
     }
 
     @Test
-    void settlesWhatADeadServerLeftWithoutBeingAsked() {
+    void settlesABurstOfCommitsWithFewStatements() {
         createLance("t");
-        new Committer(database, gatekeeper, locations, _ -> {}).commit(version("t", 2));
+        var paced = new Settlements.Paced();
+        var statements = new AtomicInteger();
+        var burstOver = new CompletableFuture<Boolean>();
+        var bursting = new Committer(database, gatekeeper, locations, (id, version, settle) -> paced.add(id, version, () -> {
+            burstOver.join();
+            statements.incrementAndGet();
+            settle.run();
+        }));
+        LongStream.rangeClosed(2, 20).forEach(version -> bursting.commit(version("t", version)));
+        burstOver.complete(true);
+        await().until(() -> !admit(Action.READ, "t").entry().hasPending());
+        assertThat(admit(Action.READ, "t").entry().version()).isEqualTo(20);
+        assertThat(statements).hasValueBetween(1, 2);
+
+        bursting.commit(version("t", 21));
+        await().until(() -> admit(Action.READ, "t").entry().version() == 21);
+    }
+
+    @Test
+    void bringsBackNoRemovedVersionThatWasNotSettledYet() {
+        ObjectStore table = createLance("t");
+        var dead = new Committer(database, gatekeeper, locations, (_, _, _) -> {});
+        LongStream.rangeClosed(2, 4).forEach(version -> dead.commit(version("t", version)));
+        table.delete("_versions/2");
+        assertThat(committer.finishPending(admit(Action.READ, "t"))).isEqualTo(4);
+        assertThat(admit(Action.READ, "t").entry()).returns(4L, Entry::version).returns(false, Entry::hasPending);
+        assertThat(table.stat("_versions/2")).isEmpty();
+    }
+
+    @Test void settlesWhatADeadServerLeftWithoutBeingAsked() {
+        createLance("t");
+        new Committer(database, gatekeeper, locations, (_, _, _) -> {}).commit(version("t", 2));
         committer.finishLeftovers();
         assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
     }

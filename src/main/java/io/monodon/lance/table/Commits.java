@@ -113,12 +113,16 @@ public final class Commits {
                 : ManifestBuilder.after(previous, transaction);
     }
 
-    /// Lance 14 looks for the inline copy elsewhere, so the file is always written.
+    /// Lance 14 looks for the inline copy elsewhere, so the file is always written. Its readers are the writers that
+    /// rebase across this version, and none of those outlasts a power cut.
     static void writeTransaction(TableFiles files, ManifestFile file) {
-        files.store()
-                .put(
-                        TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile(),
-                        requireNonNull(file.transaction()).toByteArray());
+        String path = TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile();
+        byte[] bytes = requireNonNull(file.transaction()).toByteArray();
+        if (file.holdsTransaction()) {
+            files.store().putUnsynced(path, bytes);
+        } else {
+            files.store().put(path, bytes);
+        }
     }
 
     private static Transaction identify(Transaction operation, long readVersion) {

@@ -1,6 +1,7 @@
 package io.monodon.lance.table;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -86,6 +87,11 @@ public record ManifestFile(
         return parser.parseFrom(file.slice(start + Integer.BYTES, file.getInt(start)));
     }
 
+    /// Whether the transaction is small enough to be stored in this file too.
+    boolean holdsTransaction() {
+        return transaction != null && transaction.getSerializedSize() <= LARGEST_INLINE_TRANSACTION;
+    }
+
     public byte[] encode() {
         var sections = new ArrayList<byte[]>();
         StoredManifest.Builder placed = manifest.toBuilder()
@@ -96,9 +102,9 @@ public record ManifestFile(
             placed.setIndexPosition(0);
             sections.add(IndexList.newBuilder().addAllSegments(indexes).build().toByteArray());
         }
-        if (transaction != null && transaction.getSerializedSize() <= LARGEST_INLINE_TRANSACTION) {
+        if (holdsTransaction()) {
             placed.setTransactionPosition(sizeOf(sections));
-            sections.add(transaction.toByteArray());
+            sections.add(requireNonNull(transaction).toByteArray());
         }
         int manifestPosition = sizeOf(sections);
         sections.add(placed.build().toByteArray());

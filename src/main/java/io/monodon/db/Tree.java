@@ -12,11 +12,9 @@ import jakarta.inject.Singleton;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,26 +42,15 @@ public final class Tree {
                 SELECT entry.parent_id, entry.name, height + 1 FROM walk JOIN entry ON entry.id = walk.parent_id)
             SELECT name FROM walk ORDER BY height DESC""";
 
-    private static final String CHILDREN = """
-            SELECT name, kind, version FROM entry
-            WHERE parent_id = ? AND name > ? AND (%s) %s
-            ORDER BY name LIMIT ?""";
-
-    private static final String IN_SIGHT = "AND (kind = 'NAMESPACE' AND ? OR id IN (SELECT id FROM reach))";
-
-    /// One row costs half of what a thousand do. No name holds a line break.
-    private static final String JOINED = "SELECT string_agg(name, chr(10)) FROM (%s) page HAVING count(*) > 0";
 
     private final Database database;
     private final Resolver resolver;
-    private final SharedLookups<Page, Page, List<String>> pages;
-
-    private record Page(Listing listing, Asker asker) {}
+    private final Listings listings;
 
     public Tree(Database database) {
         this.database = database;
         resolver = new Resolver(database);
-        pages = new SharedLookups<>(STATEMENTS_AT_ONCE, (page, _) -> Map.of(page, readNames(page.listing())));
+        listings = new Listings(database);
     }
 
     /// What a name and its parent stand for, and the storage root that the parent has picked or inherited.
@@ -123,41 +110,11 @@ public final class Tree {
     }
 
     public List<Child> children(Listing listing) {
-        return database.query(
-                children(listing, "%s"),
-                row -> new Child(row.getString(1), Kind.valueOf(row.getString(2)), row.getLong(3)));
+        return listings.children(listing);
     }
 
     public List<String> childNames(Listing listing) {
-        var page = new Page(listing, Asker.of(listing.caller()));
-        return pages.get(page, page);
-    }
-
-    private List<String> readNames(Listing listing) {
-        return database.first(
-                        children(listing, JOINED),
-                        row -> List.of(row.getString(1).split("\n")))
-                .orElse(List.of());
-    }
-
-    private static Sql children(Listing of, String around) {
-        return of.held().contains(Privilege.DESCRIBE)
-                ? Sql.of(around.formatted(CHILDREN.formatted(wanted(of), "")), of.namespace(), of.after(), of.limit())
-                : Rights.of(
-                        of.caller(),
-                        Rights.ME + Rights.REACH + around.formatted(CHILDREN.formatted(wanted(of), IN_SIGHT)),
-                        of.namespace(),
-                        of.after(),
-                        of.held().contains(Privilege.CREATE),
-                        of.limit());
-    }
-
-    /// Written out, since only then can the planner choose a partial index. No part of it comes from a user.
-    private static String wanted(Listing of) {
-        return Stream.concat(
-                        of.kinds().stream().sorted().map(kind -> "kind = '" + kind.name() + "'"),
-                        Stream.ofNullable(of.orProperty()).map(name -> "properties -> '" + name + "' IS NOT NULL"))
-                .collect(Collectors.joining(" OR "));
+        return listings.names(listing);
     }
 
     public static String[] names(Set<Kind> kinds) {

@@ -127,13 +127,10 @@ final class MetadataFiles {
     /// Writes the file that follows `previous`, durably, in one of the entry's folders.
     Stored write(Document document, @Nullable String previous, List<ObjectStore> owned) {
         String codec = document.properties().getOrDefault(TableProperties.METADATA_COMPRESSION, "none");
-        String location = "%s/%05d-%s%s"
-                .formatted(
-                        Folders.metadataFolder(document),
-                        nextNumber(previous),
-                        UUID.randomUUID(),
-                        TableMetadataParser.getFileExtension(codec));
-        String file = StorageRoots.normalize(location);
+        String folder = Folders.metadataFolder(document);
+String name = "%05d-%s%s".formatted(nextNumber(previous), UUID.randomUUID(), TableMetadataParser.getFileExtension(codec));
+String location = folder + "/" + name;
+String file = StorageRoots.normalizeNew(folder, name);
         ObjectStore store = Folders.holder(owned, file)
                 .orElseThrow(() -> ErrorCode.FORBIDDEN.error(location + " resolves to outside the table's folders"));
         Document stored = document.storedAt(location);

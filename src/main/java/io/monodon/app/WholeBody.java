@@ -68,7 +68,9 @@ final class WholeBody {
         if (length != null) {
             return Long.parseLong(length);
         }
-        return request.version() == HttpVersion.HTTP_2 || request.headers().contains(HttpHeaders.TRANSFER_ENCODING) ? -1 : 0;
+        return request.version() == HttpVersion.HTTP_2 || request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                ? -1
+                : 0;
     }
 
     private void add(Buffer piece) {

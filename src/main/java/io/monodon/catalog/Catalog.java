@@ -93,7 +93,8 @@ public final class Catalog {
                 orProperty,
                 after == null ? "" : after,
                 limit,
-                namespace.caller(), namespace.held());
+                namespace.caller(),
+                namespace.held());
     }
 
     /// Removes and then sets properties in one step, and returns them as they were before.

@@ -57,7 +57,7 @@ public final class Committer {
     }
 
     Committer(Database database, Gatekeeper gatekeeper, Locations locations, Settlements settlements) {
-this.settlements = settlements;
+        this.settlements = settlements;
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;

@@ -29,7 +29,7 @@ final class PendingVersions {
             WHERE entry_id = ? ORDER BY version""";
 
     /// The entry is locked before the pending row, as in deciding and dropping. Losing this in a crash only means
-    /// finishing the version again, so it does not wait for the disk. The lone versions of main that it follows go too.
+    /// finishing the version again, so it does not wait for the disk. Earlier lone versions of main go too.
     private static final String SETTLE = """
             WITH head AS (
                 UPDATE entry SET version = greatest(version, ?), commit_id = coalesce(?::uuid, commit_id),
@@ -62,7 +62,9 @@ final class PendingVersions {
     /// @param joint whether its commit changed other tables too
     record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {
         /// The version that it takes main to, or 0 for one of a branch.
-        long head() { return manifest.branch() == null ? manifest.version() : 0; }
+        long head() {
+            return manifest.branch() == null ? manifest.version() : 0;
+        }
     }
 
     /// Those that storage may lack. A version is made from the one before it in storage, so a lone one of main that
@@ -182,7 +184,9 @@ final class PendingVersions {
                     kept,
                     pending.commitId(),
                     entryId,
-                    pending.commitId(), manifest.version(), head));
+                    pending.commitId(),
+                    manifest.version(),
+                    head));
             if (outcome == Outcome.UNKNOWN) {
                 own.abandon(pending.commitId());
             } else {

@@ -87,7 +87,7 @@ public final class StorageRoots {
 
     /// The one spelling of a location: an absolute path with its links resolved, or `s3://bucket/key`.
     public static String normalize(String location) {
-checkText(location);
+        checkText(location);
         Matcher s3 = S3.matcher(location);
         if (s3.matches()) {
             // S3 takes dots and doubled slashes literally and some clients do not, so they are refused.
@@ -112,8 +112,11 @@ checkText(location);
     }
 
     private static void checkText(String location) {
-        if (location.getBytes(UTF_8).length > LONGEST_LOCATION || location.chars().anyMatch(Character::isISOControl)) {
-            throw ErrorCode.INVALID_INPUT.error("A location has at most " + LONGEST_LOCATION + " bytes, and no control characters"); }
+        if (location.getBytes(UTF_8).length > LONGEST_LOCATION
+                || location.chars().anyMatch(Character::isISOControl)) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "A location has at most " + LONGEST_LOCATION + " bytes, and no control characters");
+        }
     }
 
     /// Resolves the part of a path that exists. The rest cannot hold links, and may not climb back out.

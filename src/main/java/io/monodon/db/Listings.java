@@ -37,7 +37,8 @@ final class Listings {
     private final SharedLookups<Page, Page, List<String>> pages;
     private final Cache<Page, Stamped> cache = Caffeine.newBuilder()
             .maximumWeight(CACHE_BYTES)
-            .<Page, Stamped>weigher((page, known) -> BYTES_BESIDE_PAGE + page.listing().after().length() + known.bytes())
+            .<Page, Stamped>weigher(
+                    (page, known) -> BYTES_BESIDE_PAGE + page.listing().after().length() + known.bytes())
             .executor(Runnable::run)
             .build();
 
@@ -46,7 +47,9 @@ final class Listings {
     /// Names as they are while their namespace has this stamp.
     private record Stamped(long stamp, List<String> names) {
         int bytes() {
-            return names.stream().mapToInt(name -> BYTES_BESIDE_NAME + name.length()).sum();
+            return names.stream()
+                    .mapToInt(name -> BYTES_BESIDE_NAME + name.length())
+                    .sum();
         }
     }
 
@@ -69,7 +72,8 @@ final class Listings {
         Stamped known = cache.getIfPresent(page);
         Sql children = select(page.listing());
         var arguments = new ArrayList<@Nullable Object>(children.arguments());
-        Collections.addAll(arguments, known == null ? null : known.stamp(), page.listing().namespace());
+        Collections.addAll(
+                arguments, known == null ? null : known.stamp(), page.listing().namespace());
         return database.query(new Sql(NAMES_IF_CHANGED.replace("%s", children.text()), arguments), row -> {
                     String joined = row.getString(2);
                     return joined == null ? requireNonNull(known).names() : keep(page, row.getLong(1), joined);

@@ -42,7 +42,6 @@ public final class Tree {
                 SELECT entry.parent_id, entry.name, height + 1 FROM walk JOIN entry ON entry.id = walk.parent_id)
             SELECT name FROM walk ORDER BY height DESC""";
 
-
     private final Database database;
     private final Resolver resolver;
     private final Listings listings;

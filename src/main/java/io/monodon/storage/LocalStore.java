@@ -166,7 +166,12 @@ public final class LocalStore implements ObjectStore {
     public void put(String path, byte[] bytes) {
         Path file = resolve(path);
         try {
-            Files.move(writeAside(file, bytes), file, StandardCopyOption.ATOMIC_MOVE); syncFolderOf(file); } catch (IOException e) { throw failure("write", file, e); } }
+            Files.move(writeAside(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+            syncFolderOf(file);
+        } catch (IOException e) {
+            throw failure("write", file, e);
+        }
+    }
 
     @Override
     public void putUnsynced(String path, byte[] bytes) {
@@ -276,12 +281,15 @@ public final class LocalStore implements ObjectStore {
 
     /// Writes the bytes under a passing name. That lies in the root, so that the [#changeStamp] of the file's
     /// folder moves only when the file appears.
-    private Path writeAside(Path file, byte[] bytes, boolean synced) { Path aside = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
+    private Path writeAside(Path file, byte[] bytes, boolean synced) {
+        Path aside = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
         try {
             createFolderOf(file);
             try (var channel = FileChannel.open(aside, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
-                if (synced) { channel.force(false); }
+                if (synced) {
+                    channel.force(false);
+                }
                 return aside;
             } catch (IOException e) {
                 Files.deleteIfExists(aside);

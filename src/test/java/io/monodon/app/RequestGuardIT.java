@@ -89,13 +89,15 @@ class RequestGuardIT {
         sandbox.createLance("t");
         int bytesOfRow = (Ids.upload(0, 2000).length - Ids.upload(0, 1000).length) / 1000;
         int around = ((64 << 10) - Ids.upload(0, 0).length) / bytesOfRow;
-        try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+        try (var client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
             for (int rows : new int[] {1, around - 200, around, around + 200, 3 * around, 40 * around}) {
                 byte[] body = Ids.upload(0, rows);
                 var request = HttpRequest.newBuilder(URI.create(server.url() + sandbox.lancePath("t", "insert")))
                         .header("x-api-key", server.key())
                         .POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)));
-                assertThat(client.send(request.build(), HttpResponse.BodyHandlers.ofString()).body())
+                assertThat(client.send(request.build(), HttpResponse.BodyHandlers.ofString())
+                                .body())
                         .contains("\"num_inserted_rows\":" + rows + "}");
             }
         }

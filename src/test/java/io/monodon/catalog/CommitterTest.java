@@ -94,11 +94,15 @@ class CommitterTest extends CatalogFixture {
         var paced = new Settlements.Paced();
         var statements = new AtomicInteger();
         var burstOver = new CompletableFuture<Boolean>();
-        var bursting = new Committer(database, gatekeeper, locations, (id, version, settle) -> paced.add(id, version, () -> {
-            burstOver.join();
-            statements.incrementAndGet();
-            settle.run();
-        }));
+        var bursting = new Committer(
+                database,
+                gatekeeper,
+                locations,
+                (id, version, settle) -> paced.add(id, version, () -> {
+                    burstOver.join();
+                    statements.incrementAndGet();
+                    settle.run();
+                }));
         LongStream.rangeClosed(2, 20).forEach(version -> bursting.commit(version("t", version)));
         burstOver.complete(true);
         await().until(() -> !admit(Action.READ, "t").entry().hasPending());
@@ -120,7 +124,8 @@ class CommitterTest extends CatalogFixture {
         assertThat(table.stat("_versions/2")).isEmpty();
     }
 
-    @Test void settlesWhatADeadServerLeftWithoutBeingAsked() {
+    @Test
+    void settlesWhatADeadServerLeftWithoutBeingAsked() {
         createLance("t");
         new Committer(database, gatekeeper, locations, (_, _, _) -> {}).commit(version("t", 2));
         committer.finishLeftovers();

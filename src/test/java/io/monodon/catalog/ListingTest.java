@@ -55,8 +55,12 @@ class ListingTest extends CatalogFixture {
         } else if (target.find().isEmpty() && random.nextBoolean()) {
             catalog.rename(found, target);
         } else {
-String properties = found.entry().properties().isEmpty() ? "{\"" + MARK + "\": \"yes\"}" : "{}";
-var _ = database.write(Sql.of("UPDATE entry SET properties = ?::jsonb WHERE id = ?", properties, found.entry().id())); }
+            String properties = found.entry().properties().isEmpty() ? "{\"" + MARK + "\": \"yes\"}" : "{}";
+            var _ = database.write(Sql.of(
+                    "UPDATE entry SET properties = ?::jsonb WHERE id = ?",
+                    properties,
+                    found.entry().id()));
+        }
     }
 
     private static String[] anyName(Random random) {
@@ -89,7 +93,8 @@ var _ = database.write(Sql.of("UPDATE entry SET properties = ?::jsonb WHERE id =
         createLance("a", "t");
         UUID id = admit(Action.LIST, "a").entry().id();
         drops.dropCascade(admit(Action.DROP, "a"), Set.of(Kind.LANCE_TABLE));
-        assertThat(database.query(Sql.of("SELECT FROM child_stamp WHERE namespace = ?", id), _ -> true)).isEmpty();
+        assertThat(database.query(Sql.of("SELECT FROM child_stamp WHERE namespace = ?", id), _ -> true))
+                .isEmpty();
     }
 
     private List<String> names(String place) {

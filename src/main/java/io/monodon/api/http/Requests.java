@@ -10,7 +10,7 @@ import java.io.SequenceInputStream;
 public final class Requests {
     private static final String START = "start of upload";
 
- private Requests() {}
+    private Requests() {}
 
     /// Ends when the client goes away.
     public static Cancellation cancellation(RoutingContext request) {

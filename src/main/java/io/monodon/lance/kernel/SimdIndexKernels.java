@@ -8,6 +8,7 @@ import static io.monodon.lance.kernel.Lanes.real;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -21,6 +22,9 @@ final class SimdIndexKernels implements IndexKernels {
     private static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Float> FOUR = FloatVector.SPECIES_128;
     private static final int WIDTH = 4 * LANES;
+
+    /// So few rows at a time are the neighbours in a graph, and lie anywhere.
+    private static final int SCATTERED_ROWS = 64;
 
     @Override
     public int blockWidth() {
@@ -93,10 +97,20 @@ final class SimdIndexKernels implements IndexKernels {
             arranged[i - i % WIDTH + i % 4 * LANES + i % WIDTH / 4] = query[i] * scales[i % 4];
         }
         return (rows, out) -> {
+            for (int row = 0; row < rows.count() && rows.count() <= SCATTERED_ROWS; row++) {
+                out[row] = touch(rows.memory(), rows.start(row));
+            }
             for (int row = 0; row < rows.count(); row++) {
                 out[row] = byteDot(arranged, rows.memory(), rows.start(row));
             }
         };
+    }
+
+    /// Starts to fetch a row. Rows that are only touched wait for memory together, and not one after another.
+    private static int touch(MemorySegment memory, long start) {
+        return memory.get(ValueLayout.JAVA_BYTE, start)
+                + memory.get(ValueLayout.JAVA_BYTE, start + 64)
+                + memory.get(ValueLayout.JAVA_BYTE, start + 127);
     }
 
     private static float byteDot(float[] query, MemorySegment memory, long start) {
@@ -113,7 +127,7 @@ final class SimdIndexKernels implements IndexKernels {
             s3 = real(bytes.lanewise(VectorOperators.LSHR, 24))
                     .fma(FloatVector.fromArray(FLOATS, query, i + 3 * LANES), s3);
         }
-        return s0.add(s1).add(s2.add(s3)).reduceLanes(VectorOperators.ADD);
+        return Lanes.total(s0.add(s1).add(s2.add(s3)));
     }
 
     @Override

@@ -128,9 +128,10 @@ final class MetadataFiles {
     Stored write(Document document, @Nullable String previous, List<ObjectStore> owned) {
         String codec = document.properties().getOrDefault(TableProperties.METADATA_COMPRESSION, "none");
         String folder = Folders.metadataFolder(document);
-String name = "%05d-%s%s".formatted(nextNumber(previous), UUID.randomUUID(), TableMetadataParser.getFileExtension(codec));
-String location = folder + "/" + name;
-String file = StorageRoots.normalizeNew(folder, name);
+        String name = "%05d-%s%s"
+                .formatted(nextNumber(previous), UUID.randomUUID(), TableMetadataParser.getFileExtension(codec));
+        String location = folder + "/" + name;
+        String file = StorageRoots.normalizeNew(folder, name);
         ObjectStore store = Folders.holder(owned, file)
                 .orElseThrow(() -> ErrorCode.FORBIDDEN.error(location + " resolves to outside the table's folders"));
         Document stored = document.storedAt(location);

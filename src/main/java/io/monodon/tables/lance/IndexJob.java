@@ -54,7 +54,8 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
     /// @param everyRow as for [IndexCatchUp#run]; left out when false, so that a later commit does not take it back
     static void suggestCatchUp(JobQueue jobs, Permit permit, Snapshot snapshot, boolean everyRow) {
         try {
-            if (IndexCatchUp.isDue(snapshot, everyRow) || (snapshot.version() % PILE_CHECK_VERSIONS == 0 && CompactionPlan.hasPiledUp(snapshot))) {
+            if (IndexCatchUp.isDue(snapshot, everyRow)
+                    || (snapshot.version() % PILE_CHECK_VERSIONS == 0 && CompactionPlan.hasPiledUp(snapshot))) {
                 String spec = everyRow ? "{\"routine\": \"optimize\", \"every_row\": true}" : Routine.OPTIMIZE.spec();
                 jobs.suggest(
                         Routine.OPTIMIZE.key(permit.entry().id()),

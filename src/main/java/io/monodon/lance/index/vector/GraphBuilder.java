@@ -7,7 +7,9 @@ import io.monodon.lance.kernel.Scorer;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Builds a partition's graph on all cores. Nodes join in batches: each finds its neighbours in the graph as it was,
 /// and then those link back. So there are no locks, and the graph does not depend on the number of threads.
@@ -17,13 +19,17 @@ final class GraphBuilder {
 
     private final Space space;
     private final CodedRows points;
+    private final @Nullable Function<float[], CodedRows.Estimator> rough;
     private final Settings settings;
     private final int[] heights;
     private final int[] order;
     private final Graph graph;
     private final float[][][] distances;
 
-    GraphBuilder(Space space, byte[] floats, Settings settings) {
+    /// @param rough estimates the distances from a point, if that is quicker than measuring them and near enough
+    GraphBuilder(
+            Space space, byte[] floats, @Nullable Function<float[], CodedRows.Estimator> rough, Settings settings) {
+        this.rough = rough;
         this.space = space;
         this.settings = settings;
         points = CodedRows.vectors(floats, Float.BYTES * space.dimension());
@@ -74,24 +80,37 @@ final class GraphBuilder {
         return distances[level][node];
     }
 
-    private CodedRows.Estimator from(int node) {
-        float[] point = points.memory()
+    private float[] point(int node) {
+        return points.memory()
                 .asSlice((long) node * points.width(), points.width())
                 .toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
-        return points.estimator(Scorer.of(space.inner(), Element.FLOAT32, point), 0);
+    }
+
+    private CodedRows.Estimator from(int node) {
+        return points.estimator(Scorer.of(space.inner(), Element.FLOAT32, point(node)), 0);
     }
 
     private void findLinks(int node) {
-        CodedRows.Estimator estimator = from(node);
+        CodedRows.Estimator estimator = rough == null ? from(node) : rough.apply(point(node));
         int start = graph.entry();
         for (int level = distances.length - 1; level >= 0; level--) {
             boolean member = level <= heights[node];
             long[] near = graph.walk(estimator, level, start, member ? settings.buildWidth() : 1);
             start = Graph.node(near[0]);
             if (member) {
-                link(level, node, diverse(near, capacity(level)));
+                link(level, node, diverse(rough == null ? near : measured(node, near), settings.links()));
             }
         }
+    }
+
+    private long[] measured(int node, long[] keys) {
+        int[] picks = Arrays.stream(keys).mapToInt(Graph::node).toArray();
+        var exact = new float[picks.length];
+        from(node).estimate(picks, picks.length, exact);
+        var sorted = new long[picks.length];
+        Arrays.setAll(sorted, i -> Graph.key(exact[i], picks[i]));
+        Arrays.sort(sorted);
+        return sorted;
     }
 
     /// Each thread changes only the nodes of its own share.
@@ -116,7 +135,8 @@ final class GraphBuilder {
         }
         keys[neighbours.length] = added;
         Arrays.sort(keys);
-        link(level, node, keys.length > capacity(level) ? diverse(keys, capacity(level)) : keys);
+        // Choosing leaves some room, or it would follow every further link.
+        link(level, node, keys.length > capacity(level) ? diverse(keys, Math.ceilDiv(3 * capacity(level), 4)) : keys);
     }
 
     private int capacity(int level) {

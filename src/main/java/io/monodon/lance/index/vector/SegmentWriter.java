@@ -16,11 +16,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// Builds one segment: trains on a sample, encodes every row, and writes the rows partition by partition.
 
@@ -40,7 +43,7 @@ final class SegmentWriter {
     private final long rows;
     private final Model model;
     private final List<CodeColumn> columns;
-    private final Calibrator calibrator;
+    private final Neighbours neighbours;
     private long encodedRows;
 
     SegmentWriter(SegmentBuild build, Settings settings) {
@@ -65,7 +68,7 @@ final class SegmentWriter {
                     build.execution().cancellation());
         });
         columns = VectorIndex.columnsOf(model);
-        calibrator = new Calibrator(model, graph, sample.slice(others, sample.count()));
+        neighbours = Calibrator.firstPass(model, graph, sample.slice(others, sample.count()));
     }
 
     /// Rows that join a larger segment's index take its model. That saves training, and lets Lance merge the two.
@@ -92,13 +95,13 @@ final class SegmentWriter {
                     Settings.partitionCapacity(
                             rows, model.centroids().length, IntStream.of(widths).sum()));
             build.forEachBatch((vectors, rowIds) -> encodeAll(vectors, rowIds, placement, shuffle));
-            calibrator.chooseProbes();
+            var calibrator = new Calibrator(model, graph, neighbours);
             try (FileWriter codes = build.create(
                             Metadata.CODES_FILE,
                             new Schema(columns.stream().map(CodeColumn::field).toList()));
                     FileWriter index = build.create(Metadata.INDEX_FILE, graph ? GraphFile.SCHEMA : NO_GRAPH)) {
-                writePartitions(shuffle, codes, index);
-                finish(codes, index);
+                writePartitions(shuffle, calibrator, codes, index);
+                finish(calibrator.finish(), codes, index);
             }
         }
     }
@@ -123,17 +126,18 @@ final class SegmentWriter {
         int[] partitions = placement.place(points);
         float[][] centroids =
                 Arrays.stream(partitions).mapToObj(i -> model.centroids()[i]).toArray(float[][]::new);
-        calibrator.observe(points, partitions);
+
         var encoded = new ArrayList<byte[]>();
         encoded.add(MemorySegment.ofArray(points.rowIds()).toArray(ValueLayout.JAVA_BYTE));
         Collections.addAll(encoded, model.quantizer().encode(points.items(), centroids));
+        neighbours.observe(points, partitions, encoded);
         if (graph) {
             encoded.add(CodeColumn.toBytes(points.items()));
         }
         return new Encoded(partitions, encoded);
     }
 
-    private void writePartitions(Shuffle shuffle, FileWriter codes, FileWriter index) {
+    private void writePartitions(Shuffle shuffle, Calibrator calibrator, FileWriter codes, FileWriter index) {
         int count = model.centroids().length;
         var rowCounts = new int[count];
         var graphRows = new int[count];
@@ -147,7 +151,8 @@ final class SegmentWriter {
             }
             Graph linked = null;
             if (graph) {
-                var builder = new GraphBuilder(space, taken[columns.size()], settings);
+                var builder = new GraphBuilder(
+                        space, taken[columns.size()], rough(number, taken[1], rowCounts[number]), settings);
                 linked = builder.build(build.execution().cancellation());
                 GraphFile.Written written = GraphFile.write(
                         builder, settings, index, build.execution().allocator());
@@ -157,13 +162,27 @@ final class SegmentWriter {
             byte[][] stored = Arrays.copyOf(taken, columns.size());
             stored[1] = model.quantizer().arrange(stored[1]);
             writeRows(stored, rowCounts[number], codes);
-            calibrator.search(number, new Partition(model, number, stored, linked));
+            calibrator.search(number, loading(number, stored, linked));
             build.progress().accept(1 - (graph ? 0.7 : 0.2) * (count - number - 1) / count);
         }
         Metadata.putPartitions(codes, PartitionTable.newBuilder(), rowCounts);
         Metadata.putPartitions(
                 index, PartitionTable.newBuilder().setCentroids(space.toTensor(model.centroids())), graphRows);
         index.putMetadata(graph ? Metadata.GRAPHS : Metadata.NO_GRAPHS, Metadata.texts(graphTexts));
+    }
+
+    /// Walking a graph mostly waits for memory, so where a byte an item is all that searches see, the build walks on
+    /// that.
+    private @Nullable Function<float[], CodedRows.Estimator> rough(int number, byte[] codes, int count) {
+        if (!(model.quantizer() instanceof ScalarQuantizer scalar)) {
+            return null;
+        }
+        CodedRows loaded = scalar.load(new byte[][] {codes}, count, model.centroids()[number]);
+        return point -> loaded.estimator(scalar.scorer(point), 0);
+    }
+
+    private Supplier<Partition> loading(int number, byte[][] stored, @Nullable Graph linked) {
+        return () -> new Partition(model, number, stored, linked);
     }
 
     private void writeRows(byte[][] stored, int total, FileWriter codes) {
@@ -182,7 +201,7 @@ final class SegmentWriter {
         }
     }
 
-    private void finish(FileWriter codes, FileWriter index) {
+    private void finish(Calibration calibration, FileWriter codes, FileWriter index) {
         String metric = space.metric().label();
         ObjectNode storage = Metadata.object();
         model.quantizer().describe(storage, codes);
@@ -195,7 +214,7 @@ final class SegmentWriter {
                         .put("type", settings.kind().name())
                         .put(Metadata.METRIC, metric)
                         .toString());
-        index.putMetadata(Metadata.CALIBRATION, calibrator.finish().toJson());
+        index.putMetadata(Metadata.CALIBRATION, calibration.toJson());
         index.finish();
     }
 }

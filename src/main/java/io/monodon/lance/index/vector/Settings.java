@@ -91,7 +91,7 @@ record Settings(
                 bits,
                 parts,
                 request.findNumber(LINKS, 2, 256).orElse(20),
-                buildWidth == 300 ? 64 : buildWidth,
+                buildWidth == 300 ? 56 : buildWidth,
                 sampleRate == 256 ? 48 : sampleRate,
                 rounds == 50 ? 8 : rounds);
     }

@@ -47,8 +47,8 @@ export async function warmUp(sides, run) {
 
 /**
  * The sides, with Monodon first, take turns at `run(side, round)`, which gives the time and the answer of each call.
- * Answers must be equal on all sides, but for the rounding of floats. Work that changes nothing is `repeatable`, and
- * first warms each side up for the same time.
+ * Answers must be equal on all sides, but for the rounding of floats. Work that leaves a table as it would once is
+ * `repeatable`, and first warms each side up for the same time.
  */
 export async function compareRounds({ name, sides, run, repeatable, rounds = ROUNDS, warmUps = repeatable ? 0 : 2 }) {
   const millis = Object.values(sides).map(() => []);

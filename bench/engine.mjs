@@ -1,6 +1,6 @@
 // Monodon's engine against upstream Lance 13 and Lance 7, each in its own process and on tables that it wrote.
 import { readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
-import { isWanted, printHeader, withFolder } from "./compare.mjs";
+import { isWanted, printHeader, warmUp, withFolder } from "./compare.mjs";
 import { firstWords, glossRows, keyOf, passageRows, pointRows, points, scattered } from "./data.mjs";
 import { SAMPLE, tune } from "./recall.mjs";
 import { INDEXES, compareCalls, javaSide, lance13, onAll, save } from "./sides.mjs";
@@ -66,7 +66,8 @@ async function vectorIndexes({ read, build, sides, table, vector }) {
   }
   let exact;
   for (const kind of Object.keys(INDEXES).filter((kind) => kind.startsWith("IVF"))) {
-    if (!(await build(kind, [`search ${kind}`], { kind, column: "vector", length: vector(0).length }, 1))) continue;
+    const index = { kind, column: "vector", length: vector(0).length };
+    if (!(await build(kind, [`search ${kind}`], index, /PQ|HNSW/.test(kind) ? 1 : 3))) continue;
     exact ??= (await sample(sides.monodon, { exact: true })).map((result) => result.answer);
     const tuned = new Map();
     for (const side of Object.values(sides)) tuned.set(side, await tune((options) => sample(side, options), exact));
@@ -78,9 +79,11 @@ async function vectorIndexes({ read, build, sides, table, vector }) {
 }
 
 function bulk(sql) {
-  return async ({ change, table, file, parts, folder }) => {
+  return async ({ change, warmUpOnCopy, table, file, parts, folder }) => {
     await change("bulk write", (round) => ({ do: "create", table: `${table}_copy${round}`, file }));
-    await change("add a column", (round) => ({ do: "addColumn", table, column: `added${round}`, sql }));
+    const addColumn = (to) => (round) => ({ do: "addColumn", table: to, column: `added${round}`, sql });
+    await warmUpOnCopy("add a column", addColumn);
+    await change("add a column", addColumn(table));
     const pieces = parts.slice(0, 20).map((part, i) => save(`${folder}/piece${i}.arrow`, [part]));
     await change(
       `compact ${pieces.length} fragments`,
@@ -117,13 +120,18 @@ await withFolder(async (folder, keep) => {
       async change(name, make, before) {
         if (await prepared(name)) await compareCalls({ name: named(name), sides, make, before, rounds: 3 });
       },
+      async warmUpOnCopy(name, makeFor) {
+        if (!isWanted(named(name))) return;
+        await onAll(sides, { do: "create", table: `${table}_warm_up`, file });
+        await warmUp(sides, (side, round) => side.run([makeFor(`${table}_warm_up`)(round)]));
+      },
       /** Also builds an index that only `users` are wanted of. A slow build is timed once, after one of ours. */
       async build(name, users, index, rounds) {
         const call = { do: "index", table, ...index };
         if (!(await prepared(`build ${name}`, ...users))) return false;
         await sides.monodon.run([call]);
-        const warmUps = rounds > 1 ? 1 : 0;
-        await compareCalls({ name: named(`build ${name}`), sides, make: () => call, rounds, warmUps });
+        const repeatable = rounds > 1;
+        await compareCalls({ name: named(`build ${name}`), sides, make: () => call, rounds, repeatable, warmUps: 0 });
         if (!isWanted(named(`build ${name}`))) await onAll(sides, call);
         return users.map(named).some(isWanted);
       },

@@ -1,7 +1,7 @@
 // What the other suites leave out of the SDK, on a small and a large table: blobs, update and delete.
 import * as lancedb from "@lancedb/lancedb";
 import * as arrow from "apache-arrow";
-import { compare, isWanted, withSides } from "./compare.mjs";
+import { compare, isWanted, warmUp, withSides } from "./compare.mjs";
 import { pointRows, random } from "./data.mjs";
 
 function changes(rows) {
@@ -25,7 +25,7 @@ function changes(rows) {
       name: `update a tenth ${of}`,
       prepare,
       calls: 1,
-      work: (table, call) => table.update({ where: `id % 10 = ${call}`, valuesSql: { key: "key + 1" } }),
+      work: (table, call) => table.update({ where: `id % 10 = ${call % 10}`, valuesSql: { key: "key + 1" } }),
       answer: (result) => result.rowsUpdated,
     },
   ];
@@ -56,8 +56,9 @@ await withSides(
   (db) => db,
   async ({ monodon, embedded }) => {
     for (const [number, { prepare, ...each }] of cases.filter(({ name }) => isWanted(name)).entries()) {
-      const sides = { monodon: await prepare(monodon, `t${number}`), embedded: await prepare(embedded, `t${number}`) };
-      await compare({ calls: 10, ...each, sides });
+      const pair = async (name) => ({ monodon: await prepare(monodon, name), embedded: await prepare(embedded, name) });
+      await warmUp(await pair(`warm_up_${number}`), each.work);
+      await compare({ calls: 10, ...each, sides: await pair(`t${number}`) });
     }
   },
 );

@@ -5,8 +5,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+// Outside the server its logger takes every level, and would have each byte from S3 formatted.
 const FLAGS = `--add-modules jdk.incubator.vector --add-opens java.base/java.nio=ALL-UNNAMED
-  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:-SplitIfBlocks`.split(/\s+/);
+  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:-SplitIfBlocks
+  -Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider`.split(/\s+/);
 
 export const JAVA = `${process.env.JAVA_HOME}/bin/java`;
 

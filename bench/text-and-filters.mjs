@@ -23,6 +23,7 @@ function build(name, table, column, config) {
   return {
     name: `build ${name}`,
     calls: 1,
+    repeatable: true,
     work: (side) => buildIndex(side[table], column, config()),
     answer: () => true,
   };

@@ -4,6 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.storage.ByteRange;
 import io.monodon.storage.StoredFile;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /// One open blob, any range of which can be read without the rest.
 public final class Blob implements AutoCloseable {
@@ -41,6 +42,20 @@ public final class Blob implements AutoCloseable {
                     "A blob of %d bytes has no %d bytes at offset %d".formatted(size(), length, offset));
         }
         return length == 0 ? MemorySegment.ofArray(new byte[0]) : file.read(range.position() + offset, length);
+    }
+
+    /// Another blob of the same file, which is valid until this one is closed.
+    Blob beside(BlobDescriptor other) {
+        return new Blob(file, new ByteRange(other.position(), other.size()), () -> {});
+    }
+
+    /// Up to `most` bytes of each of some blobs of one file.
+    static List<MemorySegment> readStarts(List<Blob> blobs, long most) {
+        return blobs.getFirst()
+                .file
+                .read(blobs.stream()
+                        .map(blob -> new ByteRange(blob.range.position(), Math.min(most, blob.size())))
+                        .toList());
     }
 
     @Override

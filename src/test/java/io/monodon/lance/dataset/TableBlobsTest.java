@@ -26,12 +26,15 @@ import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.storage.LocalStore;
+import io.monodon.testing.FaultyProxy;
 import io.monodon.testing.RandomData;
+import io.monodon.testing.S3;
 import io.monodon.testing.Upstream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -177,6 +180,37 @@ class TableBlobsTest extends TableFixture {
                         .getFirst()
                         .rows())
                 .isEqualTo(RandomData.rows(Queries.run(table, Query.builder().build(), memory.execution())));
+    }
+
+    @Test
+    void manyBlobsOnS3AreFetchedInFewRequests() {
+        List<byte[]> blobs = IntStream.range(0, 1500)
+                .mapToObj(row -> row % 7 == 0 ? null : bytes(row % 50 == 1 ? 70_000 + row : row))
+                .toList();
+        long[] wanted = new Random(1).longs(2500, 0, blobs.size()).toArray();
+        S3 s3 = S3.shared();
+        String location = s3.newLocation();
+        try (var distance = new FaultyProxy(s3.port(), Duration.ZERO);
+                var engine = new Engine(64 << 20)) {
+            create(engine.open(s3.open(location)), BLOB, blobs, FileVersion.V2_2);
+            Snapshot table =
+                    engine.open(s3.open(location, distance.url(), 64 << 20)).latest();
+            var found = new ArrayList<byte[]>();
+            int requests = distance.count(() -> {
+                try (BatchStream rows = new TableBlobs(table, "b").read(wanted, memory.execution())) {
+                    Batches.forEach(
+                            rows,
+                            batch -> IntStream.range(0, batch.rowCount())
+                                    .forEach(row ->
+                                            found.add((byte[]) batch.column(0).getObject(row))));
+                }
+            });
+            assertThat(found)
+                    .containsExactlyElementsOf(Arrays.stream(wanted)
+                            .mapToObj(row -> blobs.get((int) row))
+                            .toList());
+            assertThat(requests).isBetween(1, 20);
+        }
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.monodon.lance.file.FileReader;
 import io.monodon.lance.kernel.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -75,16 +76,20 @@ record CodeColumn(Field field, int width) {
         });
     }
 
-    byte[] read(FileReader file, long start, int rows, BufferAllocator allocator) {
-        if (rows == 0) {
-            return new byte[0];
-        }
-        if ((long) rows * width > 1 << 30) {
+    /// The values of some partitions, which begin at the `firsts` of these rows. The last of those is the rows' count.
+    byte[][] read(FileReader file, RowRanges rows, int[] firsts, BufferAllocator allocator) {
+        if ((long) rows.rowCount() * width > 1 << 30) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "A partition of the index passes the limit of 1 GiB; build it with more partitions");
         }
-        try (FieldVector vector = file.column(field.getName()).read(RowRanges.of(start, start + rows), allocator)) {
-            return items(vector).asSlice(0, (long) rows * width).toArray(ValueLayout.JAVA_BYTE);
+        try (FieldVector vector = file.column(field.getName()).read(rows, allocator)) {
+            MemorySegment items = items(vector);
+            var values = new byte[firsts.length - 1][];
+            Arrays.setAll(
+                    values,
+                    i -> items.asSlice((long) firsts[i] * width, (long) (firsts[i + 1] - firsts[i]) * width)
+                            .toArray(ValueLayout.JAVA_BYTE));
+            return values;
         }
     }
 

@@ -2,33 +2,33 @@ package io.monodon.lance.index.vector;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.base.Workers;
 import io.monodon.lance.index.Segment;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
-/// The partitions of one search, nearest first. When one is not in the cache, the next few that the search is sure to
-/// need are read with it, so that a cold search waits for storage once and not for each.
+/// The partitions of one search, nearest first, in waves. Those of a wave that are not cached are read together, so
+/// that a cold search waits for storage once and not for each.
 final class ProbedPartitions {
-    private static final int MOST_AHEAD = 32;
-    private static final long AHEAD_BYTES = 16 << 20;
+    /// Bounds the codes that one search holds, which a full cache may not keep for it.
+    private static final long WAVE_BYTES = 16 << 20;
 
     private final Segment segment;
     private final VectorIndex index;
     private final long[] ranked;
-    private final int certain;
     private final long rowBytes;
     private final BufferAllocator allocator;
-    /// Held here, since a full cache may not keep them.
-    private final Map<Integer, Partition> ahead = new ConcurrentHashMap<>();
+    private int next;
 
-    /// @param certain how many of the ranked partitions will be searched in any case
-    ProbedPartitions(Segment segment, VectorIndex index, long[] ranked, int certain, BufferAllocator allocator) {
+    /// @param distance from the query to its centroid
+    record Probe(Partition partition, float distance) {}
+
+    ProbedPartitions(Segment segment, VectorIndex index, long[] ranked, BufferAllocator allocator) {
         this.segment = segment;
         this.index = index;
         this.ranked = ranked;
-        this.certain = certain;
         rowBytes = VectorIndex.columnsOf(index.model()).stream()
                 .mapToLong(CodeColumn::width)
                 .sum();
@@ -39,37 +39,34 @@ final class ProbedPartitions {
         return index.codeRows().getRowCounts(Graph.node(ranked[rank]));
     }
 
-    /// A partition that has rows.
-    Partition take(int rank) {
-        Partition known = ahead.remove(rank);
-        if (known == null) {
-            known = segment.findCached(Graph.node(ranked[rank]), Partition.class);
-        }
-        if (known != null) {
-            return known;
-        }
-        Workers.forEachWaiting(countFrom(rank), MOST_AHEAD, i -> {
-            if (rows(rank + i) > 0) {
-                ahead.put(rank + i, index.partition(segment, Graph.node(ranked[rank + i]), allocator));
-            }
-        });
-        return requireNonNull(ahead.remove(rank));
+    /// How many have been given, or passed over as empty.
+    int taken() {
+        return next;
     }
 
-    /// The size of a partition's codes.
-    long bytes(int rank) {
-        return rows(rank) * rowBytes;
-    }
-
-    private int countFrom(int rank) {
-        long bytes = bytes(rank);
-        int count = 1;
-        for (; count < MOST_AHEAD && rank + count < certain; count++) {
-            bytes += bytes(rank + count);
-            if (bytes > AHEAD_BYTES) {
-                break;
+    /// The next partitions that have rows, before the rank `end`.
+    List<Probe> wave(int end) {
+        var keys = new ArrayList<Long>();
+        for (long bytes = 0; next < end && (bytes == 0 || bytes + rows(next) * rowBytes <= WAVE_BYTES); next++) {
+            if (rows(next) > 0) {
+                keys.add(ranked[next]);
+                bytes += rows(next) * rowBytes;
             }
         }
-        return count;
+        var partitions = new Partition[keys.size()];
+        var missing = new TreeMap<Integer, Integer>();
+        for (int i = 0; i < partitions.length; i++) {
+            partitions[i] = segment.findCached(Graph.node(keys.get(i)), Partition.class);
+            if (partitions[i] == null) {
+                missing.put(Graph.node(keys.get(i)), i);
+            }
+        }
+        if (!missing.isEmpty()) {
+            index.load(segment, missing.keySet(), allocator)
+                    .forEach((number, loaded) -> partitions[requireNonNull(missing.get(number))] = loaded);
+        }
+        return IntStream.range(0, partitions.length)
+                .mapToObj(i -> new Probe(partitions[i], Graph.distance(keys.get(i))))
+                .toList();
     }
 }

@@ -8,10 +8,8 @@ import io.monodon.lance.kernel.Scorer;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.TableFragment;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -30,9 +28,6 @@ public final class SegmentSearch {
 
     /// Fewer rows than this are scanned sooner than another thread wakes.
     private static final int LANE_ROWS = 6000;
-    /// Bounds the partitions that one search holds while its threads share them.
-    private static final long WAVE_BYTES = 16 << 20;
-
     private final Segment segment;
     private final VectorIndex index;
     private final SearchOptions options;
@@ -116,25 +111,18 @@ public final class SegmentSearch {
 
     private TopK search(float[] query, @Nullable Supplier<LongPredicate> allowed, Execution execution) {
         float[] point = index.model().space().point(query);
-        long[] ranked = index.model().rank(point);
-        var partitions = new ProbedPartitions(segment, index, ranked, probes, execution.allocator());
+        var partitions = new ProbedPartitions(segment, index, index.model().rank(point), execution.allocator());
         long usual = IntStream.range(0, probes).mapToLong(partitions::rows).sum();
         // A walk of a graph is short, however many rows it has.
         long busy = Settings.hasGraph(index.kind()) ? probes / 2 : usual / LANE_ROWS;
         var lanes = new Lane[Math.clamp(busy, 1, Math.min(probes, Workers.COUNT))];
-        Arrays.setAll(lanes, _ -> new Lane(point, ranked, allowed == null ? null : allowed.get(), execution));
-        for (int first = 0; first < probes; ) {
-            List<Map.Entry<Integer, Partition>> wave = new ArrayList<>();
-            for (long bytes = 0; first < probes && bytes < WAVE_BYTES; first++) {
-                if (partitions.rows(first) > 0) {
-                    wave.add(Map.entry(first, partitions.take(first)));
-                    bytes += partitions.bytes(first);
-                }
-            }
+        Arrays.setAll(lanes, _ -> new Lane(point, allowed == null ? null : allowed.get(), execution));
+        while (partitions.taken() < probes) {
+            List<ProbedPartitions.Probe> wave = partitions.wave(probes);
             var next = new AtomicInteger();
             Workers.forEachBrief(lanes.length, lane -> {
                 for (int i = next.getAndIncrement(); i < wave.size(); i = next.getAndIncrement()) {
-                    lanes[lane].search(wave.get(i).getKey(), wave.get(i).getValue());
+                    lanes[lane].search(wave.get(i));
                 }
             });
         }
@@ -142,10 +130,8 @@ public final class SegmentSearch {
         Arrays.stream(lanes).skip(1).forEach(all::absorb);
         // Rows that are filtered out or deleted are made up for by further partitions.
         long enough = Math.max(k, options.fixesProbes() ? 0 : (long) Math.ceil(0.9 * usual));
-        for (int rank = probes; rank < mostProbes && all.searched < enough; rank++) {
-            if (partitions.rows(rank) > 0) {
-                all.search(rank, partitions.take(rank));
-            }
+        while (partitions.taken() < mostProbes && all.searched < enough) {
+            partitions.wave(partitions.taken() + 1).forEach(all::search);
         }
         return all.found;
     }
@@ -155,26 +141,26 @@ public final class SegmentSearch {
         final TopK found = new TopK(candidates);
         long searched;
         private final Scorer scorer;
-        private final long[] ranked;
+
         private final @Nullable LongPredicate allowed;
         private final Execution execution;
 
-        Lane(float[] point, long[] ranked, @Nullable LongPredicate allowed, Execution execution) {
+        Lane(float[] point, @Nullable LongPredicate allowed, Execution execution) {
             scorer = index.model().quantizer().scorer(point);
-            this.ranked = ranked;
+
             this.allowed = allowed;
             this.execution = execution;
         }
 
-        void search(int rank, Partition partition) {
+        void search(ProbedPartitions.Probe probe) {
             execution.cancellation().check();
+            Partition partition = probe.partition();
             int width = options.ef() > 0
                     ? Math.max(options.ef(), k)
                     : Math.max(candidates, index.calibration().candidates());
             Partition.Selection live = partition.live(segment, state);
             Partition.Selection selection = allowed == null ? live : live.where(allowed);
-            partition.search(
-                    partition.codes().estimator(scorer, Graph.distance(ranked[rank])), selection, width, found);
+            partition.search(partition.codes().estimator(scorer, probe.distance()), selection, width, found);
             searched += selection.picks().length;
         }
 

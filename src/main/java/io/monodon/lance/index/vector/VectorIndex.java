@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Workers;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
@@ -14,10 +15,15 @@ import io.monodon.lance.proto.TableProto.IndexFile;
 import io.monodon.lance.proto.VectorProto.PartitionTable;
 import io.monodon.lance.proto.VectorProto.Tensor;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /// What a segment's files say of it as a whole. Requests share it, and it does not depend on a version.
 ///
@@ -32,6 +38,7 @@ record VectorIndex(
         JsonNode graphs,
         long rowCount) {
     static final String DETAILS = "VectorIndexDetails";
+    private static final int GRAPHS_AT_ONCE = 32;
 
     private record Opened(Optional<VectorIndex> index) {}
 
@@ -135,32 +142,57 @@ record VectorIndex(
                 .toList();
     }
 
-    Partition partition(Segment segment, int number, BufferAllocator allocator) {
-        return segment.cached(number, Partition.class, () -> load(segment, number, allocator), Partition::byteSize);
-    }
-
-    private Partition load(Segment segment, int number, BufferAllocator allocator) {
-        int rows = codeRows.getRowCounts(number);
-        Graph graph = null;
-        if (Settings.hasGraph(kind) && graphRows.getRowCounts(number) > 0) {
-            try (FileReader file = segment.open(Metadata.INDEX_FILE)) {
-                graph = GraphFile.read(
-                        file,
-                        graphRows.getStarts(number),
-                        graphRows.getRowCounts(number),
-                        Metadata.parse(graphs.path(number).asText()),
-                        rows,
-                        allocator);
-            }
+    /// Reads partitions that have rows, each column of all at once, and caches them.
+    Map<Integer, Partition> load(Segment segment, Collection<Integer> numbers, BufferAllocator allocator) {
+        List<Integer> order = numbers.stream()
+                .sorted(Comparator.comparingLong(codeRows::getStarts))
+                .toList();
+        var rows = new RowRanges.Builder();
+        var firsts = new int[order.size() + 1];
+        long end = 0;
+        for (int i = 0; i < order.size(); i++) {
+            long start = codeRows.getStarts(order.get(i));
+            Metadata.require(start >= end, "its partitions overlap");
+            end = start + codeRows.getRowCounts(order.get(i));
+            rows.add(start, end);
+            firsts[i + 1] = firsts[i] + codeRows.getRowCounts(order.get(i));
         }
+        List<CodeColumn> stored = columnsOf(model);
+        var columns = new byte[stored.size()][][];
         try (FileReader file = segment.open(Metadata.CODES_FILE)) {
-            List<CodeColumn> stored = columnsOf(model);
-            var columns = new byte[stored.size()][];
+            RowRanges all = rows.build();
             Workers.forEachWaiting(
                     columns.length,
                     columns.length,
-                    i -> columns[i] = stored.get(i).read(file, codeRows.getStarts(number), rows, allocator));
-            return new Partition(model, number, columns, graph);
+                    i -> columns[i] = stored.get(i).read(file, all, firsts, allocator));
+        }
+        var loaded = new ConcurrentHashMap<Integer, Partition>();
+        Workers.forEachWaiting(order.size(), GRAPHS_AT_ONCE, i -> {
+            int number = order.get(i);
+            byte[][] own = Arrays.stream(columns).map(column -> column[i]).toArray(byte[][]::new);
+            loaded.put(
+                    number,
+                    segment.cached(
+                            number,
+                            Partition.class,
+                            () -> new Partition(model, number, own, graph(segment, number, allocator)),
+                            Partition::byteSize));
+        });
+        return loaded;
+    }
+
+    private @Nullable Graph graph(Segment segment, int number, BufferAllocator allocator) {
+        if (!Settings.hasGraph(kind) || graphRows.getRowCounts(number) <= 0) {
+            return null;
+        }
+        try (FileReader file = segment.open(Metadata.INDEX_FILE)) {
+            return GraphFile.read(
+                    file,
+                    graphRows.getStarts(number),
+                    graphRows.getRowCounts(number),
+                    Metadata.parse(graphs.path(number).asText()),
+                    codeRows.getRowCounts(number),
+                    allocator);
         }
     }
 }

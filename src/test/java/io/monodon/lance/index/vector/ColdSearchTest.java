@@ -46,10 +46,9 @@ class ColdSearchTest {
             Runnable search = () ->
                     assertThat(cold.candidates(query, null, memory.execution())).isEqualTo(expected);
 
-            assertThat(distance.count(search)).isPositive();
-            assertThat(distance.mostInFlight())
-                    .as("more than the two columns of one partition")
-                    .isGreaterThan(2);
+            assertThat(distance.count(search))
+                    .as("fewer requests than partitions")
+                    .isBetween(1, 11);
             assertThat(distance.count(search)).isZero();
         }
     }

@@ -1,67 +1,83 @@
 package io.monodon.lance.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Started;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Append;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/// Adds rows. Their files are written outside the table's queue, and the appends that then wait share one commit.
+/// Adds rows. The appends that wait for a table's turn share one commit, and the small ones among them one data file.
+/// Others write their files before they wait.
 public final class Appends {
-    /// A commit costs more than writing a few rows does, so it waits for appends that began less than this ago.
+    /// A commit costs more than reading a few rows does, so it waits for appends that began less than this ago.
     private static final Duration PATIENCE = Duration.ofMillis(10);
 
-    private Appends() {}
+    private static final Duration LONGEST_RETURN = Duration.ofMillis(50);
+
+ private Appends() {}
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
         WriteQueue queue = dataset.queue();
-        var arriving = new Arriving(System.nanoTime() + PATIENCE.toNanos(), new CountDownLatch(1));
-        Waiting ours;
-        queue.arriving().add(arriving);
-        try {
-            ours = join(dataset, queue, stage(dataset, upload, execution));
-        } finally {
-            queue.arriving().remove(arriving);
-            arriving.arrived().countDown();
+        try (HeldRows rows = fit(dataset, upload, execution)) {
+            var arriving = new Arriving(1, PATIENCE.toNanos());
+            Waiting ours;
+            queue.arriving().add(arriving);
+            try {
+                ours = rows.holdAll(dataset.files()) ? new Waiting(rows) : staged(dataset, rows.write(dataset.files()));
+                queue.appends().add(ours);
+            } finally {
+                queue.arriving().remove(arriving);
+                arriving.arrived().countDown();
+            }
+            return new Written(commit(dataset, queue, ours), ours.rowCount);
         }
-        return new Written(commit(dataset, queue, ours), ours.rows.rowCount());
     }
 
     public static StagedRows stage(Dataset dataset, BatchStream upload, Execution execution) {
-        Manifest read = dataset.latest().manifest();
-        read.checkWritable();
-        return StagedRows.write(
-                dataset.files(),
-                read.schema(),
-                read.fileVersion(),
-                ComputedValues.refuse(read.schema(), upload),
-                execution);
+        try (HeldRows rows = fit(dataset, upload, execution)) {
+            return rows.write(dataset.files());
+        }
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {
         WriteQueue queue = dataset.queue();
-        return commit(dataset, queue, join(dataset, queue, rows));
+        Waiting ours = staged(dataset, rows);
+        queue.appends().add(ours);
+        return commit(dataset, queue, ours);
     }
 
-    private static Waiting join(Dataset dataset, WriteQueue queue, StagedRows rows) {
+    private static HeldRows fit(Dataset dataset, BatchStream upload, Execution execution) {
+        Manifest read = dataset.latest().manifest();
+        read.checkWritable();
+        return new HeldRows(read, upload, execution);
+    }
+
+    private static Waiting staged(Dataset dataset, StagedRows rows) {
         rows.checkPresent(dataset.files());
-        var ours = new Waiting(rows);
-        queue.appends().add(ours);
-        return ours;
+        return new Waiting(rows);
     }
 
     private static Snapshot commit(Dataset dataset, WriteQueue queue, Waiting ours) {
+        queue.returning().get().arrived().countDown();
         queue.turn().lock();
         try {
             if (!ours.outcome.isDone()) {
@@ -70,16 +86,14 @@ public final class Appends {
         } finally {
             queue.turn().unlock();
         }
-        return ours.rows.committing(dataset.files(), () -> {
-            if (ours.outcome.isCompletedExceptionally() && ours.outcome.exceptionNow() instanceof RuntimeException e) {
-                throw e;
-            }
-            return new Snapshot(dataset.files(), ours.outcome.join());
-        });
+        Supplier<Snapshot> outcome = () -> new Snapshot(dataset.files(), new Started<>(ours.outcome).join());
+        return ours.staged == null ? outcome.get() : ours.staged.committing(dataset.files(), outcome);
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
-        List.copyOf(queue.arriving()).forEach(Arriving::await);
+        queue.returning().get().await();
+List.copyOf(queue.arriving()).forEach(Arriving::await);
+long start = System.nanoTime();
         var group = new ArrayList<Waiting>();
         for (Waiting next = queue.appends().poll();
                 next != null;
@@ -87,31 +101,64 @@ public final class Appends {
             group.add(next);
         }
         try {
+            for (Waiting waiting : group) {
+                if (waiting.needsFile()) {
+                    write(
+                            dataset.files(),
+                            group.stream()
+                                    .filter(other ->
+                                            other.needsFile() && other.held().isLike(waiting.held()))
+                                    .toList());
+                }
+            }
             // No one caller's deadline may fail the others.
             Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read.manifest(), group))
                     .manifest();
             group.forEach(waiting -> waiting.outcome.complete(made));
+// Writers that each send one append after another would otherwise stay in two groups, which take turns.
+queue.returning().set(new Arriving(group.size(), Math.min(System.nanoTime() - start, LONGEST_RETURN.toNanos())));
         } catch (RuntimeException | Error e) {
             group.forEach(waiting -> waiting.outcome.completeExceptionally(e));
         }
     }
 
-    private static Optional<Change> plan(Manifest table, List<Waiting> group) {
-        Append.Builder append = Append.newBuilder();
-        for (Waiting waiting : group) {
-            if (waiting.rows.fileVersion() != table.fileVersion()
-                    || !NewRows.fit(waiting.rows.schema(), table.schema())) {
-                waiting.outcome.completeExceptionally(
-                        ErrorCode.CONFLICT.error("The table's schema changed during the upload; no rows were added"));
-            } else if (!waiting.outcome.isDone()) {
-                append.addAllFragments(waiting.rows.fragments());
+    /// A value that cannot be stored fails only its own append.
+    private static void write(TableFiles files, List<Waiting> alike) {
+        try {
+            StagedRows shared = HeldRows.writeTogether(
+                    files, alike.stream().map(Waiting::held).toList());
+            alike.forEach(waiting -> waiting.staged = shared);
+        } catch (RuntimeException e) {
+            if (alike.size() == 1) {
+                alike.getFirst().outcome.completeExceptionally(e);
+            } else {
+                alike.forEach(waiting -> write(files, List.of(waiting)));
             }
         }
-        return Change.of(Transaction.newBuilder().setAppend(append))
+    }
+
+    private static Optional<Change> plan(Manifest table, List<Waiting> group) {
+        var fragments = new LinkedHashSet<Fragment>();
+        for (Waiting waiting : group) {
+            StagedRows rows = waiting.staged;
+            if (rows == null || waiting.outcome.isDone()) {
+                continue;
+            }
+            if (rows.fileVersion() == table.fileVersion() && NewRows.fit(rows.schema(), table.schema())) {
+                fragments.addAll(rows.fragments());
+            } else {
+                waiting.outcome.completeExceptionally(
+                        ErrorCode.CONFLICT.error("The table's schema changed during the upload; no rows were added"));
+            }
+        }
+        return Change.of(Transaction.newBuilder().setAppend(Append.newBuilder().addAllFragments(fragments)))
                 .filter(_ -> group.stream().anyMatch(waiting -> !waiting.outcome.isDone()));
     }
 
-    record Arriving(long deadline, CountDownLatch arrived) {
+    /// Appends that a commit waits for, until a deadline.
+    record Arriving(CountDownLatch arrived, long deadline) {
+        Arriving(int count, long withinNanos) { this(new CountDownLatch(count), System.nanoTime() + withinNanos); }
+
         void await() {
             try {
                 var _ = arrived.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -121,12 +168,30 @@ public final class Appends {
         }
     }
 
+    /// Once it is in the queue, it changes only in the table's turn.
     static final class Waiting {
-        private final StagedRows rows;
+        private final long rowCount;
+        private final @Nullable HeldRows held;
         private final CompletableFuture<Manifest> outcome = new CompletableFuture<>();
+        private @Nullable StagedRows staged;
+
+        private Waiting(HeldRows rows) {
+            rowCount = rows.rowCount();
+            held = rows;
+        }
 
         private Waiting(StagedRows rows) {
-            this.rows = rows;
+            rowCount = rows.rowCount();
+            held = null;
+            staged = rows;
+        }
+
+        private boolean needsFile() {
+            return staged == null && !outcome.isDone();
+        }
+
+        private HeldRows held() {
+            return requireNonNull(held);
         }
     }
 }

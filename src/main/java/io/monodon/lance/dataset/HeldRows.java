@@ -1,0 +1,88 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.file.Blobs;
+import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Manifest;
+import io.monodon.lance.table.TableFiles;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/// An upload that is fitted to its table, with its start in memory. If that is all of it, it can share a data file.
+final class HeldRows implements AutoCloseable {
+    private static final long MOST_BYTES = 64 << 10;
+    private static final int MOST_BATCHES = 64;
+
+    private final LanceSchema schema;
+    private final FileVersion version;
+    private final Execution execution;
+    private final BatchStream rest;
+    private final Queue<Batch> start = new ArrayDeque<>();
+    private boolean whole;
+
+    /// The caller still closes the upload.
+    HeldRows(Manifest table, BatchStream upload, Execution execution) {
+        schema = table.schema();
+        version = table.fileVersion();
+        this.execution = execution;
+        rest = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
+    }
+
+    /// Reads the start, and says whether the rows may wait for others. On an object store they are sooner written side
+    /// by side, and a blob may refer only to what its own writer can reach.
+    boolean holdAll(TableFiles files) {
+        if (files.root().isRemote() || schema.flatten().anyMatch(Blobs::isBlob)) {
+            return false;
+        }
+        for (long bytes = 0; !whole && bytes <= MOST_BYTES && start.size() < MOST_BATCHES; ) {
+            execution.cancellation().check();
+            Batch batch = rest.next();
+            whole = batch == null;
+            if (batch != null) {
+                start.add(batch);
+                bytes += batch.byteSize();
+            }
+        }
+        return whole;
+    }
+
+    /// Of those that are held.
+    long rowCount() {
+        return start.stream().mapToLong(Batch::rowCount).sum();
+    }
+
+    boolean isLike(HeldRows other) {
+        return version == other.version && schema.equals(other.schema);
+    }
+
+    /// Writes all of the upload, however large.
+    StagedRows write(TableFiles files) {
+        try (var writer = new FragmentWriter(files, schema, version, execution.allocator())) {
+            BatchStream rows = Batches.stream(
+                    rest.schema(), () -> start.isEmpty() && !whole ? rest.next() : start.poll(), () -> {});
+            return new StagedRows(schema, version, writer.writeAll(rows, execution.cancellation()));
+        }
+    }
+
+    /// Writes uploads that are alike and held whole. They stay as they are, so a failure loses none.
+    static StagedRows writeTogether(TableFiles files, List<HeldRows> all) {
+        HeldRows first = all.getFirst();
+        try (var writer = new FragmentWriter(files, first.schema, first.version, first.execution.allocator())) {
+            all.forEach(rows -> rows.start.forEach(batch -> writer.write(batch, null)));
+            return new StagedRows(first.schema, first.version, writer.finish());
+        }
+    }
+
+    @Override
+    public void close() {
+        start.forEach(Batch::close);
+        start.clear();
+    }
+}

@@ -1,0 +1,114 @@
+package io.monodon.lance.dataset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.TableOptions;
+import io.monodon.testing.Ids;
+import io.monodon.testing.Races;
+import io.monodon.testing.RandomData;
+import java.time.Duration;
+import java.util.List;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+
+/// Appends that wait for their table's turn together.
+class SharedAppendsTest extends TableFixture {
+    @Test
+    void smallOnesShareAFileAndLargeOnesOnlyTheCommit() {
+        Dataset dataset = create(0, 1, true);
+        List<BatchStream> uploads = List.of(rows(1, 2), rows(2, 5), rows(5, 5), rows(5, 20_000), rows(20_000, 20_001));
+
+        List<Written> written =
+                together(dataset, uploads).stream().map(Started::join).toList();
+
+        assertThat(written).map(Written::rowCount).containsExactly(1L, 3L, 0L, 19_995L, 1L);
+        assertThat(written).map(each -> each.snapshot().version()).containsOnly(2L);
+        assertThat(dataset.latest().fragments()).map(TableFragment::liveRows).containsExactlyInAnyOrder(1, 5, 19_995);
+        assertThat(Ids.of(upstream("return ids(table.query());")))
+                .containsExactlyInAnyOrderElementsOf(Ids.range(0, 20_001));
+        assertThat(Ids.read(dataset.latest(), "_rowid", memory.execution())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aValueThatCannotBeStoredFailsOnlyItsOwnAppend() {
+        Dataset dataset = open();
+        try (BatchStream first = emptyStruct(true)) {
+            Overwrites.create(dataset, first, TableOptions.DEFAULT, memory.execution());
+        }
+
+        List<String> outcomes =
+                together(dataset, List.of(emptyStruct(true), emptyStruct(false), emptyStruct(true))).stream()
+                        .map(append -> Races.outcome(append::join))
+                        .toList();
+
+        assertThat(outcomes).containsExactly("done", "INVALID_INPUT", "done");
+        assertThat(dataset.latest().manifest().rowCount()).isEqualTo(3);
+        assertThat(dataset.files().store().list("data")).hasSize(3);
+    }
+
+    @Test
+    void aCommitWaitsForAnAppendThatIsAboutToArrive() {
+        Dataset dataset = create(0, 1, true);
+        WriteQueue queue = dataset.queue();
+        var arriving =
+                new Appends.Arriving(1, Duration.ofMinutes(1).toNanos());
+        queue.arriving().add(arriving);
+        Started<Written> first = start(dataset, rows(1, 2));
+        await().until(queue.turn()::isLocked);
+        Started<Written> second = start(dataset, rows(2, 3));
+        await().until(() -> queue.appends().size() == 2);
+        arriving.arrived().countDown();
+
+        assertThat(List.of(first.join(), second.join()))
+                .map(each -> each.snapshot().version())
+                .containsOnly(2L);
+    }
+
+    private List<Started<Written>> together(Dataset dataset, List<BatchStream> uploads) {
+        WriteQueue queue = dataset.queue();
+        queue.turn().lock();
+        try {
+            List<Started<Written>> appends =
+                    uploads.stream().map(upload -> start(dataset, upload)).toList();
+            await().until(() -> queue.appends().size() == uploads.size());
+            return appends;
+        } finally {
+            queue.turn().unlock();
+        }
+    }
+
+    private Started<Written> start(Dataset dataset, BatchStream upload) {
+        return Workers.start(() -> {
+            try (upload) {
+                return Appends.run(dataset, upload, memory.execution());
+            }
+        });
+    }
+
+    private BatchStream rows(int from, int to) {
+        return Ids.rows(from, to, memory.allocator());
+    }
+
+    /// One row of a struct without members, which cannot be stored as null.
+    private BatchStream emptyStruct(boolean present) {
+        Field field = RandomData.field("s", "struct");
+        FieldVector column = Vectors.build(field, memory.allocator(), vector -> {
+            vector.setValueCount(1);
+            if (present) {
+                ((StructVector) vector).setIndexDefined(0);
+            }
+        });
+        return Batches.stream(new Schema(List.of(field)), List.of(new Batch(List.of(column), 1)));
+    }
+}

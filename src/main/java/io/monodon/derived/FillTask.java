@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.batch.Picks;
@@ -24,6 +25,9 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +70,11 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
         private final boolean hasFile;
         private final Execution execution;
         private final RowFailures failures = new RowFailures();
+        private final long started = System.nanoTime();
         private long assigned;
+
+        /// The first row that has not been computed.
+        private int next;
 
         Run(
                 FillTask task,
@@ -94,23 +102,25 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
                 return new Result(null, rows, 0, failures);
             }
             int step = inputs.step(stored.step(model == null ? FragmentRows.STEP_ROWS : Embedder.STEP_ROWS));
-            long started = System.nanoTime();
-            int next = 0;
             var schema = new LanceSchema(List.of(column.field()), Map.of());
-            try (var writer =
-                    new DataFileWriter(read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
-                for (int start = 0, end; start < rows; start = end) {
-                    end = (int) Math.min((long) start + step, rows);
-                    boolean computing = next <= wanted.first() || System.nanoTime() - started < task.patience.toNanos();
-                    next = computing ? end : next;
-                    try (Batch batch =
-                            merged(start, end, wanted.selectRange(start, end).toArray(), computing)) {
-                        writer.write(batch);
-                    }
-                }
+            PrimitiveIterator.OfLong starts = LongStream.iterate(0, start -> start < rows, start -> start + step)
+                    .iterator();
+            Supplier<@Nullable Batch> steps =
+                    () -> starts.hasNext() ? step((int) starts.nextLong(), step, wanted) : null;
+            try (var writer = new DataFileWriter(
+                            read.files(), schema, read.manifest().fileVersion(), execution.allocator());
+                    BatchStream batches = Batches.readAhead(Batches.stream(schema.toArrow(), steps, () -> {}))) {
+                Batches.forEach(batches, writer::write);
                 boolean changed = assigned > 0 || RoaringBitmap.intersects(wanted, task.stale);
                 return new Result(changed ? writer.finish() : null, next, assigned, failures);
             }
+        }
+
+        private Batch step(int start, int length, RoaringBitmap wanted) {
+            int end = (int) Math.min((long) start + length, fragment.physicalRows());
+            boolean computing = next <= wanted.first() || System.nanoTime() - started < task.patience.toNanos();
+            next = computing ? end : next;
+            return merged(start, end, wanted.selectRange(start, end).toArray(), computing);
         }
 
         private RoaringBitmap wanted() {
@@ -137,12 +147,12 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
         /// The stored rows of a range, with new values or else nulls at these offsets.
         private Batch merged(int start, int end, int[] offsets, boolean computing) {
             var picks = new Picks();
-            int next = start;
+            int at = start;
             for (int i = 0; i < offsets.length; i++) {
-                picks.add(0, next - start, offsets[i] - next).add(computing ? 1 : Picks.NULLS, i, 1);
-                next = offsets[i] + 1;
+                picks.add(0, at - start, offsets[i] - at).add(computing ? 1 : Picks.NULLS, i, 1);
+                at = offsets[i] + 1;
             }
-            picks.add(0, next - start, end - next);
+            picks.add(0, at - start, end - at);
             try (Batch sources = stored.read(RowRanges.of(start, end), execution)) {
                 if (computing && offsets.length > 0) {
                     sources.columns().add(compute(offsets));

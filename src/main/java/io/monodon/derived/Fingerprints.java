@@ -27,11 +27,14 @@ final class Fingerprints {
         return ByteBuffer.wrap(digest.digest()).getLong();
     }
 
+    /// Of the stored form, which is far shorter than the members. Equal sets are brought to one form first.
     static long ofRows(RoaringBitmap rows) {
-        int[] members = rows.toArray();
-        ByteBuffer bytes = ByteBuffer.allocate(members.length * Integer.BYTES);
-        bytes.asIntBuffer().put(members);
-        return ofBytes(bytes);
+        RoaringBitmap plain = rows.clone();
+        plain.removeRunCompression();
+        plain.runOptimize();
+        ByteBuffer bytes = ByteBuffer.allocate(plain.serializedSizeInBytes());
+        plain.serialize(bytes);
+        return ofBytes(bytes.flip());
     }
 
     /// Changes whenever the stored values of these columns in a fragment may have.

@@ -104,7 +104,7 @@ final class LanceUpkeep implements FormatUpkeep {
     private void compact(Dataset branch, boolean quiet, Pass pass, Progress progress, Counts counts) {
         UUID table = pass.permit().entry().id();
         int rows = pass.policy().targetRows();
-        if (CompactionPlan.hasPiledUp(branch.latest())) {
+        if (CompactionPlan.pileOf(branch.latest()) != CompactionPlan.Pile.SMALL) {
             pass.claim().hurry();
         }
         // An index that is being built would cover none of the rows that moved meanwhile.

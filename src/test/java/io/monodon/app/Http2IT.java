@@ -2,12 +2,15 @@ package io.monodon.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.testing.Ids;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,6 +18,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +52,28 @@ class Http2IT {
             byte[] query = "{\"k\": %d}".formatted(rows).getBytes(UTF_8);
             assertThat(Ids.parse(post("query", query, announced).body())).hasSize(rows);
         }
+    }
+
+    @Test
+    void aResultThatFailsHalfwayEndsOnlyItsOwnStream() throws IOException, InterruptedException {
+        assertThat(post("create", Ids.upload(0, 400_000), true).statusCode()).isEqualTo(200);
+
+        String failing =
+                "{\"k\": 400000, \"columns\": {\"column_aliases\": {\"a\": \"text\", \"b\": \"1 / (id - 399999)\"}}}";
+        var upload = new PipedOutputStream();
+        var beside = new PipedInputStream(upload, 1 << 16);
+        var insert = client.sendAsync(
+                request(sandbox.lancePath("t", "insert"))
+                        .POST(BodyPublishers.ofInputStream(() -> beside))
+                        .build(),
+                HttpResponse.BodyHandlers.discarding());
+
+        assertThatThrownBy(() -> post("query", failing.getBytes(UTF_8), true)).hasMessageContaining("RST_STREAM");
+
+        try (upload) {
+            upload.write(Ids.upload(0, 1));
+        }
+        assertThat(insert.join().statusCode()).isEqualTo(200);
     }
 
     private HttpResponse<byte[]> post(String route, byte[] body, boolean announced)

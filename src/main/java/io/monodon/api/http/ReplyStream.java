@@ -5,9 +5,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
@@ -64,9 +66,15 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
         }
     }
 
-    /// Once part of a result has gone out, a broken connection is the only way left to say that it is short.
+    /// Once part of a result has gone out, breaking off is the only way left to say that it is short. Over HTTP/2 other
+    /// requests share the connection, so only the stream ends.
     public static void abortIfBegun(RoutingContext request) {
-        if (request.response().headWritten()) {
+        if (!request.response().headWritten()) {
+            return;
+        }
+        if (request.request().version() == HttpVersion.HTTP_2) {
+            var _ = request.response().reset(Http2Error.INTERNAL_ERROR.code());
+        } else {
             var _ = request.request().connection().close();
         }
     }

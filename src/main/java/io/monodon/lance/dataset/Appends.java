@@ -33,7 +33,7 @@ public final class Appends {
 
     private static final Duration LONGEST_RETURN = Duration.ofMillis(50);
 
- private Appends() {}
+    private Appends() {}
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
         WriteQueue queue = dataset.queue();
@@ -77,7 +77,7 @@ public final class Appends {
     }
 
     private static Snapshot commit(Dataset dataset, WriteQueue queue, Waiting ours) {
-        queue.returning().get().arrived().countDown();
+        queue.lastWriters().arrived().countDown();
         queue.turn().lock();
         try {
             if (!ours.outcome.isDone()) {
@@ -91,9 +91,9 @@ public final class Appends {
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
-        queue.returning().get().await();
-List.copyOf(queue.arriving()).forEach(Arriving::await);
-long start = System.nanoTime();
+        queue.lastWriters().await();
+        List.copyOf(queue.arriving()).forEach(Arriving::await);
+        long start = System.nanoTime();
         var group = new ArrayList<Waiting>();
         for (Waiting next = queue.appends().poll();
                 next != null;
@@ -115,8 +115,9 @@ long start = System.nanoTime();
             Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read.manifest(), group))
                     .manifest();
             group.forEach(waiting -> waiting.outcome.complete(made));
-// Writers that each send one append after another would otherwise stay in two groups, which take turns.
-queue.returning().set(new Arriving(group.size(), Math.min(System.nanoTime() - start, LONGEST_RETURN.toNanos())));
+            // Writers that each send one append after another would otherwise stay in two groups, which take turns.
+            queue.returning()
+                    .set(new Arriving(group.size(), Math.min(System.nanoTime() - start, LONGEST_RETURN.toNanos())));
         } catch (RuntimeException | Error e) {
             group.forEach(waiting -> waiting.outcome.completeExceptionally(e));
         }
@@ -157,7 +158,9 @@ queue.returning().set(new Arriving(group.size(), Math.min(System.nanoTime() - st
 
     /// Appends that a commit waits for, until a deadline.
     record Arriving(CountDownLatch arrived, long deadline) {
-        Arriving(int count, long withinNanos) { this(new CountDownLatch(count), System.nanoTime() + withinNanos); }
+        Arriving(int count, long withinNanos) {
+            this(new CountDownLatch(count), System.nanoTime() + withinNanos);
+        }
 
         void await() {
             try {

@@ -54,20 +54,22 @@ public final class CompactionPlan {
         return effort == Effort.BUSY && spare < MOST_SPARE_FRAGMENTS && dead < MOST_DEAD_ROWS ? List.of() : groups;
     }
 
-    /// Whether a table under writes should not wait for them to stop. It is cheap enough to follow every commit.
-    public static boolean hasPiledUp(Snapshot snapshot) {
-        return countSmall(snapshot) > 2 * MOST_SPARE_FRAGMENTS;
+    /// How many small fragments a table has.
+    public enum Pile {
+        SMALL,
+        /// So many that a table under writes should not wait for them to stop.
+        LARGE,
+        /// So many that each commit spends much of its time on listing them.
+        SLOWS_COMMITS
     }
 
-    /// Whether the pile has grown so large that each commit spends much of its time on listing it.
-    public static boolean slowsCommits(Snapshot snapshot) {
-        return countSmall(snapshot) > 6 * MOST_SPARE_FRAGMENTS;
-    }
-
-    private static long countSmall(Snapshot snapshot) {
-        return snapshot.fragments().stream()
+    public static Pile pileOf(Snapshot snapshot) {
+        long small = snapshot.fragments().stream()
                 .filter(fragment -> isSmall(fragment, FragmentWriter.FULL_ROWS))
                 .count();
+        return small > 6 * MOST_SPARE_FRAGMENTS
+                ? Pile.SLOWS_COMMITS
+                : small > 2 * MOST_SPARE_FRAGMENTS ? Pile.LARGE : Pile.SMALL;
     }
 
     /// Fragments share a bin only when the same indexes cover them, so that the coverage can follow the rows.

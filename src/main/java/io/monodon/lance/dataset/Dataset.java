@@ -2,6 +2,7 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.proto.TransactionProto.Restore;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Branches;
@@ -76,10 +77,19 @@ public final class Dataset {
 
     /// The newest version, asking storage if the cached one is below `atLeast`.
     public Snapshot latest(long atLeast) {
-        return commits.latest(atLeast)
-                .orElseThrow(() -> files.branch() == null
-                        ? ErrorCode.INVALID_STATE.error("The table is declared, but nothing has been written to it yet")
-                        : Branches.notFound(files.branch()));
+        return commits.latest(atLeast).orElseThrow(this::noVersion);
+    }
+
+    private MonodonException noVersion() {
+        if (files.branch() != null) {
+            return Branches.notFound(files.branch());
+        }
+        long known = log.knownVersion(files);
+        return ErrorCode.INVALID_STATE.error(
+                known == 0
+                        ? "The table is declared, but nothing has been written to it yet"
+                        : "The table had reached version %d, but its folder now holds none: its files were removed or moved"
+                                .formatted(known));
     }
 
     public Snapshot at(long version) {

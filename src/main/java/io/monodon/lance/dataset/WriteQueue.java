@@ -1,5 +1,7 @@
 package io.monodon.lance.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,8 +14,20 @@ import java.util.concurrent.locks.ReentrantLock;
 /// @param appends appends that are ready; whichever gets its turn first commits them all
 /// @param arriving appends that are being read
 /// @param returning the writers of the last commit of appends, who often come straight back
-record WriteQueue(ReentrantLock turn, Queue<Appends.Waiting> appends, Set<Appends.Arriving> arriving, AtomicReference<Appends.Arriving> returning) {
+record WriteQueue(
+        ReentrantLock turn,
+        Queue<Appends.Waiting> appends,
+        Set<Appends.Arriving> arriving,
+        AtomicReference<Appends.Arriving> returning) {
     WriteQueue() {
-        this(new ReentrantLock(true), new ConcurrentLinkedQueue<>(), ConcurrentHashMap.newKeySet(), new AtomicReference<>(new Appends.Arriving(0, 0)));
+        this(
+                new ReentrantLock(true),
+                new ConcurrentLinkedQueue<>(),
+                ConcurrentHashMap.newKeySet(),
+                new AtomicReference<>(new Appends.Arriving(0, 0)));
+    }
+
+    Appends.Arriving lastWriters() {
+        return requireNonNull(returning.get());
     }
 }

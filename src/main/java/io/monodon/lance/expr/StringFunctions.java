@@ -83,16 +83,13 @@ final class StringFunctions {
                 "||",
                 2,
                 2,
-                arguments -> RowCalls.of(
-                        "||",
-                        asTexts(arguments),
-                        Arithmetic.like(Types.sizedFor(TEXT, arguments), arguments),
-                        row -> join("", row.all())));
+                arguments -> Concatenation.call(
+                        "||", asTexts(arguments), Arithmetic.like(Types.sizedFor(TEXT, arguments), arguments), true));
         table.define(
                 "concat",
                 1,
                 Functions.MANY,
-                arguments -> RowCalls.withNulls("concat", asTexts(arguments), TEXT, row -> join("", row.all())));
+                arguments -> Concatenation.call("concat", asTexts(arguments), TEXT, false));
         table.define(
                 "concat_ws",
                 2,

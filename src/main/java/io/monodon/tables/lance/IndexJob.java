@@ -54,13 +54,15 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
     /// @param everyRow as for [IndexCatchUp#run]; left out when false, so that a later commit does not take it back
     static void suggestCatchUp(JobQueue jobs, Permit permit, Snapshot snapshot, boolean everyRow) {
         try {
-            if (IndexCatchUp.isDue(snapshot, everyRow)
-                    || (snapshot.version() % PILE_CHECK_VERSIONS == 0 && CompactionPlan.hasPiledUp(snapshot))) {
+            CompactionPlan.Pile pile = snapshot.version() % PILE_CHECK_VERSIONS == 0
+                    ? CompactionPlan.pileOf(snapshot)
+                    : CompactionPlan.Pile.SMALL;
+            if (pile != CompactionPlan.Pile.SMALL || IndexCatchUp.isDue(snapshot, everyRow)) {
                 String spec = everyRow ? "{\"routine\": \"optimize\", \"every_row\": true}" : Routine.OPTIMIZE.spec();
                 jobs.suggest(
                         Routine.OPTIMIZE.key(permit.entry().id()),
                         spec,
-                        CompactionPlan.slowsCommits(snapshot) ? Duration.ZERO : CATCH_UP_DELAY);
+                        pile == CompactionPlan.Pile.SLOWS_COMMITS ? Duration.ZERO : CATCH_UP_DELAY);
             }
         } catch (RuntimeException e) {
             LOG.warnf("The maintenance of %s will be late: %s", permit.name(), e);

@@ -12,6 +12,7 @@ import io.monodon.lance.table.TableFragment;
 import io.monodon.testing.Ids;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Sdk;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -130,5 +131,17 @@ class CompactionTest extends TableFixture {
         }
         assertThat(CompactionPlan.of(dataset.latest(), FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY))
                 .hasSize(1);
+    }
+
+    @Test
+    void smallFragmentsCountAsAPileOnlyInNumbers() {
+        Dataset dataset = create(0, 1, true);
+        var firstSeenAt = new EnumMap<CompactionPlan.Pile, Integer>(CompactionPlan.Pile.class);
+        for (int id = 1; id < 200; id++) {
+            Snapshot table = append(dataset, id, id + 1);
+            firstSeenAt.putIfAbsent(
+                    CompactionPlan.pileOf(table), table.fragments().size());
+        }
+        assertThat(firstSeenAt.values()).containsExactly(2, 65, 193);
     }
 }

@@ -61,8 +61,7 @@ class SharedAppendsTest extends TableFixture {
     void aCommitWaitsForAnAppendThatIsAboutToArrive() {
         Dataset dataset = create(0, 1, true);
         WriteQueue queue = dataset.queue();
-        var arriving =
-                new Appends.Arriving(1, Duration.ofMinutes(1).toNanos());
+        var arriving = new Appends.Arriving(1, Duration.ofMinutes(1).toNanos());
         queue.arriving().add(arriving);
         Started<Written> first = start(dataset, rows(1, 2));
         await().until(queue.turn()::isLocked);

@@ -2,6 +2,7 @@
 import { readImages, toArrow } from "../examples/fashion-mnist/images.mjs";
 import { isWanted, printHeader, warmUp, withFolder } from "./compare.mjs";
 import { firstWords, glossRows, keyOf, passageRows, pointRows, points, scattered } from "./data.mjs";
+import { glossEmbeddings } from "./embeddings.mjs";
 import { SAMPLE, tune } from "./recall.mjs";
 import { INDEXES, compareCalls, javaSide, lance13, onAll, save } from "./sides.mjs";
 
@@ -23,6 +24,7 @@ const TABLES = {
   "Fashion-MNIST": { data: images, cases: [rows("vector"), exactSearch, vectorIndexes, bulk("label * 2")] },
   "1M x 32": { data: () => made(1_000_000, 32), cases: [rows("vector"), exactSearch, keys, bulk("key + id")] },
   "50k x 128": { data: () => made(50_000, 128), cases: [exactSearch, vectorIndexes] },
+  "20k embeddings": { data: glossEmbeddings, cases: [exactSearch, vectorIndexes] },
   "200k passages": {
     data: () => ({ parts: parts(20, (part) => passageRows(part * 10_000, 10_000, 1000)) }),
     cases: [rows("text"), bulk("length(text)")],
@@ -102,9 +104,9 @@ await withFolder(async (folder, keep) => {
   printHeader("Work", "Monodon", "Lance 13", "Lance 7", "Ratio");
   for (const [title, { data, cases }] of Object.entries(TABLES)) {
     const table = title.replace(/\W/g, "_");
-    const { parts, vector } = data();
-    const file = save(`${folder}/${table}.arrow`, parts);
     const named = (name) => `${title}: ${name}`;
+    const { parts, vector } = await data();
+    const file = save(`${folder}/${table}.arrow`, parts);
     let created;
     async function prepared(...names) {
       const wanted = names.map(named).some(isWanted);

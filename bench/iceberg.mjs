@@ -1,10 +1,8 @@
 // Iceberg REST: Monodon against Iceberg's reference server, on one PostgreSQL and the same storage.
-import { readFileSync } from "node:fs";
-import { isWanted, printHeader, withFolder } from "./compare.mjs";
-import { startJava } from "./java.mjs";
+import { local, s3, withCatalogs } from "./catalogs.mjs";
+import { isWanted, printHeader } from "./compare.mjs";
 import { compareLoad } from "./load.mjs";
-import { asService, ask, send, startServer } from "./server.mjs";
-import { KEYS, startS3 } from "./storage.mjs";
+import { ask, send } from "./server.mjs";
 
 const TABLES = 1000;
 /** More requests than either side answers in a second. */
@@ -93,54 +91,13 @@ const cases = [
   },
 ];
 
-async function local(folder) {
-  const reference = { warehouse: `${folder}/reference`, "io-impl": "org.apache.iceberg.TestTables$LocalFileIO" };
-  return { monodon: {}, reference };
-}
-
-async function s3(folder, keep) {
-  const { url } = keep(await startS3(`${folder}/s3`));
-  return {
-    monodon: {
-      MONODON_STORAGE_DEFAULT_LOCATION: "s3://tables/monodon",
-      MONODON_STORAGE_DEFAULT_ENDPOINT: url,
-      MONODON_STORAGE_DEFAULT_ACCESS_KEY_ID: KEYS.AWS_ACCESS_KEY_ID,
-      MONODON_STORAGE_DEFAULT_SECRET_ACCESS_KEY: KEYS.AWS_SECRET_ACCESS_KEY,
-    },
-    reference: {
-      warehouse: "s3://tables/reference",
-      "io-impl": "org.apache.iceberg.aws.s3.S3FileIO",
-      "s3.endpoint": url,
-      "s3.path-style-access": true,
-    },
-  };
-}
-
-function startReference(dataDir, storage) {
-  const port = readFileSync(`${dataDir}/postgres/cluster/postmaster.pid`, "utf8").split("\n")[3];
-  const properties = {
-    uri: `jdbc:postgresql://127.0.0.1:${port}/postgres?sslmode=disable`,
-    "jdbc.user": "monodon",
-    "jdbc.password": readFileSync(`${dataDir}/postgres/password`, "utf8").trim(),
-    clients: 16,
-    ...storage,
-  };
-  const words = Object.entries(properties).map((property) => property.join("="));
-  return startJava("IcebergReference", words, { ...KEYS, AWS_REQUEST_CHECKSUM_CALCULATION: "when_required" });
-}
-
 printHeader("Requests a second", "Monodon", "Iceberg's reference", "Ratio");
 for (const [place, storage] of Object.entries({ "local disk": local, S3: s3 })) {
   const wanted = cases
     .map((each) => ({ ...each, name: `${place}: ${each.name}` }))
     .filter(({ name }) => isWanted(name));
   if (wanted.length === 0) continue;
-  await withFolder(async (folder, keep) => {
-    const settings = await storage(folder, keep);
-    const server = keep(await startServer(`${folder}/server`, settings.monodon));
-    const port = await keep(startReference(server.dataDir, settings.reference)).read();
-    const reference = { url: `http://127.0.0.1:${port}`, key: "none" };
-    const sides = [{ ...(await asService(server, "CREATE")), url: `${server.url}/iceberg` }, reference];
+  await withCatalogs(storage, async (sides, _, folder) => {
     for (const each of wanted) await compareLoad({ ...each, sides, folder });
   });
 }

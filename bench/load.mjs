@@ -5,7 +5,8 @@ import { writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { figure, isWanted, median } from "./compare.mjs";
 
-const WARM_UP_SECONDS = [6, 6];
+/** The JIT shares the cores with the load, and takes this long to finish with a write. */
+const WARM_UP_SECONDS = [6, 6, 6, 6];
 const ROUND_SECONDS = [1, 1, 1, 1, 1];
 
 function encode({ url, key }, [method, path, body]) {

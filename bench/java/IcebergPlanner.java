@@ -14,7 +14,8 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 
-/// Iceberg's Java client, which has a server plan its scans. The arguments are the catalog's properties, as `name=value`.
+/// Iceberg's Java client, which has a server plan its scans. The arguments are the catalog's properties, as
+/// `name=value`.
 final class IcebergPlanner extends Side {
     private static final Schema SCHEMA = new Schema(Types.NestedField.required(1, "day", Types.IntegerType.get()));
     private static final int FILES_A_DAY = 100;
@@ -30,7 +31,9 @@ final class IcebergPlanner extends Side {
     @Override
     Callable<Answer> prepare(JsonNode call) {
         TableIdentifier table = TableIdentifier.of("plans", call.get("table").asText());
-        return () -> call.has("days") ? create(table, call.get("days").asInt()) : plan(table, call.get("before").asInt());
+        return () -> call.has("days")
+                ? create(table, call.get("days").asInt())
+                : plan(table, call.get("before").asInt());
     }
 
     /// Each day is a commit and a manifest. Planning reads no data file, so none is written.
@@ -54,8 +57,10 @@ final class IcebergPlanner extends Side {
 
     private Answer plan(TableIdentifier name, int before) throws IOException {
         var answer = new Answer();
-        try (CloseableIterable<FileScanTask> tasks =
-                catalog.loadTable(name).newScan().filter(Expressions.lessThan("day", before)).planFiles()) {
+        try (CloseableIterable<FileScanTask> tasks = catalog.loadTable(name)
+                .newScan()
+                .filter(Expressions.lessThan("day", before))
+                .planFiles()) {
             tasks.forEach(_ -> answer.rows++);
         }
         return answer;

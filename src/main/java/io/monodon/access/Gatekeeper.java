@@ -28,7 +28,9 @@ public final class Gatekeeper {
 
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
-        return decide(caller, action, name, resolve(caller, name), null);
+        Tree.Resolution found =
+                action == Action.LIST ? checkValid(tree.resolveToList(caller, name)) : resolve(caller, name);
+        return decide(caller, action, name, found, null);
     }
 
     /// Admits the same request again, to see the name as it is now.

@@ -105,6 +105,11 @@ public final class Permit {
         return found.held();
     }
 
+    /// See [Tree.Resolution#childStamp].
+    public @Nullable Long childStamp() {
+        return found.childStamp();
+    }
+
     public boolean holds(Privilege privilege) {
         return found.held().contains(privilege);
     }

@@ -79,9 +79,10 @@ public final class Catalog {
     }
 
     /// As [#list], but only the names, and also of the children of other kinds that have the property `orProperty`.
+    /// They may be as they were when the permit was given.
     public List<String> listNames(
             Permit namespace, Set<Kind> kinds, @Nullable String orProperty, @Nullable String after, int limit) {
-        return tree.childNames(listing(namespace, kinds, orProperty, after, limit));
+        return tree.childNames(listing(namespace, kinds, orProperty, after, limit), namespace.childStamp());
     }
 
     private static Tree.Listing listing(

@@ -2,6 +2,7 @@ package io.monodon.db;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.base.Workers;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /// Finds what names stand for, and a caller's privileges there. One statement serves all of a caller's requests that
 /// are waiting, and looks at each namespace once.
 final class Resolver {
+    /// Of one caller. The others wait, and share the next.
+    private static final int STATEMENTS_AT_ONCE = Math.ceilDiv(Workers.COUNT, 2);
+
     /// Walks down from the root along the wanted steps, which are numbered from 1, as far as they exist.
     private static final String WALK = """
             walk AS (
@@ -26,22 +30,31 @@ final class Resolver {
                 FROM walk JOIN unnest(?::integer[], ?::text[]) WITH ORDINALITY step (above, name, number)
                     ON step.above = walk.number,
                     LATERAL (SELECT * FROM entry WHERE parent_id = walk.id AND name = step.name OFFSET 0) child)
-            SELECT %s, number, %s FROM walk""";
+            SELECT %s, number, %s, %s FROM walk""";
 
-    private static final String UNRESTRICTED = "WITH RECURSIVE " + WALK.formatted(Tree.ENTRY, "'OWN', true");
-    private static final String WITH_RIGHTS =
-            Rights.ME + ", " + WALK.formatted(Tree.ENTRY, Rights.column("ARRAY[id]") + ", (SELECT valid FROM me)");
+    private static final String STAMP = "(SELECT coalesce(bit_xor(stamp), 0) FROM child_stamp WHERE namespace = id)";
 
     private final Database database;
+    private final String unrestricted;
+    private final String withRights;
     private final SharedLookups<Asker, Name, Tree.Resolution> lookups;
 
     private record Step(int above, String name) {}
 
-    private record Found(Entry entry, Set<Privilege> granted, boolean valid) {}
+    private record Found(
+            Entry entry,
+            Set<Privilege> granted,
+            boolean valid,
+            @Nullable Long childStamp) {}
 
-    Resolver(Database database) {
+    /// @param stamps whether to read each entry's [Tree.Resolution#childStamp]
+    Resolver(Database database, boolean stamps) {
+        String stamp = stamps ? STAMP : "NULL::bigint";
+        unrestricted = "WITH RECURSIVE " + WALK.formatted(Tree.ENTRY, "'OWN', true", stamp);
+        withRights = Rights.ME + ", "
+                + WALK.formatted(Tree.ENTRY, Rights.column("ARRAY[id]") + ", (SELECT valid FROM me)", stamp);
         this.database = database;
-        lookups = new SharedLookups<>(Tree.STATEMENTS_AT_ONCE, (asker, names) -> resolveAll(asker.caller(), names));
+        lookups = new SharedLookups<>(STATEMENTS_AT_ONCE, (asker, names) -> resolveAll(asker.caller(), names));
     }
 
     Tree.Resolution resolve(Caller caller, Name name) {
@@ -75,9 +88,10 @@ final class Resolver {
         @Nullable Found[] found = new Found[numbers.size() + 1];
         var _ = database.query(
                 caller.isUnrestricted()
-                        ? Sql.of(UNRESTRICTED, above, parts)
-                        : Rights.of(caller, WITH_RIGHTS, above, parts),
-                row -> found[row.getInt(10)] = new Found(Tree.entry(row), Rights.read(row, 11), row.getBoolean(12)));
+                        ? Sql.of(unrestricted, above, parts)
+                        : Rights.of(caller, withRights, above, parts),
+                row -> found[row.getInt(10)] = new Found(
+                        Tree.entry(row), Rights.read(row, 11), row.getBoolean(12), row.getObject(13, Long.class)));
         return found;
     }
 
@@ -104,6 +118,7 @@ final class Resolver {
                 hasParent ? storageRoot : null,
                 held,
                 heldAbove,
-                root.valid());
+                root.valid(),
+                last == null ? null : last.childStamp());
     }
 }

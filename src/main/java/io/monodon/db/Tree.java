@@ -1,6 +1,5 @@
 package io.monodon.db;
 
-import io.monodon.base.Workers;
 import io.monodon.model.Caller;
 import io.monodon.model.Child;
 import io.monodon.model.Entry;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 /// Reads of the tree of names, one statement each.
 @Singleton
 public final class Tree {
-    /// Of one caller, or for one listing. The others wait, and share the next.
-    static final int STATEMENTS_AT_ONCE = Math.ceilDiv(Workers.COUNT, 2);
-
     static final String ENTRY = """
             id, kind, properties, location, adopted, version, metadata_location,
             CASE kind WHEN 'LANCE_TABLE' THEN ARRAY(SELECT commit_id FROM pending_version WHERE entry_id = id)::text END,
@@ -44,11 +40,13 @@ public final class Tree {
 
     private final Database database;
     private final Resolver resolver;
+    private final Resolver listingResolver;
     private final Listings listings;
 
     public Tree(Database database) {
         this.database = database;
-        resolver = new Resolver(database);
+        resolver = new Resolver(database, false);
+        listingResolver = new Resolver(database, true);
         listings = new Listings(database);
     }
 
@@ -57,13 +55,15 @@ public final class Tree {
     /// @param held the caller's privileges on the entry, or else on the nearest one above its name
     /// @param heldAbove those on the nearest entry above its name
     /// @param valid false once the caller's credential is revoked
+    /// @param childStamp changes whenever a listing of the entry could; null unless it was resolved to be listed
     public record Resolution(
             @Nullable Entry entry,
             @Nullable Entry parent,
             @Nullable String storageRoot,
             Set<Privilege> held,
             Set<Privilege> heldAbove,
-            boolean valid) {}
+            boolean valid,
+            @Nullable Long childStamp) {}
 
     /// An entry that is out of the tree, with the name that it had or is to have.
     public record Parked(Name name, ParkedState state, Resolution found) {}
@@ -85,13 +85,17 @@ public final class Tree {
         return resolver.resolve(caller, name);
     }
 
+    public Resolution resolveToList(Caller caller, Name name) {
+        return listingResolver.resolve(caller, name);
+    }
+
     public Optional<Parked> parked(Caller caller, UUID id) {
         return database.first(Rights.of(caller, PARKED, id), row -> {
             Set<Privilege> held = caller.isUnrestricted() ? Privilege.OWN.implied() : Rights.read(row, 12);
             return new Parked(
                     new Name(Database.texts(row, 10)),
                     ParkedState.valueOf(row.getString(11)),
-                    new Resolution(entry(row), null, null, held, Set.of(), row.getBoolean(13)));
+                    new Resolution(entry(row), null, null, held, Set.of(), row.getBoolean(13), null));
         });
     }
 
@@ -112,8 +116,9 @@ public final class Tree {
         return listings.children(listing);
     }
 
-    public List<String> childNames(Listing listing) {
-        return listings.names(listing);
+    /// @param stamp the namespace's [Resolution#childStamp]
+    public List<String> childNames(Listing listing, @Nullable Long stamp) {
+        return listings.names(listing, stamp);
     }
 
     public static String[] names(Set<Kind> kinds) {

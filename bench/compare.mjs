@@ -7,7 +7,7 @@ import { startServer } from "./server.mjs";
 
 const ROUNDS = 5;
 /** The first work that a side does also has its JIT compile all that requests share. A server has more to compile. */
-const WARM_UP_MILLIS = { first: 12_000, server: 5000, engine: 2500 };
+const WARM_UP_MILLIS = { first: 12_000, server: 10_000, engine: 2500 };
 const warmed = new Set();
 
 export function median(values) {

@@ -1,6 +1,5 @@
 package io.monodon.app;
 
-import io.monodon.api.http.Requests;
 import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -8,14 +7,19 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.impl.RoutingContextInternal;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.io.ByteArrayInputStream;
+import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.util.function.IntPredicate;
 
-/// Gathers a body that is not streamed on the event loop, and then lets its request go on. The request's own thread
-/// would have to ask the event loop for it, and wait.
+/// Gathers a body on the event loop, and then lets its request go on. The request's own thread would have to ask the
+/// event loop for it, and wait. Only an upload that proves large is left to be streamed.
 final class WholeBody {
     /// A body of which nothing arrives for this long loses its connection, or over HTTP/2 its stream.
     private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
+
+    private static final String START = "start of upload";
 
     private final RoutingContext context;
     private final long largest;
@@ -41,9 +45,18 @@ final class WholeBody {
         gather(context, largest, reserve, false);
     }
 
-    /// Leaves a body of over `largest` bytes for its route to stream, through [Requests#upload].
+    /// Leaves a body of over `largest` bytes for its route to stream, after [#restoreStart].
     static void readIfSmall(RoutingContext context, long largest) {
         gather(context, largest, _ -> true, true);
+    }
+
+    /// Puts what was gathered of a body that turned out to be large back before the rest.
+    static void restoreStart(RoutingContext context, ContainerRequestContext request) {
+        byte[] start = context.remove(START);
+        if (start != null) {
+            request.setEntityStream(
+                    new SequenceInputStream(new ByteArrayInputStream(start), request.getEntityStream()));
+        }
     }
 
     private static void gather(RoutingContext context, long largest, IntPredicate reserve, boolean mayStream) {
@@ -84,7 +97,7 @@ final class WholeBody {
         } else if (mayStream) {
             stop();
             context.request().pause();
-            Requests.keepStartOfUpload(context, bytes.appendBuffer(piece).getBytes());
+            context.put(START, bytes.appendBuffer(piece).getBytes());
             context.next();
         } else {
             stop();

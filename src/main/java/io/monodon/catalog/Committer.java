@@ -13,6 +13,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.ParkedState;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -21,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -125,7 +127,11 @@ public final class Committer {
     public void finishLeftovers() {
         for (UUID id : database.query(Sql.of(UNSETTLED), row -> row.getObject(1, UUID.class))) {
             try {
-                gatekeeper.admit(Caller.SYSTEM, Action.READ, id).ifPresent(this::finishPending);
+                gatekeeper
+                        .admit(Caller.SYSTEM, Action.READ, id)
+                        .or(() -> gatekeeper.admitParked(Caller.SYSTEM, Action.READ, id))
+                        .filter(permit -> !permit.parked().equals(Optional.of(ParkedState.PURGING)))
+                        .ifPresent(this::finishPending);
             } catch (MonodonException e) {
                 LOG.warnf("A version of table %s is still pending: %s", id, e.getMessage());
             }
@@ -167,7 +173,7 @@ public final class Committer {
         UUID id = permit.entry().id();
         long head = permit.entry().version();
         PendingVersions versions = pendingOf(permit, id, locations.open(permit));
-        for (PendingVersions.Pending pending : versions.unpublished()) {
+        for (PendingVersions.Pending pending : versions.list()) {
             TableChange.Manifest manifest = versions.finish(pending).orElse(pending.manifest());
             if (manifest.branch() == null) {
                 head = Math.max(head, manifest.version());

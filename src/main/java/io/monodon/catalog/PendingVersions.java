@@ -24,9 +24,13 @@ final class PendingVersions {
     private static final Logger LOG = Logger.getLogger(PendingVersions.class);
     private static final long CACHE_BYTES = 8 << 20;
 
+    /// A version is made from the one before it in storage. So a lone one of main that another follows is there, or has
+    /// lost to a direct writer, and is left out.
     private static final String FIND = """
-            SELECT commit_id, joint, nullif(branch, ''), version, path, manifest FROM pending_version
-            WHERE entry_id = ? ORDER BY version""";
+            SELECT commit_id, joint, nullif(branch, ''), version, path, manifest FROM pending_version own
+            WHERE entry_id = ? AND (joint OR branch <> '' OR NOT EXISTS (
+                SELECT FROM pending_version WHERE entry_id = own.entry_id AND branch = '' AND version > own.version))
+            ORDER BY version""";
 
     /// The entry is locked before the pending row, as in deciding and dropping. Losing this in a crash only means
     /// finishing the version again, so it does not wait for the disk. Earlier lone versions of main go too.
@@ -67,17 +71,8 @@ final class PendingVersions {
         }
     }
 
-    /// Those that storage may lack. A version is made from the one before it in storage, so a lone one of main that
-    /// another follows is there, or has lost to a direct writer.
-    List<Pending> unpublished() {
-        List<Pending> all = list();
-        long newest = all.stream().mapToLong(Pending::head).max().orElse(0);
-        return all.stream()
-                .filter(pending -> pending.joint() || pending.head() == 0 || pending.head() == newest)
-                .toList();
-    }
-
-    private List<Pending> list() {
+    /// Those that storage may lack.
+    List<Pending> list() {
         return database.query(
                 Sql.of(FIND, entryId),
                 row -> new Pending(
@@ -91,7 +86,7 @@ final class PendingVersions {
     /// later number if it can. The row says which manifest that is, so that all who finish it publish the same one.
     Optional<TableChange.Manifest> finish(Pending decided) {
         Pending pending = decided;
-        while (!publish(pending.manifest())) {
+        while (!publish(pending)) {
             Optional<TableChange.Manifest> next =
                     pending.joint() ? place(pending.manifest(), Displacement::carry) : Optional.empty();
             if (next.isEmpty()) {
@@ -125,8 +120,12 @@ final class PendingVersions {
         return ours;
     }
 
-    private boolean publish(TableChange.Manifest manifest) {
-        return table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest);
+    /// A lone version has mostly been published by its author, and only waits to be settled.
+    private boolean publish(Pending pending) {
+        TableChange.Manifest manifest = pending.manifest();
+        Optional<byte[]> stored = pending.joint() ? Optional.empty() : table.find(manifest.path());
+        return stored.map(bytes -> Arrays.equals(bytes, manifest.bytes()))
+                .orElseGet(() -> table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest));
     }
 
     private boolean isStored(TableChange.Manifest manifest) {

@@ -6,6 +6,8 @@ import io.monodon.model.Child;
 import io.monodon.model.Kind;
 import io.monodon.model.Privilege;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +25,15 @@ final class Listings {
     private static final String IN_SIGHT = "AND (kind = 'NAMESPACE' AND ? OR id IN (SELECT id FROM reach))";
 
     private final Database database;
-    private final Cache<Tree.Listing, Stamped> cache = Caffeine.newBuilder()
+    private final Cache<Page, Stamped> cache = Caffeine.newBuilder()
             .maximumWeight(CACHE_BYTES)
-            .<Tree.Listing, Stamped>weigher(
-                    (listing, known) -> BYTES_BESIDE_PAGE + listing.after().length() + known.bytes())
+            .<Page, Stamped>weigher(
+                    (page, known) -> BYTES_BESIDE_PAGE + page.after().length() + known.bytes())
             .executor(Runnable::run)
             .build();
+
+    private record Page(
+            UUID namespace, Set<Kind> kinds, @Nullable String orProperty, String after, int limit) {}
 
     /// Names that were read after their namespace was seen to have this stamp. Once it has another, it never has this
     /// again.
@@ -54,10 +59,12 @@ final class Listings {
         if (stamp == null || !seesAll(listing)) {
             return readNames(listing);
         }
-        Stamped known = cache.getIfPresent(listing);
+        var page =
+                new Page(listing.namespace(), listing.kinds(), listing.orProperty(), listing.after(), listing.limit());
+        Stamped known = cache.getIfPresent(page);
         if (known == null || known.stamp() != stamp) {
             known = new Stamped(stamp, readNames(listing));
-            cache.put(listing, known);
+            cache.put(page, known);
         }
         return known.names();
     }

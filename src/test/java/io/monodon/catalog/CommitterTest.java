@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
@@ -130,6 +131,22 @@ class CommitterTest extends CatalogFixture {
         new Committer(database, gatekeeper, locations, (_, _, _) -> {}).commit(version("t", 2));
         committer.finishLeftovers();
         assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
+    }
+
+    @Test
+    void settlesWhatADeadServerLeftOfADroppedTable() {
+        createLance("t");
+        UUID id = admit(Action.READ, "t").entry().id();
+        var dead = new Committer(database, gatekeeper, locations, (_, _, _) -> {});
+        dead.commit(version("t", 2));
+        new Drops(database, dead).drop(admit(Action.DROP, "t"), true);
+        committer.finishLeftovers();
+        assertThat(gatekeeper
+                        .admitParked(Caller.ADMIN, Action.READ, id)
+                        .orElseThrow()
+                        .entry())
+                .returns(2L, Entry::version)
+                .returns(false, Entry::hasPending);
     }
 
     @Test

@@ -69,9 +69,7 @@ public final class TransferResource {
             InputStream body,
             RoutingContext request) {
         var wanted = new Imports.Request(caller.get(), id, mode, name, format, new VectorColumns(vector));
-        return budget.run(
-                Requests.cancellation(request),
-                execution -> imports.run(wanted, Requests.upload(request, body), execution));
+        return budget.run(Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
     }
 
     @POST

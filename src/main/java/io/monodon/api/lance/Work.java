@@ -1,6 +1,5 @@
 package io.monodon.api.lance;
 
-import io.monodon.api.http.Requests;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
 import io.monodon.lance.batch.BatchStream;
@@ -25,7 +24,7 @@ final class Work {
 
     <T> T withUpload(Call call, InputStream body, BiFunction<BatchStream, Execution, T> action) {
         return run(call, execution -> {
-            try (BatchStream upload = Ipc.read(Requests.upload(call.request(), body), execution.allocator())) {
+            try (BatchStream upload = Ipc.read(body, execution.allocator())) {
                 return action.apply(upload, execution);
             }
         });

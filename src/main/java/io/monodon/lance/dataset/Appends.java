@@ -37,7 +37,7 @@ public final class Appends {
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
         WriteQueue queue = dataset.queue();
-        try (HeldRows rows = fit(dataset, upload, execution)) {
+        try (HeldUpload rows = fit(dataset, upload, execution)) {
             var arriving = new Arriving(1, PATIENCE.toNanos());
             Waiting ours;
             queue.arriving().add(arriving);
@@ -53,7 +53,7 @@ public final class Appends {
     }
 
     public static StagedRows stage(Dataset dataset, BatchStream upload, Execution execution) {
-        try (HeldRows rows = fit(dataset, upload, execution)) {
+        try (HeldUpload rows = fit(dataset, upload, execution)) {
             return rows.write(dataset.files());
         }
     }
@@ -65,10 +65,10 @@ public final class Appends {
         return commit(dataset, queue, ours);
     }
 
-    private static HeldRows fit(Dataset dataset, BatchStream upload, Execution execution) {
+    private static HeldUpload fit(Dataset dataset, BatchStream upload, Execution execution) {
         Manifest read = dataset.latest().manifest();
         read.checkWritable();
-        return new HeldRows(read, upload, execution);
+        return new HeldUpload(read, upload, execution);
     }
 
     private static Waiting staged(Dataset dataset, StagedRows rows) {
@@ -126,7 +126,7 @@ public final class Appends {
     /// A value that cannot be stored fails only its own append.
     private static void write(TableFiles files, List<Waiting> alike) {
         try {
-            StagedRows shared = HeldRows.writeTogether(
+            StagedRows shared = HeldUpload.writeTogether(
                     files, alike.stream().map(Waiting::held).toList());
             alike.forEach(waiting -> waiting.staged = shared);
         } catch (RuntimeException e) {
@@ -174,11 +174,11 @@ public final class Appends {
     /// Once it is in the queue, it changes only in the table's turn.
     static final class Waiting {
         private final long rowCount;
-        private final @Nullable HeldRows held;
+        private final @Nullable HeldUpload held;
         private final CompletableFuture<Manifest> outcome = new CompletableFuture<>();
         private @Nullable StagedRows staged;
 
-        private Waiting(HeldRows rows) {
+        private Waiting(HeldUpload rows) {
             rowCount = rows.rowCount();
             held = rows;
         }
@@ -193,7 +193,7 @@ public final class Appends {
             return staged == null && !outcome.isDone();
         }
 
-        private HeldRows held() {
+        private HeldUpload held() {
             return requireNonNull(held);
         }
     }

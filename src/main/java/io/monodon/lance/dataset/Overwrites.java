@@ -4,6 +4,7 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Conform;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.file.FileWriter;
@@ -63,7 +64,8 @@ public final class Overwrites {
         }
         schema.fields().forEach(field -> checkColumnName(field.name()));
         FileWriter.checkStorable(schema, version);
-        return StagedRows.write(dataset.files(), schema, version, upload, execution);
+        return StagedRows.write(
+                dataset.files(), schema, version, Conform.to(schema, upload, execution.allocator()), execution);
     }
 
     /// Refuses the names of top-level columns that Lance readers could not address.

@@ -4,7 +4,6 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Conform;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
@@ -19,11 +18,11 @@ import java.util.function.Supplier;
 
 /// Rows that are in data files but in no version yet.
 public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragment> fragments) {
-    /// Writes an upload, fitted to a schema. The caller still closes the upload.
+    /// Writes rows that have been fitted to the schema. The caller still closes them.
     static StagedRows write(
-            TableFiles files, LanceSchema schema, FileVersion version, BatchStream upload, Execution execution) {
+            TableFiles files, LanceSchema schema, FileVersion version, BatchStream rows, Execution execution) {
         try (var writer = new FragmentWriter(files, schema, version, execution.allocator())) {
-            BatchStream rows = Conform.to(schema, upload, execution.allocator());
+
             return new StagedRows(schema, version, writer.writeAll(rows, execution.cancellation()));
         }
     }

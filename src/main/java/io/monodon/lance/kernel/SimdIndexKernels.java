@@ -106,7 +106,8 @@ final class SimdIndexKernels implements IndexKernels {
         };
     }
 
-    /// Starts to fetch a row. Rows that are only touched wait for memory together, and not one after another.
+    /// Starts to fetch a row. Rows that are only touched wait for memory together, and not one after another. This
+    /// stays within [Codes#PADDING].
     private static int touch(MemorySegment memory, long start) {
         return memory.get(ValueLayout.JAVA_BYTE, start)
                 + memory.get(ValueLayout.JAVA_BYTE, start + 64)

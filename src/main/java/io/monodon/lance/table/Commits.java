@@ -113,8 +113,7 @@ public final class Commits {
                 : ManifestBuilder.after(previous, transaction);
     }
 
-    /// Lance 14 looks for the inline copy elsewhere, so the file is always written. Its readers are the writers that
-    /// rebase across this version, and none of those outlasts a power cut.
+    /// Lance 14 looks for the inline copy elsewhere, so the file is always written. It is synced only as the sole copy.
     static void writeTransaction(TableFiles files, ManifestFile file) {
         String path = TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile();
         byte[] bytes = requireNonNull(file.transaction()).toByteArray();

@@ -8,8 +8,10 @@ import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.Versions;
 import io.monodon.model.Action;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -20,6 +22,8 @@ import java.util.stream.LongStream;
 /// properties can still change.
 @Singleton
 public final class Transactions {
+    private static final Pattern FILE_NAME = Pattern.compile("(\\d{1,18})-(.+)\\.txn");
+
     private final LanceTables tables;
 
     Transactions(LanceTables tables) {
@@ -62,14 +66,24 @@ public final class Transactions {
                         "Table " + table.permit().name() + " has no transaction '" + id + "'"));
     }
 
-    /// A transaction's file is named after the version that it read, and the one that it made follows soon.
+    /// A transaction's file is named after the version that it read, and the one that it made follows soon. A power cut
+    /// can lose the file, so failing that, the versions are tried whose predecessors no file names.
     private static LongStream candidates(Dataset dataset, String id) {
-        Pattern fileName = Pattern.compile("(\\d{1,18})-" + Pattern.quote(id) + "\\.txn");
-        return dataset.files().store().firstNames(TableFiles.TRANSACTIONS, Integer.MAX_VALUE).stream()
-                .map(fileName::matcher)
-                .filter(Matcher::matches)
-                .flatMapToLong(name -> LongStream.rangeClosed(
-                        Long.parseLong(name.group(1)), dataset.latest().version()));
+        Map<String, Long> readVersions = new HashMap<>();
+        for (String name : dataset.files().store().firstNames(TableFiles.TRANSACTIONS, Integer.MAX_VALUE)) {
+            Matcher parts = FILE_NAME.matcher(name);
+            if (parts.matches()) {
+                readVersions.merge(parts.group(2), Long.parseLong(parts.group(1)), Math::min);
+            }
+        }
+        Long read = readVersions.get(id);
+        if (read != null) {
+            return LongStream.rangeClosed(read, dataset.latest().version());
+        }
+        Set<Long> followed = Set.copyOf(readVersions.values());
+        return dataset.versions().list().stream()
+                .mapToLong(Versions.Entry::version)
+                .filter(version -> !followed.contains(version - 1));
     }
 
     private record Found(long version, Transaction transaction) {

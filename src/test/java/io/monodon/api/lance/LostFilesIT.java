@@ -9,9 +9,25 @@ import io.monodon.testing.Server;
 import io.restassured.response.Response;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class LostFolderIT {
+class LostFilesIT {
+    @Test
+    void aTransactionWhoseFileIsLostIsFoundInItsManifest() {
+        Server server = Server.shared();
+        Sandbox sandbox = Sandbox.create(server);
+        var folder = new LocalStore(Path.of(sandbox.createLance("t")));
+        String id =
+                sandbox.lance(server.request(), "t", "insert", Ids.upload(0, 1)).path("transaction_id");
+        folder.delete("_transactions/1-" + id + ".txn");
+        assertThat(folder.list("_transactions")).hasSize(1);
+
+        Response found = Sandbox.post(
+                server.request(), "/v1/transaction/" + sandbox.name() + "$t$" + id + "/describe", Map.of());
+        assertThat(found.<String>path("properties.version")).isEqualTo("2");
+    }
+
     @Test
     void aTableWhoseFilesAreGoneSaysSoAndIsNotMadeAnew() {
         Server server = Server.shared();

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Queue;
 
 /// An upload that is fitted to its table, with its start in memory. If that is all of it, it can share a data file.
-final class HeldRows implements AutoCloseable {
+final class HeldUpload implements AutoCloseable {
     private static final long MOST_BYTES = 64 << 10;
     private static final int MOST_BATCHES = 64;
 
@@ -28,7 +28,7 @@ final class HeldRows implements AutoCloseable {
     private boolean whole;
 
     /// The caller still closes the upload.
-    HeldRows(Manifest table, BatchStream upload, Execution execution) {
+    HeldUpload(Manifest table, BatchStream upload, Execution execution) {
         schema = table.schema();
         version = table.fileVersion();
         this.execution = execution;
@@ -36,9 +36,11 @@ final class HeldRows implements AutoCloseable {
     }
 
     /// Reads the start, and says whether the rows may wait for others. On an object store they are sooner written side
-    /// by side, and a blob may refer only to what its own writer can reach.
+    /// by side, a branch may be deleted meanwhile, and a blob may refer only to what its own writer can reach.
     boolean holdAll(TableFiles files) {
-        if (files.root().isRemote() || schema.flatten().anyMatch(Blobs::isBlob)) {
+        if (files.root().isRemote()
+                || files.branch() != null
+                || schema.flatten().anyMatch(Blobs::isBlob)) {
             return false;
         }
         for (long bytes = 0; !whole && bytes <= MOST_BYTES && start.size() < MOST_BATCHES; ) {
@@ -58,22 +60,20 @@ final class HeldRows implements AutoCloseable {
         return start.stream().mapToLong(Batch::rowCount).sum();
     }
 
-    boolean isLike(HeldRows other) {
+    boolean isLike(HeldUpload other) {
         return version == other.version && schema.equals(other.schema);
     }
 
     /// Writes all of the upload, however large.
     StagedRows write(TableFiles files) {
-        try (var writer = new FragmentWriter(files, schema, version, execution.allocator())) {
-            BatchStream rows = Batches.stream(
-                    rest.schema(), () -> start.isEmpty() && !whole ? rest.next() : start.poll(), () -> {});
-            return new StagedRows(schema, version, writer.writeAll(rows, execution.cancellation()));
-        }
+        BatchStream rows =
+                Batches.stream(rest.schema(), () -> start.isEmpty() && !whole ? rest.next() : start.poll(), () -> {});
+        return StagedRows.write(files, schema, version, rows, execution);
     }
 
     /// Writes uploads that are alike and held whole. They stay as they are, so a failure loses none.
-    static StagedRows writeTogether(TableFiles files, List<HeldRows> all) {
-        HeldRows first = all.getFirst();
+    static StagedRows writeTogether(TableFiles files, List<HeldUpload> all) {
+        HeldUpload first = all.getFirst();
         try (var writer = new FragmentWriter(files, first.schema, first.version, first.execution.allocator())) {
             all.forEach(rows -> rows.start.forEach(batch -> writer.write(batch, null)));
             return new StagedRows(first.schema, first.version, writer.finish());

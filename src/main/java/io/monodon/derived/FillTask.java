@@ -70,7 +70,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
         private final boolean hasFile;
         private final Execution execution;
         private final RowFailures failures = new RowFailures();
-        private final long started = System.nanoTime();
+
         private long assigned;
 
         /// The first row that has not been computed.
@@ -102,11 +102,12 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
                 return new Result(null, rows, 0, failures);
             }
             int step = inputs.step(stored.step(model == null ? FragmentRows.STEP_ROWS : Embedder.STEP_ROWS));
+            long started = System.nanoTime();
             var schema = new LanceSchema(List.of(column.field()), Map.of());
             PrimitiveIterator.OfLong starts = LongStream.iterate(0, start -> start < rows, start -> start + step)
                     .iterator();
             Supplier<@Nullable Batch> steps =
-                    () -> starts.hasNext() ? step((int) starts.nextLong(), step, wanted) : null;
+                    () -> starts.hasNext() ? step((int) starts.nextLong(), step, wanted, started) : null;
             try (var writer = new DataFileWriter(
                             read.files(), schema, read.manifest().fileVersion(), execution.allocator());
                     BatchStream batches = Batches.readAhead(Batches.stream(schema.toArrow(), steps, () -> {}))) {
@@ -116,7 +117,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
             }
         }
 
-        private Batch step(int start, int length, RoaringBitmap wanted) {
+        private Batch step(int start, int length, RoaringBitmap wanted, long started) {
             int end = (int) Math.min((long) start + length, fragment.physicalRows());
             boolean computing = next <= wanted.first() || System.nanoTime() - started < task.patience.toNanos();
             next = computing ? end : next;

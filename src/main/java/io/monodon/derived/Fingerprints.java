@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.Digests;
 import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.table.Bitmaps;
 import io.monodon.lance.table.TableFragment;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -32,9 +33,7 @@ final class Fingerprints {
         RoaringBitmap plain = rows.clone();
         plain.removeRunCompression();
         plain.runOptimize();
-        ByteBuffer bytes = ByteBuffer.allocate(plain.serializedSizeInBytes());
-        plain.serialize(bytes);
-        return ofBytes(bytes.flip());
+        return ofBytes(ByteBuffer.wrap(Bitmaps.encode(plain)));
     }
 
     /// Changes whenever the stored values of these columns in a fragment may have.

@@ -28,7 +28,7 @@ final class BeamDepths implements Calibrator.Depths {
     }
 
     @Override
-    public void search(int trial, int rank, Partition partition) {
+    public void search(int trial, int rank, Partition partition, Partition.Selection all) {
         CodedRows.Estimator estimator = trials.get(trial).estimator(partition, rank);
         long own = trials.get(trial).rowId();
         CodedRows.Estimator others = (picks, count, out) -> {
@@ -37,7 +37,7 @@ final class BeamDepths implements Calibrator.Depths {
                 out[i] = partition.rowIds()[picks[i]] == own ? Float.NaN : out[i];
             }
         };
-        var all = Partition.Selection.live(partition.rowIds());
+
         for (int step = 0; step < BEAMS.length; step++) {
             partition.search(others, all, BEAMS[step], found[trial][step]);
         }

@@ -56,7 +56,7 @@ final class Calibrator {
         int margin();
 
         /// Searches the partition that has this rank for a trial. Only one thread at a time has a trial.
-        void search(int trial, int rank, Partition partition);
+        void search(int trial, int rank, Partition partition, Partition.Selection all);
 
         int hits(int trial, int step);
     }
@@ -82,9 +82,9 @@ final class Calibrator {
                 .toArray();
         int enough = needed.length == 0 ? 1 : needed[(int) (PROBED_SHARE * needed.length)];
         probes = Math.min(partitions, enough + enough / 4);
-        depths = graph
-                ? new BeamDepths(trials)
-                : scansCodes(model, false) ? new ScanDepths(model, trials, probes) : null;
+        depths = scansCodes(model, graph)
+                ? new ScanDepths(model, trials, probes)
+                : graph ? new BeamDepths(trials) : null;
     }
 
     private static boolean scansCodes(Model model, boolean graph) {
@@ -101,11 +101,12 @@ final class Calibrator {
             return;
         }
         Partition partition = load.get();
+        var all = Partition.Selection.live(partition.rowIds());
 
         Workers.forEachBrief(trials.size(), trial -> {
             int rank = trials.get(trial).rankOf(number, probes);
             if (rank >= 0) {
-                depths.search(trial, rank, partition);
+                depths.search(trial, rank, partition, all);
             }
         });
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.lance.index.Segment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -54,7 +54,7 @@ final class ProbedPartitions {
             }
         }
         var partitions = new Partition[keys.size()];
-        var missing = new TreeMap<Integer, Integer>();
+        var missing = new HashMap<Integer, Integer>();
         for (int i = 0; i < partitions.length; i++) {
             partitions[i] = segment.findCached(Graph.node(keys.get(i)), Partition.class);
             if (partitions[i] == null) {

@@ -85,12 +85,12 @@ final class ScanDepths implements Calibrator.Depths {
     }
 
     @Override
-    public void search(int trial, int rank, Partition partition) {
+    public void search(int trial, int rank, Partition partition, Partition.Selection all) {
         float farthest = Float.NEGATIVE_INFINITY;
         for (Target target : targets.get(trial)) {
             farthest = Math.max(farthest, target.estimate);
         }
-        long[] rowIds = partition.rowIds();
+        long[] rowIds = all.addresses();
         // Few rows of the farther partitions come ahead, so there some rows stand for all.
         int weight = rank < wholeRanks ? 1 : FAR_WEIGHT;
         int first = trial % weight;

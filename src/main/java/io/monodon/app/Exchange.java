@@ -61,8 +61,6 @@ final class Exchange {
             }
         });
         context.addEndHandler(_ -> end());
-        // Quarkus puts an end handler of its own in place of ours when it refuses an upload.
-        context.addBodyEndHandler(_ -> end());
     }
 
     static void begin(RoutingContext context, Traces traces) {

@@ -3,6 +3,7 @@ package io.monodon.app;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.impl.HttpServerRequestInternal;
 import io.vertx.core.http.impl.HttpServerRequestWrapper;
@@ -11,8 +12,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 
-/// Lets a request over HTTP/2 reach its route after [WholeBody] has read it. Quarkus pauses every request on the way,
-/// which Vert.x refuses for an ended one of HTTP/2 alone.
+/// Wraps each request over HTTP/2, since Quarkus treats it in ways that suit only HTTP/1.
 @Singleton
 final class Http2Requests {
     void install(@Observes Router router) {
@@ -30,9 +30,18 @@ final class Http2Requests {
         }
     }
 
+    /// Quarkus pauses a request that [WholeBody] has already read, which Vert.x would refuse.
     private static final class Pausable extends HttpServerRequestWrapper {
+        private final HttpServerResponse response;
+
         Pausable(HttpServerRequestInternal request) {
             super(request);
+            response = new Http2Response(request.response());
+        }
+
+        @Override
+        public HttpServerResponse response() {
+            return response;
         }
 
         @Override

@@ -12,19 +12,24 @@ import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
 import io.monodon.model.Caller;
 import io.monodon.model.Trail;
+import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.HttpHeaders;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
 /// Stands before every route but health and the console: finds the caller and bounds the body before any of it is read.
@@ -35,6 +40,7 @@ final class RequestGuard {
     private static final Logger LOG = Logger.getLogger(RequestGuard.class);
     /// Fits the memory that every request has.
     private static final long LARGEST_SMALL_BODY = 64 << 10;
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
     private static final String BEARER = "Bearer ";
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD =
@@ -47,6 +53,7 @@ final class RequestGuard {
     private final AuditLog audit;
     private final Activity activity;
     private final ConsoleFiles console;
+    private final long largestUpload;
 
     RequestGuard(
             Traces traces,
@@ -55,8 +62,11 @@ final class RequestGuard {
             Authenticator authenticator,
             AuditLog audit,
             Activity activity,
-            ConsoleFiles console) {
+            ConsoleFiles console,
+            @ConfigProperty(name = "quarkus.http.limits.max-body-size") MemorySize largestUpload) {
         this.console = console;
+        this.largestUpload = largestUpload.asLongValue();
+
         this.traces = traces;
         this.metrics = metrics;
         this.memory = memory;
@@ -88,7 +98,7 @@ final class RequestGuard {
         if (ConsoleFiles.isAskedFor(context)) {
             console.serve(context);
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
-            WholeBody.read(context, LARGEST_SMALL_BODY, _ -> true);
+            gather(context, LARGEST_SMALL_BODY, _ -> true);
         } else {
             List<String> secrets = offered(context.request())
                     .filter(authenticator::isPlausible)
@@ -158,12 +168,20 @@ final class RequestGuard {
             audit.noteRequest(caller.get(), trail, exchange.request(), status);
         });
         if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
-            WholeBody.read(context, LARGEST_BODY, share::growForBody);
+            gather(context, LARGEST_BODY, share::growForBody);
         } else if (Objects.toString(context.request().query(), "").contains("upload_id=")) {
             // A part must reach its route even if it breaks off, so that its upload cannot be completed without it.
-            context.next();
+            stream(context, Buffer.buffer());
         } else {
-            WholeBody.readIfSmall(context, LARGEST_SMALL_BODY);
+            WholeBody.read(context, LARGEST_SMALL_BODY, LONGEST_STALL, _ -> true, start -> stream(context, start));
         }
+    }
+
+    private static void gather(RoutingContext context, long largest, IntPredicate reserve) {
+        WholeBody.read(context, largest, LONGEST_STALL, reserve, _ -> Refusal.TOO_LARGE.send(context));
+    }
+
+    private void stream(RoutingContext context, Buffer start) {
+        StreamedBody.begin(context, start, largestUpload, LONGEST_STALL);
     }
 }

@@ -20,7 +20,7 @@ public final class Routed {
                 resource.getResourceMethod(),
                 method -> (pathOf(resource.getResourceClass()) + pathOf(method)).replaceAll("/+", "/"));
         Exchange.of(context).enter(request.getMethod() + " " + template);
-        WholeBody.restoreStart(context, request);
+        StreamedBody.of(context).ifPresent(request::setEntityStream);
     }
 
     private static String pathOf(AnnotatedElement element) {

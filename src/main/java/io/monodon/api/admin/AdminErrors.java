@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import io.monodon.api.http.ReplyStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.vertx.ext.web.RoutingContext;
@@ -36,7 +35,7 @@ public final class AdminErrors {
                     request.request().method(),
                     request.request().path());
         }
-        ReplyStream.abortIfBegun(request);
+
         return Response.status(status)
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(new Problem(error.code(), error.getMessage()))

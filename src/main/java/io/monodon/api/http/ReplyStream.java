@@ -8,8 +8,10 @@ import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.buffer.impl.BufferImpl;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
@@ -61,6 +63,11 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
             // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
             stream.awaitSent();
             return Response.status(status).build();
+        } catch (RuntimeException | Error e) {
+            if (request.response().headWritten()) {
+                breakOff(request.request());
+            }
+            throw e;
         } finally {
             stream.piece.release();
         }
@@ -68,14 +75,15 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
 
     /// Once part of a result has gone out, breaking off is the only way left to say that it is short. Over HTTP/2 other
     /// requests share the connection, so only the stream ends.
-    public static void abortIfBegun(RoutingContext request) {
-        if (!request.response().headWritten()) {
-            return;
-        }
-        if (request.request().version() == HttpVersion.HTTP_2) {
+    private static void breakOff(HttpServerRequest request) {
+        if (request.version() == HttpVersion.HTTP_2) {
             var _ = request.response().reset(Http2Error.INTERNAL_ERROR.code());
         } else {
-            var _ = request.request().connection().close();
+            // The connection's own close waits for a slow reader, who would then get the error as the result's end.
+            var _ = ((ConnectionBase) request.connection())
+                    .channelHandlerContext()
+                    .flush()
+                    .close();
         }
     }
 

@@ -1,6 +1,5 @@
 package io.monodon.api.lance;
 
-import io.monodon.api.http.ReplyStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.vertx.ext.web.RoutingContext;
@@ -64,7 +63,7 @@ final class Errors {
                     request.request().method(),
                     request.request().path());
         }
-        ReplyStream.abortIfBegun(request);
+
         return Response.status(Call.isFromSdk(request) ? shape.sdkStatus() : shape.status())
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(Body.reply()

@@ -14,13 +14,19 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /// An upload that its route reads as it arrives. It ends only where the client ends it: Quarkus's own stream also takes
 /// an empty frame or an early cancellation of HTTP/2 for the end, so that part of a file would be stored as the whole.
 final class StreamedBody extends InputStream {
+    /// More is asked for while less than this waits for the reader.
+    private static final int BYTES_AHEAD = 128 << 10;
+    /// What a piece costs at the least, since a client may send any number of empty ones.
+    private static final int SMALLEST_WEIGHT = 1 << 10;
+
     private sealed interface Arrival {}
 
-    private record Piece(Buffer bytes) implements Arrival {}
+    private record Piece(Buffer bytes, int weight) implements Arrival {}
 
     private record End() implements Arrival {}
 
@@ -31,6 +37,7 @@ final class StreamedBody extends InputStream {
     private final long largest;
     private final Duration longestStall;
     private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+    private final AtomicInteger ahead = new AtomicInteger(BYTES_AHEAD);
 
     /// The event loop's alone.
     private boolean over;
@@ -44,7 +51,9 @@ final class StreamedBody extends InputStream {
         this.request = request;
         this.largest = largest;
         this.longestStall = longestStall;
-        last = new Piece(start);
+        // Quarkus pauses the request once more on its way, so only the route's first read asks for the rest.
+        last = new Piece(start, BYTES_AHEAD);
+
         arrivals.add(last);
     }
 
@@ -91,11 +100,13 @@ final class StreamedBody extends InputStream {
                 last = awaitArrival();
             }
             switch (last) {
-                case Piece(Buffer bytes) -> {
+                case Piece(Buffer bytes, int weight) -> {
                     current = bytes;
                     position = 0;
-                    // The next piece comes while this one is read.
-                    loop.runOnContext(_ -> askForPiece());
+                    int before = ahead.getAndAdd(-weight);
+                    if (before >= BYTES_AHEAD && before - weight < BYTES_AHEAD) {
+                        loop.runOnContext(_ -> askForPiece());
+                    }
                 }
                 case End _ -> {
                     return false;
@@ -130,7 +141,12 @@ final class StreamedBody extends InputStream {
         if (request.bytesRead() > largest) {
             stop(new Break("the upload is over the limit of " + largest + " bytes"));
         } else if (!over) {
-            arrivals.add(new Piece(piece));
+            int weight = Math.max(piece.length(), SMALLEST_WEIGHT);
+            boolean room = ahead.addAndGet(weight) < BYTES_AHEAD;
+            arrivals.add(new Piece(piece, weight));
+            if (room) {
+                askForPiece();
+            }
         }
     }
 

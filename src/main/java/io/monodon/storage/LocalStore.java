@@ -164,20 +164,20 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void put(String path, byte[] bytes) {
-        Path file = resolve(path);
-        try {
-            Files.move(writeAside(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
-            syncFolderOf(file);
-        } catch (IOException e) {
-            throw failure("write", file, e);
-        }
+        replace(resolve(path), bytes, true);
     }
 
     @Override
     public void putUnsynced(String path, byte[] bytes) {
-        Path file = resolve(path);
+        replace(resolve(path), bytes, false);
+    }
+
+    private void replace(Path file, byte[] bytes, boolean synced) {
         try {
-            Files.move(writeAside(file, bytes, false), file, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(writeAside(file, bytes, synced), file, StandardCopyOption.ATOMIC_MOVE);
+            if (synced) {
+                syncFolderOf(file);
+            }
         } catch (IOException e) {
             throw failure("write", file, e);
         }

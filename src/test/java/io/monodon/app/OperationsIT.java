@@ -23,6 +23,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,6 +107,30 @@ class OperationsIT {
 
     private static int health(String kind) {
         return server.anonymous().get("/q/health" + kind).statusCode();
+    }
+
+    /// Every commit is pending for a moment, which is no cause for an alert.
+    @Test
+    void theBacklogCountsOnlyVersionsThatHaveWaited() throws SQLException {
+        sandbox.createLance("waiting");
+        try (Connection holder = database.getConnection();
+                Statement holding = holder.createStatement();
+                Connection writer = database.getConnection();
+                Statement writing = writer.createStatement()) {
+            // The lock keeps the server from settling them meanwhile.
+            holder.setAutoCommit(false);
+            holding.execute("SELECT FROM entry WHERE name = 'waiting' FOR NO KEY UPDATE");
+            writing.execute("""
+                    DELETE FROM pending_version USING entry WHERE id = entry_id AND name = 'waiting';
+                    INSERT INTO pending_version (entry_id, branch, version, commit_id, joint, path, manifest, decided)
+                    SELECT id, 'b', 10 + hours, gen_random_uuid(), false, 'unused', '', now() + hours * interval '1 hour'
+                    FROM entry, unnest('{-2, -1, 1}'::int[]) hours WHERE name = 'waiting'""");
+
+            assertThat(metric("monodon_backlog{kind=\"pending_versions\"}")).isEqualTo(2);
+
+            holding.execute("DELETE FROM pending_version WHERE path = 'unused'");
+            holder.commit();
+        }
     }
 
     @Test

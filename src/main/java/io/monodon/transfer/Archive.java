@@ -6,17 +6,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.jspecify.annotations.Nullable;
 
 /// The files of a request's body, which is one file or a tar archive of several, in their order.
 final class Archive {
     private final InputStream body;
-    private final @Nullable TarArchiveInputStream tar;
+    private final @Nullable WholeTar tar;
     private @Nullable String single;
 
     /// @param name the one file's name, or null for an archive
     Archive(InputStream body, @Nullable String name) {
-        tar = name == null ? new TarArchiveInputStream(body, UTF_8.name()) : null;
+        tar = name == null ? new WholeTar(body) : null;
         this.body = tar == null ? body : tar;
         single = name;
     }
@@ -33,11 +34,42 @@ final class Archive {
         do {
             entry = tar.getNextEntry();
         } while (entry != null && (entry.isDirectory() || entry.isSymbolicLink() || entry.isLink()));
-        return entry == null ? null : entry.getName();
+        if (entry == null) {
+            tar.checkEnd();
+            return null;
+        }
+        return entry.getName();
     }
 
     /// The current file's bytes.
     InputStream content() {
         return body;
+    }
+
+    /// The library takes input that stops between two files for the archive's end, and ignores what follows that end.
+    private static final class WholeTar extends TarArchiveInputStream {
+        private boolean marked;
+
+        WholeTar(InputStream body) {
+            super(body, TarConstants.DEFAULT_RCDSIZE, UTF_8.name());
+        }
+
+        @Override
+        protected boolean isEOFRecord(byte @Nullable [] record) {
+            boolean end = super.isEOFRecord(record);
+            marked |= end && record != null;
+            return end;
+        }
+
+        void checkEnd() throws IOException {
+            if (!marked) {
+                throw new IOException("it stops before the blocks that end an archive");
+            }
+            for (byte[] record = readRecord(); record != null; record = readRecord()) {
+                if (!isEOFRecord(record)) {
+                    throw new IOException("more follows the end of the archive");
+                }
+            }
+        }
     }
 }

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.stream.IntStream;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
@@ -25,10 +26,12 @@ final class IpcInput implements AutoCloseable {
     private static final int MAGIC_START =
             Ipc.MAGIC.asReadOnlyByteBuffer().order(LITTLE_ENDIAN).getInt();
     private static final int MAX_MAGIC_PADDING = 16;
+    private static final int MOST_PADDING_BYTES = 64;
     private static final long FIRST_ALLOCATION = 16L << 20;
     private static final int CHUNK = 64 << 10;
 
     private InputStream input;
+    private boolean file;
     private @Nullable Message ahead;
     private @Nullable FileChannel copy;
 
@@ -39,7 +42,7 @@ final class IpcInput implements AutoCloseable {
     /// Reads the start of the upload.
     Schema schema() throws IOException {
         int word = readInt();
-        boolean file = word == MAGIC_START;
+        file = word == MAGIC_START;
         if (file) {
             readInt();
             word = readInt();
@@ -80,7 +83,36 @@ final class IpcInput implements AutoCloseable {
     Message next() throws IOException {
         Message next = ahead == null ? message(readInt()) : ahead;
         ahead = null;
+        if (next == null && !(file ? onlyFooterFollows() : onlyPaddingFollows())) {
+            throw Ipc.invalid(
+                    file
+                            ? "it does not end with its own footer, so it is cut short or has more joined to it"
+                            : "more follows its end marker; send each stream on its own");
+        }
         return next;
+    }
+
+    /// A writer that is closed twice repeats the marker.
+    private boolean onlyPaddingFollows() throws IOException {
+        byte[] rest = input.readNBytes(MOST_PADDING_BYTES + 1);
+        return rest.length <= MOST_PADDING_BYTES
+                && IntStream.range(0, rest.length).allMatch(i -> rest[i] == 0 || rest[i] == CONTINUATION);
+    }
+
+    private boolean onlyFooterFollows() throws IOException {
+        int trailer = Integer.BYTES + Ipc.MAGIC.size();
+        long footer = -trailer;
+        ByteString last = ByteString.EMPTY;
+        for (byte[] piece = input.readNBytes(CHUNK); piece.length > 0; piece = input.readNBytes(CHUNK)) {
+            footer += piece.length;
+            last = last.concat(ByteString.copyFrom(piece));
+            last = last.substring(Math.max(0, last.size() - trailer));
+        }
+        if (footer < 0 || !last.endsWith(Ipc.MAGIC)) {
+            return false;
+        }
+        long padding = footer - last.asReadOnlyByteBuffer().order(LITTLE_ENDIAN).getInt();
+        return padding >= 0 && padding <= MOST_PADDING_BYTES;
     }
 
     private @Nullable Message message(int firstWord) throws IOException {

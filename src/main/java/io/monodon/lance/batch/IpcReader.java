@@ -124,6 +124,7 @@ final class IpcReader implements BatchStream {
             case OutOfMemoryException e -> e;
             case UncheckedIOException e -> explain(requireNonNull(e.getCause()));
             case EOFException _ -> Ipc.invalid("it ends before its end marker");
+            case IOException e -> ErrorCode.INVALID_INPUT.error("The Arrow data cannot be read: " + e.getMessage(), e);
             default -> ErrorCode.INVALID_INPUT.error("The Arrow data cannot be read: " + failure, failure);
         };
     }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.testing.Ids;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Sdk;
@@ -39,6 +40,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorOutputStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,6 +181,33 @@ class IpcTest {
             byte[] cut = Arrays.copyOf(whole, length);
             assertThatThrownBy(() -> RandomData.rows(read(cut))).hasMessageContaining("ends before its end marker");
         }
+    }
+
+    /// The rows of the second would be lost.
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void twoUploadsThatAreJoinedAreRefused(boolean file) {
+        byte[] one = write(sample(Ids.SCHEMA, 5), file);
+
+        assertThatThrownBy(() -> RandomData.rows(read(ArrayUtils.addAll(one, one))))
+                .hasMessageContaining(file ? "has more joined to it" : "more follows its end marker");
+    }
+
+    @Test
+    void aStreamMayRepeatItsEndMarker() {
+        byte[] one = write(sample(Ids.SCHEMA, 5), false);
+        byte[] marker = Arrays.copyOfRange(one, one.length - 8, one.length);
+
+        assertThat(RandomData.rows(read(ArrayUtils.addAll(one, marker)))).hasSize(5);
+    }
+
+    @Test
+    void aFileWithAFooterOfManyPiecesIsRead() {
+        var sizes = new int[6000];
+        Arrays.fill(sizes, 1);
+
+        assertThat(RandomData.rows(read(write(sample(Ids.SCHEMA, sizes), true))))
+                .hasSize(sizes.length);
     }
 
     @Test

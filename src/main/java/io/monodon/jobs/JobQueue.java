@@ -136,6 +136,15 @@ public final class JobQueue {
                 .isEmpty();
     }
 
+    public List<Job> failedWithin(Job.Key key, Duration period) {
+        return select(
+                "state = 'FAILED' AND due > now() - ? * interval '1 millisecond' AND " + KEY,
+                period.toMillis(),
+                key.entryId(),
+                key.kind(),
+                key.subject());
+    }
+
     /// Does nothing to a job that has ended or is committing.
     public void cancel(UUID id) {
         change(Sql.of(CANCEL + "id = ?", id));

@@ -1,5 +1,7 @@
 package io.monodon.maintenance;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Maintenance implements JobHandler {
     private static final Duration SOONEST_CLEANUP = Duration.ofSeconds(20);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofHours(1);
 
     private final Gatekeeper gatekeeper;
     private final JobQueue queue;
@@ -126,8 +129,9 @@ public final class Maintenance implements JobHandler {
                 new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
         // Catching up rewrites no data, so every table made here gets it unless its policy says no.
         boolean indexes = set.enabled() == null && isMadeHere(permit);
+        Set<Step> paused = order.routine() == Routine.OPTIMIZE ? failedLately(job.entryId()) : Set.of();
         List<Step> steps = Arrays.stream(Step.values())
-                .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass))
+                .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass) && !paused.contains(step))
                 .filter(step -> pass.isAsked() || !step.deletes() || !hold.isOn())
                 .filter(step -> pass.isAsked() || pass.policy().enabled() || (indexes && step == Step.UPDATE_INDEXES))
                 .toList();
@@ -136,6 +140,17 @@ public final class Maintenance implements JobHandler {
             queue.suggest(Routine.CLEANUP.key(job.entryId()), Routine.CLEANUP.spec(), keep.plus(SOONEST_CLEANUP));
         }
         run(pass, steps);
+    }
+
+    /// Compaction commits as it begins, and each commit asks for it anew, so one that cannot succeed would never stop.
+    private Set<Step> failedLately(UUID table) {
+        return queue.failedWithin(Routine.OPTIMIZE.key(table), PAUSE_AFTER_FAILURE).stream()
+                .filter(job ->
+                        job.result() != null && !requireNonNull(job.failure()).isTransient())
+                .flatMap(job -> documents.read(requireNonNull(job.result()), Report.class).steps().stream())
+                .filter(outcome -> outcome.error() != null)
+                .map(Outcome::step)
+                .collect(Collectors.toSet());
     }
 
     private FormatUpkeep upkeepOf(Permit permit) {

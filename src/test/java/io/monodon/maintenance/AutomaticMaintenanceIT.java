@@ -55,6 +55,27 @@ class AutomaticMaintenanceIT {
     }
 
     @Test
+    @Tag("partner")
+    void aCompactionThatCannotSucceedIsNotTriedAgainAndAgain() {
+        assertThat(Upkeep.run("""
+                const table = await db.createTable("t", numbered(0, 1));
+                const policy = (body) => admin("PUT", `entries/${args.name}.t/policy`, body);
+                await policy({ enabled: false });
+                fs.rmSync(files(`${await folderOf("t")}/data`)[0]);
+                for (const id of range(1, 3)) await table.add(numbered(id, id + 1));
+                await policy({});
+                const failed = async () => (await admin("GET", `jobs?entry=${args.name}.t&state=failed`)).items;
+                await until(async () => (await failed()).length > 0);
+                const version = await table.version();
+                await table.add(numbered(3, 4));
+                await new Promise((go) => setTimeout(go, 12_000));
+
+                assert.equal(await table.version(), version + 1);
+                assert.match((await job("t", "maintain", { steps: ["compact"] })).error.message, /does not exist/);
+                return (await failed()).filter((each) => each.caller == "system").length;""")).hasToString("1");
+    }
+
+    @Test
     void policiesAreInheritedAndTurnOtherTablesOn() {
         JsonNode effective = Upkeep.run("""
                 const tables = [];

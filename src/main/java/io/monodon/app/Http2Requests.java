@@ -22,19 +22,19 @@ final class Http2Requests {
     /// A routing context cannot change its request, so the wrapped one is routed from the start.
     private static void wrap(RoutingContext context, Router router) {
         Context own = Vertx.currentContext();
-        if (context.request().version() != HttpVersion.HTTP_2 || own.getLocal(Pausable.class) != null) {
+        if (context.request().version() != HttpVersion.HTTP_2 || own.getLocal(Http2Request.class) != null) {
             context.next();
         } else {
-            own.putLocal(Pausable.class, true);
-            router.handle(new Pausable((HttpServerRequestInternal) context.request()));
+            own.putLocal(Http2Request.class, true);
+            router.handle(new Http2Request((HttpServerRequestInternal) context.request()));
         }
     }
 
     /// Quarkus pauses a request that [WholeBody] has already read, which Vert.x would refuse.
-    private static final class Pausable extends HttpServerRequestWrapper {
+    private static final class Http2Request extends HttpServerRequestWrapper {
         private final HttpServerResponse response;
 
-        Pausable(HttpServerRequestInternal request) {
+        Http2Request(HttpServerRequestInternal request) {
             super(request);
             response = new Http2Response(request.response());
         }

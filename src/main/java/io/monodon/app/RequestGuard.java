@@ -66,7 +66,6 @@ final class RequestGuard {
             @ConfigProperty(name = "quarkus.http.limits.max-body-size") MemorySize largestUpload) {
         this.console = console;
         this.largestUpload = largestUpload.asLongValue();
-
         this.traces = traces;
         this.metrics = metrics;
         this.memory = memory;
@@ -78,6 +77,15 @@ final class RequestGuard {
     void install(@Observes Router router) {
         // This follows Quarkus's own limit on bodies, which only uploads can reach.
         router.route().order(-1).handler(this::observe);
+        router.route().failureHandler(RequestGuard::passOnUnlessUnheard);
+    }
+
+    /// A reply that cannot be written, since its client has left, is no failure of the server for Quarkus to log.
+    private static void passOnUnlessUnheard(RoutingContext context) {
+        boolean over = context.response().closed() || context.response().ended();
+        if (!over || context.failure() instanceof Error) {
+            context.next();
+        }
     }
 
     private void observe(RoutingContext context) {
@@ -170,7 +178,7 @@ final class RequestGuard {
         if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
             gather(context, LARGEST_BODY, share::growForBody);
         } else if (Objects.toString(context.request().query(), "").contains("upload_id=")) {
-            // A part must reach its route even if it breaks off, so that its upload cannot be completed without it.
+            // A part goes to its route at once, which marks it, so that its upload fails if the part breaks off later.
             stream(context, Buffer.buffer());
         } else {
             WholeBody.read(context, LARGEST_SMALL_BODY, LONGEST_STALL, _ -> true, start -> stream(context, start));

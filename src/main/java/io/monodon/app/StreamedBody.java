@@ -1,6 +1,6 @@
 package io.monodon.app;
 
-import io.netty.handler.codec.http2.Http2Error;
+import io.monodon.api.http.Requests;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -53,7 +53,6 @@ final class StreamedBody extends InputStream {
         this.longestStall = longestStall;
         // Quarkus pauses the request once more on its way, so only the route's first read asks for the rest.
         last = new Piece(start, BYTES_AHEAD);
-
         arrivals.add(last);
     }
 
@@ -123,7 +122,7 @@ final class StreamedBody extends InputStream {
             if (arrival != null) {
                 return arrival;
             }
-            var _ = request.response().reset(Http2Error.CANCEL.code());
+            Requests.breakOff(request);
             return new Break("the upload stalled");
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();

@@ -28,7 +28,6 @@ public final class UnroutedRequests {
     @ServerExceptionMapper
     public Response cutShort(OutOfMemoryError failure, RoutingContext request) {
         LOG.warnf("%s ran out of heap", Exchange.of(request).request());
-
         Trail trail = CurrentCaller.of(request).trail();
         return reply(trail != null && trail.onlyReads() ? Refusal.OVERLOADED : Refusal.CUT_SHORT, request);
     }

@@ -1,6 +1,6 @@
 package io.monodon.app;
 
-import io.netty.handler.codec.http2.Http2Error;
+import io.monodon.api.http.Requests;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -14,12 +14,10 @@ import java.util.function.IntPredicate;
 /// Gathers a body on the event loop, and then lets its request go on. The request's own thread would have to ask the
 /// event loop for it, and wait.
 final class WholeBody {
-
     private final RoutingContext context;
     private final long largest;
     private final IntPredicate reserve;
     private final Consumer<Buffer> tooLarge;
-
     private final long timer;
     private Buffer bytes = Buffer.buffer();
     private boolean advanced;
@@ -98,7 +96,7 @@ final class WholeBody {
     private void checkProgress() {
         if (!advanced) {
             stop();
-            var _ = context.response().reset(Http2Error.CANCEL.code());
+            Requests.breakOff(context.request());
         }
         advanced = false;
     }

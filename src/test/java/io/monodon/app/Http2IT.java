@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.testing.Ids;
 import io.monodon.testing.Sandbox;
+import io.monodon.testing.SecureServer;
 import io.monodon.testing.Server;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -22,16 +23,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/// Java's client moves to HTTP/2 unasked, as do proxies that are set up for it.
+/// Over TLS, Java's client moves to HTTP/2 unasked, as do browsers.
 class Http2IT {
-    private final Server server = Server.shared();
+    private final Server server = SecureServer.shared().server();
     private final Sandbox sandbox = Sandbox.create(server);
 
     @AutoClose
-    private final HttpClient client = HttpClient.newHttpClient();
+    private final HttpClient client = SecureServer.shared().client();
 
     @BeforeEach
-    void upgrade() throws IOException, InterruptedException {
+    void connect() throws IOException, InterruptedException {
         assertThat(send(request("/iceberg/v1/config")).statusCode()).isEqualTo(200);
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.testing.Ids;
 import io.monodon.testing.Sandbox;
+import io.monodon.testing.SecureServer;
 import io.monodon.testing.Server;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2FrameTypes;
@@ -22,9 +23,11 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.StreamResetException;
+import io.vertx.core.net.TrustOptions;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,14 +38,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 class Http2StreamsIT {
     private static final int ROUNDS = 20;
 
-    private final Server server = Server.shared();
+    private final Server server = SecureServer.shared().server();
     private final Sandbox sandbox = Sandbox.create(server);
 
     @AutoClose
     private final Vertx vertx = Vertx.vertx();
 
-    private final HttpClient client = vertx.createHttpClient(
-            new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
+    private final HttpClient client = vertx.createHttpClient(new HttpClientOptions()
+            .setProtocolVersion(HttpVersion.HTTP_2)
+            .setSsl(true)
+            .setUseAlpn(true)
+            .setTrustOptions(TrustOptions.wrap(SecureServer.shared().trust())));
+
+    private final int logged = server.log().length();
+
+    @AfterEach
+    void nothingWasLoggedAsTheServersFailure() {
+        assertThat(server.log().substring(logged)).doesNotContain("ERROR");
+    }
 
     @Test
     void aResultThatFailsHalfwayLeavesTheOthers() {
@@ -85,6 +98,14 @@ class Http2StreamsIT {
             Future<Boolean> reset = cancelled.response().map(_ -> cancelled.reset(Http2Error.CANCEL.code()));
             var _ = cancelled.end("{}");
             join(reset);
+        });
+    }
+
+    @Test
+    void aCancelledFileOfTheConsoleLeavesTheOthers() {
+        besideAnInsert(() -> {
+            HttpClientRequest cancelled = begin("/").setMethod(HttpMethod.GET);
+            join(cancelled.end().map(_ -> cancelled.reset(Http2Error.CANCEL.code())));
         });
     }
 

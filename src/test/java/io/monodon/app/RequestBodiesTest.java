@@ -24,6 +24,8 @@ class RequestBodiesTest {
     private static final String CHUNKED = "Transfer-Encoding: chunked";
 
     private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
+    /// A request that is never over keeps its memory, and holds up every cleanup and erasure.
+    private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private final CompletableFuture<String> body = new CompletableFuture<>();
 
     @ParameterizedTest
@@ -53,6 +55,7 @@ class RequestBodiesTest {
 
             assertThat(server.reply()).isEmpty();
             assertThat(reached).isNotDone();
+            assertThat(over).succeedsWithin(Duration.ofMinutes(1));
         }
     }
 
@@ -61,8 +64,8 @@ class RequestBodiesTest {
         try (Loopback server = serve(SHORT, _ -> true)) {
             server.post("Content-Length: 100");
 
-            // The route's refusal may or may not get out before the connection closes.
-            assertThat(server.reply()).doesNotStartWith("HTTP/1.1 200");
+            assertThat(server.reply()).isEmpty();
+            assertThat(over).succeedsWithin(Duration.ofMinutes(1));
             assertThatThrownBy(body::join).hasRootCauseMessage("the upload stalled");
         }
     }
@@ -105,12 +108,15 @@ class RequestBodiesTest {
 
     private Loopback serve(Duration longestStall, IntPredicate reserve) throws IOException {
         return new Loopback(
-                context -> WholeBody.read(
-                        context,
-                        10,
-                        longestStall,
-                        reserve,
-                        start -> StreamedBody.begin(context, start, 1_000_000, longestStall)),
+                context -> {
+                    var _ = context.addEndHandler(_ -> over.complete(true));
+                    WholeBody.read(
+                            context,
+                            10,
+                            longestStall,
+                            reserve,
+                            start -> StreamedBody.begin(context, start, 1_000_000, longestStall));
+                },
                 context -> Thread.startVirtualThread(() -> route(context)));
     }
 

@@ -119,7 +119,8 @@ public final class Server implements AutoCloseable {
     }
 
     public RequestSpecification anonymous() {
-        return RestAssured.given().baseUri(url()).urlEncodingEnabled(false);
+        RequestSpecification request = RestAssured.given().baseUri(url()).urlEncodingEnabled(false);
+        return isSecure() ? request.relaxedHTTPSValidation() : request;
     }
 
     /// Ends the undrop period of what was dropped at or below an id.

@@ -35,7 +35,6 @@ public final class AdminErrors {
                     request.request().method(),
                     request.request().path());
         }
-
         return Response.status(status)
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(new Problem(error.code(), error.getMessage()))

@@ -5,13 +5,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http2.Http2Error;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.buffer.impl.BufferImpl;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.http.HttpVersion;
-import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
@@ -65,25 +61,12 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
             return Response.status(status).build();
         } catch (RuntimeException | Error e) {
             if (request.response().headWritten()) {
-                breakOff(request.request());
+                // Once part of a result has gone out, this is the only way left to say that it is short.
+                Requests.breakOff(request.request());
             }
             throw e;
         } finally {
             stream.piece.release();
-        }
-    }
-
-    /// Once part of a result has gone out, breaking off is the only way left to say that it is short. Over HTTP/2 other
-    /// requests share the connection, so only the stream ends.
-    private static void breakOff(HttpServerRequest request) {
-        if (request.version() == HttpVersion.HTTP_2) {
-            var _ = request.response().reset(Http2Error.INTERNAL_ERROR.code());
-        } else {
-            // The connection's own close waits for a slow reader, who would then get the error as the result's end.
-            var _ = ((ConnectionBase) request.connection())
-                    .channelHandlerContext()
-                    .flush()
-                    .close();
         }
     }
 

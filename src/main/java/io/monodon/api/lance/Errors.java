@@ -63,7 +63,6 @@ final class Errors {
                     request.request().method(),
                     request.request().path());
         }
-
         return Response.status(Call.isFromSdk(request) ? shape.sdkStatus() : shape.status())
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(Body.reply()

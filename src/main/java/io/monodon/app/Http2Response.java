@@ -28,8 +28,7 @@ final class Http2Response extends AbstractResponseWrapper {
         return reset || super.closed();
     }
 
-    /// Quarkus's handler would close the connection. The stream closes after any failure, and those who wait hear of
-    /// that.
+    /// Quarkus's handler would close the connection. Any failure closes the stream, which wakes those who wait.
     @Override
     public HttpServerResponse exceptionHandler(@Nullable Handler<Throwable> handler) {
         return this;

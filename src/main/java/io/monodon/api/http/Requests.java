@@ -21,8 +21,7 @@ public final class Requests {
     }
 
     /// Ends a request so that its client sees a failure, and gets nothing that is written to it later. Over HTTP/2
-    /// other
-    /// requests share the connection, so only the stream ends.
+    /// other requests share the connection, so only the stream ends.
     public static void breakOff(HttpServerRequest request) {
         if (request.version() == HttpVersion.HTTP_2) {
             var _ = request.response().reset(Http2Error.INTERNAL_ERROR.code());

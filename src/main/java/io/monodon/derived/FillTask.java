@@ -70,7 +70,6 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
         private final boolean hasFile;
         private final Execution execution;
         private final RowFailures failures = new RowFailures();
-
         private long assigned;
 
         /// The first row that has not been computed.

@@ -22,7 +22,6 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
     static StagedRows write(
             TableFiles files, LanceSchema schema, FileVersion version, BatchStream rows, Execution execution) {
         try (var writer = new FragmentWriter(files, schema, version, execution.allocator())) {
-
             return new StagedRows(schema, version, writer.writeAll(rows, execution.cancellation()));
         }
     }

@@ -37,7 +37,6 @@ final class BeamDepths implements Calibrator.Depths {
                 out[i] = partition.rowIds()[picks[i]] == own ? Float.NaN : out[i];
             }
         };
-
         for (int step = 0; step < BEAMS.length; step++) {
             partition.search(others, all, BEAMS[step], found[trial][step]);
         }

@@ -19,7 +19,7 @@ import java.util.function.ToIntFunction;
 
 /// An OpenAI-compatible endpoint. A text's vector is its length, its first character and 1. It refuses a batch that
 /// holds the word `poison`, and answers in reverse order, as the protocol allows.
-final class StandInModel implements AutoCloseable {
+public final class StandInModel implements AutoCloseable {
     static final String KEY = "stand-in-key";
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -30,11 +30,11 @@ final class StandInModel implements AutoCloseable {
     final List<Long> arrivals = new CopyOnWriteArrayList<>();
 
     /// The status for a batch, or 200 to go on.
-    volatile ToIntFunction<List<String>> gate = _ -> 200;
+    public volatile ToIntFunction<List<String>> gate = _ -> 200;
 
     private final HttpServer http;
 
-    StandInModel() {
+    public StandInModel() {
         try {
             http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
@@ -46,7 +46,7 @@ final class StandInModel implements AutoCloseable {
     }
 
     /// The settings of a model named `standin`.
-    Map<String, String> settings() {
+    public Map<String, String> settings() {
         return new HashMap<>(Map.of(
                 "MONODON_MODEL_STANDIN_URL",
                         "http://127.0.0.1:" + http.getAddress().getPort() + "/v1",

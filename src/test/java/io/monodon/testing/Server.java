@@ -26,6 +26,7 @@ import java.util.Map;
 
 /// The packaged server, started through `./monodon serve` on a free port with a data dir of its own.
 public final class Server implements AutoCloseable {
+    private static final String TODAY = "./monodon";
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static Server shared;
@@ -35,6 +36,7 @@ public final class Server implements AutoCloseable {
     private final int port = freePort();
     private final Map<String, String> environment;
     private final List<String> prefix;
+    private String launcher = TODAY;
     private Process process;
     private volatile boolean serving;
 
@@ -67,6 +69,23 @@ public final class Server implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// Starts the server of a released commit, which is built from git history the first time.
+    public static Server startRelease(String commit, Map<String, String> environment)
+            throws IOException, InterruptedException {
+        Run build = run(new ProcessBuilder("scripts/build-release", commit).redirectErrorStream(true), Map.of());
+        assertThat(build.status()).as(build.output()).isZero();
+        var server = new Server(environment, List.of());
+        server.launcher = "target/releases/" + commit + "/monodon";
+        server.restart();
+        return server;
+    }
+
+    /// Stops the server, and makes later starts and commands those of this checkout.
+    public void upgrade() {
+        stop();
+        launcher = TODAY;
     }
 
     public static int freePort() {
@@ -185,7 +204,7 @@ public final class Server implements AutoCloseable {
 
     private ProcessBuilder command(String... arguments) {
         var command = new ArrayList<>(prefix);
-        command.add("./monodon");
+        command.add(launcher);
         Collections.addAll(command, arguments);
         Collections.addAll(command, "--data-dir", "" + dataDir());
         var builder = new ProcessBuilder(command).redirectErrorStream(true);

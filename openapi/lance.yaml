@@ -1705,7 +1705,7 @@ components:
       properties:
         column: {type: string}
         index_type: {type: string}
-        name: {type: string, description: By default the column's name and _idx.}
+        name: {type: string, description: "By default <column>_idx, or <column>_<kind>_idx if an index of another kind has that name."}
         replace: {type: boolean, default: true}
         branch: {type: string}
         distance_type: {type: string}

@@ -55,7 +55,7 @@ export function Indexes({ table }: { table: Table }) {
           body: {
             column: quoted(fields.text("column")),
             index_type: fields.text("kind"),
-            name: fields.optional("name") ?? `${fields.text("column")}_idx`,
+            name: fields.optional("name"),
             distance_type: fields.optional("metric"),
             ...(fields.text("kind") === "FTS" && { with_position: true }),
             branch,
@@ -165,7 +165,7 @@ function IndexFields({ columns }: { columns: Column[] }) {
       <TextInput
         name="name"
         label="Name"
-        description="An index of this name is replaced."
+        description="An index of the name that you give is replaced. Without one, only an index of this kind is."
         placeholder={`${column.name}_idx`}
       />
     </>

@@ -130,6 +130,11 @@ public final class JobQueue {
                 .isEmpty();
     }
 
+    /// A table's jobs of this kind that are waiting or running.
+    public List<Job> active(UUID entryId, String kind) {
+        return select(ACTIVE + " AND entry_id = ? AND kind = ?", entryId, kind);
+    }
+
     /// Whether a job with this key is waiting or running.
     public boolean isActive(Job.Key key) {
         return !select(ACTIVE + " AND " + KEY, key.entryId(), key.kind(), key.subject())

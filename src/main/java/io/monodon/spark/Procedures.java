@@ -115,7 +115,6 @@ final class Procedures {
                 .findFirst()
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
                         "'type' is one of " + List.of(IndexKind.values()) + ", not '" + type + "'"));
-        String name = arguments.getString(3).isEmpty() ? column + "_idx" : arguments.getString(3);
         MapData given = arguments.getMap(4);
         var options = new HashMap<String, String>();
         for (int i = 0; i < given.numElements(); i++) {
@@ -125,9 +124,11 @@ final class Procedures {
                         given.valueArray().getUTF8String(i).toString());
             }
         }
-        Snapshot made =
-                ClusterWork.createIndex(table, new IndexRequest(name, column, kind, options), arguments.getInt(5));
-        return List.of(made.version(), (long) Indexes.segments(made, name).size());
+        IndexRequest request = Indexes.named(
+                table.open().latest(), new IndexRequest(arguments.getString(3), column, kind, options), List.of());
+        Snapshot made = ClusterWork.createIndex(table, request, arguments.getInt(5));
+        return List.of(
+                made.version(), (long) Indexes.segments(made, request.name()).size());
     }
 
     private static List<Long> backfill(RemoteTable table, InternalRow arguments) {

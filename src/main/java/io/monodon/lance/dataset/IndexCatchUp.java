@@ -85,6 +85,7 @@ public final class IndexCatchUp {
         if (moved > 0 && (everyRow || held < Math.max(SMALL_ROWS, MOVED_ONE_IN * moved))) {
             kept.removeAll(holders);
         }
+        kept.removeAll(IndexBuilders.outdated(kept));
         long rows = rowsIn(outside(kept, snapshot, coverage));
         if (segments.isEmpty() || rows == 0) {
             return Optional.empty();

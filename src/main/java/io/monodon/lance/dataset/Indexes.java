@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.index.IndexBuilders;
+import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
@@ -13,8 +14,12 @@ import io.monodon.lance.proto.TransactionProto.CreateIndex;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /// Creates and drops indexes. Other writers are held up only for the commit, and until then the old index serves.
 public final class Indexes {
@@ -50,6 +55,47 @@ public final class Indexes {
             }
         }
         return column;
+    }
+
+    /// Names a request that has no name: `<column>_idx`, or `<column>_<kind>_idx` if that belongs to an index that
+    /// the new one does not supersede.
+    ///
+    /// @param building the requests that have not been committed yet
+    public static IndexRequest named(Snapshot snapshot, IndexRequest request, List<IndexRequest> building) {
+        if (!request.name().isEmpty()) {
+            return request;
+        }
+        IndexedColumn column = IndexedColumn.named(request.column(), snapshot.schema());
+        List<String> names =
+                usualNames(request.column().contains("`") ? column.name() : request.column(), request.kind());
+        Function<String, List<Boolean>> superseded = name -> Stream.concat(
+                        segments(snapshot, name).stream()
+                                .map(segment -> segment.column().equals(column)
+                                        && IndexBuilders.recover(segment)
+                                                .filter(old -> request.kind().supersedes(old.kind()))
+                                                .isPresent()),
+                        building.stream()
+                                .filter(other -> other.name().equals(name))
+                                .map(other -> request.kind().supersedes(other.kind())))
+                .toList();
+        // The name of an index to replace comes before one that is free.
+        return names.stream()
+                .filter(name -> !superseded.apply(name).contains(false))
+                .min(Comparator.comparing(name -> superseded.apply(name).isEmpty()))
+                .map(name -> new IndexRequest(name, request.column(), request.kind(), request.parameters()))
+                .orElseThrow(() -> ErrorCode.INDEX_EXISTS.error(
+                        "Other indexes have the names " + names + "; give this one a 'name'"));
+    }
+
+    private static List<String> usualNames(String column, IndexKind kind) {
+        String family = kind.isVector() ? "vector" : kind.name().toLowerCase(Locale.ROOT);
+        return List.of(column + "_idx", column + "_" + family + "_idx");
+    }
+
+    /// Whether a client may wait for a build under this name. One that named none expects `<column>_idx`.
+    public static boolean isAwaitedAs(IndexRequest request, String name) {
+        return request.name().equals(name)
+                || usualNames(request.column(), request.kind()).equals(List.of(name, request.name()));
     }
 
     /// Builds an index over the newest version's rows, in place of any of that name.

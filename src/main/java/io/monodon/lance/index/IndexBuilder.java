@@ -1,6 +1,7 @@
 package io.monodon.lance.index;
 
 import com.google.protobuf.Any;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,11 @@ public interface IndexBuilder {
 
     /// A request that builds more segments like this one. Empty if the segment is not of this builder's kinds.
     Optional<IndexRequest> recover(Segment segment);
+
+    /// Those of an index's segments that should be built again although their rows have not changed.
+    default List<Segment> outdated(List<Segment> segments) {
+        return List.of();
+    }
 
     /// What statistics report of a segment besides its rows, such as a measured recall.
     default Map<String, Double> measures(Segment segment) {

@@ -35,4 +35,13 @@ public final class IndexBuilders {
                 .flatMap(builder -> builder.recover(segment).stream())
                 .findFirst();
     }
+
+    /// As [IndexBuilder#outdated], for the segments of one index.
+    public static List<Segment> outdated(List<Segment> segments) {
+        return segments.stream()
+                .findFirst()
+                .flatMap(IndexBuilders::recover)
+                .map(request -> of(request.kind()).outdated(segments))
+                .orElse(List.of());
+    }
 }

@@ -20,4 +20,11 @@ public enum IndexKind {
     public boolean isVector() {
         return name().startsWith("IVF_");
     }
+
+    /// Whether a new index of this kind is meant to take the place of one of that kind. All vector kinds answer the
+    /// same
+    /// searches.
+    public boolean supersedes(IndexKind other) {
+        return this == other || (isVector() && other.isVector());
+    }
 }

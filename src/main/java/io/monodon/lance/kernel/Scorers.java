@@ -56,9 +56,14 @@ final class Scorers {
                 kernels.projections(query, rows, out);
             }
             for (int row = 0; row < rows.count(); row++) {
-                out[row] = 1 - out[row] / scale;
+                out[row] = metric == Metric.DOT ? 1 - out[row] : cosineDistance(out[row] / scale);
             }
         };
+    }
+
+    /// Rounding can take a cosine just past 1 or -1, and its distance out of a range that starts at 0.
+    private static float cosineDistance(double cosine) {
+        return (float) (1 - (Double.isFinite(cosine) ? Math.clamp(cosine, -1, 1) : cosine));
     }
 
     private static Scorer doubles(Kernels kernels, Metric metric, float[] narrow) {
@@ -73,10 +78,9 @@ final class Scorers {
                         switch (metric) {
                             case DOT -> 1 - kernels.dot(query, memory, start);
                             case COSINE ->
-                                1
-                                        - kernels.dot(query, memory, start)
-                                                / length
-                                                / Math.sqrt(kernels.squaredLength(query.length, memory, start));
+                                cosineDistance(kernels.dot(query, memory, start)
+                                        / length
+                                        / Math.sqrt(kernels.squaredLength(query.length, memory, start)));
                             default -> kernels.squaredDistance(query, memory, start);
                         };
             }

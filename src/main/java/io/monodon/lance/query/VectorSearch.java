@@ -7,6 +7,7 @@ import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.vector.SegmentSearch;
+import io.monodon.lance.index.vector.VectorIndexBuilder;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.Snapshot;
@@ -40,15 +41,21 @@ final class VectorSearch extends RowSource {
         this.execution = execution;
         column = VectorColumn.find(
                 snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
-        Metric metric = column.metricOf(nearest);
+        Metric usual = column.metricOf(nearest);
         long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, snapshot.rowCount()));
         if (wanted > Nearest.MAX_RESULTS / queryCount()) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "k and the offset, over all query vectors, pass the limit of " + Nearest.MAX_RESULTS + " rows");
         }
-        Optional<Coverage> coverage = coverage(snapshot);
-        metric =
-                coverage.flatMap(found -> metricOf(found.segments().getFirst())).orElse(metric);
+        int fieldId = IndexedColumn.at(column.column().path(), snapshot.schema())
+                .orElseThrow()
+                .field()
+                .id();
+        Metric metric =
+                nearest.metric() == null ? indexedMetric(snapshot, fieldId).orElse(usual) : usual;
+        Optional<Coverage> coverage = nearest.options().bypass()
+                ? Optional.empty()
+                : Coverage.best(snapshot, fieldId, segment -> metricOf(segment).equals(Optional.of(metric)));
         exact = new ExactSearch(
                 new Reading(List.of(column.column()), snapshot, execution), column, metric, nearest, (int) wanted);
         if (coverage.isEmpty()) {
@@ -70,22 +77,13 @@ final class VectorSearch extends RowSource {
                 || search.isTooDeep(nearest.vectors().size()));
     }
 
-    /// A search that names no metric takes that of the column's index.
-    private Optional<Coverage> coverage(Snapshot snapshot) {
-        if (nearest.options().bypass() || snapshot.manifest().indexes().isEmpty()) {
-            return Optional.empty();
-        }
-        int fieldId = IndexedColumn.at(column.column().path(), snapshot.schema())
-                .orElseThrow()
-                .field()
-                .id();
-        return Optional.ofNullable(nearest.metric())
-                .or(() -> Segment.all(snapshot).stream()
-                        .filter(segment -> segment.stored().getFieldIdsList().equals(List.of(fieldId)))
-                        .flatMap(segment -> metricOf(segment).stream())
-                        .findFirst())
-                .flatMap(metric -> Coverage.best(
-                        snapshot, fieldId, segment -> metricOf(segment).equals(Optional.of(metric))));
+    /// A search that names no metric takes that of the column's index, even if that is bypassed, covers no row or
+    /// cannot be read here.
+    private static Optional<Metric> indexedMetric(Snapshot snapshot, int fieldId) {
+        return Segment.all(snapshot).stream()
+                .filter(segment -> segment.stored().getFieldIdsList().equals(List.of(fieldId)))
+                .flatMap(segment -> VectorIndexBuilder.metricOf(segment).stream())
+                .findFirst();
     }
 
     private Optional<Metric> metricOf(Segment segment) {

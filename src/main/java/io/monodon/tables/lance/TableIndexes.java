@@ -9,10 +9,14 @@ import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /// Asks for, describes and drops a table's indexes, taking account of the builds that are under way.
 @Singleton
@@ -24,24 +28,21 @@ public final class TableIndexes {
     private final LanceTables tables;
     private final JobQueue jobs;
 
+    /// Requests for one table take turns, so that two kinds asked for at once do not get one name.
+    private final Object[] naming = Stream.generate(Object::new).limit(64).toArray();
+
     TableIndexes(LanceTables tables, JobQueue jobs) {
         this.tables = tables;
         this.jobs = jobs;
     }
 
-    /// Checks a request and returns the id of the job that builds it. An empty name stands for `<column>_idx`.
+    /// Checks a request and returns the id of the job that builds it. An empty name is left to [Indexes#named].
     public UUID create(Target target, IndexRequest asked, boolean replace) {
         OpenTable table = tables.open(target, Action.WRITE);
-        String name = asked.name().isEmpty() ? asked.column() + "_idx" : asked.name();
-        Job.Key key = IndexJob.creating(table, name);
-        boolean building = !replace && jobs.isActive(key);
-        Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
-        var request = new IndexRequest(name, asked.column(), asked.kind(), asked.parameters());
-        Indexes.check(latest, request);
-        if (building || (!replace && !Indexes.segments(latest, name).isEmpty())) {
-            throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
+        UUID id;
+        synchronized (naming[Math.floorMod(table.permit().entry().id().hashCode(), naming.length)]) {
+            id = enqueue(table, asked, replace, target.caller());
         }
-        UUID id = jobs.enqueue(key, new IndexJob(latest.files().branch(), request).toJson(), target.caller());
         jobs.await(id, SHORT_BUILD)
                 .filter(ended -> ended.state() == Job.State.FAILED)
                 .map(Job::failure)
@@ -51,13 +52,38 @@ public final class TableIndexes {
         return id;
     }
 
+    private UUID enqueue(OpenTable table, IndexRequest asked, boolean replace, Caller caller) {
+        // In this order, a build that has just ended is not missed by both.
+        List<IndexRequest> building = building(table);
+        Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
+        IndexRequest request = Indexes.named(latest, asked, building);
+        Indexes.check(latest, request);
+        String name = request.name();
+        if (!replace
+                && (building.stream().anyMatch(other -> other.name().equals(name))
+                        || !Indexes.segments(latest, name).isEmpty())) {
+            throw ErrorCode.INDEX_EXISTS.error("Index '" + name + "' already exists");
+        }
+        return jobs.enqueue(
+                IndexJob.creating(table, name), new IndexJob(latest.files().branch(), request).toJson(), caller);
+    }
+
+    private List<IndexRequest> building(OpenTable table) {
+        return jobs.active(table.permit().entry().id(), IndexJob.CREATE).stream()
+                .map(IndexJob::of)
+                .filter(job ->
+                        Objects.equals(job.branch(), table.dataset().files().branch()))
+                .map(IndexJob::request)
+                .toList();
+    }
+
     /// While a replacement builds, the newest version's index counts as having no rows, so that clients wait.
     public IndexStatistics describe(OpenTable table, Pin pin, String name) {
         if (!(pin instanceof Pin.Latest)) {
             return IndexStatistics.of(table.read(pin), name);
         }
         // In this order, a build that has just ended is not missed by both.
-        boolean building = jobs.isActive(IndexJob.creating(table, name));
+        boolean building = building(table).stream().anyMatch(request -> Indexes.isAwaitedAs(request, name));
         Snapshot latest = table.dataset().latest(Long.MAX_VALUE);
         IndexStatistics index = IndexStatistics.of(latest, name);
         if (building) {

@@ -123,6 +123,24 @@ class SdkIndexesIT {
     }
 
     @Test
+    void anIndexOfAnotherKindIsReplacedOnlyByItsName() {
+        remote.run("""
+                const table = await db.createTable("t", range(0, 50).map((id) => ({ id, text: `word${id}` })));
+                const listed = async () => (await table.listIndices()).map((index) => `${index.name} ${index.indexType}`);
+                for (const config of [lancedb.Index.fts(), lancedb.Index.btree(), lancedb.Index.btree(), lancedb.Index.fts()]) {
+                  await table.createIndex("text", { config, waitTimeoutSeconds: 20 });
+                }
+                assert.deepEqual(await listed(), ["text_btree_idx BTree", "text_idx FTS"]);
+                assert.deepEqual(await ids(table.query().fullTextSearch("word7")), [7]);
+                await table.createIndex("text", { config: lancedb.Index.bitmap(), name: "text_idx", waitTimeoutSeconds: 20 });
+                assert.deepEqual(await listed(), ["text_btree_idx BTree", "text_idx Bitmap"]);
+
+                const kinds = [lancedb.Index.btree(), lancedb.Index.bitmap()];
+                await Promise.all(kinds.map(async (config) => (await table.createIndexAsync("id", { config })).wait()));
+                assert.equal((await listed()).length, 4);""");
+    }
+
+    @Test
     void badRequestsMakeNoJob() {
         assertThat(remote.run("""
                 const table = await db.createTable("t", numbered(0, 3));

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.stem.Language;
+import io.monodon.lance.index.stem.StopWords;
 import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.index.text.TextQuery.Match;
 import io.monodon.lance.index.text.TextQuery.Phrase;
@@ -223,10 +225,77 @@ class TextSearchTest extends TableFixture {
         assertThat(search(open().latest(), query(tokyo))).containsOnlyKeys(9000L);
         Set<Long> running = search(open().latest(), query(RUN)).keySet();
         Snapshot snapshot = IndexCatchUp.run(open(), false, memory.execution(), Indexes.Watcher.NONE);
-        assertThat(plan(snapshot, RUN)).contains("tokenizer=icu, segments=1, unindexed_rows=0");
+        assertThat(plan(snapshot, RUN)).contains("tokenizer=icu/split, segments=1, unindexed_rows=0");
         assertThat(search(snapshot, query(tokyo))).containsOnlyKeys(9000L);
         assertThat(search(snapshot, query(RUN)).keySet()).isEqualTo(running);
         assertThat(upstreamScores("match('東京')", 5).size()).isEqualTo(1);
+    }
+
+    private static final String WORDS = """
+            ["max_retries", "report.pdf", "pi is 3.14", "ann@example.org", "CO₂ levels", "O'Brien", "dog", "cat and sea", "the war", "end"]""";
+
+    /// The rows of [#WORDS] that each query finds.
+    private static final Map<String, Long> FOUND =
+            Map.of("retries", 0L, "report", 1L, "14", 2L, "example", 3L, "co2", 4L, "brien", 5L, "dog", 6L, "sea", 7L);
+
+    private void assertFinds(Snapshot snapshot, Map<String, Long> found) {
+        found.forEach((word, id) -> assertThat(search(snapshot, query(new Match(TEXT, word))))
+                .as(word)
+                .containsOnlyKeys(id));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"東京", "カタカナ", "ภาษาไทย"})
+    void aRowInAnotherScriptLosesNoHit(String word) {
+        assertFinds(index(table(WORDS, false), Map.of()), FOUND);
+        upstream("await table.add([{ id: 50, text: 'Lance%s' }]);".formatted(word));
+        for (Snapshot snapshot :
+                List.of(open().latest(), IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE))) {
+            assertFinds(snapshot, FOUND);
+            assertFinds(snapshot, Map.of(word, 50L, "lance", 50L));
+        }
+        assertThat(plan(open().latest(), RUN)).contains("tokenizer=icu/split, segments=1, unindexed_rows=0");
+        assertThat(upstreamScores("match('retries sea %s')".formatted(word), 5).size())
+                .isEqualTo(3);
+        assertThat(IndexCatchUp.isDue(open().latest(), true)).isFalse();
+    }
+
+    /// The first release put `icu` with these stop words in the place of `simple`.
+    @Test
+    void anIndexThatLostHitsToAnotherScriptFindsThemAgain() {
+        table(WORDS, false);
+        String words = StopWords.of(Language.ENGLISH).stream().sorted().collect(Collectors.joining(" "));
+        upstream("""
+                const config = lancedb.Index.fts({ baseTokenizer: "icu", customStopWords: "%s".split(" ") });
+                await table.createIndex("text", { config });""".formatted(words));
+        assertThat(upstreamScores("match('retries')", 5)).isEmpty();
+        assertFinds(open().latest(), FOUND);
+        Snapshot rebuilt = IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE);
+        assertFinds(rebuilt, FOUND);
+        assertThat(plan(rebuilt, RUN)).contains("segments=1, unindexed_rows=0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"icu", "icu/split"})
+    void icuDropsOnlyTheStopWordsOfItsLanguage(String tokenizer) {
+        Map<String, Long> found = Map.of("dog", 6L, "cat", 7L, "the sea", 7L, "war", 8L);
+        table(WORDS, false);
+        upstream("await table.createIndex('text', { config: lancedb.Index.fts({ baseTokenizer: '%s' }) });"
+                .formatted(tokenizer));
+        Snapshot theirs = open().latest();
+        assertFinds(theirs, found);
+        assertThat(search(theirs, query(new Match(TEXT, "doq", false, 1, new TextQuery.Fuzziness(1, 50, 0)))))
+                .containsOnlyKeys(6L);
+        assertThat(plan(theirs, new Match(TEXT, "the levels"))).contains("segments=1, unindexed_rows=0");
+        for (Snapshot ours : List.of(
+                IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE),
+                index(open(), Map.of("base_tokenizer", tokenizer)))) {
+            assertFinds(ours, found);
+            assertThat(plan(ours, new Match(TEXT, "dog")))
+                    .contains("tokenizer=" + tokenizer + ", segments=1, unindexed_rows=0");
+            assertThat(IndexCatchUp.isDue(ours, true)).isFalse();
+        }
+        assertThat(upstreamScores("match('dog sea the')", 5).size()).isEqualTo(2);
     }
 
     /// Segments of unlike average lengths, unindexed and deleted rows, and a filter all bear on what may be skipped.

@@ -2,6 +2,8 @@ package io.monodon.lance.index.text;
 
 import io.monodon.lance.index.stem.Language;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
@@ -36,6 +38,12 @@ final class Analyzer {
                 tokens.accept(token, position);
             }
         });
+    }
+
+    List<String> tokens(String text) {
+        var tokens = new ArrayList<String>();
+        tokenize(text, (token, _) -> tokens.add(token));
+        return tokens;
     }
 
     void split(String text, Words words) {

@@ -33,23 +33,20 @@ final class TextColumn {
 
     /// `segments` are the text segments on the column. One that covers nothing still says how to make tokens.
     ///
-    /// @param unspaced whether the query is in a script without spaces. The `simple` tokenizer loses such words, so
-    ///     rows that may hold them are then read instead, as are those of a segment that is not readable
-    TextColumn(List<Segment> segments, boolean unspaced, Execution execution) {
+    /// @param answers whether a segment can answer the query; the rows of any other are read instead
+    TextColumn(List<Segment> segments, Predicate<TextSegment> answers, Execution execution) {
         this.execution = execution;
         first = segments.stream()
                 .max(Comparator.comparingLong(Segment::liveRows))
                 .orElseThrow();
-        TextOptions stored = TextSegment.of(first).options();
-        boolean resplit = unspaced && stored.tokenizer() == Tokenizer.SIMPLE;
-        options = resplit ? stored.forUnspaced() : stored;
+        options = TextSegment.of(first).options().mended();
         List<Segment> own = segments.stream()
                 .filter(segment -> segment.name().equals(first.name()))
                 .toList();
         List<Segment> usable = own.stream()
                 .filter(segment -> {
                     TextSegment text = TextSegment.of(segment);
-                    return text.readable() && text.options().equals(stored) && (text.spaced() || !resplit);
+                    return text.options().mended().equals(options) && answers.test(text);
                 })
                 .toList();
         coverage = Coverage.of(first.snapshot(), usable);
@@ -154,7 +151,7 @@ final class TextColumn {
                 .formatted(
                         first.name(),
                         first.column().name(),
-                        options.tokenizer().label(),
+                        TextSegment.of(first).options().tokenizer().label(),
                         coverage.segments().size(),
                         unusable == 0 ? "" : "unusable_segments=" + unusable + ", ",
                         coverage.uncoveredRows());

@@ -15,6 +15,9 @@ final class TextFiles {
     static final String PARTS = "partitions";
     /// Present when a build with the `simple` tokenizer met no script without spaces. Lance does not carry it over.
     static final String SPACED = "monodon:spaced";
+
+    /// Present when `icu/split` stands for [Tokenizer#MIXED].
+    static final String MIXED = "monodon:mixed";
     /// The layout of Lance 7, which is only read.
     static final Map<String, String> OLDER_LAYOUT =
             Map.of("token_set_format", "fst", "posting_tail_codec", "fixed32_v1");

@@ -11,6 +11,7 @@ import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -42,12 +43,31 @@ public final class TextIndexBuilder implements IndexBuilder {
     @Override
     public Built build(SegmentBuild build) {
         TextOptions asked = TextOptions.of(build.request());
+        if (asked.tokenizer() != Tokenizer.SIMPLE || build.siblings().stream().anyMatch(TextIndexBuilder::isMixed)) {
+            return build(build, asked.mended());
+        }
         try {
             return build(build, asked);
         } catch (Unspaced _) {
             build.folder().list("").forEach(file -> build.folder().delete(file.path()));
-            return build(build, asked.forUnspaced());
+            return build(build, asked.mended());
         }
+    }
+
+    private static boolean isMixed(Segment segment) {
+        return TextSegment.of(segment).options().tokenizer() == Tokenizer.MIXED;
+    }
+
+    /// Those that lack words, and `simple` ones beside a mixed one, which a build in several tasks can leave.
+    @Override
+    public List<Segment> outdated(List<Segment> segments) {
+        boolean mixed = segments.stream().anyMatch(TextIndexBuilder::isMixed);
+        return segments.stream()
+                .filter(segment -> {
+                    TextOptions options = TextSegment.of(segment).options();
+                    return options.tokenizer() == Tokenizer.SIMPLE ? mixed : !options.equals(options.mended());
+                })
+                .toList();
     }
 
     /// Stops a build with the `simple` tokenizer at the first text that needs another.

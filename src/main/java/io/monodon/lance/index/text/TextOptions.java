@@ -47,7 +47,7 @@ record TextOptions(
     static TextOptions of(IndexRequest request) {
         Map<String, String> given = request.parameters();
         int shortest = request.findNumber("min_ngram_length", 1, LONGEST_GRAM).orElse(3);
-        Tokenizer tokenizer = choice(given, "base_tokenizer", List.of(Tokenizer.values()), Tokenizer::label);
+        Tokenizer tokenizer = choice(given, "base_tokenizer", Tokenizer.NAMED, Tokenizer::label);
         boolean ofWords = tokenizer != Tokenizer.NGRAM;
         var options = new TextOptions(
                 tokenizer,
@@ -78,9 +78,14 @@ record TextOptions(
         if (older) {
             return StopWords.ofOlderEnglish();
         }
-        return tokenizer == Tokenizer.ICU || tokenizer == Tokenizer.ICU_SPLIT
-                ? StopWords.ofEveryLanguage()
-                : StopWords.of(language);
+        return dropsForeignWords() ? StopWords.ofEveryLanguage() : StopWords.of(language);
+    }
+
+    /// Unless it is given a list, Lance's `icu` drops the stop words of every language, such as `dog`, `sea` and `war`.
+    boolean dropsForeignWords() {
+        return dropStopWords
+                && customStopWords == null
+                && (tokenizer == Tokenizer.ICU || tokenizer == Tokenizer.ICU_SPLIT);
     }
 
     /// Whether the tokens that Lance 7 made with these options can be made here.
@@ -92,12 +97,28 @@ record TextOptions(
         return with(tokenizer, customStopWords, true);
     }
 
-    /// What takes the place of `simple` for scripts without spaces. It names the language's stop words, since `icu`
-    /// would drop those of every language, and with them words such as `war` and `son`.
-    TextOptions forUnspaced() {
-        boolean own = dropStopWords && customStopWords == null;
-        return with(
-                Tokenizer.ICU, own ? StopWords.of(language).stream().sorted().toList() : customStopWords, false);
+    /// The options that find what a user expects of these: words in scripts without spaces, and the words that only
+    /// other languages drop.
+    TextOptions mended() {
+        if (tokenizer == Tokenizer.SIMPLE || isIcuForSimple()) {
+            return with(Tokenizer.MIXED, asSimple().customStopWords, older);
+        }
+        return dropsForeignWords() ? with(tokenizer, ownStopWords().reversed(), false) : this;
+    }
+
+    /// Whether this is the `icu` that the first release put in the place of `simple`, which keeps `report.pdf` as one
+    /// word. Only that one has the language's stop words in ascending order.
+    boolean isIcuForSimple() {
+        return tokenizer == Tokenizer.ICU && ownStopWords().equals(customStopWords);
+    }
+
+    /// These options with `simple` back in its place.
+    TextOptions asSimple() {
+        return with(Tokenizer.SIMPLE, ownStopWords().equals(customStopWords) ? null : customStopWords, older);
+    }
+
+    private List<String> ownStopWords() {
+        return StopWords.of(language).stream().sorted().toList();
     }
 
     private TextOptions with(Tokenizer splitter, @Nullable List<String> words, boolean ofLance7) {
@@ -167,6 +188,8 @@ record TextOptions(
     }
 
     String toJson() {
+        // Lance would take `icu/split` without a list to drop the words of every language.
+        boolean listed = tokenizer == Tokenizer.MIXED && dropStopWords && customStopWords == null;
         ObjectNode json = JSON.createObjectNode()
                 .put("lance_tokenizer", "text")
                 .put("base_tokenizer", tokenizer.label())
@@ -176,7 +199,7 @@ record TextOptions(
                 .put("lower_case", lowerCase)
                 .put("stem", stem)
                 .put("remove_stop_words", dropStopWords)
-                .putPOJO("custom_stop_words", customStopWords)
+                .putPOJO("custom_stop_words", listed ? ownStopWords() : customStopWords)
                 .put("ascii_folding", fold)
                 .put("min_ngram_length", shortestGram)
                 .put("max_ngram_length", longestGram)

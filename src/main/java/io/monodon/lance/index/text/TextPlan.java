@@ -26,7 +26,7 @@ public final class TextPlan {
     private final Function<Cutoff, Scores> root;
     private int clauses;
 
-    private record Use(int field, boolean unspaced) {}
+    private record Use(int field, String text, boolean fuzzy) {}
 
     public TextPlan(TextQuery query, Snapshot snapshot, Execution execution) {
         this.snapshot = snapshot;
@@ -45,7 +45,11 @@ public final class TextPlan {
 
     /// The indexes that it uses.
     public String describe() {
-        return columns.values().toString();
+        return columns.values().stream()
+                .map(TextColumn::toString)
+                .distinct()
+                .toList()
+                .toString();
     }
 
     private Function<Cutoff, Scores> plan(TextQuery query) {
@@ -54,10 +58,14 @@ public final class TextPlan {
         }
         return switch (query) {
             case TextQuery.Match match ->
-                combined(columns(match.column(), match.text()).map(column -> column.match(match)), Scores.Rule.BEST);
+                combined(
+                        columns(match.column(), match.text(), match.fuzziness().edits() > 0)
+                                .map(column -> column.match(match)),
+                        Scores.Rule.BEST);
             case TextQuery.Phrase phrase ->
                 combined(
-                        columns(phrase.column(), phrase.text()).map(column -> column.phrase(phrase)), Scores.Rule.BEST);
+                        columns(phrase.column(), phrase.text(), false).map(column -> column.phrase(phrase)),
+                        Scores.Rule.BEST);
             case TextQuery.Best best -> all(best.choices(), Scores.Rule.BEST);
             case TextQuery.Demote demote -> {
                 Function<Cutoff, Scores> positive = plan(demote.positive());
@@ -91,7 +99,7 @@ public final class TextPlan {
                 .orElse(Scores.NONE);
     }
 
-    private Stream<TextColumn> columns(@Nullable String name, String text) {
+    private Stream<TextColumn> columns(@Nullable String name, String text, boolean fuzzy) {
         Set<Integer> fields = name == null
                 ? segmentsByField.keySet()
                 : Set.of(IndexedColumn.named(name, snapshot.schema()).field().id());
@@ -99,10 +107,12 @@ public final class TextPlan {
             throw ErrorCode.INVALID_INPUT.error((name == null ? "The table" : "Column '" + name + "'")
                     + " has no full-text index; create one first");
         }
-        boolean unspaced = Tokenizer.hasUnspaced(text);
         return fields.stream()
                 .map(field -> columns.computeIfAbsent(
-                        new Use(field, unspaced),
-                        _ -> new TextColumn(segmentsByField.getOrDefault(field, List.of()), unspaced, execution)));
+                        new Use(field, text, fuzzy),
+                        _ -> new TextColumn(
+                                segmentsByField.getOrDefault(field, List.of()),
+                                segment -> segment.answers(text, fuzzy),
+                                execution)));
     }
 }

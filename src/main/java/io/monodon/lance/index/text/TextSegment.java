@@ -14,6 +14,7 @@ import java.util.Map;
 
 /// What a segment's metadata file says.
 ///
+/// @param parameters those of a request that builds more like it
 /// @param readable false when its layout, or the release that made its tokens, is not one known here
 /// @param spaced whether it is known to hold no text in a script without spaces
 record TextSegment(
@@ -33,6 +34,17 @@ record TextSegment(
                 read -> 1000 + 4L * read.parameters.toString().length());
     }
 
+    /// Whether it holds all that a search with the mended options would find for a text.
+    boolean answers(String text, boolean fuzzy) {
+        if (!readable || options.isIcuForSimple()) {
+            return false;
+        }
+        if (options.dropsForeignWords()) {
+            return !fuzzy && new Analyzer(options).tokens(text).equals(new Analyzer(options.mended()).tokens(text));
+        }
+        return options.tokenizer() != Tokenizer.SIMPLE || spaced || !Tokenizer.hasUnspaced(text);
+    }
+
     private static TextSegment read(Segment segment) {
         TextDetails details = details(segment);
         if (details.getGranularity() != 0 || (!details.hasPostingFormat() && !hasMetadata(segment))) {
@@ -46,6 +58,13 @@ record TextSegment(
         var parameters = new HashMap<>(TextOptions.parametersIn(metadata.getOrDefault(TextFiles.PARAMETERS, "{}")));
         parameters.remove(TextOptions.BLOCK_SIZE);
         var options = TextOptions.of(new IndexRequest(segment.name(), "", IndexKind.FTS, parameters));
+        boolean mixed = metadata.containsKey(TextFiles.MIXED);
+        Map<String, String> asked = parameters;
+        if (mixed || options.isIcuForSimple()) {
+            asked = new HashMap<>(TextOptions.parametersIn(options.asSimple().toJson()));
+            asked.remove(TextOptions.BLOCK_SIZE);
+            options = mixed ? options.asSimple().mended() : options;
+        }
         // The stemmer and the stop words are not recorded. They changed in releases that name no format in the details.
         boolean current = details.getPostingFormat() == TextOptions.FORMAT
                 && metadata.entrySet()
@@ -57,7 +76,7 @@ record TextSegment(
         JsonNode parts = TextOptions.parse(
                 metadata.getOrDefault(TextFiles.PARTS, "[]"), ErrorCode.DAMAGED_FILE, "An index's 'partitions'");
         return new TextSegment(
-                parameters,
+                asked,
                 older ? options.asOlder() : options,
                 parts.valueStream()
                         .map(part -> part.bigIntegerValue().longValue())

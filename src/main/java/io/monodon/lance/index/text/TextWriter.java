@@ -90,6 +90,8 @@ final class TextWriter {
         metadata.put(TextFiles.PARTS, IntStream.range(0, parts).boxed().toList().toString());
         if (options.tokenizer() == Tokenizer.SIMPLE) {
             metadata.put(TextFiles.SPACED, "true");
+        } else if (options.tokenizer() == Tokenizer.MIXED) {
+            metadata.put(TextFiles.MIXED, "true");
         }
         writeFile(
                 TextFiles.METADATA,

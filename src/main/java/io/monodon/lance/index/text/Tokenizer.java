@@ -1,5 +1,6 @@
 package io.monodon.lance.index.text;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.function.IntPredicate;
 
@@ -11,7 +12,13 @@ enum Tokenizer {
     NGRAM,
     ICU,
     /// As `icu`, and then each word as `simple`.
-    ICU_SPLIT;
+    ICU_SPLIT,
+    /// As `icu/split` for a text that has a script without spaces, and as `simple` for any other. Lance knows it as
+    /// `icu/split`, which differs only in cutting words such as `CO₂`.
+    MIXED;
+
+    /// Those that a request can name, the default first.
+    static final List<Tokenizer> NAMED = List.of(SIMPLE, WHITESPACE, RAW, NGRAM, ICU, ICU_SPLIT);
 
     /// Takes the bounds of some characters of a text.
     interface Pieces {
@@ -20,18 +27,28 @@ enum Tokenizer {
 
     /// Its name among an index's parameters.
     String label() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '/');
+        return (this == MIXED ? ICU_SPLIT : this)
+                .name()
+                .toLowerCase(Locale.ROOT)
+                .replace('_', '/');
     }
 
     /// Whether some of the text is in a script without spaces, of which `simple` would take a sentence for a word.
     static boolean hasUnspaced(String text) {
-        return text.codePoints()
-                .anyMatch(letter -> UnicodeWords.isUnspaced(letter)
-                        || (letter >= '゠' && Character.UnicodeScript.of(letter) == Character.UnicodeScript.KATAKANA));
+        return !Letters.isAscii(text)
+                && text.codePoints()
+                        .anyMatch(letter -> UnicodeWords.isUnspaced(letter)
+                                || (letter >= '゠'
+                                        && Character.UnicodeScript.of(letter) == Character.UnicodeScript.KATAKANA));
     }
 
     static void split(String text, TextOptions options, Pieces words) {
-        switch (options.tokenizer()) {
+        split(text, options.tokenizer(), options, words);
+    }
+
+    private static void split(String text, Tokenizer tokenizer, TextOptions options, Pieces words) {
+        switch (tokenizer) {
+            case MIXED -> split(text, hasUnspaced(text) ? ICU_SPLIT : SIMPLE, options, words);
             case SIMPLE -> runs(text, 0, text.length(), Tokenizer::isAlphanumeric, words);
             case WHITESPACE -> runs(text, 0, text.length(), letter -> " \t\n\f\r".indexOf(letter) < 0, words);
             case RAW -> words.accept(0, text.length());

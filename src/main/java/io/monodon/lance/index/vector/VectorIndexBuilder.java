@@ -9,6 +9,7 @@ import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.proto.VectorProto.VectorDetails;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -86,6 +87,17 @@ public final class VectorIndexBuilder implements IndexBuilder {
             parameters.put(IndexRequest.METRIC, index.model().space().metric().label());
             return new IndexRequest(segment.name(), segment.column().name(), index.kind(), parameters);
         });
+    }
+
+    /// The metric that a vector index was built for, whether or not its files can be searched here.
+    public static Optional<Metric> metricOf(Segment segment) {
+        return VectorIndex.of(segment)
+                .map(index -> index.model().space().metric())
+                .or(() -> Optional.of(segment)
+                        .filter(other -> other.detailsType().equals(VectorIndex.DETAILS))
+                        .map(other -> detailsOf(other).getDistance())
+                        .filter(distance -> distance != VectorDetails.Distance.UNRECOGNIZED)
+                        .map(distance -> Metric.valueOf(distance.name())));
     }
 
     private static VectorDetails detailsOf(Segment segment) {

@@ -151,6 +151,35 @@ class VectorIndexTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT16", "FLOAT32", "FLOAT64"})
+    void aRowLiesWithinARangeFromZeroOfItself(Element element) {
+        float[][] rows = vectors(200, 2);
+        try (var table = new VectorTable(folder, element, true, rows, memory.execution())) {
+            var nearest = new Nearest("v", List.of(rows), Metric.COSINE, 1, 0f, 0.001f);
+            Query query =
+                    Query.builder().columns(List.of("id")).nearest(nearest).build();
+            assertThat(table.run(query)).hasSize(rows.length);
+            table.index(IndexKind.IVF_SQ, Map.of("distance_type", "cosine"));
+            assertThat(table.run(query)).hasSize(rows.length);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"COSINE", "DOT"})
+    void aSearchWithoutAMetricTakesTheIndexsEvenIfItDoesNotUseIt(Metric metric) {
+        try (var table = table(vectors(500, 2), true)) {
+            table.index(IndexKind.IVF_FLAT, Map.of("distance_type", metric.label()));
+            assertThat(table.exactIds(QUERIES, null, null)).isEqualTo(table.exactIds(QUERIES, metric, null));
+            Deletes.run(table.dataset(), "true", memory.execution());
+            table.append(vectors(500, 3));
+            assertThat(table.ids(QUERIES, null, SearchOptions.DEFAULT, null))
+                    .as("when it covers no row")
+                    .isEqualTo(table.exactIds(QUERIES, metric, null))
+                    .isNotEqualTo(table.exactIds(QUERIES, Metric.L2, null));
+        }
+    }
+
     @Test
     void batchesAndRangesMatchAnExactSearch() {
         try (var table = table(vectors(3000, 2), true)) {

@@ -56,6 +56,12 @@ public record WallClock(long nanosPerUnit, ZoneId zone, boolean zoned) {
         return count(wallClock.atZone(zone));
     }
 
+    /// Whether a text names an instant, by an offset or a zone.
+    public static boolean hasZone(String text) {
+        Matcher parts = TIMESTAMP.matcher(text);
+        return parts.matches() && parts.group(5) != null;
+    }
+
     /// A date with an optional time and zone. Without a zone it is a wall-clock time in this one.
     public ZonedDateTime parse(String text) {
         Matcher parts = TIMESTAMP.matcher(text);

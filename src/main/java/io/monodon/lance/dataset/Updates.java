@@ -64,7 +64,7 @@ public final class Updates {
                 throw ErrorCode.INVALID_INPUT.error(
                         "'" + assignment.getKey() + "' is a member of a struct; set all of '" + name + "' instead");
             }
-            if (assigned.put(name, Sql.assigned(Sql.value(assignment.getValue(), scope), target.type())) != null) {
+            if (assigned.put(name, Sql.assigned(assignment.getValue(), scope, target.type())) != null) {
                 throw ErrorCode.INVALID_INPUT.error("The update sets column '" + name + "' twice");
             }
         }

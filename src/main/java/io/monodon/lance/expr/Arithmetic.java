@@ -7,10 +7,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/// `+`, `-`, `*`, `/` and `%`. Integers wrap around, as upstream's do, and dividing one by zero is an error.
+/// `+`, `-`, `*`, `/` and `%`. An integer that overflows its type, or is divided by zero, is an error.
 final class Arithmetic {
     private Arithmetic() {}
 
@@ -25,9 +26,8 @@ final class Arithmetic {
                     || !(Kind.of(value.type()).isNumber() || Kind.of(value.type()) == Kind.DURATION)) {
                 throw ErrorCode.INVALID_INPUT.error("Type " + Fields.describe(value.type()) + " cannot be negated");
             }
-            int bits = Types.bits(value.type());
             return RowCalls.of("-", arguments, like(value.type(), arguments), row -> switch (row.at(0)) {
-                case Long whole -> Types.wrap(-whole, bits, false);
+                case Long whole -> negate(whole, value.type());
                 case Double real -> -real;
                 case Object decimal -> ((BigDecimal) decimal).negate();
             });
@@ -101,27 +101,54 @@ final class Arithmetic {
         for (int row = 0; row < result.length; row++) {
             long a = left[row];
             long b = right[row];
-            long exact = switch (symbol) {
+            long low = switch (symbol) {
                 case '+' -> a + b;
                 case '-' -> a - b;
                 case '*' -> a * b;
-                // Only these divisors can fail, which a null row must not.
-                default -> (b == 0 || b == -1) && nulls.get(row) ? 0 : divide(symbol, a, b, bits, unsigned);
+                default -> b == 0 && nulls.get(row) ? 0 : divide(symbol, a, b, unsigned);
             };
-            result[row] = Types.wrap(exact, bits, unsigned);
+            boolean overflows = bits < Long.SIZE
+                    ? Types.wrap(low, bits, unsigned) != low
+                    : overflowsLong(symbol, a, b, low, unsigned);
+            if (overflows && !nulls.get(row)) {
+                Function<Object, String> text = Texts.of(type);
+                throw overflow(text.apply(a) + " " + symbol + " " + text.apply(b), type);
+            }
+            result[row] = low;
         }
         return result;
     }
 
-    private static long divide(char symbol, long a, long b, int bits, boolean unsigned) {
+    /// `low` is the low 64 bits of the result.
+    private static boolean overflowsLong(char symbol, long a, long b, long low, boolean unsigned) {
+        return switch (symbol) {
+            case '+' -> unsigned ? Long.compareUnsigned(low, a) < 0 : ((a ^ low) & (b ^ low)) < 0;
+            case '-' -> unsigned ? Long.compareUnsigned(a, b) < 0 : ((a ^ b) & (a ^ low)) < 0;
+            case '*' -> unsigned ? Math.unsignedMultiplyHigh(a, b) != 0 : Math.multiplyHigh(a, b) != low >> 63;
+            case '/' -> !unsigned && a == Long.MIN_VALUE && b == -1;
+            default -> false;
+        };
+    }
+
+    private static long divide(char symbol, long a, long b, boolean unsigned) {
         if (b == 0) {
             throw new ArithmeticException("division by zero");
         }
         if (symbol == '%') {
             return unsigned ? Long.remainderUnsigned(a, b) : a % b;
         }
-        Casts.require(unsigned || b != -1 || a != -1L << (bits - 1));
         return unsigned ? Long.divideUnsigned(a, b) : a / b;
+    }
+
+    static long negate(long value, Field type) {
+        if (value == -1L << (Types.bits(type) - 1)) {
+            throw overflow("-(" + value + ")", type);
+        }
+        return -value;
+    }
+
+    static ArithmeticException overflow(String value, Field type) {
+        return new ArithmeticException(value + " overflows " + Fields.describe(type));
     }
 
     private static Expr asDecimal(Expr value, boolean ownPrecision, Field common) {

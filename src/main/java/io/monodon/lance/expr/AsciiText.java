@@ -29,8 +29,7 @@ final class AsciiText {
                 return ascii.apply(texts);
             }
             BitSet nulls = input.nullsOf(texts);
-            return Boxing.collect(
-                    type, input.count(), row -> nulls.get(row) ? null : any.apply((String) texts.at(row)));
+            return input.collect(type, row -> nulls.get(row) ? null : any.apply((String) texts.at(row)));
         });
     }
 

@@ -3,7 +3,6 @@ package io.monodon.lance.expr;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
-import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +20,8 @@ final class Binder {
 
     private final Schema schema;
     private final IdentityHashMap<Expr, Long> weights = new IdentityHashMap<>();
+    private final Instants instants = new Instants();
+    private final Scratch constants = new Scratch();
     private int depth;
     private int operations;
 
@@ -29,9 +30,21 @@ final class Binder {
     }
 
     Expr bind(Syntax syntax) {
-        Expr bound = bind(syntax, true, null);
+        return bindFor(syntax, Types.NULL);
+    }
+
+    /// Binds a value that is to be stored in a column.
+    Expr bindFor(Syntax syntax, Field column) {
+        Expr bound = instants.beside(bind(syntax, true, null), column);
         weigh(bound);
         return bound;
+    }
+
+    /// The arguments of a call that is no function of the engine's.
+    List<Expr> bindArguments(Syntax.Call call) {
+        List<Expr> arguments = arguments(call, true, null);
+        arguments.forEach(this::weigh);
+        return arguments;
     }
 
     /// The operations that evaluating takes. A part can be used twice, so this may far exceed those in the text.
@@ -59,25 +72,54 @@ final class Binder {
             throw Sql.overLimit(Sql.MAX_DEPTH, "levels of nesting");
         }
         Expr bound = switch (syntax) {
-            case Syntax.Literal(Expr.Constant constant, int _) ->
-                literalType == null ? constant : Coercion.narrow(constant, literalType);
+            case Syntax.Literal(Expr.Constant constant, int _) -> {
+                constants.allowFor(Scratch.sizeOf(constant.value()));
+                yield narrowed(constant, literalType);
+            }
             case Syntax.Name name -> column(name.path());
+            case Syntax.Quoted quoted -> {
+                if (find(schema.getFields(), quoted.text()) == null) {
+                    throw ErrorCode.COLUMN_NOT_FOUND.error(notFound(quoted.text(), schema.getFields())
+                                    .getMessage() + ". A string takes single quotes");
+                }
+                yield column(List.of(quoted.text()));
+            }
             case Syntax.Cast cast -> {
                 Expr value = bind(cast.value(), false, null);
-                yield located(cast, () -> Casts.cast(value, cast.type(), cast.lenient()));
+                yield located(cast, () -> instants.cast(value, cast.type(), cast.lenient()));
             }
-            case Syntax.Call call -> {
-                checkOperations(++operations);
-                List<Expr> arguments = arguments(call, top, literalType);
-                yield located(call, () -> Functions.bind(call.name(), arguments));
-            }
+            case Syntax.Call call -> call(call, top, literalType);
         };
         depth--;
         return bound;
     }
 
+    private static Expr narrowed(Expr value, @Nullable Field type) {
+        return type != null && value instanceof Expr.Constant constant ? Coercion.narrow(constant, type) : value;
+    }
+
+    private Expr call(Syntax.Call call, boolean top, @Nullable Field literalType) {
+        checkOperations(++operations);
+        long held = constants.used();
+        List<Expr> given = arguments(call, top, literalType);
+        // Literals alone are computed in 64 bits, so that `tiny < 100 + 100` cannot overflow.
+        boolean widens = literalType != null
+                && Kind.of(literalType) == Kind.INTEGER
+                && ARITHMETIC.contains(call.name())
+                && given.stream().allMatch(Expr.Constant.class::isInstance);
+        List<Expr> arguments = widens
+                ? given.stream().map(literal -> narrowed(literal, Types.BIGINT)).toList()
+                : given;
+        Expr bound = located(call, () -> instants.call(call.name(), arguments));
+        if (bound instanceof Expr.Constant constant) {
+            constants.releaseTo(held);
+            constants.hold(constant.value());
+        }
+        return widens ? narrowed(bound, literalType) : bound;
+    }
+
     private List<Expr> arguments(Syntax.Call call, boolean top, @Nullable Field literalType) {
-        List<Syntax> arguments = call.arguments();
+        List<Syntax> arguments = call.arguments().stream().map(this::named).toList();
         boolean binary = ARITHMETIC.contains(call.name()) || COMPARISONS.contains(call.name());
         Field passed = binary ? literalType : null;
         if (top && (binary || call.name().equals("in")) && arguments.getFirst() instanceof Syntax.Name name) {
@@ -89,11 +131,46 @@ final class Binder {
             passed = column(name.path()).type();
         }
         boolean staysTop = top && (call.name().equals("and") || call.name().equals("or"));
-        var bound = new ArrayList<Expr>(arguments.size());
-        for (Syntax argument : arguments) {
-            bound.add(bind(argument, staysTop, passed));
+        var bound = new Expr[arguments.size()];
+        boolean quotes = false;
+        for (int i = 0; i < bound.length; i++) {
+            if (arguments.get(i) instanceof Syntax.Quoted) {
+                quotes = true;
+            } else {
+                bound[i] = bind(arguments.get(i), staysTop, passed);
+            }
         }
-        return bound;
+        boolean besideColumn = quotes && Stream.of(bound).anyMatch(other -> other != null && readsColumn(other));
+        for (int i = 0; i < bound.length; i++) {
+            if (arguments.get(i) instanceof Syntax.Quoted quoted) {
+                bound[i] = bind(besideColumn ? asString(quoted) : quoted, false, null);
+            }
+        }
+        return List.of(bound);
+    }
+
+    /// Double quotes around exactly a column's name mean that column, wherever they stand.
+    private Syntax named(Syntax syntax) {
+        return syntax instanceof Syntax.Quoted quoted
+                        && find(schema.getFields(), quoted.text()) instanceof Field field
+                        && field.getName().equals(quoted.text())
+                ? quoted.asName()
+                : syntax;
+    }
+
+    private boolean readsColumn(Expr expr) {
+        weigh(expr);
+        return !expr.columns().isEmpty();
+    }
+
+    private Syntax asString(Syntax.Quoted quoted) {
+        if (find(schema.getFields(), quoted.text()) instanceof Field similar) {
+            throw Sql.invalid(
+                    "\"%s\" could be the column `%s` or the string '%1$s'; write one of those"
+                            .formatted(quoted.text(), similar.getName()),
+                    quoted.position());
+        }
+        return Literals.text(quoted.text(), quoted.position());
     }
 
     private static Expr located(Syntax syntax, Supplier<Expr> bind) {

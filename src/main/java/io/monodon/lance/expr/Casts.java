@@ -31,6 +31,9 @@ final class Casts {
         if (Types.same(from, to)) {
             return value;
         }
+        if ((Kind.of(to) == Kind.TEXT || Kind.of(to) == Kind.BINARY) && BlobValues.isBlob(value)) {
+            return cast(BlobValues.bytes(value, lenient), to, lenient);
+        }
         UnaryOperator<Object> conversion = conversion(from, to);
         Function<Object, @Nullable Object> convert = item -> {
             try {
@@ -44,7 +47,13 @@ final class Casts {
                         ? " in column '" + String.join(".", column.path()) + "'"
                         : "";
                 throw ErrorCode.INVALID_INPUT.error(
-                        "The value %s%s cannot be cast to %s".formatted(text, source, Fields.describe(to)), e);
+                        "The value %s%s cannot be cast to %s%s"
+                                .formatted(
+                                        text,
+                                        source,
+                                        Fields.describe(to),
+                                        e instanceof NumberCasts.Overflow ? ", which it overflows" : ""),
+                        e);
             }
         };
         if (value instanceof Expr.Constant(Object constant, Field _)) {
@@ -58,7 +67,7 @@ final class Casts {
                 return widened;
             }
             BitSet nulls = input.nullsOf(values);
-            return Boxing.collect(to, input.count(), row -> nulls.get(row) ? null : convert.apply(values.at(row)));
+            return input.collect(to, row -> nulls.get(row) ? null : convert.apply(values.at(row)));
         });
     }
 

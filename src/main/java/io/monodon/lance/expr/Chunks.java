@@ -27,8 +27,12 @@ final class Chunks {
                 throw ErrorCode.INVALID_INPUT.error(
                         "A chunk's size must be positive, and its overlap at most half of that");
             }
-            return RowCalls.of(
-                    "chunk", typed, Types.list(Types.TEXT), row -> cut(row.text(0), (int) size, (int) overlap));
+            return RowCalls.of("chunk", typed, Types.list(Types.TEXT), row -> {
+                String text = row.text(0);
+                // A piece is seldom shorter than half of its size.
+                row.checkSize(text.length() + text.length() / Math.ceilDiv(size, 2) * Scratch.OBJECT_BYTES);
+                return cut(text, (int) size, (int) overlap);
+            });
         });
     }
 

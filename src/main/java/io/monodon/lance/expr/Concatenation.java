@@ -17,11 +17,12 @@ final class Concatenation {
                     .filter(part -> part.nulls().nextClearBit(0) < input.count())
                     .map(Values.Bytes.class::cast)
                     .toArray(Values.Bytes[]::new);
-            return join(parts, strict ? input.nullsOf(values) : input.nullsOf(), input.count());
+            return join(parts, strict ? input.nullsOf(values) : input.nullsOf(), input);
         });
     }
 
-    private static Values join(Values.Bytes[] parts, BitSet nulls, int count) {
+    private static Values join(Values.Bytes[] parts, BitSet nulls, Input input) {
+        int count = input.count();
         var starts = new int[count];
         var ends = new int[count];
         long size = 0;
@@ -32,6 +33,7 @@ final class Concatenation {
                 size += part.nulls().get(row) ? 0 : part.ends()[row] - part.starts()[row];
             }
             Boxing.checkSize(size);
+            input.scratch().checkRoom(size);
         }
         var data = new byte[(int) size];
         for (Values.Bytes part : parts) {

@@ -24,8 +24,7 @@ public record Formula(Expr value, @Nullable String model) {
         if (!(steady(sql) instanceof Syntax.Call call && call.name().equals("embed"))) {
             return new Formula(Sql.value(sql, columns), null);
         }
-        List<Expr> arguments =
-                call.arguments().stream().map(new Binder(columns)::bind).toList();
+        List<Expr> arguments = new Binder(columns).bindArguments(call);
         if (arguments.size() != 2) {
             throw ErrorCode.INVALID_INPUT.error("'embed' takes a text and a model's name, as in embed(body, 'minilm')");
         }
@@ -59,7 +58,7 @@ public record Formula(Expr value, @Nullable String model) {
                 case Syntax.Call call ->
                     call.arguments().stream().filter(seen::add).forEach(pending::add);
                 case Syntax.Cast cast -> pending.add(cast.value());
-                case Syntax.Literal _, Syntax.Name _ -> {}
+                case Syntax.Literal _, Syntax.Name _, Syntax.Quoted _ -> {}
             }
         }
         return whole;

@@ -106,6 +106,8 @@ final class Functions {
                     throw new IllegalStateException(name);
                 },
                 Cancellation.withoutDeadline());
+        expr.arguments()
+                .forEach(argument -> input.scratch().allowFor(Scratch.sizeOf(((Expr.Constant) argument).value())));
         return new Expr.Constant(input.values(expr).get(0), expr.type());
     }
 

@@ -13,11 +13,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// One batch of rows to evaluate expressions on. It asks for a column only when it needs it, and serves one thread.
 public final class Input {
@@ -25,12 +27,13 @@ public final class Input {
     private final Function<String, FieldVector> columns;
     private final Cancellation cancellation;
     private final Map<List<String>, Values> loaded;
+    private final Scratch scratch;
     /// Rows whose results nobody reads. They may come out as anything, and must not cause errors.
     private final BitSet skipped;
 
     /// `columns` lends the vector of a top-level column, which must stay open while this is used.
     public Input(int count, Function<String, FieldVector> columns, Cancellation cancellation) {
-        this(count, columns, cancellation, new HashMap<>(), new BitSet());
+        this(count, columns, cancellation, new HashMap<>(), new Scratch(), new BitSet());
     }
 
     private Input(
@@ -38,11 +41,13 @@ public final class Input {
             Function<String, FieldVector> columns,
             Cancellation cancellation,
             Map<List<String>, Values> loaded,
+            Scratch scratch,
             BitSet skipped) {
         this.count = count;
         this.columns = columns;
         this.cancellation = cancellation;
         this.loaded = loaded;
+        this.scratch = scratch;
         this.skipped = skipped;
     }
 
@@ -56,7 +61,10 @@ public final class Input {
     /// An expression's values, in a new vector under a field of its type.
     public FieldVector vector(Expr expr, Field field, BufferAllocator allocator) {
         if (!(expr instanceof Expr.Column column)) {
-            Values values = values(expr);
+            if (expr instanceof Expr.Constant constant) {
+                scratch.checkRoom(count * Scratch.sizeOf(constant.value()));
+            }
+            Values values = briefly(expr);
             return Vectors.build(field, allocator, target -> ValueWriter.fill(target, field, values, count));
         }
         var hidden = new BitSet();
@@ -76,7 +84,7 @@ public final class Input {
 
     /// The same batch, with more rows left out.
     public Input skipping(BitSet rows) {
-        return new Input(count, columns, cancellation, loaded, union(skipped, rows));
+        return new Input(count, columns, cancellation, loaded, scratch, union(skipped, rows));
     }
 
     int count() {
@@ -85,6 +93,21 @@ public final class Input {
 
     Cancellation cancellation() {
         return cancellation;
+    }
+
+    Scratch scratch() {
+        return scratch;
+    }
+
+    /// A value for each row, counted as it is made.
+    Values collect(Field type, IntFunction<@Nullable Object> value) {
+        Kind kind = Kind.of(type);
+        return Boxing.collect(
+                type,
+                count,
+                kind.isLong() || kind == Kind.REAL || kind == Kind.BOOLEAN
+                        ? value
+                        : row -> scratch.hold(value.apply(row)));
     }
 
     boolean skipsAll() {
@@ -116,7 +139,31 @@ public final class Input {
         return (Values.Flags) values(condition);
     }
 
+    /// [#values] that the caller drops before it asks for others.
+    Values briefly(Expr expr) {
+        long before = scratch.used();
+        Values values = values(expr);
+        scratch.releaseTo(before);
+        return values;
+    }
+
+    /// The result counts as held until the call that asked for it has its own.
     Values values(Expr expr) {
+        long before = scratch.used();
+        Values values = evaluate(expr);
+        // Lists and structs may be views of their arguments, which so stay counted.
+        if (!(values instanceof Values.Boxed) && !(expr instanceof Expr.Column)) {
+            scratch.releaseTo(before);
+            scratch.add(
+                    values instanceof Values.Flags
+                            ? 0
+                            : (long) Long.BYTES * count
+                                    + (values instanceof Values.Bytes bytes ? bytes.data().length : 0));
+        }
+        return values;
+    }
+
+    private Values evaluate(Expr expr) {
         cancellation.check();
         return switch (expr) {
             case Expr.Column column -> loaded.computeIfAbsent(column.path(), this::load);
@@ -144,7 +191,9 @@ public final class Input {
 
     private Values load(List<String> path) {
         var nulls = new BitSet();
-        return ValueReader.read(new Slots(find(path, nulls)), count, nulls);
+        FieldVector vector = find(path, nulls);
+        scratch.allowFor(vector.getBufferSize());
+        return ValueReader.read(new Slots(vector), count, nulls);
     }
 
     /// The vector at a path. Adds the rows where a struct above it is null to `hidden`.

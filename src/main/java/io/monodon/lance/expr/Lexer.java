@@ -4,7 +4,7 @@ import io.monodon.base.MonodonException;
 import java.util.List;
 import java.util.Locale;
 
-/// Cuts SQL text into tokens, one at a time. As in Lance, backticks quote a name and double quotes a string.
+/// Cuts SQL text into tokens, one at a time. Backticks quote a name, and double quotes a name or a string.
 final class Lexer {
     enum Token {
         WORD,
@@ -42,6 +42,10 @@ final class Lexer {
     /// The current token in lower case if it is a word or a symbol, and otherwise empty.
     String key() {
         return key;
+    }
+
+    boolean isDoubleQuoted() {
+        return at(start) == '"';
     }
 
     int position() {

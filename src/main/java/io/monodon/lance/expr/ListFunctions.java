@@ -147,7 +147,7 @@ final class ListFunctions {
                         "array_to_string",
                         Functions.conform(arguments, List.of(Types.list(Types.TEXT), Types.TEXT)),
                         Types.TEXT,
-                        row -> StringFunctions.join(row.text(1), row.list(0))));
+                        row -> StringFunctions.join(row.text(1), row.list(0), row)));
     }
 
     private static String both(String names) {

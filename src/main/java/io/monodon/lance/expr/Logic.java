@@ -145,8 +145,9 @@ final class Logic {
                     Input open = input;
                     for (int i = 0; i <= branches && !open.skipsAll(); i++) {
                         BitSet rows = i == branches ? open.complement(open.nullsOf()) : open.matches(conditions.get(i));
-                        Values values = input.skipping(input.complement(rows)).values(results.get(i));
-                        rows.stream().forEach(row -> chosen[row] = values.get(row));
+                        Values values = input.skipping(input.complement(rows)).briefly(results.get(i));
+                        rows.stream()
+                                .forEach(row -> chosen[row] = input.scratch().hold(values.get(row)));
                         open = open.skipping(rows);
                     }
                     return Boxing.collect(type, chosen.length, row -> chosen[row]);
@@ -162,9 +163,9 @@ final class Logic {
             var chosen = new @Nullable Object[input.count()];
             Input open = input;
             for (int i = 0; i < options.size() && !open.skipsAll(); i++) {
-                Values values = open.values(options.get(i));
+                Values values = open.briefly(options.get(i));
                 BitSet rows = open.complement(open.nullsOf(values));
-                rows.stream().forEach(row -> chosen[row] = values.at(row));
+                rows.stream().forEach(row -> chosen[row] = input.scratch().hold(values.at(row)));
                 open = open.skipping(rows);
             }
             return Boxing.collect(type, chosen.length, row -> chosen[row]);

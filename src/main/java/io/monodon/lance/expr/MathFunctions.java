@@ -91,9 +91,11 @@ final class MathFunctions {
     }
 
     private static long divisor(RowCalls.Row row) {
-        return BigInteger.valueOf(row.integer(0))
-                .gcd(BigInteger.valueOf(row.integer(1)))
-                .longValueExact();
+        BigInteger divisor = BigInteger.valueOf(row.integer(0)).gcd(BigInteger.valueOf(row.integer(1)));
+        if (divisor.bitLength() == Long.SIZE) {
+            throw Arithmetic.overflow(divisor.toString(), Types.BIGINT);
+        }
+        return divisor.longValue();
     }
 
     private static Field realType(List<Expr> arguments) {
@@ -159,15 +161,14 @@ final class MathFunctions {
         Field type = Types.plain(arguments.getFirst().type());
         return switch (Kind.of(type)) {
             case DECIMAL -> RowCalls.of("abs", arguments, type, row -> ((BigDecimal) row.at(0)).abs());
-            case INTEGER -> {
-                long least = -1L << (Types.bits(type) - 1);
-                yield Types.isUnsigned(type)
+            case INTEGER ->
+                Types.isUnsigned(type)
                         ? arguments.getFirst()
-                        : RowCalls.of("abs", arguments, type, row -> {
-                            Casts.require(row.integer(0) != least);
-                            return Math.abs(row.integer(0));
-                        });
-            }
+                        : RowCalls.of(
+                                "abs",
+                                arguments,
+                                type,
+                                row -> row.integer(0) < 0 ? Arithmetic.negate(row.integer(0), type) : row.integer(0));
             default -> unary("abs", arguments.getFirst(), Math::abs);
         };
     }

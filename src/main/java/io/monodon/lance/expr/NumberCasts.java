@@ -45,19 +45,34 @@ final class NumberCasts {
             default ->
                 value -> {
                     if (value instanceof Long whole) {
-                        Casts.require(fits(whole, from, to));
+                        checkFits(fits(whole, from, to));
                         return whole;
                     }
                     Casts.require(!(value instanceof String text)
                             || INTEGER.matcher(text).matches());
                     BigInteger whole = exact(value, unsigned).toBigInteger();
-                    Casts.require(
+                    checkFits(
                             Types.isUnsigned(to)
                                     ? whole.signum() >= 0 && whole.bitLength() <= bits
                                     : whole.bitLength() < bits);
                     return whole.longValue();
                 };
         };
+    }
+
+    /// A number that its type cannot hold.
+    static final class Overflow extends ArithmeticException {
+        private static final long serialVersionUID = 1;
+
+        Overflow() {
+            super("the result overflows its type");
+        }
+    }
+
+    private static void checkFits(boolean fits) {
+        if (!fits) {
+            throw new Overflow();
+        }
     }
 
     static boolean fits(long value, Field from, Field to) {
@@ -73,7 +88,7 @@ final class NumberCasts {
 
     static BigDecimal fit(BigDecimal value, ArrowType.Decimal type, RoundingMode rounding) {
         BigDecimal scaled = value.setScale(type.getScale(), rounding);
-        Casts.require(scaled.precision() <= type.getPrecision());
+        checkFits(scaled.precision() <= type.getPrecision());
         return scaled;
     }
 

@@ -107,7 +107,7 @@ final class Parser {
             }
             case "::" -> new Syntax.Cast(left, TypeNames.parse(lexer), false, at);
             case "[" -> call("[]", at, left, closedBy("]"));
-            case "." -> member(left, at);
+            case "." -> member(left instanceof Syntax.Quoted quoted ? quoted.asName() : left, at);
             case "==" -> call("=", at, left, expression(level));
             case "!=" -> call("<>", at, left, expression(level));
             default -> call(operator, at, left, expression(level));
@@ -142,7 +142,8 @@ final class Parser {
         int at = lexer.position();
         return switch (lexer.token()) {
             case NUMBER -> Literals.number(lexer.take(), at);
-            case STRING -> Literals.text(lexer.take(), at);
+            case STRING ->
+                lexer.isDoubleQuoted() ? new Syntax.Quoted(lexer.take(), at) : Literals.text(lexer.take(), at);
             case HEX -> Literals.hex(lexer.take(), at);
             case QUOTED_NAME -> new Syntax.Name(List.of(lexer.take()), at);
             case WORD -> word(at);

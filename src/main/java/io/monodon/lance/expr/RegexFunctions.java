@@ -25,8 +25,7 @@ final class RegexFunctions {
                 "regexp_match",
                 2,
                 3,
-                arguments -> bind(
-                        "regexp_match", arguments, three, Types.list(Types.TEXT), (matcher, _) -> groups(matcher)));
+                arguments -> bind("regexp_match", arguments, three, Types.list(Types.TEXT), RegexFunctions::groups));
         table.define(
                 "regexp_replace",
                 3,
@@ -117,13 +116,17 @@ final class RegexFunctions {
         }
     }
 
-    private static @Nullable Object groups(Matcher matcher) {
-        return matcher.find()
-                ? IntStream.rangeClosed(Math.min(1, matcher.groupCount()), matcher.groupCount())
-                        .mapToObj(matcher::group)
-                        .filter(Objects::nonNull)
-                        .toList()
-                : null;
+    private static @Nullable Object groups(Matcher matcher, RowCalls.Row row) {
+        if (!matcher.find()) {
+            return null;
+        }
+        int[] groups = IntStream.rangeClosed(Math.min(1, matcher.groupCount()), matcher.groupCount())
+                .filter(group -> matcher.start(group) >= 0)
+                .toArray();
+        row.checkSize(IntStream.of(groups)
+                .mapToLong(group -> matcher.end(group) - matcher.start(group))
+                .sum());
+        return IntStream.of(groups).mapToObj(matcher::group).toList();
     }
 
     private static Object count(Matcher matcher, RowCalls.Row row) {
@@ -142,6 +145,7 @@ final class RegexFunctions {
     private static Object replace(Matcher matcher, RowCalls.Row row) {
         String text = row.text(0);
         boolean all = row.text(3, "").contains("g");
+        String replacement = row.text(2);
         var result = new StringBuilder();
         int done = -1;
         while ((all || done < 0) && matcher.find()) {
@@ -149,13 +153,13 @@ final class RegexFunctions {
                 continue;
             }
             result.append(text, Math.max(done, 0), matcher.start());
-            var references = GROUP.matcher(row.text(2));
+            var references = GROUP.matcher(replacement);
             while (references.find()) {
                 references.appendReplacement(result, "");
                 result.append(group(matcher, references.group(1) == null ? references.group(2) : references.group(1)));
-                Boxing.checkSize(result.length());
+                row.checkSize(result.length());
             }
-            Boxing.checkSize(references.appendTail(result).length());
+            row.checkSize(references.appendTail(result).length());
             done = matcher.end();
         }
         return result.append(text, Math.max(done, 0), text.length()).toString();

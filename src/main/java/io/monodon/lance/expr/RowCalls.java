@@ -37,8 +37,8 @@ final class RowCalls {
                             ? new Values.Boxed(_ -> constant, new BitSet())
                             : input.values(arguments.get(i)));
             BitSet nulls = strict ? input.nullsOf(values) : input.nullsOf();
-            var row = new Row(values);
-            return Boxing.collect(type, input.count(), index -> {
+            var row = new Row(values, input.scratch());
+            return input.collect(type, index -> {
                 if ((index & 63) == 63) {
                     input.cancellation().check();
                 }
@@ -51,10 +51,17 @@ final class RowCalls {
     /// The arguments of a call at one row.
     static final class Row {
         private final Values[] arguments;
+        private final Scratch scratch;
         private int index;
 
-        private Row(Values[] arguments) {
+        private Row(Values[] arguments, Scratch scratch) {
             this.arguments = arguments;
+            this.scratch = scratch;
+        }
+
+        /// Refuses a result of this many bytes, if it is too large, before it is made.
+        void checkSize(long bytes) {
+            scratch.checkValue(bytes);
         }
 
         int size() {
@@ -67,7 +74,14 @@ final class RowCalls {
         }
 
         List<@Nullable Object> all() {
-            return new ArrayList<>(ValueReader.view(size(), this::get));
+            var all = new ArrayList<@Nullable Object>(size());
+            long bytes = 0;
+            for (int i = 0; i < size(); i++) {
+                all.add(get(i));
+                bytes += Scratch.sizeOf(all.getLast());
+                checkSize(bytes);
+            }
+            return all;
         }
 
         Object at(int argument) {

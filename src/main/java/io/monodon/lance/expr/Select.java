@@ -79,7 +79,8 @@ public record Select(
                 return new Item(name, name);
             }
             String value = expression();
-            if (!lexer.key().equals("as") && Parser.parse(value) instanceof Syntax.Name column) {
+            Syntax bare = lexer.key().equals("as") ? null : Parser.parse(value);
+            if ((bare instanceof Syntax.Quoted quoted ? quoted.asName() : bare) instanceof Syntax.Name column) {
                 return new Item(column.path().getLast(), value);
             }
             lexer.expect("as");

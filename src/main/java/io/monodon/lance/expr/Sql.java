@@ -42,9 +42,13 @@ public final class Sql {
 
     /// Any expression. Text that is exactly a column's name means that column, whatever its characters.
     public static Expr value(String sql, Schema columns) {
+        return new Binder(columns).bind(parse(sql, columns));
+    }
+
+    private static Syntax parse(String sql, Schema columns) {
         boolean named =
                 columns.getFields().stream().anyMatch(field -> field.getName().equals(sql));
-        return new Binder(columns).bind(named ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql));
+        return named ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql);
     }
 
     /// A column or a member of one, such as `a.b`, with backticks around a part that holds a dot.
@@ -55,6 +59,11 @@ public final class Sql {
     /// An expression cast to the type of the column that it is stored in.
     public static Expr assigned(Expr value, Field column) {
         return Casts.cast(value, column, false);
+    }
+
+    /// [#value] and [#assigned] in one, so that an instant stays that instant in a column with a time zone.
+    public static Expr assigned(String sql, Schema columns, Field column) {
+        return assigned(new Binder(columns).bindFor(parse(sql, columns), column), column);
     }
 
     /// A vector's values. Those of a list or a struct must not outlive the vector.

@@ -5,15 +5,13 @@ import static io.monodon.lance.expr.Types.BOOLEAN;
 import static io.monodon.lance.expr.Types.INT;
 import static io.monodon.lance.expr.Types.TEXT;
 
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -60,18 +58,17 @@ final class StringFunctions {
                 TEXT,
                 COUNTED,
                 row -> slice(
-                        row.text(0), (row.integer(1) < 0 ? 0 : length(row.text(0))) - row.integer(1), Long.MAX_VALUE));
-        table.define("repeat", TEXT, COUNTED, row -> repeat(row.text(0), row.integer(1)));
-        table.define("contains_tokens", BOOLEAN, TWO, row -> tokens(row.text(0)).containsAll(tokens(row.text(1))));
+                        row.text(0),
+                        (row.integer(1) < 0 ? 0 : length(row.text(0))) - Math.max(row.integer(1), -Long.MAX_VALUE),
+                        Long.MAX_VALUE));
+        table.define("repeat", TEXT, COUNTED, row -> repeat(row.text(0), row.integer(1), row));
+        table.define("contains_tokens", BOOLEAN, TWO, StringFunctions::containsTokens);
         table.define("strpos|instr", INT, TWO, row -> position(row.text(0), row.text(1)));
-        table.define("replace", TEXT, THREE, row -> replace(row.text(0), row.text(1), row.text(2)));
+        table.define("replace", TEXT, THREE, StringFunctions::replace);
         table.define("translate", TEXT, THREE, row -> translate(row.text(0), row.text(1), row.text(2)));
         table.define(
-                "split_part",
-                TEXT,
-                List.of(TEXT, TEXT, BIGINT),
-                row -> part(split(row.text(0), row.text(1)), row.integer(2)));
-        table.define("string_to_array|string_to_list", Types.list(TEXT), TWO, row -> split(row.text(0), row.text(1)));
+                "split_part", TEXT, List.of(TEXT, TEXT, BIGINT), row -> part(row.text(0), row.text(1), row.integer(2)));
+        table.define("string_to_array|string_to_list", Types.list(TEXT), TWO, StringFunctions::split);
         table.define(
                 "levenshtein",
                 INT,
@@ -100,7 +97,7 @@ final class StringFunctions {
                         TEXT,
                         row -> row.get(0) == null
                                 ? null
-                                : join(row.text(0), row.all().subList(1, row.size()))));
+                                : join(row.text(0), row.all().subList(1, row.size()), row)));
     }
 
     private static void withAscii(
@@ -124,11 +121,11 @@ final class StringFunctions {
     }
 
     /// Joins the strings that are not null.
-    static String join(String separator, List<?> texts) {
+    static String join(String separator, List<?> texts, RowCalls.Row row) {
         var joined = new StringJoiner(separator);
         for (Object text : texts) {
             if (text != null) {
-                Boxing.checkSize(joined.add((String) text).length());
+                row.checkSize(joined.add((String) text).length());
             }
         }
         return joined.toString();
@@ -194,24 +191,37 @@ final class StringFunctions {
         String text = slice(row.text(0), 0, row.integer(1));
         String fill = row.text(2, " ");
         long missing = Math.max(0, row.integer(1)) - length(text);
-        String padding = fill.isEmpty() ? "" : slice(repeat(fill, Math.ceilDiv(missing, length(fill))), 0, missing);
+        String padding =
+                fill.isEmpty() ? "" : slice(repeat(fill, Math.ceilDiv(missing, length(fill)), row), 0, missing);
         return before ? padding + text : text + padding;
     }
 
-    private static String repeat(String text, long times) {
+    private static String repeat(String text, long times, RowCalls.Row row) {
         int count = Math.clamp(times, 0, Integer.MAX_VALUE);
-        Boxing.checkSize((long) text.length() * count);
+        row.checkSize((long) text.length() * count);
         return text.repeat(count);
     }
 
-    private static String replace(String text, String from, String to) {
-        return from.isEmpty()
-                ? join(
-                        to,
-                        Stream.of(Stream.of(""), text.codePoints().mapToObj(Character::toString), Stream.of(""))
-                                .flatMap(part -> part)
-                                .toList())
-                : join(to, split(text, from));
+    private static String replace(RowCalls.Row row) {
+        String text = row.text(0);
+        String from = row.text(1);
+        String to = row.text(2);
+        long matches = from.isEmpty() ? length(text) + 1L : occurrences(text, from);
+        row.checkSize(text.length() + matches * (to.length() - from.length()));
+        if (!from.isEmpty()) {
+            return text.replace(from, to);
+        }
+        var result = new StringBuilder(to);
+        text.codePoints().forEach(next -> result.appendCodePoint(next).append(to));
+        return result.toString();
+    }
+
+    private static int occurrences(String text, String part) {
+        int count = 0;
+        for (int at = part.isEmpty() ? -1 : text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length())) {
+            count++;
+        }
+        return count;
     }
 
     private static String translate(String text, String from, String to) {
@@ -224,31 +234,46 @@ final class StringFunctions {
                 .filter(next -> next >= 0));
     }
 
-    private static List<String> split(String text, String separator) {
-        var parts = new ArrayList<String>();
-        int start = 0;
-        for (int at = separator.isEmpty() ? -1 : text.indexOf(separator);
-                at >= 0;
-                at = text.indexOf(separator, start)) {
-            parts.add(text.substring(start, at));
-            start = at + separator.length();
-        }
-        parts.add(text.substring(start));
-        return parts;
+    private static List<String> split(RowCalls.Row row) {
+        String text = row.text(0);
+        String separator = row.text(1);
+        int count = occurrences(text, separator) + 1;
+        row.checkSize(text.length() + (long) count * Scratch.OBJECT_BYTES);
+        return parts(text, separator).toList();
     }
 
-    private static Object part(List<String> parts, long position) {
+    /// The parts between separators, each made when it is asked for.
+    private static Stream<String> parts(String text, String separator) {
+        IntUnaryOperator end = start -> {
+            int at = separator.isEmpty() ? -1 : text.indexOf(separator, start);
+            return at < 0 ? text.length() : at;
+        };
+        return IntStream.iterate(
+                        0,
+                        start -> start <= text.length(),
+                        start -> end.applyAsInt(start) + Math.max(1, separator.length()))
+                .mapToObj(start -> text.substring(start, end.applyAsInt(start)));
+    }
+
+    private static Object part(String text, String separator, long position) {
         if (position == 0) {
             throw new IllegalArgumentException("the position is 0");
         }
-        return Objects.requireNonNullElse(ListFunctions.element(parts, position), "");
+        long index = position < 0 ? occurrences(text, separator) + 1 + position : position - 1;
+        return index < 0 ? "" : parts(text, separator).skip(index).findFirst().orElse("");
     }
 
-    private static Set<String> tokens(String text) {
-        return BETWEEN_TOKENS
-                .splitAsStream(text)
+    private static boolean containsTokens(RowCalls.Row row) {
+        var wanted = new HashSet<String>();
+        BETWEEN_TOKENS
+                .splitAsStream(row.text(1))
                 .filter(token -> !token.isEmpty())
-                .collect(Collectors.toSet());
+                .forEach(token -> {
+                    wanted.add(token);
+                    row.checkSize(2L * Scratch.OBJECT_BYTES * wanted.size());
+                });
+        BETWEEN_TOKENS.splitAsStream(row.text(0)).forEach(wanted::remove);
+        return wanted.isEmpty();
     }
 
     private static int edits(int[] left, int[] right) {

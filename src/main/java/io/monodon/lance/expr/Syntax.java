@@ -11,6 +11,13 @@ sealed interface Syntax {
 
     record Name(List<String> path, int position) implements Syntax {}
 
+    /// Text in double quotes, which is a column if one has that name.
+    record Quoted(String text, int position) implements Syntax {
+        Name asName() {
+            return new Name(List.of(text), position);
+        }
+    }
+
     /// A function or an operator, by its name in lower case.
     record Call(String name, List<Syntax> arguments, int position) implements Syntax {}
 

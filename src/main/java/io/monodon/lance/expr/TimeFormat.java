@@ -14,9 +14,14 @@ import java.util.stream.Collectors;
 final class TimeFormat {
     private static final Pattern PIECE = Pattern.compile("%(?:\\.[369]?f|:z|-?.|$)|[^%]+");
 
+    private static final int MAX_LENGTH = 1000;
+
     private TimeFormat() {}
 
     static Function<ZonedDateTime, String> compile(String format) {
+        if (format.length() > MAX_LENGTH) {
+            throw Sql.overLimit(MAX_LENGTH, "characters in a time format");
+        }
         List<Function<ZonedDateTime, String>> pieces = PIECE.matcher(format)
                 .results()
                 .map(found -> piece(found.group()))

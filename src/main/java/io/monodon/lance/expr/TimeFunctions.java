@@ -65,6 +65,10 @@ final class TimeFunctions {
         });
     }
 
+    static boolean makesTimestamp(String function) {
+        return function.startsWith("to_timestamp") || function.equals("from_unixtime");
+    }
+
     private static Expr time(Expr argument) {
         Kind kind = Kind.of(argument.type());
         if (kind == Kind.TEXT || kind == Kind.NULL) {

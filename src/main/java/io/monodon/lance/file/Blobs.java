@@ -1,5 +1,6 @@
 package io.monodon.lance.file;
 
+import io.monodon.lance.batch.BlobTypes;
 import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LogicalTypes;
@@ -19,10 +20,9 @@ import org.jspecify.annotations.Nullable;
 /// A version 1 blob is a marked binary field, and a version 2 blob is a struct of `data` and `uri`. Reading such a
 /// field gives the bytes, in the form that writing takes. Reading its [#described] form gives the descriptors.
 public final class Blobs {
-    static final String DATA = "data";
+    static final String DATA = BlobTypes.DATA;
 
-    private static final String MARK = "lance-encoding:blob";
-    private static final String EXTENSION = "lance.blob.v2";
+    private static final String MARK = BlobTypes.MARK;
     private static final Field OLD_DESCRIPTOR =
             descriptor(Map.of(MARK, "true"), true, "position uint64", "size uint64");
     private static final Field DESCRIPTOR = descriptor(
@@ -45,9 +45,7 @@ public final class Blobs {
     }
 
     public static boolean isBlob(LanceField field) {
-        return !field.metadata().isEmpty()
-                && (field.metadata().containsKey(MARK)
-                        || EXTENSION.equals(field.metadata().get(LogicalTypes.EXTENSION_NAME)))
+        return BlobTypes.isMarked(field.metadata())
                 && (ColumnFields.isStruct(field) || field.toArrow().getType() instanceof ArrowType.LargeBinary);
     }
 
@@ -61,6 +59,18 @@ public final class Blobs {
         }
         Field shown = Fields.withNullability(Fields.named(descriptorOf(field), field.name()), field.nullable());
         return isDescriptor(field) ? field : LanceField.of(shown, field.stored().getParentId(), field::id);
+    }
+
+    /// The reverse of [#described].
+    public static LanceField withBytes(LanceField field) {
+        if (!isBlob(field)) {
+            return field.withChildren(
+                    field.children().stream().map(Blobs::withBytes).toList());
+        }
+        return isDescriptor(field)
+                ? LanceField.of(
+                        BlobTypes.behind(field.toArrow()), field.stored().getParentId(), field::id)
+                : field;
     }
 
     /// Whether a blob field is in its described form.

@@ -3,15 +3,18 @@ package io.monodon.lance.query;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
+import io.monodon.lance.batch.BlobTypes;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.expr.Expr;
+import io.monodon.lance.file.Blobs;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +33,18 @@ final class Reading {
                 .flatMap(expression -> expression.columns().stream())
                 .map(Expr.Column::path)
                 .collect(Collectors.groupingBy(List::getFirst));
-        paths.forEach((name, used) ->
-                snapshot.schema().find(name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
+        paths.forEach((name, used) -> find(name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
         offsets = paths.containsKey(SystemColumns.ROW_OFFSET) ? new RowOffsets(snapshot) : null;
+    }
+
+    private Optional<LanceField> find(String name) {
+        return snapshot.schema()
+                .find(name)
+                .or(() -> name.endsWith(BlobTypes.WITH_BYTES)
+                        ? snapshot.schema()
+                                .find(name.substring(0, name.lastIndexOf('.')))
+                                .map(Blobs::withBytes)
+                        : Optional.empty());
     }
 
     /// A struct with metadata may be packed or a blob, and is read whole.

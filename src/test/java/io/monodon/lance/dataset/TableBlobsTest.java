@@ -105,6 +105,33 @@ class TableBlobsTest extends TableFixture {
         }
     }
 
+    @Test
+    void aCastOfABlobGivesItsBytesInEveryKindOfExpression() {
+        for (Field field : List.of(BLOB, OLD_BLOB)) {
+            Dataset dataset = open(new LocalStore(folder.resolve(field == BLOB ? "new" : "old")));
+            create(
+                    dataset,
+                    field,
+                    Arrays.asList("hello".getBytes(UTF_8), null, "bye".getBytes(UTF_8)),
+                    field == BLOB ? FileVersion.V2_2 : FileVersion.V2_1);
+            Snapshot table = AddColumns.computed(
+                    dataset,
+                    List.of(Map.entry("text", "CAST(b AS string)"), Map.entry("loud", "coalesce(b, b) || '!'")),
+                    memory.execution());
+
+            assertThat(Queries.count(table, "text = 'hello' AND loud = 'hello!'", memory.execution()))
+                    .isEqualTo(1);
+            assertThat(Queries.count(
+                            table,
+                            "CAST(b AS string) = text AND b.size = octet_length(CAST(b AS binary))",
+                            memory.execution()))
+                    .isEqualTo(2);
+            assertThat(Deletes.run(dataset, "CAST(b AS string) != 'hello'", memory.execution())
+                            .deleted())
+                    .isEqualTo(1);
+        }
+    }
+
     private void assertBlobs(Snapshot table, List<byte[]> expected) {
         var blobs = new TableBlobs(table, "b");
         for (int row = 0; row < expected.size(); row++) {

@@ -104,7 +104,8 @@ class SqlDifferentialTest {
                         .orElse(null);
             }
         } catch (MonodonException e) {
-            return e.getMessage();
+            // Upstream wraps around. SqlSafetyTest checks that each overflow is one.
+            return e.getMessage().contains(" overflows ") ? null : e.getMessage();
         }
     }
 

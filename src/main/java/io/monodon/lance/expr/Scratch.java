@@ -1,0 +1,82 @@
+package io.monodon.lance.expr;
+
+import com.google.protobuf.ByteString;
+import io.monodon.base.ErrorCode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// Counts the bytes that an expression holds on the heap for one batch, or in its constants. It may hold a few times
+/// what it has read, and a fixed amount more, so that only an expression that multiplies its input meets the limit.
+final class Scratch {
+    /// What a string or a list costs beyond its content.
+    static final int OBJECT_BYTES = 24;
+
+    private static final int GROWTH = 4;
+    private static final long VALUE_BYTES = 16 << 20;
+
+    /// Values are copied as they are made, and a query makes several batches at once.
+    private static final long BATCH_BYTES =
+            Math.clamp(Runtime.getRuntime().maxMemory() / 32, VALUE_BYTES, Boxing.MAX_BATCH_BYTES);
+
+    private long allowance;
+    private long used;
+
+    void allowFor(long bytesRead) {
+        allowance += GROWTH * bytesRead;
+    }
+
+    long used() {
+        return used;
+    }
+
+    /// Forgets what was added since [#used] gave this count.
+    void releaseTo(long earlier) {
+        used = earlier;
+    }
+
+    void add(long bytes) {
+        checkRoom(bytes);
+        used += bytes;
+    }
+
+    @Nullable
+    Object hold(@Nullable Object value) {
+        add(sizeOf(value));
+        return value;
+    }
+
+    void checkRoom(long bytes) {
+        if (used + bytes > BATCH_BYTES + allowance) {
+            throw tooMuch(BATCH_BYTES, "one batch of rows");
+        }
+    }
+
+    /// To be called before a value of this size is made.
+    void checkValue(long bytes) {
+        if (bytes > VALUE_BYTES + allowance) {
+            throw tooMuch(VALUE_BYTES, "one value");
+        }
+        checkRoom(bytes);
+    }
+
+    private static RuntimeException tooMuch(long limit, String what) {
+        return ErrorCode.LIMIT_EXCEEDED.error(
+                "The expression passes the limit for %s: it may compute %d MiB, and %d times what it reads"
+                        .formatted(what, limit >> 20, GROWTH));
+    }
+
+    static long sizeOf(@Nullable Object value) {
+        return switch (value) {
+            case String text -> OBJECT_BYTES + (long) text.length();
+            case ByteString bytes -> OBJECT_BYTES + (long) bytes.size();
+            case List<?> items -> {
+                long size = OBJECT_BYTES;
+                for (Object item : items) {
+                    size += sizeOf(item);
+                }
+                yield size;
+            }
+            case null, default -> Long.BYTES;
+        };
+    }
+}

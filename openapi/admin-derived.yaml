@@ -271,12 +271,12 @@ components:
             type: object
             properties:
               id: {type: string}
-              query: {type: string}
+              query: {type: string, description: Absent unless the caller may read the source or manage the view.}
               source: {type: string, description: Absent if it is dropped or hidden from the caller.}
               owner: {type: string, description: Whose grants read the source.}
               auto_refresh: {type: boolean}
               refreshed: {$ref: '#/components/schemas/Step'}
-            required: [id, query, owner, auto_refresh]
+            required: [id, owner, auto_refresh]
   schemas:
     BackfillSettings:
       type: object

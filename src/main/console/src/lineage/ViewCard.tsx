@@ -5,7 +5,7 @@ import { about, api, ApiError, data } from "../api/client";
 import { useAction, usePages } from "../api/hooks";
 import type { Table } from "../table/table";
 import { Snippet, Time } from "../ui/bits";
-import { Card } from "../ui/layout";
+import { Card, Note } from "../ui/layout";
 import { PagedList } from "../ui/List";
 import { Loaded } from "../ui/states";
 
@@ -62,7 +62,11 @@ export function ViewCard({ table }: { table: Table }) {
           }
         >
           <Box px="md" pb="md">
-            <Snippet>{query}</Snippet>
+            {query === undefined ? (
+              <Note>The query is shown to those who may read the source or manage the view.</Note>
+            ) : (
+              <Snippet>{query}</Snippet>
+            )}
           </Box>
         </Card>
       )}

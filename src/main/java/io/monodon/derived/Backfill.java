@@ -3,11 +3,11 @@ package io.monodon.derived;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.dataset.Change;
-import io.monodon.lance.dataset.ComputedColumn;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -84,11 +84,11 @@ public final class Backfill {
         do {
             moved = 0;
             Snapshot start = current;
-            var stale = new ForeignEdits(start);
+
             List<ComputedColumn> columns = ComputedColumn.of(start.schema());
             for (int i = 0; i < columns.size(); i++) {
                 try {
-                    fill(start, columns.get(i), stale, (double) i / columns.size(), 1.0 / columns.size());
+                    fill(start, columns.get(i), (double) i / columns.size(), 1.0 / columns.size());
                 } catch (MonodonException e) {
                     execution.cancellation().checkNow();
                     problems.add(e);
@@ -117,7 +117,7 @@ public final class Backfill {
                 .collect(Collectors.toSet());
     }
 
-    private void fill(Snapshot start, ComputedColumn column, ForeignEdits stale, double progress, double share) {
+    private void fill(Snapshot start, ComputedColumn column, double progress, double share) {
         long committed = System.nanoTime();
         var waiting = start.fragments().stream()
                 .filter(fragment -> fragment.physicalRows() > 0)
@@ -128,7 +128,7 @@ public final class Backfill {
         try {
             while (!waiting.isEmpty()) {
                 List<Rest> wave = nextWave(waiting, column);
-                List<Filled> unfinished = runWave(wave, column, stale);
+                List<Filled> unfinished = runWave(wave, column);
                 left -= wave.stream().mapToDouble(Rest::rows).sum();
                 if (!unfinished.isEmpty() || System.nanoTime() - committed > COMMIT_INTERVAL.toNanos()) {
                     Map<Long, Long> bases = commit(column);
@@ -164,7 +164,7 @@ public final class Backfill {
     }
 
     /// Adds the results to those pending, and returns the ones that stopped short of their fragment's end.
-    private List<Filled> runWave(List<Rest> wave, ComputedColumn column, ForeignEdits stale) {
+    private List<Filled> runWave(List<Rest> wave, ComputedColumn column) {
         List<FillTask.Result> results = crew.run(
                 wave.stream()
                         .map(rest -> new FillTask(
@@ -172,7 +172,6 @@ public final class Backfill {
                                 rest.fragment.id(),
                                 column.field().id(),
                                 rest.from,
-                                stale.rowsOf(rest.fragment),
                                 PATIENCE))
                         .toList(),
                 _ -> {});

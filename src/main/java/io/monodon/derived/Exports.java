@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /// Copies a version of a Lance table into an Iceberg table, as one snapshot that replaces all its rows.
 @Singleton
 public final class Exports implements JobHandler {
-    private static final String KIND = "export";
+    static final String KIND = "export";
 
     /// @param columns null for all
     /// @param replace whether the target may exist

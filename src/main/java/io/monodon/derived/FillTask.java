@@ -11,15 +11,16 @@ import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.dataset.ComputedColumn;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.StaleValues;
 import io.monodon.lance.table.TableFragment;
 import java.io.Serializable;
 import java.time.Duration;
@@ -37,9 +38,8 @@ import org.roaringbitmap.RoaringBitmap;
 /// commit nothing, so they can run in any order and in any process.
 ///
 /// @param from the first row to look at
-/// @param stale rows whose values must be computed again
 /// @param patience after this long it computes no more rows, so that its work can be committed
-public record FillTask(long version, long fragmentId, int fieldId, int from, RoaringBitmap stale, Duration patience)
+public record FillTask(long version, long fragmentId, int fieldId, int from, Duration patience)
         implements Serializable {
     /// @param file null if no value has changed
     /// @param next the first row that was not reached
@@ -111,7 +111,8 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
                             read.files(), schema, read.manifest().fileVersion(), execution.allocator());
                     BatchStream batches = Batches.readAhead(Batches.stream(schema.toArrow(), steps, () -> {}))) {
                 Batches.forEach(batches, writer::write);
-                boolean changed = assigned > 0 || RoaringBitmap.intersects(wanted, task.stale);
+                // Native readers see hidden values until a version of ours follows.
+                boolean changed = assigned > 0 || (!hasFile && StaleValues.mayLieIn(read.manifest()));
                 return new Result(changed ? writer.finish() : null, next, assigned, failures);
             }
         }
@@ -128,7 +129,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Roa
             if (!hasFile) {
                 return live;
             }
-            RoaringBitmap wanted = RoaringBitmap.and(live, task.stale);
+            var wanted = new RoaringBitmap();
             stored.forEach(
                     live,
                     (offsets, batch) -> {

@@ -23,12 +23,13 @@ import org.jspecify.annotations.Nullable;
 /// Lance tables that a query over another table defines.
 @Singleton
 public final class MaterializedViews {
+    /// @param query null unless the caller may read the source or manage the view
     /// @param source null if it has been dropped, or the caller may not know it
     /// @param owner whose grants read the source
     /// @param refreshed the last refresh
     public record View(
             Name id,
-            String query,
+            @Nullable String query,
             @Nullable Name source,
             String owner,
             boolean autoRefresh,
@@ -50,6 +51,7 @@ public final class MaterializedViews {
     private final Lineages lineages;
     private final EmbeddingModels models;
     private final JobSupport support;
+    private final Discretion discretion;
 
     MaterializedViews(
             Gatekeeper gatekeeper,
@@ -59,7 +61,9 @@ public final class MaterializedViews {
             ViewRefreshes refreshes,
             Lineages lineages,
             EmbeddingModels models,
-            JobSupport support) {
+            JobSupport support,
+            Discretion discretion) {
+        this.discretion = discretion;
         this.gatekeeper = gatekeeper;
         this.creation = creation;
         this.sources = sources;
@@ -156,7 +160,7 @@ public final class MaterializedViews {
     private View view(Caller caller, Name name, ViewDefinitions.Definition view) {
         return new View(
                 name,
-                view.query(),
+                discretion.showsDefinition(caller, view) ? view.query() : null,
                 lineages.visible(caller, view.source()).orElse(null),
                 view.owner().name(),
                 view.autoRefresh(),

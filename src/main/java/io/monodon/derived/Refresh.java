@@ -245,6 +245,7 @@ public final class Refresh {
             }
             if (cutShort && !fragments.isEmpty() && written < room) {
                 base = commit(base, now -> leaving(now, List.of()), Map.of());
+                watcher.progress(done.get() / total);
             }
         }
         if (written < room) {

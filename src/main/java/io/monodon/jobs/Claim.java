@@ -60,10 +60,10 @@ public final class Claim {
         return result;
     }
 
-    /// Fails if the job has been cancelled or claimed again. Afterwards it cannot be cancelled.
-    public void beginCommit() {
+    /// Fails if the job has been cancelled or claimed again. A later cancellation waits for the next [#report].
+    public synchronized void beginCommit() {
         committing = true;
-        renew();
+        renew(true);
         cancellation.checkNow();
     }
 
@@ -82,8 +82,12 @@ public final class Claim {
     }
 
     /// Extends the lease, and stops the work if the job is no longer ours.
-    synchronized void renew() {
-        if (!ended && !queue.renew(job, progress, committing)) {
+    void renew() {
+        renew(false);
+    }
+
+    private synchronized void renew(boolean beginning) {
+        if (!ended && !queue.renew(job, progress, committing, beginning)) {
             cancellation.cancel();
         }
     }

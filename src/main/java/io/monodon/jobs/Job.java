@@ -70,6 +70,14 @@ public record Job(
     /// What a job works on. Jobs with one key run one at a time.
     public record Key(UUID entryId, String kind, String subject) {}
 
+    /// The job without its result, and with a reason in place of its failure's message.
+    public Job without(String reason) {
+        Failure hidden = failure == null ? null : new Failure(failure.code, reason);
+        return new Job(
+                id, number, entryId, kind, spec, caller, state, attempt, progress, hidden, shownSpec, null, created,
+                due);
+    }
+
     public boolean isActive() {
         return state == State.QUEUED || state == State.RUNNING;
     }

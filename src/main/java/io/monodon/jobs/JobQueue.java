@@ -33,8 +33,19 @@ public final class JobQueue {
     private static final String ACTIVE = "state IN ('QUEUED', 'RUNNING')";
     private static final String KEY = "entry_id = ? AND kind = ? AND subject = ?";
     private static final String HELD = " WHERE id = ? AND attempt = ? AND state = 'RUNNING'";
-    private static final String CANCEL = "UPDATE job SET state = 'CANCELLED', due = now(), spec = " + WITHOUT_SECRET
-            + " WHERE " + ACTIVE + " AND (NOT committing OR due < now()) AND ";
+    private static final String CANCEL = """
+            UPDATE job SET cancelling = true,
+                state = CASE WHEN %1$s THEN state ELSE 'CANCELLED' END,
+                due = CASE WHEN %1$s THEN due ELSE now() END,
+                spec = CASE WHEN %1$s THEN spec ELSE %2$s END
+            WHERE %3$s AND\s""".formatted("committing AND due >= now()", WITHOUT_SECRET, ACTIVE);
+
+    /// Only a commit that is under way already outlasts a cancellation.
+    private static final String RENEW =
+            "UPDATE job SET progress = ?, committing = ?, due = " + LEASE_END + HELD + " AND (NOT cancelling OR ?)";
+
+    private static final String STOP =
+            "UPDATE job SET state = 'CANCELLED', committing = false, due = now(), spec = " + WITHOUT_SECRET + HELD;
 
     private static final String ENQUEUE = """
             INSERT INTO job (entry_id, kind, subject, spec, caller, due)
@@ -150,7 +161,7 @@ public final class JobQueue {
                 key.subject());
     }
 
-    /// Does nothing to a job that has ended or is committing.
+    /// A job that is committing stops after that commit, and is done if it has no more to do.
     public void cancel(UUID id) {
         change(Sql.of(CANCEL + "id = ?", id));
     }
@@ -172,13 +183,14 @@ public final class JobQueue {
     }
 
     /// Returns false when the claim no longer holds.
-    boolean renew(Job job, double progress, boolean committing) {
-        return change(Sql.of(
-                "UPDATE job SET progress = ?, committing = ?, due = " + LEASE_END + HELD,
-                progress,
-                committing,
-                job.id(),
-                job.attempt()));
+    ///
+    /// @param beginning whether the commit has yet to begin
+    boolean renew(Job job, double progress, boolean committing, boolean beginning) {
+        if (change(Sql.of(RENEW, progress, committing, job.id(), job.attempt(), committing && !beginning))) {
+            return true;
+        }
+        change(Sql.of(STOP, job.id(), job.attempt()));
+        return false;
     }
 
     void finish(Job job, @Nullable String result) {

@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.derived.Discretion;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.model.Action;
@@ -23,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class Jobs {
     private final JobQueue queue;
     private final Gatekeeper gatekeeper;
+    private final Discretion discretion;
 
-    Jobs(JobQueue queue, Gatekeeper gatekeeper) {
+    Jobs(JobQueue queue, Gatekeeper gatekeeper, Discretion discretion) {
+        this.discretion = discretion;
         this.queue = queue;
         this.gatekeeper = gatekeeper;
     }
@@ -44,7 +47,7 @@ public final class Jobs {
         return Optional.of(id)
                 .filter(text -> text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"))
                 .flatMap(text -> queue.find(UUID.fromString(text)))
-                .flatMap(job -> tableOf(caller, below, job).map(table -> new Seen(job, table)))
+                .flatMap(job -> tableOf(caller, below, job).map(table -> new Seen(shown(caller, job), table)))
                 .orElseThrow(() -> ErrorCode.JOB_NOT_FOUND.error("Job '" + id + "' does not exist"));
     }
 
@@ -73,7 +76,7 @@ public final class Jobs {
             List<Job> page = queue.list(table, state, cursor, limit);
             for (Job job : page) {
                 tables.computeIfAbsent(job.entryId(), _ -> tableOf(caller, scope, job))
-                        .ifPresent(name -> seen.add(new Seen(job, name)));
+                        .ifPresent(name -> seen.add(new Seen(shown(caller, job), name)));
             }
             if (page.size() < limit) {
                 break;
@@ -81,6 +84,12 @@ public final class Jobs {
             cursor = page.getLast().number();
         }
         return seen.subList(0, Math.min(limit, seen.size()));
+    }
+
+    private Job shown(Caller caller, Job job) {
+        return job.failure() == null || discretion.showsFailure(caller, job)
+                ? job
+                : job.without("The cause is shown only to those who may read the source or manage the table");
     }
 
     private Optional<Name> tableOf(Caller caller, Name scope, Job job) {

@@ -3,10 +3,15 @@ package io.monodon.derived;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.api.lance.Remote;
+import io.monodon.testing.Principal;
+import io.monodon.testing.Sandbox;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -173,5 +178,93 @@ class ComputedColumnsIT {
         assertThat(Derived.MODEL.drain())
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(10, 20).mapToObj(id -> "row " + id).toList());
+    }
+
+    @Test
+    void neverServesAValueWhoseInputANativeClientChanged() {
+        Derived.run(remote, """
+                for (const [name, table] of [["stable", await db.createTable("stable", numbered(0, 6))], ["plain", await withoutStableIds("plain", numbered(0, 6))]]) {
+                  await admin("PUT", `entries/${args.name}.${name}/policy`, { enabled: false });
+                  await admin("PUT", `tables/${args.name}.${name}/backfill/settings`, { auto_backfill: false });
+                  await table.addColumns({ computed: [{ name: "loud", valueSql: "upper(text)" }] });
+                  const backfill = async () => (await table.refreshColumnAsync("loud")).wait();
+                  await backfill();
+                  await table.createIndex("loud");
+                  const direct = await native.openTable(name, [args.name]);
+                  const served = async (nulls) => {
+                    const fresh = await db.openTable(name);
+                    assert.deepEqual(await ids(fresh.query().where("loud <> upper(text) OR loud = 'ROW 1'")), []);
+                    assert.deepEqual((await ids(fresh.query().where("loud = 'ROW 1'"))), []);
+                    assert.deepEqual((await ids(fresh.query().where("loud IS NULL"))).sort(), nulls);
+                    await direct.checkoutLatest();
+                  };
+                  await direct.update({ where: "id = 1", values: { text: "updated" } });
+                  await served([1]);
+                  await direct.update({ where: "id = 1", values: { id: 7 } });
+                  await direct.delete("id = 0");
+                  await served([7]);
+                  await table.update({ where: "id = 7", values: { id: 1 } });
+                  await served([1]);
+                  await backfill();
+                  await served([]);
+                  await direct.optimize();
+                  await served([]);
+                  await direct.update({ where: "id = 2", values: { text: "compacted" } });
+                  await direct.optimize();
+                  assert.equal(await table.countRows("loud <> upper(text)"), 0);
+                  await backfill();
+                  await served([]);
+                  await direct.mergeInsert("id").whenMatchedUpdateAll().execute([{ id: 3, text: "upserted" }]);
+                  assert.equal(await table.countRows("loud <> upper(text)"), 0);
+                  await backfill();
+                  await served([]);
+                  assert.equal(await direct.countRows("loud = upper(text)"), 5);
+                }
+                """);
+    }
+
+    @Test
+    void stopsABackfillThatIsCancelledAfterACommit() {
+        Derived.MODEL.gate = _ -> {
+            LockSupport.parkNanos(Duration.ofMillis(1100).toNanos());
+            return 200;
+        };
+        try {
+            Derived.run(remote, """
+                    const table = await db.createTable("t", numbered(0, 1));
+                    await admin("PUT", `entries/${args.name}.t/policy`, { enabled: false });
+                    await admin("PUT", `tables/${args.name}.t/backfill/settings`, { auto_backfill: false });
+                    for (const id of range(1, 12)) await table.add(numbered(id, id + 1));
+                    await table.addColumns({ computed: [{ name: "vector", valueSql: "embed(text, 'standin')" }] });
+                    const started = await table.refreshColumnAsync("vector");
+                    await until(() => table.countRows("vector IS NOT NULL"));
+                    await admin("POST", `jobs/${started.id}/cancel`);
+                    assert.equal((await ended(started)).state, "cancelled");
+                    assert.ok(await table.countRows("vector IS NULL") > 0);
+                    """);
+        } finally {
+            Derived.MODEL.gate = _ -> 200;
+        }
+    }
+
+    @Test
+    void showsAnExpressionOnlyToThoseWhoReadOrManageTheTable() {
+        Derived.run(remote, """
+                const table = await db.createTable("t", numbered(0, 1));
+                await table.addColumns({ computed: [{ name: "digest", valueSql: "sha256('pepper' || text)" }] });
+                """);
+        String table = remote.database() + ".t";
+        Principal caller = Principal.create(Derived.SERVER).with(table, "describe");
+        Supplier<List<String>> seen = () -> List.of(
+                caller.request().get("/api/v1/tables/" + table).asString(),
+                Sandbox.post(
+                                caller.request(),
+                                "/v1/table/" + remote.database() + "$t/describe",
+                                Map.of("load_detailed_metadata", true))
+                        .asString());
+        assertThat(seen.get())
+                .allSatisfy(reply -> assertThat(reply).contains("digest").doesNotContain("pepper"));
+        caller.with(table, "read");
+        assertThat(seen.get()).allSatisfy(reply -> assertThat(reply).contains("pepper"));
     }
 }

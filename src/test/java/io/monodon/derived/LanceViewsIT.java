@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.api.lance.Remote;
+import io.monodon.maintenance.Upkeep;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LanceViewsIT {
@@ -215,5 +219,43 @@ class LanceViewsIT {
         assert.deepEqual(await words(), ["c", "d", "e"]);
         assert.equal((await view.refresh()).mode, "no_op");
         """);
+    }
+
+    @Test
+    void showsItsQueryOnlyToThoseWhoReadTheSourceOrManageIt() {
+        Server server = Derived.SERVER;
+        Derived.run(remote, """
+                const source = await db.createTable("hidden", numbered(0, 3));
+                const view = await db.createMaterializedView("v", "hidden", { select: { digest: "sha256('pepper' || text)" } });
+                await source.alterColumns([{ path: "text", rename: "salary" }]);
+                await assert.rejects(view.refresh(), /no column 'text'/);
+                """);
+        String view = remote.database() + ".v";
+        Function<Principal, String> seen = caller -> Stream.concat(
+                        Stream.of(
+                                        "materialized-views/" + view,
+                                        "entries/" + view,
+                                        "entries/" + view + "/lineage",
+                                        "entries/" + view + "/lineage/steps",
+                                        "jobs?entry=" + view)
+                                .map(path -> caller.request().get("/api/v1/" + path)),
+                        Stream.of(
+                                        "materialized_view/%s$v/describe",
+                                        "table/%s$v/describe", "transaction/%s$v$2/describe")
+                                .map(path -> Sandbox.post(
+                                        caller.request(), "/v1/" + path.formatted(remote.database()), Map.of())))
+                .map(reply -> reply.then().statusCode(200).extract().asString())
+                .collect(Collectors.joining());
+
+        Principal reader = Principal.create(server).with(view, "write");
+        assertThat(seen.apply(reader)).doesNotContain("pepper", "hidden", "salary", "'text'");
+        Derived.get(reader.request(), "materialized-views/" + view);
+        Upkeep.run(remote, """
+                const mine = await lancedb.connect(`db://${args.name}`, { apiKey: args.reader, hostOverride: args.url });
+                assert.equal(await (await mine.openMaterializedView("v")).table().countRows(), 3);
+                """, Map.of("reader", reader.key()));
+        assertThat(seen.apply(reader.with(remote.database() + ".hidden", "read")))
+                .contains("pepper", "'text'");
+        assertThat(seen.apply(Principal.create(server).with(view, "manage"))).contains("pepper", "'text'");
     }
 }

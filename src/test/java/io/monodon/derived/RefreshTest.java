@@ -11,7 +11,6 @@ import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Change;
-import io.monodon.lance.dataset.ComputedColumn;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.Indexes;
@@ -22,6 +21,7 @@ import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
@@ -219,12 +219,7 @@ class RefreshTest {
         int from = 0;
         for (int step = 1; step <= 3; step++) {
             var task = new FillTask(
-                    read.version(),
-                    0,
-                    read.schema().find("twice").orElseThrow().id(),
-                    from,
-                    new RoaringBitmap(),
-                    Duration.ZERO);
+                    read.version(), 0, read.schema().find("twice").orElseThrow().id(), from, Duration.ZERO);
             FillTask.Result result = sent(sent(task).run(table, models, memory.execution()));
             ReplaceData.Builder replace = ReplaceData.newBuilder();
             replace.addReplacementsBuilder().setFile(result.file());

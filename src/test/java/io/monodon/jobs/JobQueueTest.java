@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -117,6 +118,24 @@ class JobQueueTest {
         committing.beginCommit();
         queue.cancel(late);
         assertThat(job(late)).extracting(Job::state, Job::progress).containsExactly(Job.State.RUNNING, 0.5);
+    }
+
+    @Test
+    void aJobThatIsCancelledDuringACommitStopsAfterIt() {
+        for (Consumer<Claim> next : List.<Consumer<Claim>>of(Claim::beginCommit, claim -> {
+            claim.report(0.6);
+            claim.renew();
+            claim.cancellation().checkNow();
+        })) {
+            UUID id = enqueue("a", "{\"secret\": 1}");
+            var claim = new Claim(queue, activity, queue.claim(true).orElseThrow());
+            claim.beginCommit();
+            queue.cancel(id);
+            claim.renew();
+            claim.cancellation().checkNow();
+            assertThatThrownBy(() -> next.accept(claim)).hasMessageContaining("cancelled");
+            assertThat(job(id)).extracting(Job::state, Job::spec).containsExactly(Job.State.CANCELLED, "{}");
+        }
     }
 
     @Test

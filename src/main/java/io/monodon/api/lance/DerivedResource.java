@@ -21,6 +21,7 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 
 /// Backfills of computed columns, and materialized views.
@@ -122,7 +123,9 @@ public class DerivedResource {
     @Path("materialized_view/{id}/describe")
     public Response describe(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
-            String query = views.describe(call.caller(), call.name()).query();
+            // The SDK describes a view to open it, and parses the query.
+            String query = Objects.requireNonNullElse(
+                    views.describe(call.caller(), call.name()).query(), "SELECT * FROM undisclosed");
             return Body.reply()
                     .put("query", query)
                     .put("source_table", Select.parse(query).table().getLast());

@@ -175,15 +175,16 @@ public class TableResource {
             if (declared && !call.isFromSdk() && call.pin(call.body()) instanceof Pin.Latest) {
                 return reply.put("is_only_declared", true);
             }
-            return details(call, call.read(table, call.body()), reply.put("is_only_declared", false));
+            return details(call, table, call.read(table, call.body()), reply.put("is_only_declared", false));
         });
     }
 
-    private static ObjectNode details(Call call, Snapshot snapshot, ObjectNode reply) {
+    private static ObjectNode details(Call call, OpenTable table, Snapshot snapshot, ObjectNode reply) {
         reply.put("version", snapshot.version()).put("table", call.name().last());
         reply.putPOJO(
                 "namespace", call.id().isRoot() ? List.of() : call.id().parent().parts());
-        reply.set("schema", SchemaJson.encode(Json.asText(snapshot.schema().toArrow()), call.isFromSdk()));
+        reply.set(
+                "schema", SchemaJson.encode(Json.asText(table.schemaOf(snapshot).toArrow()), call.isFromSdk()));
         reply.putPOJO("metadata", snapshot.manifest().stored().getTableMetadataMap());
         reply.putObject("stats")
                 .put("num_fragments", snapshot.fragments().size())

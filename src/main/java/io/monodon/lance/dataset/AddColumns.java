@@ -8,6 +8,7 @@ import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.Arrays;
 import java.util.HashMap;

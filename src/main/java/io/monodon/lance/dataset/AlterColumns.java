@@ -7,6 +7,7 @@ import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.query.Queries;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;

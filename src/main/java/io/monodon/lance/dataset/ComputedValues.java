@@ -12,6 +12,7 @@ import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

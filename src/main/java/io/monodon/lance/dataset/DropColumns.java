@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import java.util.Optional;

@@ -11,6 +11,7 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Lineage;

@@ -9,6 +9,7 @@ import io.monodon.lance.query.Lookups;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.RowSource;
 import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.table.ComputedColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -42,6 +42,10 @@ public final class IndexUpkeep {
         return segment.getName().startsWith(INTERNAL_PREFIX);
     }
 
+    List<IndexSegment> segments() {
+        return List.copyOf(segments);
+    }
+
     void clear() {
         segments.clear();
     }

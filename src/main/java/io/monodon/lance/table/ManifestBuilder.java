@@ -16,6 +16,7 @@ import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import jakarta.ws.rs.DELETE;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +31,8 @@ import java.util.stream.Collectors;
 
 /// Applies a transaction to a version, giving the next one. What it does not know in the manifest, it keeps.
 final class ManifestBuilder {
+    static final String LIBRARY = "monodon";
+
     private final StoredManifest.Builder next;
     private final NavigableMap<Long, Fragment> fragments = new TreeMap<>();
     private final IndexUpkeep indexes;
@@ -160,7 +163,7 @@ final class ManifestBuilder {
         next.setTransactionFile(transaction.getReadVersion() + "-" + transaction.getUuid() + ".txn");
         next.setCommittedAt(
                 Timestamp.newBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano()));
-        next.setWriter(StoredManifest.Writer.newBuilder().setLibrary("monodon").setVersion("0.1.0"));
+        next.setWriter(StoredManifest.Writer.newBuilder().setLibrary(LIBRARY).setVersion("0.1.0"));
         if (nextFragmentId > 0) {
             next.setMaxFragmentId((int) (nextFragmentId - 1));
         }
@@ -280,14 +283,7 @@ final class ManifestBuilder {
 
     private void replaceData(ReplaceData.Replacement replacement) {
         Set<Integer> replaced = Set.copyOf(replacement.getFile().getFieldIdsList());
-        Fragment.Builder fragment = existing(replacement.getFragmentId()).toBuilder();
-        for (DataFile.Builder file : fragment.getFilesBuilderList()) {
-            for (int i = 0; i < file.getFieldIdsCount(); i++) {
-                if (replaced.contains(file.getFieldIds(i))) {
-                    file.setFieldIds(i, TableFragment.REPLACED_FIELD);
-                }
-            }
-        }
+        Fragment.Builder fragment = TableFragment.without(existing(replacement.getFragmentId()), replaced);
         replace(withFilesOf(fragment.addFiles(replacement.getFile()).build(), id -> id >= 0));
     }
 

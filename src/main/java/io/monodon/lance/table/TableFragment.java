@@ -10,6 +10,7 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,19 @@ public final class TableFragment {
                 ? new Lineage(
                         rowIds().get(rows), createdAt().get(rows), updatedAt().get(rows))
                 : null;
+    }
+
+    /// A fragment whose files no longer count for these fields.
+    static Fragment.Builder without(Fragment fragment, Set<Integer> fields) {
+        Fragment.Builder rest = fragment.toBuilder();
+        for (DataFile.Builder file : rest.getFilesBuilderList()) {
+            for (int i = 0; i < file.getFieldIdsCount(); i++) {
+                if (fields.contains(file.getFieldIds(i))) {
+                    file.setFieldIds(i, REPLACED_FIELD);
+                }
+            }
+        }
+        return rest;
     }
 
     /// Which of the data files holds a field, and in which column.

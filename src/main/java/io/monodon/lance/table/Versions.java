@@ -240,6 +240,16 @@ public final class Versions {
 
     /// Checks that the bytes are a manifest, of the version that the name says, that we can read.
     public Manifest decode(ManifestNaming.Named name, byte[] bytes, @Nullable Manifest earlier) {
+        return StaleValues.hide(decodeAsStored(name, bytes, earlier), earlier, this);
+    }
+
+    Optional<Manifest> findAsStored(long version) {
+        return describe(version)
+                .flatMap(entry ->
+                        store.find(entry.name().path()).map(bytes -> decodeAsStored(entry.name(), bytes, null)));
+    }
+
+    private Manifest decodeAsStored(ManifestNaming.Named name, byte[] bytes, @Nullable Manifest earlier) {
         String location = store.location() + "/" + name.path();
         ManifestFile file = ManifestFile.decode(bytes, location);
         try {

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.access.Permit;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
-import io.monodon.lance.dataset.ComputedColumn;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.time.Duration;
 import java.util.Objects;

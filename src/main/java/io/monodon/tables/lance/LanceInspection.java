@@ -50,7 +50,7 @@ public record LanceInspection(OpenTable table) implements Inspection {
                 size.rows(),
                 size.bytes(),
                 (long) size.fragments(),
-                columns(latest.schema().fields()),
+                columns(table.schemaOf(latest).fields()),
                 List.of(),
                 table.properties(),
                 dataset.tags().list().entrySet().stream()

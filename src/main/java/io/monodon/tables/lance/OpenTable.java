@@ -1,9 +1,12 @@
 package io.monodon.tables.lance;
 
 import io.monodon.access.Permit;
+import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
 import java.util.Map;
 
@@ -20,6 +23,13 @@ public record OpenTable(Permit permit, Dataset dataset) {
             snapshot.fragments().forEach(snapshot::isBorrowed);
         }
         return snapshot;
+    }
+
+    /// A version's schema as the caller may see it. An expression can hold a salt, so describing is not enough.
+    public LanceSchema schemaOf(Snapshot snapshot) {
+        return permit.holds(Privilege.READ) || permit.holds(Privilege.MANAGE)
+                ? snapshot.schema()
+                : ComputedColumn.withoutExpressions(snapshot.schema());
     }
 
     /// Whether the table has a name and a location, but no version yet.

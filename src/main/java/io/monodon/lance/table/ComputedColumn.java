@@ -1,4 +1,4 @@
-package io.monodon.lance.dataset;
+package io.monodon.lance.table;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
@@ -44,6 +46,18 @@ public record ComputedColumn(LanceField field, String sql, List<LanceField> inpu
                 .toList();
     }
 
+    public static LanceSchema withoutExpressions(LanceSchema schema) {
+        return new LanceSchema(
+                schema.fields().stream()
+                        .map(field -> new LanceField(
+                                field.stored().toBuilder()
+                                        .removeMetadata(KEY + ".expression")
+                                        .build(),
+                                field.children()))
+                        .toList(),
+                schema.metadata());
+    }
+
     private static Optional<ComputedColumn> read(LanceField field, LanceSchema schema) {
         String sql = field.metadata().get(KEY + ".expression");
         List<Optional<LanceField>> inputs;
@@ -62,12 +76,21 @@ public record ComputedColumn(LanceField field, String sql, List<LanceField> inpu
                         field, sql, inputs.stream().map(Optional::orElseThrow).toList()));
     }
 
+    /// The ids of the column's field and its members.
+    Set<Integer> ids() {
+        return field.flatten().map(LanceField::id).collect(Collectors.toSet());
+    }
+
+    Set<Integer> inputIds() {
+        return inputs.stream().flatMap(LanceField::flatten).map(LanceField::id).collect(Collectors.toSet());
+    }
+
     public String name() {
         return field.name();
     }
 
     /// Fails unless each computed column that stays among these fields can still be computed.
-    static void checkKept(LanceSchema before, List<LanceField> fields) {
+    public static void checkKept(LanceSchema before, List<LanceField> fields) {
         var after = new LanceSchema(fields, Map.of());
         for (ComputedColumn column : of(before)) {
             Optional<LanceField> kept = fields.stream()
@@ -98,7 +121,7 @@ public record ComputedColumn(LanceField field, String sql, List<LanceField> inpu
         return before.id() == after.id() && before.children().equals(after.children());
     }
 
-    MonodonException notWritable() {
+    public MonodonException notWritable() {
         return ErrorCode.INVALID_INPUT.error(
                 "Column '" + name() + "' is computed, so it cannot be given values; leave it out");
     }

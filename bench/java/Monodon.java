@@ -84,7 +84,7 @@ final class Monodon extends Side {
             open.remove(name);
             work = execution -> Answer.ofRows(change(table, call, execution).rowCount());
         }
-        return () -> budget.run(Cancellation.withoutDeadline(), work);
+        return () -> budget.run("bench", Cancellation.withoutDeadline(), work);
     }
 
     private static Query.Builder query(JsonNode call) {

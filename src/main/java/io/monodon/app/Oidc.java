@@ -38,17 +38,22 @@ final class Oidc implements IdentityProvider {
     static Map<String, String> settings() {
         return Settings.text("OIDC_ISSUER")
                 .map(issuer -> Map.of(
-                        "quarkus.oidc.tenant-enabled", "true",
+                        "quarkus.oidc.tenant-enabled",
+                        "true",
                         "quarkus.oidc.auth-server-url",
-                                Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
-                        "quarkus.oidc.token.issuer", issuer,
+                        Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
+                        "quarkus.oidc.token.issuer",
+                        issuer,
+                        // A claim of one string is one group, where Quarkus would split it at each space.
+                        "quarkus.oidc.roles.role-claim-separator",
+                        "(?!)",
                         "quarkus.oidc.token.audience",
-                                Settings.text("OIDC_AUDIENCE")
-                                        .orElseThrow(
-                                                () -> ErrorCode.INVALID_INPUT.error(
-                                                        "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
+                        Settings.text("OIDC_AUDIENCE")
+                                .orElseThrow(
+                                        () -> ErrorCode.INVALID_INPUT.error(
+                                                "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
                         "quarkus.oidc.roles.role-claim-path",
-                                Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
+                        Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
                 .orElse(Map.of());
     }
 

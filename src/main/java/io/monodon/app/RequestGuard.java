@@ -1,12 +1,11 @@
 package io.monodon.app;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.access.AuditEvent;
 import io.monodon.access.AuditLog;
 import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.admin.SignInResource;
+import io.monodon.api.http.Requests;
 import io.monodon.api.iceberg.TokenResource;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
@@ -16,19 +15,16 @@ import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.core.HttpHeaders;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
@@ -41,7 +37,7 @@ final class RequestGuard {
     /// Fits the memory that every request has.
     private static final long LARGEST_SMALL_BODY = 64 << 10;
     private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
-    private static final String BEARER = "Bearer ";
+
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD =
             Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?|/api/v1/tables/[^/]+/import");
@@ -94,7 +90,7 @@ final class RequestGuard {
         } else if (!context.normalizedPath().equals(Metrics.PATH)) {
             Exchange.begin(context, traces);
             guard(context);
-        } else if (offered(context.request()).anyMatch(metrics::accepts)) {
+        } else if (Requests.secrets(context.request()).anyMatch(metrics::accepts)) {
             metrics.serve(context);
         } else {
             Refusal.NO_KEY.send(context);
@@ -108,7 +104,7 @@ final class RequestGuard {
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
             gather(context, LARGEST_SMALL_BODY, _ -> true);
         } else {
-            List<String> secrets = offered(context.request())
+            List<String> secrets = Requests.secrets(context.request())
                     .filter(authenticator::isPlausible)
                     .toList();
             Optional<Caller> known = secrets.stream().findFirst().flatMap(authenticator::recognise);
@@ -118,20 +114,6 @@ final class RequestGuard {
                 lookUp(context, secrets);
             }
         }
-    }
-
-    /// Some clients send a placeholder in one header and the real key in the other.
-    private static Stream<String> offered(HttpServerRequest request) {
-        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
-        boolean bearer = header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length());
-        return Stream.of(
-                        request.getHeader("x-api-key"),
-                        bearer
-                                ? requireNonNull(header)
-                                        .substring(BEARER.length())
-                                        .strip()
-                                : null)
-                .filter(Objects::nonNull);
     }
 
     /// Asks the database or the identity provider, off the event loop.
@@ -161,7 +143,7 @@ final class RequestGuard {
         if (context.response().closed()) {
             return;
         }
-        RequestMemory.Share share = memory.admit().orElse(null);
+        RequestMemory.Share share = memory.admit(caller.get()).orElse(null);
         if (share == null) {
             Refusal.OVERLOADED.send(context);
             return;

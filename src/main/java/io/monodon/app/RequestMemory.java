@@ -1,8 +1,10 @@
 package io.monodon.app;
 
+import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /// Shares half of the Java heap among the requests under way and their JSON bodies.
 @Singleton
@@ -14,27 +16,44 @@ final class RequestMemory {
     private static final long EXPANSION = 32;
 
     private final long limit = Runtime.getRuntime().maxMemory() / 2;
-    private final AtomicLong reserved = new AtomicLong();
+    private final Map<Caller, Long> byCaller = new HashMap<>();
+    private long reserved;
 
     /// Empty when there is no room for another request.
-    Optional<Share> admit() {
-        var share = new Share();
+    Optional<Share> admit(Caller caller) {
+        var share = new Share(caller);
         return share.grow(REQUEST_BYTES) ? Optional.of(share) : Optional.empty();
     }
 
-    long reserved() {
-        return reserved.get();
+    synchronized long reserved() {
+        return reserved;
+    }
+
+    /// One caller leaves an eighth for the others.  A negative count gives bytes back.
+    private synchronized boolean reserve(Caller caller, long bytes) {
+        long held = byCaller.getOrDefault(caller, 0L) + bytes;
+        if (reserved + bytes > limit || held > limit / 8 * 7) {
+            return false;
+        }
+        reserved += bytes;
+        byCaller.compute(caller, (_, _) -> held == 0 ? null : held);
+        return true;
     }
 
     /// What one request has reserved.
     final class Share {
+        private final Caller caller;
         private long bytes;
         private boolean released;
+
+        private Share(Caller caller) {
+            this.caller = caller;
+        }
 
         /// No request takes over three quarters, so that one body of any size fits, and small requests beside it.
         private synchronized boolean grow(long wanted) {
             long more = released ? 0 : Math.min(wanted, limit / 4 * 3 - bytes);
-            if (reserved.getAndUpdate(now -> now + more > limit ? now : now + more) + more > limit) {
+            if (!reserve(caller, more)) {
                 // At once, or all that are reading could be refused for each other.
                 release();
                 return false;
@@ -44,7 +63,7 @@ final class RequestMemory {
         }
 
         synchronized void release() {
-            reserved.addAndGet(-bytes);
+            var _ = reserve(caller, -bytes);
             bytes = 0;
             released = true;
         }

@@ -33,9 +33,15 @@ public final class Service implements QuarkusApplication {
         Optional<DatabaseSettings> external = DatabaseSettings.external();
         DatabaseSettings settings = external.isPresent() ? external.get() : startEmbedded(home);
         configure("quarkus.datasource.jdbc.url", settings.url());
-        Optional.ofNullable(settings.user()).ifPresent(user -> configure("quarkus.datasource.username", user));
-        Optional.ofNullable(settings.password())
-                .ifPresent(password -> configure("quarkus.datasource.password", password));
+        settings.login()
+                .forEach((name, value) -> configure(
+                        "quarkus.datasource."
+                                + switch (name) {
+                                    case "user" -> "username";
+                                    case "password" -> "password";
+                                    default -> "jdbc.additional-jdbc-properties." + name;
+                                },
+                        value));
         Quarkus.run(Service.class, Service::exit);
     }
 

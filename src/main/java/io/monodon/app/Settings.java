@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /// The server's own settings, from `MONODON_*` variables.
@@ -21,11 +22,31 @@ public final class Settings {
     private static final Duration SHORTEST_SESSION = Duration.ofMinutes(15);
     private static final Duration LONGEST_SESSION = Duration.ofHours(12);
 
+    private static final Pattern PASSWORD_IN_ADDRESS =
+            Pattern.compile("\\s*(\\w+://|(?!\\w+://))([^/@]+|[^/@]+:[^@]*)@");
+
     private Settings() {}
 
     /// `MONODON_<name>` as it stands: Quarkus would expand what looks like an expression.
     public static Optional<String> text(String name) {
         return Optional.ofNullable(System.getenv("MONODON_" + name)).filter(value -> !value.isEmpty());
+    }
+
+    /// Addresses are logged and handed to clients, so one with a password in it is refused, and not shown.
+    public static void checkNoPassword(String setting, String address) {
+        if (PASSWORD_IN_ADDRESS.matcher(address).lookingAt()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    setting + " must not hold a user or a password, since addresses are logged and shown to clients");
+        }
+    }
+
+    public static void checkAddresses(Map<String, String> environment) {
+        environment.forEach((name, value) -> {
+            if (name.matches("(MONODON|OTEL)_(\\w+_)?(URL|ENDPOINT|LOCATION|ISSUER)")
+                    && !name.equals("MONODON_DATABASE_URL")) {
+                checkNoPassword(name, value);
+            }
+        });
     }
 
     static Path dataDir() {

@@ -1,7 +1,9 @@
 package io.monodon.base;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.SequencedSet;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
@@ -20,6 +22,8 @@ public final class MemoryBudget implements AutoCloseable {
 
     /// Of the requests that are running, oldest first.
     private final SequencedSet<Cancellation> running = new LinkedHashSet<>();
+
+    private final Map<String, CallerMemory> callers = new HashMap<>();
 
     private long tightUntil = System.nanoTime();
 
@@ -46,15 +50,25 @@ public final class MemoryBudget implements AutoCloseable {
         running.reversed().stream().limit(running.size() / 2).forEach(Cancellation::shed);
     }
 
-    private synchronized void enter(Cancellation request) {
+    /// To be followed by [#leave], also if it fails.
+    private synchronized Execution enter(String caller, Cancellation request) {
+        CallerMemory memory = callers.computeIfAbsent(caller, _ -> new CallerMemory(work));
+        memory.join();
         if (!running.isEmpty() && tightUntil - System.nanoTime() > 0) {
             throw overloaded();
         }
-        running.add(request);
+        try {
+            var execution = new Execution(memory.open(RESERVATION), request);
+            running.add(request);
+            return execution;
+        } catch (OutOfMemoryException _) {
+            throw overloaded();
+        }
     }
 
-    private synchronized void leave(Cancellation request) {
+    private synchronized void leave(String caller, Cancellation request) {
         running.remove(request);
+        callers.computeIfPresent(caller, (_, memory) -> memory.leave() ? null : memory);
     }
 
     static MonodonException overloaded() {
@@ -70,15 +84,14 @@ public final class MemoryBudget implements AutoCloseable {
         }
     }
 
-    /// Admits work, runs it and frees its memory.
-    public <T> T run(Cancellation cancellation, Function<Execution, T> work) {
-        enter(cancellation);
-        try (Execution execution = admit(cancellation)) {
+    /// Admits a request within its caller's part of the budget, runs it and frees its memory.
+    public <T> T run(String caller, Cancellation cancellation, Function<Execution, T> work) {
+        try (Execution execution = enter(caller, cancellation)) {
             return work.apply(execution);
         } catch (OutOfMemoryException e) {
             throw explain(e);
         } finally {
-            leave(cancellation);
+            leave(caller, cancellation);
         }
     }
 
@@ -87,7 +100,7 @@ public final class MemoryBudget implements AutoCloseable {
         return work.getAllocatedMemory() > work.getLimit() / 8
                 ? overloaded()
                 : ErrorCode.LIMIT_EXCEEDED.error(
-                        "The request needs more than the server's " + (work.getLimit() >> 20)
+                        "The request needs more than its part of the server's " + (work.getLimit() >> 20)
                                 + " MiB of working memory; send smaller batches, or raise MONODON_MEMORY",
                         failure);
     }

@@ -1,6 +1,8 @@
 package io.monodon.cli;
 
 import io.monodon.app.Service;
+import io.monodon.app.Settings;
+import io.monodon.base.MonodonException;
 import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
 import io.monodon.cli.client.ExportCommand;
@@ -54,6 +56,15 @@ public final class Main {
         System.exit(new CommandLine(new Main())
                 // An id or a filter may begin with @, which would name a file of arguments.
                 .setExpandAtFiles(false)
+                .setExecutionStrategy(parsed -> {
+                    try {
+                        Settings.checkAddresses(System.getenv());
+                    } catch (MonodonException e) {
+                        throw new CommandLine.ExecutionException(
+                                parsed.commandSpec().commandLine(), "", e);
+                    }
+                    return new CommandLine.RunLast().execute(parsed);
+                })
                 .setExecutionExceptionHandler((failure, command, _) -> {
                     command.getErr().println(Service.explain(failure));
                     return 1;

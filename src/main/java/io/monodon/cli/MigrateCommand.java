@@ -1,5 +1,6 @@
 package io.monodon.cli;
 
+import io.monodon.app.Settings;
 import io.monodon.cli.client.Connection;
 import io.monodon.model.Name;
 import java.io.IOException;
@@ -50,6 +51,7 @@ final class MigrateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (var target = new MigrationTarget(connection.url(), connection.key())) {
             var migration = new Migration(target, dryRun, System.out);
+            Settings.checkNoPassword("The source", source);
             if (source.matches("https?://.*")) {
                 try (var catalog = new CatalogSource(source, sourceProperties)) {
                     return migration.run(catalog.items(into == null ? Name.ROOT : Name.of(into))) ? 0 : 1;

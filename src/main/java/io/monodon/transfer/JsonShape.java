@@ -26,6 +26,9 @@ final class JsonShape {
     private final Map<String, JsonShape> members = new LinkedHashMap<>();
     private JsonNodeType type = JsonNodeType.NULL;
     private boolean fractional;
+
+    /// Whether some number would not read the same from a float32.
+    private boolean precise;
     private @Nullable JsonShape items;
     /// Of the first list that was not empty.
     private int length;
@@ -52,12 +55,22 @@ final class JsonShape {
         }
         type = value.getNodeType();
         fractional |= value.isFloatingPointNumber();
+        precise = precise || (value.isNumber() && !fitsFloat(value));
+
         if (value.isArray() && !value.isEmpty()) {
             items = items == null ? new JsonShape(path + "[]", depth + 1) : items;
             length = length == 0 ? value.size() : length;
             value.forEach(items::add);
         }
         value.properties().forEach(member -> member(member.getKey()).add(member.getValue()));
+    }
+
+    private static boolean fitsFloat(JsonNode number) {
+        double value = number.doubleValue();
+        float rounded = (float) value;
+        return number.isIntegralNumber()
+                ? number.canConvertToInt() && rounded == value
+                : Double.compare(rounded, value) == 0 || Double.parseDouble(Float.toString(rounded)) == value;
     }
 
     private JsonShape member(String name) {
@@ -70,15 +83,25 @@ final class JsonShape {
 
     List<Field> columns(VectorColumns vectors) {
         return members.entrySet().stream()
-                .map(column -> {
-                    JsonShape shape = column.getValue();
-                    Field field = shape.toField(column.getKey());
-                    boolean numbers = shape.items != null && shape.items.type == JsonNodeType.NUMBER;
-                    return numbers && vectors.includes(column.getKey())
-                            ? VectorColumns.vector(field, shape.length)
-                            : field;
-                })
+                .map(column -> column.getValue().toColumn(column.getKey(), vectors))
                 .toList();
+    }
+
+    /// A vector that was asked for is of float32. One that is guessed from its name keeps every value.
+    private Field toColumn(String name, VectorColumns vectors) {
+        Field list = toField(name);
+        if (items == null || items.type != JsonNodeType.NUMBER || !vectors.includes(name)) {
+            return list;
+        }
+        if (vectors.named().contains(name)) {
+            return VectorColumns.vector(list, length);
+        }
+        if (!items.fractional && (items.precise || !VectorColumns.isNamedVector(name))) {
+            return list;
+        }
+        return items.precise
+                ? Fields.withType(list, new ArrowType.FixedSizeList(length))
+                : VectorColumns.vector(list, length);
     }
 
     /// What was only ever null is text, and an object that never had a member is kept as JSON.

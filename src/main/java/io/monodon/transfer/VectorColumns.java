@@ -32,6 +32,11 @@ public record VectorColumns(Set<String> named) {
         return named.contains(column) || USUAL.matcher(column).find();
     }
 
+    /// Whole numbers are a vector in `image_vector`, but not in `vector_ids`.
+    static boolean isNamedVector(String column) {
+        return column.matches("(?is).*(vector|embedding)s?");
+    }
+
     static Field vector(Field list, int length) {
         Field item = Field.nullable("item", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
         return Fields.withChildren(Fields.withType(list, new ArrowType.FixedSizeList(length)), List.of(item));

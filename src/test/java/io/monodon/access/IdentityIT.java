@@ -76,6 +76,13 @@ class IdentityIT {
     }
 
     @Test
+    void takesAClaimOfOneStringAsOneGroup() throws JoseException {
+        String token = issuer.token("three", claims -> claims.setStringClaim("groups", "Data Admins, EU"));
+        assertThat(bearing(token).get("/api/v1/me").<List<String>>path("subjects"))
+                .containsExactlyInAnyOrder("user:three", "group:Data Admins, EU");
+    }
+
+    @Test
     void givesNoPowerToANameOrGroupThatLooksLikeOurs() throws JoseException {
         String token = issuer.token("admin", claims -> claims.setStringListClaim("groups", "admin", "role:admin"));
         bearing(token).get("/api/v1/audit").then().statusCode(403);

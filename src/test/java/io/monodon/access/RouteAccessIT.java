@@ -151,6 +151,50 @@ class RouteAccessIT {
         assertThat(wrong).isEmpty();
     }
 
+    @Test
+    void noRouteOfTheAdminApiIgnoresABodyAFieldOrAParameter() throws IOException {
+        var wrong = new ArrayList<String>();
+        for (Route route : routes()) {
+            if (!route.path().startsWith("/api/v1/")) {
+                continue;
+            }
+            var variants = new ArrayList<>(List.of(new Route(
+                    route.level(),
+                    false,
+                    route.method(),
+                    route.path() + (route.path().contains("?") ? "&" : "?") + "columns_only=a",
+                    route.body())));
+            if (!route.body().equals("ROWS")) {
+                // A stray field in each object of the body in turn, but for what follows Iceberg's protocol.
+                String body = route.body().isEmpty() ? "{}" : route.body();
+                for (int at = body.indexOf('{');
+                        at >= 0 && !body.substring(0, at).contains("iceberg");
+                        at = body.indexOf('{', at + 1)) {
+                    String stray = "\"columns_only\": [\"a\"]" + (body.charAt(at + 1) == '}' ? "" : ",");
+                    variants.add(new Route(
+                            route.level(),
+                            false,
+                            route.method(),
+                            route.path(),
+                            new StringBuilder(body).insert(at + 1, stray).toString()));
+                }
+            }
+            for (Route variant : variants) {
+                Response reply = variant.send(server.request());
+                if (reply.statusCode() != 400 || !reply.asString().matches(".*(columns_only|takes no body).*")) {
+                    wrong.add(variant + " answered " + reply.statusCode() + " " + reply.asString());
+                }
+            }
+        }
+        assertThat(wrong).isEmpty();
+        server.request().get("/api/v1/jobs?limit=1&limit=2").then().statusCode(400);
+        server.request()
+                .body("{\"filter\": \"id = 1\", \"filter\": \"true\"}")
+                .post(Route.filled("/api/v1/entries/NS.l/erase"))
+                .then()
+                .statusCode(400);
+    }
+
     private static void expect(
             Route route, String who, RequestSpecification caller, IntPredicate right, List<String> wrong) {
         Response reply = route.send(caller);

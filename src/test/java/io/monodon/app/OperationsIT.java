@@ -21,6 +21,8 @@ import io.restassured.response.Response;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -260,6 +262,52 @@ class OperationsIT {
         });
         await().until(() -> metric("monodon_request_memory_reserved_bytes") == 0);
         assertThat(server.log()).doesNotContain("out of heap", "OutOfMemoryError");
+    }
+
+    @Test
+    void stalledScansLeaveRoomForOtherCallersAndForSmallRequests() throws Exception {
+        sandbox.lance(server.request(), "wide", "create", Ids.upload(0, 40_000))
+                .then()
+                .statusCode(200);
+        sandbox.lance(
+                        server.request(),
+                        "wide",
+                        "add_columns",
+                        Map.of("new_columns", List.of(Map.of("name", "filler", "expression", "repeat(md5(text), 25)"))))
+                .then()
+                .statusCode(200);
+        Principal other = Principal.create(server).with(sandbox.name(), "read");
+        var stalled = new ArrayList<Socket>();
+        try {
+            for (int i = 0; i < 100; i++) {
+                var socket = new Socket();
+                stalled.add(socket);
+                socket.setReceiveBufferSize(4096);
+                socket.connect(new InetSocketAddress(
+                        InetAddress.getLoopbackAddress(),
+                        URI.create(server.url()).getPort()));
+                socket.getOutputStream()
+                        .write("POST %s HTTP/1.1\r\nHost: a\r\nx-api-key: %s\r\nContent-Length: 2\r\n\r\n{}"
+                                .formatted(sandbox.lancePath("wide", "query"), server.key())
+                                .getBytes(ISO_8859_1));
+                assertThat(new String(socket.getInputStream().readNBytes(12), ISO_8859_1))
+                        .isIn("HTTP/1.1 200", "HTTP/1.1 429");
+            }
+
+            assertThat(metric("monodon_work_memory_used_bytes") / metric("monodon_work_memory_limit_bytes"))
+                    .isBetween(0.3, 0.8);
+            assertThat(Ids.parse(sandbox.lance(other.request(), "wide", "query", Map.of())
+                            .asByteArray()))
+                    .hasSize(40_000);
+            sandbox.lance(server.request(), "wide", "query", Map.of("k", 10))
+                    .then()
+                    .statusCode(200);
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
+        await().until(() -> metric("monodon_work_memory_used_bytes") < 8 << 20);
     }
 
     /// Each upsert keeps its keys on the heap, where nothing counts them.

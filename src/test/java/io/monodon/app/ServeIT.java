@@ -86,9 +86,10 @@ class ServeIT {
 
     @Test
     void namesWhatKeepsItFromStarting() {
-        String url = "jdbc:postgresql://127.0.0.1:" + Server.freePort() + "/absent";
+        String url = "postgres://ann:s3cret@127.0.0.1:" + Server.freePort() + "/absent";
         assertThatThrownBy(() -> Server.start(Map.of("MONODON_DATABASE_URL", url)))
                 .hasMessageContaining("Monodon did not start: Connection to 127.0.0.1")
+                .hasMessageNotContaining("s3cret")
                 .hasMessageNotContaining("\tat ");
     }
 
@@ -157,9 +158,13 @@ class ServeIT {
     void sharesAnExternalDatabaseBetweenReplicas(@TempDir Path warehouse) throws IOException, SQLException {
         PGSimpleDataSource database = Postgres.create();
         Map<String, String> settings = Map.of(
-                "MONODON_DATABASE_URL", database.getUrl(),
-                "MONODON_DATABASE_USER", database.getUser(),
-                "MONODON_DATABASE_PASSWORD", database.getPassword(),
+                "MONODON_DATABASE_URL",
+                        "postgres://%s:%s@127.0.0.1:%d/%s"
+                                .formatted(
+                                        database.getUser(),
+                                        database.getPassword(),
+                                        database.getPortNumbers()[0],
+                                        database.getDatabaseName()),
                 "MONODON_STORAGE_DEFAULT_LOCATION", warehouse.toString(),
                 "MONODON_ADMIN_KEY", "a ${given} key");
         try (Server first = Server.start(settings);

@@ -199,7 +199,8 @@ final class Workload implements AutoCloseable {
         };
         Dataset dataset = engine.open(stores.get(table), S3.shared()::open, staging);
         try {
-            memory.run(Cancellation.withoutDeadline(), execution -> Ids.append(dataset, id, id + 1, execution));
+            memory.run(
+                    "native", Cancellation.withoutDeadline(), execution -> Ids.append(dataset, id, id + 1, execution));
         } catch (MonodonException e) {
             assertThat(e).hasMessage("Only staged");
         }

@@ -106,6 +106,34 @@ class SavedFilesTest {
         assertThat(lines.get(1)).contains(values);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            vector_ids | [16777217,123456789]     | list of int64
+            vector_ids | [1,2]                    | list of int64
+            vector     | [16777217,1]             | list of int64
+            vector     | [1,2]                    | list of 2 float
+            embedding  | [0.1,-0.0069292835]      | list of 2 float
+            embedding  | [0.1234567890123,1.5]    | list of 2 double
+            vector_map | [1.6777217E7,1.0E-300]   | list of 2 double
+            """)
+    void guessingAVectorChangesNoValue(String name, String values, String type) throws IOException {
+        List<String> lines =
+                read("a.jsonl", "{\"%s\": %s}".formatted(name, values).getBytes(UTF_8));
+
+        assertThat(lines.getFirst()).isEqualTo(type);
+        assertThat(lines.get(1).replace(".0,", ",").replace(".0]", "]")).isEqualTo("{'%s':%s}", name, values);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ARROW", "JSONL"})
+    void refusesAWholeNumberThatAFloatWouldChange(FileFormat format) throws IOException {
+        byte[] file = convert("{\"v\": [1, 16777217]}", format);
+        Field vector = VectorColumns.vector(Field.nullable("v", ArrowType.List.INSTANCE), 2);
+
+        assertThatThrownBy(() -> read(new Schema(List.of(vector)), Map.of("a." + format, file)))
+                .hasMessageContaining("16777217");
+    }
+
     @Test
     void appendsTimesOfAnotherZone() throws IOException {
         var utc = new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");

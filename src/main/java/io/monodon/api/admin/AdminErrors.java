@@ -59,7 +59,7 @@ public final class AdminErrors {
     /// Jackson's own messages name Java classes, and may quote the body.
     private static String describe(JacksonException failure) {
         if (!(failure instanceof JsonMappingException mapping)) {
-            return "The body is not valid JSON, at "
+            return "The body is not valid JSON, or has a field twice, at "
                     + (failure.getLocation() == null
                             ? "its start"
                             : failure.getLocation().offsetDescription());

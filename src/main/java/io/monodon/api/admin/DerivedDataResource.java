@@ -80,9 +80,11 @@ public final class DerivedDataResource {
     public JobsResource.Description create(@RestPath Name id, NewView body) {
         var request = new MaterializedViews.Request(
                 caller.get(), id, Name.ROOT, AdminJson.given(body).query(), true, body.autoRefresh());
-        return job(
-                requireNonNull(budget.run(Cancellation.withoutDeadline(), execution -> views.create(request, execution))
-                        .job()));
+        return job(requireNonNull(budget.run(
+                        caller.get().name(),
+                        Cancellation.withoutDeadline(),
+                        execution -> views.create(request, execution))
+                .job()));
     }
 
     @GET

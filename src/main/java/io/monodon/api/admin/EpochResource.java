@@ -88,7 +88,7 @@ public final class EpochResource {
         Request asked = AdminJson.given(body);
         Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
                 .read(asked.pin());
-        return budget.run(Requests.cancellation(request), execution -> {
+        return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             var shuffled = ShuffledRows.of(snapshot, asked.toQuery(), asked.toEpoch(), execution);
             request.response()
                     .putHeader("x-monodon-version", Long.toString(snapshot.version()))

@@ -68,7 +68,7 @@ public final class SearchResource {
         Snapshot snapshot = table.read(Pin.of(body.version(), body.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
 
-        return budget.run(cancellation, execution -> {
+        return budget.run(caller.get().name(), cancellation, execution -> {
             Queries.Analyzed result = Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), execution);
             try (BatchStream rows = result.rows()) {
                 return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))

@@ -69,7 +69,8 @@ public final class TransferResource {
             InputStream body,
             RoutingContext request) {
         var wanted = new Imports.Request(caller.get(), id, mode, name, format, new VectorColumns(vector));
-        return budget.run(Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
+        return budget.run(
+                caller.get().name(), Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
     }
 
     @POST
@@ -81,7 +82,7 @@ public final class TransferResource {
         Query.Builder query = Query.builder().filter(asked.filter());
         Optional.ofNullable(asked.columns()).ifPresent(query::columns);
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
-        return budget.run(Requests.cancellation(request), execution -> {
+        return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             try (BatchStream rows = Queries.runWithBlobs(snapshot, query.build(), execution)) {
                 return ReplyStream.send(
                         request,

@@ -1,5 +1,8 @@
 package io.monodon.api.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.monodon.base.Cancellation;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
@@ -8,10 +11,33 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/// How a request of any protocol ends early.
+/// What requests of every protocol share: their headers, and how they end early.
 public final class Requests {
+    private static final String BEARER = "Bearer ";
+
     private Requests() {}
+
+    /// HTTP gives a header as ISO 8859-1, but most clients write UTF-8. Bytes that are valid as that are read so.
+    public static Optional<String> header(HttpServerRequest request, String name) {
+        return Optional.ofNullable(request.getHeader(name)).map(value -> {
+            byte[] bytes = value.getBytes(ISO_8859_1);
+            String text = new String(bytes, UTF_8);
+            return text.indexOf('\uFFFD') < 0 ? text : value;
+        });
+    }
+
+    /// The keys and tokens offered. Some clients send a placeholder in one header and the real key in the other.
+    public static Stream<String> secrets(HttpServerRequest request) {
+        return Stream.concat(
+                header(request, "x-api-key").stream(),
+                header(request, "Authorization")
+                        .filter(value -> value.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+                        .map(value -> value.substring(BEARER.length()).strip())
+                        .stream());
+    }
 
     /// Ends when the client goes away.
     public static Cancellation cancellation(RoutingContext request) {

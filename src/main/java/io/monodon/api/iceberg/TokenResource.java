@@ -14,8 +14,10 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jboss.resteasy.reactive.RestResponse;
@@ -30,6 +32,10 @@ public final class TokenResource {
 
     private static final String EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
     private static final String BASIC = "Basic ";
+
+    /// What Iceberg's clients, their signers and those written for Polaris ask for by default. None asks for less than
+    /// all.
+    private static final Set<String> WHOLE_SCOPES = Set.of("", "catalog", "sign", "PRINCIPAL_ROLE:ALL");
 
     private final Authenticator authenticator;
     private final AuditLog audit;
@@ -49,9 +55,14 @@ public final class TokenResource {
                 return error(
                         400, "unsupported_grant_type", "The grant types are client_credentials and token exchange");
             }
+            if (!WHOLE_SCOPES.containsAll(List.of(form.getOrDefault("scope", "").split(" ")))) {
+                return error(
+                        400, "invalid_scope", "A token has all the grants of its key, so the only scope is 'catalog'");
+            }
             // Iceberg's client renews a token by exchanging it, and sends its secret too once the token has expired.
             Caller caller = Stream.of(
-                            form.get(grant.equals(EXCHANGE) ? "subject_token" : "client_secret"), basicSecret(request))
+                            form.get(grant.equals(EXCHANGE) ? "subject_token" : "client_secret"),
+                            form.containsKey("actor_token") ? null : basicSecret(request))
                     .filter(Objects::nonNull)
                     .flatMap(secret -> authenticator.authenticate(secret).stream())
                     .findFirst()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.CurrentCaller;
+import io.monodon.api.http.Requests;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.table.Snapshot;
@@ -24,8 +25,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +59,9 @@ final class Call {
     static Response answer(RoutingContext request, byte @Nullable [] json, Function<Call, Object> handler) {
         request.response().putHeader("phalanx-version", SERVER_VERSION);
         try {
-            Object reply = handler.apply(new Call(request, Body.parse(json == null ? new byte[0] : json, "")));
+            var call = new Call(request, Body.parse(json == null ? new byte[0] : json, ""));
+            StrayOptions.refuse(call);
+            Object reply = handler.apply(call);
             return reply instanceof Response response
                     ? response
                     : Response.ok(Body.JSON.writeValueAsBytes(reply), MediaType.APPLICATION_JSON_TYPE)
@@ -95,6 +100,17 @@ final class Call {
                                 .map(prefix -> Name.of(prefix.split("/")))
                                 .orElse(Name.ROOT)))
                 .orElse(Name.ROOT);
+    }
+
+    /// What follows the id in the path, such as `tags/list`.
+    String route() {
+        return Stream.of(request.normalizedPath().split("/"))
+                .skip(ID_SEGMENT + 1)
+                .collect(Collectors.joining("/"));
+    }
+
+    boolean presents(String secret) {
+        return Requests.secrets(request.request()).anyMatch(secret::equals);
     }
 
     /// The id in the path, relative to the database.
@@ -146,11 +162,12 @@ final class Call {
     Pin pin(Body fields) {
         Optional<Long> version =
                 fields.findNumber("version").or(() -> findParam("version").map(text -> number("version", text)));
-        if (version.isPresent() && fields.has("tag")) {
+        Optional<String> tag = fields.findText("tag").or(() -> findParam("tag"));
+        if (version.isPresent() && tag.isPresent()) {
             throw ErrorCode.INVALID_INPUT.error("Give either 'version' or 'tag', not both");
         }
         return version.<Pin>map(Pin.Version::new)
-                .or(() -> fields.findText("tag").map(Pin.Tag::new))
+                .or(() -> tag.map(Pin.Tag::new))
                 .orElseGet(this::latest);
     }
 
@@ -194,11 +211,15 @@ final class Call {
     }
 
     Optional<String> header(String name) {
-        return Optional.ofNullable(request.request().getHeader(name)).filter(value -> !value.isEmpty());
+        return Requests.header(request.request(), name).filter(value -> !value.isEmpty());
     }
 
     Optional<String> findParam(String name) {
         return params(name).stream().findFirst();
+    }
+
+    Set<String> paramNames() {
+        return request.request().params(true).names();
     }
 
     List<String> params(String name) {

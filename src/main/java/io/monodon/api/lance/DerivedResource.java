@@ -58,7 +58,6 @@ public class DerivedResource {
     @Path("table/{id}/backfill_column")
     public Response backfill(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
-            refuse(call.body(), "where");
             return reply(202, job(call, computed.ask(call.target(), call.body().text("column"))));
         });
     }

@@ -40,7 +40,7 @@ public class RowChangeResource {
     public Response update(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
             List<Map.Entry<String, String>> assignments = assignments(call.body());
-            String filter = call.body().findText("predicate").orElse(null);
+            String filter = call.findText("predicate").orElse(null);
             OpenTable table = tables.open(call.target(), Action.WRITE);
             Dataset dataset = call.header("x-request-id")
                     .map(id -> retries.once(table, id + assignments + filter))

@@ -247,8 +247,8 @@ public class TableResource {
 
     @POST
     @Path("table/{id}/drop")
-    public Response drop(RoutingContext request) {
-        return Call.answer(request, call -> removed(call.id(), tables.drop(call.caller(), call.name(), true)));
+    public Response drop(RoutingContext request, byte[] json) {
+        return Call.answer(request, json, call -> removed(call.id(), tables.drop(call.caller(), call.name(), true)));
     }
 
     @POST

@@ -19,7 +19,7 @@ final class Work {
     }
 
     <T> T run(Call call, Function<Execution, T> action) {
-        return budget.run(call.cancellation(), action);
+        return budget.run(call.caller().name(), call.cancellation(), action);
     }
 
     <T> T withUpload(Call call, InputStream body, BiFunction<BatchStream, Execution, T> action) {

@@ -26,6 +26,7 @@ public final class Connection {
     private Path dataDir = Path.of("");
 
     public String url() {
+        Settings.checkNoPassword("--url", url);
         if (!url.matches("(?i)https?://[^\\s/]\\S*")) {
             throw ErrorCode.INVALID_INPUT.error(
                     "The server's address must be like http://127.0.0.1:8181, unlike '" + url + "'");
@@ -41,6 +42,11 @@ public final class Connection {
             throw ErrorCode.UNAUTHENTICATED.error(
                     "There is no key: set MONODON_KEY or MONODON_ADMIN_KEY, or pass the server's --data-dir");
         }
-        return (given.isPresent() ? given.get() : Files.readString(file)).strip();
+        String key = (given.isPresent() ? given.get() : Files.readString(file)).strip();
+        // The HTTP client would quote it in its own error.
+        if (key.chars().anyMatch(Character::isISOControl)) {
+            throw ErrorCode.INVALID_INPUT.error("The key holds a line break or another control character");
+        }
+        return key;
     }
 }

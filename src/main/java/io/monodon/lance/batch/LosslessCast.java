@@ -98,6 +98,14 @@ final class LosslessCast {
         return (source, row, filler, values) -> {
             double value = real ? source.real(row) : exact(source, row).doubleValue();
             require(Math.abs(value) < largest || (real && !Double.isFinite(value)));
+            if (from instanceof ArrowType.Int) {
+                double stored = width == 2
+                        ? Float.float16ToFloat(Float.floatToFloat16((float) value))
+                        : width == 4 ? (float) value : value;
+                require(stored == value
+                        && (Math.abs(value) < EXACT_DOUBLES
+                                || new BigDecimal(value).compareTo(exact(source, row)) == 0));
+            }
             filler.putReal(values, row, value);
         };
     }

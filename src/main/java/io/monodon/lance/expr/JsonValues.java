@@ -117,7 +117,9 @@ public final class JsonValues {
             }
             double value = when(node.isNumber(), node).doubleValue();
             boolean finite = Double.isFinite(Types.round(value, bits)) || (node.isDouble() && !Double.isFinite(value));
-            Casts.require(finite && !(node.isIntegralNumber() && Math.abs(value) >= LARGEST_EXACT));
+            Casts.require(finite
+                    && !(node.isIntegralNumber()
+                            && (Math.abs(value) >= LARGEST_EXACT || Types.round(value, bits) != value)));
             return value;
         };
     }

@@ -2,6 +2,7 @@ package io.monodon.catalog;
 
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
@@ -62,6 +63,13 @@ public sealed interface TableChange {
 
         public static Create iceberg(Permit permit, Kind kind, List<Reservation> claims, String metadataLocation) {
             return new Create(permit, kind, Map.of(), claims, 0, null, metadataLocation);
+        }
+
+        /// As [#iceberg], for a table or view that did not exist before.
+        public static Create newIceberg(Permit permit, Kind kind, List<Reservation> claims, String metadataLocation) {
+            Map<String, String> mark =
+                    kind == Kind.ICEBERG_TABLE ? Map.of(Entry.CREATED_WITH_EXPIRY, "true") : Map.of();
+            return new Create(permit, kind, mark, claims, 0, null, metadataLocation);
         }
 
         /// Holds an Iceberg table's folders for the caller, out of the tree, until a commit creates it there.

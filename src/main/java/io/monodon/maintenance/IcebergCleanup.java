@@ -5,9 +5,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Entry;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.iceberg.MetadataLog;
 import jakarta.inject.Singleton;
 import java.io.EOFException;
 import java.io.IOException;
@@ -40,8 +42,10 @@ final class IcebergCleanup {
 
     private final IcebergTables tables;
     private final Condemned condemned;
+    private final Policies policies;
 
-    IcebergCleanup(IcebergTables tables, Condemned condemned) {
+    IcebergCleanup(IcebergTables tables, Condemned condemned, Policies policies) {
+        this.policies = policies;
         this.tables = tables;
         this.condemned = condemned;
     }
@@ -73,7 +77,7 @@ final class IcebergCleanup {
         return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     }
 
-    private static List<ObjectInfo> expire(IcebergTable table, Pass pass, Progress progress, Counts counts) {
+    private List<ObjectInfo> expire(IcebergTable table, Pass pass, Progress progress, Counts counts) {
         Set<Long> expired = expired(table, pass);
         Set<String> freed = expired.isEmpty()
                 ? Set.of()
@@ -99,10 +103,12 @@ final class IcebergCleanup {
 
     /// The table's own properties can only lengthen what the policy keeps. Iceberg goes by a snapshot's age, but its
     /// readers began as late as when it was replaced, so that must be as long ago too.
-    private static Set<Long> expired(IcebergTable table, Pass pass) {
+    private Set<Long> expired(IcebergTable table, Pass pass) {
         TableMetadata metadata = table.metadata();
+        boolean limited = !pass.isAsked()
+                && IcebergDefaults.limitsSnapshots(pass.permit().entry(), policies.inherited(pass.permit()));
         long cutoff = Math.min(
-                pass.expiry().toEpochMilli(),
+                (limited ? IcebergDefaults.limited(pass.expiry(), metadata) : pass.expiry()).toEpochMilli(),
                 System.currentTimeMillis() - metadata.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0));
         int kept = Math.max(
                 pass.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
@@ -122,11 +128,17 @@ final class IcebergCleanup {
         return expired;
     }
 
-    private static List<ObjectInfo> orphans(IcebergTable table, Pass pass) {
+    private List<ObjectInfo> orphans(IcebergTable table, Pass pass) {
+        Entry entry = pass.permit().entry();
+        boolean byDefault = !pass.isAsked() && policies.inherited(pass.permit()).enabled() == null;
+        boolean others = !byDefault || IcebergDefaults.ownsEveryFile(entry);
+        boolean metadata = !byDefault || MetadataLog.deletes(entry, table.metadata());
         Instant before = pass.orphansBefore();
-        Set<String> needed = new IcebergFiles(table, pass.execution().cancellation()).namesNeeded(Set.of());
+        var files = new IcebergFiles(table, pass.execution().cancellation());
+        Set<String> needed = others ? files.namesNeeded(Set.of()) : files.metadataNeeded();
         List<ObjectInfo> unnamed = table.folders().stream()
                 .flatMap(folder -> folder.list("").stream()
+                        .filter(file -> others || isMetadata(file.path()))
                         .filter(file -> ICEBERG_FILE.matcher(file.path()).matches()
                                 && !needed.contains(IcebergFiles.nameOf(file.path())))
                         .map(file -> new ObjectInfo(
@@ -140,12 +152,18 @@ final class IcebergCleanup {
                                 + " is the metadata of another table, whose files would be taken for orphans. Move that table away, or delete its metadata");
             }
         }
-        return unnamed.stream().filter(file -> file.modified().isBefore(before)).toList();
+        return unnamed.stream()
+                .filter(file -> file.modified().isBefore(before) && (metadata || !isMetadata(file.path())))
+                .toList();
+    }
+
+    private static boolean isMetadata(String location) {
+        return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
     }
 
     /// Reads only as far as the table's UUID, which comes early. A file that was cut short is nobody's.
     private static boolean isOfAnotherTable(IcebergTable table, String location) {
-        if (!location.endsWith(".metadata.json") && !location.endsWith(".metadata.json.gz")) {
+        if (!isMetadata(location)) {
             return false;
         }
         boolean gzip = TableMetadataParser.Codec.fromFileName(location) == TableMetadataParser.Codec.GZIP;

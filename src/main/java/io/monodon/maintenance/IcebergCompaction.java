@@ -1,7 +1,9 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.dataset.Indexes;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowReader;
 import io.monodon.tables.iceberg.RowWriter;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Schema;
@@ -31,29 +34,42 @@ final class IcebergCompaction {
     /// A commit follows once this many full files' worth has been read, so that a failure loses little.
     private static final int FILES_PER_COMMIT = 8;
 
+    /// A brief merge passes over a table whose manifests are larger, since it would have to read them all.
+    private static final long BRIEF_MANIFEST_BYTES = 2 << 20;
+
+    private static final long BRIEF_FILE_BYTES = 1 << 20;
+    private static final int BRIEF_DELETE_FILES = 128;
+    /// Of files that are taken only for their deletes.
+    private static final int BRIEF_REWRITES = 16;
+
+    private static final long TINY_TABLE_BYTES = 256 << 10;
+
     private final IcebergTable table;
-    private final Pass pass;
+    private final IcebergEffort effort;
+    private final Cancellation cancellation;
     private final long target;
     private final Schema columns;
     private final RowReader reader;
+    private long tableBytes;
 
-    IcebergCompaction(IcebergTable table, Pass pass) {
+    IcebergCompaction(IcebergTable table, IcebergEffort effort, Cancellation cancellation) {
         this.table = table;
-        this.pass = pass;
+        this.effort = effort;
+        this.cancellation = cancellation;
         target = RowWriter.targetBytes(table.table());
         Schema schema = table.table().schema();
         columns = TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
-        reader = new RowReader(table, columns, pass.execution().cancellation());
+        reader = new RowReader(table, columns, cancellation);
     }
 
     private record Rewritten(List<FileScanTask> before, List<DataFile> after) {}
 
-    void run(Progress progress, Counts counts) {
+    void run(Indexes.Watcher progress, Counts counts) {
         Snapshot read = table.table().currentSnapshot();
         if (read == null) {
             return;
         }
-        List<List<FileScanTask>> groups = plan();
+        List<List<FileScanTask>> groups = plan(read);
         var pending = new ArrayList<Rewritten>();
         long bytes = 0;
         for (int i = 0; i < groups.size(); i++) {
@@ -70,13 +86,17 @@ final class IcebergCompaction {
         }
     }
 
-    private List<List<FileScanTask>> plan() {
+    private List<List<FileScanTask>> plan(Snapshot read) {
+        if (effort == IcebergEffort.BRIEF && manifestBytes(read) > BRIEF_MANIFEST_BYTES) {
+            return List.of();
+        }
         PartitionMap<List<FileScanTask>> partitions =
                 PartitionMap.create(table.table().specs());
         try (CloseableIterable<FileScanTask> files = table.table().newScan().planFiles()) {
             for (FileScanTask file : files) {
-                pass.execution().cancellation().check();
-                if ((file.length() < target / 4 * 3 || hasManyDeletes(file)) && reader.canRead(file)) {
+                cancellation.check();
+                tableBytes += file.length();
+                if (isCandidate(file) && reader.canRead(file)) {
                     partitions
                             .computeIfAbsent(file.spec().specId(), file.partition(), ArrayList::new)
                             .add(file);
@@ -85,38 +105,63 @@ final class IcebergCompaction {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return partitions.values().stream()
+        List<List<FileScanTask>> groups = partitions.values().stream()
                 .map(this::choose)
                 .flatMap(files -> new BinPacking.ListPacker<FileScanTask>(target, 1, false)
                         .pack(files, FileScanTask::length).stream())
                 .filter(group -> group.size() > 1 || hasManyDeletes(group.getFirst()))
                 .toList();
+        return effort == IcebergEffort.BRIEF ? first(groups) : groups;
     }
 
+    private long manifestBytes(Snapshot read) {
+        return read.allManifests(table.table().io()).stream()
+                .mapToLong(ManifestFile::length)
+                .sum();
+    }
+
+    private boolean isCandidate(FileScanTask file) {
+        boolean small = file.length() < target / 4 * 3;
+        return effort == IcebergEffort.BRIEF
+                ? small && file.length() < BRIEF_FILE_BYTES && file.deletes().size() <= BRIEF_DELETE_FILES
+                : small || hasManyDeletes(file);
+    }
+
+    /// The groups that a writer can wait for.
+    private static List<List<FileScanTask>> first(List<List<FileScanTask>> groups) {
+        int count = 0;
+        for (long files = 0, bytes = 0;
+                count < groups.size() && files < IcebergEffort.BRIEF_FILES && bytes < IcebergEffort.BRIEF_BYTES;
+                count++) {
+            files += groups.get(count).size();
+            bytes += bytesOf(groups.get(count));
+        }
+        return groups.subList(0, count);
+    }
+
+    /// An equality delete applies to every earlier file, so a brief merge rewrites only a tiny table for its sake.
     private boolean hasManyDeletes(FileScanTask task) {
         long deleted = task.deletes().stream()
                 .filter(ContentFileUtil::isFileScoped)
                 .mapToLong(DeleteFile::recordCount)
                 .sum();
-        return task.deletes().size() >= (pass.isAsked() ? 1 : WORTHWHILE)
-                || deleted > task.file().recordCount() / 3;
+        return deleted > task.file().recordCount() / 3
+                || switch (effort) {
+                    case FULL -> !task.deletes().isEmpty();
+                    case WORTHWHILE -> task.deletes().size() >= WORTHWHILE;
+                    case BRIEF -> task.deletes().size() >= WORTHWHILE && tableBytes <= TINY_TABLE_BYTES;
+                };
     }
 
-    /// Unasked, a file is merged only with at least its own size of others, so a row is rewritten just a few times.
     /// The files keep their order of writing, which often is an order of their values.
     private List<FileScanTask> choose(List<FileScanTask> files) {
-        files.sort(Comparator.comparingLong(FileScanTask::length));
-        int count = files.size();
-        if (!pass.isAsked()) {
-            for (long sum = bytesOf(files);
-                    count > 0 && 2 * files.get(count - 1).length() > sum;
-                    count--) {
-                sum -= files.get(count - 1).length();
-            }
-            count = count < WORTHWHILE ? 0 : count;
-        }
+        List<FileScanTask> small = effort.choose(files, FileScanTask::length);
         return Stream.concat(
-                        files.stream().limit(count), files.stream().skip(count).filter(this::hasManyDeletes))
+                        effort == IcebergEffort.FULL || small.size() >= WORTHWHILE ? small.stream() : Stream.empty(),
+                        files.stream()
+                                .filter(this::hasManyDeletes)
+                                .limit(effort == IcebergEffort.BRIEF ? BRIEF_REWRITES : Long.MAX_VALUE))
+                .distinct()
                 .sorted(Comparator.comparing(task -> task.file().dataSequenceNumber()))
                 .toList();
     }

@@ -47,11 +47,17 @@ final class IcebergFiles {
         return checksum.matches() ? checksum.group(1) : name;
     }
 
-    /// The names of the files that the table needs without some of its snapshots.
-    Set<String> namesNeeded(Set<Long> without) {
+    /// The names of the current metadata file and of those in its log.
+    Set<String> metadataNeeded() {
         var names = new HashSet<String>();
         names.add(nameOf(metadata.metadataFileLocation()));
         metadata.previousFiles().forEach(previous -> names.add(nameOf(previous.file())));
+        return names;
+    }
+
+    /// The names of the files that the table needs without some of its snapshots.
+    Set<String> namesNeeded(Set<Long> without) {
+        Set<String> names = metadataNeeded();
         statistics(id -> !without.contains(id), location -> names.add(nameOf(location)));
         for (Snapshot snapshot : metadata.snapshots()) {
             if (!without.contains(snapshot.snapshotId())) {

@@ -73,7 +73,8 @@ public final class Maintenance implements JobHandler {
 
     /// The policy that holds for an entry.
     public Policy.Effective policyOf(Permit permit) {
-        return policies.inherited(permit).orDefaults(isOnByDefault(permit));
+        return policies.inherited(permit)
+                .orDefaults(isOnByDefault(permit) || permit.entry().isCreatedWithExpiry());
     }
 
     private boolean isOnByDefault(Permit permit) {
@@ -133,10 +134,15 @@ public final class Maintenance implements JobHandler {
         List<Step> steps = Arrays.stream(Step.values())
                 .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass) && !paused.contains(step))
                 .filter(step -> pass.isAsked() || !step.deletes() || !hold.isOn())
-                .filter(step -> pass.isAsked() || pass.policy().enabled() || (indexes && step == Step.UPDATE_INDEXES))
+                .filter(step -> pass.isAsked()
+                        || pass.policy().enabled()
+                        || (indexes && step == Step.UPDATE_INDEXES)
+                        || (set.enabled() == null && IcebergDefaults.runs(step, permit.entry())))
                 .toList();
         Duration keep = pass.policy().keepFor();
-        if (order.routine() == Routine.OPTIMIZE && pass.policy().enabled() && keep.compareTo(Policies.PERIOD) < 0) {
+        boolean expires = pass.policy().enabled()
+                || (set.enabled() == null && permit.entry().isCreatedWithExpiry());
+        if (order.routine() == Routine.OPTIMIZE && expires && keep.compareTo(Policies.PERIOD) < 0) {
             queue.suggest(Routine.CLEANUP.key(job.entryId()), Routine.CLEANUP.spec(), keep.plus(SOONEST_CLEANUP));
         }
         run(pass, steps);

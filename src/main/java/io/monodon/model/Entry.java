@@ -26,6 +26,18 @@ public record Entry(
     /// The property by which a namespace picks a storage root for everything below it.
     public static final String STORAGE_ROOT = "storage-root";
 
+    /// Marks the entry of an Iceberg table that was created here, by a release whose default is to expire snapshots.
+    public static final String CREATED_WITH_EXPIRY = "monodon.created-with-expiry";
+
+    public boolean isCreatedWithExpiry() {
+        return kind == Kind.ICEBERG_TABLE && properties.containsKey(CREATED_WITH_EXPIRY);
+    }
+
+    /// Whether it is known to have been created here, and not registered.
+    public boolean isMadeHere() {
+        return !adopted || isCreatedWithExpiry();
+    }
+
     public boolean hasPending() {
         return !pending.isEmpty();
     }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /// short can be finished by asking again.
 @Singleton
 public final class Releases {
+    private static final int MOST_CUTS = 10;
     private static final int MOST_TABLES = 1000;
     private static final int LONGEST_NOTE = 1000;
 
@@ -77,6 +78,19 @@ public final class Releases {
                 throw taken(table, name);
             }
         }
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return pinsNow(tables, versions);
+            } catch (MonodonException e) {
+                // A busy Iceberg table soon deletes the metadata file of that moment.
+                if (e.code() != ErrorCode.FILE_NOT_FOUND || attempt == MOST_CUTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Map<UUID, Long> pinsNow(List<Permit> tables, Map<UUID, @Nullable Long> versions) {
         Map<UUID, ReleaseRecords.Head> heads = records.heads(versions.keySet());
         var pins = new HashMap<UUID, Long>();
         for (Permit table : tables) {

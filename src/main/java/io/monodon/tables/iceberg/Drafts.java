@@ -37,7 +37,7 @@ final class Drafts {
         List<ObjectStore> owned = stores(claims);
         checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = files.write(document, null, owned);
-        var change = TableChange.Create.iceberg(permit, kind, claims, result.location());
+        var change = TableChange.Create.newIceberg(permit, kind, claims, result.location());
         return new Draft(change, claims.getFirst().id(), null, result, owned, true);
     }
 
@@ -75,7 +75,8 @@ final class Drafts {
             owned.addAll(stores(claims));
             checkReferences(permit, references, owned);
         }
-        MetadataFiles.Stored result = files.write(document, base.location(), owned);
+        MetadataFiles.Stored result =
+                files.write(MetadataLog.limited(permit.entry(), document), base.location(), owned);
         return new Draft(
                 new TableChange.IcebergPointer(permit, result.location(), claims), id, base, result, owned, true);
     }

@@ -16,6 +16,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.Privilege;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +27,6 @@ import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -45,11 +45,18 @@ public final class IcebergCommits {
     private final Locations locations;
     private final MetadataFiles files;
     private final Drafts drafts;
+    private final Provider<SmallFiles> smallFiles;
     private final LoadingCache<Name, ReentrantLock> queues =
             Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new ReentrantLock(true));
 
     IcebergCommits(
-            Gatekeeper gatekeeper, Committer committer, Locations locations, MetadataFiles files, Drafts drafts) {
+            Gatekeeper gatekeeper,
+            Committer committer,
+            Locations locations,
+            MetadataFiles files,
+            Drafts drafts,
+            Provider<SmallFiles> smallFiles) {
+        this.smallFiles = smallFiles;
         this.gatekeeper = gatekeeper;
         this.committer = committer;
         this.locations = locations;
@@ -82,7 +89,29 @@ public final class IcebergCommits {
         List<Supplier<Draft>> parts = names.stream()
                 .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
                 .toList();
-        return inTurn(names, () -> untilNoConflict(() -> commit(parts, decide)));
+        return inTurn(names, () -> untilNoConflict(() -> commit(parts, decide))).stream()
+                .map(this::mergeAndReply)
+                .toList();
+    }
+
+    private LoadReply mergeAndReply(Draft draft) {
+        if (draft.base() == null
+                || !(draft.base().document() instanceof Document.OfTable(TableMetadata before))
+                || !(draft.result().document() instanceof Document.OfTable(TableMetadata after))
+                || !SmallFiles.isDue(before, after)) {
+            return draft.result().reply();
+        }
+        smallFiles.get().merge(draft.change().permit().entry());
+        try {
+            return gatekeeper
+                    .admit(Caller.SYSTEM, Action.READ, draft.entryId())
+                    .map(now -> files.current(now, Kind.ICEBERG_TABLE))
+                    .orElse(draft.result())
+                    .reply();
+        } catch (MonodonException _) {
+            // The commit has applied, and an error would make its client delete its files.
+            return draft.result().reply();
+        }
     }
 
     /// Does work while no other commit of this server to these names does.
@@ -118,10 +147,12 @@ public final class IcebergCommits {
 
     /// Makes drafts and commits them. Their files are deleted only when the commit is known to have failed.
     List<LoadReply> commit(List<Supplier<Draft>> parts) {
-        return commit(parts, committer::commit);
+        return commit(parts, committer::commit).stream()
+                .map(draft -> draft.result().reply())
+                .toList();
     }
 
-    private List<LoadReply> commit(List<Supplier<Draft>> parts, Consumer<List<TableChange>> decide) {
+    private List<Draft> commit(List<Supplier<Draft>> parts, Consumer<List<TableChange>> decide) {
         var drafted = new ArrayList<Draft>();
         try {
             parts.forEach(part -> drafted.add(part.get()));
@@ -138,7 +169,7 @@ public final class IcebergCommits {
             throw e;
         }
         drafted.forEach(this::tidy);
-        return drafted.stream().map(draft -> draft.result().reply()).toList();
+        return drafted;
     }
 
     private Draft draft(Caller caller, Kind kind, Name name, List<UpdateTableRequest> requests) {
@@ -183,7 +214,8 @@ public final class IcebergCommits {
                 && base != null
                 && base.document() instanceof Document.OfTable(TableMetadata before)
                 && draft.result().document() instanceof Document.OfTable(TableMetadata after)) {
-            quietly(draft, storage -> CatalogUtil.deleteRemovedMetadataFiles(storage, before, after));
+            List<String> freed = MetadataLog.freed(draft.change().permit().entry(), before, after);
+            quietly(draft, storage -> freed.forEach(storage::deleteFile));
         }
     }
 

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
+import io.monodon.base.MonodonException;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Entry;
@@ -23,7 +25,9 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,10 +46,12 @@ final class MetadataFiles {
 
     private static final Pattern NUMBERED = Pattern.compile("v?(\\d{1,9})[-.].*");
 
+    private final Gatekeeper gatekeeper;
     private final Locations locations;
     private final Cache<Key, Stored> cache;
 
-    MetadataFiles(Locations locations, MemoryBudget memory) {
+    MetadataFiles(Gatekeeper gatekeeper, Locations locations, MemoryBudget memory) {
+        this.gatekeeper = gatekeeper;
         this.locations = locations;
         cache = Caffeine.newBuilder()
                 .maximumWeight(
@@ -63,6 +69,29 @@ final class MetadataFiles {
 
     /// The metadata that the permit saw as current.
     Stored current(Permit permit, Kind kind) {
+        return following(permit, seen -> seenBy(seen, kind));
+    }
+
+    /// Later commits may have deleted the file that a permit saw. A newer one serves a read as well, and a commit that
+    /// is built on it fails like any that has been overtaken.
+    private <T> T following(Permit permit, Function<Permit, T> read) {
+        try {
+            return read.apply(permit);
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND) {
+                throw e;
+            }
+            Entry seen = permit.entry();
+            return following(
+                    gatekeeper
+                            .admit(permit.caller(), permit.action(), seen.id())
+                            .filter(now -> !Objects.equals(now.entry().metadataLocation(), seen.metadataLocation()))
+                            .orElseThrow(() -> e),
+                    read);
+        }
+    }
+
+    private Stored seenBy(Permit permit, Kind kind) {
         Entry entry = permit.entry(kind);
         String location = requireNonNull(entry.metadataLocation());
         return cached(new Key(entry.id(), location, false), () -> {
@@ -73,7 +102,10 @@ final class MetadataFiles {
 
     /// The current reply. A local disk is asked whether the file is still there, since that costs next to nothing.
     LoadReply load(Permit permit, Kind kind, boolean refsOnly) {
-        Stored stored = refsOnly ? currentRefs(permit) : current(permit, kind);
+        return following(permit, seen -> checked(refsOnly ? currentRefs(seen) : seenBy(seen, kind)));
+    }
+
+    private static LoadReply checked(Stored stored) {
         String path = stored.location().startsWith("file:")
                 ? stored.location().substring("file:".length())
                 : stored.location();
@@ -88,7 +120,8 @@ final class MetadataFiles {
         Entry entry = permit.entry(Kind.ICEBERG_TABLE);
         String location = requireNonNull(entry.metadataLocation());
         return cached(new Key(entry.id(), location, true), () -> {
-            var refs = new Document.OfTable(TableMetadata.buildFrom(table(permit))
+            var all = (Document.OfTable) seenBy(permit, Kind.ICEBERG_TABLE).document();
+            var refs = new Document.OfTable(TableMetadata.buildFrom(all.metadata())
                     .withMetadataLocation(location)
                     .suppressHistoricalSnapshots()
                     .build());
@@ -102,9 +135,11 @@ final class MetadataFiles {
 
     /// A copy of the current metadata, for reading manifests with: its snapshots keep every list that they read.
     TableMetadata readTable(Permit permit) {
-        String location = requireNonNull(permit.entry(Kind.ICEBERG_TABLE).metadataLocation());
-        return ((Document.OfTable) read(permit, Kind.ICEBERG_TABLE, location, List.of(locations.open(permit))))
-                .metadata();
+        return following(permit, seen -> {
+            String location = requireNonNull(seen.entry(Kind.ICEBERG_TABLE).metadataLocation());
+            return ((Document.OfTable) read(seen, Kind.ICEBERG_TABLE, location, List.of(locations.open(seen))))
+                    .metadata();
+        });
     }
 
     /// Reads a file anew.

@@ -21,7 +21,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommitsIT extends IcebergFixture {
     @Test
     void landsEveryConcurrentCommitWhoseRequirementsHold() {
-        Table table = create("t");
+        Table table = catalog.buildTable(id("t"), SCHEMA)
+                .withProperty("write.metadata.delete-after-commit.enabled", "false")
+                .create();
         Races.run(
                 16,
                 i -> post(base + "/tables/t", setProperty("key" + i, "v"))

@@ -144,6 +144,14 @@ components:
         tags: {type: array, items: {$ref: '#/components/schemas/Ref'}}
         branches: {type: array, items: {$ref: '#/components/schemas/Ref'}}
         indexes: {type: array, items: {$ref: '#/components/schemas/Index'}}
+        bytes_written:
+          type: object
+          description: For all branches, deleted files included. Absent until something has been written.
+          required: [by_users, by_upkeep, since]
+          properties:
+            by_users: {type: integer, description: 'By requests, and the data files that clients have committed.'}
+            by_upkeep: {type: integer, description: 'By maintenance, index builds, backfills, refreshes and other jobs.'}
+            since: {type: string, format: date-time}
     Column:
       type: object
       required: [name, type, nullable, blob, metadata, children]

@@ -21,6 +21,8 @@ export function Summary({ table }: { table: Table }) {
           {table.version ? versionLabel(table, table.version) : "None"}
         </Figure>
         <Figure name="Last commit">{table.committed ? <Time at={table.committed} /> : "Never"}</Figure>
+        <Figure name="Written by users">{bytes(table.bytes_written?.by_users ?? 0)}</Figure>
+        <Figure name="Written by upkeep">{bytes(table.bytes_written?.by_upkeep ?? 0)}</Figure>
       </Columns>
       <Columns>
         <Schema table={table} />

@@ -2,6 +2,7 @@ package io.monodon.app;
 
 import io.monodon.access.ApiKeys;
 import io.monodon.access.AuditLog;
+import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Purges;
 import io.monodon.db.KeyedRequests;
@@ -23,6 +24,7 @@ final class Housekeeping {
     private static final Logger LOG = Logger.getLogger(Housekeeping.class);
     private static final Duration PERIOD = Duration.ofMinutes(5);
     private static final Duration LEFT_PENDING = Duration.ofSeconds(10);
+    private static final Duration COUNTING = Duration.ofSeconds(5);
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /// A long purge must not hold up the audit log.
@@ -30,6 +32,7 @@ final class Housekeeping {
             3, Thread.ofVirtual().name("housekeeping").factory());
 
     private final AuditLog audit;
+    private final BytesWritten written;
     private final List<Chore> chores;
 
     Housekeeping(
@@ -39,11 +42,15 @@ final class Housekeeping {
             JobQueue jobs,
             Policies policies,
             AuditLog audit,
+            BytesWritten written,
             ApiKeys keys,
             Periods periods) {
         this.audit = audit;
+        this.written = written;
         chores = List.of(
                 new Chore(SECOND, audit::flush),
+                new Chore(COUNTING, written::flush),
+                new Chore(PERIOD, written::expire),
                 new Chore(LEFT_PENDING, committer::finishLeftovers),
                 new Chore(periods.undrop(), purges::runDue),
                 new Chore(periods.audit(), audit::expire),
@@ -75,5 +82,6 @@ final class Housekeeping {
     void stop() {
         timer.shutdown();
         new Chore(SECOND, audit::flush).run();
+        new Chore(COUNTING, written::flush).run();
     }
 }

@@ -27,8 +27,10 @@ public final class Locations {
     private final StorageRoots roots;
     private final Database database;
     private final Gatekeeper gatekeeper;
+    private final BytesWritten written;
 
-    public Locations(StorageRoots roots, Database database, Gatekeeper gatekeeper) {
+    public Locations(StorageRoots roots, Database database, Gatekeeper gatekeeper, BytesWritten written) {
+        this.written = written;
         this.roots = roots;
         this.database = database;
         this.gatekeeper = gatekeeper;
@@ -40,7 +42,7 @@ public final class Locations {
         if (location == null) {
             throw ErrorCode.INVALID_INPUT.error(permit.name() + " has no files in this catalog");
         }
-        return roots.open(location);
+        return roots.open(location).metered(written.meter(permit));
     }
 
     /// The store at a folder that the permit's table refers to, such as a manifest's base path. Outside the table's
@@ -142,7 +144,9 @@ public final class Locations {
         UUID id = UUID.randomUUID();
         return new Reservation(
                 id,
-                roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT)).child(id.toString()),
+                roots.named(permit.storageRoot().orElse(StorageRoots.DEFAULT))
+                        .child(id.toString())
+                        .metered(written.meter(permit, id)),
                 false,
                 null);
     }
@@ -167,14 +171,15 @@ public final class Locations {
             permit.demand(Action.ALTER, Privilege.MANAGE);
         }
         String folder = StorageRoots.normalize(location);
-        ObjectStore store = roots.open(folder);
+        UUID id = UUID.randomUUID();
+        ObjectStore store = roots.open(folder).metered(written.meter(permit, id));
         SessionPolicy.checkFits(store);
         Claim claim = Claim.overlapping(database, folder).orElse(null);
         if (claim == null) {
             if (!permit.caller().isUnrestricted() && !store.isEmpty()) {
                 gatekeeper.admitUnowned(permit.caller(), folder);
             }
-            return new Reservation(UUID.randomUUID(), store, true, null);
+            return new Reservation(id, store, true, null);
         }
         Permit earlier = Optional.of(claim)
                 .filter(_ -> claim.parked() && claim.folder().equals(folder))
@@ -182,8 +187,7 @@ public final class Locations {
                 .orElseThrow(() -> overlap(folder));
         earlier.demandMoveTo(permit.name());
         boolean staged = earlier.parked().orElseThrow() == ParkedState.STAGED;
-        return new Reservation(
-                UUID.randomUUID(), store, !staged || earlier.entry().adopted(), claim.owner());
+        return new Reservation(id, store, !staged || earlier.entry().adopted(), claim.owner());
     }
 
     /// Every folder that the permit's entry owns. An Iceberg table gains one when its write paths move.
@@ -192,7 +196,7 @@ public final class Locations {
                 Sql.of(
                         "SELECT folder FROM location WHERE entry_id = ? ORDER BY folder",
                         permit.entry().id()),
-                row -> roots.open(row.getString(1)));
+                row -> roots.open(row.getString(1)).metered(written.meter(permit)));
     }
 
     static MonodonException overlap(Object folders) {

@@ -31,6 +31,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(EmbeddedPostgres.class);
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final int START_ATTEMPTS = 10;
+    private static final long LONGEST_LOG = 1 << 20;
 
     /// Becomes the server, beside a watcher that shuts it down when its input closes. The kernel closes that pipe
     /// however this process ends. The watcher outlasts a signal to the whole process group, on which the server
@@ -45,6 +46,9 @@ public final class EmbeddedPostgres implements AutoCloseable {
             "synchronous_commit=on",
             "full_page_writes=on",
             "shared_buffers=64MB",
+            // Each Lance commit logs a copy of its manifest, and the default would let those fill a gigabyte.
+            "min_wal_size=32MB",
+            "max_wal_size=128MB",
             // Pending versions come and go by the thousand, and a listing reads only its index once a table is
             // vacuumed.
             "autovacuum_naptime=10s",
@@ -152,6 +156,10 @@ public final class EmbeddedPostgres implements AutoCloseable {
     private boolean launch(PostgresPrograms programs)
             throws IOException, InterruptedException, ExecutionException, TimeoutException {
         awaitPredecessor();
+        // It logs only what is fatal, but starts that keep failing add up.
+        if (Files.exists(log()) && Files.size(log()) > LONGEST_LOG) {
+            Files.move(log(), folder.resolve("postgres.log.1"), StandardCopyOption.REPLACE_EXISTING);
+        }
         var command = new ArrayList<>(List.of("sh", "-c", TIED_TO_INPUT, "sh"));
         command.addAll(programs.command("postgres", "-D", cluster.toString(), "-p", Integer.toString(port)));
         SETTINGS.forEach(setting -> command.add("--" + setting));

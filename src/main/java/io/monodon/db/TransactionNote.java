@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.hibernate.annotations.ColumnTransformer;
+import org.jspecify.annotations.Nullable;
 
 /// The properties that callers have set on a Lance transaction.
 @Entity
@@ -26,6 +27,9 @@ public class TransactionNote extends PanacheEntityBase {
     @Column(name = "entry_id")
     public UUID entryId;
 
+    /// The version of main that it made, with which the note expires.
+    public @Nullable Long version;
+
     @ColumnTransformer(write = "?::jsonb")
     public String properties;
 
@@ -37,7 +41,11 @@ public class TransactionNote extends PanacheEntityBase {
 
     /// Edits the properties, which begin as `initial`, under the table's row lock. Returns them as edited.
     public static Map<String, String> edit(
-            UUID entryId, String transaction, Map<String, String> initial, Consumer<Map<String, String>> edit) {
+            UUID entryId,
+            String transaction,
+            @Nullable Long version,
+            Map<String, String> initial,
+            Consumer<Map<String, String>> edit) {
         return QuarkusTransaction.requiringNew().call(() -> {
             if (EntryProperties.findByIdOptional(entryId, LockModeType.PESSIMISTIC_WRITE)
                     .isEmpty()) {
@@ -51,6 +59,7 @@ public class TransactionNote extends PanacheEntityBase {
             TransactionNote note = known.orElseGet(TransactionNote::new);
             note.id = id;
             note.entryId = entryId;
+            note.version = version;
             note.properties = PropertiesColumn.write(properties);
             note.persist();
             return properties;

@@ -38,6 +38,7 @@ final class LanceCleanup {
     private final ReleaseTags releaseTags;
     private final Engine engine;
     private final WriteStops stops;
+    private final VersionRecords records;
 
     LanceCleanup(
             Condemned condemned,
@@ -47,7 +48,9 @@ final class LanceCleanup {
             Loans loans,
             ReleaseTags releaseTags,
             Engine engine,
-            WriteStops stops) {
+            WriteStops stops,
+            VersionRecords records) {
+        this.records = records;
         this.stops = stops;
         this.releaseTags = releaseTags;
         this.condemned = condemned;
@@ -71,6 +74,12 @@ final class LanceCleanup {
         }
         Cleanup.Expiry expiry = expire(permit, retention, orphansBefore, cancellation);
         counts.add("versions", expiry.versions());
+        Dataset main = tables.open(permit, null).dataset();
+        if (orphansBefore.equals(Instant.EPOCH)) {
+            records.forgetExpired(permit, main);
+        } else {
+            main.files().root().deleteUnfinished(orphansBefore);
+        }
         Condemned.await(pass, expiry.size().files(), counts);
         sweep(permit, cancellation, counts);
     }

@@ -27,6 +27,11 @@ public record Caller(
         return new Caller(name, groups, credential, trail);
     }
 
+    /// False for a job, whoever asked for it, and for the server itself.
+    public boolean isRequest() {
+        return trail != null;
+    }
+
     /// Whether this caller may do anything, with no grant.
     public boolean isUnrestricted() {
         return equals(ADMIN) || equals(SYSTEM);

@@ -18,6 +18,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +35,14 @@ public final class LocalStore implements ObjectStore {
     private static final String TEMPORARY_PREFIX = ".tmp-";
 
     private final Path root;
+    private final LongConsumer meter;
 
     public LocalStore(Path root) {
+        this(root, _ -> {});
+    }
+
+    private LocalStore(Path root, LongConsumer meter) {
+        this.meter = meter;
         this.root = root.toAbsolutePath().normalize();
     }
 
@@ -45,7 +53,12 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public ObjectStore child(String folder) {
-        return new LocalStore(resolve(folder));
+        return new LocalStore(resolve(folder), meter);
+    }
+
+    @Override
+    public ObjectStore metered(LongConsumer meter) {
+        return new LocalStore(root, meter);
     }
 
     @Override
@@ -156,7 +169,7 @@ public final class LocalStore implements ObjectStore {
         Path file = resolve(path);
         try {
             createFolderOf(file);
-            return new LocalWriter(file);
+            return new LocalWriter(file, meter);
         } catch (IOException e) {
             throw failure("create", file, e);
         }
@@ -254,6 +267,20 @@ public final class LocalStore implements ObjectStore {
         });
     }
 
+    @Override
+    public void deleteUnfinished(Instant before) {
+        walk("delete in", "", new Walker() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                if (file.getFileName().toString().startsWith(TEMPORARY_PREFIX)
+                        && attributes.lastModifiedTime().toInstant().isBefore(before)) {
+                    Files.deleteIfExists(file);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+    }
+
     private Path resolve(String path) {
         return root.resolve(ObjectStore.checked(path));
     }
@@ -290,6 +317,7 @@ public final class LocalStore implements ObjectStore {
                 if (synced) {
                     channel.force(false);
                 }
+                meter.accept(bytes.length);
                 return aside;
             } catch (IOException e) {
                 Files.deleteIfExists(aside);

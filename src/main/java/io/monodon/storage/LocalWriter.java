@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /// Writes a new local file, gathering small writes into larger ones.
@@ -22,6 +23,7 @@ final class LocalWriter implements ObjectWriter {
     private static final long SYNC_STEP = 16 << 20;
 
     private final Path path;
+    private final LongConsumer meter;
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private long position;
@@ -29,7 +31,8 @@ final class LocalWriter implements ObjectWriter {
     private @Nullable Started<Boolean> syncing;
     private boolean committed;
 
-    LocalWriter(Path path) throws IOException {
+    LocalWriter(Path path, LongConsumer meter) throws IOException {
+        this.meter = meter;
         this.path = path;
         channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     }
@@ -93,6 +96,7 @@ final class LocalWriter implements ObjectWriter {
             sync();
             LocalStore.syncFolderOf(path);
             committed = true;
+            meter.accept(position);
         } catch (IOException e) {
             throw LocalStore.failure("write", path, e);
         }

@@ -2,9 +2,11 @@ package io.monodon.storage;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.LongConsumer;
 
 /// The objects below one location. Paths are relative and `/`-separated, and none can leave the location.
 ///
@@ -16,6 +18,9 @@ public interface ObjectStore {
 
     /// The store confined to a folder of this one.
     ObjectStore child(String folder);
+
+    /// The same store, which tells `meter` the size of each object that it or a child writes.
+    ObjectStore metered(LongConsumer meter);
 
     /// Opens an immutable object for range reads. Passing its size, or 0 if unknown, can save a request.
     StoredFile open(String path, long size);
@@ -82,6 +87,9 @@ public interface ObjectStore {
 
     /// Deletes every object below a folder (`""` for all).
     void deleteFolder(String folder);
+
+    /// Deletes what writes that were cut short before a time have left, and no listing shows.
+    default void deleteUnfinished(Instant before) {}
 
     /// Whether each call waits for a network, so that calls are best made side by side.
     default boolean isRemote() {

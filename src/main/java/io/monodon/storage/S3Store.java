@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.http.SdkHttpRequest;
@@ -29,6 +30,7 @@ public final class S3Store implements ObjectStore {
     private final String prefix;
     private final RangeCache cache;
     private final S3Store root;
+    private final LongConsumer meter;
     private final @Nullable StsRole role;
     private volatile @Nullable Boolean honoursPutIfAbsent;
 
@@ -49,9 +51,11 @@ public final class S3Store implements ObjectStore {
         prefix = parts.length == 1 ? "" : ObjectStore.checked(parts[1]) + "/";
         this.cache = cache;
         root = this;
+        meter = _ -> {};
     }
 
-    private S3Store(S3Store root, String prefix) {
+    private S3Store(S3Store root, String prefix, LongConsumer meter) {
+        this.meter = meter;
         bucket = root.bucket;
         cache = root.cache;
         role = root.role;
@@ -85,7 +89,12 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public ObjectStore child(String folder) {
-        return new S3Store(root, key(folder) + "/");
+        return new S3Store(root, key(folder) + "/", meter);
+    }
+
+    @Override
+    public ObjectStore metered(LongConsumer meter) {
+        return new S3Store(root, prefix, meter);
     }
 
     @Override
@@ -164,19 +173,22 @@ public final class S3Store implements ObjectStore {
     @Override
     public ObjectWriter create(String path) {
         checkWritable();
-        return new S3Writer(bucket, key(path));
+        return new S3Writer(bucket, key(path), meter);
     }
 
     @Override
     public void put(String path, byte[] bytes) {
         checkWritable();
         bucket.put(key(path), bytes, bytes.length);
+        meter.accept(bytes.length);
     }
 
     @Override
     public boolean putIfAbsent(String path, byte[] bytes) {
         checkWritable();
-        return putConditionally(path, bytes);
+        boolean created = putConditionally(path, bytes);
+        meter.accept(bytes.length);
+        return created;
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
@@ -20,13 +21,15 @@ final class S3Writer implements ObjectWriter {
 
     private final S3Bucket bucket;
     private final String key;
+    private final LongConsumer meter;
     private final List<CompletableFuture<CompletedPart>> parts = new ArrayList<>();
     private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
     private int filled;
     private long position;
     private @Nullable String uploadId;
 
-    S3Writer(S3Bucket bucket, String key) {
+    S3Writer(S3Bucket bucket, String key, LongConsumer meter) {
+        this.meter = meter;
         this.bucket = bucket;
         this.key = key;
     }
@@ -58,8 +61,13 @@ final class S3Writer implements ObjectWriter {
     public void commit() {
         if (uploadId == null) {
             bucket.put(key, buffer, filled);
-            return;
+        } else {
+            completeParts();
         }
+        meter.accept(position);
+    }
+
+    private void completeParts() {
         uploadPart();
         List<CompletedPart> uploaded = parts.stream().map(S3Bucket::await).toList();
         bucket.call(

@@ -145,6 +145,7 @@ class OperationsIT {
                         "monodon_request_duration_seconds_count{route=\"none\",status=\"401\"}",
                         "monodon_commit_duration_seconds_count{kind=\"single\",outcome=\"ok\"}",
                         "monodon_backlog{kind=\"stopped_tables\"} 0.0",
+                        "monodon_written_bytes_total{by=\"users\"}",
                         "jvm_memory_max_bytes{area=\"heap\"} 2.68435456E8")
                 .doesNotContain(sandbox.name());
         server.request().get("/q/metrics").then().statusCode(200);

@@ -66,7 +66,7 @@ abstract class CatalogFixture {
         database = new Database(source);
         var tree = new Tree(database);
         gatekeeper = new Gatekeeper(tree);
-        locations = new Locations(roots, database, gatekeeper);
+        locations = new Locations(roots, database, gatekeeper, new BytesWritten(database));
         committer = new Committer(database, gatekeeper, locations, (_, _, settle) -> settle.run());
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
         drops = new Drops(database, committer);

@@ -61,7 +61,7 @@ class CommandsIT {
                 .isEqualTo("Imported 2 rows into " + table + ", as version 1");
         assertThat(run("list", sandbox.name())).contains(table + "  lance_table");
         assertThat(run("index", table, "text", "fts")).endsWith("is done");
-        assertThat(run("describe", table)).contains("list of 2 float", "text_idx");
+        assertThat(run("describe", table)).contains("list of 2 float", "text_idx", "bytes by users");
         assertThat(run("query", table, "--columns", "id,text")).isEqualTo("""
                 id  text
                 --  -----------

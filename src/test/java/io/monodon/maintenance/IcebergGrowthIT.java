@@ -104,6 +104,11 @@ class IcebergGrowthIT {
                 .filteredOn(snapshot -> snapshot.operation().equals("append"))
                 .hasSize(commits);
         assertThat(rows.files()).hasSizeLessThan(36);
+        assertThat(server.request()
+                        .get("/api/v1/tables/" + sandbox.id("t"))
+                        .jsonPath()
+                        .getLong("bytes_written.by_upkeep"))
+                .isPositive();
         assertThat(table.currentSnapshot().allManifests(table.io())).hasSizeLessThan(36);
         assertThat(stored(table, ".metadata.json")).hasSize(11);
         assertThat(metadata(table).previousFiles())

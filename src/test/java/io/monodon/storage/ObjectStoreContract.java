@@ -8,6 +8,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +26,25 @@ abstract class ObjectStoreContract {
     @BeforeEach
     void openStore() {
         store = newStore();
+    }
+
+    @Test
+    void aMeterIsToldOfEachObjectThatIsWritten() {
+        var written = new AtomicLong();
+        ObjectStore child = store.metered(written::addAndGet).child("a");
+        child.put("b", new byte[1]);
+        child.putIfAbsent("c", new byte[20]);
+        try (ObjectStore.Staged staged = child.stage("d", new byte[300])) {
+            staged.publish();
+        }
+        try (ObjectWriter kept = child.create("e");
+                ObjectWriter discarded = child.create("f")) {
+            kept.write(MemorySegment.ofArray(new byte[4000]));
+            discarded.write(MemorySegment.ofArray(new byte[50_000]));
+            kept.commit();
+        }
+        store.put("g", new byte[600_000]);
+        assertThat(written).hasValue(4321);
     }
 
     @Test

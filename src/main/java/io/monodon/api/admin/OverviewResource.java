@@ -1,11 +1,13 @@
 package io.monodon.api.admin;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.api.http.Requests;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.BytesWritten;
 import io.monodon.model.Action;
 import io.monodon.model.Inspection;
 import io.monodon.model.Kind;
@@ -36,17 +38,28 @@ public final class OverviewResource {
     private final Gatekeeper gatekeeper;
     private final LanceTables lance;
     private final IcebergTables iceberg;
+    private final BytesWritten written;
 
-    OverviewResource(CurrentCaller caller, Gatekeeper gatekeeper, LanceTables lance, IcebergTables iceberg) {
+    OverviewResource(
+            CurrentCaller caller,
+            Gatekeeper gatekeeper,
+            LanceTables lance,
+            IcebergTables iceberg,
+            BytesWritten written) {
+        this.written = written;
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.lance = lance;
         this.iceberg = iceberg;
     }
 
+    public record Description(@JsonUnwrapped TableOverview overview, BytesWritten.@Nullable Totals bytesWritten) {}
+
     @GET
-    public TableOverview describe(@RestPath Name id, @RestQuery @Nullable String branch) {
-        return inspect(id, branch, Action.DESCRIBE).overview();
+    public Description describe(@RestPath Name id, @RestQuery @Nullable String branch) {
+        Permit permit = gatekeeper.admit(caller.get(), Action.DESCRIBE, id);
+        return new Description(
+                inspect(permit, branch).overview(), written.of(permit).orElse(null));
     }
 
     @GET
@@ -91,7 +104,10 @@ public final class OverviewResource {
     }
 
     private Inspection inspect(Name id, @Nullable String branch, Action action) {
-        Permit permit = gatekeeper.admit(caller.get(), action, id);
+        return inspect(gatekeeper.admit(caller.get(), action, id), branch);
+    }
+
+    private Inspection inspect(Permit permit, @Nullable String branch) {
         return permit.entry().kind() == Kind.ICEBERG_TABLE
                 ? new IcebergInspection(iceberg.open(permit), branch)
                 : new LanceInspection(lance.open(permit, branch));

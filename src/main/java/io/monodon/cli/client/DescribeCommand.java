@@ -26,6 +26,13 @@ public final class DescribeCommand extends ClientCommand {
                     text.append("%-11s %s\n".formatted(field, Cells.of(entry.get(field))));
                 }
             }
+            JsonNode written = entry.path("bytes_written");
+            if (written.isObject()) {
+                text.append("written     %,d bytes by users, %,d by upkeep\n"
+                        .formatted(
+                                written.path("by_users").asLong(),
+                                written.path("by_upkeep").asLong()));
+            }
             section(text, entry.path("columns"), "name", "type", "nullable");
             section(text, entry.path("indexes"), "name", "kind", "column", "indexed_rows", "unindexed_rows", "recall");
             return text.toString().stripTrailing();

@@ -4,6 +4,8 @@ import io.monodon.catalog.TableChange;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import java.util.UUID;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /// One table's or view's part in a commit, with its metadata already in storage.
@@ -17,4 +19,19 @@ record Draft(
         MetadataFiles.@Nullable Stored base,
         MetadataFiles.Stored result,
         List<ObjectStore> owned,
-        boolean written) {}
+        boolean written) {
+
+    /// The size of the data and delete files that its new snapshots say they add.
+    long addedFileBytes() {
+        if (!(result.document() instanceof Document.OfTable(TableMetadata after))) {
+            return 0;
+        }
+        TableMetadata before =
+                base != null && base.document() instanceof Document.OfTable table ? table.metadata() : null;
+        return after.snapshots().stream()
+                .filter(snapshot -> before == null || before.snapshot(snapshot.snapshotId()) == null)
+                .mapToLong(snapshot -> Summaries.number(snapshot, SnapshotSummary.ADDED_FILE_SIZE_PROP)
+                        .orElse(0L))
+                .sum();
+    }
+}

@@ -8,6 +8,7 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.TableChange;
@@ -45,6 +46,7 @@ public final class IcebergCommits {
     private final Locations locations;
     private final MetadataFiles files;
     private final Drafts drafts;
+    private final BytesWritten written;
     private final Provider<SmallFiles> smallFiles;
     private final LoadingCache<Name, ReentrantLock> queues =
             Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new ReentrantLock(true));
@@ -55,7 +57,9 @@ public final class IcebergCommits {
             Locations locations,
             MetadataFiles files,
             Drafts drafts,
+            BytesWritten written,
             Provider<SmallFiles> smallFiles) {
+        this.written = written;
         this.smallFiles = smallFiles;
         this.gatekeeper = gatekeeper;
         this.committer = committer;
@@ -89,9 +93,11 @@ public final class IcebergCommits {
         List<Supplier<Draft>> parts = names.stream()
                 .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
                 .toList();
-        return inTurn(names, () -> untilNoConflict(() -> commit(parts, decide))).stream()
-                .map(this::mergeAndReply)
-                .toList();
+        List<Draft> done = inTurn(names, () -> untilNoConflict(() -> commit(parts, decide)));
+        // Engines write their data files themselves.
+        done.forEach(
+                draft -> written.meter(draft.change().permit(), draft.entryId()).accept(draft.addedFileBytes()));
+        return done.stream().map(this::mergeAndReply).toList();
     }
 
     private LoadReply mergeAndReply(Draft draft) {

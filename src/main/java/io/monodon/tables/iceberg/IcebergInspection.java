@@ -61,10 +61,9 @@ public record IcebergInspection(
 
     /// A summary is whatever its writer put there.
     private static @Nullable Long total(@Nullable Snapshot snapshot, String key) {
-        String text = snapshot == null
-                ? "0"
-                : snapshot.summary() == null ? null : snapshot.summary().get(key);
-        return text != null && text.matches("\\d{1,18}") ? Long.valueOf(text) : null;
+        return snapshot == null
+                ? Long.valueOf(0)
+                : Summaries.number(snapshot, key).orElse(null);
     }
 
     private static List<TableOverview.Column> columns(List<Types.NestedField> fields) {

@@ -27,10 +27,9 @@ public interface SmallFiles {
 
     /// Format 1 does not number its commits.
     private static long count(Snapshot snapshot) {
-        String files =
-                snapshot.summary() == null ? null : snapshot.summary().get(SnapshotSummary.TOTAL_DATA_FILES_PROP);
-        return snapshot.sequenceNumber() == 0 && files != null && files.matches("\\d{1,18}")
-                ? Long.parseLong(files)
+        return snapshot.sequenceNumber() == 0
+                ? Summaries.number(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+                        .orElse(0L)
                 : snapshot.sequenceNumber();
     }
 }

@@ -2,10 +2,12 @@ package io.monodon.tables.lance;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.VersionRemoval;
+import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
@@ -15,8 +17,11 @@ import io.monodon.model.Action;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The version history of a table, and the commits of native clients, which write data and a staged manifest to
@@ -28,8 +33,10 @@ public final class ManagedVersions {
 
     private final LanceTables tables;
     private final Committer committer;
+    private final BytesWritten written;
 
-    ManagedVersions(LanceTables tables, Committer committer) {
+    ManagedVersions(LanceTables tables, Committer committer, BytesWritten written) {
+        this.written = written;
         this.tables = tables;
         this.committer = committer;
     }
@@ -115,11 +122,28 @@ public final class ManagedVersions {
         byte[] bytes = files.store().read(path);
         Manifest manifest = decode(table.dataset(), name, bytes, latest);
         tables.borrowBases(target, manifest);
+        long added = addedFileBytes(manifest, latest);
         return new Staged(
                 CatalogLog.change(table.permit(), files, version, name.path(), bytes),
                 files,
                 manifest,
-                published ? null : path);
+                published ? null : path,
+                () -> written.meter(table.permit()).accept(added));
+    }
+
+    /// The size of the data files that a client has written for a version.
+    private static long addedFileBytes(Manifest manifest, @Nullable Manifest previous) {
+        Set<String> known = previous == null
+                ? Set.of()
+                : dataFiles(previous).map(DataFile::getPath).collect(Collectors.toSet());
+        return dataFiles(manifest)
+                .filter(file -> !file.hasBaseId() && !known.contains(file.getPath()))
+                .mapToLong(DataFile::getSize)
+                .sum();
+    }
+
+    private static Stream<DataFile> dataFiles(Manifest manifest) {
+        return manifest.fragments().stream().flatMap(fragment -> fragment.stored().getFilesList().stream());
     }
 
     private static void checkFollows(Manifest latest, ManifestNaming.Named name) {
@@ -146,18 +170,21 @@ public final class ManagedVersions {
             TableChange change,
             TableFiles files,
             Manifest manifest,
-            @Nullable String stagedPath) {
+            @Nullable String stagedPath,
+            Runnable count) {
         /// With the manifest that was published for it, which is another if it had to be rebased.
         Staged as(TableChange.Manifest published) {
             if (published.version() == manifest.version()) {
                 return this;
             }
             var name = new ManifestNaming.Named(manifest.naming(), published.version());
-            return new Staged(change, files, new Versions(files).decode(name, published.bytes(), manifest), stagedPath);
+            return new Staged(
+                    change, files, new Versions(files).decode(name, published.bytes(), manifest), stagedPath, count);
         }
 
         TableVersion committed() {
             new Versions(files).published(manifest);
+            count.run();
             try {
                 if (stagedPath != null) {
                     files.store().delete(stagedPath);

@@ -46,6 +46,7 @@ public final class Transactions {
         return found.describe(TransactionNote.edit(
                 table.permit().entry().id(),
                 found.transaction().getUuid(),
+                table.dataset().files().branch() == null ? found.version() : null,
                 found.transaction().getPropertiesMap(),
                 edit));
     }

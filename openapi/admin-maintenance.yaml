@@ -10,7 +10,7 @@ paths:
   /api/v1/deletion-hold:
     get:
       tags: [Maintenance]
-      summary: Show whether cleanups, erasures and purges are on hold, as they are after a restore.
+      summary: Show whether deletions and earlier keys are on hold, as they are after a restore.
       responses:
         '200':
           description: The hold
@@ -20,9 +20,42 @@ paths:
         default: {$ref: 'admin.yaml#/components/responses/Error'}
     delete:
       tags: [Maintenance]
-      summary: Let files be deleted again.
+      summary: Let earlier keys and users in, and files be deleted again. Refused while an Iceberg table waits.
+      parameters:
+        - {name: discard_newer, in: query, description: Gives up the commits of the tables that still wait., schema: {type: boolean}}
       responses:
         '204': {description: Done}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/deletion-hold/tables:
+    get:
+      tags: [Maintenance]
+      summary: List the Iceberg tables and views that wait, since they have commits that are newer than the backup.
+      responses:
+        '200':
+          description: All of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: '#/components/schemas/TableBehind'}}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/deletion-hold/roll-forward:
+    post:
+      tags: [Maintenance]
+      summary: Point each table that waits at its newest metadata file.
+      responses:
+        '200':
+          description: What was done, and the tables for which an administrator must register one of several files
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rolled_forward, undecided]
+                properties:
+                  rolled_forward: {type: array, items: {$ref: '#/components/schemas/TableBehind'}}
+                  undecided: {type: array, items: {$ref: '#/components/schemas/TableBehind'}}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/entries/{id}/write-stop:
     get:
@@ -194,6 +227,12 @@ components:
               own: {$ref: '#/components/schemas/Policy'}
               effective: {$ref: '#/components/schemas/Policy'}
   schemas:
+    TableBehind:
+      type: object
+      required: [id, newer]
+      properties:
+        id: {type: string}
+        newer: {type: array, items: {type: string}, description: "Its newest metadata file, or several that may be."}
     Step:
       type: string
       enum: [compact, update_indexes, retrain_indexes, rewrite_manifests, expire_versions, remove_orphans]

@@ -24,6 +24,10 @@ import java.util.UUID;
 /// Whom a secret stands for never changes, so that is remembered. Whether it has been revoked is not: the
 /// [Gatekeeper] checks that in the statement that admits each request.
 public final class Authenticator {
+    /// The backup knows nothing of the keys and grants that were revoked after it.
+    public static final String HELD =
+            "The catalog has been restored from a backup. Earlier keys and all users wait until an administrator lifts the hold";
+
     private static final Duration TOKEN_LIFETIME = Duration.ofHours(1);
     private static final Duration REMEMBERED = Duration.ofMinutes(1);
     private static final int MOST_REMEMBERED = 10_000;
@@ -31,7 +35,9 @@ public final class Authenticator {
     /// How every JSON Web Token begins.
     private static final String JSON_IN_BASE64 = "e";
 
-    private static final String FIND = "SELECT subject, id, expires FROM credential WHERE hash = ? AND expires > now()";
+    private static final String FIND = """
+            SELECT subject, id, expires, EXISTS (SELECT FROM deletion_hold WHERE since > created)
+            FROM credential WHERE hash = ? AND expires > now()""";
 
     private static final String SEEN = """
             INSERT INTO subject (name, groups) VALUES (?, ?)
@@ -116,6 +122,9 @@ public final class Authenticator {
 
     private Optional<Known> lookUp(String secret) {
         return database.first(Sql.of(FIND, hash(secret)), row -> {
+            if (row.getBoolean(4)) {
+                throw ErrorCode.UNAUTHENTICATED.error(HELD);
+            }
             String subject = row.getString(1);
             Caller caller =
                     subject == null ? Caller.ADMIN : new Caller(subject, List.of(), row.getObject(2, UUID.class), null);
@@ -124,6 +133,9 @@ public final class Authenticator {
     }
 
     private Known signIn(IdentityProvider.Identity identity) {
+        if (database.first(Sql.of("SELECT FROM deletion_hold"), _ -> true).isPresent()) {
+            throw ErrorCode.UNAUTHENTICATED.error(HELD);
+        }
         String user = new Subject(Subject.Type.USER, identity.name()).toString();
         List<String> groups = identity.groups().stream()
                 .filter(Subject::isValid)

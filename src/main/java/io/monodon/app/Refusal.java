@@ -1,5 +1,6 @@
 package io.monodon.app;
 
+import io.monodon.access.Authenticator;
 import io.monodon.base.ErrorCode;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.JsonObject;
@@ -13,6 +14,7 @@ enum Refusal {
             ErrorCode.UNAUTHENTICATED,
             "NotAuthorizedException",
             "A valid key is needed, in the x-api-key header or as a bearer token"),
+    HELD(401, 16, ErrorCode.UNAUTHENTICATED, "NotAuthorizedException", Authenticator.HELD),
     CANNOT_CHECK(
             503,
             17,

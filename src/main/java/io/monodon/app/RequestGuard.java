@@ -7,6 +7,8 @@ import io.monodon.access.CurrentCaller;
 import io.monodon.api.admin.SignInResource;
 import io.monodon.api.http.Requests;
 import io.monodon.api.iceberg.TokenResource;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.jobs.Activity;
 import io.monodon.model.Caller;
@@ -127,6 +129,10 @@ final class RequestGuard {
                         .findFirst();
                 loop.runOnContext(_ -> admit(context, caller));
             } catch (RuntimeException e) {
+                if (e instanceof MonodonException known && known.code() == ErrorCode.UNAUTHENTICATED) {
+                    loop.runOnContext(_ -> Refusal.HELD.send(context));
+                    return;
+                }
                 LOG.warnf("A key or token could not be checked: %s", e.getMessage());
                 loop.runOnContext(_ -> Refusal.CANNOT_CHECK.send(context));
             }

@@ -31,6 +31,7 @@ record Decision(
             """;
 
     private static final String CLAIM = """
+            repinned AS (UPDATE release_table SET entry_id = changed.id FROM changed, replaced WHERE entry_id = replaced.id),
             claimed AS (
               INSERT INTO location (folder, entry_id)
               SELECT unnest(?::text[]), id FROM changed WHERE (SELECT count(*) FROM freed) >= 0)

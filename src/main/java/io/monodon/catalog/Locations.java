@@ -17,6 +17,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// Turns permits into stores. Every location lies under a storage root, and no two entries' locations overlap.
@@ -125,8 +126,16 @@ public final class Locations {
                 .flatMap(claim -> admit(caller, action, claim))
                 .orElseThrow(() -> gatekeeper.refuse(caller, action, "No table has its files at " + place));
         if (owner.parked().filter(state -> state != ParkedState.STAGED).isPresent()) {
-            // Spark deletes a table's files itself, after it has dropped the table. Nobody else has business there.
+            // Nobody else has business there.
             owner.demand(Action.DROP, Privilege.MANAGE);
+            // Unless it is told otherwise, Spark deletes a table's files itself once it has dropped the table.
+            if (action == Action.WRITE) {
+                throw gatekeeper.refuse(
+                        caller,
+                        action,
+                        owner.name()
+                                + " is dropped, and only the server deletes its files; in Spark, set rest-catalog-purge=true");
+            }
         }
         return owner;
     }
@@ -155,17 +164,28 @@ public final class Locations {
     public Reservation reserve(Permit permit, String location) {
         Reservation place = adopt(permit, location);
         if (!place.store().isEmpty()) {
-            throw ErrorCode.INVALID_INPUT.error("Location " + location + " is not empty"
-                    + (place.replaced() == null
-                            ? ""
-                            : ": it holds a dropped table, which can be restored or purged under /api/v1/dropped"));
+            throw ErrorCode.INVALID_INPUT.error("Location " + location + " is not empty");
         }
         return new Reservation(place.id(), place.store(), false, place.replaced());
     }
 
-    /// A folder of the caller's choosing that may hold files already, as for registering a table. If it is that of a
-    /// dropped or staged table, the new claim ends that one.
+    /// A folder of the caller's choosing that may hold files already. If it is that of a staged table, the new claim
+    /// ends that one.
     public Reservation adopt(Permit permit, String location) {
+        return adopt(permit, location, _ -> Return.OTHER_TABLE);
+    }
+
+    /// How a table that is being registered stands to the dropped one whose folder it wants.
+    public enum Return {
+        OTHER_TABLE,
+        /// The same table, at a version that may lack what its releases pin.
+        OTHER_VERSION,
+        AS_IT_WAS
+    }
+
+    /// As [#adopt(Permit, String)], for registering. A dropped table gives its folder up only to itself, and then its
+    /// releases pass to the new entry.
+    public Reservation adopt(Permit permit, String location, Function<Permit, Return> compare) {
         permit.require(Action.CREATE, Action.WRITE);
         if (permit.action() == Action.WRITE) {
             permit.demand(Action.ALTER, Privilege.MANAGE);
@@ -182,9 +202,23 @@ public final class Locations {
             return new Reservation(id, store, true, null);
         }
         Permit earlier = Optional.of(claim)
-                .filter(_ -> claim.parked() && claim.folder().equals(folder))
+                .filter(Claim::parked)
                 .flatMap(_ -> gatekeeper.admitParkedIfAllowed(permit.caller(), Action.DROP, claim.owner()))
                 .orElseThrow(() -> overlap(folder));
+        boolean exact = claim.folder().equals(folder);
+        if (earlier.parked().orElseThrow() == ParkedState.DROPPED) {
+            switch (exact ? compare.apply(earlier) : Return.OTHER_TABLE) {
+                case OTHER_TABLE ->
+                    throw ErrorCode.INVALID_INPUT.error(
+                            "Location %s overlaps that of the dropped table %s. Restore it, or end it by DELETE /api/v1/dropped/%s"
+                                    .formatted(folder, earlier.name(), claim.owner()));
+                case OTHER_VERSION -> ReleaseTags.checkUnpinned(database, earlier, "restore the table instead");
+                case AS_IT_WAS -> {}
+            }
+        }
+        if (!exact) {
+            throw overlap(folder);
+        }
         earlier.demandMoveTo(permit.name());
         boolean staged = earlier.parked().orElseThrow() == ParkedState.STAGED;
         return new Reservation(id, store, !staged || earlier.entry().adopted(), claim.owner());

@@ -6,6 +6,7 @@ import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import jakarta.inject.Singleton;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,6 +29,19 @@ public final class ReleaseTags {
                 .query(Sql.of(OF_TABLE, table.entry().id()), row -> Map.entry(row.getString(1), row.getLong(2)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /// Fails if a release, even one that is still being made, pins a table that is about to end.
+    static void checkUnpinned(Database database, Permit table, String remedy) {
+        List<String> releases = database.query(
+                Sql.of(
+                        "SELECT release FROM release_table WHERE entry_id = ? ORDER BY release LIMIT 10",
+                        table.entry().id()),
+                row -> "'" + row.getString(1) + "'");
+        if (!releases.isEmpty()) {
+            throw ErrorCode.INVALID_STATE.error("The dropped table %s belongs to the release %s; %s"
+                    .formatted(table.name(), String.join(", ", releases), remedy));
+        }
     }
 
     /// Fails if one of these tags is a release's.

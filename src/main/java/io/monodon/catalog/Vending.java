@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.access.AuditLog;
 import io.monodon.access.Permit;
 import io.monodon.model.Kind;
+import io.monodon.model.ParkedState;
 import io.monodon.model.Periods;
 import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
@@ -62,7 +63,9 @@ public final class Vending {
                 reachable(home, permit.entry().kind() == Kind.LANCE_TABLE ? List.of(home) : locations.owned(permit));
         List<String> borrowed = reachable(home, borrowed(permit));
         List<String> all = Stream.concat(owned.stream(), borrowed.stream()).toList();
-        boolean writes = permit.holds(Privilege.WRITE);
+        // A dropped table must stay restorable.
+        boolean writes =
+                permit.holds(Privilege.WRITE) && permit.parked().orElse(ParkedState.STAGED) == ParkedState.STAGED;
         var key = new Key(
                 permit.caller().name(),
                 writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));

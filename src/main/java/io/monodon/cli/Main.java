@@ -7,6 +7,7 @@ import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
 import io.monodon.cli.client.ExportCommand;
 import io.monodon.cli.client.GrantCommand;
+import io.monodon.cli.client.HoldCommand;
 import io.monodon.cli.client.ImportCommand;
 import io.monodon.cli.client.IndexCommand;
 import io.monodon.cli.client.JobsCommand;
@@ -46,6 +47,7 @@ import picocli.CommandLine.ScopeType;
             MigrateCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            HoldCommand.class,
             CommandLine.HelpCommand.class,
             AutoComplete.GenerateCompletion.class
         })

@@ -1,6 +1,5 @@
 package io.monodon.cli;
 
-import io.monodon.catalog.DeletionHold;
 import io.monodon.db.Backup;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +23,9 @@ final class RestoreCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         catalog.use(database -> Backup.restore(file, database));
-        System.out.println("The catalog is restored from " + file + ".\n" + DeletionHold.REASON);
+        System.out.println("The catalog is restored from " + file
+                + ". It is on hold: no file is deleted, and earlier keys and Iceberg tables with newer commits wait.\n"
+                + "Start the server, and run 'monodon hold --roll-forward' with the admin key.");
         return 0;
     }
 }

@@ -1,6 +1,7 @@
 package io.monodon.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.testing.Iceberg;
@@ -8,6 +9,7 @@ import io.monodon.testing.Ids;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +20,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.Test;
 
 class UndropIT {
@@ -155,6 +162,91 @@ class UndropIT {
                     .<List<?>>path("items")
                     .isEmpty());
         }
+    }
+
+    @Test
+    void keepsWhatAReleasePinsThroughAPurgeAndAReturn() {
+        String location = sandbox.createLance("l");
+        Table iceberg = sandbox.createIceberg("i");
+        String beforeRelease = TableUtil.metadataFileLocation(iceberg);
+        String release = "/api/v1/releases/" + sandbox.name();
+        Sandbox.post(
+                        server.request(),
+                        "/api/v1/releases",
+                        Map.of(
+                                "name",
+                                sandbox.name(),
+                                "tables",
+                                List.of(Map.of("id", sandbox.id("l")), Map.of("id", sandbox.id("i")))))
+                .then()
+                .statusCode(200);
+        iceberg.refresh();
+        drop("l");
+        Iceberg.connect(server).dropTable(sandbox.identifier("i"), true);
+
+        for (String table : List.of("l", "i")) {
+            assertThat(server.request()
+                            .delete(sandbox.dropped(table))
+                            .then()
+                            .statusCode(409)
+                            .extract()
+                            .asString())
+                    .contains("release '" + sandbox.name());
+        }
+        assertThatThrownBy(() -> Iceberg.connect(server).registerTable(sandbox.identifier("i2"), beforeRelease))
+                .hasMessageContaining("release '" + sandbox.name());
+        sandbox.lance(server.request(), "l2", "register", Map.of("location", location))
+                .then()
+                .statusCode(200);
+        Iceberg.connect(server).registerTable(sandbox.identifier("i2"), TableUtil.metadataFileLocation(iceberg));
+
+        assertThat(server.request().get(release).<List<String>>path("tables.id"))
+                .containsExactlyInAnyOrder(sandbox.id("l2"), sandbox.id("i2"));
+    }
+
+    @Test
+    void givesADroppedTablesFolderToNoOtherTable() throws IOException {
+        RESTCatalog catalog = Iceberg.connect(server);
+        String lance = sandbox.createLance("l");
+        String iceberg = sandbox.createIceberg("i").location();
+        String declared =
+                sandbox.lance(server.request(), "d", "declare", Map.of()).path("location");
+        Table other = sandbox.createIceberg("other");
+        drop("l");
+        drop("d");
+        catalog.dropTable(sandbox.identifier("i"), false);
+
+        Map.of("l", lance, "i", iceberg, "d", declared).forEach((table, location) -> {
+            String named = "dropped table " + sandbox.id(table);
+            assertThat(sandbox.lance(server.request(), "new", "declare", Map.of("location", location))
+                            .asString())
+                    .contains(named);
+            assertThatThrownBy(() -> catalog.buildTable(sandbox.identifier("new"), Sandbox.SCHEMA)
+                            .withLocation(location)
+                            .create())
+                    .hasMessageContaining(named);
+            assertThatThrownBy(() -> catalog.buildTable(sandbox.identifier("new"), Sandbox.SCHEMA)
+                            .withLocation(location)
+                            .createTransaction())
+                    .hasMessageContaining(named);
+            assertThatThrownBy(() -> other.updateProperties()
+                            .set("write.data.path", location)
+                            .commit())
+                    .hasMessageContaining(named);
+        });
+        Path stranger = Path.of(URI.create(iceberg + "/metadata/00000-stranger.metadata.json"));
+        Files.writeString(
+                stranger,
+                TableMetadataParser.toJson(TableMetadata.newTableMetadata(
+                        Sandbox.SCHEMA, PartitionSpec.unpartitioned(), iceberg, Map.of())));
+        assertThatThrownBy(() -> catalog.registerTable(sandbox.identifier("new"), stranger.toString()))
+                .hasMessageContaining("dropped table " + sandbox.id("i"));
+
+        Stream.of("l", "i", "d")
+                .forEach(table -> server.request()
+                        .post(sandbox.dropped(table) + "/restore")
+                        .then()
+                        .statusCode(200));
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.monodon.cli;
 
+import java.util.stream.LongStream;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.storage.LocalStore;
@@ -10,12 +12,16 @@ import io.monodon.testing.Postgres;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +37,15 @@ class BackupIT {
             sandbox.createIceberg("i");
             server.request().post(sandbox.lancePath("gone", "drop")).then().statusCode(200);
             Principal reader = Principal.create(server).with(sandbox.name(), "read");
+            Table moving = sandbox.createIceberg("moving");
+            Table forked = sandbox.createIceberg("forked");
+            Principal revoked = Principal.create(server).with(sandbox.name(), "read");
+            Sandbox.post(
+                            server.request(),
+                            "/api/v1/releases",
+                            Map.of("name", "r", "tables", List.of(Map.of("id", sandbox.id("moving")))))
+                    .then()
+                    .statusCode(200);
             String described =
                     server.request().get("/api/v1/entries/" + sandbox.name()).asString();
 
@@ -43,6 +58,15 @@ class BackupIT {
                     .then()
                     .statusCode(200);
             sandbox.createLance("later");
+            revoked.revokeKey();
+            // So many that the file which the backup names is deleted.
+LongStream.range(8, 20).forEach(id -> Iceberg.append(moving, List.of(List.of(id))));
+            Iceberg.append(forked, List.of(List.of(8L)));
+            // As a server leaves it that dies between writing a file and committing it.
+            String winner = TableUtil.metadataFileLocation(forked);
+            Files.copy(
+                    Path.of(URI.create(winner)),
+                    Path.of(URI.create(winner.replace(".metadata.json", "-lost.metadata.json"))));
             server.stop();
 
             Map<String, String> external = Postgres.settings(Postgres.create());
@@ -57,12 +81,25 @@ class BackupIT {
 
             assertThat(server.request().get("/api/v1/entries/" + sandbox.name()).asString())
                     .isEqualTo(described);
-            assertThat(sandbox.count(reader.request(), "l").asString())
+            assertThat(sandbox.count(revoked.request(), "l")
+                            .then()
+                            .statusCode(401)
+                            .extract()
+                            .asString())
+                    .contains("restored from a backup");
+            sandbox.count(reader.request(), "l").then().statusCode(401);
+            assertThat(sandbox.count(
+                                    Principal.create(server)
+                                            .with(sandbox.name(), "read")
+                                            .request(),
+                                    "l")
+                            .asString())
                     .as("with the rows that came after the backup")
                     .isEqualTo("5");
             assertThat(sandbox.count(server.request(), "later").statusCode()).isEqualTo(404);
             assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("i"))))
                     .containsExactly(List.of(7L));
+            rollsIcebergForward(server, sandbox, winner);
             String cleanup = Sandbox.post(
                             server.request(),
                             "/api/v1/entries/" + sandbox.id("l") + "/maintain",
@@ -77,7 +114,10 @@ class BackupIT {
                     .then()
                     .statusCode(200);
             server.request().delete(sandbox.dropped("gone")).then().statusCode(409);
-            server.request().delete("/api/v1/deletion-hold").then().statusCode(204);
+            revoked.revokeKey();
+            succeeds(server.run(Map.of("MONODON_URL", server.url()), "hold", "--lift"));
+            sandbox.count(reader.request(), "l").then().statusCode(200);
+            sandbox.count(revoked.request(), "l").then().statusCode(401);
             assertThat(server.request().get("/api/v1/deletion-hold").<Boolean>path("held"))
                     .isFalse();
 
@@ -87,6 +127,36 @@ class BackupIT {
             sandbox.lance(server.request(), "gone", "insert", Ids.upload(3, 4))
                     .then()
                     .statusCode(200);
+        }
+    }
+
+    private static void rollsIcebergForward(Server server, Sandbox sandbox, String winner) throws Exception {
+        try (RESTCatalog catalog = Iceberg.connect(server)) {
+            Iceberg.append(catalog.loadTable(sandbox.identifier("i")), List.of(List.of(8L)));
+            assertThatThrownBy(() -> catalog.loadTable(sandbox.identifier("moving")))
+                    .hasMessageContaining("--roll-forward");
+            assertThat(Sandbox.post(
+                                    server.request(),
+                                    sandbox.icebergPath("tables/moving"),
+                                    Map.of("requirements", List.of(), "updates", List.of()))
+                            .asString())
+                    .contains("--roll-forward");
+            server.request().delete("/api/v1/deletion-hold").then().statusCode(409);
+
+            Server.Run run = server.run(Map.of("MONODON_URL", server.url()), "hold", "--roll-forward");
+            succeeds(run);
+            assertThat(run.output())
+                    .containsSubsequence("Rolled forward", sandbox.id("moving"), "Waiting", sandbox.id("forked"));
+            assertThat(Iceberg.read(catalog.loadTable(sandbox.identifier("moving")))).hasSize(13);
+
+            Sandbox.post(
+                            server.request(),
+                            sandbox.icebergPath("register"),
+                            Map.of("name", "forked", "metadata-location", winner, "overwrite", true))
+                    .then()
+                    .statusCode(200);
+            assertThat(Iceberg.read(catalog.loadTable(sandbox.identifier("forked"))))
+                    .hasSize(2);
         }
     }
 

@@ -83,11 +83,16 @@ final class Drafts {
 
     /// Points a name at a file that exists. If the name is a table already, that table takes the file as its head.
     Draft register(Permit permit, Kind kind, String metadataLocation) {
-        boolean exists = permit.find(kind).isPresent();
-        if (exists) {
+        if (permit.find(kind).isPresent()) {
             permit.require(Action.WRITE, Action.CREATE);
             releaseTags.checkFree(permit, releaseTags.of(permit).keySet());
         }
+        return pointAt(permit, kind, metadataLocation);
+    }
+
+    /// [#register] without regard to releases, for a file that follows from the table's own.
+    Draft pointAt(Permit permit, Kind kind, String metadataLocation) {
+        boolean exists = permit.find(kind).isPresent();
         List<ObjectStore> owned = new ArrayList<>(exists ? locations.owned(permit) : List.of());
         Document document;
         try {
@@ -96,7 +101,10 @@ final class Drafts {
             boolean badFile = e.code() == ErrorCode.DAMAGED_FILE || e.code() == ErrorCode.FILE_NOT_FOUND;
             throw badFile ? ErrorCode.INVALID_INPUT.error(e.getMessage(), e) : e;
         }
-        List<Reservation> claims = exists ? adopt(permit, document, owned) : claims(permit, document, null);
+        List<Reservation> claims = Folders.unclaimed(document, owned).stream()
+                .map(folder ->
+                        locations.adopt(permit, folder, dropped -> compare(dropped, kind, metadataLocation, document)))
+                .toList();
         owned.addAll(stores(claims));
         ObjectStore store = Folders.holder(owned, StorageRoots.normalize(metadataLocation))
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("File " + metadataLocation
@@ -119,6 +127,23 @@ final class Drafts {
                         result,
                         owned,
                         false);
+    }
+
+    private Locations.Return compare(Permit dropped, Kind kind, String metadataLocation, Document document) {
+        String last = dropped.entry().metadataLocation();
+        if (dropped.entry().kind() != kind || last == null) {
+            return Locations.Return.OTHER_TABLE;
+        }
+        if (StorageRoots.normalize(last).equals(StorageRoots.normalize(metadataLocation))) {
+            return Locations.Return.AS_IT_WAS;
+        }
+        // Another catalog may have committed meanwhile, and removed that file. Then nothing is left to restore.
+        return files.find(dropped, kind, last)
+                        .map(Document::uuid)
+                        .orElse(document.uuid())
+                        .equals(document.uuid())
+                ? Locations.Return.OTHER_VERSION
+                : Locations.Return.OTHER_TABLE;
     }
 
     private List<Reservation> adopt(Permit permit, Document document, List<ObjectStore> owned) {

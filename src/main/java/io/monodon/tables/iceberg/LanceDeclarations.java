@@ -30,7 +30,11 @@ final class LanceDeclarations {
     Permit declare(Permit permit, @Nullable String location, Map<String, String> properties) {
         permit.checkFree(Kind.LANCE_TABLE);
         String given = location == null || location.isEmpty() ? null : location;
-        if (given == null || locations.adopt(permit, given).store().isEmpty()) {
+        if (given == null
+                || locations
+                        .adopt(permit, given, TableCreation::returning)
+                        .store()
+                        .isEmpty()) {
             var _ = creation.declare(permit.caller(), permit.name(), given, properties);
         } else {
             var _ = creation.register(

@@ -10,6 +10,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.DeletionHold;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Entry;
@@ -26,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -48,9 +50,11 @@ final class MetadataFiles {
 
     private final Gatekeeper gatekeeper;
     private final Locations locations;
+    private final DeletionHold hold;
     private final Cache<Key, Stored> cache;
 
-    MetadataFiles(Gatekeeper gatekeeper, Locations locations, MemoryBudget memory) {
+    MetadataFiles(Gatekeeper gatekeeper, Locations locations, MemoryBudget memory, DeletionHold hold) {
+        this.hold = hold;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
         cache = Caffeine.newBuilder()
@@ -95,6 +99,7 @@ final class MetadataFiles {
         Entry entry = permit.entry(kind);
         String location = requireNonNull(entry.metadataLocation());
         return cached(new Key(entry.id(), location, false), () -> {
+            checkNewest(permit);
             ObjectStore home = locations.open(permit);
             return describe(location, read(permit, kind, location, List.of(home)), home);
         });
@@ -135,11 +140,43 @@ final class MetadataFiles {
 
     /// A copy of the current metadata, for reading manifests with: its snapshots keep every list that they read.
     TableMetadata readTable(Permit permit) {
+        checkNewest(permit);
         return following(permit, seen -> {
             String location = requireNonNull(seen.entry(Kind.ICEBERG_TABLE).metadataLocation());
             return ((Document.OfTable) read(seen, Kind.ICEBERG_TABLE, location, List.of(locations.open(seen))))
                     .metadata();
         });
+    }
+
+    /// After a restore, the files that were written for an entry since the backup. Empty once the hold is lifted.
+    Optional<NewerMetadata> newer(Permit permit) {
+        return hold.since()
+                .flatMap(restored -> NewerMetadata.find(
+                        permit,
+                        locations.owned(permit),
+                        restored,
+                        file -> find(permit, permit.entry().kind(), file)));
+    }
+
+    /// Serving the older file would hide commits, and a commit on top of it would lose them.
+    private void checkNewest(Permit permit) {
+        if (newer(permit).isPresent()) {
+            throw ErrorCode.INVALID_STATE.error(
+                    permit.name()
+                            + " has commits that are newer than the backup from which the catalog was restored. An administrator brings them back by 'monodon hold --roll-forward'");
+        }
+    }
+
+    /// Empty if the file is gone or damaged.
+    Optional<Document> find(Permit permit, Kind kind, String location) {
+        try {
+            return Optional.of(read(permit, kind, location, locations.owned(permit)));
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND && e.code() != ErrorCode.DAMAGED_FILE) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     /// Reads a file anew.
@@ -200,7 +237,7 @@ final class MetadataFiles {
         return stored;
     }
 
-    private static int nextNumber(@Nullable String previous) {
+    static int nextNumber(@Nullable String previous) {
         Matcher name = NUMBERED.matcher(previous == null ? "" : previous.substring(previous.lastIndexOf('/') + 1));
         return name.matches() ? Integer.parseInt(name.group(1)) + 1 : 0;
     }

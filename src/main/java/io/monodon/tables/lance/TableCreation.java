@@ -214,7 +214,7 @@ public final class TableCreation {
             return found(gatekeeper.renew(permit));
         }
         PropertyRules.check(request.properties());
-        Reservation place = locations.adopt(permit, location);
+        Reservation place = locations.adopt(permit, location, TableCreation::returning);
         Snapshot latest = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
                 .commits()
                 .latest(Long.MAX_VALUE)
@@ -229,6 +229,11 @@ public final class TableCreation {
         };
         return commit(
                 replaced == null ? permit : gatekeeper.renew(permit), place, request.properties(), borrow, () -> {});
+    }
+
+    /// A Lance table is its folder, so the dataset in a dropped one's is that table.
+    public static Locations.Return returning(Permit dropped) {
+        return dropped.entry().kind() == Kind.LANCE_TABLE ? Locations.Return.AS_IT_WAS : Locations.Return.OTHER_TABLE;
     }
 
     /// Makes a table that shares the files of one version of another, which is given by its location.

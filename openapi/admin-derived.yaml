@@ -23,8 +23,12 @@ paths:
                     type: array
                     items:
                       type: object
-                      properties: {name: {type: string}, dimension: {type: integer}}
-                      required: [name, dimension]
+                      properties:
+                        name: {type: string}
+                        id: {type: string, description: What the model's own API calls it.}
+                        dimension: {type: integer}
+                        long_text: {type: string, description: What becomes of a text that passes its window.}
+                      required: [name, id, dimension, long_text]
         default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/materialized-views/{id}:
     post:
@@ -52,6 +56,22 @@ paths:
         - $ref: 'admin.yaml#/components/parameters/id'
       responses:
         2XX: {$ref: '#/components/responses/View'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    put:
+      tags: [Derived data]
+      summary: Give a view a new query. It keeps its rows until one version has all the new ones. Send it again to resume.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query: {type: string, description: "Leave it out to derive the same query with today's models."}
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/materialized-views/{id}/settings:
     put:
@@ -103,11 +123,12 @@ paths:
                 type: object
                 properties:
                   query: {type: string}
+                  revision: {type: integer, description: Changes whenever the view is given a query.}
                   source: {type: array, items: {type: string}, description: The parts of its name.}
                   iceberg_folders: {type: array, items: {type: string}, description: Empty for a Lance source.}
                   settled: {type: array, items: {type: integer}, description: From the last report.}
                   first: {type: boolean, description: Whether no refresh has ended yet.}
-                required: [query, source, iceberg_folders, settled, first]
+                required: [query, revision, source, iceberg_folders, settled, first]
         default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/materialized-views/{id}/refresh/report:
     post:
@@ -150,6 +171,26 @@ paths:
             schema: {$ref: '#/components/schemas/BackfillSettings'}
       responses:
         2XX: {$ref: '#/components/responses/BackfillSettings'}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/embed:
+    post:
+      tags: [Derived data]
+      summary: Embed a computed column again. It keeps its vectors until one version has all the new ones. Send it again to resume.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                column: {type: string}
+                model: {type: string, description: 'By default the one that the column names, as it is now.'}
+                branch: {type: string}
+              required: [column]
+      responses:
+        2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/tables/{id}/export:
     post:

@@ -8,6 +8,7 @@ import { Snippet, Time } from "../ui/bits";
 import { Card, Note } from "../ui/layout";
 import { PagedList } from "../ui/List";
 import { Loaded } from "../ui/states";
+import { ChangeQuery } from "./derive";
 
 /** The definition of a materialized view, and nothing for any other table. */
 export function ViewCard({ table }: { table: Table }) {
@@ -47,6 +48,7 @@ export function ViewCard({ table }: { table: Table }) {
                 disabled={!privileges.includes("manage")}
                 onChange={(event) => follow.mutate(event.target.checked)}
               />
+              {query !== undefined && privileges.includes("manage") && <ChangeQuery id={id} query={query} />}
               {table.writable && (
                 <Button
                   variant="default"

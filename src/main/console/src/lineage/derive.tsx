@@ -1,12 +1,12 @@
 import { Checkbox, Code, Textarea, TextInput } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
-import { Plus, Table2 } from "lucide-react";
-import { about, api, data } from "../api/client";
+import { Pencil, Plus, Table2 } from "lucide-react";
+import { about, api } from "../api/client";
 import { idOf } from "../api/names";
 import { go } from "../route";
 import { quoted, type Table } from "../table/table";
 import { Dialog, PRIMARY } from "../ui/Dialog";
 import { Note } from "../ui/layout";
+import { useModels } from "./models";
 
 function beside({ entry: { name } }: Table, suffix: string): string {
   return idOf([...name.slice(0, -1), name.at(-1) + suffix]);
@@ -29,28 +29,47 @@ export function NewView({ source }: { source: Table }) {
       }}
     >
       <TextInput name="id" label="Id" defaultValue={beside(source, "_view")} required data-autofocus />
+      <QueryInput query={`SELECT ${columns}\nFROM ${source.entry.name.map(quoted).join(".")}`} />
+      <Checkbox name="follow" label="Refresh after each commit of the source" defaultChecked />
+    </Dialog>
+  );
+}
+
+export function ChangeQuery({ id, query }: { id: string; query: string }) {
+  return (
+    <Dialog
+      label="Change query"
+      icon={<Pencil />}
+      wide
+      confirm="Derive"
+      submit={(fields) =>
+        api.PUT("/api/v1/materialized-views/{id}", { ...about(id), body: { query: fields.text("query") } })
+      }
+    >
+      The view keeps its rows until a job has made all the new ones. From now on it reads its source as you.
+      <QueryInput query={query} />
+    </Dialog>
+  );
+}
+
+function QueryInput({ query }: { query: string }) {
+  const models = useModels();
+  return (
+    <>
       <Textarea
         name="query"
         label="Query"
         rows={6}
         spellCheck={false}
         classNames={{ input: "mono" }}
-        defaultValue={`SELECT ${columns}\nFROM ${source.entry.name.map(quoted).join(".")}`}
+        defaultValue={query}
         required
       />
-      <Functions />
-      <Checkbox name="follow" label="Refresh after each commit of the source" defaultChecked />
-    </Dialog>
-  );
-}
-
-function Functions() {
-  const models = useQuery({ queryKey: ["models"], queryFn: () => data(api.GET("/api/v1/models")) }).data?.items ?? [];
-  return (
-    <Note>
-      <Code>unnest(chunk(body, 500)) AS passage</Code> cuts text into rows, and{" "}
-      <Code>embed(passage, 'minilm') AS vector</Code> embeds it. Models: {models.map(({ name }) => name).join(", ")}.
-    </Note>
+      <Note>
+        <Code>unnest(chunk(body, 500)) AS passage</Code> cuts text into rows, and{" "}
+        <Code>embed(passage, 'minilm') AS vector</Code> embeds it. Models: {models.join(", ")}.
+      </Note>
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Column } from "../api/types";
 import { Details } from "../entry/Details";
 import { bytes, count } from "../format";
+import { ChangeModel } from "../lineage/models";
 import { Time } from "../ui/bits";
 import { Card, Columns, Note } from "../ui/layout";
 import { List } from "../ui/List";
@@ -77,6 +78,7 @@ function Schema({ table }: { table: Table }) {
               <>
                 <span className="mono">{column.type}</span>
                 {modelOf(column) && <Note>Embedded by {modelOf(column)}</Note>}
+                <ChangeModel table={table} column={column} />
               </>
             ),
           },

@@ -5,6 +5,7 @@ import io.monodon.app.Settings;
 import io.monodon.base.MonodonException;
 import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
+import io.monodon.cli.client.EmbedCommand;
 import io.monodon.cli.client.ExportCommand;
 import io.monodon.cli.client.GrantCommand;
 import io.monodon.cli.client.HoldCommand;
@@ -39,6 +40,7 @@ import picocli.CommandLine.ScopeType;
             ExportCommand.class,
             QueryCommand.class,
             IndexCommand.class,
+            EmbedCommand.class,
             OptimizeCommand.class,
             JobsCommand.class,
             TagCommand.class,

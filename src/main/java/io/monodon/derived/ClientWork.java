@@ -32,6 +32,7 @@ public final class ClientWork {
     private final RowErrors errors;
     private final JobQueue jobs;
     private final JobSupport support;
+    private final Reembeddings reembeddings;
 
     ClientWork(
             Gatekeeper gatekeeper,
@@ -44,7 +45,9 @@ public final class ClientWork {
             Lineages lineages,
             RowErrors errors,
             JobQueue jobs,
-            JobSupport support) {
+            JobSupport support,
+            Reembeddings reembeddings) {
+        this.reembeddings = reembeddings;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
         this.locations = locations;
@@ -63,6 +66,7 @@ public final class ClientWork {
         Permit source = admitSource(caller, view);
         return new RefreshOrder(
                 view.query(),
+                view.revision(),
                 source.name().parts(),
                 source.find(Kind.ICEBERG_TABLE).stream()
                         .flatMap(_ -> locations.owned(source).stream())
@@ -93,6 +97,8 @@ public final class ClientWork {
         UUID job = note(table, BackfillJob.KIND, report.result().publishedVersion(), report);
         errors.record(job, report.failures());
         columns.settle(BackfillJob.key(table.entry().id(), null), report.settled());
+        reembeddings.suggestOutdated(
+                table.entry().id(), tables.open(table, null).dataset().latest());
         return job;
     }
 

@@ -60,6 +60,7 @@ public final class ComputedColumns implements JobHandler {
     private final JobSupport support;
     private final RowErrors errors;
     private final Database database;
+    private final Reembeddings reembeddings;
 
     ComputedColumns(
             Gatekeeper gatekeeper,
@@ -68,7 +69,9 @@ public final class ComputedColumns implements JobHandler {
             JobQueue jobs,
             JobSupport support,
             RowErrors errors,
-            Database database) {
+            Database database,
+            Reembeddings reembeddings) {
+        this.reembeddings = reembeddings;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
         this.models = models;
@@ -152,9 +155,14 @@ public final class ComputedColumns implements JobHandler {
     @Override
     public void run(Claim claim, Execution execution) {
         Spec spec = support.spec(claim.job(), Spec.class);
-        support.admit(claim.job())
-                .filter(_ -> spec.asked || isAutomatic(claim.job().entryId()))
-                .ifPresent(permit -> fill(tables.open(permit, spec.branch).dataset(), spec, claim, execution));
+        support.admit(claim.job()).ifPresent(permit -> {
+            Dataset dataset = tables.open(permit, spec.branch).dataset();
+            Snapshot latest = models.record(dataset, Reembedding::embeddings, execution);
+            if (spec.asked || isAutomatic(claim.job().entryId())) {
+                reembeddings.suggestOutdated(claim.job().entryId(), latest);
+                fill(dataset, spec, claim, execution);
+            }
+        });
     }
 
     private void fill(Dataset dataset, Spec spec, Claim claim, Execution execution) {

@@ -39,7 +39,7 @@ public final class Discretion {
                                 caller,
                                 Action.READ,
                                 support.spec(job, Exports.Spec.class).source());
-            case BackfillJob.KIND ->
+            case BackfillJob.KIND, Reembeddings.KIND ->
                 may(caller, Action.READ, job.entryId()) || may(caller, Action.ALTER, job.entryId());
             default -> true;
         };

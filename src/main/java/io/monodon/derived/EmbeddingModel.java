@@ -13,7 +13,16 @@ public interface EmbeddingModel {
 
     record Refused(String reason) implements Answer {}
 
-    int dimension();
+    ModelIdentity identity();
+
+    default int dimension() {
+        return identity().dimension();
+    }
+
+    /// Whether another model gives this text the same vector.
+    default boolean agreesWith(ModelIdentity other, String text) {
+        return identity().equals(other);
+    }
 
     /// An answer for each text, none of which may be blank. Throws when the model as a whole fails.
     List<Answer> embed(List<String> texts, Cancellation cancellation);

@@ -4,33 +4,43 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.AddColumns;
+import io.monodon.lance.dataset.Change;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.MetadataChanges;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.table.MetadataEdits;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.tables.lance.Search;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
 
 /// The models that `embed` can name: the built-in one, and the operator's.
 public final class EmbeddingModels {
-    /// The key, in a vector column's metadata, of the model that made it.
-    static final String KEY = "monodon:embedding-model";
 
     private static final Pattern VARIABLE =
             Pattern.compile("MONODON_MODEL_(\\w+?)_(URL|ID|KEY|DIMENSION|BATCH_SIZE|REQUESTS_PER_MINUTE)");
 
-    private final Map<String, EmbeddingModel> byName = new TreeMap<>(Map.of(MiniLm.NAME, new MiniLm()));
+    private final Map<String, EmbeddingModel> byName = new TreeMap<>(Map.of(MiniLm.NAME, MiniLm.POOLING));
 
     /// Reads the `MONODON_MODEL_*` variables, and contacts nothing.
     public EmbeddingModels(Map<String, String> environment) {
@@ -65,6 +75,59 @@ public final class EmbeddingModels {
         return model;
     }
 
+    /// The model that made a column, under its name. Fails if that name has since been given to another.
+    EmbeddingModel of(String name, Field column) {
+        EmbeddingModel model = named(name);
+        ModelIdentity recorded = ModelIdentity.of(name, column).orElse(model.identity());
+        if (isOutdated(name, column)) {
+            return MiniLm.CUTTING;
+        }
+        if (!recorded.equals(model.identity())) {
+            throw ErrorCode.INVALID_STATE.error(
+                    "Column '%s' was embedded by %s, but the model '%s' is now %s. Set that back, or embed the column again with 'monodon embed'"
+                            .formatted(column.getName(), recorded, name, model.identity()));
+        }
+        return model;
+    }
+
+    /// Whether the built-in model made a column as it no longer does. The server embeds such a column again unasked.
+    static boolean isOutdated(String name, Field column) {
+        return name.equals(MiniLm.NAME)
+                && ModelIdentity.of(name, column).equals(Optional.of(MiniLm.CUTTING.identity()));
+    }
+
+    /// Records today's model in those columns that only name it, as the first release left them.
+    ///
+    /// @param embeddings the name of the model of each column that a version embeds
+    Snapshot record(Dataset table, Function<Snapshot, Map<LanceField, String>> embeddings, Execution execution) {
+        Function<Snapshot, Optional<Change>> plan = read -> {
+            UpdateConfig.Builder edits = UpdateConfig.newBuilder();
+            embeddings.apply(read).forEach((field, name) -> {
+                if (byName.containsKey(name)
+                        && ModelIdentity.of(name, field.toArrow()).isEmpty()) {
+                    edits.putFieldMetadata(
+                            field.id(), MetadataEdits.of(named(name).identity().metadata(name), false));
+                }
+            });
+            return Change.of(Transaction.newBuilder().setUpdateConfig(edits))
+                    .filter(_ -> edits.getFieldMetadataCount() > 0);
+        };
+        Snapshot latest = table.latest(Long.MAX_VALUE);
+        return plan.apply(latest).isEmpty() ? latest : table.change(execution.cancellation(), plan);
+    }
+
+    /// An edit of a field's metadata that records the identity of any model that it names.
+    public MetadataChanges.FieldEdit identified(MetadataChanges.FieldEdit edit) {
+        String name = edit.changes().get(ModelIdentity.NAME);
+        if (name == null) {
+            return edit;
+        }
+        var changes =
+                new HashMap<String, @Nullable String>(named(name).identity().metadata(name));
+        changes.putAll(edit.changes());
+        return new MetadataChanges.FieldEdit(edit.path(), changes, edit.replace());
+    }
+
     /// The column that holds a formula's values.
     Field column(String name, Formula formula) {
         String model = formula.model();
@@ -72,9 +135,10 @@ public final class EmbeddingModels {
             return Fields.withNullability(
                     AddColumns.column(name, formula.value().type()), true);
         }
+        ModelIdentity identity = named(model).identity();
         return new Field(
                 name,
-                new FieldType(true, new ArrowType.FixedSizeList(named(model).dimension()), null, Map.of(KEY, model)),
+                new FieldType(true, new ArrowType.FixedSizeList(identity.dimension()), null, identity.metadata(model)),
                 List.of(Field.nullable("item", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE))));
     }
 
@@ -85,7 +149,7 @@ public final class EmbeddingModels {
                             ? schema.getFields()
                             : List.of(Sql.column(name, schema).type()))
                     .stream()
-                            .filter(field -> field.getMetadata().containsKey(KEY))
+                            .filter(field -> field.getMetadata().containsKey(ModelIdentity.NAME))
                             .toList();
             if (columns.size() != 1) {
                 throw ErrorCode.INVALID_INPUT.error(
@@ -100,7 +164,7 @@ public final class EmbeddingModels {
                         "The text to embed is blank, or passes " + Embedder.LONGEST_TEXT + " characters");
             }
             Field column = columns.getFirst();
-            return switch (named(requireNonNull(column.getMetadata().get(KEY)))
+            return switch (of(requireNonNull(column.getMetadata().get(ModelIdentity.NAME)), column)
                     .embed(List.of(text), cancellation)
                     .getFirst()) {
                 case EmbeddingModel.Embedded(float[] vector) ->

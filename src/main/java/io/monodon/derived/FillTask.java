@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.FieldVector;
@@ -47,18 +48,30 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
             implements Serializable {}
 
     public Result run(Dataset dataset, EmbeddingModels models, Execution execution) {
-        Snapshot read = dataset.at(version);
+        return run(dataset, dataset.at(version), models, List.of(), execution);
+    }
+
+    /// @param read the version, which need not have been committed
+    Result run(Dataset dataset, Snapshot read, EmbeddingModels models, List<KnownVectors> known, Execution execution) {
         TableFragment fragment = requireNonNull(read.manifest().findFragment(fragmentId));
         ComputedColumn column = ComputedColumn.of(read.schema()).stream()
                 .filter(each -> each.field().id() == fieldId)
                 .findFirst()
                 .orElseThrow();
         try (FragmentReader reader = read.open(fragment)) {
-            return new Run(this, read, reader, column, models, execution).write();
+            Lookup lookup = (model, texts) -> known.isEmpty()
+                    ? _ -> null
+                    : KnownVectors.find(known, dataset, model, texts, KnownVectors.fingerprints(texts), execution);
+            return new Run(this, read, reader, column, models, lookup, execution).write();
         }
     }
 
+    private interface Lookup {
+        IntFunction<float @Nullable []> find(EmbeddingModel model, FieldVector texts);
+    }
+
     private static final class Run {
+        private final Lookup known;
         private final FillTask task;
         private final Snapshot read;
         private final TableFragment fragment;
@@ -81,14 +94,18 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
                 FragmentReader reader,
                 ComputedColumn column,
                 EmbeddingModels models,
+                Lookup known,
                 Execution execution) {
             this.task = task;
+            this.known = known;
             this.read = read;
             this.column = column;
             this.execution = execution;
             fragment = reader.fragment();
-            formula = Formula.of(column.sql(), new LanceSchema(column.inputs(), Map.of()).toArrow());
-            model = formula.model() == null ? null : models.named(formula.model());
+            formula = column.formula();
+            model = formula.model() == null
+                    ? null
+                    : models.of(formula.model(), column.field().toArrow());
             inputs = new FragmentRows(reader, column.inputs());
             stored = new FragmentRows(reader, List.of(column.field()));
             hasFile = column.field().flatten().anyMatch(field -> reader.fileOf(field.id()) != null);
@@ -174,7 +191,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
                     FieldVector values = Evaluation.values(value, column.name(), rows, sink, execution)) {
                 FieldVector made = model == null
                         ? Vectors.share(values, field, execution.allocator())
-                        : Embedder.embed(model, values, field, _ -> null, sink, execution);
+                        : Embedder.embed(model, values, field, known.find(model, values), sink, execution);
                 assigned += offsets.length - made.getNullCount();
                 return made;
             }

@@ -3,6 +3,7 @@ package io.monodon.derived;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Staging;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;
@@ -15,25 +16,60 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
 
-/// Where one version of a view has a vector for a text, by the text's fingerprint. It is a hash table with open
-/// addressing, since it may hold all of a view's rows.
+/// Where one version of a table has a vector for a text, by the text's fingerprint. It is a hash table with open
+/// addressing, since it may hold all of a table's rows.
 final class KnownVectors implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final long version;
     private final String column;
+    private final @Nullable String staged;
+    private final ModelIdentity identity;
 
     /// Pairs of a fingerprint and an address. A fingerprint of 0 marks a free slot.
     private long[] slots = new long[16];
 
     private int size;
 
-    KnownVectors(long version, String column) {
+    /// @param staged the [Staging] table that has them, or null for the table itself
+    KnownVectors(@Nullable String staged, long version, String column, ModelIdentity identity) {
+        this.staged = staged;
+        this.identity = identity;
         this.version = version;
         this.column = column;
+    }
+
+    /// The vector of each of these texts that one of the places has from a model that agrees with this one, or null.
+    static IntFunction<float @Nullable []> find(
+            List<KnownVectors> places,
+            Dataset table,
+            EmbeddingModel model,
+            FieldVector column,
+            long[] fingerprints,
+            Execution execution) {
+        var texts = new Slots(column);
+        var vectors = new float[fingerprints.length][];
+        for (KnownVectors place : places) {
+            boolean same = place.identity.equals(model.identity());
+            Map<Long, float[]> found = place.read(Staging.open(table, place.staged), fingerprints, execution);
+            for (int row = 0; row < vectors.length; row++) {
+                float[] vector = found.get(fingerprints[row]);
+                if (vector != null && (same || model.agreesWith(place.identity, texts.text(row)))) {
+                    vectors[row] = vector;
+                }
+            }
+        }
+        return row -> vectors[row];
+    }
+
+    /// Whether any of these vectors may do for a model.
+    boolean suits(EmbeddingModel model) {
+        return model.agreesWith(identity, "");
     }
 
     /// Each row's fingerprint, or 0 for a null.
@@ -72,7 +108,7 @@ final class KnownVectors implements Serializable {
     }
 
     /// The vectors that are known for these fingerprints.
-    Map<Long, float[]> read(Dataset view, long[] fingerprints, Execution execution) {
+    private Map<Long, float[]> read(Dataset view, long[] fingerprints, Execution execution) {
         long[] found = Arrays.stream(fingerprints)
                 .filter(each -> slots[slot(each)] != 0)
                 .distinct()

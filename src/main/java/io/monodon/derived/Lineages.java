@@ -83,6 +83,10 @@ public final class Lineages {
                 .isPresent();
     }
 
+    Optional<Long> lastSourceVersion(UUID table) {
+        return database.first(Sql.of(STEPS, table, Long.MAX_VALUE, 1), row -> row.getLong(6));
+    }
+
     public Links links(Caller caller, Name table) {
         UUID id = admit(caller, table);
         return new Links(links(caller, Sql.of(SOURCES, id, id)), links(caller, Sql.of(DERIVED, id, id)));

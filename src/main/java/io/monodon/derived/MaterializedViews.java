@@ -6,17 +6,28 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.Select;
+import io.monodon.lance.table.ComputedColumn;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.CreateMode;
+import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.TableCreation;
+import io.monodon.tables.lance.Target;
 import jakarta.inject.Singleton;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +54,9 @@ public final class MaterializedViews {
 
     private static final int LONGEST_QUERY = 1 << 20;
 
+    /// JSON carries it whole.
+    private static final long LARGEST_REVISION = 1L << 53;
+
     private final Gatekeeper gatekeeper;
     private final TableCreation creation;
     private final Sources sources;
@@ -52,6 +66,7 @@ public final class MaterializedViews {
     private final EmbeddingModels models;
     private final JobSupport support;
     private final Discretion discretion;
+    private final LanceTables tables;
 
     MaterializedViews(
             Gatekeeper gatekeeper,
@@ -62,7 +77,9 @@ public final class MaterializedViews {
             Lineages lineages,
             EmbeddingModels models,
             JobSupport support,
-            Discretion discretion) {
+            Discretion discretion,
+            LanceTables tables) {
+        this.tables = tables;
         this.discretion = discretion;
         this.gatekeeper = gatekeeper;
         this.creation = creation;
@@ -77,15 +94,8 @@ public final class MaterializedViews {
     public Created create(Request request, Execution execution) {
         Caller caller = request.caller;
         gatekeeper.admit(caller, Action.CREATE, request.name).checkFree(Kind.LANCE_TABLE);
-        if (request.query.length() > LONGEST_QUERY || !Name.isStorable(request.query)) {
-            throw ErrorCode.INVALID_INPUT.error(
-                    "A view's query has at most " + LONGEST_QUERY + " characters, and none is NUL");
-        }
-        Name from = request.base.resolve(new Name(Select.parse(request.query).table()));
-        Permit source = gatekeeper.admit(caller, Action.READ, from);
-        SourceVersion rows = sources.open(source, null);
-        String query = ViewPlan.spellOut(request.query, rows);
-        Schema schema = ViewPlan.of(Select.parse(query), rows, models).schema();
+        Bound bound = bind(caller, request.base, request.query);
+        Schema schema = bound.plan.schema(0);
         long version;
         try (BatchStream empty = Batches.stream(schema, List.of())) {
             version = creation.create(
@@ -99,8 +109,88 @@ public final class MaterializedViews {
                 .admit(caller, Action.ALTER, request.name)
                 .entry(Kind.LANCE_TABLE)
                 .id();
-        definitions.save(new ViewDefinitions.Definition(id, source.entry().id(), query, caller, request.autoRefresh));
+        definitions.save(new ViewDefinitions.Definition(id, bound.source, bound.query, 0, caller, request.autoRefresh));
         return new Created(version, request.withData ? refreshes.ask(id, caller, false, null) : null);
+    }
+
+    private record Bound(UUID source, String query, ViewPlan plan) {}
+
+    private Bound bind(Caller caller, Name base, String query) {
+        if (query.length() > LONGEST_QUERY || !Name.isStorable(query)) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "A view's query has at most " + LONGEST_QUERY + " characters, and none is NUL");
+        }
+        return bind(
+                gatekeeper.admit(
+                        caller,
+                        Action.READ,
+                        base.resolve(new Name(Select.parse(query).table()))),
+                query);
+    }
+
+    private Bound bind(Permit source, String query) {
+        SourceVersion rows = sources.open(source, null);
+        String spelled = ViewPlan.spellOut(query, rows);
+        return new Bound(source.entry().id(), spelled, ViewPlan.of(Select.parse(spelled), rows, models));
+    }
+
+    /// Gives a view a query, or for null its own again with today's models, and returns the job that derives it. The
+    /// caller becomes the owner. Sending the same while that is unfinished goes on with it.
+    public UUID redefine(Caller caller, Name name, @Nullable String query) {
+        ViewDefinitions.Definition old = definition(caller, Action.ALTER, name);
+        Bound bound = query == null || query.equals(old.query())
+                ? bind(support.admitSource(caller, old.source()), old.query())
+                : bind(caller, Name.ROOT, query);
+        checkNoCycle(old.id(), bound.source);
+        Snapshot latest = tables.open(new Target(caller, name, null), Action.WRITE)
+                .dataset()
+                .latest();
+        checkColumns(latest.schema(), bound.plan.schema(0));
+        boolean unfinished = bound.query.equals(old.query())
+                && bound.source.equals(old.source())
+                && !Origins.isOf(latest, old.revision());
+        // A counter would repeat itself after the catalog is restored.
+        long revision =
+                unfinished ? old.revision() : ThreadLocalRandom.current().nextLong(1, LARGEST_REVISION);
+        definitions.redefine(old.id(), bound.source, bound.query, revision, caller);
+        if (!unfinished) {
+            refreshes.cancel(old.id());
+        }
+        return refreshes.ask(old.id(), caller, false, null);
+    }
+
+    private void checkNoCycle(UUID view, UUID source) {
+        var seen = new HashSet<>(Set.of(view));
+        for (UUID next = source;
+                next != null;
+                next = definitions
+                        .find(next)
+                        .map(ViewDefinitions.Definition::source)
+                        .orElse(null)) {
+            if (!seen.add(next)) {
+                throw ErrorCode.INVALID_INPUT.error("A view cannot be made from itself, or from a view of it");
+            }
+        }
+    }
+
+    /// Fails unless the columns that users have added to a view can stay beside the query's.
+    private static void checkColumns(LanceSchema view, Schema defined) {
+        List<LanceField> added = ViewColumns.added(view);
+        var names = LanceSchema.of(defined).fields().stream()
+                .map(LanceField::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        for (LanceField field : added) {
+            if (!names.add(field.name())) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "Column '" + field.name() + "' was added to the view; drop or rename it first");
+            }
+        }
+        for (ComputedColumn column : ComputedColumn.of(view)) {
+            if (!column.inputs().stream().map(LanceField::name).allMatch(names::contains)) {
+                throw ErrorCode.INVALID_INPUT.error("The computed column '" + column.name()
+                        + "' reads a column that the query lacks; drop it first");
+            }
+        }
     }
 
     public View describe(Caller caller, Name name) {
@@ -130,7 +220,8 @@ public final class MaterializedViews {
     public View configure(Caller caller, Name name, boolean autoRefresh) {
         ViewDefinitions.Definition old = definition(caller, Action.ALTER, name);
         var _ = support.admitSource(caller, old.source());
-        var changed = new ViewDefinitions.Definition(old.id(), old.source(), old.query(), caller, autoRefresh);
+        var changed = new ViewDefinitions.Definition(
+                old.id(), old.source(), old.query(), old.revision(), caller, autoRefresh);
         definitions.save(changed);
         if (autoRefresh) {
             refreshes.ask(old.id(), caller, false, null);

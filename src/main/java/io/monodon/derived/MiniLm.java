@@ -2,19 +2,21 @@ package io.monodon.derived;
 
 import static java.util.Objects.requireNonNull;
 
+import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
 import ai.djl.util.Utils;
+import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
-import dev.langchain4j.model.embedding.onnx.AbstractInProcessEmbeddingModel;
-import dev.langchain4j.model.embedding.onnx.OnnxBertBiEncoder;
-import dev.langchain4j.model.embedding.onnx.PoolingMode;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Workers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// The built-in sentence embedder, all-MiniLM-L6-v2 with 8-bit weights. It runs in this process, loads on first use,
@@ -24,15 +26,37 @@ public final class MiniLm implements EmbeddingModel {
 
     public static final int DIMENSION = 384;
 
+    private static final String ID = "all-MiniLM-L6-v2-q";
+
+    /// The model was trained on 256 tokens, two of which mark the ends.
+    static final MiniLm POOLING = new MiniLm("pooled over windows of 256 tokens", Integer.MAX_VALUE);
+
+    /// How the first release embedded. Its columns are searched in this way until they are embedded again, and their
+    /// tagged versions for good.
+    static final MiniLm CUTTING = new MiniLm("cut after 126 tokens", 126);
+
+    private static final int WINDOW = 254;
     private static final String FILES = "/all-minilm-l6-v2-q";
 
     private static @Nullable Encoder loaded;
 
-    MiniLm() {}
+    private final ModelIdentity identity;
+    private final int mostTokens;
+
+    private MiniLm(String longText, int mostTokens) {
+        identity = new ModelIdentity(ID, DIMENSION, longText);
+        this.mostTokens = mostTokens;
+    }
 
     @Override
-    public int dimension() {
-        return DIMENSION;
+    public ModelIdentity identity() {
+        return identity;
+    }
+
+    @Override
+    public boolean agreesWith(ModelIdentity other, String text) {
+        return other.equals(identity)
+                || (other.equals(CUTTING.identity) && encoder().tokens(text).length <= CUTTING.mostTokens);
     }
 
     @Override
@@ -40,21 +64,41 @@ public final class MiniLm implements EmbeddingModel {
         var answers = new Answer[texts.size()];
         Workers.forEach(answers.length, i -> {
             cancellation.check();
-            try {
-                answers[i] = new Embedded(embed(texts.get(i)));
-            } catch (IllegalArgumentException e) {
-                answers[i] = new Refused("The model '" + NAME + "' refused the text: " + e.getMessage());
-            }
+            answers[i] = answer(texts.get(i), cancellation);
         });
         return List.of(answers);
     }
 
     /// A vector of length one. The text must not be blank.
     public static float[] embed(String text) {
-        if (text.isBlank()) {
-            throw ErrorCode.INVALID_INPUT.error("A blank text has no embedding");
+        return switch (POOLING.answer(text, Cancellation.withoutDeadline())) {
+            case Embedded(float[] vector) -> vector;
+            case Refused(String reason) -> throw ErrorCode.INVALID_INPUT.error(reason);
+        };
+    }
+
+    /// The mean over all tokens, each of which is seen within one of the text's windows. These are equally long, so
+    /// that the last is not a few words without their context.
+    private Answer answer(String text, Cancellation cancellation) {
+        Encoder encoder = encoder();
+        long[] tokens = encoder.tokens(text);
+        int count = Math.min(tokens.length, mostTokens);
+        if (count == 0) {
+            return new Refused("The model '" + NAME + "' refused the text: it has no words");
         }
-        return encoder().embed(text).content().vector();
+        var sum = new double[DIMENSION];
+        int windows = Math.ceilDiv(count, WINDOW);
+        for (long window = 0; window < windows; window++) {
+            cancellation.check();
+            int start = (int) (count * window / windows);
+            encoder.addTo(sum, Arrays.copyOfRange(tokens, start, (int) (count * (window + 1) / windows)));
+        }
+        double length = Math.sqrt(Arrays.stream(sum).map(value -> value * value).sum());
+        var vector = new float[DIMENSION];
+        for (int i = 0; i < DIMENSION; i++) {
+            vector[i] = (float) (sum[i] / length);
+        }
+        return new Embedded(vector);
     }
 
     private static synchronized Encoder encoder() {
@@ -92,22 +136,47 @@ public final class MiniLm implements EmbeddingModel {
                 InputStream words = requireNonNull(MiniLm.class.getResourceAsStream(FILES + "-tokenizer.json"))) {
             // Texts run side by side instead, on threads that give way to requests.
             options.setIntraOpNumThreads(1);
-            return new Encoder(new OnnxBertBiEncoder(
-                    runtime, runtime.createSession(weights.readAllBytes(), options), words, PoolingMode.MEAN));
+            return new Encoder(
+                    runtime.createSession(weights.readAllBytes(), options),
+                    // Its file asks for both, at 128 tokens.
+                    HuggingFaceTokenizer.newInstance(words, Map.of("padding", "false", "truncation", "false")));
         }
     }
 
-    private static final class Encoder extends AbstractInProcessEmbeddingModel {
-        private final OnnxBertBiEncoder model;
+    private record Encoder(OrtSession session, HuggingFaceTokenizer tokenizer) {
+        /// The ids of `[CLS]` and `[SEP]`.
+        private static final long START = 101;
 
-        Encoder(OnnxBertBiEncoder model) {
-            super(Runnable::run);
-            this.model = model;
+        private static final long END = 102;
+
+        long[] tokens(String text) {
+            return tokenizer.encode(text, false, false).getIds();
         }
 
-        @Override
-        protected OnnxBertBiEncoder model() {
-            return model;
+        /// Adds the vector of each token of a window.
+        void addTo(double[] sum, long[] window) {
+            var ids = new long[window.length + 2];
+            ids[0] = START;
+            System.arraycopy(window, 0, ids, 1, window.length);
+            ids[ids.length - 1] = END;
+            var attended = new long[ids.length];
+            Arrays.fill(attended, 1);
+            try (OnnxTensor tokens = tensor(ids);
+                    OnnxTensor mask = tensor(attended);
+                    OnnxTensor types = tensor(new long[ids.length]);
+                    OrtSession.Result result =
+                            session.run(Map.of("input_ids", tokens, "attention_mask", mask, "token_type_ids", types))) {
+                FloatBuffer values = ((OnnxTensor) result.get(0)).getFloatBuffer();
+                for (int i = 0; i < values.limit(); i++) {
+                    sum[i % DIMENSION] += values.get(i);
+                }
+            } catch (OrtException e) {
+                throw new IllegalStateException("The built-in model failed", e);
+            }
+        }
+
+        private static OnnxTensor tensor(long[] values) throws OrtException {
+            return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), new long[][] {values});
         }
     }
 }

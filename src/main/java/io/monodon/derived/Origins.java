@@ -4,8 +4,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Filler;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import java.lang.foreign.MemorySegment;
@@ -14,19 +16,28 @@ import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// The column in which each row of a view says where it came from. It holds little-endian numbers of 64 bits: the id
 /// of a [SourceVersion.Part], the position there, and a fingerprint of the text of each embedding.
 public final class Origins {
-    static final String COLUMN = "__source";
+    static final String COLUMN = ViewColumns.ORIGINS;
+
+    /// The keys, in its metadata, of the definition's revision and of the embeddings' names, which hold no dot.
+    private static final String REVISION = "monodon:view-revision";
+
+    private static final String EMBEDDINGS = "monodon:view-embeddings";
 
     private static final ValueLayout.OfLong NUMBER = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final int BEFORE_TEXTS = 2;
@@ -41,13 +52,64 @@ public final class Origins {
                     .sum())
             .build();
 
-    static Field field(int embeddings) {
-        return Field.notNullable(COLUMN, new ArrowType.FixedSizeBinary((BEFORE_TEXTS + embeddings) * Long.BYTES));
+    static Field field(List<Field> embeddings, long revision) {
+        Map<String, String> metadata = Map.of(
+                REVISION, Long.toString(revision),
+                EMBEDDINGS, embeddings.stream().map(Field::getName).collect(Collectors.joining(".")));
+        return new Field(COLUMN, new FieldType(false, type(embeddings.size()), null, metadata), List.of());
+    }
+
+    private static ArrowType type(int embeddings) {
+        return new ArrowType.FixedSizeBinary((BEFORE_TEXTS + embeddings) * Long.BYTES);
+    }
+
+    /// Whether a version of a view was derived by this revision of its query.
+    static boolean isOf(Snapshot view, long revision) {
+        return view.schema()
+                .find(COLUMN)
+                .filter(field -> field.metadata().getOrDefault(REVISION, "0").equals(Long.toString(revision)))
+                .isPresent();
+    }
+
+    /// The columns whose texts have fingerprints here, in their order; none if they cannot all be found.
+    static List<LanceField> embeddings(Snapshot view) {
+        List<LanceField> defined = ViewColumns.defined(view.schema());
+        if (defined.isEmpty()) {
+            return List.of();
+        }
+        String names = defined.getLast().metadata().get(EMBEDDINGS);
+        List<LanceField> found = defined.stream()
+                .filter(field -> names == null
+                        ? field.metadata().containsKey(ModelIdentity.NAME)
+                        : List.of(names.split("\\.", -1)).contains(field.name()))
+                .toList();
+        return defined.getLast().toArrow().getType().equals(type(found.size())) ? found : List.of();
+    }
+
+    /// Where a version of a view has the vectors of each of its embeddings.
+    List<KnownVectors> vectors(Snapshot view, @Nullable String staged, Execution execution) {
+        var known = new HashMap<Integer, KnownVectors>();
+        List<LanceField> columns = embeddings(view);
+        for (int i = 0; i < columns.size(); i++) {
+            Field column = columns.get(i).toArrow();
+            Optional<ModelIdentity> identity = ModelIdentity.of(column);
+            if (identity.isPresent()) {
+                known.put(i, new KnownVectors(staged, view.version(), column.getName(), identity.get()));
+            }
+        }
+        if (!known.isEmpty()) {
+            forEachOther(
+                    view,
+                    Map.of(),
+                    origin -> known.forEach((i, place) -> place.add(origin.text(i), origin.address())),
+                    execution);
+        }
+        return List.copyOf(known.values());
     }
 
     /// @param texts for each embedding, each row's fingerprint
     static FieldVector vector(long part, int[] positions, List<long[]> texts, BufferAllocator allocator) {
-        return Vectors.build(field(texts.size()), allocator, target -> {
+        return Vectors.build(Field.notNullable(COLUMN, type(texts.size())), allocator, target -> {
             try (var filler = new Filler(target, positions.length)) {
                 filler.bitmap();
                 MemorySegment numbers = filler.values();

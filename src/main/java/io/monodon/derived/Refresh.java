@@ -2,10 +2,11 @@ package io.monodon.derived;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Fields;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Replacements;
+import io.monodon.lance.dataset.Staging;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
@@ -22,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.apache.arrow.vector.types.pojo.Field;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -32,9 +33,6 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Refresh {
     /// A view's first refresh may embed for hours, and has no earlier state to keep whole, so it commits as it goes.
     public static final Duration FIRST_PATIENCE = Duration.ofMinutes(1);
-
-    /// The transaction property that names the version of the source.
-    private static final String SOURCE_VERSION = "monodon.source-version";
 
     public enum Mode {
         REBUILD,
@@ -47,6 +45,9 @@ public final class Refresh {
 
     private final String query;
     private final SourceVersion source;
+
+    private final @Nullable String staged;
+    private final List<KnownVectors> elsewhere;
     private final Dataset view;
     private final Origins origins;
     private final EmbeddingModels models;
@@ -64,40 +65,43 @@ public final class Refresh {
     private long staying;
     private long written;
 
-    public Refresh(
-            String query,
-            SourceVersion source,
-            Dataset view,
-            Origins origins,
-            EmbeddingModels models,
-            Crew<ViewTask, ViewTask.Result> crew,
-            Indexes.Watcher watcher,
-            Execution execution) {
-        this.query = query;
-        this.source = source;
-        this.view = view;
-        this.origins = origins;
-        this.models = models;
-        this.crew = crew;
-        this.watcher = watcher;
-        this.execution = execution;
+    /// @param staged the [Staging] table of `table` to fill, or null for that itself
+    /// @param elsewhere vectors that other tables have
+    Refresh(ViewWork work, @Nullable String staged, List<KnownVectors> elsewhere) {
+        this.staged = staged;
+        this.elsewhere = elsewhere;
+        query = work.query();
+        source = work.source();
+        view = Staging.open(work.view(), staged);
+        origins = work.origins();
+        models = work.models();
+        crew = work.crew();
+        watcher = work.watcher();
+        execution = work.execution();
     }
 
     /// @param settled from an earlier refresh's report
-    /// @param full whether to derive every row again. Texts that have vectors keep them even so
+    /// @param asFull whether to derive every row again. Texts that have vectors keep them even so
     /// @param patience how often to commit the new rows so far, or null for one commit
-    public Report<Result> run(Set<Long> settled, boolean full, @Nullable Duration patience) {
+    Report<Result> run(Set<Long> settled, boolean asFull, @Nullable Duration patience) {
         Snapshot read = view.latest(Long.MAX_VALUE);
         ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
-        checkColumns(plan, read);
+        ViewEdits edits = ViewEdits.of(read);
+        // Origins do not show that only a part of a source row's list is left.
+        boolean full = asFull || edits == ViewEdits.VALUES || (edits == ViewEdits.DELETES && plan.list() != null);
         List<Share> shares = compare(
                 source.parts(plan.inputs()),
                 full ? Map.of() : origins.held(read, execution),
                 full ? Set.of() : settled);
-        List<KnownVectors> known = plan.embeddings().stream()
-                .map(field -> new KnownVectors(read.version(), field.getName()))
-                .toList();
-        long[] leaving = leaving(read, shares.isEmpty() ? List.of() : known);
+        var own = new ArrayList<KnownVectors>();
+        var known = new ArrayList<List<KnownVectors>>();
+        plan.embeddingsIn(read).forEach((field, name) -> {
+            EmbeddingModel model = models.named(name);
+            own.add(new KnownVectors(staged, read.version(), field.name(), model.identity()));
+            known.add(Stream.concat(Stream.of(own.getLast()), elsewhere.stream().filter(place -> place.suits(model)))
+                    .toList());
+        });
+        long[] leaving = leaving(read, shares.isEmpty() || edits == ViewEdits.VALUES ? List.of() : own);
         if (!full && leaving.length > 0 && plan.list() != null && read.rowCount() >= plan.limit()) {
             // The limit may have cut a source row's list short, and now there is room for the rest.
             kept.clear();
@@ -116,7 +120,7 @@ public final class Refresh {
                 made = commit(
                         base,
                         now -> now.version() == read.version() ? leaving : leaving(now, List.of()),
-                        Map.of(SOURCE_VERSION, Long.toString(source.version())));
+                        Map.of(ViewColumns.SOURCE_VERSION, Long.toString(source.version())));
             } else if (!full) {
                 mode = Mode.NO_OP;
             }
@@ -141,6 +145,9 @@ public final class Refresh {
             long[] addresses = leaving.apply(now);
             if (now.rowCount() - addresses.length != staying
                     || !NewRows.fit(base.schema(), now.schema())
+                    || !ViewColumns.defined(base.schema())
+                            .getLast()
+                            .equals(now.schema().find(Origins.COLUMN).orElse(null))
                     || (now.version() != base.version()
                             && !origins.held(now, execution).equals(origins.held(base, execution)))) {
                 throw ErrorCode.CONFLICT.error(
@@ -168,21 +175,6 @@ public final class Refresh {
 
     private static RoaringBitmap rowsOf(Map<Long, RoaringBitmap> byPart, SourceVersion.Part part) {
         return byPart.getOrDefault(part.id(), new RoaringBitmap());
-    }
-
-    private static void checkColumns(ViewPlan plan, Snapshot view) {
-        for (Field wanted : plan.schema().getFields()) {
-            boolean exact =
-                    wanted.getName().equals(Origins.COLUMN) || plan.embeddings().contains(wanted);
-            if (view.schema()
-                    .find(wanted.getName())
-                    .filter(field -> !exact || Fields.describe(field.toArrow()).equals(Fields.describe(wanted)))
-                    .isEmpty()) {
-                throw ErrorCode.INVALID_STATE.error(
-                        "The view no longer has its column '%s' as a %s; drop the view and make it again"
-                                .formatted(wanted.getName(), Fields.describe(wanted)));
-            }
-        }
     }
 
     /// Notes the rows that stay, and returns the source's rows that the view lacks, or that its filter left out.
@@ -223,7 +215,7 @@ public final class Refresh {
             List<Share> shares,
             int width,
             Snapshot read,
-            List<KnownVectors> known,
+            List<List<KnownVectors>> known,
             long room,
             @Nullable Duration patience) {
         double total = Share.count(shares);
@@ -233,7 +225,8 @@ public final class Refresh {
         while (!waiting.isEmpty() && written < room) {
             var tasks = new ArrayList<ViewTask>();
             while (tasks.size() < width && !waiting.isEmpty()) {
-                tasks.add(new ViewTask(query, read.version(), waiting.removeFirst(), known, room - written, patience));
+                tasks.add(new ViewTask(
+                        query, staged, read.version(), waiting.removeFirst(), known, room - written, patience));
             }
             boolean cutShort = false;
             for (ViewTask.Result result : crew.run(tasks, rows -> watcher.progress(done.addAndGet(rows) / total))) {
@@ -244,7 +237,7 @@ public final class Refresh {
                 }
             }
             if (cutShort && !fragments.isEmpty() && written < room) {
-                base = commit(base, now -> leaving(now, List.of()), Map.of());
+                base = commit(base, now -> leaving(now, List.of()), Map.of(ViewColumns.REFRESH, "partial"));
                 watcher.progress(done.get() / total);
             }
         }

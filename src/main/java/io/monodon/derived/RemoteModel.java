@@ -57,8 +57,8 @@ final class RemoteModel implements EmbeddingModel {
     }
 
     @Override
-    public int dimension() {
-        return endpoint.dimension();
+    public ModelIdentity identity() {
+        return new ModelIdentity(endpoint.id(), endpoint.dimension(), "sent whole");
     }
 
     @Override

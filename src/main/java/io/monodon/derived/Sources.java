@@ -31,4 +31,14 @@ final class Sources {
         Dataset dataset = lance.open(permit, null).dataset();
         return new LanceVersion(version == null ? dataset.latest(Long.MAX_VALUE) : dataset.at(version));
     }
+
+    boolean has(Permit permit, long version) {
+        return permit.find(Kind.ICEBERG_TABLE).isPresent()
+                ? iceberg.open(permit).table().snapshot(version) != null
+                : lance.open(permit, null)
+                        .dataset()
+                        .versions()
+                        .describe(version)
+                        .isPresent();
+    }
 }

@@ -16,12 +16,17 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class ViewDefinitions {
     /// @param source null once it has been purged
+    /// @param revision see [ViewWork]
     /// @param owner whose grants read the source
-    record Definition(UUID id, @Nullable UUID source, String query, Caller owner, boolean autoRefresh) {}
+    record Definition(UUID id, @Nullable UUID source, String query, long revision, Caller owner, boolean autoRefresh) {}
 
     private static final String SAVE = """
-            INSERT INTO materialized_view (entry_id, source_id, query, owner, auto_refresh) VALUES (?, ?, ?, ?, ?)
+            INSERT INTO materialized_view (entry_id, source_id, query, revision, owner, auto_refresh)
+            VALUES (?, ?, ?, ?, ?, ?)
             ON CONFLICT (entry_id) DO UPDATE SET owner = excluded.owner, auto_refresh = excluded.auto_refresh""";
+
+    private static final String REDEFINE =
+            "UPDATE materialized_view SET source_id = ?, query = ?, revision = ?, owner = ? WHERE entry_id = ?";
 
     private final Database database;
 
@@ -40,21 +45,29 @@ final class ViewDefinitions {
     private List<Definition> select(String condition, UUID id) {
         return database.query(
                 Sql.of(
-                        "SELECT entry_id, source_id, query, owner, auto_refresh FROM materialized_view WHERE "
+                        "SELECT entry_id, source_id, query, owner, auto_refresh, revision FROM materialized_view WHERE "
                                 + condition,
                         id),
                 row -> new Definition(
                         row.getObject(1, UUID.class),
                         row.getObject(2, UUID.class),
                         row.getString(3),
+                        row.getLong(6),
                         new Caller(row.getString(4)),
                         row.getBoolean(5)));
     }
 
     /// Adds a definition, or changes its owner and whether it refreshes by itself.
     void save(Definition view) {
-        if (database.write(Sql.of(SAVE, view.id, view.source, view.query, view.owner.name(), view.autoRefresh))
-                != Outcome.APPLIED) {
+        write(Sql.of(SAVE, view.id, view.source, view.query, view.revision, view.owner.name(), view.autoRefresh));
+    }
+
+    void redefine(UUID id, UUID source, String query, long revision, Caller owner) {
+        write(Sql.of(REDEFINE, source, query, revision, owner.name(), id));
+    }
+
+    private void write(Sql statement) {
+        if (database.write(statement) != Outcome.APPLIED) {
             throw ErrorCode.UNAVAILABLE.error("The database did not confirm the view's definition");
         }
     }

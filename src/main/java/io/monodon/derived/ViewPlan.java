@@ -2,11 +2,15 @@ package io.monodon.derived;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Select;
+import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -109,11 +113,22 @@ record ViewPlan(
                 .toList();
     }
 
+    /// The name of the model of each embedding, by the column that a version of the view has for it.
+    Map<LanceField, String> embeddingsIn(Snapshot view) {
+        var models = new LinkedHashMap<LanceField, String>();
+        for (Output output : outputs) {
+            String model = output.formula.model();
+            if (model != null) {
+                view.schema().find(output.field.getName()).ifPresent(field -> models.put(field, model));
+            }
+        }
+        return models;
+    }
+
     /// The view's columns.
-    Schema schema() {
-        return new Schema(Stream.concat(
-                        outputs.stream().map(Output::field),
-                        Stream.of(Origins.field(embeddings().size())))
-                .toList());
+    Schema schema(long revision) {
+        return new Schema(
+                Stream.concat(outputs.stream().map(Output::field), Stream.of(Origins.field(embeddings(), revision)))
+                        .toList());
     }
 }

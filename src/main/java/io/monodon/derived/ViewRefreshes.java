@@ -8,13 +8,19 @@ import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
+import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Caller;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// The jobs that refresh views. Whoever asks, the source is read with the grants that the view's owner has then.
@@ -24,10 +30,13 @@ final class ViewRefreshes implements JobHandler {
     static final String KIND = "refresh_view";
 
     /// What is null is left out, so that it does not undo the spec of a waiting job.
+    ///
+    /// @param upgrade only bring what the first release stored up to date, and take no newer rows
     record Spec(
             @Nullable Boolean asked,
             @Nullable Boolean full,
-            @Nullable Long sourceVersion) {}
+            @Nullable Long sourceVersion,
+            @Nullable Boolean upgrade) {}
 
     private final Origins origins = new Origins();
     private final LanceTables tables;
@@ -60,7 +69,13 @@ final class ViewRefreshes implements JobHandler {
 
     UUID ask(UUID view, Caller caller, boolean full, @Nullable Long sourceVersion) {
         return jobs.enqueue(
-                key(view, sourceVersion), support.write(new Spec(true, full ? true : null, sourceVersion)), caller);
+                key(view, sourceVersion),
+                support.write(new Spec(true, full ? true : null, sourceVersion, null)),
+                caller);
+    }
+
+    void cancel(UUID view) {
+        jobs.cancel(key(view, null));
     }
 
     private static Job.Key key(UUID view, @Nullable Long sourceVersion) {
@@ -82,34 +97,73 @@ final class ViewRefreshes implements JobHandler {
         Spec spec = support.spec(claim.job(), Spec.class);
         ViewDefinitions.Definition view =
                 definitions.find(claim.job().entryId()).orElseThrow();
+        Long version = spec.sourceVersion;
+        if (spec.upgrade != null && spec.asked == null && !view.autoRefresh()) {
+            version = upgrade(view, dataset, execution);
+            if (version == null) {
+                return;
+            }
+        }
+        Refresh.Result result = refresh(
+                view,
+                dataset,
+                version,
+                Boolean.TRUE.equals(spec.full),
+                claim.job().id(),
+                JobSupport.watch(claim),
+                execution);
+        if (spec.asked != null || result.mode() != Refresh.Mode.NO_OP || result.rowsFailed() > 0) {
+            claim.answer(support.write(result));
+        }
+    }
+
+    /// Records the models of a view's columns. If one is outdated, returns the source's version to derive it from,
+    /// unless that has gone: then the next refresh does it.
+    private @Nullable Long upgrade(ViewDefinitions.Definition view, Dataset dataset, Execution execution) {
+        Function<Snapshot, Map<LanceField, String>> embeddings = read -> Origins.embeddings(read).stream()
+                .collect(Collectors.toMap(
+                        field -> field, field -> field.metadata().getOrDefault(ModelIdentity.NAME, "")));
+        boolean outdated = embeddings.apply(models.record(dataset, embeddings, execution)).entrySet().stream()
+                .anyMatch(column -> EmbeddingModels.isOutdated(
+                        column.getValue(), column.getKey().toArrow()));
+        return lineages.lastSourceVersion(view.id())
+                .filter(version -> outdated && sources.has(support.admitSource(view.owner(), view.source()), version))
+                .orElse(null);
+    }
+
+    /// @param job that of the rows that fail
+    Refresh.Result refresh(
+            ViewDefinitions.Definition view,
+            Dataset dataset,
+            @Nullable Long version,
+            boolean full,
+            UUID job,
+            Indexes.Watcher watcher,
+            Execution execution) {
         Permit source = support.admitSource(view.owner(), view.source());
-        SourceVersion rows = sources.open(source, spec.sourceVersion);
-        var refresh = new Refresh(
+        SourceVersion rows = sources.open(source, version);
+        var work = new ViewWork(
                 view.query(),
+                view.revision(),
                 rows,
                 dataset,
                 origins,
                 models,
                 Crew.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
-                JobSupport.watch(claim),
+                watcher,
                 execution);
         Report<Refresh.Result> report;
         try {
-            report = refresh.run(
-                    definitions.settled(view.id()),
-                    Boolean.TRUE.equals(spec.full),
-                    lineages.hasSteps(view.id()) ? null : Refresh.FIRST_PATIENCE);
+            report = work.run(
+                    definitions.settled(view.id()), full, lineages.hasSteps(view.id()) ? null : Refresh.FIRST_PATIENCE);
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.UNAVAILABLE) {
                 suggest(view, ComputedColumns.LATER);
             }
             throw e;
         }
-        record(view.id(), source.entry().id(), claim.job().id(), report);
-        Refresh.Result result = report.result();
-        if (spec.asked != null || result.mode() != Refresh.Mode.NO_OP || result.rowsFailed() > 0) {
-            claim.answer(support.write(result));
-        }
+        record(view.id(), source.entry().id(), job, report);
+        return report.result();
     }
 
     /// Asks for a refresh, if the view has them unasked.

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -193,15 +194,11 @@ final class ViewRows {
         }
         try (values) {
             long[] fingerprints = KnownVectors.fingerprints(values);
-            Map<Long, float[]> known = task.known().get(texts.size()).read(view, fingerprints, execution);
+            EmbeddingModel model = models.named(output.formula().model());
+            IntFunction<float @Nullable []> known =
+                    KnownVectors.find(task.known().get(texts.size()), view, model, values, fingerprints, execution);
             texts.add(fingerprints);
-            return Embedder.embed(
-                    models.named(output.formula().model()),
-                    values,
-                    output.field(),
-                    row -> known.get(fingerprints[row]),
-                    sink(name, rows),
-                    execution);
+            return Embedder.embed(model, values, output.field(), known, sink(name, rows), execution);
         }
     }
 }

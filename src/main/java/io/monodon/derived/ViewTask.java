@@ -6,6 +6,7 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Conform;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Staging;
 import io.monodon.lance.expr.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
@@ -24,15 +25,17 @@ import org.roaringbitmap.RoaringBitmap;
 /// Derives a view's rows from some rows of its source, and writes them as new fragments. Tasks share nothing and commit
 /// nothing, so they can run in any order and in any process.
 ///
+/// @param staged the [Staging] table that the fragments are for, or null for the view itself
 /// @param viewVersion whose schema the fragments have
 /// @param known for each embedding, the vectors that need not be made again
 /// @param limit the most rows to write
 /// @param patience after this long it reads no more batches, so that its work can be committed; null to read all
 public record ViewTask(
         String query,
+        @Nullable String staged,
         long viewVersion,
         List<Share> shares,
-        List<KnownVectors> known,
+        List<List<KnownVectors>> known,
         long limit,
         @Nullable Duration patience)
         implements Serializable {
@@ -50,12 +53,14 @@ public record ViewTask(
     public Result run(
             SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
         long started = System.nanoTime();
-        Snapshot target = view.at(viewVersion);
+        Snapshot target = Staging.open(view, staged).at(viewVersion);
         ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
+        // This process may have other models than the one that planned the task.
+        plan.embeddingsIn(target).forEach((field, model) -> models.of(model, field.toArrow()));
         try (var writer = new FragmentWriter(target, execution.allocator())) {
             Consumer<Batch> write = rows -> {
                 try (BatchStream fitted = Conform.to(
-                        target.schema(), Batches.stream(plan.schema(), List.of(rows)), execution.allocator())) {
+                        target.schema(), Batches.stream(plan.schema(0), List.of(rows)), execution.allocator())) {
                     Batches.forEach(fitted, batch -> writer.write(batch, null));
                 }
             };

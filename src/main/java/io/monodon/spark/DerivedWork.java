@@ -12,6 +12,7 @@ import io.monodon.derived.RefreshOrder;
 import io.monodon.derived.Report;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.ViewTask;
+import io.monodon.derived.ViewWork;
 import io.monodon.lance.dataset.Indexes;
 import java.io.Serializable;
 import java.util.HashSet;
@@ -63,8 +64,9 @@ final class DerivedWork {
         var cluster = new Cluster<ViewTask, ViewTask.Result>(
                 view, (task, dataset, execution) -> task.run(source.open(), dataset, MODELS, _ -> {}, execution));
         try (Execution driver = LocalEngine.newExecution()) {
-            Report<Refresh.Result> report = new Refresh(
+            Report<Refresh.Result> report = new ViewWork(
                             order.query(),
+                            order.revision(),
                             source.open(),
                             view.open(),
                             new Origins(),

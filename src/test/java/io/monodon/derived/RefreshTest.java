@@ -85,7 +85,7 @@ class RefreshTest {
         view = engine.open(new LocalStore(folder.resolve("v")));
         Overwrites.create(
                 view,
-                Batches.stream(ViewPlan.of(Select.parse(QUERY), source, models).schema(), List.of()),
+                Batches.stream(ViewPlan.of(Select.parse(QUERY), source, models).schema(0), List.of()),
                 TableOptions.DEFAULT,
                 execution);
     }
@@ -96,7 +96,7 @@ class RefreshTest {
 
     private Refresh.Result refresh(
             LanceVersion from, Crew<ViewTask, ViewTask.Result> crew, @Nullable Duration patience) {
-        return new Refresh(QUERY, from, view, new Origins(), models, crew, Indexes.Watcher.NONE, memory.execution())
+        return new ViewWork(QUERY, 0, from, view, new Origins(), models, crew, Indexes.Watcher.NONE, memory.execution())
                 .run(Set.of(), false, patience)
                 .result();
     }
@@ -202,9 +202,11 @@ class RefreshTest {
         SourceVersion.Part part = source.parts(List.of("id")).getFirst();
         var task = new ViewTask(
                 QUERY,
+                null,
                 1,
                 List.of(new Share(part, RoaringBitmap.bitmapOf(0, 1, 200))),
-                List.of(new KnownVectors(1, "vector")),
+                List.of(List.of(new KnownVectors(
+                        null, 1, "vector", models.named("standin").identity()))),
                 10,
                 null);
         ViewTask.Result result = sent(sent(task).run(source, view, models, _ -> {}, memory.execution()));

@@ -17,8 +17,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.function.ToIntFunction;
 
-/// An OpenAI-compatible endpoint. A text's vector is its length, its first character and 1. It refuses a batch that
-/// holds the word `poison`, and answers in reverse order, as the protocol allows.
+/// An OpenAI-compatible endpoint. A text's vector is its length, its first character and 1, or 2 by the model
+/// `small-4`. It refuses a batch that holds the word `poison`, and answers in reverse order, as the protocol allows.
 public final class StandInModel implements AutoCloseable {
     static final String KEY = "stand-in-key";
 
@@ -72,7 +72,7 @@ public final class StandInModel implements AutoCloseable {
             int status = gate.applyAsInt(texts);
             if (!("Bearer " + KEY).equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
                 status = 401;
-            } else if (!request.path("model").asText().equals("small-3")
+            } else if (!request.path("model").asText().matches("small-[34]")
                     || texts.stream().anyMatch(text -> text.contains("poison"))) {
                 status = 400;
             }
@@ -86,7 +86,7 @@ public final class StandInModel implements AutoCloseable {
                             .putArray("embedding")
                             .add(texts.get(i).length())
                             .add(texts.get(i).codePointAt(0))
-                            .add(1);
+                            .add(request.path("model").asText().equals("small-3") ? 1 : 2);
                 }
             } else {
                 reply.putObject("error").put("message", "not for " + KEY);

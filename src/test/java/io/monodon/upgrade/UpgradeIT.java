@@ -56,6 +56,7 @@ class UpgradeIT {
                 new BloatedTables(),
                 new IcebergEntries(),
                 new DerivedData(),
+                new LongTexts(),
                 new AccessRules(),
                 unfinished);
         for (Stored stored : all) {

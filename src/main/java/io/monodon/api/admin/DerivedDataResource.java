@@ -9,6 +9,7 @@ import io.monodon.base.MemoryBudget;
 import io.monodon.derived.ClientWork;
 import io.monodon.derived.EmbeddingModels;
 import io.monodon.derived.MaterializedViews;
+import io.monodon.derived.ModelIdentity;
 import io.monodon.derived.Refresh;
 import io.monodon.derived.RefreshOrder;
 import io.monodon.derived.Report;
@@ -55,7 +56,10 @@ public final class DerivedDataResource {
         this.budget = budget;
     }
 
-    public record Model(String name, int dimension) {}
+    public record Model(String name, String id, int dimension, String longText) {}
+
+    /// @param query null for the one that it has
+    public record NewQuery(@Nullable String query) {}
 
     public record NewView(String query, boolean autoRefresh) {}
 
@@ -69,7 +73,10 @@ public final class DerivedDataResource {
         gatekeeper.verify(caller.get());
         return new Page<>(
                 models.all().entrySet().stream()
-                        .map(model -> new Model(model.getKey(), model.getValue().dimension()))
+                        .map(model -> {
+                            ModelIdentity identity = model.getValue().identity();
+                            return new Model(model.getKey(), identity.id(), identity.dimension(), identity.longText());
+                        })
                         .toList(),
                 null);
     }
@@ -91,6 +98,13 @@ public final class DerivedDataResource {
     @Path("materialized-views/{id}")
     public MaterializedViews.View describe(@RestPath Name id) {
         return views.describe(caller.get(), id);
+    }
+
+    @PUT
+    @Path("materialized-views/{id}")
+    @ResponseStatus(202)
+    public JobsResource.Description redefine(@RestPath Name id, NewQuery body) {
+        return job(views.redefine(caller.get(), id, AdminJson.given(body).query()));
     }
 
     @PUT

@@ -5,6 +5,7 @@ import io.monodon.derived.Backfill;
 import io.monodon.derived.ClientWork;
 import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.Exports;
+import io.monodon.derived.Reembeddings;
 import io.monodon.derived.Report;
 import io.monodon.derived.RowErrors;
 import io.monodon.maintenance.Jobs;
@@ -34,6 +35,7 @@ public final class DerivedTableResource {
     private final ComputedColumns columns;
     private final ClientWork clientWork;
     private final Jobs jobs;
+    private final Reembeddings reembeddings;
 
     DerivedTableResource(
             CurrentCaller caller,
@@ -41,7 +43,9 @@ public final class DerivedTableResource {
             RowErrors errors,
             ComputedColumns columns,
             ClientWork clientWork,
-            Jobs jobs) {
+            Jobs jobs,
+            Reembeddings reembeddings) {
+        this.reembeddings = reembeddings;
         this.caller = caller;
         this.exports = exports;
         this.errors = errors;
@@ -51,6 +55,9 @@ public final class DerivedTableResource {
     }
 
     public record BackfillSettings(Boolean autoBackfill) {}
+
+    public record EmbedRequest(
+            String column, @Nullable String model, @Nullable String branch) {}
 
     public record ExportRequest(
             Name to,
@@ -78,6 +85,14 @@ public final class DerivedTableResource {
     @Path("backfill/report")
     public JobsResource.Description backfilled(@RestPath Name id, Report<Backfill.Result> body) {
         return job(clientWork.backfilled(caller.get(), id, AdminJson.given(body)));
+    }
+
+    @POST
+    @Path("embed")
+    @ResponseStatus(202)
+    public JobsResource.Description embed(@RestPath Name id, EmbedRequest body) {
+        var table = new Target(caller.get(), id, AdminJson.given(body).branch());
+        return job(reembeddings.ask(table, body.column(), body.model()));
     }
 
     @POST

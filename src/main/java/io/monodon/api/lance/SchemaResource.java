@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.derived.ComputedColumns;
+import io.monodon.derived.EmbeddingModels;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.AlterColumns;
@@ -33,8 +34,10 @@ public class SchemaResource {
     private final LanceTables tables;
     private final ComputedColumns computed;
     private final Work work;
+    private final EmbeddingModels models;
 
-    SchemaResource(LanceTables tables, ComputedColumns computed, Work work) {
+    SchemaResource(LanceTables tables, ComputedColumns computed, Work work, EmbeddingModels models) {
+        this.models = models;
         this.computed = computed;
         this.tables = tables;
         this.work = work;
@@ -124,6 +127,7 @@ public class SchemaResource {
             List<MetadataChanges.FieldEdit> edits = call.body().objects("updates").stream()
                     .map(edit -> new MetadataChanges.FieldEdit(
                             edit.text("path"), edit.object("metadata").toNullableTexts(), edit.flag("replace")))
+                    .map(models::identified)
                     .toList();
             Snapshot made = MetadataChanges.editFields(open(call), edits, call.cancellation());
             ObjectNode reply = Replies.committed(made);

@@ -56,6 +56,10 @@ record Api(String url, String key) {
         return parse(stream(path, body));
     }
 
+    JsonNode put(String path, JsonNode body) throws IOException {
+        return parse(open("PUT", path, "application/json", output -> output.write(JSON.writeValueAsBytes(body))));
+    }
+
     InputStream stream(String path, JsonNode body) throws IOException {
         return open("POST", path, "application/json", output -> output.write(JSON.writeValueAsBytes(body)));
     }

@@ -153,6 +153,11 @@ public final class Dataset {
                         Transaction.newBuilder().setRestore(Restore.newBuilder().setVersion(version))));
     }
 
+    /// Another table, in a folder within this one's, whose commits go straight to storage.
+    Dataset within(String path) {
+        return engine.open(files.root().child(path), files.elsewhere(), VersionLog.DIRECT);
+    }
+
     WriteQueue queue() {
         return engine.queueOf(files);
     }

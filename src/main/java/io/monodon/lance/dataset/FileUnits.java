@@ -19,13 +19,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /// Sorts a table's files into what is kept or deleted as one: a data file with its blobs, an index segment, an upload,
-/// or a lone file. A unit is named by its path in the table, without the extension for a data file.
+/// a staging table or a lone file. A unit is named by its path in the table, without the extension for a data file.
 final class FileUnits {
     private static final String DATA_SUFFIX = ".lance";
 
     /// A native client may name a branch `fix/data`, so the last of these folders in a path is the one that counts.
     private static final Pattern UNIT = Pattern.compile("((?:tree/.+/)?)(?:"
-            + "(data/.+)\\.lance|(data/.+)/[^/]+\\.blob|((?:_indices|_uploads)/[^/]+)/.+"
+            + "(data/.+)\\.lance|(data/.+)/[^/]+\\.blob|((?:_indices|_uploads|_staging)/[^/]+)/.+"
             + "|(_deletions/[^/]+\\.(?:bin|arrow)|_transactions/[^/]+\\.txn|_versions/[^/]+\\.manifest-[^/]+))");
 
     private FileUnits() {}

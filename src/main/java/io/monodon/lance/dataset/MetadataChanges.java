@@ -9,12 +9,14 @@ import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.MetadataEdits;
 import io.monodon.lance.table.Snapshot;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,9 @@ public final class MetadataChanges {
     /// The keys that decide how stored values are read.
     private static final Pattern STRUCTURAL = Pattern.compile(
             "ARROW:extension:name|packed|lance-encoding:(packed|blob)|lance-schema:.*|computed_column.*");
+
+    /// The keys that say how the server makes a column's values.
+    private static final String DERIVATION = "monodon:";
 
     private MetadataChanges() {}
 
@@ -47,23 +52,32 @@ public final class MetadataChanges {
                 if (update.containsFieldMetadata(field.id())) {
                     throw ErrorCode.INVALID_INPUT.error("Column '" + edit.path() + "' is named twice");
                 }
-                update.putFieldMetadata(field.id(), MetadataEdits.of(keepingStructure(field, edit), edit.replace()));
+                update.putFieldMetadata(
+                        field.id(),
+                        MetadataEdits.of(
+                                keepingStructure(field, edit, fixedKeys(read.schema(), field)), edit.replace()));
             }
             return Change.of(Transaction.newBuilder().setUpdateConfig(update));
         });
     }
 
-    private static Map<String, @Nullable String> keepingStructure(LanceField field, FieldEdit edit) {
+    private static Predicate<String> fixedKeys(LanceSchema schema, LanceField field) {
+        boolean derived = field.metadata().containsKey(ComputedColumn.KEY)
+                || ViewColumns.defined(schema).contains(field);
+        return STRUCTURAL.asMatchPredicate().or(key -> derived && key.startsWith(DERIVATION));
+    }
+
+    private static Map<String, @Nullable String> keepingStructure(
+            LanceField field, FieldEdit edit, Predicate<String> fixed) {
         var changes = new LinkedHashMap<String, @Nullable String>(edit.changes());
         edit.changes().forEach((key, value) -> {
-            if (STRUCTURAL.matcher(key).matches()
-                    && !Objects.equals(value, field.metadata().get(key))) {
+            if (fixed.test(key) && !Objects.equals(value, field.metadata().get(key))) {
                 throw ErrorCode.INVALID_INPUT.error("The metadata key '" + key + "' of column '" + edit.path()
                         + "' is part of its type, and cannot change");
             }
         });
         field.metadata().forEach((key, value) -> {
-            if (edit.replace() && STRUCTURAL.matcher(key).matches()) {
+            if (edit.replace() && fixed.test(key)) {
                 changes.put(key, value);
             }
         });

@@ -58,6 +58,7 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
         } catch (MonodonException e) {
             if (EnumSet.of(
                             ErrorCode.CONFLICT,
+                            ErrorCode.INVALID_INPUT,
                             ErrorCode.TABLE_EXISTS,
                             ErrorCode.TABLE_NOT_FOUND,
                             ErrorCode.TIMED_OUT,

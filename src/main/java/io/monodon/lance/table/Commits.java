@@ -64,6 +64,7 @@ public final class Commits {
     ///
     /// @param keyed whether it inserts rows because it found no others with their keys
     public Optional<Snapshot> commit(Snapshot read, Transaction operation, boolean keyed) {
+        log.check(read, operation);
         Transaction transaction = identify(operation, read.version());
         Snapshot base = read;
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -91,10 +92,17 @@ public final class Commits {
 
     /// The manifest that an operation makes of `base`, for someone else to publish.
     public byte[] prepare(Snapshot base, Transaction operation) {
+        log.check(base, operation);
         base.manifest().checkWritable();
         ManifestFile file = next(versions, base.manifest(), identify(operation, base.version()));
         writeTransaction(files, file);
         return file.encode();
+    }
+
+    /// The version that an operation would make of `base`. It is for reading only.
+    public Snapshot preview(Snapshot base, Transaction operation) {
+        Manifest previous = base.manifest();
+        return new Snapshot(files, new Manifest(next(versions, previous, operation), previous.naming(), 0, previous));
     }
 
     /// Tells the log of a prepared version that has been published. That stands, whatever happens here.

@@ -6,6 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.expr.Formula;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,10 @@ public record ComputedColumn(LanceField field, String sql, List<LanceField> inpu
                 ? Optional.empty()
                 : Optional.of(new ComputedColumn(
                         field, sql, inputs.stream().map(Optional::orElseThrow).toList()));
+    }
+
+    public Formula formula() {
+        return Formula.of(sql, new LanceSchema(inputs, Map.of()).toArrow());
     }
 
     /// The ids of the column's field and its members.

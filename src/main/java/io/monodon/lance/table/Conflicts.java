@@ -6,6 +6,7 @@ import io.monodon.lance.proto.TransactionProto.CreateIndex;
 import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import jakarta.ws.rs.DELETE;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
@@ -28,7 +29,7 @@ final class Conflicts {
     /// `keyed` says that our update inserts rows because it found no others with their keys.
     static Verdict judge(Transaction ours, boolean keyed, Transaction theirs) {
         Transaction.OperationCase kind = theirs.getOperationCase();
-        if (kind == Transaction.OperationCase.OPERATION_NOT_SET) {
+        if (kind == Transaction.OperationCase.OPERATION_NOT_SET || ours.hasWithIndexes()) {
             return Verdict.REDO;
         }
         boolean replaced = theirs.hasOverwrite() || theirs.hasRestore();

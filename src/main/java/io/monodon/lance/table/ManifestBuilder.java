@@ -151,6 +151,7 @@ final class ManifestBuilder {
                 throw new IllegalArgumentException(
                         transaction.getOperationCase() + " does not follow from one version");
         }
+        indexes.replace(transaction.getWithIndexes());
         return finish(transaction);
     }
 

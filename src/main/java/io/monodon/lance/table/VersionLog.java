@@ -2,6 +2,7 @@ package io.monodon.lance.table;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.proto.TransactionProto.Transaction;
 
 /// Who orders a table's commits: storage alone, or a catalog in front of it.
 public interface VersionLog {
@@ -20,6 +21,9 @@ public interface VersionLog {
     /// Makes the bytes the manifest of a version, at `path` below the branch's folder. Returns false when another
     /// writer took the version, whose manifest is then in storage. Throws `COMMIT_UNKNOWN` when neither is certain.
     boolean publish(TableFiles files, long version, String path, byte[] manifest);
+
+    /// Throws `INVALID_INPUT` if the table may not have this change.
+    default void check(Snapshot base, Transaction transaction) {}
 
     /// What tells the table from an earlier one at the same location, if the log knows.
     default String identity() {

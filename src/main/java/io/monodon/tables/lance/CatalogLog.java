@@ -6,6 +6,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.jobs.JobQueue;
+import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
@@ -16,8 +17,10 @@ final class CatalogLog implements VersionLog {
     private final JobQueue jobs;
     private final Permit permit;
     private volatile long head;
+    private final ViewGuard views;
 
-    CatalogLog(Committer committer, JobQueue jobs, Permit permit) {
+    CatalogLog(Committer committer, JobQueue jobs, Permit permit, ViewGuard views) {
+        this.views = views;
         this.jobs = jobs;
         this.committer = committer;
         this.permit = permit;
@@ -38,6 +41,11 @@ final class CatalogLog implements VersionLog {
             head = version;
         }
         return true;
+    }
+
+    @Override
+    public void check(Snapshot base, Transaction transaction) {
+        views.check(permit, base, transaction);
     }
 
     @Override

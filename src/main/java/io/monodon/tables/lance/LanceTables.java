@@ -44,6 +44,7 @@ public final class LanceTables {
     private final Loans loans;
     private final JobQueue jobs;
     private final Engine engine;
+    private final ViewGuard views;
 
     LanceTables(
             Gatekeeper gatekeeper,
@@ -53,7 +54,9 @@ public final class LanceTables {
             Drops drops,
             Loans loans,
             JobQueue jobs,
-            Engine engine) {
+            Engine engine,
+            ViewGuard views) {
+        this.views = views;
         this.gatekeeper = gatekeeper;
         this.catalog = catalog;
         this.committer = committer;
@@ -70,7 +73,8 @@ public final class LanceTables {
 
     public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
-        Dataset main = engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, jobs, permit));
+        Dataset main =
+                engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, jobs, permit, views));
         return new OpenTable(permit, branch == null ? main : main.branch(branch));
     }
 

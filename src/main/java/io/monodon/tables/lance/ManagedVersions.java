@@ -33,10 +33,12 @@ public final class ManagedVersions {
 
     private final LanceTables tables;
     private final Committer committer;
-    private final BytesWritten written;
+private final BytesWritten written;
+    private final ViewGuard views;
 
-    ManagedVersions(LanceTables tables, Committer committer, BytesWritten written) {
+    ManagedVersions(LanceTables tables, Committer committer, BytesWritten written, ViewGuard views) {
         this.written = written;
+        this.views = views;
         this.tables = tables;
         this.committer = committer;
     }
@@ -121,6 +123,13 @@ public final class ManagedVersions {
         }
         byte[] bytes = files.store().read(path);
         Manifest manifest = decode(table.dataset(), name, bytes, latest);
+        if (latest != null && !published) {
+            var base = new Snapshot(files, latest);
+            table.dataset()
+                    .versions()
+                    .transaction(manifest)
+                    .ifPresent(change -> views.check(table.permit(), base, change));
+        }
         tables.borrowBases(target, manifest);
         long added = addedFileBytes(manifest, latest);
         return new Staged(

@@ -183,7 +183,8 @@ components:
         segments: {type: integer}
         bytes: {type: integer}
         metric: {type: string}
-        recall: {type: number, description: What the build measured on its own rows.}
+        recall: {type: number, description: "The recall@10 of the latest default searches that this replica checked; absent until it has checked one."}
+        recall_queries: {type: integer, description: "How many searches that is, up to 100."}
     History:
       type: object
       required: [items]

@@ -1742,7 +1742,9 @@ components:
         num_indexed_rows: {type: integer}
         num_unindexed_rows: {type: integer}
         num_indices: {type: integer, description: Its segments.}
-        recall: {type: number, description: What a vector index's build measured.}
+        recall: {type: number, description: "The recall@10 of the latest default searches that this replica checked; absent until it has checked one."}
+        recall_queries: {type: integer, description: "How many searches that is, up to 100."}
+        search_effort: {type: integer, description: "0 unless checks have raised it. At 4, default searches are exact."}
     JobId: {type: object, required: [job_id], properties: {job_id: {type: string}}}
     JobState: {type: string, enum: [IN_PROGRESS, DONE, FAILED, CANCELLED]}
     Job:

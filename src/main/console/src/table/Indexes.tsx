@@ -109,7 +109,23 @@ export function Indexes({ table }: { table: Table }) {
                 </>
               ),
             },
-            { title: "Recall@10", right: true, show: ({ recall }) => (recall === undefined ? "–" : percent(recall)) },
+            {
+              title: "Recall@10",
+              right: true,
+              show: ({ metric, recall, recall_queries: queries }) =>
+                recall === undefined ? (
+                  metric ? (
+                    <Note>No search checked yet</Note>
+                  ) : (
+                    "–"
+                  )
+                ) : (
+                  <>
+                    {percent(recall)}
+                    <Note>in {plural(queries ?? 0, "check")}</Note>
+                  </>
+                ),
+            },
             { title: "Segments", right: true, show: ({ segments }) => count(segments) },
             { title: "Size", right: true, show: (index) => bytes(index.bytes) },
             table.writable && {

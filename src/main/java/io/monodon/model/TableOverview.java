@@ -48,7 +48,8 @@ public record TableOverview(
             int segments,
             long bytes,
             @Nullable String metric,
-            @Nullable Double recall) {}
+            @Nullable Double recall,
+            @Nullable Integer recallQueries) {}
 
     public record Version(
             String version,

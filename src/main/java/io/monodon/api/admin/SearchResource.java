@@ -19,6 +19,7 @@ import io.monodon.model.Name;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.RecallChecks;
 import io.monodon.tables.lance.Search;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -44,13 +45,16 @@ public final class SearchResource {
     private final MemoryBudget budget;
     private final ObjectMapper mapper;
     private final EmbeddingModels models;
+    private final RecallChecks recall;
 
     SearchResource(
             CurrentCaller caller,
             LanceTables tables,
             MemoryBudget budget,
             ObjectMapper mapper,
-            EmbeddingModels models) {
+            EmbeddingModels models,
+            RecallChecks recall) {
+        this.recall = recall;
         this.models = models;
         this.caller = caller;
         this.tables = tables;
@@ -69,7 +73,8 @@ public final class SearchResource {
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
 
         return budget.run(caller.get().name(), cancellation, execution -> {
-            Queries.Analyzed result = Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), execution);
+            Queries.Analyzed result =
+                    Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), recall, execution);
             try (BatchStream rows = result.rows()) {
                 return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
                         ? ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))

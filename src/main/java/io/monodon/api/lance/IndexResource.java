@@ -134,7 +134,10 @@ public class IndexResource {
                     indexes.describe(tables.open(call.target(), Action.DESCRIBE), call.pin(call.body()), name);
             ObjectNode reply = counts(index).put("num_indices", index.segments());
             index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
-            index.measures().forEach(reply::put);
+            index.recall()
+                    .ifPresent(measured -> reply.put("recall", measured.recall())
+                            .put("recall_queries", measured.queries())
+                            .put("search_effort", measured.effort().level()));
             return reply;
         });
     }

@@ -10,6 +10,7 @@ import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.RecallChecks;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
@@ -29,10 +30,12 @@ public class QueryResource {
 
     private final LanceTables tables;
     private final Work work;
+    private final RecallChecks recall;
 
-    QueryResource(LanceTables tables, Work work) {
+    QueryResource(LanceTables tables, Work work, RecallChecks recall) {
         this.tables = tables;
         this.work = work;
+        this.recall = recall;
     }
 
     @POST
@@ -43,7 +46,10 @@ public class QueryResource {
             return read(
                     call,
                     call.body(),
-                    (snapshot, execution) -> send(call, Batches.readAhead(Queries.run(snapshot, query, execution))));
+                    (snapshot, execution) -> send(
+                            call,
+                            Batches.readAhead(Queries.runAnalyzed(snapshot, query, recall, execution)
+                                    .rows())));
         });
     }
 

@@ -5,12 +5,12 @@ import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
+import io.monodon.lance.index.vector.LiveRecall;
 import io.monodon.lance.proto.TableProto.IndexFile;
 import io.monodon.lance.table.Snapshot;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +55,11 @@ public record IndexStatistics(
         return Optional.ofNullable(request).map(known -> known.parameters().get(IndexRequest.METRIC));
     }
 
-    public Map<String, Double> measures() {
-        return request == null ? Map.of() : IndexBuilders.of(request.kind()).measures(main);
+    /// What checks of real searches have shown of a vector index.
+    public Optional<LiveRecall.Measured> recall() {
+        return request != null && request.kind().isVector()
+                ? LiveRecall.of(List.of(main)).measured()
+                : Optional.empty();
     }
 
     /// The index as it counts while a replacement is being built, with every row still to come.

@@ -2,7 +2,6 @@ package io.monodon.lance.index;
 
 import com.google.protobuf.Any;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -22,11 +21,6 @@ public interface IndexBuilder {
     /// Those of an index's segments that should be built again although their rows have not changed.
     default List<Segment> outdated(List<Segment> segments) {
         return List.of();
-    }
-
-    /// What statistics report of a segment besides its rows, such as a measured recall.
-    default Map<String, Double> measures(Segment segment) {
-        return Map.of();
     }
 
     /// Thrown by a build whose segment could not serve beside its siblings, so that all are rebuilt as one.

@@ -120,7 +120,7 @@ public final class Segment {
     }
 
     /// Something decoded from its files, kept in the cache under `part`. It must lie on the heap, and must not depend
-    /// on the version or change, since requests share it.
+    /// on the version. Requests share it.
     public <T> T cached(Object part, Class<T> type, Supplier<T> load, ToLongFunction<T> bytes) {
         return snapshot.files().cache().decoded(new Key(folder().location(), part), type, load, bytes);
     }

@@ -11,13 +11,11 @@ public final class Panel {
     private final int dimension;
     private final int width;
     private final float[] blocks;
-    private final float[] origin;
     private final float[] bias;
 
     /// Takes the vectors less `origin`. Near the origin, distances lose little to rounding.
     Panel(IndexKernels kernels, float[][] vectors, float[] origin) {
         this.kernels = kernels;
-        this.origin = origin;
         dimension = origin.length;
         width = kernels.blockWidth();
         bias = new float[Math.ceilDiv(vectors.length, width) * width];
@@ -70,21 +68,6 @@ public final class Panel {
                         out,
                         a * bias.length + first,
                         b * bias.length + first);
-            }
-        }
-    }
-
-    /// The squared distances from consecutive points to every vector, laid out as [#products] are.
-    public void squaredDistances(float[] points, int count, float[] out) {
-        products(points, 0, dimension, count, out);
-        for (int point = 0; point < count; point++) {
-            float fromOrigin = 0;
-            for (int i = 0; i < dimension; i++) {
-                float gap = points[point * dimension + i] - origin[i];
-                fromOrigin += gap * gap;
-            }
-            for (int i = 0; i < bias.length; i++) {
-                out[point * bias.length + i] = fromOrigin + 2 * (bias[i] - out[point * bias.length + i]);
             }
         }
     }

@@ -42,8 +42,15 @@ public final class TopK {
     }
 
     public void offerAll(TopK other) {
+        offerWithin(other, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY);
+    }
+
+    /// Takes those of another's rows whose distances lie between the bounds, or on one.
+    public void offerWithin(TopK other, float lowest, float highest) {
         for (int i = 0; i < other.size; i++) {
-            offer(other.distances[i], other.rowIds[i], other.addresses[i]);
+            if (other.distances[i] >= lowest && other.distances[i] <= highest) {
+                offer(other.distances[i], other.rowIds[i], other.addresses[i]);
+            }
         }
     }
 

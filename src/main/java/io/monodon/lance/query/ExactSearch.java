@@ -1,6 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Workers;
+import io.monodon.lance.index.vector.SegmentSearch;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.TableFragment;
@@ -54,12 +55,39 @@ record ExactSearch(Reading reading, VectorColumn column, Metric metric, Nearest 
         return found[0];
     }
 
-    /// Measures an index's candidates, which come in ascending order, for one of the queries.
-    TopK refine(Nearest query, long[] addresses) {
-        int step = Math.clamp(Math.min(addresses.length, SPAN_BYTES / column.vectorBytes()), 1, Lookups.BATCH_ROWS);
-        try (var searcher = new SpanSearcher(reading, column, metric, query, k, step)) {
-            searcher.search(addresses);
-            return searcher.found()[0];
+    /// This search for one of its queries.
+    ExactSearch only(int query) {
+        return column.multi() ? this : new ExactSearch(reading, column, metric, nearest.only(query), k);
+    }
+
+    /// Measures an index's candidates for a search of one query.
+    final class Refiner implements SegmentSearch.Measure {
+        private final TopK found = new TopK(k);
+        private final float bar;
+
+        Refiner(float bar) {
+            this.bar = Math.min(bar, nearest.highest());
+        }
+
+        @Override
+        public TopK.Ranked measure(long[] addresses) {
+            int step = Math.clamp(Math.min(addresses.length, SPAN_BYTES / column.vectorBytes()), 1, Lookups.BATCH_ROWS);
+            try (var searcher =
+                    new SpanSearcher(reading, column, metric, nearest.unbounded(), addresses.length, step)) {
+                searcher.search(addresses);
+                TopK all = searcher.found()[0];
+                found.offerWithin(all, nearest.lowest(), nearest.highest());
+                return all.drain();
+            }
+        }
+
+        @Override
+        public float bar() {
+            return Math.min(bar, found.bar());
+        }
+
+        TopK found() {
+            return found;
         }
     }
 }

@@ -59,6 +59,19 @@ public record Nearest(
         return new Nearest(column, List.of(vectors.get(query)), metric, k, lowerBound, upperBound, options);
     }
 
+    Nearest unbounded() {
+        return new Nearest(column, vectors, metric, k, null, null, options);
+    }
+
+    float lowest() {
+        return lowerBound == null ? Float.NEGATIVE_INFINITY : lowerBound;
+    }
+
+    /// The greatest distance that is kept.
+    float highest() {
+        return upperBound == null ? Float.POSITIVE_INFINITY : Math.nextDown(upperBound);
+    }
+
     /// The `k` rows nearest to one vector, with everything else left to its default.
     public static Nearest to(float[] vector, long k) {
         return new Nearest(null, List.of(vector), null, k, null, null);

@@ -12,6 +12,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -31,6 +32,11 @@ final class Planner {
     }
 
     Fetch plan(Query query) {
+        return plan(query, _ -> {});
+    }
+
+    /// @param samples is offered the searches whose recall could be checked
+    Fetch plan(Query query, Consumer<RecallSample> samples) {
         Nearest nearest = query.nearest();
         Field measure = SystemColumns.measureOf(query);
         Schema scope = SystemColumns.with(snapshot, measure);
@@ -55,7 +61,7 @@ final class Planner {
                 ? null
                 : Sql.filter(SystemColumns.ROW_ID + " <> " + query.exceptRowId(), scope);
         long beyondK = Limit.end(query.offset(), others == null ? 0 : 1);
-        var search = new VectorSearch(snapshot, nearest, beyondK, prefilter.get(), execution);
+        var search = new VectorSearch(snapshot, nearest, beyondK, prefilter.get(), samples, execution);
         if (search.queryCount() > 1) {
             if (query.fusion() != null || others != null) {
                 throw ErrorCode.INVALID_INPUT.error("This search takes several vectors only on a multivector column");

@@ -8,6 +8,7 @@ import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.scalar.IndexCount;
 import io.monodon.lance.table.Snapshot;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class Queries {
 
     /// The result as clients see it, with JSON as text and blobs as descriptors. Rows are read as it is pulled.
     public static BatchStream run(Snapshot snapshot, Query query, Execution execution) {
-        return runAnalyzed(snapshot, query, execution).rows();
+        return runAnalyzed(snapshot, query, _ -> {}, execution).rows();
     }
 
     /// As [#run], but with the bytes of blobs.
@@ -28,8 +29,10 @@ public final class Queries {
     /// The rows of [#run], and the plan with what each operator has given so far.
     public record Analyzed(BatchStream rows, Supplier<String> plan) {}
 
-    public static Analyzed runAnalyzed(Snapshot snapshot, Query query, Execution execution) {
-        Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query);
+    /// @param samples is offered the searches whose recall could be checked
+    public static Analyzed runAnalyzed(
+            Snapshot snapshot, Query query, Consumer<RecallSample> samples, Execution execution) {
+        Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query, samples);
         return new Analyzed(Json.asText(plan, execution.allocator()), () -> plan.explain(true));
     }
 

@@ -15,7 +15,6 @@ import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
@@ -44,8 +43,8 @@ final class SpanSearcher implements AutoCloseable {
                 .toList();
         found = new TopK[column.multi() ? 1 : scorers.size()];
         Arrays.setAll(found, _ -> new TopK(k));
-        lowest = Objects.requireNonNullElse(nearest.lowerBound(), Float.NEGATIVE_INFINITY);
-        highest = nearest.upperBound() == null ? Float.POSITIVE_INFINITY : Math.nextDown(nearest.upperBound());
+        lowest = nearest.lowest();
+        highest = nearest.highest();
         picks = new int[spanRows];
         offsets = new int[spanRows];
         distances = new float[spanRows];

@@ -1,11 +1,15 @@
 package io.monodon.lance.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
+import io.monodon.lance.index.vector.Effort;
+import io.monodon.lance.index.vector.LiveRecall;
 import io.monodon.lance.index.vector.SegmentSearch;
 import io.monodon.lance.index.vector.VectorIndexBuilder;
 import io.monodon.lance.kernel.Metric;
@@ -16,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,12 +38,25 @@ final class VectorSearch extends RowSource {
     private final ExactSearch exact;
     private final List<SegmentSearch> segments = new ArrayList<>();
     private final List<TableFragment> scanned = new ArrayList<>();
+    private final Consumer<RecallSample> samples;
+    private final Effort effort;
+
+    /// Null unless the search leaves its effort to an index.
+    private final @Nullable LiveRecall recall;
+
     private @Nullable Iterator<Hits> results;
 
-    VectorSearch(Snapshot snapshot, Nearest nearest, long offset, @Nullable RowSource prefilter, Execution execution) {
+    VectorSearch(
+            Snapshot snapshot,
+            Nearest nearest,
+            long offset,
+            @Nullable RowSource prefilter,
+            Consumer<RecallSample> samples,
+            Execution execution) {
         super(Stream.ofNullable(prefilter).toList());
         this.nearest = nearest;
         this.prefilter = prefilter;
+        this.samples = samples;
         this.execution = execution;
         column = VectorColumn.find(
                 snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
@@ -58,22 +77,25 @@ final class VectorSearch extends RowSource {
                 : Coverage.best(snapshot, fieldId, segment -> metricOf(segment).equals(Optional.of(metric)));
         exact = new ExactSearch(
                 new Reading(List.of(column.column()), snapshot, execution), column, metric, nearest, (int) wanted);
+        // An index finds the nearest rows, and a lower bound may exclude every one of them.
+        boolean bounded = nearest.lowerBound() != null && (nearest.lowest() > 0 || metric == Metric.DOT);
+        recall = coverage.filter(_ -> !bounded && !nearest.options().isTuned())
+                .map(found -> LiveRecall.of(found.segments()))
+                .orElse(null);
+        effort = recall == null ? nearest.options().effort() : recall.effort();
         if (coverage.isEmpty()) {
             scanned.addAll(snapshot.fragments());
             return;
         }
-        coverage.get()
-                .segments()
-                .forEach(segment ->
-                        segments.add(new SegmentSearch(segment, exact.k(), column.multi(), nearest.options())));
+        for (Segment segment : coverage.get().segments()) {
+            segments.add(new SegmentSearch(
+                    segment, exact.k(), column.multi(), nearest.options().with(effort)));
+        }
         if (!nearest.options().indexedOnly()) {
             scanned.addAll(coverage.get().uncovered());
         }
-        // An index finds the nearest rows, and a lower bound may exclude every one of them.
-        Float lowest = nearest.lowerBound();
-        boolean bounded = lowest != null && (lowest > 0 || metric == Metric.DOT);
         scanInstead(search -> bounded
-                || search.isUnreliable()
+                || effort.equals(Effort.EXACT)
                 || search.isTooDeep(nearest.vectors().size()));
     }
 
@@ -115,19 +137,37 @@ final class VectorSearch extends RowSource {
                 && search.isNarrow(allowed.countIn(search.segment().fragments())));
         TopK[] found = exact.scan(scanned, allowed);
         for (SegmentSearch segment : segments) {
-            Workers.forEach(found.length, query -> {
-                Nearest one = column.multi() ? nearest : nearest.only(query);
-                long[] candidates =
-                        segment.candidates(one.vectors(), allowed == null ? null : allowed::test, execution);
-                found[query].offerAll(exact.refine(one, candidates));
-            });
+            Workers.forEach(
+                    found.length, query -> found[query].offerAll(search(segment, query, found[query].bar(), allowed)));
         }
-        return IntStream.range(0, found.length)
+        List<Hits> hits = IntStream.range(0, found.length)
                 .mapToObj(query -> {
                     TopK.Ranked ranked = found[query].drain();
                     return new Hits(ranked.addresses(), ranked.distances(), query);
                 })
                 .toList();
+        if (recall != null && recall.isDue() && (!segments.isEmpty() || effort.equals(Effort.EXACT))) {
+            Hits one = hits.get(ThreadLocalRandom.current().nextInt(hits.size()));
+            var fragments = new ArrayList<>(scanned);
+            segments.forEach(segment -> fragments.addAll(segment.segment().fragments()));
+            samples.accept(new RecallSample(
+                    recall, exact.only(one.query()), fragments, allowed, effort, requireNonNull(one.distances())));
+        }
+        return hits;
+    }
+
+    /// @param bar the distance that a row must beat for all that the other rows show
+    private TopK search(SegmentSearch segment, int query, float bar, @Nullable AllowedRows allowed) {
+        ExactSearch own = exact.only(query);
+        var refiner = own.new Refiner(bar);
+        return segment.search(
+                        own.nearest().vectors(),
+                        allowed == null ? null : allowed::test,
+                        refiner,
+                        segments.size(),
+                        execution)
+                ? refiner.found()
+                : own.scan(segment.segment().fragments(), allowed)[0];
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.monodon.lance.dataset.IndexStatistics;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.TableStatistics;
 import io.monodon.lance.file.Blobs;
+import io.monodon.lance.index.vector.LiveRecall;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
@@ -96,7 +97,8 @@ public record LanceInspection(OpenTable table) implements Inspection {
                 index.segments(),
                 index.bytes(),
                 index.metric().orElse(null),
-                index.measures().get("recall"));
+                index.recall().map(LiveRecall.Measured::recall).orElse(null),
+                index.recall().map(LiveRecall.Measured::queries).orElse(null));
     }
 
     @Override

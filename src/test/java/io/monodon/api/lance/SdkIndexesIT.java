@@ -75,8 +75,15 @@ class SdkIndexesIT {
                 await table.waitForIndex(["vector_idx"], 20);
                 const stats = await table.indexStats("vector_idx");
                 assert.deepEqual([stats.indexType, stats.distanceType, stats.numIndexedRows], ["IVF_PQ", "cosine", 2000]);
-                assert.ok((await (await post("table/t/index/vector_idx/stats/")).json()).recall >= 0.95);
+                const measured = async () => (await post("table/t/index/vector_idx/stats/")).json();
+                assert.equal((await measured()).recall, undefined);
                 const search = () => table.vectorSearch(point(77)).limit(3);
+                for (let tries = 0; !((await measured()).recall_queries >= 2); tries++) {
+                  assert.ok(tries < 600);
+                  await search().toArray();
+                  await new Promise((resolve) => setTimeout(resolve, 50));
+                }
+                assert.deepEqual([(await measured()).recall, (await measured()).search_effort], [1, 0]);
                 const plans = [];
                 for (const query of [search(), search().nprobes(2).refineFactor(4), search().bypassVectorIndex()]) {
                   assert.equal((await query.toArray())[0].id, 77);
@@ -85,10 +92,12 @@ class SdkIndexesIT {
                 await table.createIndex("vector", { config: lancedb.Index.hnswSq(), waitTimeoutSeconds: 20 });
                 assert.equal((await search().ef(20).toArray())[0].id, 77);
                 return [...plans, await search().explainPlan()];""");
-        assertThat(plans.get(0).asText()).contains("metric=cosine", "IVF_PQ, probes=7/7");
+        assertThat(plans.get(0).asText()).contains("metric=cosine", "IVF_PQ, probes=auto/7");
         assertThat(plans.get(1).asText()).contains("probes=2/7, candidates=12");
         assertThat(plans.get(2).asText()).contains("ExactSearch");
         assertThat(plans.get(3).asText()).contains("IVF_HNSW_SQ");
+        assertThat(Server.shared().request().get("/q/metrics").asString())
+                .containsPattern("monodon_search_recall_count [1-9]");
     }
 
     @Test

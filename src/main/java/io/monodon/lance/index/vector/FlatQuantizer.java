@@ -44,7 +44,7 @@ record FlatQuantizer(Space space) implements Quantizer {
     }
 
     @Override
-    public int safeCandidates() {
-        return 20;
+    public int spareCandidates() {
+        return 8;
     }
 }

@@ -29,15 +29,6 @@ record Graph(int[][][] links, int entry) {
         return Float.intBitsToFloat(bits ^ bits >> 31 >>> 1);
     }
 
-    /// The keys of up to `width` nodes near the query, nearest first.
-    long[] search(CodedRows.Estimator estimator, int width) {
-        int start = entry;
-        for (int level = links.length - 1; level > 0; level--) {
-            start = node(walk(estimator, level, start, 1)[0]);
-        }
-        return walk(estimator, 0, start, width);
-    }
-
     /// Keeps the `width` nearest nodes seen on a level, and follows the links of each, nearest first.
     long[] walk(CodedRows.Estimator estimator, int level, int start, int width) {
         var seen = new long[(links[level].length + 63) >> 6];
@@ -76,7 +67,8 @@ record Graph(int[][][] links, int entry) {
         return Arrays.copyOf(beam, size);
     }
 
-    private static int unseen(int[] nodes, long[] seen, int[] fresh) {
+    /// Copies the nodes that have not been seen to `fresh`, marks them, and returns their number.
+    static int unseen(int[] nodes, long[] seen, int[] fresh) {
         int count = 0;
         for (int node : nodes) {
             long word = seen[node >> 6];

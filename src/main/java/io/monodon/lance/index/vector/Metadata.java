@@ -24,7 +24,6 @@ final class Metadata {
     static final String NO_GRAPHS = "lance:flat";
     static final String STORAGE = "storage_metadata";
     static final String METRIC = "distance_type";
-    static final String CALIBRATION = "monodon:calibration";
     private static final String PARTITIONS = "lance:ivf";
     private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -10,8 +10,8 @@ import java.util.List;
 final class MultivectorCandidates {
     private MultivectorCandidates() {}
 
-    /// The addresses of the likeliest rows, in ascending order.
-    static long[] best(List<TopK.Ranked> found, int count) {
+    /// The likeliest rows, each with an estimate that differs from its distance by a constant.
+    static TopK.Ranked best(List<TopK.Ranked> found, int count) {
         var leads = new HashMap<Long, Float>();
         for (TopK.Ranked ranked : found) {
             float[] distances = ranked.distances();
@@ -24,6 +24,6 @@ final class MultivectorCandidates {
         }
         var best = new TopK(count);
         leads.forEach((address, lead) -> best.offer(lead, address, address));
-        return best.sortedAddresses();
+        return best.drain();
     }
 }

@@ -1,11 +1,13 @@
 package io.monodon.lance.index.vector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.lance.index.Segment;
-import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.RowAddress;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /// The rows nearest to one centroid, loaded for searching.
 final class Partition {
     private static final int BLOCK_ROWS = 512;
-    /// A walk measures about this many rows for each that its beam holds, and each at more cost than a scan.
-    private static final int ROWS_PER_BEAM_SLOT = 8;
+    /// A walk costs as much as a scan of about this many rows for each that its beam holds.
+    private static final int ROWS_PER_BEAM_SLOT = 32;
 
     /// The rows that a search may give.
     ///
@@ -24,6 +26,14 @@ final class Partition {
         static Selection live(long[] addresses) {
             return new Selection(addresses, IntStream.range(0, addresses.length).toArray())
                     .where(address -> address != RowAddress.NONE);
+        }
+
+        BitSet asSet() {
+            var set = new BitSet(addresses.length);
+            for (int row : picks) {
+                set.set(row);
+            }
+            return set;
         }
 
         Selection where(LongPredicate allowed) {
@@ -42,18 +52,16 @@ final class Partition {
     private final long[] rowIds;
     private final CodedRows codes;
     private final @Nullable Graph graph;
+    private final @Nullable Entrances entrances;
     private volatile @Nullable Resolved resolved;
 
     /// @param columns the row ids, and then the quantizer's columns as the file has them
     Partition(Model model, int number, byte[][] columns, @Nullable Graph graph) {
         this.graph = graph;
+        entrances = graph == null ? null : Entrances.of(graph);
         rowIds = MemorySegment.ofArray(columns[0]).toArray(ValueLayout.JAVA_LONG_UNALIGNED);
         codes = model.quantizer()
                 .load(Arrays.copyOfRange(columns, 1, columns.length), rowIds.length, model.centroids()[number]);
-    }
-
-    long[] rowIds() {
-        return rowIds;
     }
 
     CodedRows codes() {
@@ -69,21 +77,16 @@ final class Partition {
         return known.live;
     }
 
-    /// Offers the selected rows that seem nearest: all of them in a scan, or about `width` from a walk of the graph.
-    void search(CodedRows.Estimator estimator, Selection selection, int width, TopK found) {
+    /// Offers the selected rows: all of them in a scan, or those that a walk of the graph meets.
+    void search(CodedRows.Estimator estimator, Selection selection, GraphWalk.Beam beam, Candidates found) {
         int[] picks = selection.picks;
-        long beam = (long) width * rowIds.length / Math.max(1, picks.length);
-        if (graph != null && beam * ROWS_PER_BEAM_SLOT < picks.length) {
-            long[] near = graph.search(estimator, (int) beam);
-            if (picks.length < rowIds.length) {
-                near = Arrays.stream(near)
-                        .filter(key -> Arrays.binarySearch(picks, Graph.node(key)) >= 0)
-                        .toArray();
-            }
-            // Too few means that the selected rows lie elsewhere in the graph, or that the walk was cut off.
-            if (near.length >= width - width / 4) {
-                for (long key : near) {
-                    offer(Graph.distance(key), Graph.node(key), selection, found);
+        long walked = (long) beam.width() * rowIds.length / Math.max(1, picks.length);
+        if (graph != null && walked * ROWS_PER_BEAM_SLOT < picks.length) {
+            long[] met = new GraphWalk(graph, estimator, picks.length < rowIds.length ? selection.asSet() : null)
+                    .run(requireNonNull(entrances), beam);
+            if (met != null) {
+                for (long key : met) {
+                    found.offer(Graph.distance(key), rowIds[Graph.node(key)], selection.addresses[Graph.node(key)]);
                 }
                 return;
             }
@@ -95,20 +98,16 @@ final class Partition {
             System.arraycopy(picks, first, block, 0, count);
             estimator.estimate(block, count, distances);
             for (int i = 0; i < count; i++) {
-                offer(distances[i], block[i], selection, found);
+                found.offer(distances[i], rowIds[block[i]], selection.addresses[block[i]]);
             }
-        }
-    }
-
-    private void offer(float distance, int row, Selection selection, TopK found) {
-        if (distance <= found.bar()) {
-            found.offer(distance, rowIds[row], selection.addresses[row]);
         }
     }
 
     long byteSize() {
         return codes.byteSize()
                 + (2L * Long.BYTES + Integer.BYTES) * rowIds.length
-                + (graph == null ? 0 : graph.byteSize());
+                + (graph == null
+                        ? 0
+                        : graph.byteSize() + requireNonNull(entrances).byteSize());
     }
 }

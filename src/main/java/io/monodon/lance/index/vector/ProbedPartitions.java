@@ -23,7 +23,7 @@ final class ProbedPartitions {
     private int next;
 
     /// @param distance from the query to its centroid
-    record Probe(Partition partition, float distance) {}
+    record Probe(Partition partition, int rank, float distance) {}
 
     ProbedPartitions(Segment segment, VectorIndex index, long[] ranked, BufferAllocator allocator) {
         this.segment = segment;
@@ -39,6 +39,10 @@ final class ProbedPartitions {
         return index.codeRows().getRowCounts(Graph.node(ranked[rank]));
     }
 
+    float distance(int rank) {
+        return Graph.distance(ranked[rank]);
+    }
+
     /// How many have been given, or passed over as empty.
     int taken() {
         return next;
@@ -46,19 +50,19 @@ final class ProbedPartitions {
 
     /// The next partitions that have rows, before the rank `end`.
     List<Probe> wave(int end) {
-        var keys = new ArrayList<Long>();
+        var ranks = new ArrayList<Integer>();
         for (long bytes = 0; next < end && (bytes == 0 || bytes + rows(next) * rowBytes <= WAVE_BYTES); next++) {
             if (rows(next) > 0) {
-                keys.add(ranked[next]);
+                ranks.add(next);
                 bytes += rows(next) * rowBytes;
             }
         }
-        var partitions = new Partition[keys.size()];
+        var partitions = new Partition[ranks.size()];
         var missing = new HashMap<Integer, Integer>();
         for (int i = 0; i < partitions.length; i++) {
-            partitions[i] = segment.findCached(Graph.node(keys.get(i)), Partition.class);
+            partitions[i] = segment.findCached(Graph.node(ranked[ranks.get(i)]), Partition.class);
             if (partitions[i] == null) {
-                missing.put(Graph.node(keys.get(i)), i);
+                missing.put(Graph.node(ranked[ranks.get(i)]), i);
             }
         }
         if (!missing.isEmpty()) {
@@ -66,7 +70,7 @@ final class ProbedPartitions {
                     .forEach((number, loaded) -> partitions[requireNonNull(missing.get(number))] = loaded);
         }
         return IntStream.range(0, partitions.length)
-                .mapToObj(i -> new Probe(partitions[i], Graph.distance(keys.get(i))))
+                .mapToObj(i -> new Probe(partitions[i], ranks.get(i), distance(ranks.get(i))))
                 .toList();
     }
 }

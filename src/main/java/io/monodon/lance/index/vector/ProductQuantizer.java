@@ -199,7 +199,7 @@ final class ProductQuantizer implements Quantizer {
     }
 
     @Override
-    public int safeCandidates() {
-        return width < 16 ? 2000 : 500;
+    public int spareCandidates() {
+        return 768;
     }
 }

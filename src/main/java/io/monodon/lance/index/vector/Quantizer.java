@@ -29,6 +29,6 @@ sealed interface Quantizer permits FlatQuantizer, ScalarQuantizer, ProductQuanti
     /// Fills in the file's `storage_metadata`, and writes any buffer that it refers to.
     void describe(ObjectNode json, FileWriter file);
 
-    /// How many candidates to refine for ten results, in an index that was never calibrated.
-    int safeCandidates();
+    /// How many candidates a search keeps at first, besides its results. With too few it starts again.
+    int spareCandidates();
 }

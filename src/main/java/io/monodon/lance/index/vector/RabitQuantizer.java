@@ -246,7 +246,7 @@ record RabitQuantizer(Space space, Rotation rotation, int extraBits, boolean raw
     }
 
     @Override
-    public int safeCandidates() {
-        return extraBits < 3 ? 500 : 100;
+    public int spareCandidates() {
+        return extraBits < 3 ? 768 : 96;
     }
 }

@@ -87,7 +87,7 @@ record ScalarQuantizer(Space space, double low, double high) implements Quantize
     }
 
     @Override
-    public int safeCandidates() {
-        return 50;
+    public int spareCandidates() {
+        return 96;
     }
 }

@@ -1,29 +1,50 @@
 package io.monodon.lance.index.vector;
 
-/// How hard to search an index. Zero leaves a number to the index.
+/// How hard to search an index. Zero leaves a number to the search.
 ///
 /// @param minimumProbes the partitions to search in any case
-/// @param maximumProbes the most partitions to search when those give too few rows
+/// @param maximumProbes the most partitions to search
 /// @param refineFactor how many candidates are measured exactly for each result
 /// @param ef the width of the beam in a graph
 /// @param bypass whether to use no index
 /// @param indexedOnly whether to pass over rows that have not joined the index yet
+/// @param effort counts for what the numbers leave to the search
 public record SearchOptions(
-        int minimumProbes, int maximumProbes, int refineFactor, int ef, boolean bypass, boolean indexedOnly) {
+        int minimumProbes,
+        int maximumProbes,
+        int refineFactor,
+        int ef,
+        boolean bypass,
+        boolean indexedOnly,
+        Effort effort) {
     public static final SearchOptions DEFAULT = new SearchOptions(0, 0, 0, 0, false, false);
 
     /// The SDK sends this many probes when its user chose none, so this one number may be raised.
     static final int USUAL_PROBES = 20;
 
+    public SearchOptions(
+            int minimumProbes, int maximumProbes, int refineFactor, int ef, boolean bypass, boolean indexedOnly) {
+        this(minimumProbes, maximumProbes, refineFactor, ef, bypass, indexedOnly, Effort.USUAL);
+    }
+
+    public SearchOptions with(Effort other) {
+        return new SearchOptions(minimumProbes, maximumProbes, refineFactor, ef, bypass, indexedOnly, other);
+    }
+
+    int mostProbes(int partitions) {
+        return capsProbes() ? Math.min(partitions, maximumProbes) : partitions;
+    }
+
     boolean fixesProbes() {
         return minimumProbes != 0 && minimumProbes != USUAL_PROBES;
     }
 
-    boolean capsProbes() {
+    private boolean capsProbes() {
         return maximumProbes != 0 && maximumProbes != USUAL_PROBES;
     }
 
-    boolean isTuned() {
+    /// Whether the caller chose any number, and so answers for the recall.
+    public boolean isTuned() {
         return fixesProbes() || capsProbes() || refineFactor != 0 || ef != 0;
     }
 }

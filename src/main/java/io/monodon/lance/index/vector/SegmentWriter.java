@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -43,7 +42,6 @@ final class SegmentWriter {
     private final long rows;
     private final Model model;
     private final List<CodeColumn> columns;
-    private final Neighbours neighbours;
     private long encodedRows;
 
     SegmentWriter(SegmentBuild build, Settings settings) {
@@ -52,23 +50,19 @@ final class SegmentWriter {
         space = settings.space();
         graph = Settings.hasGraph(settings.kind());
         rows = StoredVectors.countIn(build, space);
-        Optional<Model> shared = sharedModel();
-        int wanted = shared.isPresent() ? Calibrator.QUERIES : settings.sampleFor(rows) + Calibrator.QUERIES;
-        Points sample = Points.sample(build, space, rows, wanted, new Random(rows));
-        // The queries come last and are not trained on, unless rows are scarce: a model flatters its own sample.
-        int others = Math.max(0, sample.count() - Calibrator.QUERIES);
-        model = shared.orElseGet(() -> {
-            int training = others < 8 * Calibrator.QUERIES ? sample.count() : others;
-            int partitions = Math.clamp(training, 1, settings.partitionsFor(rows));
-            return Model.train(
-                    settings,
-                    partitions,
-                    sample.items(),
-                    training,
-                    build.execution().cancellation());
-        });
+        model = sharedModel().orElseGet(this::train);
         columns = VectorIndex.columnsOf(model);
-        neighbours = Calibrator.firstPass(model, graph, sample.slice(others, sample.count()));
+    }
+
+    private Model train() {
+        Points sample = Points.sample(build, space, rows, settings.sampleFor(rows), new Random(rows));
+        int partitions = Math.clamp(sample.count(), 1, settings.partitionsFor(rows));
+        return Model.train(
+                settings,
+                partitions,
+                sample.items(),
+                sample.count(),
+                build.execution().cancellation());
     }
 
     /// Rows that join a larger segment's index take its model. That saves training, and lets Lance merge the two.
@@ -95,13 +89,12 @@ final class SegmentWriter {
                     Settings.partitionCapacity(
                             rows, model.centroids().length, IntStream.of(widths).sum()));
             build.forEachBatch((vectors, rowIds) -> encodeAll(vectors, rowIds, placement, shuffle));
-            var calibrator = new Calibrator(model, graph, neighbours);
             try (FileWriter codes = build.create(
                             Metadata.CODES_FILE,
                             new Schema(columns.stream().map(CodeColumn::field).toList()));
                     FileWriter index = build.create(Metadata.INDEX_FILE, graph ? GraphFile.SCHEMA : NO_GRAPH)) {
-                writePartitions(shuffle, calibrator, codes, index);
-                finish(calibrator.finish(), codes, index);
+                writePartitions(shuffle, codes, index);
+                finish(codes, index);
             }
         }
     }
@@ -130,14 +123,13 @@ final class SegmentWriter {
         var encoded = new ArrayList<byte[]>();
         encoded.add(MemorySegment.ofArray(points.rowIds()).toArray(ValueLayout.JAVA_BYTE));
         Collections.addAll(encoded, model.quantizer().encode(points.items(), centroids));
-        neighbours.observe(points, partitions, encoded);
         if (graph) {
             encoded.add(CodeColumn.toBytes(points.items()));
         }
         return new Encoded(partitions, encoded);
     }
 
-    private void writePartitions(Shuffle shuffle, Calibrator calibrator, FileWriter codes, FileWriter index) {
+    private void writePartitions(Shuffle shuffle, FileWriter codes, FileWriter index) {
         int count = model.centroids().length;
         var rowCounts = new int[count];
         var graphRows = new int[count];
@@ -149,11 +141,10 @@ final class SegmentWriter {
             if (rowCounts[number] == 0) {
                 continue;
             }
-            Graph linked = null;
             if (graph) {
                 var builder = new GraphBuilder(
                         space, taken[columns.size()], rough(number, taken[1], rowCounts[number]), settings);
-                linked = builder.build(build.execution().cancellation());
+                builder.build(build.execution().cancellation());
                 GraphFile.Written written = GraphFile.write(
                         builder, settings, index, build.execution().allocator());
                 graphRows[number] = written.rows();
@@ -162,7 +153,6 @@ final class SegmentWriter {
             byte[][] stored = Arrays.copyOf(taken, columns.size());
             stored[1] = model.quantizer().arrange(stored[1]);
             writeRows(stored, rowCounts[number], codes);
-            calibrator.search(number, loading(number, stored, linked));
             build.progress().accept(1 - (graph ? 0.7 : 0.2) * (count - number - 1) / count);
         }
         Metadata.putPartitions(codes, PartitionTable.newBuilder(), rowCounts);
@@ -181,10 +171,6 @@ final class SegmentWriter {
         return point -> loaded.estimator(scalar.scorer(point), 0);
     }
 
-    private Supplier<Partition> loading(int number, byte[][] stored, @Nullable Graph linked) {
-        return () -> new Partition(model, number, stored, linked);
-    }
-
     private void writeRows(byte[][] stored, int total, FileWriter codes) {
         int step = Math.max(
                 1, WRITE_BYTES / columns.stream().mapToInt(CodeColumn::width).sum());
@@ -201,7 +187,7 @@ final class SegmentWriter {
         }
     }
 
-    private void finish(Calibration calibration, FileWriter codes, FileWriter index) {
+    private void finish(FileWriter codes, FileWriter index) {
         String metric = space.metric().label();
         ObjectNode storage = Metadata.object();
         model.quantizer().describe(storage, codes);
@@ -214,7 +200,6 @@ final class SegmentWriter {
                         .put("type", settings.kind().name())
                         .put(Metadata.METRIC, metric)
                         .toString());
-        index.putMetadata(Metadata.CALIBRATION, calibration.toJson());
         index.finish();
     }
 }

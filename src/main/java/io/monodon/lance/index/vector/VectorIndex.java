@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 record VectorIndex(
         IndexKind kind,
         Model model,
-        Calibration calibration,
         PartitionTable codeRows,
         PartitionTable graphRows,
         JsonNode graphs,
@@ -130,11 +129,14 @@ record VectorIndex(
                 .map(model -> new VectorIndex(
                         kind,
                         model,
-                        Calibration.parse(Metadata.json(index, Metadata.CALIBRATION), model, Settings.hasGraph(kind)),
                         codeRows,
                         graphRows.toBuilder().clearCentroids().build(),
                         Metadata.json(index, Metadata.GRAPHS),
                         codes.rowCount()));
+    }
+
+    int partitions() {
+        return model.centroids().length;
     }
 
     static List<CodeColumn> columnsOf(Model model) {

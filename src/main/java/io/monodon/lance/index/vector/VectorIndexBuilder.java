@@ -107,13 +107,4 @@ public final class VectorIndexBuilder implements IndexBuilder {
             throw ErrorCode.DAMAGED_FILE.error("The details of index '" + segment.name() + "' are damaged", e);
         }
     }
-
-    @Override
-    public Map<String, Double> measures(Segment segment) {
-        return VectorIndex.of(segment)
-                .map(index -> index.calibration().recall())
-                .filter(recall -> !recall.isNaN())
-                .map(recall -> Map.of("recall", recall))
-                .orElse(Map.of());
-    }
 }

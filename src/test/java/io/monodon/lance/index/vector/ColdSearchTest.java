@@ -6,6 +6,7 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.kernel.Element;
+import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
@@ -14,6 +15,8 @@ import io.monodon.testing.Memory;
 import io.monodon.testing.S3;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -41,15 +44,33 @@ class ColdSearchTest {
             local.list("").forEach(file -> bucket.put(file.path(), local.read(file.path())));
             Snapshot remote =
                     engine.open(s3.open(location, distance.url(), 64 << 20)).latest();
-            var cold = new SegmentSearch(Segment.all(remote).getFirst(), 10, false, options);
-            long[] expected = new SegmentSearch(built, 10, false, options).candidates(query, null, memory.execution());
-            Runnable search = () ->
-                    assertThat(cold.candidates(query, null, memory.execution())).isEqualTo(expected);
-
+            List<Long> expected = candidates(built, query, options);
+            Segment cold = Segment.all(remote).getFirst();
+            VectorIndex.of(cold);
+            Runnable search = () -> assertThat(candidates(cold, query, options)).isEqualTo(expected);
             assertThat(distance.count(search))
                     .as("fewer requests than partitions")
                     .isBetween(1, 11);
             assertThat(distance.count(search)).isZero();
         }
+    }
+
+    private List<Long> candidates(Segment segment, List<float[]> query, SearchOptions options) {
+        var asked = new ArrayList<Long>();
+        var measure = new SegmentSearch.Measure() {
+            @Override
+            public TopK.Ranked measure(long[] addresses) {
+                Arrays.stream(addresses).forEach(asked::add);
+                return new TopK.Ranked(addresses, new float[addresses.length]);
+            }
+
+            @Override
+            public float bar() {
+                return 0;
+            }
+        };
+        new SegmentSearch(segment, 10, false, options).search(query, null, measure, 1, memory.execution());
+        assertThat(asked).hasSize(10);
+        return asked;
     }
 }

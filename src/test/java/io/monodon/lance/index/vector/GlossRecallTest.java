@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -31,14 +32,18 @@ class GlossRecallTest {
     @RegisterExtension
     final Memory memory = new Memory();
 
-    private static List<String> glosses(String partOfSpeech, int count) throws IOException {
+    private static List<String> sample(String partOfSpeech, int count, UnaryOperator<String> part) throws IOException {
         try (Stream<String> lines = Files.lines(Path.of("/usr/share/wordnet/data." + partOfSpeech))) {
             List<String> all = lines.filter(line -> line.contains(" | "))
-                    .map(line -> line.substring(line.indexOf(" | ") + 3).split(";", 2)[0])
+                    .map(part)
                     .collect(Collectors.toCollection(ArrayList::new));
             Collections.shuffle(all, new Random(1));
             return all.subList(0, count);
         }
+    }
+
+    private static String gloss(String line) {
+        return line.substring(line.indexOf(" | ") + 3).split(";", 2)[0];
     }
 
     private static float[][] embed(List<String> texts) {
@@ -47,10 +52,14 @@ class GlossRecallTest {
 
     @Test
     void defaultsReachTheRecallGoal(@TempDir Path folder) throws IOException {
-        float[][] nouns = embed(glosses("noun", ROWS + 200));
-        // Verbs are queries unlike the rows, which the calibration never saw.
-        Map<String, float[][]> queries =
-                Map.of("nouns", Arrays.copyOfRange(nouns, ROWS, nouns.length), "verbs", embed(glosses("verb", 200)));
+        float[][] nouns = embed(sample("noun", ROWS + 200, GlossRecallTest::gloss));
+        List<String> words = sample("noun", ROWS + 200, line -> line.split(" ", 6)[4].replace('_', ' '))
+                .subList(ROWS, ROWS + 200);
+        // Verbs and single words are queries unlike the rows.
+        Map<String, float[][]> queries = Map.of(
+                "nouns", Arrays.copyOfRange(nouns, ROWS, nouns.length),
+                "verbs", embed(sample("verb", 200, GlossRecallTest::gloss)),
+                "words", embed(words));
         assertThat(nouns[0]).hasSize(MiniLm.DIMENSION);
         try (var table =
                 new VectorTable(folder, Element.FLOAT32, true, Arrays.copyOf(nouns, ROWS), memory.execution())) {

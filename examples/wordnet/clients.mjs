@@ -47,6 +47,7 @@ export async function startSpark([command, ...options]) {
     ".uri": `${url}/iceberg`,
     ".token": key,
     ".cache-enabled": false,
+    ".rest-catalog-purge": true,
   };
   for (const [name, value] of Object.entries(catalog)) await sql(`SET \`spark.sql.catalog.monodon${name}\`=${value}`);
   await sql("USE monodon");

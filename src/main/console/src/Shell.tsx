@@ -8,6 +8,7 @@ import logo from "./logo.svg";
 import { AccessPage } from "./pages/AccessPage";
 import { AuditPage } from "./pages/AuditPage";
 import { DroppedPage } from "./pages/DroppedPage";
+import { HoldNotice } from "./pages/HoldNotice";
 import { JobsPage } from "./pages/JobsPage";
 import { ReleasesPage } from "./pages/ReleasesPage";
 import { href, useRoute } from "./route";
@@ -83,6 +84,7 @@ export function Shell({ me }: { me: Me }) {
       </header>
       <Tree selected={Page ? undefined : entry} />
       <main key={route.page ?? entry}>
+        {me.administrator && <HoldNotice />}
         <Boundary>{Page ? <Page /> : <EntryPage id={entry} />}</Boundary>
       </main>
     </div>

@@ -33,10 +33,13 @@ export function lanceSnippets(name: string[]): Record<string, string> {
   const catalog = "--conf spark.sql.catalog.lance";
   const anywhere = {
     Spark: `# The jar is in the spark folder of Monodon's archive. It needs Java 25, and so Hadoop 3.4.3 in Spark.
+# Put your key in the file spark.key, since Spark sends its settings to every executor.
 spark-sql --jars monodon-spark.jar \\
+  --conf spark.driver.extraJavaOptions=-XX:-SplitIfBlocks \\
+  --conf spark.executor.extraJavaOptions=-XX:-SplitIfBlocks \\
   ${catalog}=io.monodon.spark.LanceCatalog \\
   ${catalog}.uri=${server} \\
-  ${catalog}.token="$MONODON_KEY" \\
+  ${catalog}.token_file=spark.key \\
   -e ${shell(`SELECT * FROM lance.${sqlName(name, "`")} LIMIT 10`)}`,
     HTTP: curl(idOf(name), { limit: 10 }),
   };
@@ -74,6 +77,8 @@ print(catalog.load_table(tuple(${literal(name)})).scan(limit=10).to_arrow())`,
   ${catalog}.uri=${uri} \\
   ${catalog}.token="$MONODON_KEY" \\
   ${catalog}.header.X-Iceberg-Access-Delegation=vended-credentials \\
+  ${catalog}.cache-enabled=false \\
+  ${catalog}.rest-catalog-purge=true \\
   -e ${shell(`SELECT * FROM monodon.${sqlName(name, "`")} LIMIT 10`)}`,
     Trino: `# etc/catalog/monodon.properties
 connector.name=iceberg

@@ -17,7 +17,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /// Runs tasks of one table on executors.
-record Cluster<T, R extends Serializable>(RemoteTable table, Runner<T, R> runner) implements Crew<T, R>, Serializable {
+record Cluster<T, R extends Serializable>(TableFolder table, Runner<T, R> runner) implements Crew<T, R>, Serializable {
     interface Runner<T, R> extends Serializable {
         R run(T task, Dataset dataset, Execution execution);
     }

@@ -36,6 +36,6 @@ final class ClusterWork {
 
     private static <T> List<TaskOutput> onExecutors(
             RemoteTable table, List<T> tasks, Cluster.Runner<T, TaskOutput> runner) {
-        return new Cluster<>(table, runner).run(tasks);
+        return new Cluster<>(table.folder(), runner).run(tasks);
     }
 }

@@ -10,7 +10,6 @@ import io.monodon.base.ErrorCode;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.model.Name;
 import java.io.IOException;
-import java.io.Serializable;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -19,13 +18,17 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/// A server's Lance Namespace and admin routes, as one caller.
-record Connection(String uri, String token) implements Serializable {
+/// A server's Lance Namespace and admin routes, as one caller. It holds the key, so it never leaves the driver.
+record Connection(String uri, String token) {
     /// No name holds a control character, whereas any may hold the usual `$`.
     private static final String DELIMITER = "\u001f";
+
+    private static final Map<Connection, String> ALIASES = new ConcurrentHashMap<>();
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final ObjectMapper JSON = new ObjectMapper()
@@ -41,6 +44,11 @@ record Connection(String uri, String token) implements Serializable {
         if (!token.matches("\\p{Graph}+")) {
             throw ErrorCode.INVALID_INPUT.error("The token is empty, or holds a space or a character outside ASCII");
         }
+    }
+
+    /// Tells callers apart in executors.
+    String alias() {
+        return ALIASES.computeIfAbsent(this, _ -> UUID.randomUUID().toString());
     }
 
     /// The path of an action on a `table` or `namespace`.

@@ -31,7 +31,7 @@ final class DerivedWork {
 
     static Backfill.Result backfill(RemoteTable table) {
         var cluster = new Cluster<FillTask, FillTask.Result>(
-                table, (task, dataset, execution) -> task.run(dataset, MODELS, execution));
+                table.folder(), (task, dataset, execution) -> task.run(dataset, MODELS, execution));
         try (Execution driver = LocalEngine.newExecution()) {
             var backfill = new Backfill(table.open(), cluster, new HashSet<>(), Indexes.Watcher.NONE, driver);
             if (!backfill.hasColumns()) {
@@ -51,18 +51,20 @@ final class DerivedWork {
                 view.connection().get(view.adminRoute("materialized-views", "refresh/order"), RefreshOrder.class);
         if (!order.icebergFolders().isEmpty()) {
             checkIcebergRuntime(view);
-            return IcebergSources.with(view.connection(), order, source -> refresh(view, order, source, full));
+            return refresh(view, order, IcebergSources.open(view.connection(), order), full);
         }
         RemoteTable source =
                 RemoteTable.describe(view.connection(), order.source()).table();
         source.checkReadable();
-        long version = source.open().latest().version();
-        return refresh(view, order, () -> new LanceVersion(source.open().at(version)), full);
+        TableFolder folder = source.folder();
+        long version = folder.open().latest().version();
+        return refresh(view, order, () -> new LanceVersion(folder.open().at(version)), full);
     }
 
     private static Refresh.Result refresh(RemoteTable view, RefreshOrder order, Source source, boolean full) {
         var cluster = new Cluster<ViewTask, ViewTask.Result>(
-                view, (task, dataset, execution) -> task.run(source.open(), dataset, MODELS, _ -> {}, execution));
+                view.folder(),
+                (task, dataset, execution) -> task.run(source.open(), dataset, MODELS, _ -> {}, execution));
         try (Execution driver = LocalEngine.newExecution()) {
             Report<Refresh.Result> report = new ViewWork(
                             order.query(),

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs a scan's query on single fragments, in executors.
 record FragmentReads(
-        RemoteTable table,
+        TableFolder table,
         @Nullable String branch,
         long version,
         StructType columns,

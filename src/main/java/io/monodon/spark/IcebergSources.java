@@ -1,14 +1,19 @@
 package io.monodon.spark;
 
+import io.monodon.base.ErrorCode;
 import io.monodon.derived.IcebergVersion;
 import io.monodon.derived.RefreshOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.SerializableTable;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.spark.SparkContext;
@@ -17,8 +22,27 @@ import org.apache.spark.SparkContext;
 final class IcebergSources {
     private IcebergSources() {}
 
-    /// Lends the source's current snapshot.
-    static <R> R with(Connection connection, RefreshOrder order, Function<DerivedWork.Source, R> action) {
+    /// The source's current snapshot.
+    static DerivedWork.Source open(Connection connection, RefreshOrder order) {
+        var name = TableIdentifier.of(order.source().toArray(String[]::new));
+        TableMetadata metadata =
+                load(connection, name, table -> table.operations().current());
+        String uuid = metadata.uuid();
+        var files = new RenewedFileIo(Renewals.offer(
+                List.of(connection, name, uuid),
+                () -> load(connection, name, now -> {
+                    if (!uuid.equals(now.operations().current().uuid())) {
+                        throw ErrorCode.TABLE_NOT_FOUND.error("The name " + name + " now belongs to another table");
+                    }
+                    return RenewedFileIo.storageSettings(now.io());
+                })));
+        var places = LocationProviders.locationsFor(metadata.location(), Map.of());
+        var table = new BaseTable(new StaticTableOperations(metadata, files, places), name.toString());
+        var version = new IcebergVersion(SerializableTable.copyOf(table), order.icebergFolders(), null);
+        return () -> version;
+    }
+
+    private static <R> R load(Connection connection, TableIdentifier name, Function<BaseTable, R> use) {
         Map<String, String> settings = Map.of(
                 "uri",
                 connection.uri() + "/iceberg",
@@ -37,9 +61,7 @@ final class IcebergSources {
                 "monodon",
                 settings,
                 SparkContext.getOrCreate().hadoopConfiguration())) {
-            Table table = catalog.loadTable(TableIdentifier.of(order.source().toArray(String[]::new)));
-            var version = new IcebergVersion(SerializableTable.copyOf(table), order.icebergFolders(), null);
-            return action.apply(() -> version);
+            return use.apply((BaseTable) catalog.loadTable(name));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

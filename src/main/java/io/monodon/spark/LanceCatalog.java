@@ -95,6 +95,12 @@ public final class LanceCatalog extends NamespaceCatalog implements StagingTable
         return ifExists(table, "drop");
     }
 
+    /// The server deletes the files of every dropped table, once it can no longer be restored.
+    @Override
+    public boolean purgeTable(Identifier table) {
+        return dropTable(table);
+    }
+
     @Override
     public void renameTable(Identifier from, Identifier to) throws NoSuchTableException, TableAlreadyExistsException {
         List<String> namespace = List.of(to.namespace());

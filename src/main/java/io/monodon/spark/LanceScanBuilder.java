@@ -63,6 +63,7 @@ final class LanceScanBuilder
     public Scan build() {
         return new LanceScan(
                 snapshot,
-                new FragmentReads(table, snapshot.files().branch(), snapshot.version(), columns, filter, limit));
+                new FragmentReads(
+                        table.folder(), snapshot.files().branch(), snapshot.version(), columns, filter, limit));
     }
 }

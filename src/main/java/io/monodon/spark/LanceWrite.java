@@ -52,7 +52,7 @@ final class LanceWrite implements Write, BatchWrite {
     @Override
     public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
         return new TaskWriter.Factory(
-                plan.table(), plan.none().asOverwrite(), plan.none().fileVersion(), plan.columns());
+                plan.table().folder(), plan.none().asOverwrite(), plan.none().fileVersion(), plan.columns());
     }
 
     /// Each attempt writes files of its own, and only those of one are named in the commit.

@@ -8,6 +8,7 @@ import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.table.Elsewhere;
+import io.monodon.lance.table.VersionLog;
 import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
@@ -26,7 +27,7 @@ final class LocalEngine {
     private static final String S3 = "s3://";
     private static final long CACHE_BYTES = 128 << 20;
     private static final BufferAllocator MEMORY = new RootAllocator();
-    private static final Map<Connection, LocalEngine> OF_CALLERS = new ConcurrentHashMap<>();
+    private static final Map<String, LocalEngine> OF_CALLERS = new ConcurrentHashMap<>();
 
     private final Engine engine = new Engine(CACHE_BYTES);
     private final RangeCache ranges = new RangeCache(CACHE_BYTES);
@@ -35,7 +36,8 @@ final class LocalEngine {
 
     private LocalEngine() {}
 
-    static LocalEngine of(Connection caller) {
+    static LocalEngine of(String caller) {
+        Jit.check();
         return OF_CALLERS.computeIfAbsent(caller, _ -> new LocalEngine());
     }
 
@@ -43,13 +45,13 @@ final class LocalEngine {
         return new Execution(MEMORY.newChildAllocator("task", 0, Long.MAX_VALUE), Cancellation.withoutDeadline());
     }
 
-    Dataset open(RemoteTable table) {
+    Dataset open(TableFolder table, VersionLog log) {
         Elsewhere stores = location -> open(table, location);
-        return engine.open(stores.open(table.location()), stores, new ManagedLog(table));
+        return engine.open(stores.open(table.location()), stores, log);
     }
 
     /// The table's own folder, or one that it was cloned from.
-    private ObjectStore open(RemoteTable table, String location) {
+    private ObjectStore open(TableFolder table, String location) {
         boolean onS3 = table.location().startsWith(S3);
         if (!location.startsWith(onS3 ? S3 : "/")) {
             throw ErrorCode.UNSUPPORTED.error("The table needs files in " + location + ", on another kind of storage");
@@ -63,7 +65,7 @@ final class LocalEngine {
                 List.of(table.location(), location), _ -> new S3Store(location, endpointOf(table), vended, ranges));
     }
 
-    private static S3Endpoint endpointOf(RemoteTable table) {
+    private static S3Endpoint endpointOf(TableFolder table) {
         return new S3Endpoint(
                 table.storage().get("aws_endpoint"),
                 requireNonNull(table.storage().get("aws_region")),

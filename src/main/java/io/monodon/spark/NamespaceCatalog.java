@@ -6,27 +6,58 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.model.Name;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /// The part of [LanceCatalog] that connects, and that serves namespaces.
 abstract class NamespaceCatalog implements SupportsNamespaces {
+    private static final Map<String, String> KEYS = new ConcurrentHashMap<>();
+
     private String name = "";
     private @Nullable Connection connection;
 
     @Override
     public void initialize(String name, CaseInsensitiveStringMap options) {
+        Jit.check();
         this.name = name;
-        connection = new Connection(setting(options, "uri").replaceFirst("/+$", ""), setting(options, "token"));
+        connection = new Connection(setting(options, "uri").replaceFirst("/+$", ""), key(options));
+    }
+
+    /// Spark sends its settings to executors, and with each task. So the key is best in a file; where it is a setting,
+    /// the session keeps an alias in its place, which the copies of the session bring back here.
+    private String key(CaseInsensitiveStringMap options) {
+        if (!options.containsKey("token")) {
+            String file = setting(options, "token_file");
+            try {
+                return Files.readString(Path.of(file)).strip();
+            } catch (IOException e) {
+                throw ErrorCode.INVALID_INPUT.error("The driver cannot read the token_file of the catalog " + name, e);
+            }
+        }
+        String given = setting(options, "token");
+        String key = KEYS.getOrDefault(given, given);
+        String setting = "spark.sql.catalog." + name + ".token";
+        if (SQLConf.get().getConfString(setting, "").strip().equals(key)) {
+            String alias = "held-by-driver-" + UUID.randomUUID();
+            KEYS.put(alias, key);
+            SQLConf.get().setConfString(setting, alias);
+        }
+        return key;
     }
 
     private String setting(CaseInsensitiveStringMap options, String key) {

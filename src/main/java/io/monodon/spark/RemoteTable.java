@@ -4,15 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Name;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
-/// Where a table of the catalog lies and how to reach it. Tasks take this to their executors.
+/// A table of the catalog, in the driver. Tasks get its [#folder].
 ///
 /// @param storage the server's storage options, with credentials if it vends them
-record RemoteTable(Connection connection, List<String> id, String location, Map<String, String> storage)
-        implements Serializable {
+record RemoteTable(Connection connection, List<String> id, String location, Map<String, String> storage) {
     /// @param version the newest
     record Description(RemoteTable table, long version, Map<String, String> properties) {}
 
@@ -46,7 +44,20 @@ record RemoteTable(Connection connection, List<String> id, String location, Map<
     }
 
     Dataset open() {
-        return LocalEngine.of(connection).open(this);
+        return folder().open(new ManagedLog(this));
+    }
+
+    TableFolder folder() {
+        return new TableFolder(
+                connection.alias(), location, storage, Renewals.offer(List.of(connection, location), this::renewed));
+    }
+
+    private Map<String, String> renewed() {
+        RemoteTable now = describe(connection, id).table();
+        if (!now.location.equals(location)) {
+            throw ErrorCode.TABLE_NOT_FOUND.error("The name " + this + " now belongs to another table");
+        }
+        return now.storage;
     }
 
     @Override

@@ -9,18 +9,18 @@ import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 
 /// The credentials that the server vends for a table, renewed before they end. Where it vends none, the process's own.
 final class TableCredentials implements AwsCredentialsProvider {
-    private static final Duration MARGIN = Duration.ofMinutes(5);
+    static final Duration MARGIN = Duration.ofMinutes(5);
     private static final AwsCredentialsProvider OWN =
             DefaultCredentialsProvider.builder().build();
 
-    private RemoteTable table;
+    private TableFolder table;
 
-    TableCredentials(RemoteTable table) {
+    TableCredentials(TableFolder table) {
         this.table = table;
     }
 
     /// Takes a later description, which reflects a rename or a new grant.
-    synchronized void offer(RemoteTable other) {
+    synchronized void offer(TableFolder other) {
         if (!endOf(other).isBefore(endOf(table))) {
             table = other;
         }
@@ -29,7 +29,7 @@ final class TableCredentials implements AwsCredentialsProvider {
     @Override
     public synchronized AwsCredentials resolveCredentials() {
         if (isVended() && endOf(table).isBefore(Instant.now().plus(MARGIN))) {
-            table = RemoteTable.describe(table.connection(), table.id()).table();
+            table = new TableFolder(table.caller(), table.location(), Renewals.renew(table.renewal()), table.renewal());
         }
         return isVended()
                 ? AwsSessionCredentials.create(
@@ -43,7 +43,7 @@ final class TableCredentials implements AwsCredentialsProvider {
         return table.storage().containsKey("aws_session_token");
     }
 
-    private static Instant endOf(RemoteTable table) {
+    private static Instant endOf(TableFolder table) {
         return Instant.ofEpochMilli(Long.parseLong(table.storage().getOrDefault("expires_at_millis", "0")));
     }
 }

@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.StructType;
 /// Writes one task's rows as new fragments, checked and cast as the server does an upload.
 final class TaskWriter implements DataWriter<InternalRow> {
     /// @param layout holds the table's schema
-    record Factory(RemoteTable table, Overwrite layout, FileVersion version, StructType columns)
+    record Factory(TableFolder table, Overwrite layout, FileVersion version, StructType columns)
             implements DataWriterFactory {
         @Override
         public DataWriter<InternalRow> createWriter(int partition, long task) {

@@ -81,10 +81,13 @@ class CephIT {
                 Lent files = icebergCredentials(writer, catalog);
                 assertThat(files.list(files.prefix())).isNotEmpty();
                 spark.sql("DROP TABLE " + table + " PURGE");
-                if (catalog.equals("monodon")) {
-                    assertThat(files.list(files.prefix())).isNotEmpty();
-                    server.purge(sandbox.id(catalog));
-                }
+                server.request()
+                        .post(sandbox.dropped(catalog) + "/restore")
+                        .then()
+                        .statusCode(200);
+                assertThat(spark.sql("SELECT sum(id) FROM " + table)).containsExactly("6");
+                spark.sql("DROP TABLE monodon." + sandbox.id(catalog) + " PURGE");
+                server.purge(sandbox.id(catalog));
                 assertThat(files.list(files.prefix())).isEmpty();
             }
         }

@@ -1,5 +1,6 @@
 package io.monodon.partners;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,8 +32,9 @@ final class Spark implements SqlEngine {
         String settings = catalogs + """
                 spark.master=local-cluster[2,1,1024]
                 spark.jars=%s
+                spark.redaction.regex=password
                 spark.serializer=org.apache.spark.serializer.KryoSerializer
-                spark.executor.extraJavaOptions=--sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+                spark.executor.extraJavaOptions=--sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC -XX:-SplitIfBlocks
                 """.formatted(CONNECTOR);
         return new Spark(
                 settings,
@@ -63,7 +65,7 @@ final class Spark implements SqlEngine {
                 Artifacts.java(),
                 "-Xmx2g",
                 "-XX:+UseParallelGC",
-                "-XX:TieredStopAtLevel=1",
+                environment.getOrDefault("JIT", "-XX:-SplitIfBlocks"),
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-Dio.netty.tryReflectionSetAccessible=true"));
@@ -106,6 +108,27 @@ final class Spark implements SqlEngine {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// Whether any executor has a text in its memory, even as garbage.
+    boolean anExecutorHolds(String text, Path folder) throws IOException, InterruptedException {
+        List<ProcessHandle> executors = process.descendants().toList();
+        assertThat(executors).isNotEmpty();
+        for (ProcessHandle executor : executors) {
+            Path dump = folder.resolve(executor.pid() + ".hprof");
+            String jcmd =
+                    Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+            assertThat(new ProcessBuilder(jcmd, "" + executor.pid(), "GC.heap_dump", "-all", dump.toString())
+                            .start()
+                            .waitFor())
+                    .isZero();
+            boolean holds = Files.readString(dump, ISO_8859_1).contains(text);
+            Files.delete(dump);
+            if (holds) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /// The error of a statement that must fail.

@@ -78,6 +78,8 @@ class SparkAndTrinoIT {
         spark.sql("DROP TABLE s.t PURGE");
         spark.sql("DROP TABLE s.renamed");
         spark.sql("DROP NAMESPACE s");
+        assertThat(files.list("")).isNotEmpty();
+        server.purge("s.t");
         assertThat(files.list("")).isEmpty();
         assertThat(trino.sql("SHOW SCHEMAS")).doesNotContain("s");
     }

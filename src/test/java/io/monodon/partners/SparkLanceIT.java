@@ -56,9 +56,11 @@ class SparkLanceIT {
     }
 
     static String settings(Server server, String key) throws IOException {
+        Path file = Files.writeString(Files.createTempFile("monodon", ".key"), key + "\n");
+        file.toFile().deleteOnExit();
         return SqlEngine.documented("docs/spark.md", "Settings")
                 .replace("http://127.0.0.1:8181", server.url())
-                .replace("<API key>", key);
+                .replace("/etc/monodon/spark.key", file.toString());
     }
 
     static void connect(String catalog, Principal caller) throws IOException {
@@ -107,6 +109,30 @@ class SparkLanceIT {
         spark.sql("DROP TABLE lance." + inner + ".`u$v`");
         spark.sql("DROP NAMESPACE lance." + inner);
         assertThat(spark.sql("SHOW TABLES")).isEmpty();
+    }
+
+    @Test
+    void takesAKeyOutOfTheSettingsThatTasksCarry() throws IOException {
+        String key = Principal.create(SERVER).with(sandbox.name(), "read").key();
+        sandbox.createLance("t");
+        String settings = settings(SERVER, key).replaceFirst("token_file=.*", "token=" + key);
+        settings.replace(".lance", ".inline").lines().forEach(setting -> spark.sql("SET " + setting));
+
+        assertThat(spark.sql("SELECT sum(id) FROM inline." + sandbox.id("t"))).containsExactly("3");
+        assertThat(spark.sql("SELECT '${spark.sql.catalog.inline.token}'").getFirst())
+                .startsWith("held-by-driver");
+    }
+
+    @Test
+    void aPurgeOfEitherFormatCanBeUndone() {
+        sandbox.createLance("l");
+        sandbox.createIceberg("i");
+        Map.of("l", "lance.", "i", "monodon.").forEach((table, catalog) -> {
+            spark.sql("DROP TABLE " + catalog + sandbox.id(table) + " PURGE");
+            SERVER.request().post(sandbox.dropped(table) + "/restore").then().statusCode(200);
+            assertThat(spark.sql("SELECT id FROM " + catalog + sandbox.id(table)))
+                    .isNotEmpty();
+        });
     }
 
     @Test
@@ -430,6 +456,10 @@ class SparkLanceIT {
             assertThat(spark.sql("CALL admin.system.refresh_view('" + remote.id("v") + "')")
                             .getFirst())
                     .startsWith("2,101,0,0,");
+            assertThat(spark.anExecutorHolds(server.key(), folder))
+                    .as("the key")
+                    .isFalse();
+            assertThat(spark.anExecutorHolds(location, folder)).as("the folder").isTrue();
         }
     }
 

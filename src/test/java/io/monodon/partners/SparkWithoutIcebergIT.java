@@ -6,6 +6,7 @@ import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,6 +14,15 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("partner")
 class SparkWithoutIcebergIT {
     private final Server server = Server.shared();
+
+    @Test
+    void refusesAJvmThatMayTakeTheWrongBranch(@TempDir Path folder) throws IOException {
+        String settings =
+                SparkLanceIT.settings(server, server.key()).strip() + "\nspark.sql.defaultCatalog=spark_catalog";
+        try (var spark = new Spark(settings, Map.of("JIT", "-XX:+SplitIfBlocks"), folder)) {
+            assertThat(spark.failure("SHOW NAMESPACES IN lance")).contains("-XX:-SplitIfBlocks");
+        }
+    }
 
     @Test
     void refreshesViewsOfLanceAndSaysWhatThoseOfIcebergLack(@TempDir Path folder) throws IOException {

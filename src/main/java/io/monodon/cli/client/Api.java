@@ -116,12 +116,15 @@ record Api(String url, String key) {
     }
 
     private MonodonException refusal(HttpURLConnection call) throws IOException {
-        if (call.getResponseCode() == HttpURLConnection.HTTP_UNAUTHORIZED) {
-            return ErrorCode.UNAUTHENTICATED.error("The server at " + url + " does not accept the key");
-        }
+
         boolean explained = call.getErrorStream() != null
                 && String.valueOf(call.getContentType()).startsWith("application/json");
         JsonNode error = explained ? parse(call.getErrorStream()).path("error") : object();
+        if (call.getResponseCode() == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            return ErrorCode.UNAUTHENTICATED.error(
+                    Cells.plain("The server at " + url + " does not accept the key. " + error.asText())
+                            .strip());
+        }
         return ErrorCode.INVALID_STATE.error(
                 Cells.plain(error.isTextual() ? error.textValue() : url + " answered " + call.getResponseCode()));
     }

@@ -130,7 +130,7 @@ paths:
   /api/v1/entries/{id}/erase:
     post:
       tags: [Maintenance]
-      summary: Remove matching rows from a Lance table's files. This expires the branch's whole history.
+      summary: Remove matching rows from the files of a Lance or Iceberg table, and of its views, exports and clones. This expires their whole history.
       parameters:
         - $ref: 'admin.yaml#/components/parameters/id'
       requestBody:

@@ -1,5 +1,5 @@
-import { Checkbox } from "@mantine/core";
-import { Stethoscope, Wrench } from "lucide-react";
+import { Checkbox, TextInput } from "@mantine/core";
+import { Eraser, Stethoscope, Wrench } from "lucide-react";
 import { about, api } from "../api/client";
 import type { Step } from "../api/types";
 import { PolicyCard } from "../entry/PolicyCard";
@@ -63,6 +63,36 @@ export function Maintenance({ table }: { table: Table }) {
             />
           ))}
           <Checkbox name="dry" label="Dry run" description="Only counts what would be deleted" mt="xs" />
+        </Dialog>
+      )}
+      {table.writable && (
+        <Dialog
+          label="Erase rows"
+          icon={<Eraser />}
+          confirm="Erase"
+          danger
+          submit={(fields) =>
+            api.POST("/api/v1/entries/{id}/erase", {
+              ...about(entry.id),
+              body: { filter: fields.text("filter"), branch, dry_run: fields.checked("dry") },
+            })
+          }
+        >
+          The rows and all untagged history go for good, here and in the views, exports and clones that have them.
+          <TextInput
+            name="filter"
+            label="Filter"
+            placeholder="id = 42"
+            classNames={{ input: "mono" }}
+            required
+            data-autofocus
+          />
+          <Checkbox
+            name="dry"
+            label="Dry run"
+            description="Only counts the rows and names what would keep them"
+            defaultChecked
+          />
         </Dialog>
       )}
     </>

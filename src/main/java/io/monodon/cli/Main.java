@@ -6,6 +6,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
 import io.monodon.cli.client.EmbedCommand;
+import io.monodon.cli.client.EraseCommand;
 import io.monodon.cli.client.ExportCommand;
 import io.monodon.cli.client.GrantCommand;
 import io.monodon.cli.client.HoldCommand;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ScopeType;
             IndexCommand.class,
             EmbedCommand.class,
             OptimizeCommand.class,
+            EraseCommand.class,
             JobsCommand.class,
             TagCommand.class,
             KeyCommand.class,

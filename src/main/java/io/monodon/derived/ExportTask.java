@@ -1,18 +1,11 @@
 package io.monodon.derived;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Json;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowWriter;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.types.Types;
@@ -33,21 +26,7 @@ public record ExportTask(List<String> columns, List<Share> shares, boolean trunc
                         columns,
                         share.rows(),
                         (_, lent) -> {
-                            Batch own = Batches.build(
-                                    columns.size(),
-                                    lent.rowCount(),
-                                    i -> Vectors.share(
-                                            lent.column(i), schema.getFields().get(i), execution.allocator()));
-                            try (BatchStream shown =
-                                    Json.asText(Batches.stream(schema, List.of(own)), execution.allocator())) {
-                                Batches.forEach(shown, batch -> {
-                                    List<Slots> values = batch.columns().stream()
-                                            .map(Slots::new)
-                                            .toList();
-                                    IntStream.range(0, batch.rowCount())
-                                            .forEach(row -> writer.write(converter.record(type, values, row)));
-                                });
-                            }
+                            converter.forEach(schema, lent, type, writer::write, execution);
                             copied.accept(lent.rowCount());
                             return true;
                         },

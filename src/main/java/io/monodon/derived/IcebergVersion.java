@@ -5,6 +5,9 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.ValueWriter;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowReader;
@@ -15,13 +18,20 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.ObjIntConsumer;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.BaseFileScanTask;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -124,6 +134,57 @@ public final class IcebergVersion implements SourceVersion, Serializable {
         var live = new RoaringBitmap();
         forEach(task, List.of(), (_, position) -> live.add(position), execution);
         return live;
+    }
+
+    public static FileScanTask taskOf(Part part) {
+        return ((FilePart) part).task;
+    }
+
+    @Override
+    public Part undeleted(Part part) {
+        FileScanTask task = taskOf(part);
+        return new FilePart(
+                part.id(),
+                0,
+                new BaseFileScanTask(
+                        task.file(),
+                        new DeleteFile[0],
+                        SchemaParser.toJson(task.schema()),
+                        PartitionSpecParser.toJson(task.spec()),
+                        ResidualEvaluator.unpartitioned(Expressions.alwaysTrue())));
+    }
+
+    @Override
+    public Object contentOf(Part part) {
+        return List.of(columns.schemaId(), taskOf(part).file().location());
+    }
+
+    @Override
+    public RoaringBitmap matching(Part part, String filter, Execution execution) {
+        Expr test = Sql.filter(filter, schema());
+        Part whole = undeleted(part);
+        var found = new RoaringBitmap();
+        RowFailures.Sink failure = (_, message) -> {
+            throw ErrorCode.INVALID_INPUT.error(message);
+        };
+        read(
+                whole,
+                List.copyOf(columnsOf(filter)),
+                live(whole, execution),
+                (positions, rows) -> {
+                    Arrays.stream(Evaluation.matches(test, rows, failure, execution))
+                            .forEach(row -> found.add(positions[row]));
+                    return true;
+                },
+                execution);
+        return found;
+    }
+
+    @Override
+    public Set<String> columnsOf(String filter) {
+        List<String> names = new Formula(Sql.filter(filter, schema()), null).inputs();
+        checkReadable(names);
+        return Set.copyOf(names);
     }
 
     @Override

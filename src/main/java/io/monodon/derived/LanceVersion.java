@@ -6,17 +6,26 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.RowSource;
+import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /// A Lance version, whose parts are its fragments.
 public record LanceVersion(Snapshot snapshot) implements SourceVersion {
-    private record FragmentPart(long id, long deletions, long fragmentId) implements Part {
+    private record FragmentPart(long id, long deletions, long fragmentId, boolean whole) implements Part {
         @Override
         public String label() {
             return "";
@@ -46,13 +55,46 @@ public record LanceVersion(Snapshot snapshot) implements SourceVersion {
                         Fingerprints.ofColumns(fragment, fields),
                         Fingerprints.ofBytes(
                                 fragment.stored().getDeletions().toByteString().asReadOnlyByteBuffer()),
-                        fragment.id()))
+                        fragment.id(),
+                        false))
                 .toList();
     }
 
     @Override
     public RoaringBitmap live(Part part, Execution execution) {
-        return FragmentRows.live(snapshot, fragment(part));
+        return ((FragmentPart) part).whole
+                ? RoaringBitmap.bitmapOfRange(0, fragment(part).physicalRows())
+                : FragmentRows.live(snapshot, fragment(part));
+    }
+
+    @Override
+    public Part undeleted(Part part) {
+        return new FragmentPart(part.id(), 0, part.fragmentId(), true);
+    }
+
+    @Override
+    public Object contentOf(Part part) {
+        return List.of(
+                snapshot.manifest().stored().getFieldsList(),
+                fragment(part).stored().getFilesList());
+    }
+
+    @Override
+    public RoaringBitmap matching(Part part, String filter, Execution execution) {
+        var found = new RoaringBitmap();
+        var alone = new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment(part)));
+        try (RowSource rows = Queries.where(alone, filter, execution)) {
+            for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
+                Arrays.stream(hits.addresses()).mapToInt(RowAddress::offset).forEach(found::add);
+            }
+        }
+        return found;
+    }
+
+    @Override
+    public Set<String> columnsOf(String filter) {
+        return Set.copyOf(
+                new Formula(Sql.filter(filter, SystemColumns.with(snapshot.describingBlobs())), null).inputs());
     }
 
     @Override
@@ -67,7 +109,7 @@ public record LanceVersion(Snapshot snapshot) implements SourceVersion {
         }
     }
 
-    private TableFragment fragment(Part part) {
+    TableFragment fragment(Part part) {
         return requireNonNull(snapshot.manifest().findFragment(part.fragmentId()));
     }
 

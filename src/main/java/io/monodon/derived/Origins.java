@@ -192,9 +192,15 @@ public final class Origins {
         return parts;
     }
 
+    /// Shows the origin of each row of a fragment.
+    static void forEach(SourceVersion view, SourceVersion.Part fragment, Consumer<Origin> action, Execution execution) {
+        var none = new RoaringBitmap();
+        forEach(view, fragment, _ -> none, (_, origin) -> action.accept(origin), execution);
+    }
+
     /// Shows each row's origin with the positions of its part, which are looked up once for a run of rows.
     private static void forEach(
-            LanceVersion view,
+            SourceVersion view,
             SourceVersion.Part fragment,
             LongFunction<RoaringBitmap> positionsOf,
             BiConsumer<RoaringBitmap, Origin> action,

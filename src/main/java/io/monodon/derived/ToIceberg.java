@@ -1,10 +1,16 @@
 package io.monodon.derived;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Bits;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Json;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.batch.TimeScale;
+import io.monodon.lance.batch.Vectors;
 import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -12,10 +18,12 @@ import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
@@ -124,6 +132,20 @@ record ToIceberg(boolean truncateTimes) {
             case Types.MapType map -> map(map, column, row);
             default -> ByteBuffer.wrap(column.bytes(row).toArray(ValueLayout.JAVA_BYTE));
         };
+    }
+
+    /// Converts each row of a borrowed batch.
+    void forEach(Schema schema, Batch lent, Types.StructType type, Consumer<Record> action, Execution execution) {
+        Batch own = Batches.build(
+                schema.getFields().size(),
+                lent.rowCount(),
+                i -> Vectors.share(lent.column(i), schema.getFields().get(i), execution.allocator()));
+        try (BatchStream shown = Json.asText(Batches.stream(schema, List.of(own)), execution.allocator())) {
+            Batches.forEach(shown, batch -> {
+                List<Slots> values = batch.columns().stream().map(Slots::new).toList();
+                IntStream.range(0, batch.rowCount()).forEach(row -> action.accept(record(type, values, row)));
+            });
+        }
     }
 
     private static IntStream items(Slots column, int row) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -111,6 +112,17 @@ record ViewPlan(
                 .filter(output -> output.formula.model() != null)
                 .map(Output::field)
                 .toList();
+    }
+
+    /// The columns that are the source's, under the same names.
+    Set<String> copies() {
+        return outputs.stream()
+                .filter(output -> output.formula.model() == null
+                        && output.formula.value() instanceof Expr.Column column
+                        && column.path().equals(List.of(output.field.getName())))
+                .map(output -> output.field.getName())
+                .filter(name -> element == null || !name.equals(element.getName()))
+                .collect(Collectors.toSet());
     }
 
     /// The name of the model of each embedding, by the column that a version of the view has for it.

@@ -4,33 +4,33 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
 import io.monodon.catalog.DeletionHold;
+import io.monodon.catalog.ReleaseTags;
+import io.monodon.derived.Derivatives;
+import io.monodon.derived.IcebergVersion;
+import io.monodon.derived.LanceVersion;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
-import io.monodon.lance.dataset.Cleanup;
-import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Erasure;
-import io.monodon.lance.query.Queries;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 
-/// Removes the Lance rows that match a filter from a table's files, and reports what still holds them.
+/// Removes the rows that match a filter from the files of a table and of all that was made from it, and reports what
+/// still holds them.
 @Singleton
 public final class Erase implements JobHandler {
-    /// Past this, running work no longer counts.
-    private static final Duration PATIENCE = Duration.ofDays(2);
+    static final String KIND = "erase";
 
     private final Gatekeeper gatekeeper;
     private final JobQueue queue;
@@ -39,6 +39,11 @@ public final class Erase implements JobHandler {
     private final Policies policies;
     private final DeletionHold hold;
     private final Documents documents;
+    private final IcebergTables iceberg;
+    private final IcebergCleanup icebergCleanup;
+    private final Condemned condemned;
+    private final ReleaseTags releases;
+    private final Derivatives derivatives;
 
     Erase(
             Gatekeeper gatekeeper,
@@ -47,7 +52,17 @@ public final class Erase implements JobHandler {
             LanceCleanup cleanup,
             Policies policies,
             DeletionHold hold,
-            Documents documents) {
+            Documents documents,
+            IcebergTables iceberg,
+            IcebergCleanup icebergCleanup,
+            Condemned condemned,
+            ReleaseTags releases,
+            Derivatives derivatives) {
+        this.iceberg = iceberg;
+        this.icebergCleanup = icebergCleanup;
+        this.condemned = condemned;
+        this.releases = releases;
+        this.derivatives = derivatives;
         this.hold = hold;
         this.gatekeeper = gatekeeper;
         this.queue = queue;
@@ -60,83 +75,76 @@ public final class Erase implements JobHandler {
     /// @param secret the filter, which may name the very thing to be forgotten
     record Spec(String secret, @Nullable String branch, boolean dryRun) {}
 
-    /// @param rows the live rows that matched
-    /// @param uncommittedFiles files that no version names, which are too young to delete and may hold the rows
-    record Report(long rows, Collection<String> blockers, long uncommittedFiles, Map<String, Long> removed) {}
-
     /// Checks the filter and returns the job's id.
     public UUID ask(Permit permit, @Nullable String branch, String filter, boolean dryRun) {
         permit.require(Action.WRITE);
-        Snapshot latest = tables.open(permit, branch).dataset().latest();
-        latest.manifest().checkWritable();
-        Erasure.check(latest, filter);
+        Maintenance.checkTable(permit);
+        String own = null;
+        if (permit.entry().kind() == Kind.LANCE_TABLE) {
+            Snapshot latest = tables.open(permit, branch).dataset().latest();
+            latest.manifest().checkWritable();
+            var _ = new LanceVersion(latest).columnsOf(filter);
+            own = latest.files().branch();
+        } else if (branch == null || branch.equals(SnapshotRef.MAIN_BRANCH)) {
+            IcebergTable table = iceberg.open(permit);
+            var _ = new IcebergVersion(table.table(), table.folderLocations(), null).columnsOf(filter);
+        } else {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "An Iceberg table is erased in its main branch; delete any other that has the rows");
+        }
         if (!dryRun) {
             hold.check();
         }
         return queue.submit(
-                permit.entry().id(),
-                kind(),
-                documents.write(new Spec(filter, latest.files().branch(), dryRun)),
-                permit.caller());
+                permit.entry().id(), kind(), documents.write(new Spec(filter, own, dryRun)), permit.caller());
     }
 
     @Override
     public String kind() {
-        return "erase";
+        return KIND;
     }
 
     @Override
     public void run(Claim claim, Execution execution) {
         Spec spec = documents.read(claim.job().spec(), Spec.class);
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.WRITE);
-        Dataset dataset = tables.open(permit, spec.branch()).dataset();
-        var erasure = new Erasure(dataset, spec.secret(), execution);
-        Instant orphansBefore =
-                Instant.now().minus(policies.inherited(permit).orDefaults(true).orphanAge());
-        var removed = new Counts();
-        long rows;
-        long uncommitted = 0;
-        if (spec.dryRun()) {
-            rows = Queries.count(dataset.latest(), spec.secret(), execution);
-        } else {
-            claim.beginCommit();
-            rows = erasure.delete().deleted();
-            claim.report(0.05);
-            claim.awaitEarlierWork(PATIENCE);
-            long clean = erasure.rewrite(new Progress(claim, 0.05, 0.8)).version();
-            claim.report(0.85);
-            Cleanup.Retention earlier =
-                    (branch, version, _, _) -> Objects.equals(branch, spec.branch()) && version < clean;
-            removed.add(
-                    "versions",
-                    cleanup.expire(permit, earlier, orphansBefore, execution.cancellation())
-                            .versions());
-            claim.awaitEarlierWork(PATIENCE);
-            cleanup.sweep(permit, execution.cancellation(), removed);
-            uncommitted = cleanup.uncommittedFiles(permit, execution.cancellation());
+        if (!spec.dryRun()) {
+            hold.check();
         }
-        Set<String> blockers = erasure.blockers();
-        // Whether a table that the caller may not read holds the rows is not theirs to learn, so it always counts.
-        cleanup.clones(permit).forEach((id, clone) -> {
-            Optional<Permit> readable = gatekeeper
-                    .admitIfAllowed(permit.caller(), Action.READ, id)
-                    .or(() -> gatekeeper.admitParkedIfAllowed(permit.caller(), Action.READ, id));
-            if (readable.isEmpty() || erasure.isHeldBy(clone)) {
-                blockers.add("clone "
-                        + readable.map(found -> found.name() + (found.parked().isPresent() ? " (dropped)" : ""))
-                                .orElse(id + " (hidden from you)"));
-            }
-        });
-        cleanup.sources(permit).forEach((location, source) -> {
-            if (source.filter(table -> table.commits().latest().isPresent() && !erasure.isHeldBy(table))
-                    .isEmpty()) {
-                blockers.add("source " + location);
-            }
-        });
-        claim.answer(documents.write(new Report(rows, blockers, uncommitted, removed.toMap())));
-        if (!spec.dryRun() && !blockers.isEmpty()) {
-            throw ErrorCode.INVALID_STATE.error("The rows are deleted, but still held by " + String.join(", ", blockers)
-                    + ". Remove those or erase in them, and erase again");
+        ErasureWalk.Report report;
+        try {
+            report = new ErasureWalk(spec, tables(spec, execution), gatekeeper, derivatives, cleanup, claim, execution)
+                    .run(permit);
+        } catch (RuntimeException e) {
+            // The job keeps its failure, and one of the filter may quote that or a row.
+            throw IcebergTable.unwrap(e) instanceof MonodonException known && known.code() == ErrorCode.INVALID_INPUT
+                    ? known.code().error("The filter fails on some row; a search with it shows why")
+                    : IcebergTable.unwrap(e);
         }
+        claim.answer(documents.write(report));
+        if (!spec.dryRun() && !report.blockers().isEmpty()) {
+            throw ErrorCode.INVALID_STATE.error("The rows are deleted, but may still be held by "
+                    + String.join(", ", report.blockers()) + ". Remove those or erase in them, and erase again");
+        }
+    }
+
+    private ErasureWalk.Tables tables(Spec spec, Execution execution) {
+        return new ErasureWalk.Tables() {
+            @Override
+            public Erasable open(Permit permit, @Nullable String branch, boolean named) {
+                if (permit.entry().kind() == Kind.ICEBERG_TABLE) {
+                    return new IcebergErasure(permit, iceberg.open(permit), icebergCleanup, condemned, execution);
+                }
+                Instant orphansBefore = Instant.now()
+                        .minus(policies.inherited(permit).orDefaults(true).orphanAge());
+                return new LanceErasure(
+                        tables.open(permit, branch), spec.secret(), named, cleanup, orphansBefore, execution);
+            }
+
+            @Override
+            public Set<String> releasesOf(Permit permit) {
+                return releases.of(permit).keySet();
+            }
+        };
     }
 }

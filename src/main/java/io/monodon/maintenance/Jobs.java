@@ -87,6 +87,14 @@ public final class Jobs {
     }
 
     private Job shown(Caller caller, Job job) {
+        // An erasure names tables that only its caller may know of.
+        if (job.kind().equals(Erase.KIND)
+                && !caller.name().equals(job.caller().name())
+                && gatekeeper
+                        .admitIfAllowed(caller, Action.ADMINISTER, job.entryId())
+                        .isEmpty()) {
+            return job.without("The cause is shown only to who asked for the erasure, and to the table's owner");
+        }
         return job.failure() == null || discretion.showsFailure(caller, job)
                 ? job
                 : job.without("The cause is shown only to those who may read the source or manage the table");

@@ -94,11 +94,11 @@ final class LanceCleanup {
         return expiry;
     }
 
-    /// How many files no version names.
-    long uncommittedFiles(Permit permit, Cancellation cancellation) {
+    /// The files from before a time that no version names.
+    Set<String> uncommittedFiles(Permit permit, Instant before, Cancellation cancellation) {
         return open(permit, cancellation)
-                .expire(Cleanup.Retention.ALL, Instant.EPOCH, Set.of(), true)
-                .recentFiles();
+                .expire(Cleanup.Retention.ALL, before, Set.of(), true)
+                .orphans();
     }
 
     void sweep(Permit permit, Cancellation cancellation, Counts counts) {

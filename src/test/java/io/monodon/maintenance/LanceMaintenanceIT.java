@@ -84,7 +84,7 @@ class LanceMaintenanceIT {
                 const holders = () => files(folder).filter((file) => fs.readFileSync(file).includes(secret));
                 assert.match((await admin("POST", `entries/${args.name}.t/erase`, { filter: "nothing = 1" })).error, /nothing/);
 
-                const blockers = ["branch side", `clone ${args.name}.clone`, "tag after"];
+                const blockers = ["branch side", "tag after"];
                 const would = await job("t", "erase", { filter, dry_run: true });
                 assert.deepEqual([would.state, would.result.rows, would.result.blockers], ["done", 1, blockers]);
                 const blocked = await job("t", "erase", { filter });
@@ -93,8 +93,7 @@ class LanceMaintenanceIT {
 
                 await (await table.tags()).delete("after");
                 await post("table/t/branches/delete", { name: "side" });
-                await clone.add(numbered(0, 1), { mode: "overwrite" });
-                await job("clone", "maintain", noHistory);
+                assert.deepEqual(await ids(clone.query()), [0, 1, 2, 4]);
                 const erased = await job("t", "erase", { filter });
                 assert.deepEqual([erased.state, erased.result.blockers, erased.result.uncommitted_files], ["done", [], 0]);
                 assert.deepEqual(holders(), []);

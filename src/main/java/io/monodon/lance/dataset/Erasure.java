@@ -2,19 +2,16 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
-import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.Segment;
-import io.monodon.lance.query.Queries;
-import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.Versions;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,13 +19,15 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// Takes rows out of a branch's files, and finds the versions elsewhere that still hold them.
 ///
-/// [#delete] comes first, and [#rewrite] once the work that began before it has ended, since a compaction or an index
+/// A delete comes first, and [#rewrite] once the work that began before it has ended, since a compaction or an index
 /// build may be copying the rows. Then no file of the newest version holds them, and a [Cleanup] removes the others.
 public final class Erasure {
     private static final int MOST_ROUNDS = 10;
@@ -36,30 +35,41 @@ public final class Erasure {
 
     private final Dataset dataset;
     private final String filter;
+    private final Predicate<Snapshot> holdsRows;
     private final Execution execution;
-    private final Map<Object, Boolean> holding = new HashMap<>();
 
-    public Erasure(Dataset dataset, String filter, Execution execution) {
+    /// @param filter that of the table in which the erasure began
+    /// @param holdsRows whether a version's data files may hold the rows
+    public Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsRows, Execution execution) {
         this.dataset = dataset;
         this.filter = filter;
+        this.holdsRows = holdsRows;
         this.execution = execution;
     }
 
-    /// Fails if the filter cannot be applied to this version. It reads no rows.
-    public static void check(Snapshot snapshot, String filter) {
-        var _ = Sql.filter(filter, SystemColumns.with(snapshot.describingBlobs()));
+    /// Every version of every branch, which are read as they are needed.
+    public static Stream<Snapshot> versions(Dataset table) {
+        var inventory = new Inventory(table);
+        return inventory.versions().stream().map(inventory::read);
     }
 
-    /// Deletes the rows. The filter may itself be what must go, so the version does not record it.
+    /// Deletes the rows that the filter keeps. It may itself be what must go, so the version does not record it.
     public ChangedRows delete() {
         return Deletes.run(dataset, filter, "erased", execution);
     }
 
-    /// Rewrites every fragment that has deleted rows, since any may be an earlier copy of an erased one, and builds
-    /// every index anew. Returns a version that is clean, as all later ones are.
-    public Snapshot rewrite(Indexes.Watcher watcher) {
-        Set<Long> tainted = dataset.latest(Long.MAX_VALUE).fragments().stream()
-                .filter(fragment -> fragment.stored().hasDeletions())
+    /// Rewrites every fragment that has deleted rows or replaced values, since any may be an earlier copy of an erased
+    /// row, and builds every index anew.
+    /// Returns a version that is clean, as all later ones are.
+    public static Snapshot rewrite(Dataset dataset, Indexes.Watcher watcher, Execution execution) {
+        Snapshot read = dataset.latest(Long.MAX_VALUE);
+        // A backfill replaces the nulls that a computed column was written with.
+        long computed = ComputedColumn.of(read.schema()).stream()
+                .flatMap(column -> column.field().flatten())
+                .filter(field -> field.children().isEmpty())
+                .count();
+        Set<Long> tainted = read.fragments().stream()
+                .filter(fragment -> fragment.stored().hasDeletions() || replacedFields(fragment) > computed)
                 .map(TableFragment::id)
                 .collect(Collectors.toSet());
         Function<Snapshot, List<List<TableFragment>>> left = snapshot -> snapshot.fragments().stream()
@@ -74,6 +84,13 @@ public final class Erasure {
         }
         Indexes.names(dataset.latest()).forEach(name -> IndexCatchUp.retrain(dataset, name, execution, watcher));
         return dataset.latest();
+    }
+
+    private static long replacedFields(TableFragment fragment) {
+        return fragment.stored().getFilesList().stream()
+                .flatMap(file -> file.getFieldIdsList().stream())
+                .filter(id -> id < 0)
+                .count();
     }
 
     /// What would keep the rows if this branch's history were expired: its tags, other branches and their tags, and
@@ -102,8 +119,7 @@ public final class Erasure {
 
     /// Whether any version of another table, such as a clone, holds the rows.
     public boolean isHeldBy(Dataset other) {
-        var inventory = new Inventory(other);
-        return inventory.versions().stream().anyMatch(version -> holds(inventory.read(version)));
+        return versions(other).anyMatch(this::holds);
     }
 
     /// Errs toward yes: an index may hold rows that have left its version, and a renamed column hides from the filter.
@@ -113,37 +129,28 @@ public final class Erasure {
                         .anyMatch(segment ->
                                 IndexUpkeep.coverage(segment.stored()).getCardinality()
                                         > segment.fragments().size())
-                || snapshot.fragments().stream()
-                        .anyMatch(fragment -> holding.computeIfAbsent(
-                                List.of(
-                                        snapshot.manifest().stored().getFieldsList(),
-                                        fragment.stored().getFilesList()),
-                                _ -> holds(snapshot, fragment)));
+                || holdsRows.test(snapshot);
     }
 
     /// A version that a delete made keeps its predicate, which may name the very value to be erased.
     private boolean quotesFilter(Snapshot snapshot) {
         return new Versions(snapshot.files())
                 .transaction(snapshot.manifest())
-                .filter(transaction ->
-                        !Collections.disjoint(literals(transaction.getDelete().getPredicate()), literals(filter)))
+                .filter(transaction -> quotes(transaction, filter))
                 .isPresent();
+    }
+
+    public static boolean quotes(Transaction transaction, String filter) {
+        return !Collections.disjoint(literals(transaction.getDelete().getPredicate()), literals(filter));
+    }
+
+    /// Whether a definition has one of the filter's strings. Equal numbers are mostly chance.
+    public static boolean quotes(String definition, String filter) {
+        return literals(definition).stream()
+                .anyMatch(literal -> literal.startsWith("'") && literals(filter).contains(literal));
     }
 
     private static Set<String> literals(String sql) {
         return LITERAL.matcher(sql).results().map(MatchResult::group).collect(Collectors.toSet());
-    }
-
-    private boolean holds(Snapshot snapshot, TableFragment fragment) {
-        try {
-            return Queries.count(
-                            new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment)), filter, execution)
-                    > 0;
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.COLUMN_NOT_FOUND && e.code() != ErrorCode.INVALID_INPUT) {
-                throw e;
-            }
-            return true;
-        }
     }
 }

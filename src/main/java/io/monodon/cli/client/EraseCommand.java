@@ -1,0 +1,57 @@
+package io.monodon.cli.client;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "erase",
+        description =
+                "Removes rows from the files of a table and of its views, exports and clones, with their history.")
+public final class EraseCommand extends ClientCommand {
+    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
+    private String table;
+
+    @Parameters(index = "1", paramLabel = "FILTER", description = "The rows to erase, in SQL.")
+    private String filter;
+
+    @Option(names = "--branch", paramLabel = "NAME", description = "A branch of a Lance table.")
+    private @Nullable String branch;
+
+    @Option(names = "--dry-run", description = "Only counts the rows and names the blockers.")
+    private boolean dryRun;
+
+    @Override
+    void run(Api api) throws IOException, InterruptedException {
+        ObjectNode body =
+                Api.object().put("filter", filter).put("branch", branch).put("dry_run", dryRun);
+        JsonNode job = await(
+                api,
+                api.post("/api/v1/entries/" + Api.escape(table) + "/erase", body)
+                        .path("id")
+                        .asText());
+        JsonNode result = job.path("result");
+        answer(
+                job,
+                () -> Stream.of(
+                                Stream.of("%s %s rows of %s"
+                                        .formatted(dryRun ? "Would erase" : "Erased", result.path("rows"), table)),
+                                result.path("followed")
+                                        .valueStream()
+                                        .map(made -> "and %s of %s"
+                                                .formatted(
+                                                        made.path("rows"),
+                                                        made.path("table").asText())),
+                                result.path("blockers").valueStream().map(blocker -> "Blocked by " + blocker.asText()))
+                        .flatMap(lines -> lines.map(Cells::plain))
+                        .collect(Collectors.joining("\n")));
+    }
+}

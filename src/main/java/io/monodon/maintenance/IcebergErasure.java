@@ -1,0 +1,348 @@
+package io.monodon.maintenance;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import io.monodon.catalog.StorageRoots;
+import io.monodon.derived.IcebergVersion;
+import io.monodon.derived.SourceVersion;
+import io.monodon.derived.Trace;
+import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.ObjectStore;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.RowReader;
+import io.monodon.tables.iceberg.RowWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Erases in the main branch of an Iceberg table. Values lie in its data files, but also in equality deletes, in the
+/// bounds and partitions that manifests keep even of removed files, in statistics, and in the names of folders.
+final class IcebergErasure implements Erasable {
+    private static final Pattern WITH_VALUES = Pattern.compile(".*\\.(parquet|avro|orc|puffin|stats)");
+
+    private final Permit permit;
+    private final IcebergTable table;
+    private final IcebergCleanup cleanup;
+    private final Condemned condemned;
+    private final Execution execution;
+
+    /// The snapshots that came before the clean one, and the files that only the expired ones needed.
+    private final Set<Long> earlier = new HashSet<>();
+
+    private final Set<String> freed = new HashSet<>();
+    private boolean summarizesPartitions;
+
+    IcebergErasure(
+            Permit permit, IcebergTable table, IcebergCleanup cleanup, Condemned condemned, Execution execution) {
+        this.permit = permit;
+        this.table = table;
+        this.cleanup = cleanup;
+        this.condemned = condemned;
+        this.execution = execution;
+    }
+
+    private SourceVersion version(@Nullable Long snapshot) {
+        return new IcebergVersion(table.table(), table.folderLocations(), snapshot);
+    }
+
+    private List<Snapshot> snapshots() {
+        table.table().refresh();
+        return table.metadata().snapshots();
+    }
+
+    @Override
+    public SourceVersion latest() {
+        table.table().refresh();
+        return version(null);
+    }
+
+    @Override
+    public Stream<SourceVersion> history() {
+        return Stream.concat(
+                Stream.of(latest()), snapshots().reversed().stream().map(snapshot -> version(snapshot.snapshotId())));
+    }
+
+    @Override
+    public boolean holds(Trace trace) {
+        return snapshots().stream().anyMatch(snapshot -> holds(snapshot, trace));
+    }
+
+    private boolean holds(Snapshot snapshot, Trace trace) {
+        return trace.touches(version(snapshot.snapshotId()))
+                || deleteFiles(snapshot).stream().anyMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
+                || IcebergFiles.manifestsOf(table, snapshot).stream()
+                        .anyMatch(manifest -> manifest.hasDeletedFiles() && removedAny(manifest, trace));
+    }
+
+    /// Whether the files that a manifest lists as removed may have held the rows.
+    private boolean removedAny(ManifestFile manifest, Trace trace) {
+        return Optional.ofNullable(manifest.snapshotId())
+                .map(table.metadata()::snapshot)
+                .map(Snapshot::parentId)
+                .filter(parent -> table.metadata().snapshot(parent) != null)
+                .map(parent -> trace.touches(version(parent)))
+                .orElse(true);
+    }
+
+    private List<DeleteFile> deleteFiles(Snapshot snapshot) {
+        var files = new ArrayList<DeleteFile>();
+        for (ManifestFile manifest : snapshot.deleteManifests(table.table().io())) {
+            try (ManifestReader<DeleteFile> reader = ManifestFiles.readDeleteManifest(
+                    manifest, table.table().io(), table.table().specs())) {
+                reader.forEach(file -> files.add(file.copyWithoutStats()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return files;
+    }
+
+    /// It also rewrites each file that has deleted rows, which may be earlier copies, so no delete file is left.
+    @Override
+    public void delete(Trace trace, Progress progress) {
+        SourceVersion version = latest();
+        Snapshot read = table.table().currentSnapshot();
+        if (read == null) {
+            return;
+        }
+        Schema schema = table.table().schema();
+        Schema columns =
+                TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
+        var reader = new RowReader(
+                table, TypeUtil.join(columns, new Schema(MetadataColumns.ROW_POSITION)), execution.cancellation());
+        List<DeleteFile> deletes = deleteFiles(read);
+        var removed = new ArrayList<DataFile>();
+        var added = new ArrayList<DataFile>();
+        try {
+            for (SourceVersion.Part part : version.parts(List.of())) {
+                FileScanTask task = IcebergVersion.taskOf(part);
+                RoaringBitmap erased = trace.of(version, part).erased();
+                if (!erased.isEmpty() || !task.deletes().isEmpty()) {
+                    added.addAll(copy(task, erased, reader, columns));
+                    removed.add(task.file());
+                }
+            }
+            progress.beforeCommit();
+        } catch (RuntimeException e) {
+            discard(added);
+            throw e;
+        }
+        if (removed.isEmpty() && deletes.isEmpty()) {
+            return;
+        }
+        RowDelta delta = table.table()
+                .newRowDelta()
+                .validateFromSnapshot(read.snapshotId())
+                .validateDeletedFiles()
+                .validateNoConflictingDeleteFiles();
+        removed.forEach(delta::removeRows);
+        added.forEach(delta::addRows);
+        deletes.forEach(delta::removeDeletes);
+        try {
+            table.commit(delta);
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.CONFLICT) {
+                discard(added);
+            }
+            throw e;
+        }
+    }
+
+    private List<DataFile> copy(FileScanTask task, RoaringBitmap erased, RowReader reader, Schema columns) {
+        if (!reader.canRead(task)) {
+            throw ErrorCode.UNSUPPORTED.error(
+                    permit.name() + " has files that are encrypted, or lie outside its folders");
+        }
+        int position = columns.columns().size();
+        try (var writer = new RowWriter(table, columns)) {
+            reader.read(task, row -> {
+                if (!erased.contains(Math.toIntExact(row.get(position, Long.class)))) {
+                    writer.write(row, task);
+                }
+            });
+            return writer.finish();
+        }
+    }
+
+    private void discard(List<DataFile> files) {
+        files.forEach(file -> table.table().io().deleteFile(file.location()));
+    }
+
+    @Override
+    public void rewrite(Progress progress) {
+        if (latest().version() == 0) {
+            return;
+        }
+        progress.beforeCommit();
+        // This leaves out the entries of removed data files, and the append the manifests of removed delete files.
+        table.commit(table.table().rewriteManifests().clusterBy(_ -> ""));
+        snapshots().forEach(snapshot -> earlier.add(snapshot.snapshotId()));
+        table.commit(table.table().newAppend());
+    }
+
+    @Override
+    public void expire(Progress progress, Counts removed) {
+        earlier.retainAll(snapshots().stream().map(Snapshot::snapshotId).toList());
+        earlier.removeAll(pins().keySet());
+        earlier.remove(latest().version());
+        if (earlier.isEmpty() || !collects()) {
+            return;
+        }
+        freed.addAll(new IcebergFiles(table, execution.cancellation()).freedBy(earlier));
+        summarizesPartitions = earlier.stream()
+                .map(id -> table.metadata().snapshot(id).summary())
+                .anyMatch(summary -> summary != null && summary.containsKey(SnapshotSummary.PARTITION_SUMMARY_PROP));
+        ExpireSnapshots expiry = table.table()
+                .expireSnapshots()
+                .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+                .expireOlderThan(0);
+        earlier.forEach(expiry::expireSnapshotId);
+        progress.beforeCommit();
+        table.commit(expiry);
+        removed.add("versions", earlier.size());
+        condemned.addFreed(
+                permit,
+                freed.stream()
+                        .flatMap(location -> Stream.of(location, location.replaceFirst("[^/]*$", ".$0.crc")))
+                        .flatMap(location -> table.stat(location).stream())
+                        .map(ObjectInfo::path)
+                        .collect(Collectors.toSet()));
+    }
+
+    private boolean collects() {
+        return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    }
+
+    /// What holds each snapshot in place, apart from the main branch.
+    private Map<Long, List<String>> pins() {
+        var pins = new HashMap<Long, List<String>>();
+        BiConsumer<Long, String> pin =
+                (id, holder) -> pins.computeIfAbsent(id, _ -> new ArrayList<>()).add(holder);
+        table.metadata().refs().forEach((name, ref) -> {
+            if (ref.isTag()) {
+                pin.accept(ref.snapshotId(), "tag " + name);
+            } else if (!name.equals(SnapshotRef.MAIN_BRANCH)) {
+                SnapshotUtil.ancestorsOf(ref.snapshotId(), table.metadata()::snapshot)
+                        .forEach(snapshot -> pin.accept(snapshot.snapshotId(), "branch " + name));
+            }
+        });
+        Set<Long> main = Set.copyOf(SnapshotUtil.currentAncestorIds(table.table()));
+        for (Snapshot snapshot : table.metadata().snapshots()) {
+            if (!main.contains(snapshot.snapshotId())
+                    && snapshot.summary() != null
+                    && snapshot.summary().containsKey(SnapshotSummary.STAGED_WAP_ID_PROP)) {
+                pin.accept(snapshot.snapshotId(), "staged snapshot " + snapshot.snapshotId());
+            }
+        }
+        return pins;
+    }
+
+    @Override
+    public void sweep(Instant before, Counts removed) {
+        table.folders().forEach(folder -> folder.deleteUnfinished(before));
+        cleanup.sweep(permit, execution.cancellation(), removed);
+        if (summarizesPartitions) {
+            deleteEarlierMetadata();
+        }
+        freed.forEach(this::deleteEmptyPartitions);
+    }
+
+    /// A local disk keeps a partition's folder, which is named after its value.
+    private void deleteEmptyPartitions(String location) {
+        for (ObjectStore store : table.folders()) {
+            String file = table.holds(location) ? StorageRoots.normalize(location) : "";
+            if (!store.isRemote() && file.startsWith(store.location() + "/")) {
+                Path folder =
+                        Path.of(file.substring(store.location().length() + 1)).getParent();
+                for (;
+                        folder != null
+                                && folder.toString().contains("=")
+                                && store.child(folder.toString()).isEmpty();
+                        folder = folder.getParent()) {
+                    try {
+                        store.delete(folder.toString());
+                    } catch (MonodonException _) {
+                        // Another partition's empty folder lies in it, or a writer has just come.
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Earlier metadata files have the expired snapshots' summaries.
+    private void deleteEarlierMetadata() {
+        table.table().refresh();
+        table.metadata().previousFiles().stream()
+                .flatMap(previous -> table.stat(previous.file()).stream())
+                .forEach(file -> table.table().io().deleteFile(file.path()));
+    }
+
+    @Override
+    public Set<String> blockers(Trace trace) {
+        var blockers = new TreeSet<String>();
+        table.table().refresh();
+        pins().forEach((id, holders) -> {
+            if (!blockers.containsAll(holders) && holds(table.metadata().snapshot(id), trace)) {
+                blockers.addAll(holders);
+            }
+        });
+        if (!collects() && holds(trace)) {
+            blockers.add("property gc.enabled");
+        }
+        if (!freed.stream().allMatch(table::holds)) {
+            blockers.add("files outside the folders");
+        }
+        return blockers;
+    }
+
+    /// Only names are given, since a path can hold a partition's value.
+    @Override
+    public List<String> uncommitted(Instant before) {
+        table.table().refresh();
+        Set<String> needed = new IcebergFiles(table, execution.cancellation()).namesNeeded(Set.of());
+        return table.folders().stream()
+                .flatMap(folder -> folder.list("").stream())
+                .filter(file -> file.modified().isBefore(before)
+                        && WITH_VALUES.matcher(file.path()).matches())
+                .map(file -> IcebergFiles.nameOf(file.path()))
+                .filter(name -> !needed.contains(name))
+                .sorted()
+                .toList();
+    }
+}

@@ -80,6 +80,7 @@ components:
             exact: {type: boolean, description: Use no index.}
             probes: {type: integer, minimum: 0}
             refine_factor: {type: integer, minimum: 0}
+            effort: {type: integer, minimum: 0, maximum: 4, description: "By default the index's current one. For a further page, that of the first."}
         fusion:
           type: object
           description: Only with both text and vector.
@@ -106,6 +107,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Row'}
         next_offset: {type: integer, description: Absent when no further page can have rows.}
+        effort: {type: integer, description: That of a search by vector.}
         plan: {type: string, description: "What ran, with the rows and time of each step."}
         elapsed_ms: {type: number}
     Row:

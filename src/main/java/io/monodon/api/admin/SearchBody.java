@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.text.TextQuery;
+import io.monodon.lance.index.vector.Effort;
 import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Fusion;
@@ -59,7 +60,8 @@ public record SearchBody(
             @Nullable Metric metric,
             boolean exact,
             int probes,
-            int refineFactor) {
+            int refineFactor,
+            @Nullable Integer effort) {
         Search.Subject subject(Function<String, Search.Subject> embedding) {
             if (Stream.of(values, multivector, like, text)
                             .filter(Objects::nonNull)
@@ -94,7 +96,8 @@ public record SearchBody(
             if (probes < 0 || refineFactor < 0) {
                 throw ErrorCode.INVALID_INPUT.error("'probes' and 'refine_factor' cannot be negative");
             }
-            return new SearchOptions(probes, 0, refineFactor, 0, exact, false);
+            return new SearchOptions(
+                    probes, 0, refineFactor, 0, exact, false, effort == null ? null : new Effort(effort));
         }
     }
 

@@ -105,6 +105,9 @@ public final class SearchResource {
             if (next.isPresent()) {
                 json.writeNumberField("next_offset", next.getAsLong());
             }
+            if (result.effort() != null) {
+                json.writeNumberField("effort", result.effort().level());
+            }
             json.writeStringField("plan", result.plan().get());
             json.writeNumberField("elapsed_ms", (System.nanoTime() - started) / 1e6);
             json.writeEndObject();

@@ -8,6 +8,7 @@ import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.scalar.IndexMatch;
 import io.monodon.lance.index.scalar.IndexSearch;
+import io.monodon.lance.index.vector.Effort;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Planner {
     private final Snapshot snapshot;
     private final Execution execution;
+    private @Nullable Effort effort;
 
     Planner(Snapshot snapshot, Execution execution) {
         this.snapshot = snapshot;
@@ -62,6 +64,7 @@ final class Planner {
                 : Sql.filter(SystemColumns.ROW_ID + " <> " + query.exceptRowId(), scope);
         long beyondK = Limit.end(query.offset(), others == null ? 0 : 1);
         var search = new VectorSearch(snapshot, nearest, beyondK, prefilter.get(), samples, execution);
+        effort = search.effort();
         if (search.queryCount() > 1) {
             if (query.fusion() != null || others != null) {
                 throw ErrorCode.INVALID_INPUT.error("This search takes several vectors only on a multivector column");
@@ -75,6 +78,12 @@ final class Planner {
             found = new Fuse(found, filtered(text, others), requireNonNull(query.fusion()));
         }
         return new Fetch(outputs, false, above.apply(found), snapshot, execution);
+    }
+
+    /// That of the search by vector that was planned, if any.
+    @Nullable
+    Effort effort() {
+        return effort;
     }
 
     /// Rows that some term of the filter lists outright are looked up, and only they meet the other terms. Otherwise

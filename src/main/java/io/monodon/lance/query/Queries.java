@@ -7,6 +7,7 @@ import io.monodon.lance.batch.Json;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.index.scalar.IndexCount;
+import io.monodon.lance.index.vector.Effort;
 import io.monodon.lance.table.Snapshot;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -27,13 +28,19 @@ public final class Queries {
     }
 
     /// The rows of [#run], and the plan with what each operator has given so far.
-    public record Analyzed(BatchStream rows, Supplier<String> plan) {}
+    ///
+    /// @param effort that of its search by vector, with which it would rank the rows alike again
+    public record Analyzed(
+            BatchStream rows,
+            Supplier<String> plan,
+            @Nullable Effort effort) {}
 
     /// @param samples is offered the searches whose recall could be checked
     public static Analyzed runAnalyzed(
             Snapshot snapshot, Query query, Consumer<RecallSample> samples, Execution execution) {
-        Fetch plan = new Planner(snapshot.describingBlobs(), execution).plan(query, samples);
-        return new Analyzed(Json.asText(plan, execution.allocator()), () -> plan.explain(true));
+        var planner = new Planner(snapshot.describingBlobs(), execution);
+        Fetch plan = planner.plan(query, samples);
+        return new Analyzed(Json.asText(plan, execution.allocator()), () -> plan.explain(true), planner.effort());
     }
 
     public static long count(Snapshot snapshot, @Nullable String filter, Execution execution) {

@@ -79,7 +79,9 @@ final class VectorSearch extends RowSource {
                 new Reading(List.of(column.column()), snapshot, execution), column, metric, nearest, (int) wanted);
         // An index finds the nearest rows, and a lower bound may exclude every one of them.
         boolean bounded = nearest.lowerBound() != null && (nearest.lowest() > 0 || metric == Metric.DOT);
-        recall = coverage.filter(_ -> !bounded && !nearest.options().isTuned())
+        recall = coverage.filter(_ -> !bounded
+                        && !nearest.options().isTuned()
+                        && nearest.options().chosenEffort() == null)
                 .map(found -> LiveRecall.of(found.segments()))
                 .orElse(null);
         effort = recall == null ? nearest.options().effort() : recall.effort();
@@ -116,6 +118,10 @@ final class VectorSearch extends RowSource {
         List<SegmentSearch> unused = segments.stream().filter(which).toList();
         unused.forEach(search -> scanned.addAll(search.segment().fragments()));
         segments.removeAll(unused);
+    }
+
+    Effort effort() {
+        return effort;
     }
 
     int queryCount() {

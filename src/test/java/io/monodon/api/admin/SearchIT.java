@@ -127,6 +127,14 @@ class SearchIT {
     }
 
     @Test
+    void aPageKeepsTheEffortThatItIsGiven() {
+        remote.run(TABLE + """
+                await table.createIndex("vector", { config: lancedb.Index.ivfFlat(), waitTimeoutSeconds: 60 });
+                const pages = [await search({ vector }), await search({ vector: { ...vector, effort: 4 } })];
+                assert.deepEqual(pages.map((page) => [page.effort, page.plan.match(/(Index|Exact)Search/)[1]]), [[0, "Index"], [4, "Exact"]]);""");
+    }
+
+    @Test
     void mistakesAreNamed() {
         JsonNode status = remote.run(TABLE + """
                 for (const [body, cause] of [
@@ -143,6 +151,7 @@ class SearchIT {
                   [{ vector: { multivector: [point(1), point(2)] } }, /multivector column/],
                   [{ vector: { like: "id < 0" } }, /keeps none/],
                   [{ vector: { like: "id < 2" } }, /keeps several/],
+                  [{ vector: { ...vector, effort: 5 } }, /from 0 to 4/],
                   [{ vector, offset: 100 }, /larger 'depth'/],
                   [{ vector, fusion: {} }, /needs a 'text'/],
                   [{ vector, text, fusion: { vector_weight: 2 } }, /from 0 to 1/],

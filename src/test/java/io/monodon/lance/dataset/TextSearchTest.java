@@ -260,6 +260,22 @@ class TextSearchTest extends TableFixture {
         assertThat(IndexCatchUp.isDue(open().latest(), true)).isFalse();
     }
 
+    @Test
+    void wordsThatTheDefaultsLeaveOutOfAnIndexAreFound() {
+        String hash = "da39a3ee5e6b4b0d3255bfef95601890afd80709";
+        String russian = "достопримечательности";
+        Dataset dataset =
+                table("['commit %s', '%s', 'canned fish', 'we can fish', 'end']".formatted(hash, russian), false);
+        Snapshot snapshot = index(dataset, Map.of());
+        assertFinds(snapshot, Map.of(hash, 0L, russian, 1L, "canned", 2L));
+        assertThat(search(snapshot, query(new Match(TEXT, "fish " + hash)))).containsOnlyKeys(0L, 2L, 3L);
+        assertThat(search(snapshot, query(new Match(TEXT, "can")))).isEmpty();
+        assertThat(plan(snapshot, new Match(TEXT, "we can"))).contains("segments=1, unindexed_rows=0");
+        assertThat(search(index(dataset, Map.of("max_token_length", "20")), query(new Match(TEXT, hash))))
+                .as("under a limit that was chosen")
+                .isEmpty();
+    }
+
     /// The first release put `icu` with these stop words in the place of `simple`.
     @Test
     void anIndexThatLostHitsToAnotherScriptFindsThemAgain() {

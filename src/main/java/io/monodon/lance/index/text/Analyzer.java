@@ -1,5 +1,6 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.stem.Language;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /// Turns text into the tokens that Lance makes of it, on one thread.
 final class Analyzer {
     private static final int MOST_BYTES_A_CHAR = 3;
+    private static final int MOST_TOKENS = 1024;
 
     private final TextOptions options;
     private final Set<String> stopWords;
@@ -40,9 +42,21 @@ final class Analyzer {
         });
     }
 
-    List<String> tokens(String text) {
+    /// Those of a query.
+    List<String> tokens(String query) {
+        return tokens(query, new ArrayList<>());
+    }
+
+    /// Those of a query, whose positions it adds to the list.
+    List<String> tokens(String query, List<Integer> positions) {
         var tokens = new ArrayList<String>();
-        tokenize(text, (token, _) -> tokens.add(token));
+        tokenize(query, (token, position) -> {
+            if (tokens.size() == MOST_TOKENS) {
+                throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of " + MOST_TOKENS + " tokens");
+            }
+            tokens.add(token);
+            positions.add(position);
+        });
         return tokens;
     }
 
@@ -68,9 +82,9 @@ final class Analyzer {
                 && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
             return null;
         }
-        String token = options.lowerCase() ? Letters.lower(word) : word;
-        token = options.stem() ? stemmer.apply(token) : token;
-        if (stopWords.contains(token)) {
+        String lowered = options.lowerCase() ? Letters.lower(word) : word;
+        String token = options.stem() ? stemmer.apply(lowered) : lowered;
+        if (stopWords.contains(token) && (!options.keepsStems() || stopWords.contains(lowered))) {
             return null;
         }
         return options.fold() ? Letters.fold(token) : token;

@@ -22,7 +22,6 @@ import java.util.stream.LongStream;
 
 /// A column with a full-text index, as one version sees it.
 final class TextColumn {
-    private static final int MOST_TOKENS = 1024;
     private static final int LONGEST_FUZZY_WORD = 100;
 
     private final Segment first;
@@ -32,21 +31,20 @@ final class TextColumn {
     private final Execution execution;
 
     /// `segments` are the text segments on the column. One that covers nothing still says how to make tokens.
-    ///
-    /// @param answers whether a segment can answer the query; the rows of any other are read instead
-    TextColumn(List<Segment> segments, Predicate<TextSegment> answers, Execution execution) {
+    /// The rows of one that lacks some of the query's words are read instead.
+    TextColumn(List<Segment> segments, String query, boolean fuzzy, Execution execution) {
         this.execution = execution;
         first = segments.stream()
                 .max(Comparator.comparingLong(Segment::liveRows))
                 .orElseThrow();
-        options = TextSegment.of(first).options().mended();
+        options = TextSegment.of(first).options().mended().finding(query);
         List<Segment> own = segments.stream()
                 .filter(segment -> segment.name().equals(first.name()))
                 .toList();
         List<Segment> usable = own.stream()
                 .filter(segment -> {
                     TextSegment text = TextSegment.of(segment);
-                    return text.options().mended().equals(options) && answers.test(text);
+                    return text.options().mended().equals(options) && text.answers(query, fuzzy);
                 })
                 .toList();
         coverage = Coverage.of(first.snapshot(), usable);
@@ -55,7 +53,7 @@ final class TextColumn {
 
     /// Checks a query now, and scores it when asked.
     Function<Cutoff, Scores> match(TextQuery.Match query) {
-        List<String> words = tokens(query.text(), new ArrayList<>());
+        List<String> words = new Analyzer(options).tokens(query.text());
         TextQuery.Fuzziness fuzzy = query.fuzziness();
         if (fuzzy.edits() == 0) {
             return cutoff -> boosted(
@@ -91,20 +89,8 @@ final class TextColumn {
                     "A phrase needs an index of words made with 'with_position', which '" + first.name() + "' is not");
         }
         var positions = new ArrayList<Integer>();
-        List<String> tokens = tokens(query.text(), positions);
+        List<String> tokens = new Analyzer(options).tokens(query.text(), positions);
         return cutoff -> corpus(Set.copyOf(tokens)::contains, true).phrase(tokens, positions, query.slop(), cutoff);
-    }
-
-    private List<String> tokens(String text, List<Integer> positions) {
-        var tokens = new ArrayList<String>();
-        new Analyzer(options).tokenize(text, (token, position) -> {
-            if (tokens.size() == MOST_TOKENS) {
-                throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of " + MOST_TOKENS + " tokens");
-            }
-            tokens.add(token);
-            positions.add(position);
-        });
-        return tokens;
     }
 
     private Corpus corpus(Predicate<String> wanted, boolean positions) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /// @param lengthLimit tokens of this many bytes or more are dropped
 /// @param customStopWords null for the language's own
 /// @param older whether the stemmer and the stop words are those of Lance 7
+/// @param keepsStems whether a word stays although its stem is a stop word, as `canned` does. No stored index has those
 record TextOptions(
         Tokenizer tokenizer,
         Language language,
@@ -35,12 +36,14 @@ record TextOptions(
         int shortestGram,
         int longestGram,
         boolean prefixOnly,
-        boolean older) {
+        boolean older,
+        boolean keepsStems) {
     static final int FORMAT = 2;
     static final String BLOCK_SIZE = "block_size";
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String LENGTH_LIMIT = "max_token_length";
+    private static final int USUAL_LIMIT = 40;
     private static final int LONGEST_GRAM = 64;
 
     /// Fails unless the tokens would be exactly those that Lance makes.
@@ -55,7 +58,7 @@ record TextOptions(
                 flag(given, "with_position", false),
                 "null".equals(given.get(LENGTH_LIMIT))
                         ? null
-                        : request.findNumber(LENGTH_LIMIT, 1, Integer.MAX_VALUE).orElse(40),
+                        : request.findNumber(LENGTH_LIMIT, 1, Integer.MAX_VALUE).orElse(USUAL_LIMIT),
                 flag(given, "lower_case", true),
                 flag(given, "stem", ofWords),
                 flag(given, "remove_stop_words", ofWords),
@@ -64,6 +67,7 @@ record TextOptions(
                 shortest,
                 request.findNumber("max_ngram_length", shortest, LONGEST_GRAM).orElse(Math.max(3, shortest)),
                 flag(given, "prefix_only", false),
+                false,
                 false);
         choice(given, "lance_tokenizer", List.of("text"), String::valueOf);
         choice(given, BLOCK_SIZE, List.of(Postings.BLOCK), String::valueOf);
@@ -106,6 +110,15 @@ record TextOptions(
         return dropsForeignWords() ? with(tokenizer, ownStopWords().reversed(), false) : this;
     }
 
+    /// These options, unless they would lose a query's word to the default limit of length, or all its words for their
+    /// stems. No index has those words, so the rows are then read.
+    TextOptions finding(String query) {
+        List<String> tokens = new Analyzer(this).tokens(query);
+        Integer limit = Objects.equals(lengthLimit, USUAL_LIMIT) ? null : lengthLimit;
+        TextOptions wider = with(tokenizer, limit, customStopWords, older, tokens.isEmpty());
+        return new Analyzer(wider).tokens(query).equals(tokens) ? this : wider;
+    }
+
     /// Whether this is the `icu` that the first release put in the place of `simple`, which keeps `report.pdf` as one
     /// word. Only that one has the language's stop words in ascending order.
     boolean isIcuForSimple() {
@@ -122,11 +135,20 @@ record TextOptions(
     }
 
     private TextOptions with(Tokenizer splitter, @Nullable List<String> words, boolean ofLance7) {
+        return with(splitter, lengthLimit, words, ofLance7, keepsStems);
+    }
+
+    private TextOptions with(
+            Tokenizer splitter,
+            @Nullable Integer limit,
+            @Nullable List<String> words,
+            boolean ofLance7,
+            boolean stems) {
         return new TextOptions(
                 splitter,
                 language,
                 positions,
-                lengthLimit,
+                limit,
                 lowerCase,
                 stem,
                 dropStopWords,
@@ -135,7 +157,8 @@ record TextOptions(
                 shortestGram,
                 longestGram,
                 prefixOnly,
-                ofLance7);
+                ofLance7,
+                stems);
     }
 
     /// The parameters of a request, from the JSON that an index stores.

@@ -110,9 +110,6 @@ public final class TextPlan {
         return fields.stream()
                 .map(field -> columns.computeIfAbsent(
                         new Use(field, text, fuzzy),
-                        _ -> new TextColumn(
-                                segmentsByField.getOrDefault(field, List.of()),
-                                segment -> segment.answers(text, fuzzy),
-                                execution)));
+                        _ -> new TextColumn(segmentsByField.getOrDefault(field, List.of()), text, fuzzy, execution)));
     }
 }

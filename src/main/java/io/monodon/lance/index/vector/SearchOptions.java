@@ -1,5 +1,6 @@
 package io.monodon.lance.index.vector;
 
+import org.jspecify.annotations.Nullable;
 /// How hard to search an index. Zero leaves a number to the search.
 ///
 /// @param minimumProbes the partitions to search in any case
@@ -8,7 +9,8 @@ package io.monodon.lance.index.vector;
 /// @param ef the width of the beam in a graph
 /// @param bypass whether to use no index
 /// @param indexedOnly whether to pass over rows that have not joined the index yet
-/// @param effort counts for what the numbers leave to the search
+/// @param chosenEffort counts for what the numbers leave to the search; null for what checks of the index have set
+
 public record SearchOptions(
         int minimumProbes,
         int maximumProbes,
@@ -16,7 +18,7 @@ public record SearchOptions(
         int ef,
         boolean bypass,
         boolean indexedOnly,
-        Effort effort) {
+        @Nullable Effort chosenEffort) {
     public static final SearchOptions DEFAULT = new SearchOptions(0, 0, 0, 0, false, false);
 
     /// The SDK sends this many probes when its user chose none, so this one number may be raised.
@@ -24,7 +26,11 @@ public record SearchOptions(
 
     public SearchOptions(
             int minimumProbes, int maximumProbes, int refineFactor, int ef, boolean bypass, boolean indexedOnly) {
-        this(minimumProbes, maximumProbes, refineFactor, ef, bypass, indexedOnly, Effort.USUAL);
+        this(minimumProbes, maximumProbes, refineFactor, ef, bypass, indexedOnly, null);
+    }
+
+    public Effort effort() {
+        return chosenEffort == null ? Effort.USUAL : chosenEffort;
     }
 
     public SearchOptions with(Effort other) {

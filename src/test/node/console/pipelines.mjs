@@ -91,3 +91,31 @@ visit("pins tables of both formats in a release", async (person, page) => {
   await person.confirm("Delete");
   assert.deepEqual((await call("GET", `/api/v1/tables/${notes}`)).tags, []);
 });
+
+visit("changes a view's query and a column's model, and erases a row", async (person, page) => {
+  const done = (kind) => person.row(kind).getByText("Done").first().waitFor({ timeout: 120_000 });
+  await person.open({ entry: `${notes}_view`, tab: "lineage" });
+  await person.click("Change query");
+  await page.getByLabel("Query", { exact: false }).last().fill(`SELECT id, upper(body) AS loud FROM ${notes}`);
+  await person.confirm("Derive");
+  await person.sees("upper(body)");
+
+  const column = { name: "vector", computed: "embed(body, 'minilm')" };
+  await call("POST", `/v1/table/${notes.replace(".", "$")}/add_columns`, { new_columns: [column] });
+  await person.open({ entry: notes });
+  await person.click("Change model");
+  await page.getByRole("dialog").getByRole("option", { name: "minilm" }).waitFor({ state: "attached" });
+  await person.confirm("Embed");
+  await done("Embed");
+
+  await person.click("Erase rows");
+  await person.fill("Filter", "id = 1");
+  await page.getByLabel("Dry run").uncheck();
+  await person.confirm("Erase");
+  await person
+    .row("Erase")
+    .getByText(/Done|Failed/)
+    .first()
+    .waitFor({ timeout: 120_000 });
+  assert.equal((await call("GET", `/api/v1/tables/${notes}_view_iceberg`)).rows, 2);
+});

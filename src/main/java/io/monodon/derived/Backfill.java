@@ -190,30 +190,14 @@ public final class Backfill {
         pending.clear();
         var spoiled = new HashSet<Filled>();
         if (batch.stream().anyMatch(filled -> filled.result.file() != null)) {
-            watcher.beforeCommit();
-            current = dataset.change(execution.cancellation(), read -> {
-                ReplaceData.Builder replace = ReplaceData.newBuilder();
-                for (Filled filled : batch) {
-                    if (!holds(read, filled.fragment, column, filled.base)) {
-                        spoiled.add(filled);
-                    }
-                    if (filled.result.file() != null && !spoiled.contains(filled)) {
-                        replace.addReplacementsBuilder()
-                                .setFragmentId(filled.fragment.id())
-                                .setFile(filled.result.file());
-                    }
-                }
-                return Change.of(Transaction.newBuilder().setReplaceData(replace))
-                        .filter(_ -> replace.getReplacementsCount() > 0);
-            });
+            current = NewFiles.committing(() -> replace(batch, column, spoiled), () -> batch.forEach(this::discard));
         }
         var fingerprints = new HashMap<Long, Long>();
         for (Filled filled : batch) {
             TableFragment now = current.manifest().findFragment(filled.fragment.id());
             if (now == null || spoiled.contains(filled)) {
                 moved += filled.fragment.liveRows();
-                Optional.ofNullable(filled.result.file())
-                        .ifPresent(file -> DataFileWriter.discard(dataset.files(), file));
+                discard(filled);
                 continue;
             }
             assigned += filled.result.assigned();
@@ -224,6 +208,30 @@ public final class Backfill {
             }
         }
         return fingerprints;
+    }
+
+    /// Adds those to `spoiled` whose fragments have changed.
+    private Snapshot replace(List<Filled> batch, ComputedColumn column, Set<Filled> spoiled) {
+        watcher.beforeCommit();
+        return dataset.change(execution.cancellation(), read -> {
+            ReplaceData.Builder replace = ReplaceData.newBuilder();
+            for (Filled filled : batch) {
+                if (!holds(read, filled.fragment, column, filled.base)) {
+                    spoiled.add(filled);
+                }
+                if (filled.result.file() != null && !spoiled.contains(filled)) {
+                    replace.addReplacementsBuilder()
+                            .setFragmentId(filled.fragment.id())
+                            .setFile(filled.result.file());
+                }
+            }
+            return Change.of(Transaction.newBuilder().setReplaceData(replace))
+                    .filter(_ -> replace.getReplacementsCount() > 0);
+        });
+    }
+
+    private void discard(Filled filled) {
+        Optional.ofNullable(filled.result.file()).ifPresent(file -> DataFileWriter.discard(dataset.files(), file));
     }
 
     private static boolean holds(Snapshot snapshot, TableFragment fragment, ComputedColumn column, long fingerprint) {

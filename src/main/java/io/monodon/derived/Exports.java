@@ -10,6 +10,7 @@ import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.batch.Json;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
@@ -163,17 +164,23 @@ public final class Exports implements JobHandler {
         var rows = new AtomicLong();
         LongConsumer copied = count ->
                 claim.report((double) rows.addAndGet(count) / source.snapshot().rowCount());
-        Workers.forEach(
-                groups.size(),
-                i -> files.addAll(new ExportTask(spec.columns, groups.get(i), spec.truncateTimes)
-                        .run(source, target, copied, execution)));
-        OverwriteFiles overwrite = target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
-        files.forEach(overwrite::addFile);
-        overwrite
-                .set("monodon.source-version", Long.toString(spec.version))
-                .set("monodon.job", job.id().toString());
-        claim.beginCommit();
-        target.commit(overwrite);
+        NewFiles.committing(
+                () -> {
+                    Workers.forEach(
+                            groups.size(),
+                            i -> files.addAll(new ExportTask(spec.columns, groups.get(i), spec.truncateTimes)
+                                    .run(source, target, copied, execution)));
+                    OverwriteFiles overwrite =
+                            target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+                    files.forEach(overwrite::addFile);
+                    overwrite
+                            .set(ViewColumns.SOURCE_VERSION, Long.toString(spec.version))
+                            .set("monodon.job", job.id().toString());
+                    claim.beginCommit();
+                    target.commit(overwrite);
+                    return overwrite;
+                },
+                () -> files.forEach(file -> target.table().io().deleteFile(file.location())));
         long snapshot = target.metadata().snapshots().reversed().stream()
                 .filter(made -> job.id().toString().equals(made.summary().get("monodon.job")))
                 .findFirst()

@@ -133,7 +133,7 @@ public final class Refresh {
                 failures.first());
     }
 
-    /// Commits the fragments so far, which from then on are never deleted here, since the commit may have applied.
+    /// Commits the fragments so far.
     ///
     /// @param base the version that was read, or else this refresh's last. If another refresh has followed it, that
     ///     may have had a newer source, so it stands
@@ -155,8 +155,10 @@ public final class Refresh {
             }
             return addresses;
         };
-        Snapshot made =
-                Replacements.run(view, added, checked, properties, execution).snapshot();
+        Snapshot made = NewFiles.committing(
+                () -> Replacements.run(view, added, checked, properties, execution)
+                        .snapshot(),
+                () -> FragmentWriter.discard(view.files(), added));
         staying = made.rowCount();
         derived.forEach((part, positions) ->
                 kept.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));

@@ -2,7 +2,6 @@ package io.monodon.derived;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.AlterColumns;
@@ -141,13 +140,6 @@ public record ViewWork(
 
     /// `discard` deletes the new files, if the swap is certain not to have applied.
     Snapshot swap(Function<Snapshot, Transaction> plan, Runnable discard) {
-        try {
-            return Swaps.run(view, plan, watcher, execution);
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
-                discard.run();
-            }
-            throw e;
-        }
+        return NewFiles.committing(() -> Swaps.run(view, plan, watcher, execution), discard);
     }
 }

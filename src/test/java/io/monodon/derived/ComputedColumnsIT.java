@@ -124,6 +124,18 @@ class ComputedColumnsIT {
                 assert.deepEqual((await rows(table.query().where("id = 1")))[0].vector, [5, 104, 1]);
                 """);
         assertThat(Derived.MODEL.drain()).containsExactly("horse");
+
+        Derived.run(remote, """
+                const table = await db.createTable("wide", numbered(0, 20));
+                await table.addColumns({ computed: [{ name: "vector", valueSql: "embed(text, 'standin')" }] });
+                """ + settle);
+        Derived.MODEL.drain();
+        Derived.run(remote, """
+                const table = await db.openTable("wide");
+                const direct = await native.openTable("wide", [args.name]);
+                await direct.mergeInsert("id").whenMatchedUpdateAll().execute([{ id: 1, text: "mule" }]);
+                """ + settle);
+        assertThat(Derived.MODEL.drain()).containsExactly("mule");
     }
 
     @Test

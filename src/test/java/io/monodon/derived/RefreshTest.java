@@ -152,6 +152,8 @@ class RefreshTest {
         assertThatThrownBy(() -> refresh(source, crew(1, overtake), null))
                 .hasMessageContaining("changed during its refresh");
         assertThat(view.latest().rowCount()).isEqualTo(247);
+        assertThat(view.files().store().list("data"))
+                .hasSameSizeAs(view.latest().fragments());
     }
 
     @Test

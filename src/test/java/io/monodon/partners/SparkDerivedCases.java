@@ -1,6 +1,7 @@
 package io.monodon.partners;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.hamcrest.Matchers.lessThan;
 
@@ -91,6 +92,29 @@ abstract class SparkDerivedCases {
                 .untilAsserted(() -> assertThat(
                                 server.request().get("/api/v1/jobs/" + job).<String>path("result.mode"))
                         .isEqualTo("no_op"));
+    }
+
+    @Test
+    void derivesAViewAnewWhoseRowsAreOfAnEarlierQueryAndMayNotEditIt() {
+        sandbox.createLance("source");
+        createView(sandbox, server.request(), "SELECT id FROM %s");
+        assertThat(call("refresh_view", "v")).startsWith("2,3,");
+        assertThatThrownBy(() -> spark.sql("INSERT INTO v SELECT * FROM v"))
+                .hasMessageContaining("is a materialized view");
+
+        String job = server.request()
+                .contentType("application/json")
+                .body(Map.of(
+                        "query", "SELECT id, embed('row ' || id, 'minilm') AS vector FROM " + sandbox.id("source")))
+                .put("/api/v1/materialized-views/" + sandbox.id("v"))
+                .path("id");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> server.request().get("/api/v1/jobs/" + job).<String>path("state"), "done"::equals);
+        sandbox.lance(server.request(), "v", "restore", Map.of("version", 2))
+                .then()
+                .statusCode(200);
+        assertThat(call("refresh_view", "v")).startsWith("5,3,3,0,");
+        assertThat(nearest("v", "row 2")).isEqualTo(2);
     }
 
     @Test

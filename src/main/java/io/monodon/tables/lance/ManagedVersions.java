@@ -33,7 +33,7 @@ public final class ManagedVersions {
 
     private final LanceTables tables;
     private final Committer committer;
-private final BytesWritten written;
+    private final BytesWritten written;
     private final ViewGuard views;
 
     ManagedVersions(LanceTables tables, Committer committer, BytesWritten written, ViewGuard views) {

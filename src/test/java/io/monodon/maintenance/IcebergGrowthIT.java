@@ -23,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.MetadataUpdate;
-import org.apache.iceberg.MetadataUpdateParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.Table;
@@ -121,9 +120,7 @@ class IcebergGrowthIT {
     private Response commit(String table, List<Snapshot> snapshots) {
         var updates = new ArrayList<MetadataUpdate>();
         snapshots.forEach(snapshot -> updates.add(new MetadataUpdate.AddSnapshot(snapshot)));
-        updates.add(
-                MetadataUpdateParser.fromJson("""
-                {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": %d}""".formatted(snapshots.getLast().snapshotId())));
+        updates.add(Iceberg.setMain(snapshots.getLast()));
         var reply = Sandbox.post(
                 server.request(), sandbox.icebergPath("tables/" + table), new UpdateTableRequest(List.of(), updates));
         reply.then().statusCode(200);

@@ -25,7 +25,6 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
-import org.apache.iceberg.MetadataUpdateParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateRequirement;
@@ -71,9 +70,7 @@ class ReleasesIT {
         return new UpdateTableRequest(
                 List.of(new UpdateRequirement.AssertRefSnapshotID(
                         "main", table.currentSnapshot().snapshotId())),
-                List.of(new MetadataUpdate.AddSnapshot(snapshot), MetadataUpdateParser.fromJson("""
- {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": %d}""".formatted(
-                                snapshot.snapshotId()))));
+                List.of(new MetadataUpdate.AddSnapshot(snapshot), Iceberg.setMain(snapshot)));
     }
 
     private Response commit(String upload, UpdateTableRequest update) {

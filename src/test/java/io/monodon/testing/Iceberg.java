@@ -10,6 +10,9 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRefType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -68,6 +71,12 @@ public final class Iceberg {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// The update that makes a snapshot the head of the main branch.
+    public static MetadataUpdate setMain(Snapshot snapshot) {
+        return new MetadataUpdate.SetSnapshotRef(
+                "main", snapshot.snapshotId(), SnapshotRefType.BRANCH, null, null, null);
     }
 
     /// Every row of the table's current snapshot, in no set order.

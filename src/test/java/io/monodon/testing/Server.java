@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -41,7 +42,7 @@ public final class Server implements AutoCloseable {
     private volatile boolean serving;
 
     private Server(Map<String, String> environment, List<String> prefix) throws IOException {
-        this.environment = environment;
+        this.environment = new HashMap<>(environment);
         this.prefix = prefix;
         folder = Files.createTempDirectory("monodon").toRealPath();
         // Some tests run the server as another user.
@@ -178,6 +179,12 @@ public final class Server implements AutoCloseable {
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /// Restarts the server with one more option for its JVM.
+    public void restartWith(String option) {
+        environment.merge("JAVA_OPTS", option, (earlier, _) -> earlier + " " + option);
+        restart();
     }
 
     /// How a command ended.

@@ -82,4 +82,17 @@ final class DerivedData implements Stored {
                 """);
         assertThat(exported(today)).hasSize(4).contains("[10.0, 78]");
     }
+
+    @Override
+    public void checkWeeksLater(Server today) {
+        Stored.run(today, """
+                const view = await db.openTable("passages");
+                const versions = (await view.listVersions()).map(({ version }) => version);
+                assert.ok(!versions.includes(1), "Versions expire");
+                await view.checkout("run-1");
+                assert.deepEqual((await ids(view.query())).sort(), [0, 1, 1, 2]);
+                const released = `${await view.version()}`;
+                assert.ok((await get("entries/old.passages/lineage/steps")).items.some(({ version }) => version === released));
+                """);
+    }
 }

@@ -6,10 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.maintenance.IcebergRows;
+import io.monodon.storage.LocalStore;
+import io.monodon.storage.ObjectInfo;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +54,14 @@ final class IcebergEntries implements Stored {
                 rows.append(10, 20);
                 rows.deleteById(15);
             }
+            // This one is left with metadata files that are in no log, and a stray data file.
+            var idle = new IcebergRows(catalog.buildTable(name("idle"), IcebergRows.SCHEMA)
+                    .withProperty("write.metadata.previous-versions-max", "2")
+                    .create());
+            for (int id = 0; id < 4; id++) {
+                idle.append(id, id + 1);
+            }
+            var _ = Iceberg.write(idle.table(), List.of(List.of(9L)));
             defined(catalog.buildView(VIEW), "SELECT 1").create();
             defined(catalog.buildView(VIEW), "SELECT 2").replace();
         }
@@ -112,6 +124,25 @@ final class IcebergEntries implements Stored {
             }
             View view = defined(catalog.buildView(VIEW), "SELECT 3").replace();
             assertThat(view.history()).hasSize(3);
+        }
+    }
+
+    /// The release expired no snapshot without a policy, and deleted no stray file.
+    @Override
+    public void checkWeeksLater(Server today) throws IOException {
+        try (RESTCatalog catalog = Iceberg.connect(today)) {
+            Table table = catalog.loadTable(name("idle"));
+            assertThat(table.snapshots())
+                    .map(snapshot -> rows(table, snapshot))
+                    .hasSize(4)
+                    .doesNotHaveDuplicates();
+            List<ObjectInfo> files = new LocalStore(Path.of(URI.create(table.location()))).list("");
+            assertThat(files)
+                    .filteredOn(file -> file.path().endsWith(".metadata.json"))
+                    .hasSize(3);
+            assertThat(files)
+                    .filteredOn(file -> file.path().endsWith(".parquet"))
+                    .hasSize(5);
         }
     }
 }

@@ -21,6 +21,9 @@ interface Stored {
     /// Goes on using it on today's server, and checks the outcome.
     void use(Server today) throws IOException;
 
+    /// Checks what is left of it once the default retention has passed, and upkeep has run unasked.
+    default void checkWeeksLater(Server today) throws IOException {}
+
     /// Runs an SDK snippet that sees what [Upkeep] gives, and more: `get(path)` fails unless the admin API answers 200,
     /// `done(table, verb, body)` unless its job succeeds, and `digest(query)` stands for rows in any order.
     static JsonNode run(Server server, String code) {

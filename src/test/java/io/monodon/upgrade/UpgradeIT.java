@@ -1,16 +1,21 @@
 package io.monodon.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.derived.StandInModel;
+import io.monodon.soak.SimulatedClock;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Sandbox;
+import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +26,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -102,6 +108,22 @@ class UpgradeIT {
                 .isTrue();
         server.request().delete("/api/v1/deletion-hold").then().statusCode(204);
         return checks();
+    }
+
+    @Test
+    @Order(3)
+    void upkeepTakesNothingThatTheReleaseWouldHaveKept() throws IOException, SQLException {
+        try (var clock = new SimulatedClock(server, folder)) {
+            clock.advance(Duration.ofDays(8));
+            await().atMost(Duration.ofMinutes(3))
+                    .ignoreException(Sdk.Failure.class)
+                    .untilAsserted(() -> {
+                        clock.advance(Duration.ofDays(1));
+                        for (Stored stored : SEEN.keySet()) {
+                            stored.checkWeeksLater(server);
+                        }
+                    });
+        }
     }
 
     /// Everything is compared before anything is changed.

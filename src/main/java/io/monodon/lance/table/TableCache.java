@@ -19,6 +19,8 @@ public final class TableCache implements AutoCloseable {
     private static final int MOST_OPEN_FILES = 16_000;
     /// A file that was deleted behind our back holds its disk space until it is closed.
     private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
+    /// Each commit leaves a manifest and index parts that nobody may read again.
+    private static final Duration LONGEST_UNUSED = Duration.ofDays(1);
     /// Decoded messages take several times their stored size.
     private static final int DECODED_BYTES_PER_STORED = 8;
 
@@ -39,6 +41,7 @@ public final class TableCache implements AutoCloseable {
                 .build();
         metadata = Caffeine.newBuilder()
                 .maximumWeight(bytes / 2)
+                .expireAfterAccess(LONGEST_UNUSED)
                 .executor(Runnable::run)
                 .<Object, Weighed<?>>weigher((_, entry) -> entry.weight())
                 .build();

@@ -1,6 +1,5 @@
 package io.monodon.cli;
 
-import java.util.stream.LongStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -19,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -60,7 +60,7 @@ class BackupIT {
             sandbox.createLance("later");
             revoked.revokeKey();
             // So many that the file which the backup names is deleted.
-LongStream.range(8, 20).forEach(id -> Iceberg.append(moving, List.of(List.of(id))));
+            LongStream.range(8, 20).forEach(id -> Iceberg.append(moving, List.of(List.of(id))));
             Iceberg.append(forked, List.of(List.of(8L)));
             // As a server leaves it that dies between writing a file and committing it.
             String winner = TableUtil.metadataFileLocation(forked);
@@ -147,7 +147,8 @@ LongStream.range(8, 20).forEach(id -> Iceberg.append(moving, List.of(List.of(id)
             succeeds(run);
             assertThat(run.output())
                     .containsSubsequence("Rolled forward", sandbox.id("moving"), "Waiting", sandbox.id("forked"));
-            assertThat(Iceberg.read(catalog.loadTable(sandbox.identifier("moving")))).hasSize(13);
+            assertThat(Iceberg.read(catalog.loadTable(sandbox.identifier("moving"))))
+                    .hasSize(13);
 
             Sandbox.post(
                             server.request(),

@@ -1,7 +1,6 @@
 package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
-/// Decides who may see how a table was derived. A query can hold a salt, and names the source and its columns.
 import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -10,6 +9,7 @@ import jakarta.inject.Singleton;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
+/// Decides who may see how a table was derived. A query can hold a salt, and names the source and its columns.
 @Singleton
 public final class Discretion {
     private final Gatekeeper gatekeeper;

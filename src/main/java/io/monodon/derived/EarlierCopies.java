@@ -5,7 +5,6 @@ import io.monodon.lance.table.Runs;
 import io.monodon.lance.table.TableFragment;
 import java.util.HashMap;
 import java.util.HashSet;
-/// Finds what erased rows were before an update, where the filter does not match that. It needs stable row ids.
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +12,7 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
+/// Finds what erased rows were before an update, where the filter does not match that. It needs stable row ids.
 final class EarlierCopies {
     private EarlierCopies() {}
 

@@ -1,16 +1,16 @@
 package io.monodon.derived;
 
 import static java.util.Objects.requireNonNull;
-/// What decides the vector that a model gives a text. A column's metadata records it beside the model's name, which
-/// the operator can give to another model.
-///
-/// @param longText what becomes of a text that passes the model's window
 
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Field;
 
+/// What decides the vector that a model gives a text. A column's metadata records it beside the model's name, which
+/// the operator can give to another model.
+///
+/// @param longText what becomes of a text that passes the model's window
 public record ModelIdentity(String id, int dimension, String longText) implements Serializable {
     /// The key of the model's name.
     static final String NAME = "monodon:embedding-model";

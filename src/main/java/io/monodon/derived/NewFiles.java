@@ -2,10 +2,10 @@ package io.monodon.derived;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-/// Keeps work that fails from leaving files behind, each of which would block an erasure until it is an orphan.
 import java.util.EnumSet;
 import java.util.function.Supplier;
 
+/// Keeps work that fails from leaving files behind, each of which would block an erasure until it is an orphan.
 final class NewFiles {
     private NewFiles() {}
 

@@ -1,8 +1,6 @@
 package io.monodon.derived;
 
 import static java.util.Objects.requireNonNull;
-/// Embeds a computed column again, with another model. The new vectors gather in a [Staging] table, as a view of the
-/// texts, so a run that is cut short goes on from there. One version then has them all, and the column's indexes.
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -36,6 +34,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
+/// Embeds a computed column again, with another model. The new vectors gather in a [Staging] table, as a view of the
+/// texts, so a run that is cut short goes on from there. One version then has them all, and the column's indexes.
 final class Reembedding {
     private static final String VECTOR = "vector";
 

@@ -1,7 +1,6 @@
 package io.monodon.derived;
 
 import static java.util.Objects.requireNonNull;
-/// The jobs that move a computed column to another model. Backfills go on beside them, with the old one.
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -24,6 +23,7 @@ import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
+/// The jobs that move a computed column to another model. Backfills go on beside them, with the old one.
 @Singleton
 public final class Reembeddings implements JobHandler {
     static final String KIND = "embed";

@@ -9,8 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-/// Finds the rows of an erasure in one table's files, deleted or not. In the table that was named a filter does. In a
-/// table that was made from it the same filter may, or else the trace follows each row back to its source.
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,6 +17,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
+/// Finds the rows of an erasure in one table's files, deleted or not. In the table that was named a filter does. In a
+/// table that was made from it the same filter may, or else the trace follows each row back to its source.
 public final class Trace {
     private static final Set<ErrorCode> NOT_APPLICABLE =
             Set.of(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.UNSUPPORTED);

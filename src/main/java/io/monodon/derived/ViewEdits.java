@@ -3,12 +3,12 @@ package io.monodon.derived;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
-/// The most that others have done to a view's rows since its last refresh. The server lets them delete rows, and a
-/// client that commits straight to storage can do anything.
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.Versions;
 
+/// The most that others have done to a view's rows since its last refresh. The server lets them delete rows, and a
+/// client that commits straight to storage can do anything.
 enum ViewEdits {
     NONE,
     DELETES,

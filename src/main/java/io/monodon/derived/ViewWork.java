@@ -16,10 +16,6 @@ import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import java.time.Duration;
-/// One refresh of a view, in any process. A view that has its query's columns gets a [Refresh] of its rows. Any other
-/// is derived anew in a [Staging] table, which can take several tries, and then replaced in one version.
-///
-/// @param revision changes whenever the view is given a query, even the same again
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +26,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
+/// One refresh of a view, in any process. A view that has its query's columns gets a [Refresh] of its rows. Any other
+/// is derived anew in a [Staging] table, which can take several tries, and then replaced in one version.
+///
+/// @param revision changes whenever the view is given a query, even the same again
 public record ViewWork(
         String query,
         long revision,

@@ -2,12 +2,12 @@ package io.monodon.maintenance;
 
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.Trace;
-/// One table's part in an [ErasureWalk], whose steps come in the order of these methods.
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
+/// One table's part in an [ErasureWalk], whose steps come in the order of these methods.
 interface Erasable {
     SourceVersion latest();
 

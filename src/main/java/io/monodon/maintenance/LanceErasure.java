@@ -5,7 +5,6 @@ import io.monodon.base.Execution;
 import io.monodon.derived.LanceVersion;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.Trace;
-/// Erases in one branch of a Lance table.
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Erasure;
@@ -28,6 +27,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+/// Erases in one branch of a Lance table.
 final class LanceErasure implements Erasable {
     private static final Pattern PART = Pattern.compile("(.*/)" + TableFiles.UPLOAD_PARTS + "/[^/]+");
 

@@ -1,9 +1,9 @@
 package io.monodon.upgrade;
 
 import com.fasterxml.jackson.databind.JsonNode;
-/// Vectors of texts that the release cut after 126 tokens, in a column and in a view that is behind its source.
 import io.monodon.testing.Server;
 
+/// Vectors of texts that the release cut after 126 tokens, in a column and in a view that is behind its source.
 final class LongTexts implements Stored {
     private static final String TEXTS = """
             const texts = ["a young cat purrs. ", "the price of shares fell. "].map((end) => "note ".repeat(130) + end.repeat(20));

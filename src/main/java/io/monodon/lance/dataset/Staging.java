@@ -4,13 +4,13 @@ import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-/// Tables that no reader sees, in which long work saves its rows until it can commit them as a whole. They lie in the
-/// folder of the table that they are for, where cleanup takes one that was abandoned for an orphan.
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
+/// Tables that no reader sees, in which long work saves its rows until it can commit them as a whole. They lie in the
+/// folder of the table that they are for, where cleanup takes one that was abandoned for an orphan.
 public final class Staging {
     private static final String FOLDER = "_staging";
 

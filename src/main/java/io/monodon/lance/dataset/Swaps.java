@@ -16,10 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-/// Replaces a table's rows or one of its columns in one version, which has the indexes that this would have dropped.
-/// So a search never lacks its index, nor with it the metric.
 import org.roaringbitmap.RoaringBitmap;
 
+/// Replaces a table's rows or one of its columns in one version, which has the indexes that this would have dropped.
+/// So a search never lacks its index, nor with it the metric.
 public final class Swaps {
     /// The setting of a vector index that must divide the dimension.
     private static final String PARTS = "num_sub_vectors";

@@ -4,13 +4,13 @@ import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.proto.SchemaProto.StoredField;
 import io.monodon.lance.proto.TransactionProto.Transaction;
-/// The columns that a materialized view's query defines: those up to [#ORIGINS]. Any after it are its users' own.
 import io.monodon.lance.proto.TransactionProto.Update;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
+/// The columns that a materialized view's query defines: those up to [#ORIGINS]. Any after it are its users' own.
 public final class ViewColumns {
     public static final String ORIGINS = "__source";
 

@@ -3,10 +3,6 @@ package io.monodon.lance.table;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.StoredManifest;
-/// Hides the values of a [ComputedColumn] whose inputs a native client has changed, which it keeps as they were.
-///
-/// A version that such a client wrote is read as if its stale fragments had no file for the column, and lay in none
-/// of its indexes. So they are null until a backfill, and the next commit of ours stores that for every reader.
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
 import java.util.ArrayDeque;
@@ -17,6 +13,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
+/// Hides the values of a [ComputedColumn] whose inputs a native client has changed, which it keeps as they were.
+///
+/// A version that such a client wrote is read as if its stale fragments had no file for the column, and lay in none
+/// of its indexes. So they are null until a backfill, and the next commit of ours stores that for every reader.
 public final class StaleValues {
     private final Manifest made;
     private final @Nullable Manifest before;

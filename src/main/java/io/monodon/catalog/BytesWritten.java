@@ -85,8 +85,8 @@ public final class BytesWritten {
     }
 
     public void flush() {
-        flushing.lock();
         var taken = new HashMap<UUID, Waiting>();
+        flushing.lock();
         try {
             waiting.keySet().forEach(table -> taken.put(table, requireNonNull(waiting.remove(table))));
             if (!taken.isEmpty()) {

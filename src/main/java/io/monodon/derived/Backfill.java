@@ -78,6 +78,7 @@ public final class Backfill {
 
     /// A column that cannot be filled at all fails the run, after the others have had their turn.
     public Result run() {
+        current = dataset.latest(current.version());
         long first = current.version();
         var problems = new ArrayList<MonodonException>();
         int round = 0;
@@ -99,6 +100,12 @@ public final class Backfill {
             throw problems.getFirst();
         }
         return new Result(assigned, failures.count(), moved, first, current.version());
+    }
+
+    /// Whether it has to look at a fragment.
+    boolean needs(TableFragment fragment) {
+        return ComputedColumn.of(current.schema()).stream()
+                .anyMatch(column -> !settled.contains(fingerprint(fragment, column)));
     }
 
     public boolean hasColumns() {

@@ -24,6 +24,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.BackfillJob;
+import io.monodon.tables.lance.FragmentHolds;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Target;
@@ -61,6 +62,7 @@ public final class ComputedColumns implements JobHandler {
     private final RowErrors errors;
     private final Database database;
     private final Reembeddings reembeddings;
+    private final FragmentHolds holds;
 
     ComputedColumns(
             Gatekeeper gatekeeper,
@@ -70,7 +72,9 @@ public final class ComputedColumns implements JobHandler {
             JobSupport support,
             RowErrors errors,
             Database database,
-            Reembeddings reembeddings) {
+            Reembeddings reembeddings,
+            FragmentHolds holds) {
+        this.holds = holds;
         this.reembeddings = reembeddings;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
@@ -178,7 +182,9 @@ public final class ComputedColumns implements JobHandler {
                 settled,
                 JobSupport.watch(claim),
                 execution);
-        try {
+        try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
+            // A compaction and a backfill of the same rows would each throw the other's work away.
+            hold.awaitReading(backfill::needs);
             Backfill.Result result = backfill.run();
             if (spec.asked || result.rowsAssigned() + result.rowsFailed() > 0) {
                 claim.answer(support.write(result));

@@ -21,6 +21,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -136,9 +137,22 @@ public final class Origins {
             return (int) numbers.getAtIndex(NUMBER, first + 1);
         }
 
+        void moveTo(long part, int position) {
+            numbers.setAtIndex(NUMBER, first, part);
+            numbers.setAtIndex(NUMBER, first + 1, position);
+        }
+
         long text(int embedding) {
             return numbers.getAtIndex(NUMBER, first + BEFORE_TEXTS + embedding);
         }
+    }
+
+    /// The origins in a vector of this column, through which it can be changed. They have no addresses.
+    static List<Origin> in(FieldVector vector) {
+        var column = new Slots(vector);
+        return IntStream.range(0, column.count())
+                .mapToObj(row -> new Origin(RowAddress.NONE, column.data(), (long) row * column.width() / Long.BYTES))
+                .toList();
     }
 
     /// By each source part's id, the positions that a view has rows from.

@@ -154,6 +154,7 @@ final class ViewRefreshes implements JobHandler {
                 execution);
         Report<Refresh.Result> report;
         try {
+            lineages.lastSourceVersion(view.id()).filter(_ -> !full).ifPresent(since -> Relocation.run(work, since));
             report = work.run(
                     definitions.settled(view.id()), full, lineages.hasSteps(view.id()) ? null : Refresh.FIRST_PATIENCE);
         } catch (MonodonException e) {

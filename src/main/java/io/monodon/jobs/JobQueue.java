@@ -26,6 +26,8 @@ public final class JobQueue {
     private static final String WITHOUT_SECRET =
             "CASE jsonb_typeof(spec) WHEN 'object' THEN spec - 'secret' ELSE spec END";
     private static final String AUTOMATIC = "caller = '" + Caller.SYSTEM.name() + "'";
+    private static final String MERGE =
+            "(kind, subject) = ('%s', '%s')".formatted(Routine.KIND, Routine.MERGE.subject());
     private static final String COLUMNS =
             "id, number, entry_id, kind, spec, caller, state, attempt, progress, error_code, error, created, due, result, "
                     + WITHOUT_SECRET + " AS shown_spec";
@@ -61,11 +63,12 @@ public final class JobQueue {
     private static final String CLAIM = """
             UPDATE job SET state = 'RUNNING', attempt = attempt + 1, committing = false, due = %s
             WHERE id = (
-                SELECT id FROM job AS next WHERE %s AND due <= now() AND (? OR NOT %s) AND NOT EXISTS (
+                SELECT id FROM job AS next WHERE %s AND due <= now()
+                AND CASE WHEN %s THEN ?::boolean WHEN %s THEN ? ELSE ? END AND NOT EXISTS (
                     SELECT FROM job WHERE state = 'RUNNING' AND id <> next.id
                     AND (entry_id, kind, subject) = (next.entry_id, next.kind, next.subject))
                 ORDER BY due LIMIT 1 FOR UPDATE SKIP LOCKED)
-            RETURNING %s""".formatted(LEASE_END, ACTIVE, AUTOMATIC, COLUMNS);
+            RETURNING %s""".formatted(LEASE_END, ACTIVE, MERGE, AUTOMATIC, COLUMNS);
 
     private static final String EXPIRE = """
             DELETE FROM job WHERE NOT %1$s AND (due < now() - interval '7 days' OR id IN (
@@ -178,7 +181,16 @@ public final class JobQueue {
 
     /// Takes the job that has been due the longest, which may be one whose lease has run out.
     Optional<Job> claim(boolean automaticToo) {
-        return database.query(Sql.of(CLAIM, automaticToo), JobQueue::read).stream()
+        return claim(false, automaticToo, true);
+    }
+
+    /// The same among the jobs of [Routine#MERGE], which [#claim] leaves out.
+    Optional<Job> claimMerge() {
+        return claim(true, false, false);
+    }
+
+    private Optional<Job> claim(boolean merge, boolean automatic, boolean asked) {
+        return database.query(Sql.of(CLAIM, merge, automatic, asked), JobQueue::read).stream()
                 .findFirst();
     }
 

@@ -22,6 +22,8 @@ public final class JobRunner {
     /// A job uses every core. More slots keep a long one from holding up all others, and the last is never taken by an
     /// automatic job.
     private static final int SLOTS = 3;
+    private static final int MERGE_SLOTS = 2;
+
     private static final int MOST_ATTEMPTS = 5;
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
@@ -91,11 +93,15 @@ public final class JobRunner {
     }
 
     private void fillSlots() {
-        while (running.size() < SLOTS && !stopping) {
-            Optional<Job> job = queue.claim(running.keySet().stream()
-                            .filter(claim -> claim.job().isAutomatic())
-                            .count()
-                    < SLOTS - 1);
+        while (!stopping) {
+            List<Job> others = running.keySet().stream()
+                    .map(Claim::job)
+                    .filter(other -> !Routine.MERGE.is(other))
+                    .toList();
+            Optional<Job> job = running.size() - others.size() < MERGE_SLOTS ? queue.claimMerge() : Optional.empty();
+            if (job.isEmpty() && others.size() < SLOTS) {
+                job = queue.claim(others.stream().filter(Job::isAutomatic).count() < SLOTS - 1);
+            }
             if (job.isEmpty()) {
                 return;
             }

@@ -5,6 +5,8 @@ import java.util.UUID;
 
 /// The maintenance that the server asks of itself. A table has at most one waiting job of each.
 public enum Routine {
+    /// Merges a pile of small fragments. It has slots of its own, so that no long job lets a manifest grow.
+    MERGE,
     /// Compaction and indexing, which the database asks for with each commit.
     OPTIMIZE,
     /// Every step, now and then.
@@ -16,6 +18,14 @@ public enum Routine {
 
     public Job.Key key(UUID table) {
         return new Job.Key(table, KIND, subject());
+    }
+
+    public boolean is(Job job) {
+        return job.kind().equals(KIND) && job.spec().equals(spec());
+    }
+
+    public boolean followsCommits() {
+        return this == MERGE || this == OPTIMIZE;
     }
 
     public String subject() {

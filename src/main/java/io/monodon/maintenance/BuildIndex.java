@@ -5,8 +5,10 @@ import io.monodon.access.Permit;
 import io.monodon.base.Execution;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
+import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.model.Action;
+import io.monodon.tables.lance.FragmentHolds;
 import io.monodon.tables.lance.IndexJob;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
@@ -16,8 +18,10 @@ import jakarta.inject.Singleton;
 final class BuildIndex implements JobHandler {
     private final Gatekeeper gatekeeper;
     private final LanceTables tables;
+    private final FragmentHolds holds;
 
-    BuildIndex(Gatekeeper gatekeeper, LanceTables tables) {
+    BuildIndex(Gatekeeper gatekeeper, LanceTables tables, FragmentHolds holds) {
+        this.holds = holds;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
     }
@@ -31,6 +35,11 @@ final class BuildIndex implements JobHandler {
     public void run(Claim claim, Execution execution) {
         IndexJob spec = IndexJob.of(claim.job());
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.WRITE);
-        Indexes.create(tables.open(permit, spec.branch()).dataset(), spec.request(), execution, Progress.of(claim));
+        Dataset dataset = tables.open(permit, spec.branch()).dataset();
+        // The index would cover none of the rows that a compaction moved meanwhile.
+        try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
+            hold.awaitReading();
+            Indexes.create(dataset, spec.request(), execution, Progress.of(claim));
+        }
     }
 }

@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Runs the steps of maintenance on a table, unasked or on demand. A step that fails does not stop the others, but
@@ -130,7 +131,7 @@ public final class Maintenance implements JobHandler {
                 new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
         // Catching up rewrites no data, so every table made here gets it unless its policy says no.
         boolean indexes = set.enabled() == null && isMadeHere(permit);
-        Set<Step> paused = order.routine() == Routine.OPTIMIZE ? failedLately(job.entryId()) : Set.of();
+        Set<Step> paused = order.followsCommits() ? failedLately(job.entryId()) : Set.of();
         List<Step> steps = Arrays.stream(Step.values())
                 .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass) && !paused.contains(step))
                 .filter(step -> pass.isAsked() || !step.deletes() || !hold.isOn())
@@ -150,7 +151,8 @@ public final class Maintenance implements JobHandler {
 
     /// Compaction commits as it begins, and each commit asks for it anew, so one that cannot succeed would never stop.
     private Set<Step> failedLately(UUID table) {
-        return queue.failedWithin(Routine.OPTIMIZE.key(table), PAUSE_AFTER_FAILURE).stream()
+        return Stream.of(Routine.MERGE, Routine.OPTIMIZE)
+                .flatMap(routine -> queue.failedWithin(routine.key(table), PAUSE_AFTER_FAILURE).stream())
                 .filter(job ->
                         job.result() != null && !requireNonNull(job.failure()).isTransient())
                 .flatMap(job -> documents.read(requireNonNull(job.result()), Report.class).steps().stream())
@@ -169,6 +171,7 @@ public final class Maintenance implements JobHandler {
             return order.steps().contains(step);
         }
         return step != Step.RETRAIN_INDEXES
+                && (step == Step.COMPACT || order.routine() != Routine.MERGE)
                 && !pass.policy().skip().contains(step)
                 && (step.deletes() ? order.routine() != Routine.OPTIMIZE : !order.dryRun());
     }

@@ -16,4 +16,9 @@ record Order(
         @Nullable Set<Step> steps,
         @Nullable Policy policy,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dryRun,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean everyRow) {}
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean everyRow) {
+
+    boolean followsCommits() {
+        return routine != null && routine.followsCommits();
+    }
+}

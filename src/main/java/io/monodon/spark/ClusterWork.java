@@ -15,8 +15,8 @@ final class ClusterWork {
 
     static Compaction.Result compact(RemoteTable table, int targetRows) {
         try (Execution driver = LocalEngine.newExecution()) {
-            Compaction plan = Compaction.plan(
-                    table.open(), read -> CompactionPlan.of(read, targetRows, CompactionPlan.Effort.FULL), driver);
+            Compaction plan =
+                    Compaction.plan(table.open(), new CompactionPlan(targetRows, CompactionPlan.Effort.FULL), driver);
             List<TaskOutput> outputs = onExecutors(
                     table,
                     plan.tasks(),

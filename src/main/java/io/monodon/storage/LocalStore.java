@@ -177,20 +177,10 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void put(String path, byte[] bytes) {
-        replace(resolve(path), bytes, true);
-    }
-
-    @Override
-    public void putUnsynced(String path, byte[] bytes) {
-        replace(resolve(path), bytes, false);
-    }
-
-    private void replace(Path file, byte[] bytes, boolean synced) {
+        Path file = resolve(path);
         try {
-            Files.move(writeAside(file, bytes, synced), file, StandardCopyOption.ATOMIC_MOVE);
-            if (synced) {
-                syncFolderOf(file);
-            }
+            Files.move(writeAside(file, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+            syncFolderOf(file);
         } catch (IOException e) {
             throw failure("write", file, e);
         }
@@ -302,21 +292,15 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    private Path writeAside(Path file, byte[] bytes) {
-        return writeAside(file, bytes, true);
-    }
-
     /// Writes the bytes under a passing name. That lies in the root, so that the [#changeStamp] of the file's
     /// folder moves only when the file appears.
-    private Path writeAside(Path file, byte[] bytes, boolean synced) {
+    private Path writeAside(Path file, byte[] bytes) {
         Path aside = root.resolve(TEMPORARY_PREFIX + UUID.randomUUID());
         try {
             createFolderOf(file);
             try (var channel = FileChannel.open(aside, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
-                if (synced) {
-                    channel.force(false);
-                }
+                channel.force(false);
                 meter.accept(bytes.length);
                 return aside;
             } catch (IOException e) {

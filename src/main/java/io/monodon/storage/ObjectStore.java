@@ -60,11 +60,6 @@ public interface ObjectStore {
     /// Creates or replaces an object, all at once.
     void put(String path, byte[] bytes);
 
-    /// As [#put], for a spare copy of something, which a power cut may leave empty or missing.
-    default void putUnsynced(String path, byte[] bytes) {
-        put(path, bytes);
-    }
-
     /// Creates an object all at once, or returns false when the name is taken.
     boolean putIfAbsent(String path, byte[] bytes);
 

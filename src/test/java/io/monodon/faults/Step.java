@@ -5,8 +5,7 @@ import java.util.regex.Pattern;
 /// The calls that make up a commit, as they look on the wire from a server to storage or to the database.
 enum Step {
     READ("^(GET|HEAD) /"),
-    WRITE_DATA("^PUT \\S+/(data|_deletions)/"),
-    WRITE_TRANSACTION("^PUT \\S+/_transactions/"),
+    WRITE_DATA("^PUT \\S+/(data|_deletions|_transactions)/"),
     DECIDE("INSERT INTO pending_version"),
     /// Ends the transaction that decides for several tables. A lone version is decided by one statement.
     DECIDE_JOINTLY("\0COMMIT\0"),

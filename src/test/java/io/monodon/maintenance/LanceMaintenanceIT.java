@@ -60,7 +60,7 @@ class LanceMaintenanceIT {
                 const would = await job("t", "maintain", { dry_run: true });
                 assert.deepEqual(files(folder), before);
                 assert.deepEqual((await job("t", "maintain", cleanup)).result, would.result);
-                assert.equal(files(folder).length, before.length - 4);
+                assert.equal(files(folder).length, before.length - 3);
                 assert.match((await admin("POST", `entries/${args.name}.t/maintain`, { steps: ["compact"], dry_run: true })).error, /dry run/);
                 return would.result.steps;""");
         assertThat(steps.get(1).get("counts")).hasToString("{\"bytes\":5,\"files\":1}");

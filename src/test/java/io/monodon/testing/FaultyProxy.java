@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /// An HTTP proxy on loopback that counts and delays requests, and fails the next ones in chosen ways.
 public final class FaultyProxy implements AutoCloseable {
@@ -34,6 +35,7 @@ public final class FaultyProxy implements AutoCloseable {
     private final AtomicInteger requests = new AtomicInteger();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicInteger mostInFlight = new AtomicInteger();
+    private final AtomicLong healthy = new AtomicLong(Long.MAX_VALUE);
     private final int targetPort;
     private final int port;
 
@@ -46,7 +48,7 @@ public final class FaultyProxy implements AutoCloseable {
                     request.body()
                             .onSuccess(body -> vertx.setTimer(Math.max(1, latency.toMillis()), _ -> {
                                 inFlight.decrementAndGet();
-                                serve(request, body, faults.poll());
+                                serve(request, body, healthy.getAndDecrement() > 0 ? faults.poll() : Fault.BUSY);
                             }));
                 })
                 .listen(0, "127.0.0.1")
@@ -62,6 +64,15 @@ public final class FaultyProxy implements AutoCloseable {
 
     public void failNext(Fault... next) {
         faults.addAll(List.of(next));
+    }
+
+    /// Answers 503 to every request after so many more, until [#recover].
+    public void failAfter(long count) {
+        healthy.set(count);
+    }
+
+    public void recover() {
+        failAfter(Long.MAX_VALUE);
     }
 
     /// The number of requests that some work makes.

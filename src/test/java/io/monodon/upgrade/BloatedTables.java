@@ -35,7 +35,8 @@ final class BloatedTables implements Stored {
                 for (const name of names) {
                   const table = await db.openTable(name);
                   const versions = (await table.listVersions()).map(({ version }) => version);
-                  seen[name] = { rows: await digest(table.query().withRowId()), versions: {} };
+                  const lineage = ["id", "n", "_row_created_at_version", "_row_last_updated_at_version"];
+                  seen[name] = { rows: await digest(table.query().select(lineage).withRowId()), versions: {} };
                   for (const version of versions) {
                     const sampled = version <= 2 || version % 100 === 0;
                     if (sampled) await table.checkout(version);
@@ -51,6 +52,7 @@ final class BloatedTables implements Stored {
         Stored.run(today, TABLES + """
                 for (const name of names) {
                   const table = await db.openTable(name);
+                  await until(async () => await manifestBytes(name) < 4 << 10);
                   const before = await table.countRows();
                   await table.add(columns([-1], 2));
                   assert.equal(await table.countRows(), before + 1);

@@ -3,15 +3,14 @@ package io.monodon.lance.dataset;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Cancellation;
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
 import io.monodon.base.Started;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Append;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
-import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import java.time.Duration;
@@ -42,7 +41,9 @@ public final class Appends {
             Waiting ours;
             queue.arriving().add(arriving);
             try {
-                ours = rows.holdAll(dataset.files()) ? new Waiting(rows) : staged(dataset, rows.write(dataset.files()));
+                ours = rows.holdAll(dataset.files())
+                        ? new Waiting(rows, execution.cancellation())
+                        : new Waiting(rows.write(dataset.files()), execution.cancellation());
                 queue.appends().add(ours);
             } finally {
                 queue.arriving().remove(arriving);
@@ -60,7 +61,7 @@ public final class Appends {
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {
         WriteQueue queue = dataset.queue();
-        Waiting ours = staged(dataset, rows);
+        var ours = new Waiting(rows, Cancellation.withoutDeadline());
         queue.appends().add(ours);
         return commit(dataset, queue, ours);
     }
@@ -71,23 +72,34 @@ public final class Appends {
         return new HeldUpload(read, upload, execution);
     }
 
-    private static Waiting staged(Dataset dataset, StagedRows rows) {
-        rows.checkPresent(dataset.files());
-        return new Waiting(rows);
-    }
-
     private static Snapshot commit(Dataset dataset, WriteQueue queue, Waiting ours) {
         queue.lastWriters().arrived().countDown();
-        queue.turn().lock();
-        try {
-            if (!ours.outcome.isDone()) {
-                commitWaiting(dataset, queue);
+        if (takeTurn(queue, ours)) {
+            try {
+                if (!ours.outcome.isDone()) {
+                    commitWaiting(dataset, queue);
+                }
+            } finally {
+                queue.turn().unlock();
             }
-        } finally {
-            queue.turn().unlock();
         }
+        // Whoever commits it may still be writing its file.
+        var _ = ours.outcome.exceptionally(_ -> null).join();
         Supplier<Snapshot> outcome = () -> new Snapshot(dataset.files(), new Started<>(ours.outcome).join());
         return ours.staged == null ? outcome.get() : ours.staged.committing(dataset.files(), outcome);
+    }
+
+    /// An append whose time runs out leaves the queue and fails, unless another has begun to commit it.
+    private static boolean takeTurn(WriteQueue queue, Waiting ours) {
+        try {
+            ours.cancellation.lock(queue.turn());
+            return true;
+        } catch (MonodonException e) {
+            if (queue.appends().remove(ours)) {
+                ours.outcome.completeExceptionally(e);
+            }
+            return false;
+        }
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
@@ -101,6 +113,7 @@ public final class Appends {
             group.add(next);
         }
         try {
+            group.forEach(waiting -> waiting.failOn(waiting.cancellation::checkNow));
             for (Waiting waiting : group) {
                 if (waiting.needsFile()) {
                     write(
@@ -112,7 +125,7 @@ public final class Appends {
                 }
             }
             // No one caller's deadline may fail the others.
-            Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read.manifest(), group))
+            Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read, group))
                     .manifest();
             group.forEach(waiting -> waiting.outcome.complete(made));
             // Writers that each send one append after another would otherwise stay in two groups, which take turns.
@@ -138,19 +151,14 @@ public final class Appends {
         }
     }
 
-    private static Optional<Change> plan(Manifest table, List<Waiting> group) {
+    private static Optional<Change> plan(Snapshot read, List<Waiting> group) {
         var fragments = new LinkedHashSet<Fragment>();
         for (Waiting waiting : group) {
             StagedRows rows = waiting.staged;
             if (rows == null || waiting.outcome.isDone()) {
                 continue;
             }
-            if (rows.fileVersion() == table.fileVersion() && NewRows.fit(rows.schema(), table.schema())) {
-                fragments.addAll(rows.fragments());
-            } else {
-                waiting.outcome.completeExceptionally(
-                        ErrorCode.CONFLICT.error("The table's schema changed during the upload; no rows were added"));
-            }
+            waiting.failOn(() -> rows.onto(read, false).ifPresent(_ -> fragments.addAll(rows.fragments())));
         }
         return Change.of(Transaction.newBuilder().setAppend(Append.newBuilder().addAllFragments(fragments)))
                 .filter(_ -> group.stream().anyMatch(waiting -> !waiting.outcome.isDone()));
@@ -174,19 +182,30 @@ public final class Appends {
     /// Once it is in the queue, it changes only in the table's turn.
     static final class Waiting {
         private final long rowCount;
+        private final Cancellation cancellation;
         private final @Nullable HeldUpload held;
         private final CompletableFuture<Manifest> outcome = new CompletableFuture<>();
         private @Nullable StagedRows staged;
 
-        private Waiting(HeldUpload rows) {
+        private Waiting(HeldUpload rows, Cancellation cancellation) {
+            this.cancellation = cancellation;
             rowCount = rows.rowCount();
             held = rows;
         }
 
-        private Waiting(StagedRows rows) {
+        private Waiting(StagedRows rows, Cancellation cancellation) {
+            this.cancellation = cancellation;
             rowCount = rows.rowCount();
             held = null;
             staged = rows;
+        }
+
+        private void failOn(Runnable step) {
+            try {
+                step.run();
+            } catch (MonodonException e) {
+                outcome.completeExceptionally(e);
+            }
         }
 
         private boolean needsFile() {

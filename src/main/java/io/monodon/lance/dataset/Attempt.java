@@ -15,8 +15,12 @@ import java.util.function.BiFunction;
 
 /// One try at an operation that writes data files from the version it read.
 final class Attempt {
-    private static final Set<ErrorCode> NOT_APPLIED =
-            EnumSet.of(ErrorCode.CONFLICT, ErrorCode.INVALID_INPUT, ErrorCode.TIMED_OUT, ErrorCode.CANCELLED);
+    private static final Set<ErrorCode> NOT_APPLIED = EnumSet.of(
+            ErrorCode.CONFLICT,
+            ErrorCode.INVALID_INPUT,
+            ErrorCode.BRANCH_NOT_FOUND,
+            ErrorCode.TIMED_OUT,
+            ErrorCode.CANCELLED);
 
     private final List<DataFile> files = new ArrayList<>();
     private long inserted;

@@ -2,6 +2,7 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
+import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.ReserveFragments;
 import io.monodon.lance.proto.TransactionProto.Rewrite;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Merges small fragments and drops deleted rows: a plan, independent tasks, and one commit of their output. With
@@ -30,51 +32,73 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
 
     /// Merges all that can be, toward fragments of `targetRows`.
     public static Result run(Dataset dataset, int targetRows, Execution execution) {
-        return plan(dataset, read -> CompactionPlan.of(read, targetRows, CompactionPlan.Effort.FULL), execution)
+        return plan(dataset, new CompactionPlan(targetRows, CompactionPlan.Effort.FULL), execution)
                 .run(execution, Indexes.Watcher.NONE);
     }
 
+    public static Compaction plan(Dataset dataset, CompactionPlan plan, Execution execution) {
+        return plan(dataset, plan::groups, plan.shape(), execution);
+    }
+
     /// Makes a task of each group that `choose` picks from the newest version.
-    public static Compaction plan(
-            Dataset dataset, Function<Snapshot, List<List<TableFragment>>> choose, Execution execution) {
+    static Compaction plan(Dataset dataset, Function<Snapshot, List<List<TableFragment>>> choose, Execution execution) {
+        return plan(
+                dataset,
+                choose,
+                new CompactionPlan(FragmentWriter.FULL_ROWS, CompactionPlan.Effort.FULL).shape(),
+                execution);
+    }
+
+    private static Compaction plan(
+            Dataset dataset,
+            Function<Snapshot, List<List<TableFragment>>> choose,
+            CompactionPlan.Shape shape,
+            Execution execution) {
         Snapshot[] seen = {dataset.latest()};
         if (choose.apply(seen[0]).isEmpty()) {
             return new Compaction(dataset, seen[0], List.of());
         }
         var groups = new ArrayList<List<TableFragment>>();
+        ToIntFunction<List<TableFragment>> idsFor = group -> idsFor(seen[0], group, shape);
         Snapshot reserved = dataset.change(execution.cancellation(), latest -> {
             seen[0] = latest;
             groups.clear();
             groups.addAll(choose.apply(latest));
-            var reserve = ReserveFragments.newBuilder().setCount(idsFor(groups));
+            var reserve = ReserveFragments.newBuilder()
+                    .setCount(groups.stream().mapToInt(idsFor).sum());
             return Change.of(Transaction.newBuilder().setReserveFragments(reserve))
                     .filter(_ -> !groups.isEmpty());
         });
-        long id = Integer.toUnsignedLong(reserved.manifest().stored().getMaxFragmentId()) + 1 - idsFor(groups);
+        long id = Integer.toUnsignedLong(reserved.manifest().stored().getMaxFragmentId())
+                + 1
+                - groups.stream().mapToInt(idsFor).sum();
         var tasks = new ArrayList<CompactionTask>();
         for (List<TableFragment> group : groups) {
-            int count = idsFor(List.of(group));
+            int count = idsFor.applyAsInt(group);
             tasks.add(new CompactionTask(
-                    seen[0].version(), group.stream().map(TableFragment::id).toList(), id, count));
+                    seen[0].version(), group.stream().map(TableFragment::id).toList(), shape, id, count));
             id += count;
         }
         return new Compaction(dataset, seen[0], tasks);
     }
 
-    private static int idsFor(List<List<TableFragment>> groups) {
-        return groups.stream()
-                .mapToInt(group -> Math.toIntExact(1
-                        + group.stream().mapToLong(TableFragment::liveRows).sum() / FragmentWriter.FULL_ROWS
-                        + group.stream().mapToLong(TableFragment::byteSize).sum() / (FragmentWriter.FULL_BYTES / 2)))
-                .sum();
+    /// The most fragments that a group can become.
+    private static int idsFor(Snapshot read, List<TableFragment> group, CompactionPlan.Shape shape) {
+        long live = Fragments.liveRows(group);
+        long rows = read.manifest().stableRowIds() ? RowLayout.mostRows(group) : live;
+        int each = rows > live ? Math.min(shape.targetRows(), RowLayout.SIEVED_ROWS) : shape.targetRows();
+        return Math.toIntExact(1
+                + rows / each
+                + Fragments.sum(group, fragment -> Fragments.bytes(read, fragment)) / (FragmentWriter.FULL_BYTES / 2));
+    }
+
+    public List<TableFragment> inputs() {
+        return tasks.stream().flatMap(task -> task.inputs(read).stream()).toList();
     }
 
     /// Runs the tasks here, one after another, and commits them.
     public Result run(Execution execution, Indexes.Watcher watcher) {
-        double rows = tasks.stream()
-                .flatMap(task -> task.inputs(read).stream())
-                .mapToLong(TableFragment::liveRows)
-                .sum();
+        double rows = (double) Fragments.liveRows(inputs());
         var copied = new AtomicLong();
         var outputs = new ArrayList<List<Fragment>>();
         try {
@@ -97,13 +121,15 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         if (tasks.isEmpty()) {
             return new Result(read, 0, 0);
         }
+        List<RowLayout> layouts = tasks.stream().map(task -> task.layout(read)).toList();
         var groups = new TreeMap<Integer, Rewrite.Group>();
         var stale = new HashSet<Integer>();
         Snapshot after = dataset.change(cancellation, latest -> {
             groups.clear();
             for (int i = 0; i < tasks.size(); i++) {
-                Optional<Rewrite.Group> group =
-                        stale.contains(i) ? Optional.empty() : carry(tasks.get(i), outputs.get(i), latest);
+                Optional<Rewrite.Group> group = stale.contains(i)
+                        ? Optional.empty()
+                        : carry(tasks.get(i), layouts.get(i), outputs.get(i), latest);
                 if (group.isPresent()) {
                     groups.put(i, group.get());
                 } else {
@@ -125,32 +151,38 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
                         .sum());
     }
 
-    /// A task's output as it applies to a later version, with the rows that have gone since marked as deleted.
-    private Optional<Rewrite.Group> carry(CompactionTask task, List<Fragment> output, Snapshot latest) {
+    /// A task's output as it applies to a later version, with its blank rows, and those that have gone since, deleted.
+    private Optional<Rewrite.Group> carry(
+            CompactionTask task, RowLayout layout, List<Fragment> output, Snapshot latest) {
         var group = Rewrite.Group.newBuilder();
-        var gone = new RoaringBitmap();
-        long start = 0;
-        for (TableFragment old : task.inputs(read)) {
+        RoaringBitmap numbers =
+                RoaringBitmap.andNot(layout.rows(), layout.order().live());
+        List<TableFragment> inputs = task.inputs(read);
+        for (int i = 0; i < inputs.size(); i++) {
+            TableFragment old = inputs.get(i);
             TableFragment now = latest.manifest().findFragment(old.id());
-            if (now == null) {
-                gone.add(start, start + old.liveRows());
-            } else {
-                RoaringBitmap dropped = read.deletions(old);
-                RoaringBitmap deleted = latest.deletions(now);
+            RoaringBitmap dropped = read.deletions(old);
+            RoaringBitmap deleted = RoaringBitmap.bitmapOfRange(0, old.physicalRows());
+            if (now != null) {
+                deleted = latest.deletions(now);
                 if (!now.stored().getFilesList().equals(old.stored().getFilesList()) || !deleted.contains(dropped)) {
                     return Optional.empty();
                 }
-                for (int offset : RoaringBitmap.andNot(deleted, dropped)) {
-                    gone.add((int) (start + offset - dropped.rank(offset)));
-                }
                 group.addOldFragments(now.stored());
             }
-            start += old.liveRows();
+            var since = new RowRanges.Builder();
+            RoaringBitmap.andNot(deleted, dropped).forEach((int offset) -> since.add(offset));
+            numbers.add(layout.order().numbers(i, since.build()));
         }
         if (group.getOldFragmentsCount() == 0 || !NewRows.fit(read.schema(), latest.schema())) {
             return Optional.empty();
         }
-        start = 0;
+        if (output.stream().mapToLong(Fragment::getPhysicalRows).sum()
+                != layout.rows().getLongCardinality()) {
+            throw new IllegalStateException("A compaction task wrote other rows than were planned");
+        }
+        RoaringBitmap gone = layout.placesOf(numbers);
+        long start = 0;
         for (Fragment written : output) {
             RoaringBitmap deleted =
                     RoaringBitmap.addOffset(gone.selectRange(start, start + written.getPhysicalRows()), -start);

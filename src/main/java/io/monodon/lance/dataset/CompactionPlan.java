@@ -1,133 +1,110 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.table.FragmentWriter;
-import io.monodon.lance.table.IndexUpkeep;
+import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
-import java.util.ArrayList;
+import java.io.Serializable;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import org.roaringbitmap.RoaringBitmap;
+import java.util.Objects;
+/// Chooses what one compaction rewrites. Unasked, work is done only where it saves more than it writes: [Rewrites] keep
+/// the manifest and the deleted rows in bounds, and [SizeTiers] the number of fragments.
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// Chooses the fragments to merge. It reads only the manifest.
 public final class CompactionPlan {
-    /// A fragment is rewritten on its own once more than one row in this many is deleted.
-    private static final int DELETED_ONE_IN = 10;
-
-    /// What a table under writes lets pile up: fragments that a merge would remove, or deleted rows.
-    private static final int MOST_SPARE_FRAGMENTS = 32;
-
-    private static final int MOST_DEAD_ROWS = 100_000;
-
-    private CompactionPlan() {}
+    /// So many small fragments make a manifest large enough that a table under writes should not wait.
+    private static final int PILE = 24;
 
     /// How much rewriting a table is worth now.
     public enum Effort {
+        /// Only merges that take a moment, which can go on beside any other work.
+        LIGHT,
         /// Writes go on, so only what has piled up is merged.
-        BUSY(1 << 20),
-        QUIET(32 << 20),
-        /// Everything that can be merged is.
-        FULL(Long.MAX_VALUE);
-
-        /// A larger fragment is merged only with half its size in newer rows, so a row is rewritten a logarithmic
-        /// number of times.
-        private final long cheapBytes;
-
-        Effort(long cheapBytes) {
-            this.cheapBytes = cheapBytes;
-        }
+        BUSY,
+        /// Writes have paused, and have paid for merging all that can be.
+        QUIET,
+        /// Before the rows that no index has are indexed, and can no longer be merged with newer ones.
+        UNINDEXED,
+        /// Someone asked. That also copies a clone's rows, and drops deleted rows even where the manifest grows by it.
+        FULL
     }
 
-    /// The groups of fragments that each become one of up to `targetRows`.
-    public static List<List<TableFragment>> of(Snapshot snapshot, int targetRows, Effort effort) {
-        List<List<TableFragment>> groups = bins(snapshot, targetRows, effort).stream()
-                .map(bin -> worthMerging(bin, effort))
-                .filter(group -> group.size() > 1 || group.stream().anyMatch(CompactionPlan::isHoled))
+    /// What the new fragments should be like.
+    ///
+    /// @param idBytes what the whole table's row ids may take in the manifest before blank rows fill their gaps
+    public record Shape(int targetRows, int idBytes) implements Serializable {}
+
+    private final Shape shape;
+    private final Effort effort;
+    private final Predicate<TableFragment> free;
+    private @Nullable List<List<TableFragment>> rewrites;
+
+    public CompactionPlan(int targetRows, Effort effort) {
+        this(targetRows, effort, _ -> true);
+    }
+
+    /// @param free whether no other job is at work on a fragment
+    public CompactionPlan(int targetRows, Effort effort, Predicate<TableFragment> free) {
+        shape = new Shape(targetRows, effort == Effort.FULL ? Rewrites.MOST_ID_BYTES : Rewrites.SMALL_ID_BYTES / 2);
+        this.effort = effort;
+        this.free = free;
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    /// The groups of fragments to write anew. A compaction asks twice, and holds writers up the second time, so the
+    /// rewrites, which take long to choose, stay those of the first.
+    public List<List<TableFragment>> groups(Snapshot snapshot) {
+        // A clone's readers need the right to read its source, which a copy that nobody asked for would undo.
+        Predicate<TableFragment> movable =
+                free.and(fragment -> effort == Effort.FULL || !snapshot.isBorrowed(fragment));
+        if (rewrites == null) {
+            rewrites = effort == Effort.LIGHT || effort == Effort.UNINDEXED
+                    ? List.of()
+                    : new Rewrites(snapshot, shape, effort == Effort.FULL).among(movable);
+        }
+        List<List<TableFragment>> kept = rewrites.stream()
+                .map(group -> group.stream()
+                        .map(fragment -> snapshot.manifest().findFragment(fragment.id()))
+                        .filter(Objects::nonNull)
+                        .toList())
+                .filter(group -> !group.isEmpty())
+                .toList();
+        Set<TableFragment> taken = kept.stream().flatMap(List::stream).collect(Collectors.toSet());
+        return Stream.concat(
+                        kept.stream(),
+                        new SizeTiers(snapshot, shape.targetRows, effort)
+                                .among(movable.and(fragment -> !taken.contains(fragment))).stream())
                 .sorted(Comparator.comparingLong(group -> group.getFirst().id()))
                 .toList();
-        long spare = groups.stream().mapToLong(group -> group.size() - 1).sum();
-        long dead = groups.stream()
-                .flatMap(List::stream)
-                .mapToLong(fragment -> fragment.physicalRows() - fragment.liveRows())
-                .sum();
-        return effort == Effort.BUSY && spare < MOST_SPARE_FRAGMENTS && dead < MOST_DEAD_ROWS ? List.of() : groups;
     }
 
-    /// How many small fragments a table has.
-    public enum Pile {
-        SMALL,
-        /// So many that a table under writes should not wait for them to stop.
-        LARGE,
-        /// So many that each commit spends much of its time on listing them.
-        SLOWS_COMMITS
+    /// Whether a table has so many small fragments that they should be merged at once.
+    public static boolean hasPile(Snapshot snapshot) {
+        return snapshot.fragments().stream()
+                        .filter(fragment -> fragment.byteSize() <= SizeTiers.LIGHT_BYTES / SizeTiers.GROWTH)
+                        .count()
+                >= PILE;
     }
 
-    public static Pile pileOf(Snapshot snapshot) {
-        long small = snapshot.fragments().stream()
-                .filter(fragment -> isSmall(fragment, FragmentWriter.FULL_ROWS))
-                .count();
-        return small > 6 * MOST_SPARE_FRAGMENTS
-                ? Pile.SLOWS_COMMITS
-                : small > 2 * MOST_SPARE_FRAGMENTS ? Pile.LARGE : Pile.SMALL;
+    /// About how many bytes it takes to write a table's rows and indexes anew.
+    public static long bytesToRewrite(Snapshot snapshot) {
+        return Fragments.sum(
+                        snapshot.fragments(),
+                        fragment -> snapshot.isBorrowed(fragment)
+                                ? fragment.byteSize()
+                                : Fragments.bytes(snapshot, fragment))
+                + Segment.all(snapshot).stream().mapToLong(Segment::byteSize).sum();
     }
 
-    /// Fragments share a bin only when the same indexes cover them, so that the coverage can follow the rows.
-    private static List<List<TableFragment>> bins(Snapshot snapshot, int targetRows, Effort effort) {
-        List<RoaringBitmap> coverage = snapshot.manifest().indexes().stream()
-                .map(IndexUpkeep::coverage)
-                .toList();
-        var bins = new ArrayList<List<TableFragment>>();
-        var open = new HashMap<List<Boolean>, Bin>();
-        for (TableFragment fragment : snapshot.fragments()) {
-            // A clone's readers need the right to read its source, which a copy that nobody asked for would undo.
-            if ((!isHoled(fragment) && !isSmall(fragment, targetRows))
-                    || (effort != Effort.FULL && snapshot.isBorrowed(fragment))) {
-                open.clear();
-                continue;
-            }
-            List<Boolean> covered = coverage.stream()
-                    .map(index -> index.contains((int) fragment.id()))
-                    .toList();
-            Bin bin = open.get(covered);
-            if (bin == null
-                    || bin.rows + fragment.liveRows() > targetRows
-                    || bin.bytes + fragment.byteSize() > FragmentWriter.FULL_BYTES) {
-                bin = new Bin();
-                open.put(covered, bin);
-                bins.add(bin.fragments);
-            }
-            bin.fragments.add(fragment);
-            bin.rows += fragment.liveRows();
-            bin.bytes += fragment.byteSize();
-        }
-        return bins;
-    }
-
-    private static List<TableFragment> worthMerging(List<TableFragment> bin, Effort effort) {
-        long after = bin.stream().mapToLong(TableFragment::byteSize).sum();
-        int start = 0;
-        for (TableFragment fragment : bin) {
-            after -= fragment.byteSize();
-            if (isHoled(fragment) || fragment.byteSize() <= Math.max(effort.cheapBytes, 2 * after)) {
-                break;
-            }
-            start++;
-        }
-        return bin.subList(start, bin.size());
-    }
-
-    private static boolean isSmall(TableFragment fragment, int targetRows) {
-        return fragment.liveRows() <= targetRows / 2 && fragment.byteSize() <= FragmentWriter.FULL_BYTES / 2;
-    }
-
-    private static boolean isHoled(TableFragment fragment) {
-        return fragment.physicalRows() - fragment.liveRows() > fragment.physicalRows() / DELETED_ONE_IN;
-    }
-
-    private static final class Bin {
-        private final List<TableFragment> fragments = new ArrayList<>();
-        private long rows;
-        private long bytes;
+    /// Whether its row ids take so much of each manifest that a rewrite should not wait long.
+    public static boolean hasScatteredIds(Snapshot snapshot) {
+        return Fragments.sum(snapshot.fragments(), TableFragment::idBytes) > Rewrites.SMALL_ID_BYTES;
     }
 }

@@ -1,24 +1,27 @@
 package io.monodon.lance.dataset;
 
 import static java.util.Objects.requireNonNull;
+/// Copies the live rows of some fragments of one version, a batch at a time. Tasks share nothing and commit nothing,
+/// so they can run in any order and in any process.
+///
+/// @param firstId the first of the fragment ids that are reserved for its output
 
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Lineage;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
-/// Copies the live rows of some fragments of one version, a batch at a time. Tasks share nothing and commit nothing,
-/// so they can run in any order and in any process.
-///
-/// @param firstId the first of the fragment ids that are reserved for its output
-public record CompactionTask(long version, List<Long> fragmentIds, long firstId, int reservedIds)
+public record CompactionTask(
+        long version, List<Long> fragmentIds, CompactionPlan.Shape shape, long firstId, int reservedIds)
         implements Serializable {
 
     /// Writes the new fragments. `copied` hears the number of rows in each batch.
@@ -27,25 +30,38 @@ public record CompactionTask(long version, List<Long> fragmentIds, long firstId,
     }
 
     List<Fragment> run(Snapshot read, Execution execution, LongConsumer copied) {
-        var live = new LiveRows(read, inputs(read), execution.allocator());
-        try (BatchStream rows = Batches.readAhead(live);
+        RowLayout layout = layout(read);
+        int fragmentRows = layout.fragmentRows(shape.targetRows());
+        var merged = new MergedRows(read, inputs(read), layout, fragmentRows, execution.allocator());
+        var written = new AtomicLong();
+        try (BatchStream rows = Batches.readAhead(merged);
                 var writer = new FragmentWriter(read, execution.allocator())) {
             Batches.forEach(rows, batch -> {
                 execution.cancellation().check();
-                writer.write(batch, live.nextLineage());
-                copied.accept(batch.rowCount());
+                Lineage lineage = merged.nextLineage();
+                writer.write(batch, lineage);
+                copied.accept(batch.rowCount()
+                        - (lineage == null ? 0 : lineage.blank().cardinality()));
+                if (written.addAndGet(batch.rowCount()) % fragmentRows == 0) {
+                    writer.endFragment();
+                }
             });
             var numbered = new ArrayList<Fragment>();
-            for (Fragment written : writer.finish()) {
+            for (Fragment fragment : writer.finish()) {
                 numbered.add(
                         numbered.size() < reservedIds
-                                ? written.toBuilder()
+                                ? fragment.toBuilder()
                                         .setId(firstId + numbered.size())
                                         .build()
-                                : written);
+                                : fragment);
             }
             return numbered;
         }
+    }
+
+    /// It depends on nothing but the version, so the commit finds the same one as the task did.
+    RowLayout layout(Snapshot read) {
+        return RowLayout.of(read, inputs(read), shape.idBytes());
     }
 
     List<TableFragment> inputs(Snapshot read) {

@@ -51,6 +51,11 @@ public final class Dataset {
         return new Dataset(engine, files, log, new Request(requestId, since));
     }
 
+    /// Whether the request that was given to [#once] has made a version.
+    public boolean hasApplied() {
+        return request != null && request.findIn(latest(Long.MAX_VALUE)).isPresent();
+    }
+
     public TableFiles files() {
         return files;
     }

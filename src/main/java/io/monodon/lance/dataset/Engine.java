@@ -8,11 +8,12 @@ import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
 import io.monodon.storage.ObjectStore;
+import java.util.List;
 
 /// What all tables of a process share: the cache, and a queue for each table's writers.
 public final class Engine implements AutoCloseable {
     private final TableCache cache;
-    private final LoadingCache<String, WriteQueue> queues =
+    private final LoadingCache<List<String>, WriteQueue> queues =
             Caffeine.newBuilder().weakValues().build(_ -> new WriteQueue());
 
     public Engine(long cacheBytes) {
@@ -36,8 +37,9 @@ public final class Engine implements AutoCloseable {
                 VersionLog.DIRECT);
     }
 
+    /// Appends in one queue commit together, so a table that has taken another's folder has a queue of its own.
     WriteQueue queueOf(TableFiles files) {
-        return queues.get(files.store().location());
+        return queues.get(List.of(files.store().location(), files.identity()));
     }
 
     /// Lets go of a dropped table's files.

@@ -79,8 +79,10 @@ final class FileUnits {
         for (IndexSegment index : snapshot.manifest().indexes()) {
             units.accept(folder.of(TableFiles.INDEXES, index.hasBaseId(), index.getBaseId()) + Segment.uuidOf(index));
         }
-        units.accept(folder.of(TableFiles.TRANSACTIONS, false, 0)
-                + snapshot.manifest().stored().getTransactionFile());
+        String transaction = snapshot.manifest().stored().getTransactionFile();
+        if (!transaction.isEmpty()) {
+            units.accept(folder.of(TableFiles.TRANSACTIONS, false, 0) + transaction);
+        }
     }
 
     private interface Folder {

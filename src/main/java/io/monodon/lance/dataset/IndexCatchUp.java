@@ -13,10 +13,13 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
-/// Brings the rows that indexes lack into them, as one more segment each. The new segment also takes in every segment
-/// that is not at least twice its size, so an index has a logarithmic number, and a row is rebuilt as many times.
+/// Brings the rows that indexes lack into them, as one more segment each, once they are too many to scan. The new
+/// segment
+/// also takes in every segment that is not at least twice its size, so an index has a logarithmic number, and a row is
+/// rebuilt as many times.
 ///
 /// Lance joins the answers of an index's segments without asking which covers a row, so no row may be in two. A row
 /// that was updated or compacted therefore joins only when the segment with its old entry is rebuilt.
@@ -25,6 +28,9 @@ public final class IndexCatchUp {
     private static final int SMALL_ROWS = 4_096;
     /// Segments are rebuilt unasked once one of their rows in this many has moved.
     private static final int MOVED_ONE_IN = 16;
+
+    /// Where entries are large they wait longer, so that a moved row causes about this much to be written.
+    private static final long BYTES_FOR_A_MOVE = 6 << 10;
 
     private IndexCatchUp() {}
 
@@ -39,7 +45,7 @@ public final class IndexCatchUp {
 
     /// An index that fails does not keep the others from catching up.
     ///
-    /// @param everyRow whether to rebuild a large segment even for a few rows that have moved
+    /// @param everyRow whether to build or rebuild a segment even for a few rows
     public static Snapshot run(Dataset dataset, boolean everyRow, Execution execution, Indexes.Watcher watcher) {
         RuntimeException failure = null;
         for (String name : Indexes.names(dataset.latest())) {
@@ -77,17 +83,23 @@ public final class IndexCatchUp {
         List<Segment> segments = Indexes.segments(snapshot, name);
         Coverage coverage = Coverage.of(snapshot, segments);
         var kept = new ArrayList<>(coverage.segments());
-        long moved = coverage.uncoveredRows() - rowsIn(outside(kept, snapshot, coverage));
+        long moved = coverage.uncoveredRows() - Fragments.liveRows(outside(kept, snapshot, coverage));
         List<Segment> holders = kept.stream()
                 .filter(segment -> coverage.uncovered().stream().anyMatch(segment::mayHoldRowsOf))
                 .toList();
         long held = holders.stream().mapToLong(Segment::liveRows).sum();
-        if (moved > 0 && (everyRow || held < Math.max(SMALL_ROWS, MOVED_ONE_IN * moved))) {
+        long heldBytes = holders.stream().mapToLong(Segment::byteSize).sum();
+        boolean paid = held < MOVED_ONE_IN * moved && (heldBytes < BYTES_FOR_A_MOVE * moved || held < 2 * moved);
+        if (moved > 0 && (everyRow || paid || held < SMALL_ROWS)) {
             kept.removeAll(holders);
         }
-        kept.removeAll(IndexBuilders.outdated(kept));
-        long rows = rowsIn(outside(kept, snapshot, coverage));
-        if (segments.isEmpty() || rows == 0) {
+        boolean outdated = kept.removeAll(IndexBuilders.outdated(kept));
+        List<TableFragment> outside = outside(kept, snapshot, coverage);
+        List<TableFragment> joining = outside.stream()
+                .filter(Set.copyOf(coverage.uncovered())::contains)
+                .toList();
+        long rows = Fragments.liveRows(outside);
+        if (segments.isEmpty() || rows == 0 || (!everyRow && !outdated && Coverage.isShort(joining))) {
             return Optional.empty();
         }
         kept.sort(Comparator.comparingLong(Segment::liveRows).reversed());
@@ -96,10 +108,6 @@ public final class IndexCatchUp {
         }
         return IndexBuilders.recover(segments.getFirst())
                 .map(request -> new Plan(request, outside(kept, snapshot, coverage), kept));
-    }
-
-    private static long rowsIn(List<TableFragment> fragments) {
-        return fragments.stream().mapToLong(TableFragment::liveRows).sum();
     }
 
     /// The fragments that can go into a new segment beside those that are kept.

@@ -8,7 +8,6 @@ import io.monodon.lance.batch.Conform;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.file.FileWriter;
-import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
@@ -45,16 +44,7 @@ public final class Overwrites {
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows, Cancellation cancellation) {
-        rows.checkPresent(dataset.files());
-        return rows.committing(
-                dataset.files(),
-                () -> dataset.change(cancellation, read -> {
-                    if (read.manifest().fileVersion() != rows.fileVersion()) {
-                        throw ErrorCode.CONFLICT.error(
-                                "The table's file version changed during the upload; nothing was changed");
-                    }
-                    return Change.of(Transaction.newBuilder().setOverwrite(rows.asOverwrite()));
-                }));
+        return rows.committing(dataset.files(), () -> dataset.change(cancellation, read -> rows.onto(read, true)));
     }
 
     private static StagedRows stage(Dataset dataset, BatchStream upload, FileVersion version, Execution execution) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.lance.table.Commits;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.Versions;
 import java.util.Optional;
@@ -7,16 +8,15 @@ import java.util.UUID;
 import java.util.stream.LongStream;
 
 /// A request that must apply once. Its id goes into its transaction, so the commit and the record of it are one write.
-/// Two copies that run at once change the same rows, so one is redone, and then finds the other.
+/// Of two copies that run at once, one is redone, and then finds the other.
 ///
 /// @param since the table's version when the request first arrived
 record Request(UUID id, long since) {
-    private static final String PROPERTY = "monodon.request";
 
     Change mark(Change change) {
         return new Change(
                 change.transaction().toBuilder()
-                        .putProperties(PROPERTY, id.toString())
+                        .putProperties(Commits.REQUEST, id.toString())
                         .build(),
                 change.keyed());
     }
@@ -29,7 +29,7 @@ record Request(UUID id, long since) {
                 .flatMap(Optional::stream)
                 .filter(manifest -> versions.transaction(manifest)
                         .filter(made ->
-                                id.toString().equals(made.getPropertiesMap().get(PROPERTY)))
+                                id.toString().equals(made.getPropertiesMap().get(Commits.REQUEST)))
                         .isPresent())
                 .findFirst()
                 .map(manifest -> new Snapshot(latest.files(), manifest));

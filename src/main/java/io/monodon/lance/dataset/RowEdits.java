@@ -16,17 +16,14 @@ import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Lineage;
 import io.monodon.lance.table.RowAddress;
-import io.monodon.lance.table.Runs;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
-import java.util.Arrays;
-import java.util.HashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -70,11 +67,12 @@ final class RowEdits implements AutoCloseable {
 
     private void move(long[] addresses, Batch rows) {
         remove(addresses);
+        var moved = new AddressedRows(read, addresses);
         write(
                 rows,
                 read.manifest().stableRowIds()
                         ? new Lineage(
-                                each(addresses, TableFragment::rowIds), each(addresses, TableFragment::createdAt), null)
+                                moved.each(TableFragment::rowIds), moved.each(read::createdAt), null, new BitSet())
                         : null);
         updated += addresses.length;
     }
@@ -103,15 +101,6 @@ final class RowEdits implements AutoCloseable {
             removed.computeIfAbsent(RowAddress.fragmentId(address), _ -> new RoaringBitmap())
                     .add(RowAddress.offset(address));
         }
-    }
-
-    private long[] each(long[] addresses, Function<TableFragment, Runs> numbers) {
-        var byFragment = new HashMap<Long, Runs>();
-        return Arrays.stream(addresses)
-                .map(address -> byFragment
-                        .computeIfAbsent(RowAddress.fragmentId(address), id -> numbers.apply(fragment(id)))
-                        .get(RowAddress.offset(address)))
-                .toArray();
     }
 
     private TableFragment fragment(long id) {

@@ -7,13 +7,18 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.Append;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
+import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Manifest;
+import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.storage.ObjectStore;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /// Rows that are in data files but in no version yet.
@@ -39,6 +44,27 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
                 .build();
     }
 
+    /// Whether they can join a version, or take the place of its rows.
+    boolean fit(Manifest table, boolean overwrite) {
+        return fileVersion == table.fileVersion() && (overwrite || NewRows.fit(schema, table.schema()));
+    }
+
+    Transaction.Builder operation(boolean overwrite) {
+        return overwrite
+                ? Transaction.newBuilder().setOverwrite(asOverwrite())
+                : Transaction.newBuilder().setAppend(Append.newBuilder().addAllFragments(fragments));
+    }
+
+    /// The change that adds them to a version, or puts them in place of its rows.
+    public Optional<Change> onto(Snapshot read, boolean overwrite) {
+        checkPresent(read.files());
+        if (!fit(read.manifest(), overwrite)) {
+            throw ErrorCode.CONFLICT.error(
+                    "The table's schema or file version changed during the upload; no rows were added");
+        }
+        return Change.of(operation(overwrite));
+    }
+
     /// A branch that is deleted takes these files along, and another may since have been given its name.
     void checkPresent(TableFiles files) {
         ObjectStore data = files.store().child(TableFiles.DATA);
@@ -61,6 +87,7 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
                             ErrorCode.INVALID_INPUT,
                             ErrorCode.TABLE_EXISTS,
                             ErrorCode.TABLE_NOT_FOUND,
+                            ErrorCode.BRANCH_NOT_FOUND,
                             ErrorCode.TIMED_OUT,
                             ErrorCode.CANCELLED)
                     .contains(e.code())) {

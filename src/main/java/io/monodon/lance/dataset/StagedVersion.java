@@ -1,9 +1,6 @@
 package io.monodon.lance.dataset;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.proto.TransactionProto.Append;
-import io.monodon.lance.proto.TransactionProto.Transaction;
-import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 
 /// The version that staged rows would make next. It is for a catalog to publish together with other tables' changes.
@@ -13,17 +10,13 @@ public record StagedVersion(long version, String path, byte[] manifest) {
     public static StagedVersion of(Dataset dataset, StagedRows rows, boolean overwrite) {
         rows.checkPresent(dataset.files());
         Snapshot latest = dataset.latest(Long.MAX_VALUE);
-        if (rows.fileVersion() != latest.manifest().fileVersion()
-                || !(overwrite || NewRows.fit(rows.schema(), latest.schema()))) {
+        if (!rows.fit(latest.manifest(), overwrite)) {
             throw ErrorCode.INVALID_STATE.error("The table's schema changed during the upload; nothing was changed");
         }
-        Transaction.Builder operation = overwrite
-                ? Transaction.newBuilder().setOverwrite(rows.asOverwrite())
-                : Transaction.newBuilder().setAppend(Append.newBuilder().addAllFragments(rows.fragments()));
         long version = latest.version() + 1;
         return new StagedVersion(
                 version,
                 latest.manifest().naming().path(version),
-                dataset.commits().prepare(latest, operation.build()));
+                dataset.commits().prepare(latest, rows.operation(overwrite).build()));
     }
 }

@@ -1,6 +1,7 @@
 package io.monodon.lance.dataset;
 
 import io.monodon.base.Execution;
+import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
@@ -32,7 +33,7 @@ public final class Staging {
     /// Copies the rows of one into files of the table, for the caller to commit.
     public static StagedRows copy(Dataset table, String name, Execution execution) {
         Snapshot staged = open(table, name).latest(Long.MAX_VALUE);
-        try (var rows = new LiveRows(staged, staged.fragments(), execution.allocator())) {
+        try (BatchStream rows = MergedRows.all(staged, execution.allocator())) {
             return Overwrites.stage(table, rows, execution);
         }
     }

@@ -15,6 +15,22 @@ import java.util.stream.Collectors;
 ///
 /// @param segments those that answer for at least one fragment, no two for the same
 public record Coverage(List<Segment> segments, List<TableFragment> uncovered) {
+    /// A segment has files of its own, some with a copy of the index's model. Fewer rows than this cost less to scan.
+    private static final int SHORT_ROWS = 1_024;
+
+    private static final long SHORT_BYTES = 16 << 20;
+
+    /// Whether some fragments are so little to scan that the server leaves them out of an index.
+    public static boolean isShort(List<TableFragment> fragments) {
+        return fragments.stream().mapToLong(TableFragment::liveRows).sum() < SHORT_ROWS
+                && fragments.stream()
+                                .mapToDouble(fragment -> (double) fragment.byteSize()
+                                        * fragment.liveRows()
+                                        / Math.max(1, fragment.physicalRows()))
+                                .sum()
+                        < SHORT_BYTES;
+    }
+
     /// Of the indexes on a field whose segments the caller can read, the one that leaves the fewest rows to scan.
     public static Optional<Coverage> best(Snapshot snapshot, int fieldId, Predicate<Segment> readable) {
         return Segment.all(snapshot).stream()

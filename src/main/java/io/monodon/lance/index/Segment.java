@@ -95,12 +95,17 @@ public final class Segment {
     /// coverage.
     public boolean mayHoldRowsOf(TableFragment fragment) {
         return snapshot.manifest().stableRowIds()
-                ? fragment.createdAt().least() <= stored.getTableVersion()
+                ? snapshot.oldestVersion(fragment) <= stored.getTableVersion()
                 : fragment.stored().getFilesCount() > 1 || coverage.nextValue((int) fragment.id()) >= 0;
     }
 
     public long liveRows() {
         return fragments().stream().mapToLong(TableFragment::liveRows).sum();
+    }
+
+    /// The size of its files, as far as their writer recorded it.
+    public long byteSize() {
+        return stored.getFilesList().stream().mapToLong(IndexFile::getSize).sum();
     }
 
     public ObjectStore folder() {

@@ -76,8 +76,8 @@ final class Reading {
     long[] system(String name, TableFragment fragment, RowRanges rows) {
         return switch (name) {
             case SystemColumns.ROW_ID -> fragment.rowIds().get(rows);
-            case SystemColumns.CREATED_AT -> fragment.createdAt().get(rows);
-            case SystemColumns.UPDATED_AT -> fragment.updatedAt().get(rows);
+            case SystemColumns.CREATED_AT -> snapshot.createdAt(fragment).get(rows);
+            case SystemColumns.UPDATED_AT -> snapshot.updatedAt(fragment).get(rows);
             case SystemColumns.ROW_OFFSET -> requireNonNull(offsets).of(fragment, offsets(rows));
             case SystemColumns.ROW_ADDRESS ->
                 offsets(rows)

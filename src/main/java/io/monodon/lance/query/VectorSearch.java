@@ -93,9 +93,10 @@ final class VectorSearch extends RowSource {
             segments.add(new SegmentSearch(
                     segment, exact.k(), column.multi(), nearest.options().with(effort)));
         }
-        if (!nearest.options().indexedOnly()) {
-            scanned.addAll(coverage.get().uncovered());
-        }
+        // Small writes join no index for long, so even a search of the index alone must find them.
+        coverage.get().uncovered().stream()
+                .filter(fragment -> !nearest.options().indexedOnly() || Coverage.isShort(List.of(fragment)))
+                .forEach(scanned::add);
         scanInstead(search -> bounded
                 || effort.equals(Effort.EXACT)
                 || search.isTooDeep(nearest.vectors().size()));

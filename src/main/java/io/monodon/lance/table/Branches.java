@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,19 @@ public final class Branches {
     }
 
     public NavigableMap<String, Branch> list() {
-        return refs.list(branch -> new Branch(
+        return refs.list(Branches::parse);
+    }
+
+    Optional<Branch> find(String name) {
+        return refs.find(name).map(Branches::parse);
+    }
+
+    private static Branch parse(ObjectNode branch) {
+        return new Branch(
                 branch.path("parentBranch").textValue(),
                 branch.path("parentVersion").asLong(),
                 Instant.ofEpochSecond(branch.path("createAt").asLong()),
-                branch.path("manifestSize").asLong()));
+                branch.path("manifestSize").asLong());
     }
 
     public static MonodonException notFound(String name) {

@@ -8,18 +8,23 @@ import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /// Turns transactions into versions of one branch: write the transaction, build the manifest, take the next number,
 /// and on losing it rebase and try again.
 public final class Commits {
+    /// The property of a transaction that names its request. A copy of the request never follows it, but is redone.
+    public static final String REQUEST = "monodon.request";
+
     /// Each loss means that another writer got on, so only a crowd of direct writers can use these up.
     private static final int MOST_ATTEMPTS = 100;
 
     private final TableFiles files;
     private final VersionLog log;
     private final Versions versions;
+    /// The first version that was read here. All that is committed later must be on the same branch, not its namesake.
+    private final AtomicReference<@Nullable Manifest> origin = new AtomicReference<>();
 
     public Commits(TableFiles files, VersionLog log) {
         this.files = files;
@@ -35,7 +40,10 @@ public final class Commits {
     /// The newest version, asking storage if the cached one is below `atLeast`.
     public Optional<Snapshot> latest(long atLeast) {
         Optional<Manifest> manifest = versions.latest(Math.max(atLeast, log.knownVersion(files)));
-        manifest.ifPresent(found -> log.found(files, found.version()));
+        manifest.ifPresent(found -> {
+            origin.compareAndSet(null, found);
+            log.found(files, found.version());
+        });
         return manifest.map(found -> new Snapshot(files, found));
     }
 
@@ -66,11 +74,15 @@ public final class Commits {
     public Optional<Snapshot> commit(Snapshot read, Transaction operation, boolean keyed) {
         log.check(read, operation);
         Transaction transaction = identify(operation, read.version());
+        origin.compareAndSet(null, read.manifest());
         Snapshot base = read;
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             // Cleanup leaves gaps, so a free next number would not show that `base` is the newest.
             Snapshot latest = latest(attempt == 0 ? base.version() : base.version() + 1)
-                    .orElseThrow(() -> versions.notFound(read.version()));
+                    .orElseThrow(() -> files.branch() == null ? versions.notFound(read.version()) : branchGone());
+            if (!isSameBranch(read.manifest()) || !isSameBranch(origin.get())) {
+                throw branchGone();
+            }
             if (latest.version() > base.version()) {
                 Optional<Transaction> rebased = Rebase.of(transaction, keyed, base, latest);
                 if (rebased.isEmpty()) {
@@ -88,6 +100,52 @@ public final class Commits {
         }
         throw ErrorCode.CONFLICT.error(
                 "Other writers took the next version " + MOST_ATTEMPTS + " times in a row; nothing was changed");
+    }
+
+    /// A deleted branch takes its files along, and one that is given its name uses the same version numbers.
+    private boolean isSameBranch(@Nullable Manifest seen) {
+        String name = files.branch();
+        if (name == null || seen == null) {
+            return true;
+        }
+        return versions.find(seen.version())
+                .map(now -> now.committedAt().equals(seen.committedAt()))
+                // Cleanup may have removed it.
+                .orElseGet(() -> versions.latest(Long.MAX_VALUE)
+                                .filter(head -> head.version() > seen.version())
+                                .isPresent()
+                        && new Branches(files)
+                                .find(name)
+                                .filter(branch -> !branch.createdAt().isAfter(seen.committedAt())
+                                        && branch.parentVersion() <= seen.version())
+                                .isPresent());
+    }
+
+    /// Another process can delete the branch between the last look and the publishing.
+    private void withdrawIfBranchWent(Manifest published) {
+        try {
+            if (isSameBranch(origin.get())) {
+                return;
+            }
+            if (versions.find(published.version())
+                    .filter(now -> now.committedAt().equals(published.committedAt()))
+                    .isPresent()) {
+                files.store().delete(published.naming().path(published.version()));
+            }
+        } catch (MonodonException e) {
+            throw ErrorCode.COMMIT_UNKNOWN.error(
+                    "Version " + published.version()
+                            + " was written, but storage did not say whether its branch is still there: "
+                            + e.getMessage(),
+                    e);
+        }
+        versions.forget();
+        throw branchGone();
+    }
+
+    private MonodonException branchGone() {
+        return ErrorCode.BRANCH_NOT_FOUND.error(
+                "Branch '" + files.branch() + "' was deleted meanwhile; nothing was changed");
     }
 
     /// The manifest that an operation makes of `base`, for someone else to publish.
@@ -121,21 +179,20 @@ public final class Commits {
                 : ManifestBuilder.after(previous, transaction);
     }
 
-    /// Lance 14 looks for the inline copy elsewhere, so the file is always written. It is synced only as the sole copy.
     static void writeTransaction(TableFiles files, ManifestFile file) {
-        String path = TableFiles.TRANSACTIONS + "/" + file.manifest().getTransactionFile();
-        byte[] bytes = requireNonNull(file.transaction()).toByteArray();
-        if (file.holdsTransaction()) {
-            files.store().putUnsynced(path, bytes);
-        } else {
-            files.store().put(path, bytes);
+        String name = file.manifest().getTransactionFile();
+        if (!name.isEmpty()) {
+            files.store()
+                    .put(
+                            TableFiles.TRANSACTIONS + "/" + name,
+                            requireNonNull(file.transaction()).toByteArray());
         }
     }
 
     private static Transaction identify(Transaction operation, long readVersion) {
         return operation.toBuilder()
                 .setReadVersion(readVersion)
-                .setUuid(UUID.randomUUID().toString())
+                .setUuid(TransactionIds.create(readVersion))
                 .build();
     }
 
@@ -147,6 +204,7 @@ public final class Commits {
                 manifest, () -> log.publish(files, manifest.version(), naming.path(manifest.version()), bytes))) {
             return Optional.empty();
         }
+        withdrawIfBranchWent(manifest);
         var snapshot = new Snapshot(files, manifest);
         log.committed(snapshot);
         return Optional.of(snapshot);

@@ -32,6 +32,11 @@ final class Conflicts {
         if (kind == Transaction.OperationCase.OPERATION_NOT_SET || ours.hasWithIndexes()) {
             return Verdict.REDO;
         }
+        if (ours.containsProperties(Commits.REQUEST)
+                && ours.getPropertiesOrThrow(Commits.REQUEST)
+                        .equals(theirs.getPropertiesMap().get(Commits.REQUEST))) {
+            return Verdict.REDO;
+        }
         boolean replaced = theirs.hasOverwrite() || theirs.hasRestore();
         boolean sameConfig = !Collections.disjoint(MetadataEdits.configKeys(ours), MetadataEdits.configKeys(theirs));
         boolean newSchema = theirs.hasMerge() || theirs.hasProject();

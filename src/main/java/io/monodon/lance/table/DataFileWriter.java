@@ -7,6 +7,8 @@ import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.file.WrittenFile;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.storage.ObjectStore;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -31,6 +33,18 @@ public final class DataFileWriter implements AutoCloseable {
 
     public long rowCount() {
         return rowCount;
+    }
+
+    String name() {
+        return name;
+    }
+
+    void addGlobalBuffer(byte[] bytes) {
+        writer.addGlobalBuffer(MemorySegment.ofArray(bytes));
+    }
+
+    void putMetadata(Map<String, String> entries) {
+        entries.forEach(writer::putMetadata);
     }
 
     long bytesWritten() {

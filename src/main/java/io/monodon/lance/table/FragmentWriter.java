@@ -15,15 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /// Writes rows as new fragments, which get their ids from the commit. Closing it before [#finish] deletes its files.
 public final class FragmentWriter implements AutoCloseable {
-    /// A fragment ends with the batch that reaches either size.
+    /// A fragment ends with the batch that reaches either size, or sooner for the sake of its [DictionaryKeys].
     public static final int FULL_ROWS = 1 << 20;
     public static final long FULL_BYTES = 4L << 30;
+
+    /// So many runs of row versions take no more than their bounds would.
+    private static final int FEW_RUNS = 4;
 
     private final TableFiles files;
     private final LanceSchema schema;
     private final FileVersion version;
     private final BufferAllocator allocator;
     private final List<Fragment> written = new ArrayList<>();
+    private DictionaryKeys keys;
+    private long versionRoom;
+    private long blankRows;
     private @Nullable Open open;
 
     public FragmentWriter(TableFiles files, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
@@ -31,11 +37,13 @@ public final class FragmentWriter implements AutoCloseable {
         this.schema = schema;
         this.version = version;
         this.allocator = allocator;
+        keys = new DictionaryKeys(schema);
     }
 
     /// Writes in a snapshot's schema and file version.
     public FragmentWriter(Snapshot snapshot, BufferAllocator allocator) {
         this(snapshot.files(), snapshot.schema(), snapshot.manifest().fileVersion(), allocator);
+        versionRoom = RowVersions.room(snapshot.manifest());
     }
 
     /// Writes all of a stream as new rows. The caller still closes it.
@@ -52,12 +60,27 @@ public final class FragmentWriter implements AutoCloseable {
     /// Borrows a batch of rows that keep this lineage, or of new rows if it is null. The commit numbers the rows at a
     /// fragment's end, so moved rows after new ones start another fragment.
     public void write(Batch batch, @Nullable Lineage lineage) {
-        if (batch.rowCount() == 0) {
-            return;
+        for (int start = 0; start < batch.rowCount(); ) {
+            if (open != null && !open.accepts(lineage)) {
+                endFragment();
+            }
+            // One row alone is never split, whatever it holds.
+            int end = Math.max(keys.addWhileFitting(batch, start), open == null ? start + 1 : start);
+            if (end - start == batch.rowCount()) {
+                append(batch, lineage);
+            } else if (end > start) {
+                try (Batch part = Batches.slice(batch, start, end - start, allocator)) {
+                    append(part, lineage == null ? null : lineage.slice(start, end));
+                }
+            }
+            if (!keys.fit()) {
+                endFragment();
+            }
+            start = end;
         }
-        if (open != null && !open.accepts(lineage)) {
-            endFragment();
-        }
+    }
+
+    private void append(Batch batch, @Nullable Lineage lineage) {
         if (open == null) {
             open = new Open(
                     new DataFileWriter(files, schema, version, allocator),
@@ -67,6 +90,7 @@ public final class FragmentWriter implements AutoCloseable {
         }
         open.file().write(batch);
         if (lineage != null) {
+            blankRows += lineage.blank().cardinality();
             open.ids().addEach(lineage.rowIds());
             open.createdAt().addEach(lineage.createdAt());
             open.updatedAt().addEach(Objects.requireNonNullElse(lineage.updatedAt(), new long[0]));
@@ -81,22 +105,36 @@ public final class FragmentWriter implements AutoCloseable {
         return fragments;
     }
 
-    private void endFragment() {
+    /// Makes the next rows begin a fragment.
+    public void endFragment() {
         if (open == null) {
             return;
         }
         Open ended = open;
         open = null;
+        keys = new DictionaryKeys(schema);
         try (DataFileWriter file = ended.file()) {
-            Fragment.Builder fragment =
-                    Fragment.newBuilder().addFiles(file.finish()).setPhysicalRows(file.rowCount());
+            Fragment.Builder fragment = Fragment.newBuilder().setPhysicalRows(file.rowCount());
             if (ended.ids().rowCount() > 0) {
-                fragment.setRowIds(RunCodec.encodeIds(ended.ids().build()))
-                        .setCreatedAt(RunCodec.encodeVersions(ended.createdAt().build()))
-                        .setUpdatedAt(RunCodec.encodeVersions(ended.updatedAt().build()));
+                fragment.setRowIds(RunCodec.encodeIds(ended.ids().build()));
+                storeVersions(ended.createdAt().build(), ended.updatedAt().build(), file, fragment);
             }
-            written.add(fragment.build());
+            blankRows = 0;
+            written.add(fragment.addFiles(file.finish()).build());
         }
+    }
+
+    private void storeVersions(Runs createdAt, Runs updatedAt, DataFileWriter file, Fragment.Builder fragment) {
+        boolean fit = createdAt.runCount() + updatedAt.runCount() <= Math.max(FEW_RUNS, versionRoom);
+        boolean marked = !fit || blankRows > 0;
+        if (marked) {
+            LineageFile.write(file, createdAt, updatedAt, blankRows);
+        }
+        Runs created = fit ? createdAt : RowVersions.upperBounds(createdAt);
+        Runs updated = fit ? updatedAt : RowVersions.upperBounds(updatedAt);
+        versionRoom -= created.runCount() + updated.runCount();
+        fragment.setCreatedAt(new RowVersions(created, marked).encode())
+                .setUpdatedAt(new RowVersions(updated, marked).encode());
     }
 
     @Override

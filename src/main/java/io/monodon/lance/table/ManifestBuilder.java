@@ -161,7 +161,10 @@ final class ManifestBuilder {
                 .addAllFragments(fragments.values())
                 .setTag(transaction.getTag())
                 .clearAuxDataPosition();
-        next.setTransactionFile(transaction.getReadVersion() + "-" + transaction.getUuid() + ".txn");
+        next.setTransactionFile(
+                ManifestFile.canHold(transaction)
+                        ? ""
+                        : transaction.getReadVersion() + "-" + transaction.getUuid() + ".txn");
         next.setCommittedAt(
                 Timestamp.newBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano()));
         next.setWriter(StoredManifest.Writer.newBuilder().setLibrary(LIBRARY).setVersion("0.1.0"));
@@ -206,9 +209,7 @@ final class ManifestBuilder {
     }
 
     private ByteString stampRest(ByteString known, Fragment fragment) {
-        Runs.Builder versions = RunCodec.decodeVersions(known).toBuilder();
-        return RunCodec.encodeVersions(versions.add(version, fragment.getPhysicalRows() - versions.rowCount())
-                .build());
+        return RowVersions.stampRest(known, fragment.getPhysicalRows(), version);
     }
 
     /// Replaces a fragment. Where that gives a field another file, its rows count as changed and leave its indexes.
@@ -291,7 +292,7 @@ final class ManifestBuilder {
     /// Drops the files that hold no wanted field, but keeps one, since upstream cannot open a fragment without.
     private static Fragment withFilesOf(Fragment fragment, Predicate<Integer> wanted) {
         List<DataFile> files = fragment.getFilesList().stream()
-                .filter(file -> file.getFieldIdsList().stream().anyMatch(wanted))
+                .filter(file -> file.getFieldIdsList().stream().anyMatch(wanted) || LineageFile.is(file, fragment))
                 .toList();
         return files.isEmpty() || files.size() == fragment.getFilesCount()
                 ? fragment

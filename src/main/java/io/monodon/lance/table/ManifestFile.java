@@ -1,7 +1,6 @@
 package io.monodon.lance.table;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -28,7 +27,7 @@ public record ManifestFile(
         @Nullable Transaction transaction) {
     private static final int TRAILER_BYTES = 16;
     private static final int MAGIC = 0x434e414c;
-    private static final int LARGEST_INLINE_TRANSACTION = 1 << 20;
+    private static final int LARGEST_INLINE_TRANSACTION = 2 << 10;
 
     /// `name` is for the message when the bytes are damaged.
     public static ManifestFile decode(byte[] bytes, String name) {
@@ -87,9 +86,9 @@ public record ManifestFile(
         return parser.parseFrom(file.slice(start + Integer.BYTES, file.getInt(start)));
     }
 
-    /// Whether the transaction is small enough to be stored in this file too.
-    boolean holdsTransaction() {
-        return transaction != null && transaction.getSerializedSize() <= LARGEST_INLINE_TRANSACTION;
+    /// Whether a transaction is small enough to be stored in its manifest, rather than in a file of its own.
+    static boolean canHold(Transaction transaction) {
+        return transaction.getSerializedSize() <= LARGEST_INLINE_TRANSACTION;
     }
 
     public byte[] encode() {
@@ -102,9 +101,9 @@ public record ManifestFile(
             placed.setIndexPosition(0);
             sections.add(IndexList.newBuilder().addAllSegments(indexes).build().toByteArray());
         }
-        if (holdsTransaction()) {
-            placed.setTransactionPosition(sizeOf(sections));
-            sections.add(requireNonNull(transaction).toByteArray());
+        if (transaction != null && canHold(transaction)) {
+            placed.setTransactionPosition(sizeOf(sections)).setLaterTransactionPosition(sizeOf(sections));
+            sections.add(transaction.toByteArray());
         }
         int manifestPosition = sizeOf(sections);
         sections.add(placed.build().toByteArray());

@@ -6,7 +6,6 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.IdArray;
 import io.monodon.lance.proto.TableProto.IdSegment;
 import io.monodon.lance.proto.TableProto.RowIdSequence;
@@ -16,8 +15,6 @@ import java.util.BitSet;
 
 /// Row ids and row versions to and from the forms that a fragment stores.
 final class RunCodec {
-    /// About what one range takes once stored.
-    private static final long RANGE_BYTES = 12;
 
     private RunCodec() {}
 
@@ -31,13 +28,21 @@ final class RunCodec {
         return ids.build();
     }
 
-    static Runs decodeVersions(ByteString bytes) {
+    static VersionRuns parseVersions(ByteString bytes) {
+        try {
+            return VersionRuns.parseFrom(bytes);
+        } catch (InvalidProtocolBufferException e) {
+            throw damaged(e);
+        }
+    }
+
+    static Runs decodeVersions(VersionRuns stored) {
         Runs.Builder versions = Runs.ofVersions();
         try {
-            for (VersionRuns.Run run : VersionRuns.parseFrom(bytes).getRunsList()) {
+            for (VersionRuns.Run run : stored.getRunsList()) {
                 versions.add(run.getVersion(), add(run.getRows(), Runs.ofIds()).rowCount());
             }
-        } catch (InvalidProtocolBufferException | IllegalArgumentException | ArithmeticException e) {
+        } catch (IllegalArgumentException | ArithmeticException e) {
             throw damaged(e);
         }
         return versions.build();
@@ -92,81 +97,20 @@ final class RunCodec {
         return values;
     }
 
-    /// Stores the ids in the smallest of three forms, since every later manifest repeats them.
     static ByteString encodeIds(Runs ids) {
-        long least = Long.MAX_VALUE;
-        long end = 0;
-        boolean ascending = true;
-        for (int run = 0; run < ids.runCount(); run++) {
-            ascending &= ids.first(run) >= end;
-            least = Math.min(least, ids.first(run));
-            end = Math.max(end, ids.first(run) + ids.length(run));
-        }
-        boolean narrow = end - least <= Integer.MAX_VALUE;
-        long asRanges = RANGE_BYTES * (ids.runCount() - 1);
-        long asMask = ascending && narrow ? Math.ceilDiv(end - least, Byte.SIZE) : Long.MAX_VALUE;
-        long asArray = (long) ids.rowCount() * (narrow ? Integer.BYTES : Long.BYTES);
-
-        RowIdSequence.Builder sequence = RowIdSequence.newBuilder();
-        if (asRanges <= Math.min(asMask, asArray)) {
-            for (int run = 0; run < ids.runCount(); run++) {
-                sequence.addSegments(range(ids.first(run), ids.length(run)));
-            }
-        } else if (asMask <= asArray) {
-            sequence.addSegmentsBuilder().setMasked(mask(ids, least, end));
-        } else {
-            IdArray array = array(ids, least, narrow);
-            sequence.addSegments(
-                    ascending
-                            ? IdSegment.newBuilder().setSorted(array)
-                            : IdSegment.newBuilder().setUnsorted(array));
-        }
-        return sequence.build().toByteString();
+        return RowIdSequence.newBuilder()
+                .addAllSegments(IdForms.smallest(ids))
+                .build()
+                .toByteString();
     }
 
-    private static IdSegment.Masked mask(Runs ids, long least, long end) {
-        var present = new BitSet();
-        for (int run = 0; run < ids.runCount(); run++) {
-            int from = (int) (ids.first(run) - least);
-            present.set(from, from + ids.length(run));
-        }
-        return IdSegment.Masked.newBuilder()
-                .setStart(least)
-                .setEnd(end)
-                .setPresent(ByteString.copyFrom(present.toByteArray()))
-                .build();
-    }
-
-    private static IdArray array(Runs ids, long least, boolean narrow) {
-        ByteBuffer bytes = ByteBuffer.allocate(ids.rowCount() * (narrow ? Integer.BYTES : Long.BYTES))
-                .order(LITTLE_ENDIAN);
-        for (long id : ids.get(RowRanges.of(0, ids.rowCount()))) {
-            if (narrow) {
-                bytes.putInt((int) (id - least));
-            } else {
-                bytes.putLong(id);
-            }
-        }
-        IdArray.Packed.Builder packed = IdArray.Packed.newBuilder().setValues(ByteString.copyFrom(bytes.array()));
-        return (narrow
-                        ? IdArray.newBuilder().setInts(packed.setBase(least))
-                        : IdArray.newBuilder().setLongs(packed))
-                .build();
-    }
-
-    static ByteString encodeVersions(Runs versions) {
+    static VersionRuns encodeVersions(Runs versions) {
         VersionRuns.Builder runs = VersionRuns.newBuilder();
         for (int run = 0; run < versions.runCount(); run++) {
             runs.addRunsBuilder()
-                    .setRows(range(versions.start(run), versions.length(run)))
+                    .setRows(IdForms.range(versions.start(run), versions.length(run)))
                     .setVersion(versions.first(run));
         }
-        return runs.build().toByteString();
-    }
-
-    private static IdSegment range(long start, long length) {
-        return IdSegment.newBuilder()
-                .setRange(IdSegment.Span.newBuilder().setStart(start).setEnd(start + length))
-                .build();
+        return runs.build();
     }
 }

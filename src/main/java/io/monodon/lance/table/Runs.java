@@ -2,6 +2,7 @@ package io.monodon.lance.table;
 
 import io.monodon.lance.batch.RowRanges;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /// One number for each row of a fragment, held as runs in which it rises by a fixed step: 1 for row ids, 0 for
 /// versions.
@@ -51,16 +52,32 @@ public final class Runs {
         return Arrays.stream(firsts).min().orElse(Long.MAX_VALUE);
     }
 
-    int runCount() {
+    public long greatest() {
+        return IntStream.range(0, runCount())
+                .mapToLong(run -> firsts[run] + step * (length(run) - 1L))
+                .max()
+                .orElse(Long.MIN_VALUE);
+    }
+
+    long retainedBytes() {
+        return (long) (Long.BYTES + Integer.BYTES) * runCount();
+    }
+
+    public int runCount() {
         return ends.length;
     }
 
-    long first(int run) {
+    public long first(int run) {
         return firsts[run];
     }
 
     int start(int run) {
         return run == 0 ? 0 : ends[run - 1];
+    }
+
+    /// The id after a run's last.
+    public long end(int run) {
+        return first(run) + length(run);
     }
 
     int length(int run) {

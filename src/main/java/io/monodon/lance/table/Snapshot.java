@@ -51,6 +51,27 @@ public record Snapshot(TableFiles files, Manifest manifest) {
         return rows.add(next, end).build();
     }
 
+    /// The version that made each of a fragment's rows.
+    public Runs createdAt(TableFragment fragment) {
+        return LineageFile.versions(this, fragment, LineageFile.Event.CREATED);
+    }
+
+    /// The version that last changed each of a fragment's rows.
+    public Runs updatedAt(TableFragment fragment) {
+        return LineageFile.versions(this, fragment, LineageFile.Event.UPDATED);
+    }
+
+    /// The least version that made one of a fragment's rows.
+    public long oldestVersion(TableFragment fragment) {
+        return LineageFile.oldestVersion(this, fragment);
+    }
+
+    /// How many of a fragment's deleted rows never held values, but only keep its ids in ranges.
+    public long blankRows(TableFragment fragment) {
+        int deleted = fragment.physicalRows() - fragment.liveRows();
+        return deleted == 0 ? 0 : Math.min(deleted, LineageFile.blankRows(this, fragment));
+    }
+
     /// The folder that holds a data file and its blobs.
     public ObjectStore folderOf(DataFile file) {
         return files.folder(TableFiles.DATA, manifest, file.hasBaseId(), file.getBaseId());

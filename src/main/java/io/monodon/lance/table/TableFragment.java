@@ -4,7 +4,6 @@ import static io.monodon.base.Bisection.firstWhere;
 
 import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import java.util.Comparator;
@@ -23,6 +22,8 @@ public final class TableFragment {
     private final Fragment stored;
     private final boolean stableRowIds;
     private volatile @Nullable Runs rowIds;
+    private volatile @Nullable RowVersions created;
+    private volatile @Nullable RowVersions updated;
     private volatile int @Nullable [] runsByFirstId;
     private volatile @Nullable Map<Integer, Place> places;
 
@@ -76,22 +77,32 @@ public final class TableFragment {
         return ids;
     }
 
-    /// The version that made each row.
-    public Runs createdAt() {
-        return versions(stored.getCreatedAt());
+    /// The versions that made its rows. [Snapshot#createdAt] gives each row's.
+    RowVersions created() {
+        RowVersions known = created;
+        if (known == null) {
+            created = known = versions(stored.getCreatedAt());
+        }
+        return known;
     }
 
-    /// The version that last changed each row.
-    public Runs updatedAt() {
-        return versions(stored.getUpdatedAt());
+    /// The versions that last changed its rows. [Snapshot#updatedAt] gives each row's.
+    public RowVersions updated() {
+        RowVersions known = updated;
+        if (known == null) {
+            updated = known = versions(stored.getUpdatedAt());
+        }
+        return known;
     }
 
-    /// What these rows keep if they move, or null without stable row ids.
-    public @Nullable Lineage lineage(RowRanges rows) {
-        return stableRowIds
-                ? new Lineage(
-                        rowIds().get(rows), createdAt().get(rows), updatedAt().get(rows))
-                : null;
+    /// What its row ids take in each manifest.
+    public int idBytes() {
+        return stored.getRowIds().size();
+    }
+
+    /// What its row versions take in each manifest.
+    public int versionBytes() {
+        return stored.getCreatedAt().size() + stored.getUpdatedAt().size();
     }
 
     /// A fragment whose files no longer count for these fields.
@@ -128,7 +139,7 @@ public final class TableFragment {
 
     /// Reports each of the ascending `ids` that this fragment holds, deleted or not, in time that follows the smaller
     /// of the two.
-    void find(long[] ids, Hit hit) {
+    public void find(long[] ids, Hit hit) {
         Runs runs = rowIds();
         int[] order = runsByFirstId();
         int run = 0;
@@ -160,10 +171,10 @@ public final class TableFragment {
         return order;
     }
 
-    /// Rows from before versions were recorded count as made by version 1.
-    private Runs versions(ByteString bytes) {
-        return whole(
-                bytes.isEmpty() ? Runs.ofVersions().add(1, physicalRows()).build() : RunCodec.decodeVersions(bytes));
+    private RowVersions versions(ByteString bytes) {
+        RowVersions versions = RowVersions.parse(bytes, physicalRows());
+        whole(versions.runs());
+        return versions;
     }
 
     private Runs whole(Runs runs) {
@@ -176,7 +187,7 @@ public final class TableFragment {
 
     record Place(int file, int column) {}
 
-    interface Hit {
+    public interface Hit {
         void accept(int position, int offset);
     }
 }

@@ -13,6 +13,7 @@ import io.monodon.lance.table.Snapshot;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.UUID;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -48,21 +49,20 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
         return new Job.Key(table.permit().entry().id(), CREATE, branch + ":" + index);
     }
 
-    /// Brings the table's maintenance forward if this version has rows to index or fragments have piled up. It never
+    /// Brings the table's maintenance forward if this version has rows to index or a manifest to shrink. It never
     /// fails, because it follows a commit that has applied.
     ///
     /// @param everyRow as for [IndexCatchUp#run]; left out when false, so that a later commit does not take it back
     static void suggestCatchUp(JobQueue jobs, Permit permit, Snapshot snapshot, boolean everyRow) {
         try {
-            CompactionPlan.Pile pile = snapshot.version() % PILE_CHECK_VERSIONS == 0
-                    ? CompactionPlan.pileOf(snapshot)
-                    : CompactionPlan.Pile.SMALL;
-            if (pile != CompactionPlan.Pile.SMALL || IndexCatchUp.isDue(snapshot, everyRow)) {
+            UUID table = permit.entry().id();
+            boolean checks = snapshot.version() % PILE_CHECK_VERSIONS == 0;
+            if (checks && CompactionPlan.hasPile(snapshot)) {
+                jobs.suggest(Routine.MERGE.key(table), Routine.MERGE.spec(), Duration.ZERO);
+            }
+            if (CompactionPlan.hasScatteredIds(snapshot) || IndexCatchUp.isDue(snapshot, everyRow)) {
                 String spec = everyRow ? "{\"routine\": \"optimize\", \"every_row\": true}" : Routine.OPTIMIZE.spec();
-                jobs.suggest(
-                        Routine.OPTIMIZE.key(permit.entry().id()),
-                        spec,
-                        pile == CompactionPlan.Pile.SLOWS_COMMITS ? Duration.ZERO : CATCH_UP_DELAY);
+                jobs.suggest(Routine.OPTIMIZE.key(table), spec, CATCH_UP_DELAY);
             }
         } catch (RuntimeException e) {
             LOG.warnf("The maintenance of %s will be late: %s", permit.name(), e);

@@ -5,16 +5,14 @@ import io.monodon.db.TransactionNote;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.TransactionIds;
 import io.monodon.lance.table.Versions;
 import io.monodon.model.Action;
 import jakarta.inject.Singleton;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
@@ -67,24 +65,16 @@ public final class Transactions {
                         "Table " + table.permit().name() + " has no transaction '" + id + "'"));
     }
 
-    /// A transaction's file is named after the version that it read, and the one that it made follows soon. A power cut
-    /// can lose the file, so failing that, the versions are tried whose predecessors no file names.
+    /// The version that a transaction made soon follows the one that it read, which its id or its file's name gives.
     private static LongStream candidates(Dataset dataset, String id) {
-        Map<String, Long> readVersions = new HashMap<>();
-        for (String name : dataset.files().store().firstNames(TableFiles.TRANSACTIONS, Integer.MAX_VALUE)) {
-            Matcher parts = FILE_NAME.matcher(name);
-            if (parts.matches()) {
-                readVersions.merge(parts.group(2), Long.parseLong(parts.group(1)), Math::min);
-            }
-        }
-        Long read = readVersions.get(id);
-        if (read != null) {
-            return LongStream.rangeClosed(read, dataset.latest().version());
-        }
-        Set<Long> followed = Set.copyOf(readVersions.values());
-        return dataset.versions().list().stream()
-                .mapToLong(Versions.Entry::version)
-                .filter(version -> !followed.contains(version - 1));
+        return TransactionIds.readVersionOf(id)
+                .or(() -> dataset.files().store().firstNames(TableFiles.TRANSACTIONS, Integer.MAX_VALUE).stream()
+                        .map(FILE_NAME::matcher)
+                        .filter(parts -> parts.matches() && parts.group(2).equals(id))
+                        .map(parts -> Long.parseLong(parts.group(1)))
+                        .min(Long::compare))
+                .map(read -> LongStream.rangeClosed(read, dataset.latest().version()))
+                .orElseGet(LongStream::empty);
     }
 
     private record Found(long version, Transaction transaction) {

@@ -24,7 +24,6 @@ import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.FragmentWriter;
-import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
@@ -44,7 +43,7 @@ public final class Uploads {
     private static final String OPEN = "open";
     private static final String CLAIM = "completing";
     private static final String DONE = "done";
-    private static final String FAILED = "failed";
+
     private static final String PARTS = TableFiles.UPLOAD_PARTS;
 
     /// An insert into a table that is only declared creates it.
@@ -91,32 +90,47 @@ public final class Uploads {
         };
     }
 
-    /// Commits all parts as one version. A repeated call answers as the first did.
+    /// Commits all parts as one version. After any failure the parts stay, and a repeated call commits them only if
+    /// no earlier one has.
     public long complete(OpenTable table, UUID id, Cancellation cancellation) {
         ObjectStore folder = folder(table, id);
-        Optional<byte[]> done = folder.find(DONE);
+        Optional<Long> done = number(folder, DONE);
         if (done.isPresent()) {
-            return Long.parseLong(new String(done.get(), UTF_8));
+            return done.get();
         }
-        folder.find(FAILED).ifPresent(cause -> {
-            throw ErrorCode.INVALID_INPUT.error(new String(cause, UTF_8));
-        });
-        List<ObjectInfo> sent = claim(table, id);
-        long version;
-        try {
-            version = (sent.isEmpty()
-                            ? table.dataset().latest()
-                            : commit(table.dataset(), merge(folder, sent), cancellation))
-                    .version();
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
-                discard(table, folder, sent);
-                folder.put(FAILED, e.getMessage().getBytes(UTF_8));
-            }
-            throw e;
+        if (folder.stat(CLAIM).isEmpty()) {
+            // A part that is found wanting now can still be sent again.
+            var _ = merge(opened(table, id), folder.list(PARTS));
+            var _ = folder.putIfAbsent(
+                    CLAIM, Long.toString(table.dataset().latest().version()).getBytes(UTF_8));
         }
+        long version = completing(table, id)
+                .orElseThrow(() -> closed(id))
+                .change(
+                        cancellation,
+                        read -> merge(folder, folder.list(PARTS))
+                                .flatMap(all -> all.rows().onto(read, all.overwrite())))
+                .version();
         finish(folder, version);
         return version;
+    }
+
+    /// The table, on which the upload applies at most once, if a call has begun to complete it. That call's claim holds
+    /// the version that it saw.
+    private static Optional<Dataset> completing(OpenTable table, UUID id) {
+        Dataset dataset = table.dataset();
+        return number(folder(table, id), CLAIM).map(since -> {
+            if (dataset.latest().version() > since
+                    && dataset.versions().describe(since + 1).isEmpty()) {
+                throw ErrorCode.INVALID_STATE.error("An earlier call may have completed upload " + id
+                        + ", but the versions that would show it have expired");
+            }
+            return dataset.once(id, since);
+        });
+    }
+
+    private static Optional<Long> number(ObjectStore folder, String file) {
+        return folder.find(file).filter(bytes -> bytes.length > 0).map(bytes -> Long.valueOf(new String(bytes, UTF_8)));
     }
 
     private static void finish(ObjectStore folder, long version) {
@@ -136,11 +150,9 @@ public final class Uploads {
     public record Claimed(OpenTable table, ObjectStore folder, List<ObjectInfo> sent) {
         /// The change that adds its rows to the table as that is now.
         public TableChange nextVersion() {
-            if (sent.isEmpty()) {
-                throw ErrorCode.INVALID_INPUT.error(
-                        "The upload to " + table.permit().name() + " has no parts");
-            }
-            Part all = merge(folder, sent);
+            Part all = merge(folder, sent)
+                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                            "The upload to " + table.permit().name() + " has no parts"));
             StagedVersion next = StagedVersion.of(table.dataset(), all.rows(), all.overwrite());
             return CatalogLog.change(
                     table.permit(), table.dataset().files(), next.version(), next.path(), next.manifest());
@@ -157,13 +169,10 @@ public final class Uploads {
         }
     }
 
-    private static Snapshot commit(Dataset dataset, Part all, Cancellation cancellation) {
-        return all.overwrite()
-                ? Overwrites.commit(dataset, all.rows(), cancellation)
-                : Appends.commit(dataset, all.rows());
-    }
-
-    private static Part merge(ObjectStore folder, List<ObjectInfo> sent) {
+    private static Optional<Part> merge(ObjectStore folder, List<ObjectInfo> sent) {
+        if (sent.isEmpty()) {
+            return Optional.empty();
+        }
         if (sent.stream().anyMatch(part -> part.size() == 0)) {
             throw ErrorCode.INVALID_INPUT.error("A part of this upload has not arrived whole; no rows were added");
         }
@@ -179,14 +188,18 @@ public final class Uploads {
                 first.rows().schema(),
                 first.rows().fileVersion(),
                 parts.stream().flatMap(part -> part.rows().fragments().stream()).toList());
-        return new Part(rows, first.overwrite(), first.received());
+        return Optional.of(new Part(rows, first.overwrite(), first.received()));
     }
 
     public void abort(OpenTable table, UUID id) {
         ObjectStore folder = folder(table, id);
-        if (folder.stat(FAILED).isEmpty()) {
+        Optional<Dataset> begun = completing(table, id);
+        if (begun.isEmpty()) {
             discard(table, folder, claim(table, id));
+        } else if (folder.stat(DONE).isPresent() || begun.get().hasApplied()) {
+            throw closed(id);
         }
+        // A call that failed may yet commit the parts, so then their rows are left to the cleanup of orphans.
         folder.deleteFolder("");
     }
 

@@ -14,14 +14,13 @@ import org.junit.jupiter.api.Test;
 
 class LostFilesIT {
     @Test
-    void aTransactionWhoseFileIsLostIsFoundInItsManifest() {
+    void aTransactionWithoutAFileIsFoundInItsManifest() {
         Server server = Server.shared();
         Sandbox sandbox = Sandbox.create(server);
         var folder = new LocalStore(Path.of(sandbox.createLance("t")));
         String id =
                 sandbox.lance(server.request(), "t", "insert", Ids.upload(0, 1)).path("transaction_id");
-        folder.delete("_transactions/1-" + id + ".txn");
-        assertThat(folder.list("_transactions")).hasSize(1);
+        assertThat(folder.list("_transactions")).isEmpty();
 
         Response found = Sandbox.post(
                 server.request(), "/v1/transaction/" + sandbox.name() + "$t$" + id + "/describe", Map.of());

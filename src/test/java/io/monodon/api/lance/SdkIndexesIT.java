@@ -22,15 +22,15 @@ class SdkIndexesIT {
                 assert.deepEqual((await table.listIndices()).map((index) => [index.name, index.indexType, ...index.columns]),
                   [["by tag/é", "LabelList", "tags"], ["entityId_idx", "Bitmap", "entityId"], ["id_idx", "BTree", "id"]]);
 
-                await table.add(entities(100, 110));
+                await table.add([...entities(100, 110), ...entities(1000, 2024)]);
                 assert.deepEqual(await ids(table.query().where("id IN (3, 105)")), [3, 105]);
-                // The commit alone brings the indexes up to date.
+                // A commit of so many rows alone brings the indexes up to date.
                 for (let tries = 0; (await (await post("table/t/index/list")).json()).indexes.some((index) => index.num_unindexed_rows); tries++) {
                   assert.ok(tries < 200);
                   await new Promise((resolve) => setTimeout(resolve, 100));
                 }
                 await table.mergeInsert("id").whenMatchedUpdateAll().whenNotMatchedInsertAll().execute(entities(108, 112));
-                await table.delete("entityId = 'e0'");
+                await table.delete("entityId = 'e0' OR id >= 1000");
                 await table.waitForIndex(["id_idx", "entityId_idx", "by tag/é"], 20);
                 const stats = await table.indexStats("id_idx");
                 assert.deepEqual([stats.indexType, stats.numIndexedRows, stats.numUnindexedRows], ["BTREE", 96, 0]);

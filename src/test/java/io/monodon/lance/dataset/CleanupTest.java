@@ -72,7 +72,7 @@ class CleanupTest extends TableFixture {
 
         assertThat(files(dataset, "data")).hasSize(2);
         assertThat(files(dataset, "_deletions")).isEmpty();
-        assertThat(files(dataset, "_transactions")).hasSize(2);
+        assertThat(files(dataset, "_transactions")).isEmpty();
         assertThat(folder.resolve("t.lance/_indices").toFile().list()).hasSize(1);
         assertThat(before.stream().filter(file -> !file.endsWith("hint.json")).count()
                         - files(dataset, "").size())

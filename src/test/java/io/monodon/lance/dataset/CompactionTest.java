@@ -12,7 +12,7 @@ import io.monodon.lance.table.TableFragment;
 import io.monodon.testing.Ids;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Sdk;
-import java.util.EnumMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,9 @@ class CompactionTest extends TableFixture {
         }
         upstream(
                 "await table.delete('id % 3 = 0'); await table.update({ where: 'id % 7 = 1', values: { text: 'changed' } });");
-        List<List<Object>> before = withLineage(dataset.latest());
+        List<List<Object>> before = withLineage(dataset.latest()).stream()
+                .sorted(Comparator.comparing(row -> (Long) row.getFirst()))
+                .toList();
 
         Compaction.Result result = Compaction.run(dataset, FragmentWriter.FULL_ROWS, memory.execution());
         assertThat(List.of(result.fragmentsRemoved(), result.fragmentsAdded())).containsExactly(7, 1);
@@ -102,8 +104,8 @@ class CompactionTest extends TableFixture {
         append(dataset, 100, 101);
         append(dataset, 101, 200);
         Deletes.run(dataset, "id < 10", memory.execution());
-        Compaction compaction = Compaction.plan(
-                dataset, read -> CompactionPlan.of(read, 1000, CompactionPlan.Effort.FULL), memory.execution());
+        Compaction compaction =
+                Compaction.plan(dataset, new CompactionPlan(1000, CompactionPlan.Effort.FULL), memory.execution());
         // A task needs nothing of the process that planned it.
         List<Fragment> output = compaction.tasks().getFirst().run(open(), memory.execution(), _ -> {});
 
@@ -124,24 +126,21 @@ class CompactionTest extends TableFixture {
         Dataset dataset = create(0, 400_000, true);
         assertThat(dataset.latest().fragments().getFirst().byteSize()).isGreaterThan(1 << 20);
         for (int id = 400_000; id < 400_040; id++) {
-            assertThat(CompactionPlan.of(dataset.latest(), FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY))
-                    .allSatisfy(
-                            group -> assertThat(group).hasSizeGreaterThan(32).allMatch(each -> each.liveRows() == 1));
             append(dataset, id, id + 1);
+            List<List<TableFragment>> groups =
+                    new CompactionPlan(FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY).groups(dataset.latest());
+            assertThat(groups)
+                    .allSatisfy(
+                            group -> assertThat(group).hasSizeGreaterThan(6).allMatch(each -> each.liveRows() == 1));
+            assertThat(groups.size()).isBetween(id < 400_008 ? 0 : 1, 1);
         }
-        assertThat(CompactionPlan.of(dataset.latest(), FragmentWriter.FULL_ROWS, CompactionPlan.Effort.BUSY))
-                .hasSize(1);
     }
 
     @Test
     void smallFragmentsCountAsAPileOnlyInNumbers() {
         Dataset dataset = create(0, 1, true);
-        var firstSeenAt = new EnumMap<CompactionPlan.Pile, Integer>(CompactionPlan.Pile.class);
-        for (int id = 1; id < 200; id++) {
-            Snapshot table = append(dataset, id, id + 1);
-            firstSeenAt.putIfAbsent(
-                    CompactionPlan.pileOf(table), table.fragments().size());
+        for (int id = 1; id < 30; id++) {
+            assertThat(CompactionPlan.hasPile(append(dataset, id, id + 1))).isEqualTo(id >= 23);
         }
-        assertThat(firstSeenAt.values()).containsExactly(2, 65, 193);
     }
 }

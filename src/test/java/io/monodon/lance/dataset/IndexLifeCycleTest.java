@@ -40,7 +40,8 @@ class IndexLifeCycleTest extends IndexFixture {
         assertThat(upstream("return table.countRows('id = 3');").asInt()).isZero();
 
         Snapshot behind = append(dataset, 0, 10);
-        assertThat(IndexCatchUp.isDue(behind, false)).isTrue();
+        assertThat(IndexCatchUp.isDue(behind, false)).isFalse();
+        assertThat(IndexCatchUp.isDue(behind, true)).isTrue();
         assertThat(checked(behind, "id = 3")).containsExactly(3L);
         Snapshot after = catchUp(dataset);
         assertThat(IndexCatchUp.isDue(after, true)).isFalse();
@@ -150,7 +151,8 @@ class IndexLifeCycleTest extends IndexFixture {
         index(dataset, "text", IndexKind.BTREE);
         update(dataset, "id = 1", "text", "'moved'");
         assertThat(IndexCatchUp.isDue(dataset.latest(), false)).isFalse();
-        append(dataset, 10_000, 10_010);
+        assertThat(IndexCatchUp.isDue(append(dataset, 10_000, 11_023), false)).isFalse();
+        append(dataset, 11_023, 11_024);
         Snapshot lazy = IndexCatchUp.run(dataset, false, memory.execution(), Indexes.Watcher.NONE);
         assertThat(IndexStatistics.of(lazy, "text_idx").unindexedRows()).isOne();
         assertThat(checked(lazy, "text IN ('moved', 'row 10001')")).containsExactly(1L, 10_001L);

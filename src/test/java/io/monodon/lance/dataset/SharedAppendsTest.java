@@ -1,16 +1,23 @@
 package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
+import io.monodon.lance.table.VersionLog;
+import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
 import io.monodon.testing.RandomData;
@@ -93,6 +100,68 @@ class SharedAppendsTest extends TableFixture {
         assertThat(List.of(first.join(), second.join()))
                 .map(each -> each.snapshot().version())
                 .containsOnly(3L);
+    }
+
+    @Test
+    void aQueuedAppendWhoseTimeoutPassesAddsNothing() {
+        Dataset dataset = create(0, 1, true);
+        WriteQueue queue = dataset.queue();
+        Started<Written> patient;
+        queue.turn().lock();
+        try {
+            patient = start(dataset, rows(1, 2));
+            await().until(() -> queue.appends().size() == 1);
+            for (int count : List.of(1, 50_000)) {
+                Started<Written> hasty = Workers.start(() -> {
+                    try (BatchStream upload = rows(2, 2 + count)) {
+                        return Appends.run(
+                                dataset,
+                                upload,
+                                new Execution(memory.allocator(), Cancellation.after(Duration.ofMillis(300))));
+                    }
+                });
+                assertThatThrownBy(hasty::join).hasMessageContaining("passed its timeout");
+            }
+        } finally {
+            queue.turn().unlock();
+        }
+
+        assertThat(ids(patient.join().snapshot())).containsExactly(0L, 1L);
+        assertThat(dataset.files().store().list("data")).hasSize(2);
+    }
+
+    @Test
+    void anAppendToAnEarlierTableInTheFolderIsNotCommittedByTheNewOnesWriter() {
+        ObjectStore store = create(0, 1, true).files().root();
+        record Registration(String identity) implements VersionLog {
+            @Override
+            public boolean publish(TableFiles files, long version, String path, byte[] manifest) {
+                if (identity.equals("earlier")) {
+                    throw ErrorCode.TABLE_NOT_FOUND.error("The table is gone");
+                }
+                return DIRECT.publish(files, version, path, manifest);
+            }
+        }
+        try (var engine = new Engine(1 << 20)) {
+            Dataset earlier = engine.open(store, _ -> store, new Registration("earlier"));
+            Dataset later = engine.open(store, _ -> store, new Registration("later"));
+            WriteQueue queue = earlier.queue();
+            Started<Written> stale;
+            Started<Written> fresh;
+            queue.turn().lock();
+            try {
+                fresh = start(later, rows(1, 2));
+                stale = start(earlier, rows(2, 3));
+                await().until(() ->
+                        later.latest().version() == 2 && queue.appends().size() == 1);
+            } finally {
+                queue.turn().unlock();
+            }
+
+            assertThatThrownBy(stale::join).hasMessage("The table is gone");
+            assertThat(ids(fresh.join().snapshot())).containsExactly(0L, 1L);
+            assertThat(ids(later.latest())).containsExactly(0L, 1L);
+        }
     }
 
     private List<Started<Written>> together(Dataset dataset, List<BatchStream> uploads) {

@@ -224,7 +224,7 @@ class TextSearchTest extends TableFixture {
         var tokyo = new Match(TEXT, "東京");
         assertThat(search(open().latest(), query(tokyo))).containsOnlyKeys(9000L);
         Set<Long> running = search(open().latest(), query(RUN)).keySet();
-        Snapshot snapshot = IndexCatchUp.run(open(), false, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot snapshot = IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE);
         assertThat(plan(snapshot, RUN)).contains("tokenizer=icu/split, segments=1, unindexed_rows=0");
         assertThat(search(snapshot, query(tokyo))).containsOnlyKeys(9000L);
         assertThat(search(snapshot, query(RUN)).keySet()).isEqualTo(running);

@@ -11,6 +11,9 @@ import java.util.Map;
 
 /// A part on the heap: one to be written, or the unindexed rows of a search.
 final class MemoryPart implements Part {
+    /// A string, its number and their place in a map.
+    private static final int TOKEN_BYTES = 112;
+
     private final Map<String, Integer> numbers;
     private final Documents documents;
     /// Where each token's occurrences start among `holders` and `positions`, and last where they all end.
@@ -58,6 +61,12 @@ final class MemoryPart implements Part {
                 }
             }
         }
+    }
+
+    long retainedBytes() {
+        return (long) Integer.BYTES * (holders.length + positions.length)
+                + (long) TOKEN_BYTES * numbers.size()
+                + (long) (Long.BYTES + Integer.BYTES) * documents.rows().length;
     }
 
     List<String> sortedTokens() {

@@ -8,7 +8,10 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +26,7 @@ import java.util.stream.LongStream;
 /// A column with a full-text index, as one version sees it.
 final class TextColumn {
     private static final int LONGEST_FUZZY_WORD = 100;
+    private static final long MOST_CACHED_BYTES = 8 << 20;
 
     private final Segment first;
     private final TextOptions options;
@@ -103,13 +107,37 @@ final class TextColumn {
         }
         var scanned = new Part[coverage.uncovered().size()];
         Workers.forEach(
-                scanned.length, i -> scanned[i] = scan(coverage.uncovered().get(i), wanted, positions));
+                scanned.length, i -> scanned[i] = unindexed(coverage.uncovered().get(i), wanted, positions));
         parts.addAll(List.of(scanned));
         return new Corpus(parts, execution.cancellation());
     }
 
+    /// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
+    private Part unindexed(TableFragment fragment, Predicate<String> wanted, boolean positions) {
+        long bytes;
+        try (FragmentReader reader = first.snapshot().open(fragment)) {
+            bytes = reader.column(first.column().path().getFirst()).bytesPerRow() * fragment.physicalRows();
+        }
+        if (bytes > MOST_CACHED_BYTES) {
+            return scan(fragment, wanted, positions);
+        }
+        record Key(String table, Fragment fragment, int field, TextOptions options, boolean positions) {}
+        TableFiles files = first.snapshot().files();
+        return files.cache()
+                .decoded(
+                        new Key(
+                                files.store().location(),
+                                fragment.stored(),
+                                first.column().field().id(),
+                                options,
+                                positions),
+                        MemoryPart.class,
+                        () -> scan(fragment, _ -> true, positions),
+                        MemoryPart::retainedBytes);
+    }
+
     /// Reads a fragment as a build would, but keeps only the wanted tokens and writes nothing.
-    private Part scan(TableFragment fragment, Predicate<String> wanted, boolean positions) {
+    private MemoryPart scan(TableFragment fragment, Predicate<String> wanted, boolean positions) {
         var part = new PartBuilder(options, positions, wanted);
         var request = new IndexRequest(first.name(), first.column().name(), IndexKind.FTS, Map.of());
         var build = new SegmentBuild(

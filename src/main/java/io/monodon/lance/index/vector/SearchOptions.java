@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /// @param refineFactor how many candidates are measured exactly for each result
 /// @param ef the width of the beam in a graph
 /// @param bypass whether to use no index
-/// @param indexedOnly whether to pass over rows that have not joined the index yet
+/// @param indexedOnly whether to pass over large fragments that have not joined the index yet
 /// @param chosenEffort counts for what the numbers leave to the search; null for what checks of the index have set
 
 public record SearchOptions(

@@ -18,6 +18,7 @@ import io.monodon.lance.query.Query;
 import io.monodon.testing.Memory;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -138,13 +139,18 @@ class VectorIndexTest {
             assertThat(table.run(query(new SearchOptions(1, 0, 0, 0, false, false), "id % 20 = 0")))
                     .hasSize(10);
 
-            table.append(QUERIES);
+            table.append(Collections.nCopies(1024, QUERIES[0]).toArray(float[][]::new));
             assertThat(table.run(query(SearchOptions.DEFAULT, null)).getFirst().getLast())
                     .isEqualTo(0f);
             assertThat(table.run(query(new SearchOptions(0, 0, 0, 0, false, true), null))
                             .getFirst()
                             .getLast())
                     .isNotEqualTo(0f);
+            table.append(QUERIES);
+            assertThat(table.run(query(new SearchOptions(0, 0, 0, 0, false, true), null))
+                            .getFirst()
+                            .getLast())
+                    .isEqualTo(0f);
         }
     }
 

@@ -1,0 +1,39 @@
+package io.monodon.lance.dataset;
+
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.Utf8;
+import io.monodon.lance.file.Blobs;
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+/// About how many bytes a row of some fragments takes in memory, whole and as a blank row.
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.io.api.Binary;
+
+record RowSize(long whole, long blank) {
+    static RowSize of(Snapshot snapshot, List<TableFragment> fragments) {
+        long whole = 0;
+        long blank = 0;
+        try (FragmentReader reader =
+                snapshot.open(Collections.max(fragments, Comparator.comparingLong(TableFragment::byteSize)))) {
+            for (LanceField field : snapshot.schema().fields()) {
+                long bytes = reader.column(field).bytesPerRow();
+                whole += bytes;
+                blank += isNullWhenBlank(field) ? 0 : bytes;
+            }
+        }
+        return new RowSize(whole, blank);
+    }
+
+    /// In the other columns a blank row repeats the row before it, since a null is not allowed or saves nothing.
+    static boolean isNullWhenBlank(LanceField field) {
+        return field.nullable()
+                && switch (field.toArrow().getType().getTypeID()) {
+                    case Utf8, LargeUtf8, Binary, LargeBinary, List, LargeList, Map -> true;
+                    default -> Blobs.isBlob(field);
+                };
+    }
+}

@@ -1,0 +1,167 @@
+package io.monodon.maintenance;
+
+import io.monodon.db.Database;
+import io.monodon.db.Sql;
+import io.monodon.jobs.JobQueue;
+import io.monodon.jobs.Routine;
+import io.monodon.lance.dataset.Compaction;
+import io.monodon.lance.dataset.CompactionPlan;
+import io.monodon.lance.dataset.CompactionPlan.Effort;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.IndexCatchUp;
+import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.index.Segment;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.tables.lance.FragmentHolds;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/// Compacts and indexes one branch of a Lance table, as thoroughly as is asked for or as its writes have paid for.
+@Singleton
+final class LanceOptimization {
+    /// How long after its last commit a table counts as no longer written to.
+    private static final Duration QUIET = Duration.ofSeconds(5);
+
+    /// A quiet table up to this size is tidied: merged and indexed whole.
+    private static final long SMALL_TABLE_BYTES = 64 << 20;
+
+    /// What each commit earns toward that.
+    private static final long BYTES_FOR_A_COMMIT = 2 << 10;
+
+    /// What the files of one more index segment count as, however small they are.
+    private static final long SEGMENT_BYTES = 16 << 10;
+
+    /// How often a compaction that was asked for waits for other jobs, before it leaves their fragments to them.
+    private static final int MOST_WAITS = 3;
+
+    private static final String TIDIED = """
+            INSERT INTO tidied_branch VALUES (?, ?, ?)
+            ON CONFLICT (entry_id, branch) DO UPDATE SET version = excluded.version""";
+
+    private final Database database;
+    private final JobQueue queue;
+    private final FragmentHolds holds;
+
+    LanceOptimization(Database database, JobQueue queue, FragmentHolds holds) {
+        this.database = database;
+        this.queue = queue;
+        this.holds = holds;
+    }
+
+    /// @param indexes whether the pass updates the indexes too
+    void compact(Dataset branch, boolean indexes, Pass pass, Progress progress, Counts counts) {
+        if (pass.order().routine() == Routine.MERGE) {
+            pass.claim().hurry();
+            merge(branch, Effort.LIGHT, pass, progress, counts);
+        } else if (pass.isAsked()) {
+            merge(branch, Effort.FULL, pass, progress, counts);
+        } else if (!hasPaidForTidying(branch.latest(), pass)) {
+            merge(branch, Effort.BUSY, pass, progress, counts);
+        } else if (branch.latest().manifest().committedAt().plus(QUIET).isAfter(Instant.now())) {
+            merge(branch, Effort.BUSY, pass, progress, counts);
+            queue.suggest(Routine.OPTIMIZE.key(pass.permit().entry().id()), Routine.OPTIMIZE.spec(), QUIET);
+        } else {
+            tidy(branch, indexes, pass, progress, counts);
+        }
+    }
+
+    /// The commits since the last time must also be a third of all, so that it happens a logarithmic number of times.
+    private boolean hasPaidForTidying(Snapshot latest, Pass pass) {
+        long bytes = CompactionPlan.bytesToRewrite(latest)
+                + SEGMENT_BYTES * Indexes.names(latest).size();
+        if (bytes > SMALL_TABLE_BYTES || bytes > BYTES_FOR_A_COMMIT * latest.version()) {
+            return false;
+        }
+        long last = database.first(
+                        Sql.of(
+                                "SELECT version FROM tidied_branch WHERE entry_id = ? AND branch = ? AND version <= ?",
+                                pass.permit().entry().id(),
+                                nameOf(latest),
+                                latest.version()),
+                        row -> row.getLong(1))
+                .orElse(0L);
+        long commits = latest.version() - last;
+        return bytes <= BYTES_FOR_A_COMMIT * commits && commits >= last / 2;
+    }
+
+    private static String nameOf(Snapshot branch) {
+        return Objects.requireNonNullElse(branch.files().branch(), "");
+    }
+
+    private void tidy(Dataset branch, boolean indexes, Pass pass, Progress progress, Counts counts) {
+        long before = branch.latest().version();
+        // Fragments can be merged once the same segments cover them, and dropping deleted rows uncovers them again.
+        if (indexes) {
+            catchUp(branch, true, pass, progress.part(0, 3), counts);
+        }
+        merge(branch, Effort.QUIET, pass, progress.part(1, 3), counts);
+        if (indexes) {
+            catchUp(branch, true, pass, progress.part(2, 3), counts);
+        }
+        Snapshot after = branch.latest();
+        if (after.version() > before) {
+            var _ = database.write(Sql.of(TIDIED, pass.permit().entry().id(), nameOf(after), after.version()));
+        }
+    }
+
+    /// @param compacts whether the pass compacts too
+    void index(Dataset branch, boolean compacts, Pass pass, Progress progress, Counts counts) {
+        boolean everyRow = pass.order().everyRow();
+        if (compacts && !pass.isAsked() && IndexCatchUp.isDue(branch.latest(), false)) {
+            merge(branch, Effort.UNINDEXED, pass, progress.part(0, 2), counts);
+        }
+        if (catchUp(branch, everyRow, pass, progress.part(0, 2), counts) && compacts && pass.isAsked()) {
+            // Fragments that the same segments now cover can be merged. Unasked, the next pass does that.
+            merge(branch, Effort.FULL, pass, progress.part(1, 2), counts);
+            catchUp(branch, true, pass, progress.part(1, 2), counts);
+        }
+    }
+
+    /// Unasked, it leaves to other jobs the fragments that they hold. Their commits bring another pass.
+    private void merge(Dataset branch, Effort effort, Pass pass, Progress progress, Counts counts) {
+        try (FragmentHolds.Hold hold =
+                holds.open(pass.claim(), branch, pass.execution().cancellation())) {
+            for (int attempt = 0; attempt == 0 || pass.isAsked(); attempt++) {
+                boolean insists = pass.isAsked() && attempt < MOST_WAITS;
+                if (insists) {
+                    hold.awaitOthers();
+                }
+                var plan = new CompactionPlan(pass.policy().targetRows(), effort, insists ? _ -> true : hold.free());
+                Compaction compaction = Compaction.plan(branch, plan, pass.execution());
+                if (compaction.tasks().isEmpty() || hold.tryRewriting(compaction.inputs())) {
+                    Compaction.Result result = compaction.run(pass.execution(), progress);
+                    counts.add("fragments_removed", result.fragmentsRemoved())
+                            .add("fragments_added", result.fragmentsAdded());
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Returns whether it built anything.
+    private boolean catchUp(Dataset branch, boolean everyRow, Pass pass, Progress progress, Counts counts) {
+        if (!IndexCatchUp.isDue(branch.latest(), everyRow)) {
+            return false;
+        }
+        try (FragmentHolds.Hold hold =
+                holds.open(pass.claim(), branch, pass.execution().cancellation())) {
+            if (pass.isAsked()) {
+                hold.awaitReading();
+            } else if (!hold.tryReading()) {
+                return false;
+            }
+            Set<UUID> before =
+                    Segment.all(branch.latest()).stream().map(Segment::uuid).collect(Collectors.toSet());
+            long built = Segment.all(IndexCatchUp.run(branch, everyRow, pass.execution(), progress)).stream()
+                    .filter(segment -> !before.contains(segment.uuid()))
+                    .count();
+            counts.add("segments_built", built);
+            return built > 0;
+        }
+    }
+}

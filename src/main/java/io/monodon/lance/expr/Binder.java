@@ -3,6 +3,7 @@ package io.monodon.lance.expr;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.Fields;
+import io.monodon.lance.batch.Json;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -36,6 +37,9 @@ final class Binder {
     /// Binds a value that is to be stored in a column.
     Expr bindFor(Syntax syntax, Field column) {
         Expr bound = instants.beside(bind(syntax, true, null), column);
+        if (Json.isBinary(column)) {
+            checkJson(bound);
+        }
         weigh(bound);
         return bound;
     }
@@ -73,7 +77,7 @@ final class Binder {
         }
         Expr bound = switch (syntax) {
             case Syntax.Literal(Expr.Constant constant, int _) -> {
-                constants.allowFor(Scratch.sizeOf(constant.value()));
+                constants.allowForConstant(constant.value());
                 yield narrowed(constant, literalType);
             }
             case Syntax.Name name -> column(name.path());
@@ -86,12 +90,21 @@ final class Binder {
             }
             case Syntax.Cast cast -> {
                 Expr value = bind(cast.value(), false, null);
+                if (Json.isBinary(cast.type())) {
+                    checkJson(value);
+                }
                 yield located(cast, () -> instants.cast(value, cast.type(), cast.lenient()));
             }
             case Syntax.Call call -> call(call, top, literalType);
         };
         depth--;
         return bound;
+    }
+
+    private void checkJson(Expr document) {
+        if (document instanceof Expr.Constant(String text, Field _)) {
+            constants.checkJson(text);
+        }
     }
 
     private static Expr narrowed(Expr value, @Nullable Field type) {
@@ -110,10 +123,15 @@ final class Binder {
         List<Expr> arguments = widens
                 ? given.stream().map(literal -> narrowed(literal, Types.BIGINT)).toList()
                 : given;
+        if (call.name().startsWith("json_") && !arguments.isEmpty()) {
+            checkJson(arguments.getFirst());
+        }
         Expr bound = located(call, () -> instants.call(call.name(), arguments));
         if (bound instanceof Expr.Constant constant) {
             constants.releaseTo(held);
-            constants.hold(constant.value());
+            long bytes = Scratch.sizeOf(constant.value());
+            constants.checkValue(bytes);
+            constants.add(bytes);
         }
         return widens ? narrowed(bound, literalType) : bound;
     }

@@ -67,7 +67,14 @@ final class Casts {
                 return widened;
             }
             BitSet nulls = input.nullsOf(values);
-            return input.collect(to, row -> nulls.get(row) ? null : convert.apply(values.at(row)));
+            boolean json = Json.isBinary(to);
+            return input.collect(to, row -> {
+                Object item = nulls.get(row) ? null : values.at(row);
+                if (json) {
+                    input.scratch().checkJson(item);
+                }
+                return item == null ? null : convert.apply(item);
+            });
         });
     }
 

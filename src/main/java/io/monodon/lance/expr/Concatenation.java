@@ -33,6 +33,7 @@ final class Concatenation {
                 size += part.nulls().get(row) ? 0 : part.ends()[row] - part.starts()[row];
             }
             Boxing.checkSize(size);
+            input.scratch().checkValue(size - starts[row]);
             input.scratch().checkRoom(size);
         }
         var data = new byte[(int) size];

@@ -106,8 +106,7 @@ final class Functions {
                     throw new IllegalStateException(name);
                 },
                 Cancellation.withoutDeadline());
-        expr.arguments()
-                .forEach(argument -> input.scratch().allowFor(Scratch.sizeOf(((Expr.Constant) argument).value())));
+        expr.arguments().forEach(argument -> input.scratch().allowForConstant(((Expr.Constant) argument).value()));
         return new Expr.Constant(input.values(expr).get(0), expr.type());
     }
 

@@ -192,8 +192,16 @@ public final class Input {
     private Values load(List<String> path) {
         var nulls = new BitSet();
         FieldVector vector = find(path, nulls);
-        scratch.allowFor(vector.getBufferSize());
-        return ValueReader.read(new Slots(vector), count, nulls);
+        Values values = ValueReader.read(new Slots(vector), count, nulls);
+        long size = vector.getBufferSize();
+        scratch.allowForColumn(
+                size,
+                switch (values) {
+                    case Values.Bytes bytes -> bytes.longest();
+                    case Values.Boxed _ -> size;
+                    default -> 0;
+                });
+        return values;
     }
 
     /// The vector at a path. Adds the rows where a struct above it is null to `hidden`.

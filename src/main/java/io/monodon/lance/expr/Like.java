@@ -19,6 +19,8 @@ public final class Like {
     /// Stands for `_`, and is no byte.
     private static final char ANY = 0x100;
 
+    private static final int MAX_WILDCARDS = 20_000;
+
     /// The parts between the `%` signs.
     private final List<String> parts;
 
@@ -27,6 +29,10 @@ public final class Like {
     }
 
     private static Like parse(String pattern, String escape) {
+        if (pattern.length() > MAX_WILDCARDS
+                && pattern.chars().filter(next -> next == '%' || next == '_').count() > MAX_WILDCARDS) {
+            throw Sql.overLimit(MAX_WILDCARDS, "wildcards in a pattern");
+        }
         var parts = new ArrayList<String>();
         var part = new StringBuilder();
         for (int at = 0; at < pattern.length(); ) {

@@ -43,12 +43,12 @@ final class RegexFunctions {
                 arguments -> Functions.bind(
                         "coalesce",
                         List.of(
-                                bind(
+                                Functions.fold(bind(
                                         "regexp_count",
                                         arguments,
                                         List.of(Types.TEXT, Types.TEXT, Types.BIGINT, Types.TEXT),
                                         Types.BIGINT,
-                                        RegexFunctions::count),
+                                        RegexFunctions::count)),
                                 new Expr.Constant(0L, Types.BIGINT))));
     }
 
@@ -137,6 +137,7 @@ final class RegexFunctions {
         matcher.reset(rest);
         long count = 0;
         for (int done = -1; !text.isEmpty() && matcher.find(); done = matcher.end()) {
+            row.checkCancelled();
             count += counts(matcher, rest, done) ? 1 : 0;
         }
         return count;
@@ -149,6 +150,7 @@ final class RegexFunctions {
         var result = new StringBuilder();
         int done = -1;
         while ((all || done < 0) && matcher.find()) {
+            row.checkCancelled();
             if (!counts(matcher, text, done)) {
                 continue;
             }

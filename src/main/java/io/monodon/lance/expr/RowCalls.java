@@ -37,7 +37,7 @@ final class RowCalls {
                             ? new Values.Boxed(_ -> constant, new BitSet())
                             : input.values(arguments.get(i)));
             BitSet nulls = strict ? input.nullsOf(values) : input.nullsOf();
-            var row = new Row(values, input.scratch());
+            var row = new Row(values, input);
             return input.collect(type, index -> {
                 if ((index & 63) == 63) {
                     input.cancellation().check();
@@ -51,17 +51,22 @@ final class RowCalls {
     /// The arguments of a call at one row.
     static final class Row {
         private final Values[] arguments;
-        private final Scratch scratch;
+        private final Input input;
         private int index;
 
-        private Row(Values[] arguments, Scratch scratch) {
+        private Row(Values[] arguments, Input input) {
             this.arguments = arguments;
-            this.scratch = scratch;
+            this.input = input;
         }
 
         /// Refuses a result of this many bytes, if it is too large, before it is made.
         void checkSize(long bytes) {
-            scratch.checkValue(bytes);
+            input.scratch().checkValue(bytes);
+        }
+
+        /// For a row that can take long.
+        void checkCancelled() {
+            input.cancellation().checkNow();
         }
 
         int size() {

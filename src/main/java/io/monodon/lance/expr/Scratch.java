@@ -12,17 +12,26 @@ final class Scratch {
     static final int OBJECT_BYTES = 24;
 
     private static final int GROWTH = 4;
-    private static final long VALUE_BYTES = 16 << 20;
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /// A function that takes a value may need many times its size.
+    private static final long VALUE_BYTES = Math.clamp(HEAP / 256, 1 << 20, 16 << 20);
 
     /// Values are copied as they are made, and a query makes several batches at once.
-    private static final long BATCH_BYTES =
-            Math.clamp(Runtime.getRuntime().maxMemory() / 32, VALUE_BYTES, Boxing.MAX_BATCH_BYTES);
+    private static final long BATCH_BYTES = Math.clamp(HEAP / 32, 16 << 20, Boxing.MAX_BATCH_BYTES);
 
     private long allowance;
+    private long valueAllowance;
     private long used;
 
-    void allowFor(long bytesRead) {
-        allowance += GROWTH * bytesRead;
+    void allowForColumn(long bytes, long largestValue) {
+        allowance += GROWTH * bytes;
+        valueAllowance += GROWTH * largestValue;
+    }
+
+    void allowForConstant(@Nullable Object value) {
+        long bytes = sizeOf(value);
+        allowForColumn(bytes, bytes);
     }
 
     long used() {
@@ -53,10 +62,15 @@ final class Scratch {
 
     /// To be called before a value of this size is made.
     void checkValue(long bytes) {
-        if (bytes > VALUE_BYTES + allowance) {
+        if (bytes > VALUE_BYTES + valueAllowance) {
             throw tooMuch(VALUE_BYTES, "one value");
         }
         checkRoom(bytes);
+    }
+
+    /// JSON is parsed into many objects, so a text that was computed may be only a part as large as another value.
+    void checkJson(@Nullable Object text) {
+        checkValue(GROWTH * sizeOf(text));
     }
 
     private static RuntimeException tooMuch(long limit, String what) {

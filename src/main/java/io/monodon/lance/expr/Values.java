@@ -55,6 +55,14 @@ sealed interface Values {
             int length = ends[row] - starts[row];
             return text ? new String(data, starts[row], length, UTF_8) : ByteString.copyFrom(data, starts[row], length);
         }
+
+        int longest() {
+            int longest = 0;
+            for (int row = 0; row < ends.length; row++) {
+                longest = Math.max(longest, ends[row] - starts[row]);
+            }
+            return longest;
+        }
     }
 
     /// Decimals, lists and structs.

@@ -22,7 +22,7 @@ public record Effort(int level) {
     /// The share of the true neighbours that a search may expect to miss. Each stage weighs it by how far its own
     /// forecast was found to overstate.
     double misses() {
-        return 0.01 / (1 << 2 * level);
+        return 0.01 / (1 << (2 * level));
     }
 
     int scale(int least) {

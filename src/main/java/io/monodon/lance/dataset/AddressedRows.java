@@ -1,7 +1,6 @@
 package io.monodon.lance.dataset;
 
 import static java.util.Objects.requireNonNull;
-/// The rows at some addresses, which may repeat and be in any order. Each fragment is read once, from front to back.
 
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.LanceField;
@@ -21,6 +20,7 @@ import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 
+/// The rows at some addresses, which may repeat and be in any order. Each fragment is read once, from front to back.
 final class AddressedRows {
     private record Source(TableFragment fragment, RowRanges rows) {}
 

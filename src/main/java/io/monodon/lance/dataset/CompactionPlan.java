@@ -7,14 +7,14 @@ import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-/// Chooses what one compaction rewrites. Unasked, work is done only where it saves more than it writes: [Rewrites] keep
-/// the manifest and the deleted rows in bounds, and [SizeTiers] the number of fragments.
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+/// Chooses what one compaction rewrites. Unasked, work is done only where it saves more than it writes: [Rewrites] keep
+/// the manifest and the deleted rows in bounds, and [SizeTiers] the number of fragments.
 public final class CompactionPlan {
     /// So many small fragments make a manifest large enough that a table under writes should not wait.
     private static final int PILE = 24;

@@ -1,10 +1,6 @@
 package io.monodon.lance.dataset;
 
 import static java.util.Objects.requireNonNull;
-/// Copies the live rows of some fragments of one version, a batch at a time. Tasks share nothing and commit nothing,
-/// so they can run in any order and in any process.
-///
-/// @param firstId the first of the fragment ids that are reserved for its output
 
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
@@ -20,6 +16,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
+/// Copies the live rows of some fragments of one version, a batch at a time. Tasks share nothing and commit nothing,
+/// so they can run in any order and in any process.
+///
+/// @param firstId the first of the fragment ids that are reserved for its output
 public record CompactionTask(
         long version, List<Long> fragmentIds, CompactionPlan.Shape shape, long firstId, int reservedIds)
         implements Serializable {

@@ -2,7 +2,6 @@ package io.monodon.lance.dataset;
 
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.proto.TableProto.DataFile;
-/// Sums over fragments.
 import io.monodon.lance.table.DictionaryKeys;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -13,6 +12,7 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
+/// Sums over fragments.
 final class Fragments {
     private Fragments() {}
 

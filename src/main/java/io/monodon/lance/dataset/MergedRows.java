@@ -9,7 +9,6 @@ import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
-/// The rows of a [RowLayout], in batches of bounded size that do not cross the ends of the new fragments.
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +20,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 
+/// The rows of a [RowLayout], in batches of bounded size that do not cross the ends of the new fragments.
 final class MergedRows implements BatchStream {
     private static final long BATCH_BYTES = 8 << 20;
     private static final int BATCH_ROWS = 65_536;

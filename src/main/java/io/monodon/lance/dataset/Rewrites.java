@@ -7,13 +7,13 @@ import io.monodon.lance.table.TableFragment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-/// Chooses the fragments that are worth rewriting whatever their size: those whose row ids or versions swell each
-/// manifest, whose deleted rows fill the disk, or whose deletion file makes each delete dear. Each choice is checked
-/// against the [RowLayout] that it would give, so nothing is rewritten again for the same reason.
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
+/// Chooses the fragments that are worth rewriting whatever their size: those whose row ids or versions swell each
+/// manifest, whose deleted rows fill the disk, or whose deletion file makes each delete dear. Each choice is checked
+/// against the [RowLayout] that it would give, so nothing is rewritten again for the same reason.
 final class Rewrites {
     /// Row ids that take more than this of a manifest are gathered once the commits have paid for it.
     static final int SMALL_ID_BYTES = 8 << 10;

@@ -4,6 +4,11 @@ import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.IdForms;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import java.util.List;
+import java.util.Set;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
 /// The rows that a compaction writes for a group of fragments: the live ones, and blank rows in short gaps among them.
 ///
 /// Every gap among a fragment's stable row ids takes bytes in every later manifest. A blank row has an id from a gap,
@@ -12,11 +17,6 @@ import io.monodon.lance.table.TableFragment;
 ///
 /// @param rows the numbers, in `order`, of all rows to write
 /// @param idBytes about what their ids will take in the manifest
-import java.util.List;
-import java.util.Set;
-import org.roaringbitmap.PeekableIntIterator;
-import org.roaringbitmap.RoaringBitmap;
-
 record RowLayout(RowOrder order, RoaringBitmap rows, long idBytes) {
     /// Each later delete rewrites a fragment's deletion file, which so many rows keep to 16 KiB.
     static final int SIEVED_ROWS = 1 << 17;

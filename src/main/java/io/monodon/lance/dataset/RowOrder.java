@@ -5,14 +5,14 @@ import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
-/// Numbers the rows of some fragments in the order in which a compaction writes them. That is the order of their stable
-/// ids, in which ids take the least room. Without those, it is the order in which they lie.
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
+/// Numbers the rows of some fragments in the order in which a compaction writes them. That is the order of their stable
+/// ids, in which ids take the least room. Without those, it is the order in which they lie.
 final class RowOrder {
     private static final int STEP = 1 << 16;
 

@@ -6,13 +6,13 @@ import io.monodon.lance.file.Blobs;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
-/// About how many bytes a row of some fragments takes in memory, whole and as a blank row.
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.io.api.Binary;
 
+/// About how many bytes a row of some fragments takes in memory, whole and as a blank row.
 record RowSize(long whole, long blank) {
     static RowSize of(Snapshot snapshot, List<TableFragment> fragments) {
         long whole = 0;

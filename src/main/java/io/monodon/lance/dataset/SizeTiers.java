@@ -9,13 +9,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-/// Chooses small fragments to merge. Unasked, a merge must put each row into a fragment several times the size of the
-/// one that it left, so a row is rewritten a logarithmic number of times, and a table keeps a few fragments of each
-/// size.
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
+/// Chooses small fragments to merge. Unasked, a merge must put each row into a fragment several times the size of the
+/// one that it left, so a row is rewritten a logarithmic number of times, and a table keeps a few fragments of each
+/// size.
 final class SizeTiers {
     /// Eight fragments of about one size are enough.
     static final int GROWTH = 7;

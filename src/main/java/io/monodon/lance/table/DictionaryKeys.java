@@ -1,8 +1,6 @@
 package io.monodon.lance.table;
 
 import static java.util.Objects.requireNonNull;
-/// The distinct values in those dictionary columns of some rows whose keys have 8 or 16 bits. Lance reads a fragment
-/// with one dictionary for each column, and fails on one that has more values than the keys can tell apart.
 
 import com.google.protobuf.ByteString;
 import io.monodon.lance.batch.Batch;
@@ -23,6 +21,8 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 
+/// The distinct values in those dictionary columns of some rows whose keys have 8 or 16 bits. Lance reads a fragment
+/// with one dictionary for each column, and fails on one that has more values than the keys can tell apart.
 public final class DictionaryKeys {
     /// Counting stops at this many times what the keys hold.
     private static final int COUNTED = 16;

@@ -1,12 +1,12 @@
 package io.monodon.lance.table;
 
 import java.util.Optional;
-/// The ids of our transactions. Most have no file whose name could say where to look for them, so the id says it: it
-/// is a UUID of the free form, 8, whose first 48 bits are the version that the transaction read.
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+/// The ids of our transactions. Most have no file whose name could say where to look for them, so the id says it: it
+/// is a UUID of the free form, 8, whose first 48 bits are the version that the transaction read.
 public final class TransactionIds {
     private static final Pattern OURS = Pattern.compile("([0-9a-f]{8})-([0-9a-f]{4})-8[0-9a-f-]{21}");
 

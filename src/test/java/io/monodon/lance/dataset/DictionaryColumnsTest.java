@@ -1,7 +1,6 @@
 package io.monodon.lance.dataset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-/// Upstream cannot read a fragment whose dictionary column has more values than its keys can tell apart.
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/// Upstream cannot read a fragment whose dictionary column has more values than its keys can tell apart.
 class DictionaryColumnsTest extends TableFixture {
     private static final Field LABEL = RandomData.field("label", "dict:string:int8:false");
     private static final Schema SCHEMA = new Schema(List.of(RandomData.field("id", "int64"), LABEL));

@@ -35,6 +35,7 @@ class ModelChangesIT {
     void aColumnMovesToAnotherModelWithItsIndexWhileItIsWrittenAndSearched() {
         Derived.run(remote, SEARCH + """
                 const table = await db.createTable("t", [...numbered(0, 300), { id: 300, text: "a young cat" }]);
+                await admin("PUT", `entries/${args.name}.t/policy`, { enabled: false });
                 await table.addColumns({ computed: [{ name: "vector", valueSql: "embed(text, 'standin')" }, { name: "twice", valueSql: "id * 2" }] });
                 await (await table.refreshColumnAsync("vector")).wait();
                 await table.createIndex("vector", { config: lancedb.Index.ivfPq({ distanceType: "cosine", numSubVectors: 3 }) });

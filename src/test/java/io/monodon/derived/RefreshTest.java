@@ -12,9 +12,12 @@ import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Deletes;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.dataset.StagedRows;
+import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
@@ -178,6 +181,32 @@ class RefreshTest {
 
     private Backfill.Result backfill(Dataset table, Function<FillTask, FillTask.Result> runner) {
         return new Backfill(table, crew(2, runner), new HashSet<>(), Indexes.Watcher.NONE, memory.execution()).run();
+    }
+
+    @Test
+    void anAppendOutlastsAChangeOfModel() {
+        Execution execution = memory.execution();
+        Dataset table = engine.open(source.snapshot().files().root());
+        Deletes.run(table, "id > 2", execution);
+        String sql = "embed('row ' || id, 'standin')";
+        Field vector = models.column("vector", Formula.of(sql, source.schema()));
+        Snapshot read =
+                AddColumns.empty(table, _ -> List.of(ComputedColumn.declare(vector, sql, List.of("id"))), execution);
+        StagedRows staged;
+        try (BatchStream rows = Ipc.read(new ByteArrayInputStream(Ids.upload(5, 6)), execution.allocator())) {
+            staged = Appends.stage(table, rows, execution);
+        }
+
+        Map<String, String> changed = endpoint.settings();
+        changed.put("MONODON_MODEL_STANDIN_ID", "small-4");
+        var now = new EmbeddingModels(changed);
+        Function<FillTask, FillTask.Result> fill = task -> task.run(table, now, execution);
+        assertThatThrownBy(() -> backfill(table, fill)).hasMessageContainingAll("small-3", "small-4");
+        new Reembedding(table, ComputedColumn.of(read.schema()).getFirst(), now, Indexes.Watcher.NONE, execution)
+                .run("standin");
+        Appends.commit(table, staged);
+        assertThat(backfill(table, fill).rowsAssigned()).isEqualTo(1);
+        assertThat(Queries.count(table.latest(), "vector[3] = 2", execution)).isEqualTo(4);
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.monodon.lance.table;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /// Whether rows written for one schema can join a table whose schema has changed since.
@@ -16,13 +17,20 @@ public final class NewRows {
             return true;
         }
         Map<Integer, LanceField> added = current.flatten().collect(Collectors.toMap(LanceField::id, field -> field));
-        boolean kept = written.flatten().allMatch(field -> {
-            LanceField now = added.remove(field.id());
-            return now != null
-                    && now.name().equals(field.name())
-                    && now.logicalType().equals(field.logicalType())
-                    && (now.nullable() || !field.nullable());
-        });
+        // New rows are null in a computed column, so they lose nothing if it has been dropped or embedded again.
+        Set<Integer> gone = ComputedColumn.of(written).stream()
+                .filter(column -> !added.containsKey(column.field().id()))
+                .flatMap(column -> column.ids().stream())
+                .collect(Collectors.toSet());
+        boolean kept = written.flatten()
+                .filter(field -> !gone.contains(field.id()))
+                .allMatch(field -> {
+                    LanceField now = added.remove(field.id());
+                    return now != null
+                            && now.name().equals(field.name())
+                            && now.logicalType().equals(field.logicalType())
+                            && (now.nullable() || !field.nullable());
+                });
         return kept
                 && added.values().stream()
                         .allMatch(field -> field.nullable()

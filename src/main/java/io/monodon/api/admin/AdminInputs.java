@@ -26,7 +26,8 @@ public final class AdminInputs {
             var parameters = new TreeMap<String, Boolean>();
             boolean body = false;
             for (Parameter parameter : route.getParameters()) {
-                if (parameter.getAnnotation(RestQuery.class) instanceof RestQuery query) {
+                RestQuery query = parameter.getAnnotation(RestQuery.class);
+                if (query != null) {
                     parameters.put(
                             query.value().isEmpty() ? parameter.getName() : query.value(),
                             Collection.class.isAssignableFrom(parameter.getType()));

@@ -170,8 +170,8 @@ final class Binder {
     /// Double quotes around exactly a column's name mean that column, wherever they stand.
     private Syntax named(Syntax syntax) {
         return syntax instanceof Syntax.Quoted quoted
-                        && find(schema.getFields(), quoted.text()) instanceof Field field
-                        && field.getName().equals(quoted.text())
+                        && schema.getFields().stream()
+                                .anyMatch(field -> field.getName().equals(quoted.text()))
                 ? quoted.asName()
                 : syntax;
     }
@@ -182,7 +182,8 @@ final class Binder {
     }
 
     private Syntax asString(Syntax.Quoted quoted) {
-        if (find(schema.getFields(), quoted.text()) instanceof Field similar) {
+        Field similar = find(schema.getFields(), quoted.text());
+        if (similar != null) {
             throw Sql.invalid(
                     "\"%s\" could be the column `%s` or the string '%1$s'; write one of those"
                             .formatted(quoted.text(), similar.getName()),

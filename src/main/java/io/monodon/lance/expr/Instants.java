@@ -3,7 +3,6 @@ package io.monodon.lance.expr;
 import io.monodon.lance.batch.WallClock;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Instants {
     private static final Set<String> NOW = Set.of("now", "current_timestamp");
 
-    private final Map<Expr, Function<String, Expr>> inZone = new IdentityHashMap<>();
+    private final IdentityHashMap<Expr, Function<String, Expr>> inZone = new IdentityHashMap<>();
 
     Expr cast(Expr value, Field to, boolean lenient) {
         Expr result = Casts.cast(value, to, lenient);

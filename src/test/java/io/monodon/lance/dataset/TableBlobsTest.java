@@ -108,12 +108,12 @@ class TableBlobsTest extends TableFixture {
     @Test
     void aCastOfABlobGivesItsBytesInEveryKindOfExpression() {
         for (Field field : List.of(BLOB, OLD_BLOB)) {
-            Dataset dataset = open(new LocalStore(folder.resolve(field == BLOB ? "new" : "old")));
+            Dataset dataset = open(new LocalStore(folder.resolve(field.equals(BLOB) ? "new" : "old")));
             create(
                     dataset,
                     field,
                     Arrays.asList("hello".getBytes(UTF_8), null, "bye".getBytes(UTF_8)),
-                    field == BLOB ? FileVersion.V2_2 : FileVersion.V2_1);
+                    field.equals(BLOB) ? FileVersion.V2_2 : FileVersion.V2_1);
             Snapshot table = AddColumns.computed(
                     dataset,
                     List.of(Map.entry("text", "CAST(b AS string)"), Map.entry("loud", "coalesce(b, b) || '!'")),

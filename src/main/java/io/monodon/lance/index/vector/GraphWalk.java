@@ -13,6 +13,9 @@ final class GraphWalk {
     /// So many finds thin out faster than exponentially, so the forecast overstates by about this factor.
     private static final int OVERSTATED = 8;
 
+    /// Where the `horizon` of a hard query lies, between its `k`th row and an average one.
+    private static final double MARGIN = 0.4;
+
     /// A node of a walk costs as much as this many rows of a scan.
     private static final int STEP_COST = 3;
 
@@ -36,6 +39,10 @@ final class GraphWalk {
     private int steps;
 
     private int width;
+
+    /// Nodes nearer than this are followed however many there are, so that one dense cluster cannot fill the beam.
+    private float horizon = Float.NEGATIVE_INFINITY;
+
     private int[] fresh = new int[64];
     private float[] distances = new float[64];
 
@@ -55,6 +62,10 @@ final class GraphWalk {
             return null;
         }
         meet(entrances.first(), null);
+        double usual = Arrays.stream(met, 0, metCount)
+                .mapToDouble(Graph::distance)
+                .average()
+                .orElse(0);
         if (!widen(beam.isFixed() ? beam.width() : beam.width() / 2, new TopK(1))) {
             return null;
         }
@@ -65,6 +76,8 @@ final class GraphWalk {
                     return null;
                 }
                 meet(entrances.strays(), null);
+                float bar = Math.min(beam.bar(), nearest(beam.k()).bar());
+                horizon = (float) (bar + MARGIN * (usual - bar));
             }
             var finds = new TopK(TAIL + 1);
             for (int wider = 2 * width; finds.bar() == Float.POSITIVE_INFINITY; wider += wider / 4) {
@@ -106,7 +119,7 @@ final class GraphWalk {
         width = wider;
         TopK beam = nearest(width);
         while (!open.isEmpty() && steps <= budget) {
-            if (Graph.distance(open.peek()) > beam.bar()) {
+            if (Graph.distance(open.peek()) > Math.max(beam.bar(), horizon)) {
                 return true;
             }
             float nearest = meet(graph.links()[0][Graph.node(open.poll())], beam);

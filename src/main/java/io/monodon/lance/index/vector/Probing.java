@@ -104,7 +104,7 @@ final class Probing {
         }
         // Where the leaders come from few partitions, as near-duplicates do, one that is missed costs many of them.
         long sources = Arrays.stream(leaders.sortedAddresses()).distinct().count();
-        int reach = forecast.count() < sample()
+        int reach = forecast.count() < sample() || scope.index.model().hidesNeighbours()
                 ? most
                 : forecast.reach(
                         partitions::distance,

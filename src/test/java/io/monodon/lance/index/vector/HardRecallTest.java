@@ -177,6 +177,17 @@ class HardRecallTest {
         }
     }
 
+    /// With many partitions, some of those that hold the longest rows have centroids that point away from the query.
+    @Test
+    void soDoUnevenLengthsInManyPartitions() {
+        Case some = make(Shape.UNEVEN_LENGTHS, 40_000);
+        try (var table = new VectorTable(folder, Element.FLOAT32, true, some.rows, memory.execution())) {
+            table.index(IndexKind.IVF_FLAT, Map.of("distance_type", "dot", "num_partitions", "600"));
+            SoftAssertions.assertSoftly(softly ->
+                    assertGoal(softly, table, some, table.exactIds(some.queries, Metric.DOT, null), "IVF_FLAT"));
+        }
+    }
+
     @Test
     void anEasyQuerySearchesLessThanAHardOne() {
         Case some = make(Shape.NEAR_DUPLICATES, 24_000);

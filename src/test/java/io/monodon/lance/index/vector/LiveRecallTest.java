@@ -86,7 +86,7 @@ class LiveRecallTest {
         var rows = new float[9000][3];
         var hidden = new float[10][3];
         var queries = new float[100][3];
-        Arrays.stream(rows).forEach(row -> row[0] = random.nextFloat(100));
+        Arrays.stream(rows).forEach(row -> row[0] = random.nextFloat(50, 100));
         Arrays.setAll(hidden, i -> new float[] {0, 1000 + i, 0});
         Arrays.setAll(queries, _ -> new float[] {1, 1 + random.nextFloat(), 0});
         try (var table = new VectorTable(folder, Element.FLOAT32, true, rows, memory.execution())) {

@@ -62,22 +62,13 @@ final class GraphWalk {
             return null;
         }
         meet(entrances.first(), null);
-        double usual = Arrays.stream(met, 0, metCount)
-                .mapToDouble(Graph::distance)
-                .average()
-                .orElse(0);
+        int sampled = metCount;
         if (!widen(beam.isFixed() ? beam.width() : beam.width() / 2, new TopK(1))) {
             return null;
         }
         for (int round = 0; !beam.isFixed(); round++) {
-            if (round == 1) {
-                // A query that one round does not settle lies far from the crowd.
-                if (steps + entrances.strays().length > budget) {
-                    return null;
-                }
-                meet(entrances.strays(), null);
-                float bar = Math.min(beam.bar(), nearest(beam.k()).bar());
-                horizon = (float) (bar + MARGIN * (usual - bar));
+            if (round == 1 && !lookFarther(entrances.strays(), beam, sampled)) {
+                return null;
             }
             var finds = new TopK(TAIL + 1);
             for (int wider = 2 * width; finds.bar() == Float.POSITIVE_INFINITY; wider += wider / 4) {
@@ -90,6 +81,29 @@ final class GraphWalk {
             }
         }
         return Arrays.copyOf(met, metCount);
+    }
+
+    /// Readies the walk for a query that one round did not settle, which lies far from the crowd. False if that would
+    /// cost more than a scan.
+    ///
+    /// @param sampled how many of the nodes met are entrances, which stand for all
+    private boolean lookFarther(int[] strays, Beam beam, int sampled) {
+        float bar = Math.min(beam.bar(), nearest(beam.k()).bar());
+        double usual = Arrays.stream(met, 0, sampled)
+                .mapToDouble(Graph::distance)
+                .average()
+                .orElse(bar);
+        horizon = (float) (bar + MARGIN * (usual - bar));
+        long within = Arrays.stream(met, 0, sampled)
+                .filter(key -> Graph.distance(key) <= horizon)
+                .count();
+        // Following a node also measures some that lie beyond the horizon.
+        long ahead = 3 * within * graph.links()[0].length / Math.max(1, sampled);
+        if (steps + strays.length + ahead > budget) {
+            return false;
+        }
+        meet(strays, null);
+        return true;
     }
 
     /// @param width of the first beam that may be the last

@@ -115,7 +115,7 @@ public final class SegmentSearch {
         List<Probing> probings = probe(scope, depth, query);
         int needed = refine(probings, depth, refinement);
         while (needed > 0
-                && (options.isTuned() || needed < affordable())
+                && (options.isTuned() || 2L * needed < affordable())
                 && (long) depth.pool() * GROWTH * query.size() <= MAX_CANDIDATES) {
             depth = new Probing.Depth(depth.k(), depth.pool() * GROWTH, depth.beam() * (options.ef() > 0 ? 1 : GROWTH));
             probings = probe(scope, depth, query);

@@ -170,8 +170,7 @@ class ModelChangesIT {
     @Test
     @Tag("partner")
     void aChangedModelIsRefusedByNameUntilOneCommandEmbedsAgain() throws IOException, InterruptedException {
-        Map<String, String> settings = Derived.MODEL.settings();
-        try (Server server = Server.start(settings)) {
+        try (Server server = Server.start(Derived.MODEL.settings())) {
             var own = new Remote(server);
             Derived.run(own, """
                     const table = await db.createTable("t", numbered(0, 2));
@@ -182,7 +181,7 @@ class ModelChangesIT {
                     await post("table/own/update_field_metadata", { updates: [{ path: "vector", metadata: { "monodon:embedding-model": "standin" } }] });
                     """);
             server.stop();
-            settings.put("MONODON_MODEL_STANDIN_ID", "small-4");
+            server.set("MONODON_MODEL_STANDIN_ID", "small-4");
             server.restart();
             Derived.run(own, SEARCH + """
                     const refusal = /'vector' was embedded by small-3 .* 'standin' is now small-4/;

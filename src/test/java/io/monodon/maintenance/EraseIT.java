@@ -115,7 +115,7 @@ class EraseIT {
         List<String> before = holders();
         folders.forEach(each -> assertThat(before).anyMatch(file -> file.contains(each.asText())));
         assertThat(before)
-                .anyMatch(file -> file.endsWith(".txn"))
+                .anyMatch(file -> file.endsWith(".manifest"))
                 .anyMatch(file -> file.contains("_indices"))
                 .anyMatch(file -> file.endsWith(".avro"))
                 .anyMatch(file -> file.endsWith(".parquet"));

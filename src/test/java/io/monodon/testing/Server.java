@@ -188,6 +188,11 @@ public final class Server implements AutoCloseable {
     }
 
     /// How a command ended.
+    /// Changes a variable for the next start.
+    public void set(String variable, String value) {
+        environment.put(variable, value);
+    }
+
     public record Run(int status, String output) {}
 
     /// Runs `monodon migrate` into this server, with its environment and some more.

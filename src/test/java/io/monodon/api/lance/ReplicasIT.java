@@ -144,7 +144,7 @@ class ReplicasIT {
                     }
 
                     const huge = arrow.tableToIPC(arrow.tableFromArrays({ id: new Float64Array(27_000_000) }), "stream");
-                    assert.match(await (await post("table/t/insert", huge)).text(), /more than the server's 192 MiB.*"code":13/);
+                    assert.match(await (await post("table/t/insert", huge)).text(), /more than its part of the server's 192 MiB.*"code":13/);
                     return ids(tables[0].query());""", Map.of("second", second.url(), "s3", S3.shared().lanceOptions()));
         assertThat(Ids.of(ids)).containsExactlyInAnyOrderElementsOf(Ids.range(0, 11));
     }

@@ -3,6 +3,7 @@ package io.monodon.api.lance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.nio.file.Path;
 import java.util.Map;
@@ -15,7 +16,16 @@ class SdkDifferentialIT {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 5, 6})
     void theServerAgreesWithEmbeddedUpstream(int seed) {
-        JsonNode agreed = new Remote(Server.shared())
+        Sandbox sandbox = Sandbox.create(Server.shared());
+        // Version numbers are compared, and a compaction would take two.
+        Server.shared()
+                .request()
+                .contentType("application/json")
+                .body(Map.of("enabled", false))
+                .put("/api/v1/entries/" + sandbox.name() + "/policy")
+                .then()
+                .statusCode(200);
+        JsonNode agreed = new Remote(Server.shared(), sandbox.name())
                 .run(
                         """
                 const { play } = await import(args.module);

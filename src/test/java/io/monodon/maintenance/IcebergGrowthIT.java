@@ -109,7 +109,7 @@ class IcebergGrowthIT {
                         .getLong("bytes_written.by_upkeep"))
                 .isPositive();
         assertThat(table.currentSnapshot().allManifests(table.io())).hasSizeLessThan(36);
-        assertThat(stored(table, ".metadata.json")).hasSize(11);
+        assertThat(stored(table, ".metadata.json")).hasSize(6);
         assertThat(metadata(table).previousFiles())
                 .allMatch(previous -> Files.exists(Path.of(URI.create(previous.file()))));
         List<ObjectInfo> files = stored(table, "");

@@ -12,7 +12,7 @@ import org.apache.iceberg.TableMetadata;
 /// Which of a table's earlier metadata files stay. Each lists every snapshot, so all of them together would grow with
 /// the square of the commits.
 public final class MetadataLog {
-    private static final int KEPT = 10;
+    private static final int KEPT = 5;
 
     private MetadataLog() {}
 

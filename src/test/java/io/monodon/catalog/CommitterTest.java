@@ -287,7 +287,7 @@ class CommitterTest extends CatalogFixture {
         return intercept(ObjectStore.class, store, (method, call) -> switch (method.getName()) {
             case "putIfAbsent" -> throw ErrorCode.UNAVAILABLE.error("Storage is down");
             case "stage" -> (ObjectStore.Staged) () -> withoutWrites(store).putIfAbsent("any", new byte[0]);
-            case "child" -> withoutWrites((ObjectStore) call.call());
+            case "child", "metered" -> withoutWrites((ObjectStore) call.call());
             default -> call.call();
         });
     }

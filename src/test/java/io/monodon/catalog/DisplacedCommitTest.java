@@ -68,7 +68,7 @@ class DisplacedCommitTest extends CatalogFixture {
             if (method.getName().equals("putIfAbsent") && !calls.isEmpty()) {
                 change(calls.remove());
             }
-            return method.getName().equals("child") ? racing((ObjectStore) call.call(), calls) : call.call();
+            return method.getReturnType() == ObjectStore.class ? racing((ObjectStore) call.call(), calls) : call.call();
         });
     }
 

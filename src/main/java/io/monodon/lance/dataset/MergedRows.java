@@ -16,6 +16,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -134,14 +136,20 @@ final class MergedRows implements BatchStream {
                         rows.each(snapshot::updatedAt),
                         blank)
                 : null;
-        Batch batch = Batches.build(
-                fields.size(),
-                wanted.length,
-                i -> rows.read(
-                        fields.get(i), RowSize.isNullWhenBlank(fields.get(i)) ? blank : new BitSet(), allocator));
+        Batch batch = Batches.build(fields.size(), wanted.length, i -> column(rows, fields.get(i), blank, allocator));
         lineages.add(Optional.ofNullable(lineage));
         lastLive = addresses[addresses.length - 1];
         return batch;
+    }
+
+    private static FieldVector column(AddressedRows rows, LanceField field, BitSet blank, BufferAllocator allocator) {
+        if (!RowSize.isEmptyWhenBlank(field)) {
+            return rows.read(field, RowSize.isNullWhenBlank(field) ? blank : new BitSet(), allocator);
+        }
+        FieldVector values = rows.read(field, blank, allocator);
+        // These nulls have no length.
+        blank.stream().forEach(row -> BitVectorHelper.setBit(values.getValidityBuffer(), row));
+        return values;
     }
 
     @Override

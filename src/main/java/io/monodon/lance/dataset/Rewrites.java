@@ -121,11 +121,11 @@ final class Rewrites {
                         ? group.size() > 1
                         : size <= SMALL_BYTES ? paid >= FEW_COMMITS * bytes : PAYBACK * paid >= size);
         return due
-                && remembered(
-                        "ids",
-                        group,
-                        bytes,
-                        () -> RowLayout.of(snapshot, group, shape.idBytes()).idBytes() <= bytes / 2);
+                && remembered("ids", group, bytes, () -> {
+                    RowLayout layout = RowLayout.of(snapshot, group, shape.idBytes());
+                    // Rows that are written as they lie keep their ids as scattered as they are.
+                    return layout.order().followsIds() && layout.idBytes() <= bytes / 2;
+                });
     }
 
     /// At a quarter of the rows, each deleted one causes three to be rewritten.

@@ -8,6 +8,8 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Fields;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.Delete;
+import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.FragmentWriter;
@@ -270,6 +272,45 @@ class GrowthTest extends TableFixture {
                 await table.update({ where: "c9 = 'whale'", values: { c10: "changed" } });
                 await table.optimize();
                 return [read, await table.countRows()];""")).hasToString("[39999,39999]");
+    }
+
+    @Test
+    void blankRowsLetAColumnBecomeNotNullable() {
+        Dataset dataset = create(0, 60_000, true);
+        Deletes.run(dataset, "id % 3 = 1", memory.execution());
+        Snapshot table = Compaction.plan(
+                        dataset,
+                        new CompactionPlan(FragmentWriter.FULL_ROWS, CompactionPlan.Effort.QUIET),
+                        memory.execution())
+                .run(memory.execution(), Indexes.Watcher.NONE)
+                .snapshot();
+        assertThat(table.blankRows(table.fragments().getFirst())).isEqualTo(20_000);
+
+        AlterColumns.run(dataset, List.of(new AlterColumns.Alteration("text", null, false, null)), memory.execution());
+
+        assertThat(upstream("""
+                await table.addColumns([{ name: "loud", valueSql: "upper(text)" }]);
+                return await table.countRows("loud LIKE 'ROW %'");""").asInt()).isEqualTo(40_000);
+    }
+
+    @Test
+    void scatteredIdsThatTwoRowsShareAreNotRewrittenForEver() {
+        Dataset dataset = create(0, 400_000, true);
+        update(dataset, scattered(500));
+        // As a faulty writer might, bring back the rows that the update replaced.
+        Snapshot read = dataset.latest();
+        Delete.Builder revive = Delete.newBuilder()
+                .addChanged(read.fragments().getFirst().stored().toBuilder().clearDeletions());
+        Snapshot shared = dataset.commits()
+                .commit(read, Transaction.newBuilder().setDelete(revive).build(), false)
+                .orElseThrow();
+        Deletes.run(dataset, "id < 10", memory.execution());
+        long rows = dataset.latest().rowCount();
+        assertThat(shared.rowCount()).isGreaterThan(550_000);
+
+        keepUp(dataset);
+
+        assertThat(dataset.latest().rowCount()).isEqualTo(rows);
     }
 
     @Test

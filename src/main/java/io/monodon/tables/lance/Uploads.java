@@ -106,10 +106,14 @@ public final class Uploads {
         }
         long version = completing(table, id)
                 .orElseThrow(() -> closed(id))
-                .change(
-                        cancellation,
-                        read -> merge(folder, folder.list(PARTS))
-                                .flatMap(all -> all.rows().onto(read, all.overwrite())))
+                .change(cancellation, read -> {
+                    Optional<Part> parts = merge(folder, folder.list(PARTS));
+                    // Otherwise an abort has begun to delete them, and these may be only some.
+                    if (folder.stat(OPEN).isEmpty()) {
+                        throw closed(id);
+                    }
+                    return parts.flatMap(all -> all.rows().onto(read, all.overwrite()));
+                })
                 .version();
         finish(folder, version);
         return version;
@@ -200,6 +204,7 @@ public final class Uploads {
             throw closed(id);
         }
         // A call that failed may yet commit the parts, so then their rows are left to the cleanup of orphans.
+        folder.delete(OPEN);
         folder.deleteFolder("");
     }
 

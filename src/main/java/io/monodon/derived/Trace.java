@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,9 @@ public final class Trace {
     private final Execution execution;
     private final Map<Object, Marks> known = new HashMap<>();
 
+    /// Whether it goes by a column such as `_rowid`, whose values a clone gives to other rows too.
+    private boolean bySystemColumn;
+
     private Trace(@Nullable Filter filter, Finder finder, Execution execution) {
         this.filter = filter;
         this.finder = finder;
@@ -61,7 +65,14 @@ public final class Trace {
     /// For the table that a filter is meant for.
     public static Trace byFilter(String sql, Supplier<Stream<SourceVersion>> history, Execution execution) {
         SourceVersion latest = history.get().findFirst().orElseThrow();
-        Trace matches = byFilter(new Filter(sql, latest.columnsOf(sql)), execution);
+        var filter = new Filter(sql, latest.columnsOf(sql));
+        Trace trace = withEarlierCopies(byFilter(filter, execution), history, execution);
+        trace.bySystemColumn = !has(latest, filter.columns);
+        return trace;
+    }
+
+    private static Trace withEarlierCopies(
+            Trace matches, Supplier<Stream<SourceVersion>> history, Execution execution) {
         Map<String, RoaringBitmap> earlier = EarlierCopies.find(new Source(matches, history), execution);
         if (earlier.isEmpty()) {
             return matches;
@@ -151,6 +162,25 @@ public final class Trace {
             return Optional.of(marks);
         };
         return new Trace(null, finder, execution);
+    }
+
+    /// For a clone, which mostly shares its source's trace.
+    public static Trace inClone(Source source, Execution execution) {
+        if (!source.trace.bySystemColumn) {
+            return source.trace;
+        }
+        Set<String> lent = source.history
+                .get()
+                .flatMap(version -> version.parts(List.of()).stream().map(part -> EarlierCopies.key(version, part)))
+                .collect(Collectors.toSet());
+        Trace own = byValues(source, execution);
+        var trace = new Trace(
+                null,
+                (clone, part) -> Optional.of(
+                        (lent.contains(EarlierCopies.key(clone, part)) ? source.trace : own).of(clone, part)),
+                execution);
+        trace.bySystemColumn = true;
+        return trace;
     }
 
     static boolean has(SourceVersion version, Collection<String> columns) {

@@ -13,6 +13,7 @@ import io.monodon.derived.LanceVersion;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
+import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;
@@ -83,7 +84,10 @@ public final class Erase implements JobHandler {
         if (permit.entry().kind() == Kind.LANCE_TABLE) {
             Snapshot latest = tables.open(permit, branch).dataset().latest();
             latest.manifest().checkWritable();
-            var _ = new LanceVersion(latest).columnsOf(filter);
+            if (new LanceVersion(latest).columnsOf(filter).contains(SystemColumns.ROW_OFFSET)) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "Each deletion gives _rowoffset to other rows, so erase by a key or by _rowid");
+            }
             own = latest.files().branch();
         } else if (branch == null || branch.equals(SnapshotRef.MAIN_BRANCH)) {
             IcebergTable table = iceberg.open(permit);

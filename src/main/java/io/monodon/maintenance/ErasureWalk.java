@@ -271,7 +271,7 @@ final class ErasureWalk {
                     progress.part(done++, count));
         }
         for (UUID clone : copies) {
-            reach("clone", clone, true, _ -> from.trace, progress.part(done++, count));
+            reach("clone", clone, true, _ -> Trace.inClone(source, execution), progress.part(done++, count));
         }
     }
 

@@ -153,6 +153,21 @@ class EraseIT {
     }
 
     @Test
+    void sparesTheRowThatHasTheSameIdInAClone() throws IOException {
+        run("""
+                const table = await db.createTable("t", people.slice(0, 1));
+                const early = await db.cloneTable("early", await locationOf("t"));
+                await early.add(people.slice(2));
+                await table.add(people.slice(1, 2));
+                await db.cloneTable("late", await locationOf("t"));
+                assert.match(JSON.stringify(await erase("t", "_rowoffset = 1")), /erase by a key/);
+                assert.deepEqual(await blockers(erase("t", "_rowid = 1")), ["untraced rows of clone NS.early"]);
+                assert.deepEqual([await count("t"), await count("early"), await count("late")], [1, 2, 1]);
+                """);
+        assertThat(holders()).isEmpty();
+    }
+
+    @Test
     void namesWhatItMayNotTouchAndEndsWellOnceThatIsGone() throws IOException {
         String space = remote.database();
         run("""

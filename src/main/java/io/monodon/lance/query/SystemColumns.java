@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class SystemColumns {
     public static final String ROW_ID = "_rowid";
     public static final String ROW_ADDRESS = "_rowaddr";
-    static final String ROW_OFFSET = "_rowoffset";
+    public static final String ROW_OFFSET = "_rowoffset";
     static final String CREATED_AT = "_row_created_at_version";
     static final String UPDATED_AT = "_row_last_updated_at_version";
     static final Field DISTANCE =

@@ -16,6 +16,7 @@ import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.AddColumns;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.MetadataChanges;
+import io.monodon.lance.expr.DoubleQuotes;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
@@ -106,7 +107,8 @@ public final class ComputedColumns implements JobHandler {
                                 .formatted(name, other.name()));
             }
         }
-        return ComputedColumn.declare(models.column(name, formula), sql, formula.inputs());
+        String stored = DoubleQuotes.toStored(sql, table.toArrow().getFields());
+        return ComputedColumn.declare(models.column(name, formula), stored, formula.inputs());
     }
 
     /// Asks for a backfill now. It fills the branch's other computed columns too.

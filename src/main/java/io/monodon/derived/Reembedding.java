@@ -80,11 +80,11 @@ final class Reembedding {
     /// A column's expression with another model's name, which is its last argument.
     static String expression(ComputedColumn column, String model) {
         String old = requireNonNull(column.formula().model());
+        String was = column.expression();
         // A comment may repeat the name.
-        for (int at = column.sql().lastIndexOf(old); at >= 0; at = column.sql().lastIndexOf(old, at - 1)) {
-            String sql = new StringBuilder(column.sql())
-                    .replace(at, at + old.length(), model)
-                    .toString();
+        for (int at = was.lastIndexOf(old); at >= 0; at = was.lastIndexOf(old, at - 1)) {
+            String sql =
+                    new StringBuilder(was).replace(at, at + old.length(), model).toString();
             if (model.equals(new ComputedColumn(column.field(), sql, column.inputs())
                     .formula()
                     .model())) {
@@ -98,7 +98,7 @@ final class Reembedding {
         Snapshot read = table.latest(Long.MAX_VALUE);
         String sql = expression(column, model);
         Field wanted = field(sql);
-        if (sql.equals(column.sql())
+        if (sql.equals(column.expression())
                 && ModelIdentity.of(wanted)
                         .equals(ModelIdentity.of(model, column.field().toArrow()))) {
             return new Report<>(new Result(0, 0, read.version()), Set.of(), List.of());

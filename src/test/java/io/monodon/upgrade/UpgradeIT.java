@@ -63,6 +63,7 @@ class UpgradeIT {
                 new IcebergEntries(),
                 new DerivedData(),
                 new LongTexts(),
+                new QuotedStrings(),
                 new AccessRules(),
                 unfinished);
         for (Stored stored : all) {

@@ -52,6 +52,10 @@ final class Lexer {
         return start;
     }
 
+    int end() {
+        return next;
+    }
+
     /// Returns the current token's text, without quotes, and moves on.
     String take() {
         String taken = text;

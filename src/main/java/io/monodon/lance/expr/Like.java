@@ -21,6 +21,8 @@ public final class Like {
 
     private static final int MAX_WILDCARDS = 20_000;
 
+    private static final int MAX_REPEATED = 100_000_000;
+
     /// The parts between the `%` signs.
     private final List<String> parts;
 
@@ -139,11 +141,11 @@ public final class Like {
         String literal = literals().max(Comparator.comparingInt(String::length)).orElse("");
         BitSet nulls = input.nullsOf(texts);
         var found = new BitSet(input.count());
-        int next = all.indexOf(literal);
+        int next = TextSearches.indexOf(all, literal, 0);
         for (int row = 0; row < input.count() && next >= 0; row++) {
             int start = texts.starts()[row];
             int end = texts.ends()[row];
-            next = next < start && !nulls.get(row) ? all.indexOf(literal, start) : next;
+            next = next < start && !nulls.get(row) ? TextSearches.indexOf(all, literal, start) : next;
             if (next >= start && next + literal.length() <= end && !nulls.get(row) && matches(all, start, end)) {
                 found.set(row);
             }
@@ -164,35 +166,43 @@ public final class Like {
             return at == end;
         }
         String last = parts.getLast();
-        // Each `_` takes one to four bytes.
-        for (int from = end - last.length(); from >= Math.max(at, end - 4L * last.length()); from--) {
-            if (matchAt(last, text, from, end) == end) {
-                return true;
-            }
+        int from = end;
+        for (int i = last.length() - 1; i >= 0 && from >= at; i--) {
+            // Each `_` takes one to four bytes.
+            do {
+                from--;
+            } while (last.charAt(i) == ANY && from >= at && continues(text.charAt(from)));
         }
-        return false;
+        return from >= at && matchAt(last, text, from, end) == end;
     }
 
     /// The end of the first match of a part, or -1.
     private static int find(String part, String text, int start, int end) {
         if (part.indexOf(ANY) < 0) {
-            int found = text.indexOf(part, start, end);
+            int found = TextSearches.indexOf(text, part, start, end);
             return found < 0 ? -1 : found + part.length();
         }
-        int matched = -1;
-        for (int from = start; from < end && matched < 0; from++) {
-            matched = matchAt(part, text, from, end);
+        long repeated = 0;
+        for (int from = start; from < end; from++) {
+            int matched = matchAt(part, text, from, end);
+            if (matched >= 0) {
+                return matched;
+            }
+            repeated += ~matched;
+            if (repeated > MAX_REPEATED) {
+                throw Sql.overLimit(MAX_REPEATED, "bytes of partial matches of a pattern with '_'");
+            }
         }
-        return matched;
+        return -1;
     }
 
-    /// The end of a match that begins exactly at `start`, or -1.
+    /// The end of a match that begins exactly at `start`, or else the complement of how much of the part matched.
     private static int matchAt(String part, String text, int start, int end) {
         int at = start;
         for (int i = 0; i < part.length(); i++) {
             char wanted = part.charAt(i);
             if (at == end || (wanted == ANY ? continues(text.charAt(at)) : wanted != text.charAt(at))) {
-                return -1;
+                return ~i;
             }
             do {
                 at++;

@@ -158,7 +158,7 @@ final class StringFunctions {
     }
 
     private static int position(String text, String part) {
-        int at = text.indexOf(part);
+        int at = TextSearches.indexOf(text, part, 0);
         return at < 0 ? 0 : text.codePointCount(0, at) + 1;
     }
 
@@ -175,13 +175,13 @@ final class StringFunctions {
 
     private static String trim(RowCalls.Row row, boolean leading, boolean trailing) {
         String text = row.text(0);
-        String unwanted = row.text(1, " ");
+        IntUnaryOperator unwanted = TextSearches.places(row.text(1, " "));
         int start = 0;
         int end = text.length();
-        while (leading && start < end && unwanted.indexOf(text.codePointAt(start)) >= 0) {
+        while (leading && start < end && unwanted.applyAsInt(text.codePointAt(start)) >= 0) {
             start = text.offsetByCodePoints(start, 1);
         }
-        while (trailing && start < end && unwanted.indexOf(text.codePointBefore(end)) >= 0) {
+        while (trailing && start < end && unwanted.applyAsInt(text.codePointBefore(end)) >= 0) {
             end = text.offsetByCodePoints(end, -1);
         }
         return text.substring(start, end);
@@ -209,7 +209,14 @@ final class StringFunctions {
         long matches = from.isEmpty() ? length(text) + 1L : occurrences(text, from);
         row.checkSize(text.length() + matches * (to.length() - from.length()));
         if (!from.isEmpty()) {
-            return text.replace(from, to);
+            var replaced = new StringBuilder();
+            int copied = 0;
+            for (long i = 0; i < matches; i++) {
+                int at = TextSearches.indexOf(text, from, copied);
+                replaced.append(text, copied, at).append(to);
+                copied = at + from.length();
+            }
+            return replaced.append(text, copied, text.length()).toString();
         }
         var result = new StringBuilder(to);
         text.codePoints().forEach(next -> result.appendCodePoint(next).append(to));
@@ -218,7 +225,9 @@ final class StringFunctions {
 
     private static int occurrences(String text, String part) {
         int count = 0;
-        for (int at = part.isEmpty() ? -1 : text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length())) {
+        for (int at = part.isEmpty() ? -1 : TextSearches.indexOf(text, part, 0);
+                at >= 0;
+                at = TextSearches.indexOf(text, part, at + part.length())) {
             count++;
         }
         return count;
@@ -226,9 +235,10 @@ final class StringFunctions {
 
     private static String translate(String text, String from, String to) {
         int[] replacements = to.codePoints().toArray();
+        IntUnaryOperator places = TextSearches.places(from);
         return text(text.codePoints()
                 .map(next -> {
-                    int index = position(from, Character.toString(next)) - 1;
+                    int index = places.applyAsInt(next);
                     return index < 0 ? next : index < replacements.length ? replacements[index] : -1;
                 })
                 .filter(next -> next >= 0));
@@ -245,7 +255,7 @@ final class StringFunctions {
     /// The parts between separators, each made when it is asked for.
     private static Stream<String> parts(String text, String separator) {
         IntUnaryOperator end = start -> {
-            int at = separator.isEmpty() ? -1 : text.indexOf(separator, start);
+            int at = separator.isEmpty() ? -1 : TextSearches.indexOf(text, separator, start);
             return at < 0 ? text.length() : at;
         };
         return IntStream.iterate(

@@ -6,6 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.expr.DoubleQuotes;
 import io.monodon.lance.expr.Formula;
 import java.util.HashMap;
 import java.util.List;
@@ -78,7 +79,13 @@ public record ComputedColumn(LanceField field, String sql, List<LanceField> inpu
     }
 
     public Formula formula() {
-        return Formula.of(sql, new LanceSchema(inputs, Map.of()).toArrow());
+        return Formula.of(expression(), new LanceSchema(inputs, Map.of()).toArrow());
+    }
+
+    /// The stored `sql` as a request would spell it.
+    public String expression() {
+        return DoubleQuotes.fromStored(
+                sql, inputs.stream().map(LanceField::toArrow).toList());
     }
 
     /// The ids of the column's field and its members.

@@ -16,6 +16,7 @@ import java.math.BigInteger;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
@@ -271,6 +272,57 @@ class SqlSafetyTest {
                         MonodonException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED));
         assertThat(thread.getCurrentThreadAllocatedBytes() - before)
                 .isLessThan(Runtime.getRuntime().maxMemory() / 2);
+    }
+
+    /// A search that compared each place anew would take hours for each of these.
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '~', textBlock = """
+            strpos(TEXT, PART); 1500001
+            length(replace(TEXT, PART, 'xy')); 1500002
+            length(split_part(TEXT, PART, 1)); 1500000
+            cardinality(string_to_array(TEXT, PART)); 2
+            contains(TEXT, PART); true
+            contains(TEXT, PART || 'a'); false
+            ends_with(TEXT || 'a', PART); false
+            TEXT || '東é' LIKE ('%' || PART || '__'); true
+            TEXT LIKE ('a%' || PART || '%'); true
+            btrim(TEXT || 'c', repeat('x', 500000) || 'ac'); b
+            translate(TEXT, 'b' || repeat('x', 500000) || 'ab', 'é'); é
+            """)
+    void longStringsAreSearchedInOnePass(String sql, String expected) {
+        assertThat(evaluate(sql.replace("TEXT", "(repeat('a', 2000000) || 'b')")
+                        .replace("PART", "(repeat('a', 500000) || 'b')")))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aPatternThatKeepsMatchingPartlyIsRefused() {
+        assertThatThrownBy(() -> evaluate("repeat('a', 2000000) || 'b' LIKE ('%' || repeat('a', 500000) || '_b%')"))
+                .hasMessageContaining("partial matches");
+    }
+
+    @Test
+    void aLongPartIsFoundWhereTheJdkFindsIt() {
+        var random = new Random(19);
+        for (int i = 0; i < 2000; i++) {
+            String text = StringFunctions.text(random.ints(400, 0, 40).map(n -> n == 0 ? 'b' : 'a'));
+            int from = random.nextInt(300);
+            String part = text.substring(from, from + random.nextInt(50, 100));
+            int start = random.nextInt(200);
+            int end = random.nextInt(start, 401);
+            assertThat(TextSearches.indexOf(text, part, start, end)).isEqualTo(text.indexOf(part, start, end));
+        }
+    }
+
+    @Test
+    void aStoredExpressionHasDoubleQuotesOnlyAroundStrings() {
+        String stored = DoubleQuotes.toStored(
+                "concat(\"Status\", \"it's\", '\"n\"', \"point\".x) -- \"n\"", SCHEMA.getFields());
+        assertThat(stored).isEqualTo("concat(`Status`, \"it's\", '\"n\"', `point`.x) -- \"n\"");
+        assertThat(evaluate(DoubleQuotes.fromStored(stored, SCHEMA.getFields())))
+                .isEqualTo("keepit's\"n\"1");
+        assertThat(evaluate(DoubleQuotes.fromStored("upper(\"Status\")", SCHEMA.getFields())))
+                .isEqualTo("STATUS");
     }
 
     @Test

@@ -10,8 +10,9 @@ final class GraphWalk {
     /// How many of a round's nearest finds tell what the next would bring. Fewer could all be near-duplicates.
     private static final int TAIL = 40;
 
-    /// So many finds thin out faster than exponentially, so the forecast overstates by about this factor.
-    private static final int OVERSTATED = 8;
+    /// So many finds thin out faster than exponentially, so the forecast overstates: by this factor on skewed clusters,
+    /// and by more on other rows.
+    private static final int OVERSTATED = 2;
 
     /// Where the `horizon` of a hard query lies, between its `k`th row and an average one.
     private static final double MARGIN = 0.4;
@@ -174,8 +175,7 @@ final class GraphWalk {
     }
 
     /// Whether a round like the last would hardly find a row to join the result. The nearest finds are taken to thin
-    /// out
-    /// exponentially, as the least of many distances do.
+    /// out exponentially, as the least of many distances do.
     private boolean isSettled(Beam beam, float[] finds) {
         TopK leaders = nearest(beam.k());
         float bar = Math.min(beam.bar(), leaders.bar());

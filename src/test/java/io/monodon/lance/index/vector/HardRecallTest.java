@@ -45,7 +45,8 @@ class HardRecallTest {
         UNEVEN_LENGTHS,
         BETWEEN_CLUSTERS,
         OWN_CLUSTER_EXCLUDED,
-        CLUSTERS_AMID_STRAYS
+        CLUSTERS_AMID_STRAYS,
+        SKEWED_OFF_THE_ORIGIN
     }
 
     private record Case(
@@ -106,6 +107,22 @@ class HardRecallTest {
                         null);
             case OWN_CLUSTER_EXCLUDED ->
                 new Case(clustered, many(QUERIES, _ -> around(centers[0], 1)), Metric.L2, "id % " + CLUSTERS + " > 0");
+            case SKEWED_OFF_THE_ORIGIN -> {
+                float[][] more = many(40, _ -> anywhere(3));
+                var offset = new float[LENGTH];
+                Arrays.fill(offset, 5);
+                yield new Case(
+                        many(
+                                rows / 2,
+                                _ -> mixed(
+                                        around(more[(int) (40 * Math.pow(random.nextDouble(), 3))], 0.3),
+                                        Math.exp(random.nextGaussian()),
+                                        offset,
+                                        1)),
+                        many(QUERIES, _ -> anywhere(4)),
+                        Metric.COSINE,
+                        null);
+            }
             case CLUSTERS_AMID_STRAYS ->
                 new Case(
                         many(rows, id -> id % 50 == 0 ? anywhere(4) : clustered[id]),

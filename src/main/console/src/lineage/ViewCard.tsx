@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import { about, api, ApiError, data } from "../api/client";
 import { useAction, usePages } from "../api/hooks";
+import { reloadAfter } from "../pages/JobsPage";
 import type { Table } from "../table/table";
 import { Snippet, Time } from "../ui/bits";
 import { Card, Note } from "../ui/layout";
@@ -18,7 +19,11 @@ export function ViewCard({ table }: { table: Table }) {
     queryFn: () => data(api.GET("/api/v1/materialized-views/{id}", about(id))),
   });
 
-  const refresh = useAction(() => api.POST("/api/v1/materialized-views/{id}/refresh", { ...about(id), body: {} }));
+  const refresh = useAction(async () => {
+    const job = await data(api.POST("/api/v1/materialized-views/{id}/refresh", { ...about(id), body: {} }));
+    // If the job cannot be followed, the list of jobs still shows how it ended.
+    reloadAfter(job, id).catch(() => undefined);
+  });
   const follow = useAction((auto_refresh: boolean) =>
     api.PUT("/api/v1/materialized-views/{id}/settings", { ...about(id), body: { auto_refresh } }),
   );

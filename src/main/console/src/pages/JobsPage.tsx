@@ -1,7 +1,7 @@
 import { Badge, Button, Drawer, SegmentedControl, Stack, Text } from "@mantine/core";
 import { Activity } from "lucide-react";
 import { useEffect, useState } from "react";
-import { api } from "../api/client";
+import { api, data } from "../api/client";
 import { queries, useAction, usePages } from "../api/hooks";
 import type { Job } from "../api/types";
 import { words } from "../format";
@@ -48,6 +48,16 @@ export function useJobs(entry?: string, state?: Job["state"]) {
     if (entry && ended) void queries.invalidateQueries({ queryKey: ["table", entry] });
   }, [entry, ended]);
   return jobs;
+}
+
+/** Shows an entry anew once a job on it has ended, whichever page is open by then. */
+export async function reloadAfter(started: Job, entry: string) {
+  let job = started;
+  while (isActive(job)) {
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    job = await data(api.GET("/api/v1/jobs/{job}", { params: { path: { job: job.id } } }));
+  }
+  await queries.invalidateQueries({ queryKey: ["table", entry] });
 }
 
 export function JobState({ job }: { job: Job }) {

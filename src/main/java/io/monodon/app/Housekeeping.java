@@ -33,7 +33,7 @@ final class Housekeeping {
 
     private final AuditLog audit;
     private final BytesWritten written;
-    private final List<Chore> chores;
+    private final List<Task> tasks;
 
     Housekeeping(
             Committer committer,
@@ -47,22 +47,22 @@ final class Housekeeping {
             Periods periods) {
         this.audit = audit;
         this.written = written;
-        chores = List.of(
-                new Chore(SECOND, audit::flush),
-                new Chore(COUNTING, written::flush),
-                new Chore(PERIOD, written::expire),
-                new Chore(LEFT_PENDING, committer::finishLeftovers),
-                new Chore(periods.undrop(), purges::runDue),
-                new Chore(periods.audit(), audit::expire),
-                new Chore(PERIOD, keys::expire),
-                new Chore(PERIOD, keyedRequests::expire),
-                new Chore(PERIOD, ScanPage::expire),
-                new Chore(PERIOD, jobs::expire),
-                new Chore(PERIOD, policies::scheduleCleanups));
+        tasks = List.of(
+                new Task(SECOND, audit::flush),
+                new Task(COUNTING, written::flush),
+                new Task(PERIOD, written::expire),
+                new Task(LEFT_PENDING, committer::finishLeftovers),
+                new Task(periods.undrop(), purges::runDue),
+                new Task(periods.audit(), audit::expire),
+                new Task(PERIOD, keys::expire),
+                new Task(PERIOD, keyedRequests::expire),
+                new Task(PERIOD, ScanPage::expire),
+                new Task(PERIOD, jobs::expire),
+                new Task(PERIOD, policies::scheduleCleanups));
     }
 
     /// @param within how long it may wait; it runs at least every five minutes
-    private record Chore(Duration within, Runnable work) {
+    private record Task(Duration within, Runnable work) {
         void run() {
             try {
                 work.run();
@@ -73,15 +73,15 @@ final class Housekeeping {
     }
 
     void start() {
-        for (Chore chore : chores) {
-            long seconds = Math.clamp(chore.within().toSeconds(), 1, PERIOD.toSeconds());
-            var _ = timer.scheduleWithFixedDelay(chore::run, seconds, seconds, TimeUnit.SECONDS);
+        for (Task task : tasks) {
+            long seconds = Math.clamp(task.within().toSeconds(), 1, PERIOD.toSeconds());
+            var _ = timer.scheduleWithFixedDelay(task::run, seconds, seconds, TimeUnit.SECONDS);
         }
     }
 
     void stop() {
         timer.shutdown();
-        new Chore(SECOND, audit::flush).run();
-        new Chore(COUNTING, written::flush).run();
+        new Task(SECOND, audit::flush).run();
+        new Task(COUNTING, written::flush).run();
     }
 }

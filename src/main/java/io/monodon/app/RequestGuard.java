@@ -155,7 +155,7 @@ final class RequestGuard {
             return;
         }
         var trail = new Trail();
-        CurrentCaller.set(context, caller.get().leaving(trail));
+        CurrentCaller.set(context, caller.get().withTrail(trail));
         Activity.Ticket ticket = activity.beginRequest();
         Exchange exchange = Exchange.of(context);
         exchange.whenOver(status -> {

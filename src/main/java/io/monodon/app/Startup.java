@@ -12,21 +12,21 @@ import org.flywaydb.core.Flyway;
 /// Brings the database up to date before the port opens.
 @Singleton
 final class Startup {
-    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping housekeeping, JobRunner jobs) {
+    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping tasks, JobRunner jobs) {
         Service.awaitDatabase();
         flyway.migrate();
-        housekeeping.start();
+        tasks.start();
         jobs.start();
     }
 
     void stop(
             @Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event,
             JobRunner jobs,
-            Housekeeping housekeeping,
+            Housekeeping tasks,
             Traces traces)
             throws IOException, InterruptedException {
         jobs.stop();
-        housekeeping.stop();
+        tasks.stop();
         traces.stop();
         Service.stopDatabase();
     }

@@ -54,7 +54,7 @@ final class Resolver {
         withRights = Rights.ME + ", "
                 + WALK.formatted(Tree.ENTRY, Rights.column("ARRAY[id]") + ", (SELECT valid FROM me)", stamp);
         this.database = database;
-        lookups = new SharedLookups<>(STATEMENTS_AT_ONCE, (asker, names) -> resolveAll(asker.caller(), names));
+        lookups = new SharedLookups<>(STATEMENTS_AT_ONCE, (key, names) -> resolveAll(key.caller(), names));
     }
 
     Tree.Resolution resolve(Caller caller, Name name) {

@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.dataset.Change;
@@ -53,7 +54,7 @@ public final class Backfill {
     private final Dataset dataset;
     private final Crew<FillTask, FillTask.Result> crew;
     private final Set<Long> settled;
-    private final Indexes.Watcher watcher;
+    private final Progress progress;
     private final Execution execution;
     private final RowFailures failures = new RowFailures();
     private final List<Filled> pending = new ArrayList<>();
@@ -66,12 +67,12 @@ public final class Backfill {
             Dataset dataset,
             Crew<FillTask, FillTask.Result> crew,
             Set<Long> settled,
-            Indexes.Watcher watcher,
+            Progress progress,
             Execution execution) {
         this.dataset = dataset;
         this.crew = crew;
         this.settled = settled;
-        this.watcher = watcher;
+        this.progress = progress;
         this.execution = execution;
         current = dataset.latest(Long.MAX_VALUE);
     }
@@ -124,7 +125,7 @@ public final class Backfill {
                 .collect(Collectors.toSet());
     }
 
-    private void fill(Snapshot start, ComputedColumn column, double progress, double share) {
+    private void fill(Snapshot start, ComputedColumn column, double done, double share) {
         long committed = System.nanoTime();
         var waiting = start.fragments().stream()
                 .filter(fragment -> fragment.physicalRows() > 0)
@@ -149,7 +150,7 @@ public final class Backfill {
                         }
                     }
                 }
-                watcher.progress(progress + share * (1 - left / Math.max(1, start.rowCount())));
+                progress.report(done + share * (1 - left / Math.max(1, start.rowCount())));
             }
         } finally {
             commit(column);
@@ -219,7 +220,7 @@ public final class Backfill {
 
     /// Adds those to `spoiled` whose fragments have changed.
     private Snapshot replace(List<Filled> batch, ComputedColumn column, Set<Filled> spoiled) {
-        watcher.beforeCommit();
+        progress.beforeCommit();
         return dataset.change(execution.cancellation(), read -> {
             ReplaceData.Builder replace = ReplaceData.newBuilder();
             for (Filled filled : batch) {

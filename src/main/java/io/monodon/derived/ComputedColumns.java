@@ -182,7 +182,7 @@ public final class ComputedColumns implements JobHandler {
                 dataset,
                 Crew.alone((task, _) -> task.run(dataset, models, execution)),
                 settled,
-                JobSupport.watch(claim),
+                claim,
                 execution);
         try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
             // A compaction and a backfill of the same rows would each throw the other's work away.

@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
@@ -98,7 +99,7 @@ public final class Derivatives {
     }
 
     /// Refreshes a view, with its owner's grants on the source. Returns whether that worked.
-    public boolean refresh(UUID view, Dataset dataset, Claim claim, Indexes.Watcher watcher, Execution execution) {
+    public boolean refresh(UUID view, Dataset dataset, Claim claim, Progress progress, Execution execution) {
         for (int tries = 0; tries < MOST_REFRESHES; tries++) {
             try {
                 refreshes.refresh(
@@ -107,7 +108,7 @@ public final class Derivatives {
                         null,
                         false,
                         claim.job().id(),
-                        watcher,
+                        progress,
                         execution);
                 return true;
             } catch (MonodonException e) {

@@ -176,7 +176,7 @@ public final class Exports implements JobHandler {
                     overwrite
                             .set(ViewColumns.SOURCE_VERSION, Long.toString(spec.version))
                             .set("monodon.job", job.id().toString());
-                    claim.beginCommit();
+                    claim.beforeCommit();
                     target.commit(overwrite);
                     return overwrite;
                 },

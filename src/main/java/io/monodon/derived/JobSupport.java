@@ -59,20 +59,6 @@ final class JobSupport {
         return json.valueToTree(value).toString();
     }
 
-    static Indexes.Watcher watch(Claim claim) {
-        return new Indexes.Watcher() {
-            @Override
-            public void progress(double share) {
-                claim.report(share);
-            }
-
-            @Override
-            public void beforeCommit() {
-                claim.beginCommit();
-            }
-        };
-    }
-
     static Set<Long> fingerprints(ResultSet row, int column) throws SQLException {
         return new HashSet<>(Arrays.asList((Long[]) row.getArray(column).getArray()));
     }

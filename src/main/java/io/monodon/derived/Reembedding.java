@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
@@ -47,7 +48,7 @@ final class Reembedding {
     private final Dataset table;
     private final ComputedColumn column;
     private final EmbeddingModels models;
-    private final Indexes.Watcher watcher;
+    private final Progress progress;
     private final Execution execution;
 
     /// The new column's file for each fragment that has had one, by the fingerprint of its inputs.
@@ -57,12 +58,12 @@ final class Reembedding {
             Dataset table,
             ComputedColumn column,
             EmbeddingModels models,
-            Indexes.Watcher watcher,
+            Progress progress,
             Execution execution) {
         this.table = table;
         this.column = column;
         this.models = models;
-        this.watcher = watcher;
+        this.progress = progress;
         this.execution = execution;
     }
 
@@ -109,7 +110,7 @@ final class Reembedding {
         var origins = new Origins();
         Crew<ViewTask, ViewTask.Result> crew =
                 Crew.alone((task, rows) -> task.run(source, table, models, rows, execution));
-        var work = new ViewWork(query, 0, source, table, origins, models, crew, watcher, execution);
+        var work = new ViewWork(query, 0, source, table, origins, models, crew, progress, execution);
         String name = ViewWork.stagingName(
                 String.valueOf(read.files().branch()), column.field().id(), sql, ModelIdentity.of(wanted));
         Schema schema = ViewPlan.of(Select.parse(query), source, models).schema(0);

@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Dataset;
@@ -52,7 +53,7 @@ public final class Refresh {
     private final Origins origins;
     private final EmbeddingModels models;
     private final Crew<ViewTask, ViewTask.Result> crew;
-    private final Indexes.Watcher watcher;
+    private final Progress progress;
     private final Execution execution;
     private final RowFailures failures = new RowFailures();
 
@@ -76,7 +77,7 @@ public final class Refresh {
         origins = work.origins();
         models = work.models();
         crew = work.crew();
-        watcher = work.watcher();
+        progress = work.progress();
         execution = work.execution();
     }
 
@@ -138,7 +139,7 @@ public final class Refresh {
     /// @param base the version that was read, or else this refresh's last. If another refresh has followed it, that
     ///     may have had a newer source, so it stands
     private Snapshot commit(Snapshot base, Function<Snapshot, long[]> leaving, Map<String, String> properties) {
-        watcher.beforeCommit();
+        progress.beforeCommit();
         List<Fragment> added = List.copyOf(fragments);
         fragments.clear();
         Function<Snapshot, long[]> checked = now -> {
@@ -231,7 +232,7 @@ public final class Refresh {
                         query, staged, read.version(), waiting.removeFirst(), known, room - written, patience));
             }
             boolean cutShort = false;
-            for (ViewTask.Result result : crew.run(tasks, rows -> watcher.progress(done.addAndGet(rows) / total))) {
+            for (ViewTask.Result result : crew.run(tasks, rows -> progress.report(done.addAndGet(rows) / total))) {
                 take(result);
                 if (!result.rest().isEmpty()) {
                     waiting.addFirst(result.rest());
@@ -240,7 +241,7 @@ public final class Refresh {
             }
             if (cutShort && !fragments.isEmpty() && written < room) {
                 base = commit(base, now -> leaving(now, List.of()), Map.of(ViewColumns.REFRESH, "partial"));
-                watcher.progress(done.get() / total);
+                progress.report(done.get() / total);
             }
         }
         if (written < room) {

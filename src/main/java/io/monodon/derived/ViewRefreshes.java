@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -110,7 +111,7 @@ final class ViewRefreshes implements JobHandler {
                 version,
                 Boolean.TRUE.equals(spec.full),
                 claim.job().id(),
-                JobSupport.watch(claim),
+                claim,
                 execution);
         if (spec.asked != null || result.mode() != Refresh.Mode.NO_OP || result.rowsFailed() > 0) {
             claim.answer(support.write(result));
@@ -138,7 +139,7 @@ final class ViewRefreshes implements JobHandler {
             @Nullable Long version,
             boolean full,
             UUID job,
-            Indexes.Watcher watcher,
+            Progress progress,
             Execution execution) {
         Permit source = support.admitSource(view.owner(), view.source());
         SourceVersion rows = sources.open(source, version);
@@ -150,7 +151,7 @@ final class ViewRefreshes implements JobHandler {
                 origins,
                 models,
                 Crew.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
-                watcher,
+                progress,
                 execution);
         Report<Refresh.Result> report;
         try {

@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.LanceField;
@@ -38,7 +39,7 @@ public record ViewWork(
         Origins origins,
         EmbeddingModels models,
         Crew<ViewTask, ViewTask.Result> crew,
-        Indexes.Watcher watcher,
+        Progress progress,
         Execution execution) {
     private static final Duration STAGING_PATIENCE = Duration.ofSeconds(10);
 
@@ -140,6 +141,6 @@ public record ViewWork(
 
     /// `discard` deletes the new files, if the swap is certain not to have applied.
     Snapshot swap(Function<Snapshot, Transaction> plan, Runnable discard) {
-        return NewFiles.committing(() -> Swaps.run(view, plan, watcher, execution), discard);
+        return NewFiles.committing(() -> Swaps.run(view, plan, progress, execution), discard);
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.jobs;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import java.time.Duration;
 import java.time.Instant;
@@ -7,13 +8,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /// One attempt at a job, while this process holds its lease.
-public final class Claim {
+public final class Claim implements Progress {
     private static final long POLL_NANOS = 200_000_000;
 
     private final JobQueue queue;
     private final Job job;
     private final Activity activity;
-    private final Courtesy courtesy;
+    private final Courtesy throttle;
     private final Activity.Ticket ticket;
     private final Cancellation cancellation;
     private volatile double progress;
@@ -26,13 +27,13 @@ public final class Claim {
         this.job = job;
         this.activity = activity;
         ticket = activity.beginJob();
-        courtesy = new Courtesy(activity);
-        cancellation = job.isAutomatic() ? Cancellation.pausing(courtesy) : Cancellation.withoutDeadline();
+        throttle = new Courtesy(activity);
+        cancellation = job.isAutomatic() ? Cancellation.pausing(throttle) : Cancellation.withoutDeadline();
     }
 
     /// Stops giving way to requests, for work whose backlog slows them more than it does itself.
     public void hurry() {
-        courtesy.waive();
+        throttle.waive();
     }
 
     public Job job() {
@@ -45,7 +46,8 @@ public final class Claim {
 
     /// Notes the share of the work that is done, for the next heartbeat. A job that goes on after a commit can be
     /// cancelled again.
-    public void report(double share) {
+    @Override
+public void report(double share) {
         progress = share;
         committing = false;
     }
@@ -61,7 +63,8 @@ public final class Claim {
     }
 
     /// Fails if the job has been cancelled or claimed again. A later cancellation waits for the next [#report].
-    public synchronized void beginCommit() {
+    @Override
+public synchronized void beforeCommit() {
         committing = true;
         renew(true);
         cancellation.checkNow();
@@ -98,6 +101,6 @@ public final class Claim {
     }
 
     boolean givesWay() {
-        return job.isAutomatic() && courtesy.isDue();
+        return job.isAutomatic() && throttle.isDue();
     }
 }

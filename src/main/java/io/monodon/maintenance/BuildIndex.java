@@ -39,7 +39,7 @@ final class BuildIndex implements JobHandler {
         // The index would cover none of the rows that a compaction moved meanwhile.
         try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
             hold.awaitReading();
-            Indexes.create(dataset, spec.request(), execution, Progress.of(claim));
+            Indexes.create(dataset, spec.request(), execution, claim);
         }
     }
 }

@@ -69,8 +69,8 @@ final class Condemned {
     }
 
     /// Gives files that were just noted a short while to ripen.
-    static void await(Pass pass, long files, Counts counts) {
-        if (files > 0 && !pass.claim().awaitEarlierWork(PATIENCE)) {
+    static void await(Pass run, long files, Counts counts) {
+        if (files > 0 && !run.claim().awaitEarlierWork(PATIENCE)) {
             counts.add("files_waiting", files);
         }
     }

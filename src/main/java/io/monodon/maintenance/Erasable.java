@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.Trace;
 import java.time.Instant;

@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -107,14 +108,13 @@ final class ErasureWalk {
         Erasable table = tables.open(permit, spec.branch(), true);
         Trace trace = Trace.byFilter(spec.secret(), table::history, execution);
         var first = new Stop(permit, table, trace, "", true);
-        Progress progress = Progress.of(claim);
         // What a refresh brings back is not erased.
         boolean isView =
                 spec.branch() == null && derivatives.queryOf(first.id()).isPresent();
         if (isView && !spec.dryRun()) {
-            var _ = refresh(first, new Progress(claim, 0, 0));
+            var _ = refresh(first, claim.between(0, 0));
         }
-        long rows = visit(first, progress);
+        long rows = visit(first, claim);
         if (!spec.dryRun()) {
             claim.awaitEarlierWork(PATIENCE);
         }
@@ -155,20 +155,20 @@ final class ErasureWalk {
         Set<Long> tainted = erases ? table.history().map(SourceVersion::version).collect(Collectors.toSet()) : Set.of();
         boolean traced = erases ? delete(stop, progress) : isTraced(stop) || (spec.dryRun() && isView(stop));
         if (erases) {
-            progress.progress(0.05);
+            progress.report(0.05);
             claim.awaitEarlierWork(PATIENCE);
         }
         Instant deleted = Instant.now();
         long step = derivatives.lastStep();
         if (erases) {
-            table.rewrite(new Progress(claim, progress.from() + 0.05 * progress.width(), 0.35 * progress.width()));
+            table.rewrite(progress.between(0.05, 0.4));
             tainted.remove(table.latest().version());
         }
 
         follow(stop, progress.part(1, 2).part(0, 2));
         if (writes && !spec.dryRun()) {
             table.expire(progress, removed);
-            progress.progress(0.85);
+            progress.report(0.85);
         }
         if (!writes && holds) {
             blockers.add(stop.label + " (you may not write it)");
@@ -203,10 +203,10 @@ final class ErasureWalk {
     private boolean delete(Stop stop, Progress progress) {
         if (stop.deletes) {
             stop.table.delete(stop.trace, progress);
-            progress.progress(0);
+            progress.report(0);
         }
         boolean follows = isView(stop) && !stop.label.isEmpty();
-        return (follows && refresh(stop, new Progress(claim, progress.from(), 0))) || isTraced(stop);
+        return (follows && refresh(stop, progress.between(0, 0))) || isTraced(stop);
     }
 
     private static boolean isTraced(Stop stop) {

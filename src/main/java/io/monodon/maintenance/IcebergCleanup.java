@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.Permit;
@@ -50,45 +51,45 @@ final class IcebergCleanup {
         this.condemned = condemned;
     }
 
-    void run(Step step, IcebergTable table, Pass pass, Progress progress, Counts counts) {
+    void run(Step step, IcebergTable table, Pass run, Progress progress, Counts counts) {
         if (!collects(table)) {
-            if (pass.isAsked()) {
+            if (run.isAsked()) {
                 throw ErrorCode.INVALID_STATE.error("The table's property gc.enabled is false");
             }
             return;
         }
         List<ObjectInfo> files =
-                step == Step.EXPIRE_VERSIONS ? expire(table, pass, progress, counts) : orphans(table, pass);
-        if (pass.order().dryRun()) {
+                step == Step.EXPIRE_VERSIONS ? expire(table, run, progress, counts) : orphans(table, run);
+        if (run.spec().dryRun()) {
             files.forEach(file -> count(file, counts));
             return;
         }
         Set<String> paths = files.stream().map(ObjectInfo::path).collect(Collectors.toSet());
         if (step == Step.EXPIRE_VERSIONS) {
-            condemned.addFreed(pass.permit(), paths);
+            condemned.addFreed(run.permit(), paths);
         } else {
-            condemned.addOrphans(pass.permit(), paths);
+            condemned.addOrphans(run.permit(), paths);
         }
-        Condemned.await(pass, paths.size(), counts);
-        sweep(pass.permit(), pass.execution().cancellation(), counts);
+        Condemned.await(run, paths.size(), counts);
+        sweep(run.permit(), run.execution().cancellation(), counts);
     }
 
     private static boolean collects(IcebergTable table) {
         return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     }
 
-    private List<ObjectInfo> expire(IcebergTable table, Pass pass, Progress progress, Counts counts) {
-        Set<Long> expired = expired(table, pass);
+    private List<ObjectInfo> expire(IcebergTable table, Pass run, Progress progress, Counts counts) {
+        Set<Long> expired = expired(table, run);
         Set<String> freed = expired.isEmpty()
                 ? Set.of()
-                : new IcebergFiles(table, pass.execution().cancellation()).freedBy(expired);
-        if (!pass.order().dryRun()) {
+                : new IcebergFiles(table, run.execution().cancellation()).freedBy(expired);
+        if (!run.spec().dryRun()) {
             // Even with no snapshot to expire, this ends the tags and branches that have outlived their age.
             ExpireSnapshots expiry = expiry(table).expireOlderThan(0);
             expired.forEach(expiry::expireSnapshotId);
             progress.beforeCommit();
             table.commit(expiry);
-            progress.progress(0.5);
+            progress.report(0.5);
         }
         counts.add("versions", expired.size());
         return freed.stream()
@@ -103,15 +104,15 @@ final class IcebergCleanup {
 
     /// The table's own properties can only lengthen what the policy keeps. Iceberg goes by a snapshot's age, but its
     /// readers began as late as when it was replaced, so that must be as long ago too.
-    private Set<Long> expired(IcebergTable table, Pass pass) {
+    private Set<Long> expired(IcebergTable table, Pass run) {
         TableMetadata metadata = table.metadata();
-        boolean limited = !pass.isAsked()
-                && IcebergDefaults.limitsSnapshots(pass.permit().entry(), policies.inherited(pass.permit()));
+        boolean limited = !run.isAsked()
+                && IcebergDefaults.limitsSnapshots(run.permit().entry(), policies.inherited(run.permit()));
         long cutoff = Math.min(
-                (limited ? IcebergDefaults.limited(pass.expiry(), metadata) : pass.expiry()).toEpochMilli(),
+                (limited ? IcebergDefaults.limited(run.expiry(), metadata) : run.expiry()).toEpochMilli(),
                 System.currentTimeMillis() - metadata.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0));
         int kept = Math.max(
-                pass.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
+                run.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
         Set<Long> expired = expiry(table).expireOlderThan(cutoff).retainLast(kept).apply().stream()
                 .map(Snapshot::snapshotId)
                 .collect(Collectors.toCollection(HashSet::new));
@@ -128,13 +129,13 @@ final class IcebergCleanup {
         return expired;
     }
 
-    private List<ObjectInfo> orphans(IcebergTable table, Pass pass) {
-        Entry entry = pass.permit().entry();
-        boolean byDefault = !pass.isAsked() && policies.inherited(pass.permit()).enabled() == null;
+    private List<ObjectInfo> orphans(IcebergTable table, Pass run) {
+        Entry entry = run.permit().entry();
+        boolean byDefault = !run.isAsked() && policies.inherited(run.permit()).enabled() == null;
         boolean others = !byDefault || IcebergDefaults.ownsEveryFile(entry);
         boolean metadata = !byDefault || MetadataLog.deletes(entry, table.metadata());
-        Instant before = pass.orphansBefore();
-        var files = new IcebergFiles(table, pass.execution().cancellation());
+        Instant before = run.orphansBefore();
+        var files = new IcebergFiles(table, run.execution().cancellation());
         Set<String> needed = others ? files.namesNeeded(Set.of()) : files.metadataNeeded();
         List<ObjectInfo> unnamed = table.folders().stream()
                 .flatMap(folder -> folder.list("").stream()
@@ -145,7 +146,7 @@ final class IcebergCleanup {
                                 folder.location() + "/" + file.path(), file.size(), file.modified(), file.tag())))
                 .toList();
         for (ObjectInfo file : unnamed) {
-            pass.execution().cancellation().check();
+            run.execution().cancellation().check();
             if (isOfAnotherTable(table, file.path())) {
                 throw ErrorCode.INVALID_STATE.error(
                         file.path()

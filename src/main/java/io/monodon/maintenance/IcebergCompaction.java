@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -64,7 +65,7 @@ final class IcebergCompaction {
 
     private record Rewritten(List<FileScanTask> before, List<DataFile> after) {}
 
-    void run(Indexes.Watcher progress, Counts counts) {
+    void run(Progress progress, Counts counts) {
         Snapshot read = table.table().currentSnapshot();
         if (read == null) {
             return;
@@ -74,12 +75,12 @@ final class IcebergCompaction {
         long bytes = 0;
         for (int i = 0; i < groups.size(); i++) {
             pending.add(rewrite(groups.get(i)));
-            progress.progress((i + 1.0) / groups.size());
+            progress.report((i + 1.0) / groups.size());
             bytes += bytesOf(groups.get(i));
             if (i == groups.size() - 1 || bytes / FILES_PER_COMMIT >= target) {
                 progress.beforeCommit();
                 commit(read, pending, counts);
-                progress.progress((i + 1.0) / groups.size());
+                progress.report((i + 1.0) / groups.size());
                 pending.clear();
                 bytes = 0;
             }

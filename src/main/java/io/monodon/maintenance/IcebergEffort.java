@@ -16,8 +16,8 @@ enum IcebergEffort {
     static final int BRIEF_FILES = 256;
     static final long BRIEF_BYTES = 8 << 20;
 
-    static IcebergEffort of(Pass pass) {
-        return pass.isAsked() ? FULL : WORTHWHILE;
+    static IcebergEffort of(Pass run) {
+        return run.isAsked() ? FULL : WORTHWHILE;
     }
 
     /// The smallest files, as far as they are to be merged. Unasked, each is merged only with at least its own size of

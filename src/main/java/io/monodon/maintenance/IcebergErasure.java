@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;

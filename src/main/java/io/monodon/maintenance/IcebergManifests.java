@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.tables.iceberg.IcebergTable;
 import java.util.List;
@@ -15,7 +16,7 @@ final class IcebergManifests {
 
     private IcebergManifests() {}
 
-    static void merge(IcebergTable table, IcebergEffort effort, Indexes.Watcher progress, Counts counts) {
+    static void merge(IcebergTable table, IcebergEffort effort, Progress progress, Counts counts) {
         Snapshot current = table.table().currentSnapshot();
         if (current == null) {
             return;

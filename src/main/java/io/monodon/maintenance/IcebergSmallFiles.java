@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.access.Gatekeeper;
@@ -78,10 +79,10 @@ final class IcebergSmallFiles implements SmallFiles {
         }
         // Manifests come first, since compaction writes each one anew that names a file it takes.
         if (!effective.skip().contains(Step.REWRITE_MANIFESTS)) {
-            IcebergManifests.merge(table, IcebergEffort.BRIEF, Indexes.Watcher.NONE, new Counts());
+            IcebergManifests.merge(table, IcebergEffort.BRIEF, Progress.NONE, new Counts());
         }
         if (!effective.skip().contains(Step.COMPACT)) {
-            new IcebergCompaction(table, IcebergEffort.BRIEF, deadline).run(Indexes.Watcher.NONE, new Counts());
+            new IcebergCompaction(table, IcebergEffort.BRIEF, deadline).run(Progress.NONE, new Counts());
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.tables.iceberg.IcebergTable;
@@ -24,18 +25,18 @@ final class IcebergUpkeep implements FormatUpkeep {
     }
 
     @Override
-    public void run(Step step, List<Step> steps, Pass pass, Progress progress, Counts counts) {
+    public void run(Step step, List<Step> steps, Pass run, Progress progress, Counts counts) {
         try {
-            IcebergTable table = tables.open(pass.permit());
+            IcebergTable table = tables.open(run.permit());
             switch (step) {
                 case COMPACT ->
                     new IcebergCompaction(
                                     table,
-                                    IcebergEffort.of(pass),
-                                    pass.execution().cancellation())
+                                    IcebergEffort.of(run),
+                                    run.execution().cancellation())
                             .run(progress, counts);
-                case REWRITE_MANIFESTS -> IcebergManifests.merge(table, IcebergEffort.of(pass), progress, counts);
-                default -> cleanup.run(step, table, pass, progress, counts);
+                case REWRITE_MANIFESTS -> IcebergManifests.merge(table, IcebergEffort.of(run), progress, counts);
+                default -> cleanup.run(step, table, run, progress, counts);
             }
         } catch (RuntimeException e) {
             throw IcebergTable.unwrap(e);

@@ -102,8 +102,7 @@ public final class Jobs {
 
     private Optional<Name> tableOf(Caller caller, Name scope, Job job) {
         return visible(gatekeeper, caller, job.entryId())
-                .filter(name -> name.parts().size() >= scope.parts().size()
-                        && name.parts().subList(0, scope.parts().size()).equals(scope.parts()));
+                .filter(name -> name.startsWith(scope));
     }
 
     /// The name of an entry, if the caller may know it.

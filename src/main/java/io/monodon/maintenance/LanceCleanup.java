@@ -61,10 +61,10 @@ final class LanceCleanup {
         this.engine = engine;
     }
 
-    void run(Pass pass, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
-        Permit permit = pass.permit();
-        Cancellation cancellation = pass.execution().cancellation();
-        if (pass.order().dryRun()) {
+    void run(Pass run, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
+        Permit permit = run.permit();
+        Cancellation cancellation = run.execution().cancellation();
+        if (run.spec().dryRun()) {
             Cleanup.Expiry would =
                     open(permit, cancellation).expire(retention, orphansBefore, condemned.all(permit), true);
             counts.add("versions", would.versions())
@@ -80,7 +80,7 @@ final class LanceCleanup {
         } else {
             main.files().root().deleteUnfinished(orphansBefore);
         }
-        Condemned.await(pass, expiry.size().files(), counts);
+        Condemned.await(run, expiry.size().files(), counts);
         sweep(permit, cancellation, counts);
     }
 

@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.Execution;
 import io.monodon.derived.LanceVersion;

@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.jobs.JobQueue;
@@ -54,24 +55,24 @@ final class LanceOptimization {
     }
 
     /// @param indexes whether the pass updates the indexes too
-    void compact(Dataset branch, boolean indexes, Pass pass, Progress progress, Counts counts) {
-        if (pass.order().routine() == Routine.MERGE) {
-            pass.claim().hurry();
-            merge(branch, Effort.LIGHT, pass, progress, counts);
-        } else if (pass.isAsked()) {
-            merge(branch, Effort.FULL, pass, progress, counts);
-        } else if (!hasPaidForTidying(branch.latest(), pass)) {
-            merge(branch, Effort.BUSY, pass, progress, counts);
+    void compact(Dataset branch, boolean indexes, Pass run, Progress progress, Counts counts) {
+        if (run.spec().routine() == Routine.MERGE) {
+            run.claim().hurry();
+            merge(branch, Effort.LIGHT, run, progress, counts);
+        } else if (run.isAsked()) {
+            merge(branch, Effort.FULL, run, progress, counts);
+        } else if (!hasPaidForTidying(branch.latest(), run)) {
+            merge(branch, Effort.BUSY, run, progress, counts);
         } else if (branch.latest().manifest().committedAt().plus(QUIET).isAfter(Instant.now())) {
-            merge(branch, Effort.BUSY, pass, progress, counts);
-            queue.suggest(Routine.OPTIMIZE.key(pass.permit().entry().id()), Routine.OPTIMIZE.spec(), QUIET);
+            merge(branch, Effort.BUSY, run, progress, counts);
+            queue.suggest(Routine.OPTIMIZE.key(run.permit().entry().id()), Routine.OPTIMIZE.spec(), QUIET);
         } else {
-            tidy(branch, indexes, pass, progress, counts);
+            tidy(branch, indexes, run, progress, counts);
         }
     }
 
     /// The commits since the last time must also be a third of all, so that it happens a logarithmic number of times.
-    private boolean hasPaidForTidying(Snapshot latest, Pass pass) {
+    private boolean hasPaidForTidying(Snapshot latest, Pass run) {
         long bytes = CompactionPlan.bytesToRewrite(latest)
                 + SEGMENT_BYTES * Indexes.names(latest).size();
         if (bytes > SMALL_TABLE_BYTES || bytes > BYTES_FOR_A_COMMIT * latest.version()) {
@@ -80,7 +81,7 @@ final class LanceOptimization {
         long last = database.first(
                         Sql.of(
                                 "SELECT version FROM tidied_branch WHERE entry_id = ? AND branch = ? AND version <= ?",
-                                pass.permit().entry().id(),
+                                run.permit().entry().id(),
                                 nameOf(latest),
                                 latest.version()),
                         row -> row.getLong(1))
@@ -93,48 +94,48 @@ final class LanceOptimization {
         return Objects.requireNonNullElse(branch.files().branch(), "");
     }
 
-    private void tidy(Dataset branch, boolean indexes, Pass pass, Progress progress, Counts counts) {
+    private void tidy(Dataset branch, boolean indexes, Pass run, Progress progress, Counts counts) {
         long before = branch.latest().version();
         // Fragments can be merged once the same segments cover them, and dropping deleted rows uncovers them again.
         if (indexes) {
-            catchUp(branch, true, pass, progress.part(0, 3), counts);
+            catchUp(branch, true, run, progress.part(0, 3), counts);
         }
-        merge(branch, Effort.QUIET, pass, progress.part(1, 3), counts);
+        merge(branch, Effort.QUIET, run, progress.part(1, 3), counts);
         if (indexes) {
-            catchUp(branch, true, pass, progress.part(2, 3), counts);
+            catchUp(branch, true, run, progress.part(2, 3), counts);
         }
         Snapshot after = branch.latest();
         if (after.version() > before) {
-            var _ = database.write(Sql.of(TIDIED, pass.permit().entry().id(), nameOf(after), after.version()));
+            var _ = database.write(Sql.of(TIDIED, run.permit().entry().id(), nameOf(after), after.version()));
         }
     }
 
     /// @param compacts whether the pass compacts too
-    void index(Dataset branch, boolean compacts, Pass pass, Progress progress, Counts counts) {
-        boolean everyRow = pass.order().everyRow();
-        if (compacts && !pass.isAsked() && IndexCatchUp.isDue(branch.latest(), false)) {
-            merge(branch, Effort.UNINDEXED, pass, progress.part(0, 2), counts);
+    void index(Dataset branch, boolean compacts, Pass run, Progress progress, Counts counts) {
+        boolean everyRow = run.spec().everyRow();
+        if (compacts && !run.isAsked() && IndexCatchUp.isDue(branch.latest(), false)) {
+            merge(branch, Effort.UNINDEXED, run, progress.part(0, 2), counts);
         }
-        if (catchUp(branch, everyRow, pass, progress.part(0, 2), counts) && compacts && pass.isAsked()) {
+        if (catchUp(branch, everyRow, run, progress.part(0, 2), counts) && compacts && run.isAsked()) {
             // Fragments that the same segments now cover can be merged. Unasked, the next pass does that.
-            merge(branch, Effort.FULL, pass, progress.part(1, 2), counts);
-            catchUp(branch, true, pass, progress.part(1, 2), counts);
+            merge(branch, Effort.FULL, run, progress.part(1, 2), counts);
+            catchUp(branch, true, run, progress.part(1, 2), counts);
         }
     }
 
     /// Unasked, it leaves to other jobs the fragments that they hold. Their commits bring another pass.
-    private void merge(Dataset branch, Effort effort, Pass pass, Progress progress, Counts counts) {
+    private void merge(Dataset branch, Effort effort, Pass run, Progress progress, Counts counts) {
         try (FragmentHolds.Hold hold =
-                holds.open(pass.claim(), branch, pass.execution().cancellation())) {
-            for (int attempt = 0; attempt == 0 || pass.isAsked(); attempt++) {
-                boolean insists = pass.isAsked() && attempt < MOST_WAITS;
+                holds.open(run.claim(), branch, run.execution().cancellation())) {
+            for (int attempt = 0; attempt == 0 || run.isAsked(); attempt++) {
+                boolean insists = run.isAsked() && attempt < MOST_WAITS;
                 if (insists) {
                     hold.awaitOthers();
                 }
-                var plan = new CompactionPlan(pass.policy().targetRows(), effort, insists ? _ -> true : hold.free());
-                Compaction compaction = Compaction.plan(branch, plan, pass.execution());
+                var plan = new CompactionPlan(run.policy().targetRows(), effort, insists ? _ -> true : hold.free());
+                Compaction compaction = Compaction.plan(branch, plan, run.execution());
                 if (compaction.tasks().isEmpty() || hold.tryRewriting(compaction.inputs())) {
-                    Compaction.Result result = compaction.run(pass.execution(), progress);
+                    Compaction.Result result = compaction.run(run.execution(), progress);
                     counts.add("fragments_removed", result.fragmentsRemoved())
                             .add("fragments_added", result.fragmentsAdded());
                     return;
@@ -144,20 +145,20 @@ final class LanceOptimization {
     }
 
     /// Returns whether it built anything.
-    private boolean catchUp(Dataset branch, boolean everyRow, Pass pass, Progress progress, Counts counts) {
+    private boolean catchUp(Dataset branch, boolean everyRow, Pass run, Progress progress, Counts counts) {
         if (!IndexCatchUp.isDue(branch.latest(), everyRow)) {
             return false;
         }
         try (FragmentHolds.Hold hold =
-                holds.open(pass.claim(), branch, pass.execution().cancellation())) {
-            if (pass.isAsked()) {
+                holds.open(run.claim(), branch, run.execution().cancellation())) {
+            if (run.isAsked()) {
                 hold.awaitReading();
             } else if (!hold.tryReading()) {
                 return false;
             }
             Set<UUID> before =
                     Segment.all(branch.latest()).stream().map(Segment::uuid).collect(Collectors.toSet());
-            long built = Segment.all(IndexCatchUp.run(branch, everyRow, pass.execution(), progress)).stream()
+            long built = Segment.all(IndexCatchUp.run(branch, everyRow, run.execution(), progress)).stream()
                     .filter(segment -> !before.contains(segment.uuid()))
                     .count();
             counts.add("segments_built", built);

@@ -1,5 +1,6 @@
 package io.monodon.maintenance;
 
+import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.lance.dataset.Cleanup;
@@ -40,20 +41,20 @@ final class LanceUpkeep implements FormatUpkeep {
     }
 
     @Override
-    public void run(Step step, List<Step> steps, Pass pass, Progress progress, Counts counts) {
-        Dataset main = tables.open(pass.permit(), null).dataset();
+    public void run(Step step, List<Step> steps, Pass run, Progress progress, Counts counts) {
+        Dataset main = tables.open(run.permit(), null).dataset();
         if (main.commits().latest().isEmpty()) {
             return;
         }
         if (step.deletes()) {
-            Instant expiry = pass.expiry();
+            Instant expiry = run.expiry();
             cleanup.run(
-                    pass,
+                    run,
                     step == Step.EXPIRE_VERSIONS
                             ? (_, _, newer, replaced) ->
-                                    newer >= pass.policy().keepVersions() && !replaced.isAfter(expiry)
+                                    newer >= run.policy().keepVersions() && !replaced.isAfter(expiry)
                             : Cleanup.Retention.ALL,
-                    step == Step.REMOVE_ORPHANS ? pass.orphansBefore() : Instant.EPOCH,
+                    step == Step.REMOVE_ORPHANS ? run.orphansBefore() : Instant.EPOCH,
                     counts);
             return;
         }
@@ -67,12 +68,12 @@ final class LanceUpkeep implements FormatUpkeep {
             Dataset branch = branches.get(i);
             Progress part = progress.part(i, branches.size());
             switch (step) {
-                case COMPACT -> optimization.compact(branch, steps.contains(Step.UPDATE_INDEXES), pass, part, counts);
-                case UPDATE_INDEXES -> optimization.index(branch, steps.contains(Step.COMPACT), pass, part, counts);
+                case COMPACT -> optimization.compact(branch, steps.contains(Step.UPDATE_INDEXES), run, part, counts);
+                case UPDATE_INDEXES -> optimization.index(branch, steps.contains(Step.COMPACT), run, part, counts);
                 default ->
                     Indexes.names(branch.latest())
                             .forEach(name -> counts.add(
-                                    IndexCatchUp.retrain(branch, name, pass.execution(), part)
+                                    IndexCatchUp.retrain(branch, name, run.execution(), part)
                                             ? "indexes_retrained"
                                             : "indexes_of_unknown_kind",
                                     1));

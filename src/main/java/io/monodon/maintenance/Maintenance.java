@@ -121,32 +121,32 @@ public final class Maintenance implements JobHandler {
             return;
         }
         Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
-        Order order = documents.read(job.spec(), Order.class);
-        if (order.routine() == Routine.SWEEP) {
+        Order spec = documents.read(job.spec(), Order.class);
+        if (spec.routine() == Routine.SWEEP) {
             upkeepOf(permit).sweep(permit, execution.cancellation());
             return;
         }
-        Policy set = Objects.requireNonNullElse(order.policy(), Policy.NONE).over(policies.inherited(permit));
-        var pass =
-                new Pass(permit, order, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
+        Policy set = Objects.requireNonNullElse(spec.policy(), Policy.NONE).over(policies.inherited(permit));
+        var run =
+                new Pass(permit, spec, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
         // Catching up rewrites no data, so every table made here gets it unless its policy says no.
         boolean indexes = set.enabled() == null && isMadeHere(permit);
-        Set<Step> paused = order.followsCommits() ? failedLately(job.entryId()) : Set.of();
+        Set<Step> paused = spec.followsCommits() ? failedLately(job.entryId()) : Set.of();
         List<Step> steps = Arrays.stream(Step.values())
-                .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, pass) && !paused.contains(step))
-                .filter(step -> pass.isAsked() || !step.deletes() || !hold.isOn())
-                .filter(step -> pass.isAsked()
-                        || pass.policy().enabled()
+                .filter(step -> step.suits(permit.entry().kind()) && isWanted(step, run) && !paused.contains(step))
+                .filter(step -> run.isAsked() || !step.deletes() || !hold.isOn())
+                .filter(step -> run.isAsked()
+                        || run.policy().enabled()
                         || (indexes && step == Step.UPDATE_INDEXES)
                         || (set.enabled() == null && IcebergDefaults.runs(step, permit.entry())))
                 .toList();
-        Duration keep = pass.policy().keepFor();
-        boolean expires = pass.policy().enabled()
+        Duration keep = run.policy().keepFor();
+        boolean expires = run.policy().enabled()
                 || (set.enabled() == null && permit.entry().isCreatedWithExpiry());
-        if (order.routine() == Routine.OPTIMIZE && expires && keep.compareTo(Policies.PERIOD) < 0) {
+        if (spec.routine() == Routine.OPTIMIZE && expires && keep.compareTo(Policies.PERIOD) < 0) {
             queue.suggest(Routine.CLEANUP.key(job.entryId()), Routine.CLEANUP.spec(), keep.plus(SOONEST_CLEANUP));
         }
-        run(pass, steps);
+        run(run, steps);
     }
 
     /// Compaction commits as it begins, and each commit asks for it anew, so one that cannot succeed would never stop.
@@ -165,18 +165,18 @@ public final class Maintenance implements JobHandler {
         return permit.entry().kind() == Kind.LANCE_TABLE ? lance : iceberg;
     }
 
-    private static boolean isWanted(Step step, Pass pass) {
-        Order order = pass.order();
-        if (order.steps() != null) {
-            return order.steps().contains(step);
+    private static boolean isWanted(Step step, Pass run) {
+        Order spec = run.spec();
+        if (spec.steps() != null) {
+            return spec.steps().contains(step);
         }
         return step != Step.RETRAIN_INDEXES
-                && (step == Step.COMPACT || order.routine() != Routine.MERGE)
-                && !pass.policy().skip().contains(step)
-                && (step.deletes() ? order.routine() != Routine.OPTIMIZE : !order.dryRun());
+                && (step == Step.COMPACT || spec.routine() != Routine.MERGE)
+                && !run.policy().skip().contains(step)
+                && (step.deletes() ? spec.routine() != Routine.OPTIMIZE : !spec.dryRun());
     }
 
-    private void run(Pass pass, List<Step> steps) {
+    private void run(Pass run, List<Step> steps) {
         var outcomes = new ArrayList<Outcome>();
         var failures = new ArrayList<Job.Failure>();
         for (int i = 0; i < steps.size(); i++) {
@@ -184,20 +184,20 @@ public final class Maintenance implements JobHandler {
             var counts = new Counts();
             String error = null;
             try {
-                if (step.deletes() && !pass.order().dryRun()) {
+                if (step.deletes() && !run.spec().dryRun()) {
                     hold.check();
                 }
-                upkeepOf(pass.permit())
-                        .run(step, steps, pass, Progress.of(pass.claim()).part(i, steps.size()), counts);
+                upkeepOf(run.permit())
+                        .run(step, steps, run, run.claim().part(i, steps.size()), counts);
             } catch (RuntimeException e) {
-                pass.execution().cancellation().checkNow();
-                Job.Failure failure = Job.Failure.of(pass.claim().job(), e);
+                run.execution().cancellation().checkNow();
+                Job.Failure failure = Job.Failure.of(run.claim().job(), e);
                 error = failure.message();
                 failures.add(new Job.Failure(failure.code(), step.label() + ": " + error));
             }
-            if (pass.isAsked() || error != null || !counts.toMap().isEmpty()) {
+            if (run.isAsked() || error != null || !counts.toMap().isEmpty()) {
                 outcomes.add(new Outcome(step, counts.toMap(), error));
-                pass.claim().answer(documents.write(new Report(outcomes)));
+                run.claim().answer(documents.write(new Report(outcomes)));
             }
         }
         if (!failures.isEmpty()) {

@@ -6,9 +6,9 @@ import io.monodon.jobs.Claim;
 import java.time.Instant;
 
 /// One maintenance job at work on one table.
-record Pass(Permit permit, Order order, Policy.Effective policy, Claim claim, Execution execution) {
+record Pass(Permit permit, Order spec, Policy.Effective policy, Claim claim, Execution execution) {
     boolean isAsked() {
-        return order.routine() == null;
+        return spec.routine() == null;
     }
 
     /// When a version must have been replaced to expire now.

@@ -23,7 +23,7 @@ public record Caller(
         this(name, null, null, null);
     }
 
-    public Caller leaving(Trail trail) {
+    public Caller withTrail(Trail trail) {
         return new Caller(name, groups, credential, trail);
     }
 

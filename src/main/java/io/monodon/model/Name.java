@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record Name(List<String> parts, int implied) {
     public static final Name ROOT = new Name(List.of());
 
+    /// A delimiter that no name holds, whereas any may hold Lance's usual `$`.
+    public static final String UNIT_SEPARATOR = "\u001f";
+
     private static final String ROOT_ID = "$";
     private static final Pattern ID_PART = Pattern.compile("\\G(?:`((?:[^`]|``)*+)`|([^.`]++))(?:\\.(?!\\z)|\\z)");
     private static final int LONGEST_PART = 255;
@@ -49,6 +52,21 @@ public record Name(List<String> parts, int implied) {
 
     public static Name of(String... parts) {
         return new Name(List.of(parts));
+    }
+
+    /// Reads what [#join] writes. Nothing is quoted, and an empty part stays.
+    public static Name split(String text, String delimiter) {
+        var parts = new ArrayList<String>();
+        int start = 0;
+        for (int end; (end = text.indexOf(delimiter, start)) >= 0; start = end + delimiter.length()) {
+            parts.add(text.substring(start, end));
+        }
+        parts.add(text.substring(start));
+        return new Name(parts);
+    }
+
+    public String join(String delimiter) {
+        return String.join(delimiter, parts);
     }
 
     /// Reads what [#id] writes.
@@ -99,7 +117,20 @@ public record Name(List<String> parts, int implied) {
     }
 
     public Name parent() {
-        return new Name(parts.subList(0, parts.size() - 1), implied);
+        return prefix(parts.size() - 1);
+    }
+
+    public Name prefix(int depth) {
+        return new Name(parts.subList(0, depth), implied);
+    }
+
+    public boolean startsWith(Name above) {
+        return parts.size() >= above.parts.size() && prefix(above.parts.size()).equals(above);
+    }
+
+    /// What follows a name that this one starts with.
+    public Name relativeTo(Name above) {
+        return new Name(parts.subList(above.parts.size(), parts.size()));
     }
 
     public String last() {
@@ -115,7 +146,7 @@ public record Name(List<String> parts, int implied) {
         if (part.chars().anyMatch(Character::isISOControl)) {
             throw ErrorCode.INVALID_INPUT.error("Invalid name: it holds a control character");
         }
-        if (part.length() > LONGEST_PART || String.join(".", parts).getBytes(UTF_8).length > LONGEST_NAME) {
+        if (part.length() > LONGEST_PART || join(".").getBytes(UTF_8).length > LONGEST_NAME) {
             throw ErrorCode.INVALID_INPUT.error(
                     "Invalid name: the limits are %d characters, and %d bytes with its namespaces"
                             .formatted(LONGEST_PART, LONGEST_NAME));

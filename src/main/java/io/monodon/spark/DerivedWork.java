@@ -1,5 +1,6 @@
 package io.monodon.spark;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.derived.Backfill;
@@ -33,7 +34,7 @@ final class DerivedWork {
         var cluster = new Cluster<FillTask, FillTask.Result>(
                 table.folder(), (task, dataset, execution) -> task.run(dataset, MODELS, execution));
         try (Execution driver = LocalEngine.newExecution()) {
-            var backfill = new Backfill(table.open(), cluster, new HashSet<>(), Indexes.Watcher.NONE, driver);
+            var backfill = new Backfill(table.open(), cluster, new HashSet<>(), Progress.NONE, driver);
             if (!backfill.hasColumns()) {
                 throw ErrorCode.INVALID_INPUT.error("Table " + table + " has no computed column");
             }
@@ -74,7 +75,7 @@ final class DerivedWork {
                             new Origins(),
                             MODELS,
                             cluster,
-                            Indexes.Watcher.NONE,
+                            Progress.NONE,
                             driver)
                     .run(order.settled(), full, order.first() ? Refresh.FIRST_PATIENCE : null);
             view.connection().post(view.adminRoute("materialized-views", "refresh/report"), report);

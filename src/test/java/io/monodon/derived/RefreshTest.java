@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -99,7 +100,7 @@ class RefreshTest {
 
     private Refresh.Result refresh(
             LanceVersion from, Crew<ViewTask, ViewTask.Result> crew, @Nullable Duration patience) {
-        return new ViewWork(QUERY, 0, from, view, new Origins(), models, crew, Indexes.Watcher.NONE, memory.execution())
+        return new ViewWork(QUERY, 0, from, view, new Origins(), models, crew, Progress.NONE, memory.execution())
                 .run(Set.of(), false, patience)
                 .result();
     }
@@ -180,7 +181,7 @@ class RefreshTest {
     }
 
     private Backfill.Result backfill(Dataset table, Function<FillTask, FillTask.Result> runner) {
-        return new Backfill(table, crew(2, runner), new HashSet<>(), Indexes.Watcher.NONE, memory.execution()).run();
+        return new Backfill(table, crew(2, runner), new HashSet<>(), Progress.NONE, memory.execution()).run();
     }
 
     @Test
@@ -202,7 +203,7 @@ class RefreshTest {
         var now = new EmbeddingModels(changed);
         Function<FillTask, FillTask.Result> fill = task -> task.run(table, now, execution);
         assertThatThrownBy(() -> backfill(table, fill)).hasMessageContainingAll("small-3", "small-4");
-        new Reembedding(table, ComputedColumn.of(read.schema()).getFirst(), now, Indexes.Watcher.NONE, execution)
+        new Reembedding(table, ComputedColumn.of(read.schema()).getFirst(), now, Progress.NONE, execution)
                 .run("standin");
         Appends.commit(table, staged);
         assertThat(backfill(table, fill).rowsAssigned()).isEqualTo(1);

@@ -100,7 +100,7 @@ class JobQueueTest {
         Job lapsed = queue.claim(true).orElseThrow();
         var _ = database.write(Sql.of("UPDATE job SET due = now()"));
         assertThat(queue.claim(true)).map(Job::attempt).contains(2);
-        assertThatThrownBy(new Claim(queue, activity, lapsed)::beginCommit).hasMessageContaining("cancelled");
+        assertThatThrownBy(new Claim(queue, activity, lapsed)::beforeCommit).hasMessageContaining("cancelled");
         queue.finish(lapsed, null);
         assertThat(job(id).state()).isEqualTo(Job.State.RUNNING);
     }
@@ -110,26 +110,26 @@ class JobQueueTest {
         UUID early = enqueue("a", "{}");
         var cancelled = new Claim(queue, activity, queue.claim(true).orElseThrow());
         queue.cancel(early);
-        assertThatThrownBy(cancelled::beginCommit).hasMessageContaining("cancelled");
+        assertThatThrownBy(cancelled::beforeCommit).hasMessageContaining("cancelled");
 
         UUID late = enqueue("a", "{}");
         var committing = new Claim(queue, activity, queue.claim(true).orElseThrow());
         committing.report(0.5);
-        committing.beginCommit();
+        committing.beforeCommit();
         queue.cancel(late);
         assertThat(job(late)).extracting(Job::state, Job::progress).containsExactly(Job.State.RUNNING, 0.5);
     }
 
     @Test
     void aJobThatIsCancelledDuringACommitStopsAfterIt() {
-        for (Consumer<Claim> next : List.<Consumer<Claim>>of(Claim::beginCommit, claim -> {
+        for (Consumer<Claim> next : List.<Consumer<Claim>>of(Claim::beforeCommit, claim -> {
             claim.report(0.6);
             claim.renew();
             claim.cancellation().checkNow();
         })) {
             UUID id = enqueue("a", "{\"secret\": 1}");
             var claim = new Claim(queue, activity, queue.claim(true).orElseThrow());
-            claim.beginCommit();
+            claim.beforeCommit();
             queue.cancel(id);
             claim.renew();
             claim.cancellation().checkNow();

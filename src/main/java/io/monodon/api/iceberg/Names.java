@@ -10,7 +10,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /// Names as they travel in URLs and bodies. A `prefix` is the warehouse, below which the client's names lie.
 final class Names {
-    static final String SEPARATOR = "\u001f";
+    
     static final String ENCODED_SEPARATOR = "%1F";
 
     private Names() {}
@@ -21,7 +21,7 @@ final class Names {
     }
 
     static Name warehouse(String prefix) {
-        return Name.of(decode(prefix).split(SEPARATOR)).asImplied();
+        return Name.of(decode(prefix).split(Name.UNIT_SEPARATOR)).asImplied();
     }
 
     static Name namespace(String prefix, String namespace) {
@@ -44,6 +44,6 @@ final class Names {
     }
 
     static Name levels(String joined) {
-        return Name.of(joined.split(SEPARATOR, -1));
+        return Name.split(joined, Name.UNIT_SEPARATOR);
     }
 }

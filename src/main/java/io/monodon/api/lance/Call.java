@@ -129,10 +129,7 @@ final class Call {
     }
 
     Name parseId(String text) {
-        String delimiter = delimiter();
-        // An escaped letter is split on without compiling a pattern.
-        String pattern = delimiter.equals(DEFAULT_DELIMITER) ? "\\" + delimiter : Pattern.quote(delimiter);
-        return text.equals(delimiter) ? Name.ROOT : Name.of(text.split(pattern, -1));
+        return text.equals(delimiter()) ? Name.ROOT : Name.split(text, delimiter());
     }
 
     String delimiter() {

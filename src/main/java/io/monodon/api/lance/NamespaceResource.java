@@ -122,7 +122,7 @@ public class NamespaceResource {
             return paging.names(
                     "tables",
                     names.stream()
-                            .map(name -> String.join(call.delimiter(), name.parts()))
+                            .map(name -> name.join(call.delimiter()))
                             .toList());
         });
     }

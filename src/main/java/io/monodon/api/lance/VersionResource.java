@@ -177,10 +177,7 @@ public class VersionResource {
                 Map.of(
                         "deregister_table",
                         TableResource.removed(
-                                new Name(name.parts()
-                                        .subList(
-                                                call.database().parts().size(),
-                                                name.parts().size())),
+                                name.relativeTo(call.database()),
                                 entry));
         };
     }

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.RowRanges;
@@ -33,7 +34,7 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
     /// Merges all that can be, toward fragments of `targetRows`.
     public static Result run(Dataset dataset, int targetRows, Execution execution) {
         return plan(dataset, new CompactionPlan(targetRows, CompactionPlan.Effort.FULL), execution)
-                .run(execution, Indexes.Watcher.NONE);
+                .run(execution, Progress.NONE);
     }
 
     public static Compaction plan(Dataset dataset, CompactionPlan plan, Execution execution) {
@@ -97,17 +98,17 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
     }
 
     /// Runs the tasks here, one after another, and commits them.
-    public Result run(Execution execution, Indexes.Watcher watcher) {
+    public Result run(Execution execution, Progress progress) {
         double rows = (double) Fragments.liveRows(inputs());
         var copied = new AtomicLong();
         var outputs = new ArrayList<List<Fragment>>();
         try {
             for (CompactionTask task : tasks) {
                 outputs.add(task.run(
-                        read, execution, more -> watcher.progress(copied.addAndGet(more) / Math.max(1, rows))));
+                        read, execution, more -> progress.report(copied.addAndGet(more) / Math.max(1, rows))));
             }
             if (!tasks.isEmpty()) {
-                watcher.beforeCommit();
+                progress.beforeCommit();
             }
         } catch (RuntimeException e) {
             outputs.forEach(output -> FragmentWriter.discard(read.files(), output));

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.index.IndexBuilders;
@@ -61,7 +62,7 @@ public final class Erasure {
     /// Rewrites every fragment that has deleted rows or replaced values, since any may be an earlier copy of an erased
     /// row, and builds every index anew.
     /// Returns a version that is clean, as all later ones are.
-    public static Snapshot rewrite(Dataset dataset, Indexes.Watcher watcher, Execution execution) {
+    public static Snapshot rewrite(Dataset dataset, Progress progress, Execution execution) {
         Snapshot read = dataset.latest(Long.MAX_VALUE);
         // A backfill replaces the nulls that a computed column was written with.
         long computed = ComputedColumn.of(read.schema()).stream()
@@ -80,9 +81,9 @@ public final class Erasure {
             if (round == MOST_ROUNDS) {
                 throw ErrorCode.CONFLICT.error("Other writers keep changing the fragments that hold erased rows");
             }
-            Compaction.plan(dataset, left, execution).run(execution, watcher);
+            Compaction.plan(dataset, left, execution).run(execution, progress);
         }
-        Indexes.names(dataset.latest()).forEach(name -> IndexCatchUp.retrain(dataset, name, execution, watcher));
+        Indexes.names(dataset.latest()).forEach(name -> IndexCatchUp.retrain(dataset, name, execution, progress));
         return dataset.latest();
     }
 

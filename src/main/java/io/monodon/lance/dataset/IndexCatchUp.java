@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Execution;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexBuilder;
@@ -46,12 +47,12 @@ public final class IndexCatchUp {
     /// An index that fails does not keep the others from catching up.
     ///
     /// @param everyRow whether to build or rebuild a segment even for a few rows
-    public static Snapshot run(Dataset dataset, boolean everyRow, Execution execution, Indexes.Watcher watcher) {
+    public static Snapshot run(Dataset dataset, boolean everyRow, Execution execution, Progress progress) {
         RuntimeException failure = null;
         for (String name : Indexes.names(dataset.latest())) {
             try {
                 Snapshot read = dataset.latest();
-                plan(read, name, everyRow).ifPresent(plan -> extend(dataset, read, plan, execution, watcher));
+                plan(read, name, everyRow).ifPresent(plan -> extend(dataset, read, plan, execution, progress));
             } catch (RuntimeException e) {
                 execution.cancellation().check();
                 failure = e;
@@ -65,11 +66,11 @@ public final class IndexCatchUp {
 
     /// Builds an index anew with its own settings, so that nothing learnt from earlier rows remains. Returns false for
     /// a kind that the server cannot build.
-    public static boolean retrain(Dataset dataset, String name, Execution execution, Indexes.Watcher watcher) {
+    public static boolean retrain(Dataset dataset, String name, Execution execution, Progress progress) {
         Snapshot read = dataset.latest();
         Optional<IndexRequest> request =
                 Indexes.segments(read, name).stream().findFirst().flatMap(IndexBuilders::recover);
-        request.ifPresent(same -> NewSegment.build(same, read, read.fragments(), List.of(), execution, watcher)
+        request.ifPresent(same -> NewSegment.build(same, read, read.fragments(), List.of(), execution, progress)
                 .commit(
                         dataset,
                         latest -> Optional.of(Indexes.segments(latest, name))
@@ -122,15 +123,15 @@ public final class IndexCatchUp {
     }
 
     private static void extend(
-            Dataset dataset, Snapshot read, Plan plan, Execution execution, Indexes.Watcher watcher) {
+            Dataset dataset, Snapshot read, Plan plan, Execution execution, Progress progress) {
         String name = plan.request().name();
         List<UUID> before = uuids(Indexes.segments(read, name));
         List<UUID> kept = uuids(plan.kept());
         NewSegment segment;
         try {
-            segment = NewSegment.build(plan.request(), read, plan.fragments(), plan.kept(), execution, watcher);
+            segment = NewSegment.build(plan.request(), read, plan.fragments(), plan.kept(), execution, progress);
         } catch (IndexBuilder.UnlikeSiblings _) {
-            extend(dataset, read, new Plan(plan.request(), read.fragments(), List.of()), execution, watcher);
+            extend(dataset, read, new Plan(plan.request(), read.fragments(), List.of()), execution, progress);
             return;
         }
         segment.commit(dataset, latest -> {

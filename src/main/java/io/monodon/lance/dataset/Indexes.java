@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -26,17 +27,6 @@ public final class Indexes {
     private static final int LONGEST_NAME = 255;
 
     private Indexes() {}
-
-    /// Hears how a build goes.
-    public interface Watcher {
-        Watcher NONE = new Watcher() {};
-
-        /// The share of the work that is done, from 0 to 1.
-        default void progress(double share) {}
-
-        /// The last chance to stop a commit, by throwing.
-        default void beforeCommit() {}
-    }
 
     /// Fails if the index cannot be built on this version. It reads no rows.
     public static IndexedColumn check(Snapshot snapshot, IndexRequest request) {
@@ -99,10 +89,10 @@ public final class Indexes {
     }
 
     /// Builds an index over the newest version's rows, in place of any of that name.
-    public static Snapshot create(Dataset dataset, IndexRequest request, Execution execution, Watcher watcher) {
+    public static Snapshot create(Dataset dataset, IndexRequest request, Execution execution, Progress progress) {
         Snapshot read = dataset.latest();
         IndexedColumn column = check(read, request);
-        var segment = NewSegment.build(request, read, read.fragments(), List.of(), execution, watcher);
+        var segment = NewSegment.build(request, read, read.fragments(), List.of(), execution, progress);
         return segment.commit(dataset, latest -> Optional.of(replacedBy(request, column, latest)));
     }
 

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.LanceField;
@@ -29,18 +30,18 @@ import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
 /// A segment whose files are written, but which no version names yet.
-record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Indexes.Watcher watcher) {
+record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Progress progress) {
     static NewSegment build(
             IndexRequest request,
             Snapshot read,
             List<TableFragment> fragments,
             List<Segment> siblings,
             Execution execution,
-            Indexes.Watcher watcher) {
+            Progress progress) {
         UUID uuid = UUID.randomUUID();
         ObjectStore folder = read.files().store().child(TableFiles.INDEXES + "/" + uuid);
         IndexedColumn column = IndexedColumn.named(request.column(), read.schema());
-        var build = new SegmentBuild(request, column, read, fragments, siblings, folder, execution, watcher::progress);
+        var build = new SegmentBuild(request, column, read, fragments, siblings, folder, execution, progress::report);
         try {
             IndexBuilder.Built built = IndexBuilders.of(request.kind()).build(build);
             ByteBuffer id = ByteBuffer.allocate(2 * Long.BYTES)
@@ -57,7 +58,7 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Indexes.Watche
             folder.list("")
                     .forEach(file -> entry.addFiles(
                             IndexFile.newBuilder().setPath(file.path()).setSize(file.size())));
-            return new NewSegment(build, entry, watcher);
+            return new NewSegment(build, entry, progress);
         } catch (RuntimeException e) {
             folder.deleteFolder("");
             throw e;
@@ -80,7 +81,7 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Indexes.Watche
                 return replaced.apply(latest).flatMap(removed -> {
                     IndexSegment added = IndexUpkeep.covering(
                             entry.build(), coverageIn(latest, build.snapshot(), build.column(), build.fragments()));
-                    watcher.beforeCommit();
+                    progress.beforeCommit();
                     discard.set(false);
                     return Indexes.replacing(removed, List.of(added));
                 });

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
@@ -21,7 +22,7 @@ public record SplitIndexBuild(Dataset dataset, Snapshot read, IndexRequest reque
     public record Task(long version, IndexRequest request, List<Long> fragmentIds) implements Serializable {
         public IndexSegment run(Dataset dataset, Execution execution) {
             Snapshot read = dataset.at(version);
-            return NewSegment.build(request, read, inputs(read), List.of(), execution, Indexes.Watcher.NONE)
+            return NewSegment.build(request, read, inputs(read), List.of(), execution, Progress.NONE)
                     .entry()
                     .build();
         }

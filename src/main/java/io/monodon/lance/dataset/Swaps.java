@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.LanceField;
@@ -28,7 +29,7 @@ public final class Swaps {
 
     /// @param plan the overwrite or merge for a version. It is asked several times, lastly while other writers wait
     public static Snapshot run(
-            Dataset dataset, Function<Snapshot, Transaction> plan, Indexes.Watcher watcher, Execution execution) {
+            Dataset dataset, Function<Snapshot, Transaction> plan, Progress progress, Execution execution) {
         Snapshot read = dataset.latest(Long.MAX_VALUE);
         Snapshot preview = dataset.commits().preview(read, plan.apply(read));
         List<IndexRequest> lost = lost(read, preview);
@@ -36,7 +37,7 @@ public final class Swaps {
         var unused = new AtomicBoolean(true);
         try {
             lost.forEach(request -> segments.add(
-                    NewSegment.build(request, preview, preview.fragments(), List.of(), execution, watcher)));
+                    NewSegment.build(request, preview, preview.fragments(), List.of(), execution, progress)));
             // Catch up with what was written meanwhile, before writers have to wait for it.
             var _ = plan.apply(dataset.latest());
             return dataset.change(execution.cancellation(), latest -> {
@@ -52,7 +53,7 @@ public final class Swaps {
                             NewSegment.coverageIn(next, preview, segment.build().column(), preview.fragments());
                     indexes.addAdded(IndexUpkeep.covering(segment.entry().build(), covered));
                 }
-                watcher.beforeCommit();
+                progress.beforeCommit();
                 unused.set(false);
                 return Change.of(swap.toBuilder().setWithIndexes(indexes));
             });

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -128,7 +129,7 @@ class AllIndexesTest extends IndexFixture {
             }
             case 5 -> Compaction.run(dataset, 1500, memory.execution());
             case 6 -> catchUp(dataset);
-            default -> IndexCatchUp.run(dataset, false, memory.execution(), Indexes.Watcher.NONE);
+            default -> IndexCatchUp.run(dataset, false, memory.execution(), Progress.NONE);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -122,7 +123,7 @@ class DictionaryColumnsTest extends TableFixture {
         assertThatThrownBy(() -> assertUpstreamReads(400, 1000)).hasMessageContaining("ictionary");
 
         Compaction.plan(dataset, new CompactionPlan(10_000, CompactionPlan.Effort.BUSY), memory.execution())
-                .run(memory.execution(), Indexes.Watcher.NONE);
+                .run(memory.execution(), Progress.NONE);
 
         assertUpstreamReads(400, 1000);
     }

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -58,7 +59,7 @@ class GrowthTest extends TableFixture {
             }
             assertThat(round).as("rounds of compaction without a write").isLessThan(3);
             rows += Fragments.liveRows(compaction.inputs());
-            compaction.run(memory.execution(), Indexes.Watcher.NONE);
+            compaction.run(memory.execution(), Progress.NONE);
         }
     }
 
@@ -282,7 +283,7 @@ class GrowthTest extends TableFixture {
                         dataset,
                         new CompactionPlan(FragmentWriter.FULL_ROWS, CompactionPlan.Effort.QUIET),
                         memory.execution())
-                .run(memory.execution(), Indexes.Watcher.NONE)
+                .run(memory.execution(), Progress.NONE)
                 .snapshot();
         assertThat(table.blankRows(table.fragments().getFirst())).isEqualTo(20_000);
 

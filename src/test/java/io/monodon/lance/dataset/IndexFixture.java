@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.index.IndexKind;
@@ -14,16 +15,16 @@ import java.util.Map;
 /// A table with indexes, whose answers can be held against a scan's.
 abstract class IndexFixture extends TableFixture {
     Snapshot index(Dataset dataset, String column, IndexKind kind) {
-        return index(dataset, column, kind, Indexes.Watcher.NONE);
+        return index(dataset, column, kind, Progress.NONE);
     }
 
-    Snapshot index(Dataset dataset, String column, IndexKind kind, Indexes.Watcher watcher) {
+    Snapshot index(Dataset dataset, String column, IndexKind kind, Progress progress) {
         var request = new IndexRequest(column + "_idx", column, kind, Map.of());
-        return Indexes.create(dataset, request, memory.execution(), watcher);
+        return Indexes.create(dataset, request, memory.execution(), progress);
     }
 
     Snapshot catchUp(Dataset dataset) {
-        return IndexCatchUp.run(dataset, true, memory.execution(), Indexes.Watcher.NONE);
+        return IndexCatchUp.run(dataset, true, memory.execution(), Progress.NONE);
     }
 
     void update(Dataset dataset, String filter, String column, String value) {

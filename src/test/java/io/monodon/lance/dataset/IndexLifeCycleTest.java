@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,11 +19,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class IndexLifeCycleTest extends IndexFixture {
-    private static Indexes.Watcher duringBuild(Runnable action) {
+    private static Progress duringBuild(Runnable action) {
         var done = new AtomicBoolean();
-        return new Indexes.Watcher() {
+        return new Progress() {
             @Override
-            public void progress(double share) {
+            public void report(double share) {
                 if (!done.getAndSet(true)) {
                     action.run();
                 }
@@ -113,7 +114,7 @@ class IndexLifeCycleTest extends IndexFixture {
     @Test
     void aBuildThatDoesNotCommitLeavesNoFiles() {
         Dataset dataset = create(0, 100, true);
-        assertThatThrownBy(() -> index(dataset, "id", IndexKind.BTREE, new Indexes.Watcher() {
+        assertThatThrownBy(() -> index(dataset, "id", IndexKind.BTREE, new Progress() {
                     @Override
                     public void beforeCommit() {
                         throw ErrorCode.CANCELLED.error("Stopped");
@@ -153,7 +154,7 @@ class IndexLifeCycleTest extends IndexFixture {
         assertThat(IndexCatchUp.isDue(dataset.latest(), false)).isFalse();
         assertThat(IndexCatchUp.isDue(append(dataset, 10_000, 11_023), false)).isFalse();
         append(dataset, 11_023, 11_024);
-        Snapshot lazy = IndexCatchUp.run(dataset, false, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot lazy = IndexCatchUp.run(dataset, false, memory.execution(), Progress.NONE);
         assertThat(IndexStatistics.of(lazy, "text_idx").unindexedRows()).isOne();
         assertThat(checked(lazy, "text IN ('moved', 'row 10001')")).containsExactly(1L, 10_001L);
         String stale = "return ids(table.query().where(`text IN ('row 1', 'row 2')`));";
@@ -175,7 +176,7 @@ class IndexLifeCycleTest extends IndexFixture {
         Deletes.run(dataset, "id % 2 = 0 AND id < 10000", memory.execution());
         assertThat(Compaction.run(dataset, 10_000, memory.execution()).fragmentsAdded())
                 .isOne();
-        Snapshot after = IndexCatchUp.run(dataset, false, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot after = IndexCatchUp.run(dataset, false, memory.execution(), Progress.NONE);
         assertThat(IndexStatistics.of(after, "id_idx").unindexedRows()).isZero();
         assertThat(checked(after, "id IN (2, 3, 10002)")).containsExactly(10_002L, 3L);
         assertThat(Ids.of(upstream("return ids(table.query().where('id IN (2, 3, 10002)'));")))

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static io.monodon.testing.RandomData.field;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -98,7 +99,7 @@ class ScalarIndexTest extends IndexFixture {
     private void indexInSmallZones(Dataset dataset, String column, IndexKind kind) {
         var request = new IndexRequest(
                 kind + " " + column, column, kind, Map.of("rows_per_zone", "3", "number_of_items", "5"));
-        Indexes.create(dataset, request, memory.execution(), Indexes.Watcher.NONE);
+        Indexes.create(dataset, request, memory.execution(), Progress.NONE);
     }
 
     private String pick(List<String> choices) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -100,7 +101,7 @@ class SkippingIndexTest extends IndexFixture {
     void aScanReadsOnlyTheZonesThatMayMatchAlsoOfLaterRows(IndexKind kind, String parameter) {
         Dataset dataset = table(false);
         var request = new IndexRequest("small_idx", "small", kind, Map.of(parameter, "100"));
-        Indexes.create(dataset, request, memory.execution(), Indexes.Watcher.NONE);
+        Indexes.create(dataset, request, memory.execution(), Progress.NONE);
         update(dataset, "id BETWEEN 1000 AND 1999", "small", "small + 50000");
         Query query = Query.builder().filter("small = 15000 OR small = 51500").build();
 

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -67,7 +68,7 @@ class TextSearchTest extends TableFixture {
 
     private Snapshot index(Dataset dataset, Map<String, String> parameters) {
         var request = new IndexRequest("text_idx", TEXT, IndexKind.FTS, parameters);
-        return Indexes.create(dataset, request, memory.execution(), Indexes.Watcher.NONE);
+        return Indexes.create(dataset, request, memory.execution(), Progress.NONE);
     }
 
     /// Scores by id, in the order of the result.
@@ -158,7 +159,7 @@ class TextSearchTest extends TableFixture {
                 await table.update({ where: "id % 5 = 0", values: { text: "cafe then lance" } });
                 await table.add([{ id: 5000, text: "running a lance" }]);""");
         Snapshot changed = open().latest();
-        Snapshot caughtUp = IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot caughtUp = IndexCatchUp.run(open(), true, memory.execution(), Progress.NONE);
         Snapshot rebuilt = index(open(), options);
         assertThat(search(changed, query(RUN))).containsKey(5000L).doesNotContainKeys(5L, 7L, 10L, 14L);
         for (TextQuery text : QUERIES.values()) {
@@ -224,7 +225,7 @@ class TextSearchTest extends TableFixture {
         var tokyo = new Match(TEXT, "東京");
         assertThat(search(open().latest(), query(tokyo))).containsOnlyKeys(9000L);
         Set<Long> running = search(open().latest(), query(RUN)).keySet();
-        Snapshot snapshot = IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot snapshot = IndexCatchUp.run(open(), true, memory.execution(), Progress.NONE);
         assertThat(plan(snapshot, RUN)).contains("tokenizer=icu/split, segments=1, unindexed_rows=0");
         assertThat(search(snapshot, query(tokyo))).containsOnlyKeys(9000L);
         assertThat(search(snapshot, query(RUN)).keySet()).isEqualTo(running);
@@ -250,7 +251,7 @@ class TextSearchTest extends TableFixture {
         assertFinds(index(table(WORDS, false), Map.of()), FOUND);
         upstream("await table.add([{ id: 50, text: 'Lance%s' }]);".formatted(word));
         for (Snapshot snapshot :
-                List.of(open().latest(), IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE))) {
+                List.of(open().latest(), IndexCatchUp.run(open(), true, memory.execution(), Progress.NONE))) {
             assertFinds(snapshot, FOUND);
             assertFinds(snapshot, Map.of(word, 50L, "lance", 50L));
         }
@@ -286,7 +287,7 @@ class TextSearchTest extends TableFixture {
                 await table.createIndex("text", { config });""".formatted(words));
         assertThat(upstreamScores("match('retries')", 5)).isEmpty();
         assertFinds(open().latest(), FOUND);
-        Snapshot rebuilt = IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE);
+        Snapshot rebuilt = IndexCatchUp.run(open(), true, memory.execution(), Progress.NONE);
         assertFinds(rebuilt, FOUND);
         assertThat(plan(rebuilt, RUN)).contains("segments=1, unindexed_rows=0");
     }
@@ -304,7 +305,7 @@ class TextSearchTest extends TableFixture {
                 .containsOnlyKeys(6L);
         assertThat(plan(theirs, new Match(TEXT, "the levels"))).contains("segments=1, unindexed_rows=0");
         for (Snapshot ours : List.of(
-                IndexCatchUp.run(open(), true, memory.execution(), Indexes.Watcher.NONE),
+                IndexCatchUp.run(open(), true, memory.execution(), Progress.NONE),
                 index(open(), Map.of("base_tokenizer", tokenizer)))) {
             assertFinds(ours, found);
             assertThat(plan(ours, new Match(TEXT, "dog")))
@@ -322,7 +323,7 @@ class TextSearchTest extends TableFixture {
                 Map.of("with_position", "true"));
         upstream(
                 "await table.add(Array.from({ length: 5000 }, (_, i) => ({ id: 20000 + i, text: 'w' + i % 50 + ' lance'.repeat(i % 4) })));");
-        IndexCatchUp.run(open(), false, memory.execution(), Indexes.Watcher.NONE);
+        IndexCatchUp.run(open(), false, memory.execution(), Progress.NONE);
         upstream("await table.add([{ id: 30001, text: 'cafe w1' }]); await table.delete('id % 3 = 0');");
         Snapshot snapshot = open().latest();
         assertThat(plan(snapshot, RUN)).contains("segments=2, unindexed_rows=1");

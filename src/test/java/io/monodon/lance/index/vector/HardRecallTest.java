@@ -1,5 +1,6 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.dataset.IndexCatchUp;
@@ -186,7 +187,7 @@ class HardRecallTest {
         try (var table = new VectorTable(folder, Element.FLOAT32, true, some.rows, memory.execution())) {
             table.index(kind, Map.of());
             table.append(later);
-            IndexCatchUp.run(table.dataset(), true, memory.execution(), Indexes.Watcher.NONE);
+            IndexCatchUp.run(table.dataset(), true, memory.execution(), Progress.NONE);
             table.append(many(100, _ -> anywhere(3)));
             assertThat(Segment.all(table.dataset().latest())).hasSize(2);
             SoftAssertions.assertSoftly(

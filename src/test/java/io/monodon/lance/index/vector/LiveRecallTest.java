@@ -1,5 +1,6 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -93,7 +94,7 @@ class LiveRecallTest {
             table.index(IndexKind.IVF_FLAT, Map.of("distance_type", "dot"));
             table.append(hidden);
             table.append(Arrays.copyOf(rows, 4200));
-            IndexCatchUp.run(table.dataset(), true, memory.execution(), Indexes.Watcher.NONE);
+            IndexCatchUp.run(table.dataset(), true, memory.execution(), Progress.NONE);
             List<List<Integer>> exact = table.exactIds(queries, Metric.DOT, null);
 
             List<List<Integer>> found = checked(table, queries, SearchOptions.DEFAULT, null);

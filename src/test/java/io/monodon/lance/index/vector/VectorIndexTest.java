@@ -1,5 +1,6 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -104,7 +105,7 @@ class VectorIndexTest {
                 String some = "id % 13 = " + random.nextInt(13);
                 switch (step < 5 ? step : random.nextInt(5)) {
                     case 0 -> table.append(vectors(300, random.nextInt(3)));
-                    case 1 -> IndexCatchUp.run(table.dataset(), true, memory.execution(), Indexes.Watcher.NONE);
+                    case 1 -> IndexCatchUp.run(table.dataset(), true, memory.execution(), Progress.NONE);
                     case 2 -> Deletes.run(table.dataset(), some, memory.execution());
                     case 3 ->
                         Updates.run(

@@ -1,5 +1,6 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.base.Progress;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
@@ -102,7 +103,7 @@ final class VectorTable implements AutoCloseable {
 
     Segment index(IndexKind kind, Map<String, String> parameters) {
         Snapshot made = Indexes.create(
-                dataset, new IndexRequest("v_idx", "v", kind, parameters), execution, Indexes.Watcher.NONE);
+                dataset, new IndexRequest("v_idx", "v", kind, parameters), execution, Progress.NONE);
         return Segment.all(made).getFirst();
     }
 

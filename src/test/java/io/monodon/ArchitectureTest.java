@@ -35,7 +35,7 @@ class ArchitectureTest {
             "tables.iceberg",
             "derived releases transfer",
             "maintenance",
-            "api.http",
+            "http",
             "api.lance api.iceberg api.admin",
             "app",
             "cli spark");

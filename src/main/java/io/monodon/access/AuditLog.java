@@ -6,10 +6,10 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
+import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
 import io.monodon.model.Periods;
-import io.monodon.model.Trail;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -114,7 +114,7 @@ public final class AuditLog {
     /// Notes what a request that has ended was allowed and denied.
     ///
     /// @param status null if the client left before the reply
-    public void noteRequest(Caller caller, Trail trail, String request, @Nullable Integer status) {
+    public void noteRequest(Caller caller, AuditTrail trail, String request, @Nullable Integer status) {
         if (status != null && status == 401) {
             note(AuditEvent.unauthenticated(caller.name()));
         }

@@ -4,13 +4,13 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
 import io.monodon.model.Action;
+import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.ParkedState;
 import io.monodon.model.Privilege;
-import io.monodon.model.Trail;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -141,9 +141,9 @@ public final class Permit {
     }
 
     static void note(Caller caller, Action action, Name name, boolean allowed) {
-        Trail trail = caller.trail();
+        AuditTrail trail = caller.trail();
         if (trail != null) {
-            trail.add(new Trail.Step(action, name, allowed));
+            trail.add(new AuditTrail.Step(action, name, allowed));
         }
     }
 

@@ -5,14 +5,14 @@ import io.monodon.access.AuditLog;
 import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.admin.SignInResource;
-import io.monodon.api.http.Requests;
 import io.monodon.api.iceberg.TokenResource;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.StorageRoots;
+import io.monodon.http.Requests;
 import io.monodon.jobs.Activity;
+import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
-import io.monodon.model.Trail;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -154,7 +154,7 @@ final class RequestGuard {
             Refusal.OVERLOADED.send(context);
             return;
         }
-        var trail = new Trail();
+        var trail = new AuditTrail();
         CurrentCaller.set(context, caller.get().withTrail(trail));
         Activity.Ticket ticket = activity.beginRequest();
         Exchange exchange = Exchange.of(context);

@@ -12,7 +12,7 @@ import org.flywaydb.core.Flyway;
 /// Brings the database up to date before the port opens.
 @Singleton
 final class Startup {
-    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, Housekeeping tasks, JobRunner jobs) {
+    void start(@Observes @Priority(0) StartupEvent event, Flyway flyway, PeriodicTasks tasks, JobRunner jobs) {
         Service.awaitDatabase();
         flyway.migrate();
         tasks.start();
@@ -22,7 +22,7 @@ final class Startup {
     void stop(
             @Observes @Priority(Integer.MAX_VALUE) ShutdownEvent event,
             JobRunner jobs,
-            Housekeeping tasks,
+            PeriodicTasks tasks,
             Traces traces)
             throws IOException, InterruptedException {
         jobs.stop();

@@ -2,7 +2,7 @@ package io.monodon.app;
 
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.admin.AdminErrors;
-import io.monodon.model.Trail;
+import io.monodon.model.AuditTrail;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.NotAllowedException;
@@ -28,7 +28,7 @@ public final class UnroutedRequests {
     @ServerExceptionMapper
     public Response cutShort(OutOfMemoryError failure, RoutingContext request) {
         LOG.warnf("%s ran out of heap", Exchange.of(request).request());
-        Trail trail = CurrentCaller.of(request).trail();
+        AuditTrail trail = CurrentCaller.of(request).trail();
         return reply(trail != null && trail.onlyReads() ? Refusal.OVERLOADED : Refusal.CUT_SHORT, request);
     }
 

@@ -1,6 +1,6 @@
 package io.monodon.app;
 
-import io.monodon.api.http.Requests;
+import io.monodon.http.Requests;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;

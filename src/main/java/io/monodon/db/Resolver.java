@@ -37,7 +37,7 @@ final class Resolver {
     private final Database database;
     private final String unrestricted;
     private final String withRights;
-    private final SharedLookups<Asker, Name, Tree.Resolution> lookups;
+    private final SharedLookups<CallerKey, Name, Tree.Resolution> lookups;
 
     private record Step(int above, String name) {}
 
@@ -58,7 +58,7 @@ final class Resolver {
     }
 
     Tree.Resolution resolve(Caller caller, Name name) {
-        return lookups.get(Asker.of(caller), name);
+        return lookups.get(CallerKey.of(caller), name);
     }
 
     private Map<Name, Tree.Resolution> resolveAll(Caller caller, Set<Name> names) {

@@ -1,11 +1,10 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.ComputedColumn;

@@ -179,11 +179,7 @@ public final class ComputedColumns implements JobHandler {
                 .filter(_ -> !spec.asked)
                 .orElseGet(HashSet::new);
         var backfill = new Backfill(
-                dataset,
-                Crew.alone((task, _) -> task.run(dataset, models, execution)),
-                settled,
-                claim,
-                execution);
+                dataset, Crew.alone((task, _) -> task.run(dataset, models, execution)), settled, claim, execution);
         try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
             // A compaction and a backfill of the same rows would each throw the other's work away.
             hold.awaitReading(backfill::needs);

@@ -1,15 +1,14 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.jobs.Claim;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.expr.Select;
 import jakarta.inject.Singleton;
 import java.util.List;

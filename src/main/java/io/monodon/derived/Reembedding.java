@@ -1,14 +1,13 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Staging;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Select;
@@ -54,12 +53,7 @@ final class Reembedding {
     /// The new column's file for each fragment that has had one, by the fingerprint of its inputs.
     private final Map<Long, FillTask.Result> files = new HashMap<>();
 
-    Reembedding(
-            Dataset table,
-            ComputedColumn column,
-            EmbeddingModels models,
-            Progress progress,
-            Execution execution) {
+    Reembedding(Dataset table, ComputedColumn column, EmbeddingModels models, Progress progress, Execution execution) {
         this.table = table;
         this.column = column;
         this.models = models;

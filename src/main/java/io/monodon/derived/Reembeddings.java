@@ -104,9 +104,8 @@ public final class Reembeddings implements JobHandler {
         support.admit(claim.job()).ifPresent(permit -> {
             Dataset table = tables.open(permit, spec.branch).dataset();
             ComputedColumn column = find(table.latest(Long.MAX_VALUE), spec.column);
-            Report<Reembedding.Result> report = new Reembedding(
-                            table, column, models, claim, execution)
-                    .run(modelOf(column, spec.model));
+            Report<Reembedding.Result> report =
+                    new Reembedding(table, column, models, claim, execution).run(modelOf(column, spec.model));
             errors.record(claim.job().id(), report.failures());
             claim.answer(support.write(report.result()));
         });

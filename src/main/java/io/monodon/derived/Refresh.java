@@ -1,10 +1,9 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Replacements;
 import io.monodon.lance.dataset.Staging;
 import io.monodon.lance.dataset.ViewColumns;

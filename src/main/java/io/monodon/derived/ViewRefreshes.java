@@ -1,17 +1,16 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Caller;
 import io.monodon.tables.lance.LanceTables;

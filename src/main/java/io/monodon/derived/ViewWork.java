@@ -1,13 +1,12 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.AlterColumns;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.StagedRows;
 import io.monodon.lance.dataset.Staging;
 import io.monodon.lance.dataset.Swaps;

@@ -1,7 +1,7 @@
 package io.monodon.jobs;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
+import io.monodon.base.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
@@ -14,7 +14,7 @@ public final class Claim implements Progress {
     private final JobQueue queue;
     private final Job job;
     private final Activity activity;
-    private final Courtesy throttle;
+    private final Throttle throttle;
     private final Activity.Ticket ticket;
     private final Cancellation cancellation;
     private volatile double progress;
@@ -27,7 +27,7 @@ public final class Claim implements Progress {
         this.job = job;
         this.activity = activity;
         ticket = activity.beginJob();
-        throttle = new Courtesy(activity);
+        throttle = new Throttle(activity);
         cancellation = job.isAutomatic() ? Cancellation.pausing(throttle) : Cancellation.withoutDeadline();
     }
 
@@ -47,7 +47,7 @@ public final class Claim implements Progress {
     /// Notes the share of the work that is done, for the next heartbeat. A job that goes on after a commit can be
     /// cancelled again.
     @Override
-public void report(double share) {
+    public void report(double share) {
         progress = share;
         committing = false;
     }
@@ -64,7 +64,7 @@ public void report(double share) {
 
     /// Fails if the job has been cancelled or claimed again. A later cancellation waits for the next [#report].
     @Override
-public synchronized void beforeCommit() {
+    public synchronized void beforeCommit() {
         committing = true;
         renew(true);
         cancellation.checkNow();

@@ -69,7 +69,7 @@ final class Condemned {
     }
 
     /// Gives files that were just noted a short while to ripen.
-    static void await(Pass run, long files, Counts counts) {
+    static void await(MaintenanceRun run, long files, Counts counts) {
         if (files > 0 && !run.claim().awaitEarlierWork(PATIENCE)) {
             counts.add("files_waiting", files);
         }

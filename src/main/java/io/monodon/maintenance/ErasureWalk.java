@@ -1,11 +1,11 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.derived.Derivatives;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.Trace;

@@ -1,11 +1,11 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Progress;
 import io.monodon.model.Entry;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
@@ -51,7 +51,7 @@ final class IcebergCleanup {
         this.condemned = condemned;
     }
 
-    void run(Step step, IcebergTable table, Pass run, Progress progress, Counts counts) {
+    void run(Step step, IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
         if (!collects(table)) {
             if (run.isAsked()) {
                 throw ErrorCode.INVALID_STATE.error("The table's property gc.enabled is false");
@@ -78,7 +78,7 @@ final class IcebergCleanup {
         return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     }
 
-    private List<ObjectInfo> expire(IcebergTable table, Pass run, Progress progress, Counts counts) {
+    private List<ObjectInfo> expire(IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
         Set<Long> expired = expired(table, run);
         Set<String> freed = expired.isEmpty()
                 ? Set.of()
@@ -104,15 +104,15 @@ final class IcebergCleanup {
 
     /// The table's own properties can only lengthen what the policy keeps. Iceberg goes by a snapshot's age, but its
     /// readers began as late as when it was replaced, so that must be as long ago too.
-    private Set<Long> expired(IcebergTable table, Pass run) {
+    private Set<Long> expired(IcebergTable table, MaintenanceRun run) {
         TableMetadata metadata = table.metadata();
         boolean limited = !run.isAsked()
                 && IcebergDefaults.limitsSnapshots(run.permit().entry(), policies.inherited(run.permit()));
         long cutoff = Math.min(
                 (limited ? IcebergDefaults.limited(run.expiry(), metadata) : run.expiry()).toEpochMilli(),
                 System.currentTimeMillis() - metadata.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0));
-        int kept = Math.max(
-                run.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
+        int kept =
+                Math.max(run.policy().keepVersions(), metadata.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
         Set<Long> expired = expiry(table).expireOlderThan(cutoff).retainLast(kept).apply().stream()
                 .map(Snapshot::snapshotId)
                 .collect(Collectors.toCollection(HashSet::new));
@@ -129,7 +129,7 @@ final class IcebergCleanup {
         return expired;
     }
 
-    private List<ObjectInfo> orphans(IcebergTable table, Pass run) {
+    private List<ObjectInfo> orphans(IcebergTable table, MaintenanceRun run) {
         Entry entry = run.permit().entry();
         boolean byDefault = !run.isAsked() && policies.inherited(run.permit()).enabled() == null;
         boolean others = !byDefault || IcebergDefaults.ownsEveryFile(entry);

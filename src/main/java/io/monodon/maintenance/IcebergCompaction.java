@@ -1,10 +1,9 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.dataset.Indexes;
+import io.monodon.base.Progress;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowReader;
 import io.monodon.tables.iceberg.RowWriter;

@@ -16,7 +16,7 @@ enum IcebergEffort {
     static final int BRIEF_FILES = 256;
     static final long BRIEF_BYTES = 8 << 20;
 
-    static IcebergEffort of(Pass run) {
+    static IcebergEffort of(MaintenanceRun run) {
         return run.isAsked() ? FULL : WORTHWHILE;
     }
 

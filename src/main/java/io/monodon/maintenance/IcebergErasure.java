@@ -1,10 +1,10 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.derived.IcebergVersion;
 import io.monodon.derived.SourceVersion;

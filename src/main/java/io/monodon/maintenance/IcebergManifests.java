@@ -1,7 +1,6 @@
 package io.monodon.maintenance;
 
 import io.monodon.base.Progress;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.tables.iceberg.IcebergTable;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.monodon.access.Gatekeeper;
@@ -8,9 +7,9 @@ import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;

@@ -101,8 +101,7 @@ public final class Jobs {
     }
 
     private Optional<Name> tableOf(Caller caller, Name scope, Job job) {
-        return visible(gatekeeper, caller, job.entryId())
-                .filter(name -> name.startsWith(scope));
+        return visible(gatekeeper, caller, job.entryId()).filter(name -> name.startsWith(scope));
     }
 
     /// The name of an entry, if the caller may know it.

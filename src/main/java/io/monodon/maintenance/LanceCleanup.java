@@ -61,7 +61,7 @@ final class LanceCleanup {
         this.engine = engine;
     }
 
-    void run(Pass run, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
+    void run(MaintenanceRun run, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
         Permit permit = run.permit();
         Cancellation cancellation = run.execution().cancellation();
         if (run.spec().dryRun()) {

@@ -1,8 +1,8 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.derived.LanceVersion;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.Trace;

@@ -55,7 +55,7 @@ final class LanceOptimization {
     }
 
     /// @param indexes whether the pass updates the indexes too
-    void compact(Dataset branch, boolean indexes, Pass run, Progress progress, Counts counts) {
+    void compact(Dataset branch, boolean indexes, MaintenanceRun run, Progress progress, Counts counts) {
         if (run.spec().routine() == Routine.MERGE) {
             run.claim().hurry();
             merge(branch, Effort.LIGHT, run, progress, counts);
@@ -72,7 +72,7 @@ final class LanceOptimization {
     }
 
     /// The commits since the last time must also be a third of all, so that it happens a logarithmic number of times.
-    private boolean hasPaidForTidying(Snapshot latest, Pass run) {
+    private boolean hasPaidForTidying(Snapshot latest, MaintenanceRun run) {
         long bytes = CompactionPlan.bytesToRewrite(latest)
                 + SEGMENT_BYTES * Indexes.names(latest).size();
         if (bytes > SMALL_TABLE_BYTES || bytes > BYTES_FOR_A_COMMIT * latest.version()) {
@@ -94,7 +94,7 @@ final class LanceOptimization {
         return Objects.requireNonNullElse(branch.files().branch(), "");
     }
 
-    private void tidy(Dataset branch, boolean indexes, Pass run, Progress progress, Counts counts) {
+    private void tidy(Dataset branch, boolean indexes, MaintenanceRun run, Progress progress, Counts counts) {
         long before = branch.latest().version();
         // Fragments can be merged once the same segments cover them, and dropping deleted rows uncovers them again.
         if (indexes) {
@@ -111,7 +111,7 @@ final class LanceOptimization {
     }
 
     /// @param compacts whether the pass compacts too
-    void index(Dataset branch, boolean compacts, Pass run, Progress progress, Counts counts) {
+    void index(Dataset branch, boolean compacts, MaintenanceRun run, Progress progress, Counts counts) {
         boolean everyRow = run.spec().everyRow();
         if (compacts && !run.isAsked() && IndexCatchUp.isDue(branch.latest(), false)) {
             merge(branch, Effort.UNINDEXED, run, progress.part(0, 2), counts);
@@ -124,7 +124,7 @@ final class LanceOptimization {
     }
 
     /// Unasked, it leaves to other jobs the fragments that they hold. Their commits bring another pass.
-    private void merge(Dataset branch, Effort effort, Pass run, Progress progress, Counts counts) {
+    private void merge(Dataset branch, Effort effort, MaintenanceRun run, Progress progress, Counts counts) {
         try (FragmentHolds.Hold hold =
                 holds.open(run.claim(), branch, run.execution().cancellation())) {
             for (int attempt = 0; attempt == 0 || run.isAsked(); attempt++) {
@@ -145,7 +145,7 @@ final class LanceOptimization {
     }
 
     /// Returns whether it built anything.
-    private boolean catchUp(Dataset branch, boolean everyRow, Pass run, Progress progress, Counts counts) {
+    private boolean catchUp(Dataset branch, boolean everyRow, MaintenanceRun run, Progress progress, Counts counts) {
         if (!IndexCatchUp.isDue(branch.latest(), everyRow)) {
             return false;
         }

@@ -39,8 +39,8 @@ public final class Maintenance implements JobHandler {
     private final Policies policies;
     private final DeletionHold hold;
     private final Documents documents;
-    private final LanceUpkeep lance;
-    private final IcebergUpkeep iceberg;
+    private final LanceMaintenance lance;
+    private final IcebergMaintenance iceberg;
 
     Maintenance(
             Gatekeeper gatekeeper,
@@ -48,8 +48,8 @@ public final class Maintenance implements JobHandler {
             Policies policies,
             DeletionHold hold,
             Documents documents,
-            LanceUpkeep lance,
-            IcebergUpkeep iceberg) {
+            LanceMaintenance lance,
+            IcebergMaintenance iceberg) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.policies = policies;
@@ -104,7 +104,7 @@ public final class Maintenance implements JobHandler {
         return queue.submit(
                 permit.entry().id(),
                 kind(),
-                documents.write(new Order(null, steps, policy, dryRun, true)),
+                documents.write(new MaintenanceSpec(null, steps, policy, dryRun, true)),
                 permit.caller());
     }
 
@@ -121,14 +121,14 @@ public final class Maintenance implements JobHandler {
             return;
         }
         Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
-        Order spec = documents.read(job.spec(), Order.class);
+        MaintenanceSpec spec = documents.read(job.spec(), MaintenanceSpec.class);
         if (spec.routine() == Routine.SWEEP) {
-            upkeepOf(permit).sweep(permit, execution.cancellation());
+            formatOf(permit).sweep(permit, execution.cancellation());
             return;
         }
         Policy set = Objects.requireNonNullElse(spec.policy(), Policy.NONE).over(policies.inherited(permit));
-        var run =
-                new Pass(permit, spec, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
+        var run = new MaintenanceRun(
+                permit, spec, set.orDefaults(job.isAutomatic() && isOnByDefault(permit)), claim, execution);
         // Catching up rewrites no data, so every table made here gets it unless its policy says no.
         boolean indexes = set.enabled() == null && isMadeHere(permit);
         Set<Step> paused = spec.followsCommits() ? failedLately(job.entryId()) : Set.of();
@@ -161,12 +161,12 @@ public final class Maintenance implements JobHandler {
                 .collect(Collectors.toSet());
     }
 
-    private FormatUpkeep upkeepOf(Permit permit) {
+    private FormatMaintenance formatOf(Permit permit) {
         return permit.entry().kind() == Kind.LANCE_TABLE ? lance : iceberg;
     }
 
-    private static boolean isWanted(Step step, Pass run) {
-        Order spec = run.spec();
+    private static boolean isWanted(Step step, MaintenanceRun run) {
+        MaintenanceSpec spec = run.spec();
         if (spec.steps() != null) {
             return spec.steps().contains(step);
         }
@@ -176,7 +176,7 @@ public final class Maintenance implements JobHandler {
                 && (step.deletes() ? spec.routine() != Routine.OPTIMIZE : !spec.dryRun());
     }
 
-    private void run(Pass run, List<Step> steps) {
+    private void run(MaintenanceRun run, List<Step> steps) {
         var outcomes = new ArrayList<Outcome>();
         var failures = new ArrayList<Job.Failure>();
         for (int i = 0; i < steps.size(); i++) {
@@ -187,8 +187,7 @@ public final class Maintenance implements JobHandler {
                 if (step.deletes() && !run.spec().dryRun()) {
                     hold.check();
                 }
-                upkeepOf(run.permit())
-                        .run(step, steps, run, run.claim().part(i, steps.size()), counts);
+                formatOf(run.permit()).run(step, steps, run, run.claim().part(i, steps.size()), counts);
             } catch (RuntimeException e) {
                 run.execution().cancellation().checkNow();
                 Job.Failure failure = Job.Failure.of(run.claim().job(), e);

@@ -14,7 +14,7 @@ public record Caller(
         String name,
         @Nullable List<String> groups,
         @Nullable UUID credential,
-        @Nullable Trail trail) {
+        @Nullable AuditTrail trail) {
     public static final Caller ADMIN = new Caller("admin");
     /// The server itself, as in maintenance.
     public static final Caller SYSTEM = new Caller("system");
@@ -23,7 +23,7 @@ public record Caller(
         this(name, null, null, null);
     }
 
-    public Caller withTrail(Trail trail) {
+    public Caller withTrail(AuditTrail trail) {
         return new Caller(name, groups, credential, trail);
     }
 

@@ -1,8 +1,8 @@
 package io.monodon.spark;
 
-import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.derived.Backfill;
 import io.monodon.derived.EmbeddingModels;
 import io.monodon.derived.FillTask;
@@ -14,7 +14,6 @@ import io.monodon.derived.Report;
 import io.monodon.derived.SourceVersion;
 import io.monodon.derived.ViewTask;
 import io.monodon.derived.ViewWork;
-import io.monodon.lance.dataset.Indexes;
 import java.io.Serializable;
 import java.util.HashSet;
 

@@ -1,11 +1,11 @@
 package io.monodon.derived;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
@@ -15,7 +15,6 @@ import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Deletes;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.StagedRows;
 import io.monodon.lance.expr.Formula;

@@ -1,9 +1,9 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.api.http.ReplyStream;
-import io.monodon.api.http.Requests;
 import io.monodon.base.MemoryBudget;
+import io.monodon.http.ReplyStream;
+import io.monodon.http.Requests;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;

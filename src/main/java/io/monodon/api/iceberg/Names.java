@@ -10,7 +10,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /// Names as they travel in URLs and bodies. A `prefix` is the warehouse, below which the client's names lie.
 final class Names {
-    
+
     static final String ENCODED_SEPARATOR = "%1F";
 
     private Names() {}

@@ -1,7 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.api.http.ReplyStream;
+import io.monodon.http.ReplyStream;
 import io.monodon.lance.dataset.TableBlobs;
 import io.monodon.lance.file.Blob;
 import io.monodon.model.Action;

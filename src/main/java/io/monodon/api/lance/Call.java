@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.CurrentCaller;
-import io.monodon.api.http.Requests;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.http.Requests;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

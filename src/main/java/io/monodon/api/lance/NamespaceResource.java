@@ -121,9 +121,7 @@ public class NamespaceResource {
                     () -> tables.listAll(call.caller(), call.database(), withDeclared(call), after, paging.toFetch()));
             return paging.names(
                     "tables",
-                    names.stream()
-                            .map(name -> name.join(call.delimiter()))
-                            .toList());
+                    names.stream().map(name -> name.join(call.delimiter())).toList());
         });
     }
 

@@ -1,7 +1,7 @@
 package io.monodon.api.lance;
 
-import io.monodon.api.http.ReplyStream;
 import io.monodon.base.Execution;
+import io.monodon.http.ReplyStream;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;

@@ -174,11 +174,7 @@ public class VersionResource {
             case BatchCommits.Result.VersionsDeleted(long count) ->
                 Map.of("delete_table_versions", Map.of("deleted_count", count));
             case BatchCommits.Result.Deregistered(Name name, Entry entry) ->
-                Map.of(
-                        "deregister_table",
-                        TableResource.removed(
-                                name.relativeTo(call.database()),
-                                entry));
+                Map.of("deregister_table", TableResource.removed(name.relativeTo(call.database()), entry));
         };
     }
 

@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.ReserveFragments;
@@ -104,8 +104,8 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         var outputs = new ArrayList<List<Fragment>>();
         try {
             for (CompactionTask task : tasks) {
-                outputs.add(task.run(
-                        read, execution, more -> progress.report(copied.addAndGet(more) / Math.max(1, rows))));
+                outputs.add(
+                        task.run(read, execution, more -> progress.report(copied.addAndGet(more) / Math.max(1, rows))));
             }
             if (!tasks.isEmpty()) {
                 progress.beforeCommit();

@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TransactionProto.Transaction;

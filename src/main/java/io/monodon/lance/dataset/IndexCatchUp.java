@@ -1,7 +1,7 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexBuilders;
@@ -122,8 +122,7 @@ public final class IndexCatchUp {
                 .toList();
     }
 
-    private static void extend(
-            Dataset dataset, Snapshot read, Plan plan, Execution execution, Progress progress) {
+    private static void extend(Dataset dataset, Snapshot read, Plan plan, Execution execution, Progress progress) {
         String name = plan.request().name();
         List<UUID> before = uuids(Indexes.segments(read, name));
         List<UUID> kept = uuids(plan.kept());

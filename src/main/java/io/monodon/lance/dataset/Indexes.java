@@ -1,10 +1,10 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;

@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexBuilders;

@@ -1,9 +1,9 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.proto.TableProto.IndexSegment;

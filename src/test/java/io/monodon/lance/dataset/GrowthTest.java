@@ -1,9 +1,9 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Fields;

@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.base.Progress;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.query.Queries;

@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.table.Snapshot;

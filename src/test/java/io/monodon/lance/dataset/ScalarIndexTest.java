@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static io.monodon.testing.RandomData.field;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;

@@ -1,10 +1,10 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;

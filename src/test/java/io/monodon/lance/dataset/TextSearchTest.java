@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;

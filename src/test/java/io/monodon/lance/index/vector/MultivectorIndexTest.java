@@ -1,10 +1,10 @@
 package io.monodon.lance.index.vector;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Deletes;
 import io.monodon.lance.dataset.Engine;
@@ -84,8 +84,7 @@ class MultivectorIndexTest {
 
     private void index(Dataset dataset, IndexKind kind, Metric metric) {
         var parameters = Map.of("distance_type", metric.label(), "num_sub_vectors", "12");
-        Indexes.create(
-                dataset, new IndexRequest("v_idx", "v", kind, parameters), memory.execution(), Progress.NONE);
+        Indexes.create(dataset, new IndexRequest("v_idx", "v", kind, parameters), memory.execution(), Progress.NONE);
     }
 
     private void assertRecall(Dataset dataset, float[][][] queries, Metric metric, IndexKind kind) {

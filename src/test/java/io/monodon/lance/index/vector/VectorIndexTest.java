@@ -1,15 +1,14 @@
 package io.monodon.lance.index.vector;
 
-import io.monodon.base.Progress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Compaction;
 import io.monodon.lance.dataset.Deletes;
 import io.monodon.lance.dataset.IndexCatchUp;
-import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.dataset.Updates;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.kernel.Element;

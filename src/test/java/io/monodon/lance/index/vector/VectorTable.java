@@ -1,8 +1,8 @@
 package io.monodon.lance.index.vector;
 
-import io.monodon.base.Progress;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Execution;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
@@ -102,8 +102,8 @@ final class VectorTable implements AutoCloseable {
     }
 
     Segment index(IndexKind kind, Map<String, String> parameters) {
-        Snapshot made = Indexes.create(
-                dataset, new IndexRequest("v_idx", "v", kind, parameters), execution, Progress.NONE);
+        Snapshot made =
+                Indexes.create(dataset, new IndexRequest("v_idx", "v", kind, parameters), execution, Progress.NONE);
         return Segment.all(made).getFirst();
     }
 

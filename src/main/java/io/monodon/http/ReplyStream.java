@@ -1,4 +1,4 @@
-package io.monodon.api.http;
+package io.monodon.http;
 
 import io.monodon.base.ErrorCode;
 import io.netty.buffer.ByteBuf;

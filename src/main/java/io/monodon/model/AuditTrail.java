@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// What one request was allowed and denied, for the audit log.
-public final class Trail {
+public final class AuditTrail {
     private final Set<Step> steps = new LinkedHashSet<>();
     private @Nullable Consumer<Step> sink;
 

@@ -20,8 +20,8 @@ import org.jboss.logging.Logger;
 
 /// Writes the audit log, and clears away what requests have left behind. Every replica does the same.
 @Singleton
-final class Housekeeping {
-    private static final Logger LOG = Logger.getLogger(Housekeeping.class);
+final class PeriodicTasks {
+    private static final Logger LOG = Logger.getLogger(PeriodicTasks.class);
     private static final Duration PERIOD = Duration.ofMinutes(5);
     private static final Duration LEFT_PENDING = Duration.ofSeconds(10);
     private static final Duration COUNTING = Duration.ofSeconds(5);
@@ -35,7 +35,7 @@ final class Housekeeping {
     private final BytesWritten written;
     private final List<Task> tasks;
 
-    Housekeeping(
+    PeriodicTasks(
             Committer committer,
             Purges purges,
             KeyedRequests keyedRequests,

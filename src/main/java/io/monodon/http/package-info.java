@@ -1,5 +1,5 @@
 /// What the protocols share in speaking HTTP.
 @NullMarked
-package io.monodon.api.http;
+package io.monodon.http;
 
 import org.jspecify.annotations.NullMarked;

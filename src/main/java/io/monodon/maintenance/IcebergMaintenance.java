@@ -1,8 +1,8 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
+import io.monodon.base.Progress;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import jakarta.inject.Singleton;
@@ -10,11 +10,11 @@ import java.util.List;
 
 /// The steps of maintenance on an Iceberg table.
 @Singleton
-final class IcebergUpkeep implements FormatUpkeep {
+final class IcebergMaintenance implements FormatMaintenance {
     private final IcebergTables tables;
     private final IcebergCleanup cleanup;
 
-    IcebergUpkeep(IcebergTables tables, IcebergCleanup cleanup) {
+    IcebergMaintenance(IcebergTables tables, IcebergCleanup cleanup) {
         this.tables = tables;
         this.cleanup = cleanup;
     }
@@ -25,7 +25,7 @@ final class IcebergUpkeep implements FormatUpkeep {
     }
 
     @Override
-    public void run(Step step, List<Step> steps, Pass run, Progress progress, Counts counts) {
+    public void run(Step step, List<Step> steps, MaintenanceRun run, Progress progress, Counts counts) {
         try {
             IcebergTable table = tables.open(run.permit());
             switch (step) {

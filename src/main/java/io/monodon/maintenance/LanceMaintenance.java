@@ -1,8 +1,8 @@
 package io.monodon.maintenance;
 
-import io.monodon.base.Progress;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
+import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.IndexCatchUp;
@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 
 /// The steps of maintenance on a Lance table, on each of its branches.
 @Singleton
-final class LanceUpkeep implements FormatUpkeep {
+final class LanceMaintenance implements FormatMaintenance {
     private final LanceTables tables;
     private final LanceOptimization optimization;
     private final LanceCleanup cleanup;
 
-    LanceUpkeep(LanceTables tables, LanceOptimization optimization, LanceCleanup cleanup) {
+    LanceMaintenance(LanceTables tables, LanceOptimization optimization, LanceCleanup cleanup) {
         this.tables = tables;
         this.optimization = optimization;
         this.cleanup = cleanup;
@@ -41,7 +41,7 @@ final class LanceUpkeep implements FormatUpkeep {
     }
 
     @Override
-    public void run(Step step, List<Step> steps, Pass run, Progress progress, Counts counts) {
+    public void run(Step step, List<Step> steps, MaintenanceRun run, Progress progress, Counts counts) {
         Dataset main = tables.open(run.permit(), null).dataset();
         if (main.commits().latest().isEmpty()) {
             return;

@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /// Makes background work give way: while this process serves requests, each of its threads rests twice as long as it
 /// has worked.
-final class Courtesy implements Runnable {
+final class Throttle implements Runnable {
     private static final long SHORTEST_SPELL_NANOS = 10_000_000;
     private static final long LONGEST_REST_NANOS = 500_000_000;
     private static final ThreadLocal<long[]> RESTED = ThreadLocal.withInitial(() -> new long[] {System.nanoTime()});
@@ -13,7 +13,7 @@ final class Courtesy implements Runnable {
     private final Activity activity;
     private volatile boolean waived;
 
-    Courtesy(Activity activity) {
+    Throttle(Activity activity) {
         this.activity = activity;
     }
 

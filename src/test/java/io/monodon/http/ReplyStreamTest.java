@@ -1,4 +1,4 @@
-package io.monodon.api.http;
+package io.monodon.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -6,12 +6,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// All that decides what a caller is told. Callers of one name can differ in their groups and their credential.
-record Asker(
+record CallerKey(
         String name,
         @Nullable List<String> groups,
         @Nullable UUID credential) {
-    static Asker of(Caller caller) {
-        return new Asker(caller.name(), caller.groups(), caller.credential());
+    static CallerKey of(Caller caller) {
+        return new CallerKey(caller.name(), caller.groups(), caller.credential());
     }
 
     Caller caller() {

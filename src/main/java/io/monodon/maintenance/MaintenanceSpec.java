@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// @param steps null for all that the table's policy does not skip
 /// @param policy settings that override the table's for this job
 /// @param everyRow whether a client is waiting for all rows to be indexed
-record Order(
+record MaintenanceSpec(
         @Nullable Routine routine,
         @Nullable Set<Step> steps,
         @Nullable Policy policy,

@@ -6,7 +6,7 @@ import io.monodon.jobs.Claim;
 import java.time.Instant;
 
 /// One maintenance job at work on one table.
-record Pass(Permit permit, Order spec, Policy.Effective policy, Claim claim, Execution execution) {
+record MaintenanceRun(Permit permit, MaintenanceSpec spec, Policy.Effective policy, Claim claim, Execution execution) {
     boolean isAsked() {
         return spec.routine() == null;
     }

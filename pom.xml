@@ -651,11 +651,11 @@
                         <include>io/monodon/base/**</include>
                         <include>io/monodon/storage/**</include>
                         <include>io/monodon/lance/**</include>
-                        <include>io/monodon/model/Name.class</include>
+                        <include>io/monodon/model/**</include>
                         <include>io/monodon/catalog/StorageRoots.class</include>
-                        <include>io/monodon/tables/iceberg/IcebergTable.class</include>
-                        <include>io/monodon/tables/iceberg/RowReader*</include>
-                        <include>io/monodon/derived/**</include>
+                        <include>io/monodon/iceberg/**</include>
+                        <include>io/monodon/models/**</include>
+                        <include>io/monodon/derive/**</include>
                         <include>io/monodon/spark/**</include>
                       </includes>
                     </filter>

@@ -13,6 +13,16 @@ public final class MonodonException extends RuntimeException {
         this.code = code;
     }
 
+    /// The failure of ours that a library has wrapped, or else the same exception.
+    public static RuntimeException unwrap(RuntimeException thrown) {
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof MonodonException known) {
+                return known;
+            }
+        }
+        return thrown;
+    }
+
     public ErrorCode code() {
         return code;
     }

@@ -7,6 +7,9 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
+import io.monodon.derive.column.Backfill;
+import io.monodon.derive.column.TaskRunner;
+import io.monodon.derive.view.Reembedding;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
@@ -24,6 +27,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.BackfillJob;
 import io.monodon.tables.lance.FragmentHolds;
 import io.monodon.tables.lance.LanceTables;
@@ -179,7 +183,11 @@ public final class ComputedColumns implements JobHandler {
                 .filter(_ -> !spec.asked)
                 .orElseGet(HashSet::new);
         var backfill = new Backfill(
-                dataset, Crew.alone((task, _) -> task.run(dataset, models, execution)), settled, claim, execution);
+                dataset,
+                TaskRunner.alone((task, _) -> task.run(dataset, models, execution)),
+                settled,
+                claim,
+                execution);
         try (FragmentHolds.Hold hold = holds.open(claim, dataset, execution.cancellation())) {
             // A compaction and a backfill of the same rows would each throw the other's work away.
             hold.awaitReading(backfill::needs);

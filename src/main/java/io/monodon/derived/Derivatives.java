@@ -7,14 +7,17 @@ import io.monodon.base.Progress;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.view.ViewPlan;
 import io.monodon.jobs.Claim;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.expr.Select;
+import io.monodon.models.EmbeddingModels;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /// The tables that were made from a table, for an erasure to follow. It is for the caller to check grants.
 @Singleton
@@ -63,32 +66,21 @@ public final class Derivatives {
                 row -> new Derivative(row.getObject(1, UUID.class), Way.valueOf(row.getString(2)), row.getBoolean(3)));
     }
 
-    /// How to find a source's erased rows in a table that was made from it.
-    public Trace trace(Derivative made, SourceVersion latest, Trace.Source source, Execution execution) {
-        Optional<Trace.Filter> filter = source.trace().filter().filter(_ -> made.current);
-        if (made.way != Way.REFRESH) {
-            return filter.filter(same -> Trace.has(latest, same.columns()))
-                    .map(same -> Trace.byFilter(same, execution))
-                    .orElseGet(() -> Trace.byValues(source, execution));
-        }
-        ViewDefinitions.Definition view = views.find(made.id).orElseThrow();
-        ViewPlan plan = made.current ? plan(view, source.history().get().findFirst()) : null;
-        if (plan == null) {
-            return Trace.unknown(execution);
-        }
-        // An earlier query may have given the same names to other values.
-        return filter.filter(same -> view.revision() == 0 && plan.copies().containsAll(same.columns()))
-                .map(same -> Trace.byFilter(same, execution))
-                .orElseGet(() -> Trace.byOrigin(source, plan.inputs(), execution));
-    }
+    /// What a view takes from its source.
+    ///
+    /// @param inputs the columns that it reads
+    /// @param copies those that it has under the same names
+    /// @param redefined whether it has had another query, which may have given those names to other values
+    public record ViewSource(List<String> inputs, Set<String> copies, boolean redefined) {}
 
-    private @Nullable ViewPlan plan(ViewDefinitions.Definition view, Optional<SourceVersion> source) {
+    /// Empty if the view's query no longer fits its source.
+    public Optional<ViewSource> sourceOf(UUID id, SourceVersion source) {
+        ViewDefinitions.Definition view = views.find(id).orElseThrow();
         try {
-            return source.map(version -> ViewPlan.of(Select.parse(view.query()), version, models))
-                    .orElse(null);
+            ViewPlan plan = ViewPlan.of(Select.parse(view.query()), source, models);
+            return Optional.of(new ViewSource(plan.inputs(), plan.copies(), view.revision() != 0));
         } catch (MonodonException _) {
-            // The query no longer fits its source, so its rows cannot be traced.
-            return null;
+            return Optional.empty();
         }
     }
 

@@ -5,6 +5,11 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
+import io.monodon.derive.column.NewFiles;
+import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.view.Origins;
+import io.monodon.derive.view.Split;
+import io.monodon.iceberg.ToIceberg;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
@@ -156,10 +161,10 @@ public final class Exports implements JobHandler {
                 .dataset()
                 .at(spec.version));
         IcebergTable target = open(support.admit(job).orElseThrow(), type(source, spec.columns));
-        List<Share> shares = source.parts(spec.columns).stream()
-                .map(part -> new Share(part, source.live(part, execution)))
+        List<Split> splits = source.parts(spec.columns).stream()
+                .map(part -> new Split(part, source.live(part, execution)))
                 .toList();
-        List<List<Share>> groups = Share.grouped(shares, 1);
+        List<List<Split>> groups = Split.grouped(splits, 1);
         var files = new ConcurrentLinkedQueue<org.apache.iceberg.DataFile>();
         var rows = new AtomicLong();
         LongConsumer copied = count ->

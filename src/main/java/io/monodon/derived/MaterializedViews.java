@@ -4,6 +4,9 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.view.Origins;
+import io.monodon.derive.view.ViewPlan;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceField;
@@ -16,6 +19,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.CreateMode;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.TableCreation;
@@ -65,7 +69,7 @@ public final class MaterializedViews {
     private final Lineages lineages;
     private final EmbeddingModels models;
     private final JobSupport support;
-    private final Discretion discretion;
+    private final DefinitionAccess definitionAccess;
     private final LanceTables tables;
 
     MaterializedViews(
@@ -77,10 +81,10 @@ public final class MaterializedViews {
             Lineages lineages,
             EmbeddingModels models,
             JobSupport support,
-            Discretion discretion,
+            DefinitionAccess definitionAccess,
             LanceTables tables) {
         this.tables = tables;
-        this.discretion = discretion;
+        this.definitionAccess = definitionAccess;
         this.gatekeeper = gatekeeper;
         this.creation = creation;
         this.sources = sources;
@@ -251,7 +255,7 @@ public final class MaterializedViews {
     private View view(Caller caller, Name name, ViewDefinitions.Definition view) {
         return new View(
                 name,
-                discretion.showsDefinition(caller, view) ? view.query() : null,
+                definitionAccess.showsDefinition(caller, view) ? view.query() : null,
                 lineages.visible(caller, view.source()).orElse(null),
                 view.owner().name(),
                 view.autoRefresh(),

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.derive.column.Report;
+import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.view.Reembedding;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
@@ -14,6 +17,7 @@ import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Target;

@@ -3,6 +3,7 @@ package io.monodon.derived;
 import io.monodon.access.Gatekeeper;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
+import io.monodon.derive.column.RowFailures;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;

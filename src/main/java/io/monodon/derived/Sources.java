@@ -1,6 +1,9 @@
 package io.monodon.derived;
 
 import io.monodon.access.Permit;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;

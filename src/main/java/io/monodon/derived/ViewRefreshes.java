@@ -5,6 +5,13 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.derive.column.Report;
+import io.monodon.derive.column.TaskRunner;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.view.Origins;
+import io.monodon.derive.view.Refresh;
+import io.monodon.derive.view.Relocation;
+import io.monodon.derive.view.ViewWork;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
@@ -13,6 +20,8 @@ import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Caller;
+import io.monodon.models.EmbeddingModels;
+import io.monodon.models.ModelIdentity;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -149,7 +158,7 @@ final class ViewRefreshes implements JobHandler {
                 dataset,
                 origins,
                 models,
-                Crew.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
+                TaskRunner.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
                 progress,
                 execution);
         Report<Refresh.Result> report;

@@ -1,4 +1,4 @@
-/// Values that are computed from a table's own, such as embeddings.
+/// The server's use cases of computed columns, views and exports: their definitions, jobs and lineage.
 @NullMarked
 package io.monodon.derived;
 

@@ -1,8 +1,7 @@
 package io.monodon.maintenance;
 
 import io.monodon.base.Progress;
-import io.monodon.derived.SourceVersion;
-import io.monodon.derived.Trace;
+import io.monodon.derive.source.SourceVersion;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -16,10 +15,10 @@ interface Erasable {
     Stream<SourceVersion> history();
 
     /// Whether any version may hold the rows, in its data or in what describes that.
-    boolean holds(Trace trace);
+    boolean holds(RowTrace trace);
 
     /// Takes the erased rows out of the newest version.
-    void delete(Trace trace, Progress progress);
+    void delete(RowTrace trace, Progress progress);
 
     /// Once all earlier work has ended, makes a version that has no file with their bytes.
     void rewrite(Progress progress);
@@ -32,7 +31,7 @@ interface Erasable {
     void sweep(Instant before, Counts removed);
 
     /// The tags, branches and the like that keep the rows, or would.
-    Set<String> blockers(Trace trace);
+    Set<String> blockers(RowTrace trace);
 
     /// The paths of the files from before a time that no version names, and that may hold rows.
     List<String> uncommitted(Instant before);

@@ -7,9 +7,9 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.DeletionHold;
 import io.monodon.catalog.ReleaseTags;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.derive.source.LanceVersion;
 import io.monodon.derived.Derivatives;
-import io.monodon.derived.IcebergVersion;
-import io.monodon.derived.LanceVersion;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
@@ -121,9 +121,10 @@ public final class Erase implements JobHandler {
                     .run(permit);
         } catch (RuntimeException e) {
             // The job keeps its failure, and one of the filter may quote that or a row.
-            throw IcebergTable.unwrap(e) instanceof MonodonException known && known.code() == ErrorCode.INVALID_INPUT
+            throw MonodonException.unwrap(e) instanceof MonodonException known
+                            && known.code() == ErrorCode.INVALID_INPUT
                     ? known.code().error("The filter fails on some row; a search with it shows why")
-                    : IcebergTable.unwrap(e);
+                    : MonodonException.unwrap(e);
         }
         claim.answer(documents.write(report));
         if (!spec.dryRun() && !report.blockers().isEmpty()) {

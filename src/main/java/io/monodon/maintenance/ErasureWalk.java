@@ -6,9 +6,8 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.derive.source.SourceVersion;
 import io.monodon.derived.Derivatives;
-import io.monodon.derived.SourceVersion;
-import io.monodon.derived.Trace;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.lance.dataset.Erasure;
@@ -63,7 +62,7 @@ final class ErasureWalk {
     ///
     /// @param label how blockers name it; empty for the first
     /// @param deletes whether the trace may be trusted to delete rows, and not only to find them
-    private record Stop(Permit permit, Erasable table, Trace trace, String label, boolean deletes) {
+    private record Stop(Permit permit, Erasable table, RowTrace trace, String label, boolean deletes) {
         UUID id() {
             return permit.entry().id();
         }
@@ -106,7 +105,7 @@ final class ErasureWalk {
 
     Report run(Permit permit) {
         Erasable table = tables.open(permit, spec.branch(), true);
-        Trace trace = Trace.byFilter(spec.secret(), table::history, execution);
+        RowTrace trace = RowTrace.byFilter(spec.secret(), table::history, execution);
         var first = new Stop(permit, table, trace, "", true);
         // What a refresh brings back is not erased.
         boolean isView =
@@ -138,7 +137,7 @@ final class ErasureWalk {
     private long visit(Stop stop, Progress progress) {
         Erasable table = stop.table;
         path.add(stop.id());
-        long rows = stop.trace.count(table.latest(), Trace.Marks::erased);
+        long rows = stop.trace.count(table.latest(), RowTrace.Marks::erased);
         boolean writes = stop.permit.action() == Action.WRITE;
         // A view that is behind may have an earlier copy of a row, which no trace can tell in every table.
         boolean holds = stop.label.isEmpty()
@@ -210,7 +209,7 @@ final class ErasureWalk {
     }
 
     private static boolean isTraced(Stop stop) {
-        return stop.trace.count(stop.table.latest(), Trace.Marks::unknown) == 0;
+        return stop.trace.count(stop.table.latest(), RowTrace.Marks::unknown) == 0;
     }
 
     private boolean isView(Stop stop) {
@@ -243,7 +242,7 @@ final class ErasureWalk {
     }
 
     private void follow(Stop from, Progress progress) {
-        var source = new Trace.Source(from.trace, from.table::history);
+        var source = new RowTrace.Source(from.trace, from.table::history);
         List<Derivatives.Derivative> made = derivatives.of(from.id()).stream()
                 // A view is of the main branch, which blocks an erasure in another for as long as it has the rows.
                 .filter(each -> each.way() != Derivatives.Way.REFRESH || !from.label.isEmpty() || spec.branch() == null)
@@ -267,16 +266,16 @@ final class ErasureWalk {
                     kind,
                     each.id(),
                     each.current(),
-                    table -> derivatives.trace(each, table.latest(), source, execution),
+                    table -> RowTrace.following(each, table.latest(), source, derivatives, execution),
                     progress.part(done++, count));
         }
         for (UUID clone : copies) {
-            reach("clone", clone, true, _ -> Trace.inClone(source, execution), progress.part(done++, count));
+            reach("clone", clone, true, _ -> RowTrace.inClone(source, execution), progress.part(done++, count));
         }
     }
 
     /// Whether a table that the caller may not read holds the rows is not theirs to learn, so it always counts.
-    private void reach(String kind, UUID id, boolean deletes, Function<Erasable, Trace> trace, Progress progress) {
+    private void reach(String kind, UUID id, boolean deletes, Function<Erasable, RowTrace> trace, Progress progress) {
         Caller caller = claim.job().caller();
         Optional<Permit> permit = gatekeeper
                 .admitIfAllowed(caller, Action.WRITE, id)

@@ -3,12 +3,12 @@ package io.monodon.maintenance;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.iceberg.RowReader;
 import io.monodon.lance.dataset.TableCheck;
 import io.monodon.lance.dataset.TableCheck.Problem;
 import io.monodon.lance.table.Branches;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
-import io.monodon.tables.iceberg.RowReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ final class IcebergCheck {
 
     private void decode(Snapshot snapshot, List<Problem> problems) {
         TableScan scan = table.table().newScan().useSnapshot(snapshot.snapshotId());
-        var reader = new RowReader(table, scan.schema(), cancellation);
+        var reader = new RowReader(table.table(), table.folderLocations(), scan.schema(), cancellation);
         try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
             for (FileScanTask task : tasks) {
                 if (reader.canRead(task)) {
@@ -116,7 +116,7 @@ final class IcebergCheck {
         try {
             read.accept(problems);
         } catch (RuntimeException e) {
-            if (IcebergTable.unwrap(e) instanceof MonodonException own
+            if (MonodonException.unwrap(e) instanceof MonodonException own
                     && own.code() != ErrorCode.FILE_NOT_FOUND
                     && own.code() != ErrorCode.DAMAGED_FILE) {
                 throw own;

@@ -4,8 +4,8 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.iceberg.RowReader;
 import io.monodon.tables.iceberg.IcebergTable;
-import io.monodon.tables.iceberg.RowReader;
 import io.monodon.tables.iceberg.RowWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -59,7 +59,7 @@ final class IcebergCompaction {
         target = RowWriter.targetBytes(table.table());
         Schema schema = table.table().schema();
         columns = TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
-        reader = new RowReader(table, columns, cancellation);
+        reader = new RowReader(table.table(), table.folderLocations(), columns, cancellation);
     }
 
     private record Rewritten(List<FileScanTask> before, List<DataFile> after) {}

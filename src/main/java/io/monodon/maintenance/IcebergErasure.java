@@ -6,13 +6,12 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.catalog.StorageRoots;
-import io.monodon.derived.IcebergVersion;
-import io.monodon.derived.SourceVersion;
-import io.monodon.derived.Trace;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.iceberg.RowReader;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import io.monodon.tables.iceberg.IcebergTable;
-import io.monodon.tables.iceberg.RowReader;
 import io.monodon.tables.iceberg.RowWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -99,11 +98,11 @@ final class IcebergErasure implements Erasable {
     }
 
     @Override
-    public boolean holds(Trace trace) {
+    public boolean holds(RowTrace trace) {
         return snapshots().stream().anyMatch(snapshot -> holds(snapshot, trace));
     }
 
-    private boolean holds(Snapshot snapshot, Trace trace) {
+    private boolean holds(Snapshot snapshot, RowTrace trace) {
         return trace.touches(version(snapshot.snapshotId()))
                 || deleteFiles(snapshot).stream().anyMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
                 || IcebergFiles.manifestsOf(table, snapshot).stream()
@@ -111,7 +110,7 @@ final class IcebergErasure implements Erasable {
     }
 
     /// Whether the files that a manifest lists as removed may have held the rows.
-    private boolean removedAny(ManifestFile manifest, Trace trace) {
+    private boolean removedAny(ManifestFile manifest, RowTrace trace) {
         return Optional.ofNullable(manifest.snapshotId())
                 .map(table.metadata()::snapshot)
                 .map(Snapshot::parentId)
@@ -135,7 +134,7 @@ final class IcebergErasure implements Erasable {
 
     /// It also rewrites each file that has deleted rows, which may be earlier copies, so no delete file is left.
     @Override
-    public void delete(Trace trace, Progress progress) {
+    public void delete(RowTrace trace, Progress progress) {
         SourceVersion version = latest();
         Snapshot read = table.table().currentSnapshot();
         if (read == null) {
@@ -145,7 +144,10 @@ final class IcebergErasure implements Erasable {
         Schema columns =
                 TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
         var reader = new RowReader(
-                table, TypeUtil.join(columns, new Schema(MetadataColumns.ROW_POSITION)), execution.cancellation());
+                table.table(),
+                table.folderLocations(),
+                TypeUtil.join(columns, new Schema(MetadataColumns.ROW_POSITION)),
+                execution.cancellation());
         List<DeleteFile> deletes = deleteFiles(read);
         var removed = new ArrayList<DataFile>();
         var added = new ArrayList<DataFile>();
@@ -315,7 +317,7 @@ final class IcebergErasure implements Erasable {
     }
 
     @Override
-    public Set<String> blockers(Trace trace) {
+    public Set<String> blockers(RowTrace trace) {
         var blockers = new TreeSet<String>();
         table.table().refresh();
         pins().forEach((id, holders) -> {

@@ -2,6 +2,7 @@ package io.monodon.maintenance;
 
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
+import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
@@ -39,7 +40,7 @@ final class IcebergMaintenance implements FormatMaintenance {
                 default -> cleanup.run(step, table, run, progress, counts);
             }
         } catch (RuntimeException e) {
-            throw IcebergTable.unwrap(e);
+            throw MonodonException.unwrap(e);
         }
     }
 }

@@ -54,7 +54,7 @@ final class IcebergSmallFiles implements SmallFiles {
         try {
             gatekeeper.admit(Caller.SYSTEM, Action.WRITE, table.id()).ifPresent(this::merge);
         } catch (RuntimeException e) {
-            RuntimeException cause = IcebergTable.unwrap(e);
+            RuntimeException cause = MonodonException.unwrap(e);
             if (!(cause instanceof MonodonException known && known.code() == ErrorCode.CONFLICT)) {
                 failed.put(table.id(), true);
                 LOG.warnf("The small files of the table at %s were not merged: %s", table.location(), cause);

@@ -3,7 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
-import io.monodon.derived.Discretion;
+import io.monodon.derived.DefinitionAccess;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.model.Action;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class Jobs {
     private final JobQueue queue;
     private final Gatekeeper gatekeeper;
-    private final Discretion discretion;
+    private final DefinitionAccess definitionAccess;
 
-    Jobs(JobQueue queue, Gatekeeper gatekeeper, Discretion discretion) {
-        this.discretion = discretion;
+    Jobs(JobQueue queue, Gatekeeper gatekeeper, DefinitionAccess definitionAccess) {
+        this.definitionAccess = definitionAccess;
         this.queue = queue;
         this.gatekeeper = gatekeeper;
     }
@@ -95,7 +95,7 @@ public final class Jobs {
                         .isEmpty()) {
             return job.without("The cause is shown only to who asked for the erasure, and to the table's owner");
         }
-        return job.failure() == null || discretion.showsFailure(caller, job)
+        return job.failure() == null || definitionAccess.showsFailure(caller, job)
                 ? job
                 : job.without("The cause is shown only to those who may read the source or manage the table");
     }

@@ -3,9 +3,8 @@ package io.monodon.maintenance;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
-import io.monodon.derived.LanceVersion;
-import io.monodon.derived.SourceVersion;
-import io.monodon.derived.Trace;
+import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Erasure;
@@ -64,7 +63,7 @@ final class LanceErasure implements Erasable {
         return dataset;
     }
 
-    Erasure erasure(Trace trace) {
+    Erasure erasure(RowTrace trace) {
         return new Erasure(dataset, filter, version -> trace.touches(new LanceVersion(version)), execution);
     }
 
@@ -79,12 +78,12 @@ final class LanceErasure implements Erasable {
     }
 
     @Override
-    public boolean holds(Trace trace) {
+    public boolean holds(RowTrace trace) {
         return erasure(trace).isHeldBy(dataset);
     }
 
     @Override
-    public void delete(Trace trace, Progress progress) {
+    public void delete(RowTrace trace, Progress progress) {
         Function<Snapshot, long[]> addresses = read -> {
             var version = new LanceVersion(read);
             return version.parts(List.of()).stream()
@@ -125,7 +124,7 @@ final class LanceErasure implements Erasable {
     }
 
     @Override
-    public Set<String> blockers(Trace trace) {
+    public Set<String> blockers(RowTrace trace) {
         Set<String> blockers = erasure(trace).blockers();
         ComputedColumn.of(dataset.latest().schema()).stream()
                 .filter(column -> Erasure.quotes(column.sql(), filter))

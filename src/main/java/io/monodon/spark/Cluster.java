@@ -2,7 +2,7 @@ package io.monodon.spark;
 
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.derived.Crew;
+import io.monodon.derive.column.TaskRunner;
 import io.monodon.lance.dataset.Dataset;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -17,8 +17,9 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /// Runs tasks of one table on executors.
-record Cluster<T, R extends Serializable>(TableFolder table, Runner<T, R> runner) implements Crew<T, R>, Serializable {
-    interface Runner<T, R> extends Serializable {
+record Cluster<T, R extends Serializable>(TableFolder table, Work<T, R> work)
+        implements TaskRunner<T, R>, Serializable {
+    interface Work<T, R> extends Serializable {
         R run(T task, Dataset dataset, Execution execution);
     }
 
@@ -58,12 +59,12 @@ record Cluster<T, R extends Serializable>(TableFolder table, Runner<T, R> runner
         var bytes = new ByteArrayOutputStream();
         try (Execution execution = LocalEngine.newExecution();
                 var output = new ObjectOutputStream(bytes)) {
-            output.writeObject(runner.run(task, table.open(), execution));
+            output.writeObject(work.run(task, table.open(), execution));
         }
         return bytes.toByteArray();
     }
 
-    @SuppressWarnings("unchecked") // The runner made it.
+    @SuppressWarnings("unchecked") // The work made it.
     private R result(byte[] bytes) {
         try (var input = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
             return (R) input.readObject();

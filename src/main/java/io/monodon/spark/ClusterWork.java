@@ -35,7 +35,7 @@ final class ClusterWork {
     }
 
     private static <T> List<TaskOutput> onExecutors(
-            RemoteTable table, List<T> tasks, Cluster.Runner<T, TaskOutput> runner) {
-        return new Cluster<>(table.folder(), runner).run(tasks);
+            RemoteTable table, List<T> tasks, Cluster.Work<T, TaskOutput> work) {
+        return new Cluster<>(table.folder(), work).run(tasks);
     }
 }

@@ -1,8 +1,8 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.derived.IcebergVersion;
-import io.monodon.derived.RefreshOrder;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.derive.view.RefreshOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

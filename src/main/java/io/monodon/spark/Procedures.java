@@ -1,8 +1,8 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.derived.Backfill;
-import io.monodon.derived.Refresh;
+import io.monodon.derive.column.Backfill;
+import io.monodon.derive.view.Refresh;
 import io.monodon.lance.dataset.Compaction;
 import io.monodon.lance.dataset.Indexes;
 import io.monodon.lance.index.IndexKind;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.api.lance.Remote;
 import io.monodon.maintenance.Upkeep;
+import io.monodon.models.StandInModel;
 import io.monodon.testing.OpenApi;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;

@@ -3,7 +3,7 @@ package io.monodon.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.api.lance.Remote;
-import io.monodon.derived.StandInModel;
+import io.monodon.models.StandInModel;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;

@@ -1,7 +1,7 @@
 package io.monodon.upgrade;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.derived.StandInModel;
+import io.monodon.models.StandInModel;
 import io.monodon.testing.Server;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.derived.StandInModel;
+import io.monodon.models.StandInModel;
 import io.monodon.soak.SimulatedClock;
 import io.monodon.storage.LocalStore;
 import io.monodon.testing.Sandbox;

@@ -1,12 +1,12 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.derived.Backfill;
+import io.monodon.derive.column.Backfill;
+import io.monodon.derive.column.Report;
 import io.monodon.derived.ClientWork;
 import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.Exports;
 import io.monodon.derived.Reembeddings;
-import io.monodon.derived.Report;
 import io.monodon.derived.RowErrors;
 import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;

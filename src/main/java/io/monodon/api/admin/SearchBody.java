@@ -9,7 +9,7 @@ import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Fusion;
 import io.monodon.lance.query.Query;
-import io.monodon.tables.lance.Search;
+import io.monodon.tables.read.Search;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -62,7 +62,7 @@ public record SearchBody(
             int probes,
             int refineFactor,
             @Nullable Integer effort) {
-        Search.Subject subject(Function<String, Search.Subject> embedding) {
+        Search.Subject subject(Function<String, Search.Subject.Text> embedding) {
             if (Stream.of(values, multivector, like, text)
                             .filter(Objects::nonNull)
                             .count()
@@ -110,7 +110,7 @@ public record SearchBody(
         }
     }
 
-    Search decode(Function<String, Search.Subject> embedding) {
+    Search decode(Function<String, Search.Subject.Text> embedding) {
         if ((fusion != null && (text == null || vector == null)) || (depth != null && vector == null)) {
             throw ErrorCode.INVALID_INPUT.error("'depth' needs a 'vector', and 'fusion' needs a 'text' as well");
         }

@@ -2,8 +2,8 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
-import io.monodon.lance.dataset.TableBlobs;
 import io.monodon.lance.file.Blob;
+import io.monodon.lance.query.TableBlobs;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;

@@ -9,6 +9,13 @@ public record Batch(List<FieldVector> columns, int rowCount) implements AutoClos
         return columns.get(index);
     }
 
+    public FieldVector column(String name) {
+        return columns.stream()
+                .filter(column -> column.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
     public long byteSize() {
         return columns.stream().mapToLong(FieldVector::getBufferSize).sum();
     }

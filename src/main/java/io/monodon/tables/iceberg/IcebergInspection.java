@@ -1,6 +1,7 @@
 package io.monodon.tables.iceberg;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.model.Inspection;
 import io.monodon.model.TableOverview;
 import java.io.IOException;
@@ -154,7 +155,7 @@ public record IcebergInspection(
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (RuntimeException e) {
-            throw IcebergTable.unwrap(e);
+            throw MonodonException.unwrap(e);
         }
         return page;
     }

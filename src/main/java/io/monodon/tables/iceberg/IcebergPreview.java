@@ -2,6 +2,8 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.iceberg.RowReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -40,7 +42,7 @@ public final class IcebergPreview {
             scan = scan.useSnapshot(snapshot);
         }
         Schema schema = scan.schema();
-        var reader = new RowReader(source, schema, cancellation);
+        var reader = new RowReader(source.table(), source.folderLocations(), schema, cancellation);
         var rows = new ArrayList<Map<String, @Nullable Object>>();
         try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
             for (Iterator<FileScanTask> next = tasks.iterator(); rows.size() < limit && next.hasNext(); ) {
@@ -54,7 +56,7 @@ public final class IcebergPreview {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (RuntimeException e) {
-            throw IcebergTable.unwrap(e);
+            throw MonodonException.unwrap(e);
         }
         return new Rows(
                 schema.columns().stream()

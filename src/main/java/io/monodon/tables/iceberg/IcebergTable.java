@@ -82,17 +82,7 @@ public final class IcebergTable {
         } catch (CommitFailedException | ValidationException e) {
             throw ErrorCode.CONFLICT.error(String.valueOf(e.getMessage()), e);
         } catch (RuntimeException e) {
-            throw unwrap(e);
+            throw MonodonException.unwrap(e);
         }
-    }
-
-    /// The server's own error that Iceberg's library or Parquet's has wrapped, or else the same exception.
-    public static RuntimeException unwrap(RuntimeException thrown) {
-        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-            if (cause instanceof MonodonException known) {
-                return known;
-            }
-        }
-        return thrown;
     }
 }

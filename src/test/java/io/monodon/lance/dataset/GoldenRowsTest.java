@@ -12,6 +12,7 @@ import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;

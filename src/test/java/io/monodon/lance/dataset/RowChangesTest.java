@@ -10,6 +10,7 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

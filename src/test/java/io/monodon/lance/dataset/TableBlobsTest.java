@@ -22,6 +22,7 @@ import io.monodon.lance.file.Blob;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;

@@ -2,10 +2,10 @@ package io.monodon.lance.index.vector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.derived.MiniLm;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.kernel.Element;
 import io.monodon.lance.kernel.Metric;
+import io.monodon.models.MiniLm;
 import io.monodon.testing.Memory;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,0 +1,121 @@
+package io.monodon.derive.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.RowSource;
+import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.roaringbitmap.RoaringBitmap;
+
+/// A Lance version, whose parts are its fragments.
+public record LanceVersion(Snapshot snapshot) implements SourceVersion {
+    private record FragmentPart(long id, long deletions, long fragmentId, boolean whole) implements Part {
+        @Override
+        public String label() {
+            return "";
+        }
+    }
+
+    @Override
+    public long version() {
+        return snapshot.version();
+    }
+
+    @Override
+    public Schema schema() {
+        return snapshot.schema().toArrow();
+    }
+
+    @Override
+    public void checkReadable(List<String> columns) {
+        columns.forEach(this::field);
+    }
+
+    @Override
+    public List<Part> parts(List<String> columns) {
+        List<LanceField> fields = columns.stream().map(this::field).toList();
+        return snapshot.fragments().stream()
+                .<Part>map(fragment -> new FragmentPart(
+                        Fingerprints.ofColumns(fragment, fields),
+                        Fingerprints.ofBytes(
+                                fragment.stored().getDeletions().toByteString().asReadOnlyByteBuffer()),
+                        fragment.id(),
+                        false))
+                .toList();
+    }
+
+    @Override
+    public RoaringBitmap live(Part part, Execution execution) {
+        return ((FragmentPart) part).whole
+                ? RoaringBitmap.bitmapOfRange(0, fragment(part).physicalRows())
+                : FragmentRows.live(snapshot, fragment(part));
+    }
+
+    @Override
+    public Part undeleted(Part part) {
+        return new FragmentPart(part.id(), 0, part.fragmentId(), true);
+    }
+
+    @Override
+    public Object contentOf(Part part) {
+        return List.of(
+                snapshot.manifest().stored().getFieldsList(),
+                fragment(part).stored().getFilesList());
+    }
+
+    @Override
+    public RoaringBitmap matching(Part part, String filter, Execution execution) {
+        var found = new RoaringBitmap();
+        var alone = new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment(part)));
+        try (RowSource rows = Queries.where(alone, filter, execution)) {
+            for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
+                Arrays.stream(hits.addresses()).mapToInt(RowAddress::offset).forEach(found::add);
+            }
+        }
+        return found;
+    }
+
+    @Override
+    public Set<String> columnsOf(String filter) {
+        return Set.copyOf(
+                new Formula(Sql.filter(filter, SystemColumns.with(snapshot.describingBlobs())), null).inputs());
+    }
+
+    @Override
+    public void read(
+            Part part,
+            List<String> columns,
+            RoaringBitmap rows,
+            BiPredicate<int[], Batch> action,
+            Execution execution) {
+        try (FragmentReader reader = snapshot.open(fragment(part))) {
+            new FragmentRows(reader, columns.stream().map(this::field).toList()).forEach(rows, action, execution);
+        }
+    }
+
+    public TableFragment fragment(Part part) {
+        return requireNonNull(snapshot.manifest().findFragment(part.fragmentId()));
+    }
+
+    public LanceField field(String name) {
+        return snapshot.schema()
+                .find(name)
+                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
+    }
+}

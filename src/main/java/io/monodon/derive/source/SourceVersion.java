@@ -1,0 +1,58 @@
+package io.monodon.derive.source;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.roaringbitmap.RoaringBitmap;
+
+/// One version of a Lance or Iceberg table, as parts whose rows never change and keep their positions. From one
+/// version to the next, parts come and go, and rows of a part are deleted.
+public interface SourceVersion {
+    /// A fragment or a data file.
+    interface Part extends Serializable {
+        /// Differs whenever the values at its positions may, in the columns that were asked for.
+        long id();
+
+        /// Differs whenever its deleted rows may.
+        long deletions();
+
+        /// Its fragment's id, or 0 if it is none.
+        long fragmentId();
+
+        /// What a message about one of its rows begins with.
+        String label();
+    }
+
+    /// A Lance version, or an Iceberg snapshot's id; 0 for a table that has none.
+    long version();
+
+    Schema schema();
+
+    /// Fails if one of these columns has a type that cannot be read.
+    void checkReadable(List<String> columns);
+
+    List<Part> parts(List<String> columns);
+
+    /// The positions of the rows that are not deleted.
+    RoaringBitmap live(Part part, Execution execution);
+
+    /// The part with its deleted rows back.
+    Part undeleted(Part part);
+
+    /// Equal for parts of any versions that hold the same values under the same names, deleted or not.
+    Object contentOf(Part part);
+
+    /// The positions of the rows, deleted or not, that a filter keeps.
+    RoaringBitmap matching(Part part, String filter, Execution execution);
+
+    /// The top-level columns that a filter reads. Fails if it cannot be applied to this version.
+    Set<String> columnsOf(String filter);
+
+    /// Lends each batch of these live rows, with their positions, for as long as `action` returns true.
+    void read(
+            Part part, List<String> columns, RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution);
+}

@@ -1,0 +1,51 @@
+package io.monodon.derived;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.jobs.Job;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.tables.lance.BackfillJob;
+import jakarta.inject.Singleton;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/// Decides who may see how a table was derived. A query can hold a salt, and names the source and its columns.
+@Singleton
+public final class DefinitionAccess {
+    private final Gatekeeper gatekeeper;
+    private final ViewDefinitions views;
+    private final JobSupport support;
+
+    DefinitionAccess(Gatekeeper gatekeeper, ViewDefinitions views, JobSupport support) {
+        this.gatekeeper = gatekeeper;
+        this.views = views;
+        this.support = support;
+    }
+
+    boolean showsDefinition(Caller caller, ViewDefinitions.Definition view) {
+        return may(caller, Action.ALTER, view.id()) || may(caller, Action.READ, view.source());
+    }
+
+    /// Whether a caller may see the message of a job's failure, which can quote a definition or the source's values.
+    public boolean showsFailure(Caller caller, Job job) {
+        return switch (job.kind()) {
+            case ViewRefreshes.KIND ->
+                views.find(job.entryId())
+                        .filter(view -> showsDefinition(caller, view))
+                        .isPresent();
+            case Exports.KIND ->
+                may(caller, Action.ALTER, job.entryId())
+                        || may(
+                                caller,
+                                Action.READ,
+                                support.spec(job, Exports.Spec.class).source());
+            case BackfillJob.KIND, Reembeddings.KIND ->
+                may(caller, Action.READ, job.entryId()) || may(caller, Action.ALTER, job.entryId());
+            default -> true;
+        };
+    }
+
+    private boolean may(Caller caller, Action action, @Nullable UUID table) {
+        return table != null && gatekeeper.admitIfAllowed(caller, action, table).isPresent();
+    }
+}

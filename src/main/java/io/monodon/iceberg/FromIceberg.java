@@ -1,0 +1,118 @@
+package io.monodon.iceberg;
+
+import com.google.protobuf.ByteString;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.batch.Fields;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.UUIDUtil;
+import org.jspecify.annotations.Nullable;
+
+/// Iceberg's types as Arrow's, and its generic values as those of SQL expressions.
+public final class FromIceberg {
+    private FromIceberg() {}
+
+    /// A type that has no match becomes Arrow's null type; see [#checkReadable].
+    public static Field field(Types.NestedField field) {
+        List<Field> children = switch (field.type()) {
+            case Types.ListType list -> List.of(Fields.named(field(list.fields().getFirst()), "item"));
+            case Types.MapType map ->
+                List.of(new Field("entries", FieldType.notNullable(ArrowType.Struct.INSTANCE), fields(map)));
+            case Types.StructType struct -> fields(struct);
+            default -> List.of();
+        };
+        return new Field(field.name(), new FieldType(field.isOptional(), type(field.type()), null), children);
+    }
+
+    private static List<Field> fields(Type.NestedType parent) {
+        return parent.fields().stream().map(FromIceberg::field).toList();
+    }
+
+    private static ArrowType type(Type type) {
+        return switch (type) {
+            case Types.BooleanType _ -> ArrowType.Bool.INSTANCE;
+            case Types.IntegerType _ -> new ArrowType.Int(32, true);
+            case Types.LongType _ -> new ArrowType.Int(64, true);
+            case Types.FloatType _ -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+            case Types.DoubleType _ -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+            case Types.DecimalType decimal -> new ArrowType.Decimal(decimal.precision(), decimal.scale(), 128);
+            case Types.DateType _ -> new ArrowType.Date(DateUnit.DAY);
+            case Types.TimeType _ -> new ArrowType.Time(TimeUnit.MICROSECOND, 64);
+            case Types.TimestampType time ->
+                new ArrowType.Timestamp(TimeUnit.MICROSECOND, time.shouldAdjustToUTC() ? "UTC" : null);
+            case Types.TimestampNanoType time ->
+                new ArrowType.Timestamp(TimeUnit.NANOSECOND, time.shouldAdjustToUTC() ? "UTC" : null);
+            case Types.StringType _, Types.UUIDType _ -> ArrowType.Utf8.INSTANCE;
+            case Types.FixedType fixed -> new ArrowType.FixedSizeBinary(fixed.length());
+            case Types.BinaryType _ -> ArrowType.Binary.INSTANCE;
+            case Types.ListType _ -> ArrowType.List.INSTANCE;
+            case Types.MapType _ -> new ArrowType.Map(false);
+            case Types.StructType _ -> ArrowType.Struct.INSTANCE;
+            default -> ArrowType.Null.INSTANCE;
+        };
+    }
+
+    public static void checkReadable(Types.NestedField column) {
+        for (Types.NestedField field :
+                TypeUtil.indexById(Types.StructType.of(column)).values()) {
+            if (type(field.type()) instanceof ArrowType.Null) {
+                throw ErrorCode.UNSUPPORTED.error("Column '%s' holds the type %s, which a view cannot read"
+                        .formatted(column.name(), field.type()));
+            }
+        }
+    }
+
+    public static @Nullable Object value(Type type, @Nullable Object value) {
+        boolean nanos = type instanceof Types.TimestampNanoType;
+        return switch (value) {
+            case Integer number -> number.longValue();
+            case Float number -> number.doubleValue();
+            case LocalDate day -> day.toEpochDay();
+            case LocalTime time -> DateTimeUtil.microsFromTime(time);
+            case LocalDateTime time ->
+                nanos ? DateTimeUtil.nanosFromTimestamp(time) : DateTimeUtil.microsFromTimestamp(time);
+            case OffsetDateTime time ->
+                nanos ? DateTimeUtil.nanosFromTimestamptz(time) : DateTimeUtil.microsFromTimestamptz(time);
+            case UUID id -> id.toString();
+            case byte[] bytes ->
+                type instanceof Types.UUIDType ? UUIDUtil.convert(bytes).toString() : ByteString.copyFrom(bytes);
+            case ByteBuffer bytes -> ByteString.copyFrom(bytes.duplicate());
+            case List<?> items ->
+                items.stream()
+                        .map(item -> value(type.asListType().elementType(), item))
+                        .toList();
+            case Map<?, ?> map ->
+                map.entrySet().stream()
+                        .map(entry -> Arrays.asList(
+                                value(type.asMapType().keyType(), entry.getKey()),
+                                value(type.asMapType().valueType(), entry.getValue())))
+                        .toList();
+            case StructLike struct -> {
+                List<Types.NestedField> members = type.asStructType().fields();
+                yield IntStream.range(0, members.size())
+                        .mapToObj(i -> value(members.get(i).type(), struct.get(i, Object.class)))
+                        .toList();
+            }
+            case null, default -> value;
+        };
+    }
+}

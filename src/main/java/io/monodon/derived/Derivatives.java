@@ -1,5 +1,6 @@
 package io.monodon.derived;
 
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
@@ -36,7 +37,7 @@ public final class Derivatives {
             UPDATE job SET error = 'The cause was removed by an erasure'
             WHERE entry_id = ? AND error IS NOT NULL AND kind <> 'erase'""";
 
-    private static final int MOST_REFRESHES = 5;
+    private static final Backoff REFRESHES = Backoff.CONFLICTS.withTries(5);
 
     public enum Way {
         REFRESH,
@@ -91,9 +92,10 @@ public final class Derivatives {
 
     /// Refreshes a view, with its owner's grants on the source. Returns whether that worked.
     public boolean refresh(UUID view, Dataset dataset, Claim claim, Progress progress, Execution execution) {
-        for (int tries = 0; tries < MOST_REFRESHES; tries++) {
-            try {
-                refreshes.refresh(
+        try {
+            var _ = REFRESHES.retryConflicts(() -> {
+                execution.cancellation().checkNow();
+                return refreshes.refresh(
                         views.find(view).orElseThrow(),
                         dataset,
                         null,
@@ -101,15 +103,12 @@ public final class Derivatives {
                         claim.job().id(),
                         progress,
                         execution);
-                return true;
-            } catch (MonodonException e) {
-                execution.cancellation().checkNow();
-                if (e.code() != ErrorCode.CONFLICT) {
-                    break;
-                }
-            }
+            });
+            return true;
+        } catch (MonodonException _) {
+            execution.cancellation().checkNow();
+            return false;
         }
-        return false;
     }
 
     /// The number of the last step of any table's lineage.

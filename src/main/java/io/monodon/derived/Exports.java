@@ -4,8 +4,8 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.Rollback;
 import io.monodon.base.Workers;
-import io.monodon.derive.column.NewFiles;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.view.Origins;
 import io.monodon.derive.view.Split;
@@ -169,7 +169,7 @@ public final class Exports implements JobHandler {
         var rows = new AtomicLong();
         LongConsumer copied = count ->
                 claim.report((double) rows.addAndGet(count) / source.snapshot().rowCount());
-        NewFiles.committing(
+        Rollback.committing(
                 () -> {
                     Workers.forEach(
                             groups.size(),

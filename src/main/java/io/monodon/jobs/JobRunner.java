@@ -1,5 +1,6 @@
 package io.monodon.jobs;
 
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
@@ -24,7 +25,7 @@ public final class JobRunner {
     private static final int SLOTS = 3;
     private static final int MERGE_SLOTS = 2;
 
-    private static final int MOST_ATTEMPTS = 5;
+    private static final Backoff ATTEMPTS = new Backoff(5, Duration.ofSeconds(1), Duration.ofSeconds(8));
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
@@ -135,8 +136,8 @@ public final class JobRunner {
                         claim.result(),
                         Duration.ZERO);
             } else {
-                boolean again = failure.isTransient() && job.attempt() < MOST_ATTEMPTS;
-                queue.fail(job, failure, claim.result(), again ? TICK.multipliedBy(1L << job.attempt()) : null);
+                boolean again = failure.isTransient() && job.attempt() < ATTEMPTS.tries();
+                queue.fail(job, failure, claim.result(), again ? ATTEMPTS.pause(job.attempt()) : null);
             }
         } catch (RuntimeException e) {
             LOG.warnf("Job %s will run again when its lease ends: %s", job.id(), e.getMessage());
@@ -153,8 +154,8 @@ public final class JobRunner {
         if (handler == null) {
             return new Job.Failure(ErrorCode.UNSUPPORTED, "This server cannot run jobs of the kind " + job.kind());
         }
-        if (job.attempt() > MOST_ATTEMPTS) {
-            return new Job.Failure(ErrorCode.INTERNAL, "The job was cut short " + MOST_ATTEMPTS + " times");
+        if (job.attempt() > ATTEMPTS.tries()) {
+            return new Job.Failure(ErrorCode.INTERNAL, "The job was cut short " + ATTEMPTS.tries() + " times");
         }
         try (Execution execution = budget.admit(claim.cancellation())) {
             handler.run(claim, execution);

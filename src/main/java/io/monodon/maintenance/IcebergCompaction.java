@@ -2,8 +2,8 @@ package io.monodon.maintenance;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.iceberg.RowReader;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowWriter;
@@ -197,13 +197,9 @@ final class IcebergCompaction {
             task.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(rewrite::deleteFile);
         }
         after.forEach(rewrite::addFile);
-        try {
-            table.commit(rewrite);
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.CONFLICT) {
-                after.forEach(file -> table.table().io().deleteFile(file.location()));
-            }
-            throw e;
+        try (var rollback =
+                new Rollback(() -> after.forEach(file -> table.table().io().deleteFile(file.location())))) {
+            rollback.run(() -> table.commit(rewrite));
         }
         counts.add("files_removed", before.size()).add("files_added", after.size());
     }

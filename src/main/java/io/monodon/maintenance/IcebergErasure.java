@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.catalog.StorageRoots;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
@@ -151,7 +152,7 @@ final class IcebergErasure implements Erasable {
         List<DeleteFile> deletes = deleteFiles(read);
         var removed = new ArrayList<DataFile>();
         var added = new ArrayList<DataFile>();
-        try {
+        try (var rollback = new Rollback(() -> discard(added))) {
             for (SourceVersion.Part part : version.parts(List.of())) {
                 FileScanTask task = IcebergVersion.taskOf(part);
                 RoaringBitmap erased = trace.of(version, part).erased();
@@ -161,28 +162,19 @@ final class IcebergErasure implements Erasable {
                 }
             }
             progress.beforeCommit();
-        } catch (RuntimeException e) {
-            discard(added);
-            throw e;
-        }
-        if (removed.isEmpty() && deletes.isEmpty()) {
-            return;
-        }
-        RowDelta delta = table.table()
-                .newRowDelta()
-                .validateFromSnapshot(read.snapshotId())
-                .validateDeletedFiles()
-                .validateNoConflictingDeleteFiles();
-        removed.forEach(delta::removeRows);
-        added.forEach(delta::addRows);
-        deletes.forEach(delta::removeDeletes);
-        try {
-            table.commit(delta);
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.CONFLICT) {
-                discard(added);
+
+            if (removed.isEmpty() && deletes.isEmpty()) {
+                return;
             }
-            throw e;
+            RowDelta delta = table.table()
+                    .newRowDelta()
+                    .validateFromSnapshot(read.snapshotId())
+                    .validateDeletedFiles()
+                    .validateNoConflictingDeleteFiles();
+            removed.forEach(delta::removeRows);
+            added.forEach(delta::addRows);
+            deletes.forEach(delta::removeDeletes);
+            rollback.run(() -> table.commit(delta));
         }
     }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.monodon.base.Backoff;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Workers;
@@ -34,9 +35,9 @@ final class RemoteModel implements EmbeddingModel {
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .build();
     private static final int REQUESTS_AT_ONCE = 4;
-    private static final int MOST_TRIES = 5;
+
     private static final int LONGEST_REASON = 300;
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+    private static final Backoff TRIES = new Backoff(5, Duration.ofMillis(250), Duration.ofSeconds(4));
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final long POLL_NANOS = 100_000_000;
 
@@ -111,9 +112,9 @@ final class RemoteModel implements EmbeddingModel {
             request.header("Authorization", "Bearer " + endpoint.key());
         }
         String problem = "";
-        for (int tries = 0; tries < MOST_TRIES; tries++) {
+        for (int tries = 1; tries <= TRIES.tries(); tries++) {
             awaitTurn(cancellation);
-            Duration pause = FIRST_PAUSE.multipliedBy(1L << tries);
+            Duration pause = TRIES.pause(tries);
             try {
                 HttpResponse<byte[]> reply = exchange(request.build(), cancellation);
                 int status = reply.statusCode();
@@ -136,7 +137,7 @@ final class RemoteModel implements EmbeddingModel {
             }
             holdBack(pause);
         }
-        throw ErrorCode.UNAVAILABLE.error(endpoint + " " + problem + " at the last of " + MOST_TRIES + " tries");
+        throw ErrorCode.UNAVAILABLE.error(endpoint + " " + problem + " at the last of " + TRIES.tries() + " tries");
     }
 
     private HttpResponse<byte[]> exchange(HttpRequest request, Cancellation cancellation) throws ExecutionException {

@@ -3,8 +3,9 @@ package io.monodon.releases;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.catalog.Committer;
+import io.monodon.catalog.TableChange;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -47,26 +48,18 @@ public final class JointCommits {
         }
         var claimed = new HashMap<Name, Uploads.Claimed>();
         var versions = new HashMap<Name, Long>();
-        try {
+        try (var rollback = new Rollback(() -> claimed.values().forEach(Uploads.Claimed::release))) {
             lance.forEach((name, upload) -> claimed.put(
                     name,
                     uploads.claimForJointCommit(tables.open(new Target(caller, name, null), Action.WRITE), upload)));
             // A lost race repeats this, on the tables as they are then.
-            var _ = iceberg.commit(
-                    caller,
-                    Kind.ICEBERG_TABLE,
-                    updates,
-                    changes -> committer
-                            .commit(Stream.concat(
-                                            changes.stream(),
-                                            claimed.values().stream().map(Uploads.Claimed::nextVersion))
-                                    .toList())
-                            .forEach((name, manifest) -> versions.put(name, manifest.version())));
-        } catch (RuntimeException e) {
-            if (!(e instanceof MonodonException known && known.code() == ErrorCode.COMMIT_UNKNOWN)) {
-                claimed.values().forEach(Uploads.Claimed::release);
-            }
-            throw e;
+            var _ = iceberg.commit(caller, Kind.ICEBERG_TABLE, updates, changes -> {
+                List<TableChange> all = Stream.concat(
+                                changes.stream(), claimed.values().stream().map(Uploads.Claimed::nextVersion))
+                        .toList();
+                rollback.commit(() -> committer.commit(all))
+                        .forEach((name, manifest) -> versions.put(name, manifest.version()));
+            });
         }
         claimed.forEach((name, upload) -> upload.finish(requireNonNull(versions.get(name))));
         return versions;

@@ -1,8 +1,6 @@
 package io.monodon.spark;
 
 import io.monodon.base.Cancellation;
-import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
@@ -38,7 +36,7 @@ final class LanceWrite implements Write, BatchWrite {
     }
 
     private final Builder plan;
-    private boolean mayHaveCommitted;
+    private boolean committing;
 
     private LanceWrite(Builder plan) {
         this.plan = plan;
@@ -65,22 +63,18 @@ final class LanceWrite implements Write, BatchWrite {
     public void commit(WriterCommitMessage[] messages) {
         var rows = new StagedRows(plan.none().schema(), plan.none().fileVersion(), fragmentsIn(messages));
         Dataset dataset = plan.table().open();
-        mayHaveCommitted = true;
-        try {
-            if (plan.overwrite()) {
-                Overwrites.commit(dataset, rows, Cancellation.withoutDeadline());
-            } else if (rows.rowCount() > 0) {
-                Appends.commit(dataset, rows);
-            }
-        } catch (MonodonException e) {
-            mayHaveCommitted = e.code() != ErrorCode.FORBIDDEN;
-            throw e;
+        committing = true;
+        if (plan.overwrite()) {
+            Overwrites.commit(dataset, rows, Cancellation.withoutDeadline());
+        } else if (rows.rowCount() > 0) {
+            Appends.commit(dataset, rows);
         }
     }
 
+    /// A commit that fails deletes the files itself, if it may.
     @Override
     public void abort(WriterCommitMessage[] messages) {
-        if (!mayHaveCommitted) {
+        if (!committing) {
             FragmentWriter.discard(plan.table().open().files(), fragmentsIn(messages));
         }
     }

@@ -2,6 +2,7 @@ package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
 import java.util.Map;
@@ -14,16 +15,13 @@ record ManagedLog(RemoteTable table) implements VersionLog {
         String staged = path + "-" + UUID.randomUUID();
         files.store().put(staged, manifest);
         String folder = files.store().location().replaceFirst("^(s3://[^/]+)?/", "");
-        try {
-            table.connection()
+        try (var rollback = new Rollback(() -> files.store().delete(staged))) {
+            rollback.run(() -> table.connection()
                     .commit(
                             table.route("version/create"),
-                            Map.of("version", version, "manifest_path", folder + "/" + staged));
+                            Map.of("version", version, "manifest_path", folder + "/" + staged)));
             return true;
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
-                files.store().delete(staged);
-            }
             if (e.code() == ErrorCode.CONFLICT) {
                 return false;
             }

@@ -3,6 +3,7 @@ package io.monodon.derive.column;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.derive.source.Fingerprints;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
@@ -198,7 +199,7 @@ public final class Backfill {
         pending.clear();
         var spoiled = new HashSet<Filled>();
         if (batch.stream().anyMatch(filled -> filled.result.file() != null)) {
-            current = NewFiles.committing(() -> replace(batch, column, spoiled), () -> batch.forEach(this::discard));
+            current = Rollback.committing(() -> replace(batch, column, spoiled), () -> batch.forEach(this::discard));
         }
         var fingerprints = new HashMap<Long, Long>();
         for (Filled filled : batch) {

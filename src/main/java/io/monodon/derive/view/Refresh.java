@@ -3,8 +3,8 @@ package io.monodon.derive.view;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.derive.column.KnownVectors;
-import io.monodon.derive.column.NewFiles;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.column.TaskRunner;
@@ -164,7 +164,7 @@ public final class Refresh {
             }
             return addresses;
         };
-        Snapshot made = NewFiles.committing(
+        Snapshot made = Rollback.committing(
                 () -> Replacements.run(view, added, checked, properties, execution)
                         .snapshot(),
                 () -> FragmentWriter.discard(view.files(), added));

@@ -3,8 +3,8 @@ package io.monodon.derive.view;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.derive.column.KnownVectors;
-import io.monodon.derive.column.NewFiles;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.TaskRunner;
 import io.monodon.derive.source.Fingerprints;
@@ -148,6 +148,6 @@ public record ViewWork(
 
     /// `discard` deletes the new files, if the swap is certain not to have applied.
     Snapshot swap(Function<Snapshot, Transaction> plan, Runnable discard) {
-        return NewFiles.committing(() -> Swaps.run(view, plan, progress, execution), discard);
+        return Rollback.committing(() -> Swaps.run(view, plan, progress, execution), discard);
     }
 }

@@ -1,33 +1,22 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 
 /// One try at an operation that writes data files from the version it read.
 final class Attempt {
-    private static final Set<ErrorCode> NOT_APPLIED = EnumSet.of(
-            ErrorCode.CONFLICT,
-            ErrorCode.INVALID_INPUT,
-            ErrorCode.BRANCH_NOT_FOUND,
-            ErrorCode.TIMED_OUT,
-            ErrorCode.CANCELLED);
-
     private final List<DataFile> files = new ArrayList<>();
     private long inserted;
     private long updated;
     private long deleted;
     private int number;
-    private boolean planning;
 
     private Attempt() {}
 
@@ -35,21 +24,13 @@ final class Attempt {
     /// have applied are deleted.
     static ChangedRows commit(Dataset dataset, Execution execution, BiFunction<Snapshot, Attempt, Change> plan) {
         var attempt = new Attempt();
-        try {
-            Snapshot made = dataset.change(execution.cancellation(), read -> {
+        try (var rollback = new Rollback(() -> attempt.discard(dataset))) {
+            Snapshot made = dataset.change(execution.cancellation(), rollback, read -> {
                 attempt.discard(dataset);
                 attempt.number++;
-                attempt.planning = true;
-                Change change = plan.apply(read, attempt);
-                attempt.planning = false;
-                return Optional.of(change);
+                return Optional.of(plan.apply(read, attempt));
             });
             return new ChangedRows(made, attempt.inserted, attempt.updated, attempt.deleted, attempt.number);
-        } catch (RuntimeException e) {
-            if (attempt.planning || (e instanceof MonodonException known && NOT_APPLIED.contains(known.code()))) {
-                attempt.discard(dataset);
-            }
-            throw e;
         }
     }
 

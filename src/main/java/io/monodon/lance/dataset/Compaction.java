@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.ReserveFragments;
@@ -102,7 +103,8 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
         double rows = (double) Fragments.liveRows(inputs());
         var copied = new AtomicLong();
         var outputs = new ArrayList<List<Fragment>>();
-        try {
+        try (var rollback =
+                new Rollback(() -> outputs.forEach(output -> FragmentWriter.discard(read.files(), output)))) {
             for (CompactionTask task : tasks) {
                 outputs.add(
                         task.run(read, execution, more -> progress.report(copied.addAndGet(more) / Math.max(1, rows))));
@@ -110,11 +112,8 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
             if (!tasks.isEmpty()) {
                 progress.beforeCommit();
             }
-        } catch (RuntimeException e) {
-            outputs.forEach(output -> FragmentWriter.discard(read.files(), output));
-            throw e;
+            return rollback.commit(() -> commit(outputs, execution.cancellation()));
         }
-        return commit(outputs, execution.cancellation());
     }
 
     /// Commits the output of each task. That of a task whose rows another writer has rewritten is thrown away.

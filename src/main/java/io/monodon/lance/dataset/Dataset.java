@@ -1,8 +1,10 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.base.Backoff;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.lance.proto.TransactionProto.Restore;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Branches;
@@ -15,16 +17,13 @@ import io.monodon.lance.table.Versions;
 import java.lang.ref.Reference;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// One branch of a table, as one caller may use it. Reads pin a [Snapshot]; writes go through [#change].
 public final class Dataset {
     /// Only writers in other processes can force a redo.
-    private static final int MOST_REDOS = 30;
-    private static final long LONGEST_PAUSE_NANOS = 200_000_000;
+    private static final Backoff REDOS = Backoff.CONFLICTS.withTries(30);
 
     private final Engine engine;
     private final TableFiles files;
@@ -121,7 +120,8 @@ public final class Dataset {
         WriteQueue queue = queue();
         cancellation.lock(queue.turn());
         try {
-            for (int redo = 0; redo < MOST_REDOS; redo++) {
+            int failures = 0;
+            do {
                 cancellation.checkNow();
                 Snapshot read = latest();
                 read.manifest().checkWritable();
@@ -132,16 +132,20 @@ public final class Dataset {
                 if (done.isPresent()) {
                     return done.get();
                 }
-                LockSupport.parkNanos(
-                        ThreadLocalRandom.current().nextLong(Math.min(LONGEST_PAUSE_NANOS, 1_000_000L << redo)));
-            }
+            } while (REDOS.awaitNextTry(++failures));
             throw ErrorCode.CONFLICT.error(
-                    "Other writers changed the same rows " + MOST_REDOS + " times in a row; nothing was changed");
+                    "Other writers changed the same rows " + failures + " times in a row; nothing was changed");
         } finally {
             queue.turn().unlock();
             // The engine holds the queue only weakly.
             Reference.reachabilityFence(queue);
         }
+    }
+
+    /// As [#change(Cancellation, Function)], for an operation on new files, which `rollback` deletes if it does not
+    /// apply.
+    Snapshot change(Cancellation cancellation, Rollback rollback, Function<Snapshot, Optional<Change>> plan) {
+        return rollback.commit(() -> change(cancellation, read -> rollback.plan(() -> plan.apply(read))));
     }
 
     private Optional<Snapshot> commit(Snapshot read, Optional<Change> planned) {

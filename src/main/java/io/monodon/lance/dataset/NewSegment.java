@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexBuilders;
@@ -25,7 +26,6 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -73,24 +73,21 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Progress progr
     /// Commits the segment in place of those that `replaced` picks from the newest version, or discards it if that
     /// gives nothing.
     Snapshot commit(Dataset dataset, Function<Snapshot, Optional<List<Segment>>> replaced) {
-        var discard = new AtomicBoolean(true);
-        try {
-            return dataset.change(build.execution().cancellation(), latest -> {
-                // Planning again means that the last attempt did not apply.
-                discard.set(true);
-                return replaced.apply(latest).flatMap(removed -> {
-                    IndexSegment added = IndexUpkeep.covering(
-                            entry.build(), coverageIn(latest, build.snapshot(), build.column(), build.fragments()));
-                    progress.beforeCommit();
-                    discard.set(false);
-                    return Indexes.replacing(removed, List.of(added));
-                });
-            });
-        } finally {
-            if (discard.get()) {
-                build.folder().deleteFolder("");
-            }
+        try (var rollback = new Rollback(this::discard)) {
+            return dataset.change(
+                    build.execution().cancellation(),
+                    rollback,
+                    latest -> replaced.apply(latest).flatMap(removed -> {
+                        IndexSegment added = IndexUpkeep.covering(
+                                entry.build(), coverageIn(latest, build.snapshot(), build.column(), build.fragments()));
+                        progress.beforeCommit();
+                        return Indexes.replacing(removed, List.of(added));
+                    }));
         }
+    }
+
+    void discard() {
+        build.folder().deleteFolder("");
     }
 
     /// A fragment that has left the table stays in the coverage, by which readers know to mask its rows, unless its

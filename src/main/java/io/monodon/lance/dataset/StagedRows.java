@@ -2,7 +2,7 @@ package io.monodon.lance.dataset;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
@@ -16,7 +16,6 @@ import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.storage.ObjectStore;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -79,21 +78,6 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
 
     /// Runs a commit of these rows, and deletes their files if it is certain not to have applied.
     Snapshot committing(TableFiles files, Supplier<Snapshot> commit) {
-        try {
-            return commit.get();
-        } catch (MonodonException e) {
-            if (EnumSet.of(
-                            ErrorCode.CONFLICT,
-                            ErrorCode.INVALID_INPUT,
-                            ErrorCode.TABLE_EXISTS,
-                            ErrorCode.TABLE_NOT_FOUND,
-                            ErrorCode.BRANCH_NOT_FOUND,
-                            ErrorCode.TIMED_OUT,
-                            ErrorCode.CANCELLED)
-                    .contains(e.code())) {
-                FragmentWriter.discard(files, fragments);
-            }
-            throw e;
-        }
+        return Rollback.committing(commit, () -> FragmentWriter.discard(files, fragments));
     }
 }

@@ -3,6 +3,7 @@ package io.monodon.lance.dataset;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.base.Rollback;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexRequest;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -34,14 +34,12 @@ public final class Swaps {
         Snapshot preview = dataset.commits().preview(read, plan.apply(read));
         List<IndexRequest> lost = lost(read, preview);
         var segments = new ArrayList<NewSegment>();
-        var unused = new AtomicBoolean(true);
-        try {
+        try (var rollback = new Rollback(() -> segments.forEach(NewSegment::discard))) {
             lost.forEach(request -> segments.add(
                     NewSegment.build(request, preview, preview.fragments(), List.of(), execution, progress)));
             // Catch up with what was written meanwhile, before writers have to wait for it.
             var _ = plan.apply(dataset.latest());
-            return dataset.change(execution.cancellation(), latest -> {
-                unused.set(true);
+            return dataset.change(execution.cancellation(), rollback, latest -> {
                 Transaction swap = plan.apply(latest);
                 Snapshot next = dataset.commits().preview(latest, swap);
                 if (!lost(latest, next).equals(lost)) {
@@ -54,13 +52,9 @@ public final class Swaps {
                     indexes.addAdded(IndexUpkeep.covering(segment.entry().build(), covered));
                 }
                 progress.beforeCommit();
-                unused.set(false);
+
                 return Change.of(swap.toBuilder().setWithIndexes(indexes));
             });
-        } finally {
-            if (unused.get()) {
-                segments.forEach(segment -> segment.build().folder().deleteFolder(""));
-            }
         }
     }
 

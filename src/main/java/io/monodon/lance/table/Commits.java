@@ -2,6 +2,7 @@ package io.monodon.lance.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
@@ -16,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class Commits {
     /// The property of a transaction that names its request. A copy of the request never follows it, but is redone.
     public static final String REQUEST = "monodon.request";
-
-    /// Each loss means that another writer got on, so only a crowd of direct writers can use these up.
-    private static final int MOST_ATTEMPTS = 100;
 
     private final TableFiles files;
     private final VersionLog log;
@@ -76,9 +74,10 @@ public final class Commits {
         Transaction transaction = identify(operation, read.version());
         origin.compareAndSet(null, read.manifest());
         Snapshot base = read;
-        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        int failures = 0;
+        do {
             // Cleanup leaves gaps, so a free next number would not show that `base` is the newest.
-            Snapshot latest = latest(attempt == 0 ? base.version() : base.version() + 1)
+            Snapshot latest = latest(failures == 0 ? base.version() : base.version() + 1)
                     .orElseThrow(() -> files.branch() == null ? versions.notFound(read.version()) : branchGone());
             if (!isSameBranch(read.manifest()) || !isSameBranch(origin.get())) {
                 throw branchGone();
@@ -97,9 +96,9 @@ public final class Commits {
             if (committed.isPresent()) {
                 return committed;
             }
-        }
+        } while (Backoff.CONFLICTS.awaitNextTry(++failures));
         throw ErrorCode.CONFLICT.error(
-                "Other writers took the next version " + MOST_ATTEMPTS + " times in a row; nothing was changed");
+                "Other writers took the next version " + failures + " times in a row; nothing was changed");
     }
 
     /// A deleted branch takes its files along, and one that is given its name uses the same version numbers.

@@ -6,8 +6,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
@@ -19,8 +21,6 @@ import io.monodon.model.Name;
 import io.monodon.model.Privilege;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +38,7 @@ import org.jboss.logging.Logger;
 @Singleton
 public final class IcebergCommits {
     private static final Logger LOG = Logger.getLogger(IcebergCommits.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
     private static final int MOST_TABLES = 1000;
 
     private final Gatekeeper gatekeeper;
@@ -93,7 +93,7 @@ public final class IcebergCommits {
         List<Supplier<Draft>> parts = names.stream()
                 .<Supplier<Draft>>map(name -> () -> draft(caller, kind, name, requireNonNull(requests.get(name))))
                 .toList();
-        List<Draft> done = inTurn(names, () -> untilNoConflict(() -> commit(parts, decide)));
+        List<Draft> done = inTurn(names, () -> Backoff.CONFLICTS.retryConflicts(() -> commit(parts, decide)));
         // Engines write their data files themselves.
         done.forEach(
                 draft -> written.meter(draft.change().permit(), draft.entryId()).accept(draft.addedFileBytes()));
@@ -137,20 +137,6 @@ public final class IcebergCommits {
                 () -> drafts.update(permit, files.current(permit, Kind.ICEBERG_TABLE), new Document.OfTable(next))));
     }
 
-    /// Repeats an attempt for as long as it only loses races.
-    static <T> T untilNoConflict(Supplier<T> attempt) {
-        Instant deadline = Instant.now().plus(PATIENCE);
-        while (true) {
-            try {
-                return attempt.get();
-            } catch (MonodonException e) {
-                if (e.code() != ErrorCode.CONFLICT || Instant.now().isAfter(deadline)) {
-                    throw e;
-                }
-            }
-        }
-    }
-
     /// Makes drafts and commits them. Their files are deleted only when the commit is known to have failed.
     List<LoadReply> commit(List<Supplier<Draft>> parts) {
         return commit(parts, committer::commit).stream()
@@ -160,19 +146,9 @@ public final class IcebergCommits {
 
     private List<Draft> commit(List<Supplier<Draft>> parts, Consumer<List<TableChange>> decide) {
         var drafted = new ArrayList<Draft>();
-        try {
+        try (var rollback = new Rollback(() -> drafted.forEach(this::discard))) {
             parts.forEach(part -> drafted.add(part.get()));
-        } catch (RuntimeException e) {
-            drafted.forEach(this::discard);
-            throw e;
-        }
-        try {
-            decide.accept(drafted.stream().map(Draft::change).toList());
-        } catch (MonodonException e) {
-            if (e.code() != ErrorCode.COMMIT_UNKNOWN) {
-                drafted.forEach(this::discard);
-            }
-            throw e;
+            rollback.run(() -> decide.accept(drafted.stream().map(Draft::change).toList()));
         }
         drafted.forEach(this::tidy);
         return drafted;

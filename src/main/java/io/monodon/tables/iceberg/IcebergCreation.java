@@ -2,6 +2,7 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
@@ -91,7 +92,7 @@ public final class IcebergCreation {
     }
 
     public LoadReply register(Caller caller, Kind kind, Name name, String metadataLocation, boolean overwrite) {
-        return IcebergCommits.untilNoConflict(() -> {
+        return Backoff.CONFLICTS.retryConflicts(() -> {
             Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
             if (!overwrite || permit.find(kind).isEmpty()) {
                 permit.checkFree(kind);

@@ -2,6 +2,7 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Drops;
@@ -73,7 +74,7 @@ public final class IcebergEntries {
 
     /// Drops a table and keeps its files. The reply holds every commit that was ever acknowledged.
     public LoadReply unregister(Caller caller, Name name) {
-        return IcebergCommits.untilNoConflict(() -> {
+        return Backoff.CONFLICTS.retryConflicts(() -> {
             Permit permit = gatekeeper.admit(caller, Action.DROP, name);
             LoadReply last = files.current(permit, Kind.ICEBERG_TABLE).reply();
             drops.dropUnchanged(permit);

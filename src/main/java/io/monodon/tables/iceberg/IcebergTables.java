@@ -2,6 +2,7 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Locations;
 import io.monodon.model.Kind;
@@ -53,7 +54,7 @@ public final class IcebergTables {
     public void editRefs(Permit permit, UnaryOperator<ManageSnapshots> edit) {
         var _ = commits.inTurn(
                 List.of(permit.name()),
-                () -> IcebergCommits.untilNoConflict(() -> {
+                () -> Backoff.CONFLICTS.retryConflicts(() -> {
                     IcebergTable table = open(permit);
                     ManageSnapshots refs;
                     try {

@@ -7,6 +7,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Rollback;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Loans;
@@ -165,16 +166,13 @@ public final class TableCreation {
             Map<String, String> properties,
             Supplier<Snapshot> prepare,
             Runnable undo) {
-        try {
+        try (var rollback = new Rollback(() -> {
+            undo.run();
+            loans.cancel(place);
+        })) {
             long version = prepare.get().version();
-            committer.commit(TableChange.Create.lance(permit, place, properties, version));
+            rollback.run(() -> committer.commit(TableChange.Create.lance(permit, place, properties, version)));
             return new Made(place.store(), version, properties);
-        } catch (RuntimeException e) {
-            if (!(e instanceof MonodonException known && known.code() == ErrorCode.COMMIT_UNKNOWN)) {
-                undo.run();
-                loans.cancel(place);
-            }
-            throw e;
         }
     }
 

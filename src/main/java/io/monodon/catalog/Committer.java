@@ -15,7 +15,6 @@ import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.ParkedState;
 import io.monodon.storage.ObjectStore;
-import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +28,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
-/// Commits changes to any number of tables at once: decide in the database, publish Lance manifests, settle.
+/// Commits changes to any number of tables at once: decide in the database, publish Lance manifests, settle. The
+/// decision and each manifest are synced before the call returns.
 ///
 /// A commit ends in one of three ways:
 ///
@@ -50,16 +50,8 @@ public final class Committer {
     private final Database database;
     private final Gatekeeper gatekeeper;
     private final Locations locations;
-    private final Settlements settlements;
-    private final OwnCommits own = new OwnCommits();
 
-    @Inject
     public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
-        this(database, gatekeeper, locations, new Settlements.Paced());
-    }
-
-    Committer(Database database, Gatekeeper gatekeeper, Locations locations, Settlements settlements) {
-        this.settlements = settlements;
         this.database = database;
         this.gatekeeper = gatekeeper;
         this.locations = locations;
@@ -87,30 +79,8 @@ public final class Committer {
                 .sorted(Comparator.comparing(Decision::entryId))
                 .toList();
         decisions.forEach(decision -> prepare(decision, joint));
-        if (!joint && changes.getFirst() instanceof TableChange.LanceVersion version) {
-            commitAlone(decisions.getFirst(), version.manifest(), commitId);
-            return Map.of(version.permit().name(), version.manifest());
-        }
         decide(decisions, commitId);
         return publish(decisions, commitId, joint);
-    }
-
-    /// The commonest commit. Its manifest is written while the database decides, and its caller does not wait for the
-    /// settling, since whoever meets the pending row finds the version.
-    private void commitAlone(Decision decision, TableChange.Manifest manifest, UUID commitId) {
-        ObjectStore table = store(decision);
-        own.begin(commitId);
-        try (ObjectStore.Staged staged = table.stage(manifest.path(), manifest.bytes())) {
-            decide(List.of(decision), commitId);
-            PendingVersions versions = pendingOf(decision.change().permit(), decision.entryId(), table);
-            var pending = new PendingVersions.Pending(commitId, false, manifest);
-            if (!recorded(() -> versions.finishOwn(pending, staged, settlements))) {
-                throw conflict(List.of(decision));
-            }
-        } catch (RuntimeException | Error e) {
-            own.abandon(commitId);
-            throw e;
-        }
     }
 
     /// Runs a step that follows the decision, and so cannot make the commit fail.
@@ -138,58 +108,32 @@ public final class Committer {
         }
     }
 
-    /// Rolls forward the versions that were pending when the permit was given. Returns the latest version of main
-    /// that the catalog knows of, and runs no SQL unless others had left something pending.
+    /// Rolls forward the versions that were pending when the permit was given, and returns the head of main. This runs
+    /// no SQL if there were none.
     public long finishPending(Permit permit) {
         Entry entry = permit.entry();
-        if (!entry.hasPending()) {
-            return entry.version();
-        }
-        return own.areAll(entry.pending()) ? Math.max(entry.version(), own.head(entry.id())) : finishAll(permit);
+        return entry.hasPending()
+                ? pendingOf(permit, entry.id(), locations.open(permit)).finishAll()
+                : entry.version();
     }
 
     /// Records that storage holds this version of main, as when a writer has bypassed the catalog.
     public void adopt(Permit permit, long version) {
         UUID id = permit.entry(Kind.LANCE_TABLE).id();
-        if (own.head(id) < version) {
-            var _ = database.write(
-                    Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
-        }
+        var _ = database.write(
+                Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version < ?", version, id, version));
     }
 
     /// Records that storage has fallen behind a settled version, as when a registered table was made anew there.
     public void rewind(Permit permit, long settled, long version) {
         UUID id = permit.entry(Kind.LANCE_TABLE).id();
-        own.forgetHead(id);
         var _ = database.write(
                 Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version = ?", version, id, settled));
     }
 
-    /// As [#finishPending], but also for what this process is publishing.
-    private long finishAll(Permit permit) {
-        if (!permit.entry().hasPending()) {
-            return permit.entry().version();
-        }
-        UUID id = permit.entry().id();
-        long head = permit.entry().version();
-        PendingVersions versions = pendingOf(permit, id, locations.open(permit));
-        for (PendingVersions.Pending pending : versions.list()) {
-            TableChange.Manifest manifest = versions.finish(pending).orElse(pending.manifest());
-            if (manifest.branch() == null) {
-                head = Math.max(head, manifest.version());
-            }
-        }
-        // What was pending may have been settled by someone else since the permit was given.
-        return database.query(Sql.of("SELECT version FROM entry WHERE id = ?", id), row -> row.getLong(1)).stream()
-                .reduce(head, Math::max);
-    }
-
     private void prepare(Decision decision, boolean joint) {
-        Permit permit = decision.change().permit();
-        if (decision.change() instanceof TableChange.LanceVersion) {
+        if (decision.change() instanceof TableChange.Deregister(Permit permit)) {
             finishPending(permit);
-        } else if (decision.change() instanceof TableChange.Deregister) {
-            finishAll(permit);
         }
         TableChange.Manifest manifest = decision.manifest();
         if (manifest != null) {
@@ -245,7 +189,7 @@ public final class Committer {
         if (!now.entry(seen.kind()).id().equals(seen.id())) {
             throw seen.kind().missing(now.name());
         }
-        finishAll(now);
+        finishPending(now);
         new WriteStops(database).check(now);
     }
 
@@ -272,7 +216,7 @@ public final class Committer {
     }
 
     private PendingVersions pendingOf(Permit permit, UUID id, ObjectStore table) {
-        return new PendingVersions(database, own, id, table, location -> locations.openReferenced(permit, location));
+        return new PendingVersions(database, id, table, location -> locations.openReferenced(permit, location));
     }
 
     private ObjectStore store(Decision decision) {

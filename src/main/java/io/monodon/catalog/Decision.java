@@ -60,8 +60,7 @@ record Decision(
                 SELECT id FROM entry WHERE id = ? AND version < ? AND parent_id IS NOT NULL AND stopped_by IS NULL
                 FOR NO KEY UPDATE)
             INSERT INTO pending_version (entry_id, commit_id, branch, version, joint, path, manifest)
-            SELECT id, ?, ?, ?, ?, ?, ? FROM head ON CONFLICT DO NOTHING
-            RETURNING CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
+            SELECT id, ?, ?, ?, ?, ?, ? FROM head ON CONFLICT DO NOTHING""";
 
     /// `joint` says whether the commit has other changes.
     static Decision of(TableChange change, UUID commitId, boolean joint) {
@@ -137,9 +136,6 @@ record Decision(
         change.permit().require(Action.WRITE, Action.CREATE);
         Entry entry = change.permit().entry(Kind.LANCE_TABLE);
         TableChange.Manifest manifest = change.manifest();
-        // A lone version is acknowledged only once storage has it durably, and readers adopt what storage holds.
-        // So losing this row in a crash of the database loses nothing, and it need not wait for the disk.
-        boolean unsynced = !joint && entry.version() > 0;
         Sql statement = Sql.of(
                 ADD_VERSION,
                 entry.id(),
@@ -149,8 +145,7 @@ record Decision(
                 manifest.version(),
                 joint,
                 manifest.path(),
-                manifest.bytes(),
-                unsynced);
+                manifest.bytes());
         return new Decision(change, entry.id(), List.of(), statement, manifest);
     }
 

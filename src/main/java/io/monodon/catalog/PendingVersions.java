@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +26,12 @@ final class PendingVersions {
     private static final long CACHE_BYTES = 8 << 20;
 
     /// A version is made from the one before it in storage. So a lone one of main that another follows is there, or has
-    /// lost to a direct writer, and is left out.
+    /// lost to a direct writer, and is left out. A table with nothing pending gives a row too.
     private static final String FIND = """
-            SELECT commit_id, joint, nullif(branch, ''), version, path, manifest FROM pending_version own
-            WHERE entry_id = ? AND (joint OR branch <> '' OR NOT EXISTS (
+            SELECT entry.version, own.commit_id, joint, nullif(branch, ''), own.version, path, manifest
+            FROM entry LEFT JOIN pending_version own ON entry_id = id AND (joint OR branch <> '' OR NOT EXISTS (
                 SELECT FROM pending_version WHERE entry_id = own.entry_id AND branch = '' AND version > own.version))
-            ORDER BY version""";
+            WHERE id = ? ORDER BY own.version""";
 
     /// The entry is locked before the pending row, as in deciding and dropping. Losing this in a crash only means
     /// finishing the version again, so it does not wait for the disk. Earlier lone versions of main go too.
@@ -49,36 +50,62 @@ final class PendingVersions {
             WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
 
     private final Database database;
-    private final OwnCommits own;
+
     private final UUID entryId;
     private final ObjectStore table;
     private final Elsewhere elsewhere;
 
     /// @param elsewhere opens a location outside the table that a manifest names
-    PendingVersions(Database database, OwnCommits own, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
+    PendingVersions(Database database, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
         this.database = database;
-        this.own = own;
+
         this.entryId = entryId;
         this.table = table;
         this.elsewhere = elsewhere;
     }
 
     /// @param joint whether its commit changed other tables too
-    record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {
-        /// The version that it takes main to, or 0 for one of a branch.
-        long head() {
-            return manifest.branch() == null ? manifest.version() : 0;
-        }
-    }
+    record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {}
 
-    /// Those that storage may lack.
-    List<Pending> list() {
+    private record Row(long settled, @Nullable Pending pending) {}
+
+    private List<Row> rows() {
         return database.query(
                 Sql.of(FIND, entryId),
-                row -> new Pending(
-                        row.getObject(1, UUID.class),
-                        row.getBoolean(2),
-                        new TableChange.Manifest(row.getString(3), row.getLong(4), row.getString(5), row.getBytes(6))));
+                row -> new Row(
+                        row.getLong(1),
+                        row.getObject(2) instanceof UUID commitId
+                                ? new Pending(
+                                        commitId,
+                                        row.getBoolean(3),
+                                        new TableChange.Manifest(
+                                                row.getString(4), row.getLong(5), row.getString(6), row.getBytes(7)))
+                                : null));
+    }
+
+    private Stream<Pending> list() {
+        return rows().stream().map(Row::pending).filter(Objects::nonNull);
+    }
+
+    /// Finishes every version that is pending now, and returns the head of main.
+    long finishAll() {
+        long head = 0;
+        for (Row row : rows()) {
+            head = Math.max(head, row.settled());
+            Pending pending = row.pending();
+            if (pending == null) {
+                continue;
+            }
+            TableChange.Manifest manifest = pending.manifest();
+            // Its author has mostly published it, and then a full disk need not stop a read.
+            if (isStored(manifest)) {
+                settle(pending, true, null);
+            } else {
+                manifest = finish(pending).orElse(manifest);
+            }
+            head = Math.max(head, manifest.head());
+        }
+        return head;
     }
 
     /// Publishes and settles, and returns what was published. When a writer that bypasses the catalog took the name
@@ -86,7 +113,7 @@ final class PendingVersions {
     /// later number if it can. The row says which manifest that is, so that all who finish it publish the same one.
     Optional<TableChange.Manifest> finish(Pending decided) {
         Pending pending = decided;
-        while (!publish(pending)) {
+        while (!publish(pending.manifest())) {
             Optional<TableChange.Manifest> next =
                     pending.joint() ? place(pending.manifest(), Displacement::carry) : Optional.empty();
             if (next.isEmpty()) {
@@ -94,8 +121,7 @@ final class PendingVersions {
                 return next;
             }
             move(pending, next.get());
-            Optional<Pending> moved = list().stream()
-                    .filter(row -> row.commitId().equals(decided.commitId()))
+            Optional<Pending> moved = list().filter(row -> row.commitId().equals(decided.commitId()))
                     .findFirst();
             if (moved.isEmpty()) {
                 return place(pending.manifest(), Displacement::findCarried);
@@ -106,30 +132,14 @@ final class PendingVersions {
         return Optional.of(pending.manifest());
     }
 
-    /// As [#finish], for a lone version that this process has decided. Returns whether it was published.
-    boolean finishOwn(Pending pending, ObjectStore.Staged staged, Settlements settlements) {
-        TableChange.Manifest manifest = pending.manifest();
-        boolean ours = staged.publish() || isStored(manifest);
-        // A row that outlived a deleted branch would bring its manifest back.
-        if (ours && manifest.branch() == null) {
-            own.reached(entryId, manifest.version());
-            settlements.add(entryId, manifest.version(), () -> settle(pending, true, null));
-        } else {
-            settle(pending, ours, null);
-        }
-        return ours;
-    }
-
-    /// A lone version has mostly been published by its author, and only waits to be settled.
-    private boolean publish(Pending pending) {
-        TableChange.Manifest manifest = pending.manifest();
-        Optional<byte[]> stored = pending.joint() ? Optional.empty() : table.find(manifest.path());
-        return stored.map(bytes -> Arrays.equals(bytes, manifest.bytes()))
-                .orElseGet(() -> table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest));
+    private boolean publish(TableChange.Manifest manifest) {
+        return table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest);
     }
 
     private boolean isStored(TableChange.Manifest manifest) {
-        return Arrays.equals(table.read(manifest.path()), manifest.bytes());
+        return table.find(manifest.path())
+                .filter(bytes -> Arrays.equals(bytes, manifest.bytes()))
+                .isPresent();
     }
 
     private Optional<TableChange.Manifest> place(
@@ -155,8 +165,7 @@ final class PendingVersions {
         Outcome outcome = database.write(
                 Sql.of(MOVE, entryId, next.version(), next.path(), next.bytes(), pending.commitId(), from));
         if (outcome == Outcome.DUPLICATE) {
-            list().stream()
-                    .filter(other -> other.manifest().version() == next.version()
+            list().filter(other -> other.manifest().version() == next.version()
                             && Objects.equals(other.manifest().branch(), next.branch()))
                     .forEach(this::finish);
         }
@@ -174,9 +183,9 @@ final class PendingVersions {
     /// @param kept a manifest that lost, which stops writes to the table
     private void settle(Pending pending, boolean ours, @Nullable String kept) {
         TableChange.Manifest manifest = pending.manifest();
-        long head = pending.head();
+        long head = manifest.head();
         try {
-            Outcome outcome = database.write(Sql.of(
+            var _ = database.write(Sql.of(
                     SETTLE,
                     head,
                     ours ? pending.commitId() : null,
@@ -186,13 +195,9 @@ final class PendingVersions {
                     pending.commitId(),
                     manifest.version(),
                     head));
-            if (outcome == Outcome.UNKNOWN) {
-                own.abandon(pending.commitId());
-            } else {
-                own.reached(entryId, head);
-            }
+
         } catch (MonodonException e) {
-            own.abandon(pending.commitId());
+
             LOG.warnf(
                     "Version %d of %s is published and will be settled later: %s",
                     manifest.version(), table.location(), e);

@@ -24,6 +24,11 @@ public sealed interface TableChange {
                 throw ErrorCode.INVALID_INPUT.error("A version is positive, and a branch has a name");
             }
         }
+
+        /// The version that it takes main to, or 0 for one of a branch.
+        long head() {
+            return branch == null ? version : 0;
+        }
     }
 
     /// A new version of a Lance table. On main it must be above the head, though not necessarily by one.

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Reads of the tree of names, one statement each.
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tree {
     static final String ENTRY = """
             id, kind, properties, location, adopted, version, metadata_location,
-            CASE kind WHEN 'LANCE_TABLE' THEN ARRAY(SELECT commit_id FROM pending_version WHERE entry_id = id)::text END,
+            kind = 'LANCE_TABLE' AND (SELECT true FROM pending_version WHERE entry_id = id LIMIT 1),
             protected""";
 
     private static final String PARKED = Rights.ME + """
@@ -134,15 +133,7 @@ public final class Tree {
                 row.getBoolean(5),
                 row.getLong(6),
                 row.getString(7),
-                ids(row.getString(8)),
+                row.getBoolean(8),
                 row.getBoolean(9));
-    }
-
-    private static List<UUID> ids(@Nullable String array) {
-        return array == null || array.equals("{}")
-                ? List.of()
-                : Stream.of(array.substring(1, array.length() - 1).split(","))
-                        .map(UUID::fromString)
-                        .toList();
     }
 }

@@ -1,6 +1,5 @@
 package io.monodon.model;
 
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /// @param adopted whether the folder may hold files that are not this entry's, as after registering a table
 /// @param version the latest settled version of a Lance table's main branch; 0 while it is only declared
 /// @param metadataLocation the current metadata file of an Iceberg table or view
-/// @param pending the commits of a Lance table's versions that are decided, but may not be in storage yet
+/// @param hasPending whether a Lance table has versions that are decided, but may not be in storage yet
 /// @param isProtected whether it cannot be dropped
 public record Entry(
         UUID id,
@@ -21,7 +20,7 @@ public record Entry(
         boolean adopted,
         long version,
         @Nullable String metadataLocation,
-        List<UUID> pending,
+        boolean hasPending,
         boolean isProtected) {
     /// The property by which a namespace picks a storage root for everything below it.
     public static final String STORAGE_ROOT = "storage-root";
@@ -36,9 +35,5 @@ public record Entry(
     /// Whether it is known to have been created here, and not registered.
     public boolean isMadeHere() {
         return !adopted || isCreatedWithExpiry();
-    }
-
-    public boolean hasPending() {
-        return !pending.isEmpty();
     }
 }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.base.Started;
-import io.monodon.base.Workers;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
@@ -186,36 +184,11 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
+    /// Unlike a rename, a link fails when the name is taken.
     @Override
     public boolean putIfAbsent(String path, byte[] bytes) {
         Path file = resolve(path);
-        return link(file, writeAside(file, bytes));
-    }
-
-    @Override
-    public Staged stage(String path, byte[] bytes) {
-        Path file = resolve(path);
-        Started<Path> aside = Workers.start(() -> writeAside(file, bytes));
-        return new Staged() {
-            private boolean used;
-
-            @Override
-            public boolean publish() {
-                used = true;
-                return link(file, aside.join());
-            }
-
-            @Override
-            public void close() {
-                if (!used) {
-                    aside.discard(unused -> unused.toFile().delete());
-                }
-            }
-        };
-    }
-
-    /// Unlike a rename, a link fails when the name is taken.
-    private static boolean link(Path file, Path aside) {
+        Path aside = writeAside(file, bytes);
         try {
             try {
                 Files.createLink(file, aside);

@@ -63,20 +63,6 @@ public interface ObjectStore {
     /// Creates an object all at once, or returns false when the name is taken.
     boolean putIfAbsent(String path, byte[] bytes);
 
-    /// Begins as much of a [#putIfAbsent] as can be done without showing the object.
-    default Staged stage(String path, byte[] bytes) {
-        return () -> putIfAbsent(path, bytes);
-    }
-
-    /// An object that is yet to get its name. Closing never fails.
-    interface Staged extends AutoCloseable {
-        /// Ends as [ObjectStore#putIfAbsent] does.
-        boolean publish();
-
-        @Override
-        default void close() {}
-    }
-
     /// Deletes an object if it exists.
     void delete(String path);
 

@@ -67,7 +67,7 @@ abstract class CatalogFixture {
         var tree = new Tree(database);
         gatekeeper = new Gatekeeper(tree);
         locations = new Locations(roots, database, gatekeeper, new BytesWritten(database));
-        committer = new Committer(database, gatekeeper, locations, (_, _, settle) -> settle.run());
+        committer = new Committer(database, gatekeeper, locations);
         catalog = new Catalog(database, tree, gatekeeper, committer, roots);
         drops = new Drops(database, committer);
         purges = new Purges(

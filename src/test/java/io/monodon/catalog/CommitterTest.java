@@ -3,10 +3,10 @@ package io.monodon.catalog;
 import static io.monodon.testing.Races.outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.db.Database;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
@@ -25,10 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -71,53 +70,48 @@ class CommitterTest extends CatalogFixture {
     }
 
     @Test
-    void answersBeforeSettlingAndShowsTheVersionOnEveryReplica() {
+    void syncsTheDecisionAndSettlesBeforeAnswering() {
         ObjectStore table = createLance("t");
-        var settlings = new ArrayList<Runnable>();
-        var slow = new Committer(database, gatekeeper, locations, (_, _, settle) -> settlings.add(settle));
-        slow.commit(version("t", 2));
-        slow.commit(version("t", 3));
-        assertThat(table.stat("_versions/3")).isPresent();
-        assertThat(outcome(() -> slow.commit(version("t", 2)))).isEqualTo("CONFLICT");
-        slow.commit(version("t", 4));
-        Permit reader = admit(Action.READ, "t");
-        assertThat(slow.finishPending(reader)).isEqualTo(4);
-        assertThat(admit(Action.READ, "t").entry()).returns(3L, Entry::version).returns(true, Entry::hasPending);
-        assertThat(committer.finishPending(reader)).isEqualTo(4);
-        settlings.forEach(Runnable::run);
-        assertThat(admit(Action.READ, "t").entry()).returns(4L, Entry::version).returns(false, Entry::hasPending);
+        var statements = new ArrayList<String>();
+        wire(preparing(statements::add), new LocalStore(root));
+        TableChange change = version("t", 2);
+        statements.clear();
+
+        committer.commit(change);
+
+        assertThat(statements)
+                .hasSize(2)
+                .first()
+                .asString()
+                .contains("INSERT INTO pending_version")
+                .doesNotContain("synchronous_commit");
+        assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
         assertThat(Path.of(table.location())).isDirectoryNotContaining("glob:**/.tmp-*");
     }
 
     @Test
-    void settlesABurstOfCommitsWithFewStatements() {
-        createLance("t");
-        var paced = new Settlements.Paced();
-        var statements = new AtomicInteger();
-        var burstOver = new CompletableFuture<Boolean>();
-        var bursting = new Committer(
-                database,
-                gatekeeper,
-                locations,
-                (id, version, settle) -> paced.add(id, version, () -> {
-                    burstOver.join();
-                    statements.incrementAndGet();
-                    settle.run();
-                }));
-        LongStream.rangeClosed(2, 20).forEach(version -> bursting.commit(version("t", version)));
-        burstOver.complete(true);
-        await().until(() -> !admit(Action.READ, "t").entry().hasPending());
-        assertThat(admit(Action.READ, "t").entry().version()).isEqualTo(20);
-        assertThat(statements).hasValueBetween(1, 2);
+    void showsAVersionThatWasNotSettledOnEveryReplica() {
+        ObjectStore table = createLance("t");
+        Committer dead = neverSettling();
+        dead.commit(version("t", 2));
+        dead.commit(version("t", 3));
 
-        bursting.commit(version("t", 21));
-        await().until(() -> admit(Action.READ, "t").entry().version() == 21);
+        assertThat(table.stat("_versions/3")).isPresent();
+        assertThat(outcome(() -> dead.commit(version("t", 2)))).isEqualTo("CONFLICT");
+        dead.commit(version("t", 4));
+        Permit reader = admit(Action.READ, "t");
+        assertThat(dead.finishPending(reader)).isEqualTo(4);
+        assertThat(admit(Action.READ, "t").entry()).returns(1L, Entry::version).returns(true, Entry::hasPending);
+
+        assertThat(committer.finishPending(reader)).isEqualTo(4);
+        assertThat(admit(Action.READ, "t").entry()).returns(4L, Entry::version).returns(false, Entry::hasPending);
+        assertThat(committer.finishPending(reader)).isEqualTo(4);
     }
 
     @Test
     void bringsBackNoRemovedVersionThatWasNotSettledYet() {
         ObjectStore table = createLance("t");
-        var dead = new Committer(database, gatekeeper, locations, (_, _, _) -> {});
+        var dead = neverSettling();
         LongStream.rangeClosed(2, 4).forEach(version -> dead.commit(version("t", version)));
         table.delete("_versions/2");
         assertThat(committer.finishPending(admit(Action.READ, "t"))).isEqualTo(4);
@@ -128,7 +122,7 @@ class CommitterTest extends CatalogFixture {
     @Test
     void settlesWhatADeadServerLeftWithoutBeingAsked() {
         createLance("t");
-        new Committer(database, gatekeeper, locations, (_, _, _) -> {}).commit(version("t", 2));
+        neverSettling().commit(version("t", 2));
         committer.finishLeftovers();
         assertThat(admit(Action.READ, "t").entry()).returns(2L, Entry::version).returns(false, Entry::hasPending);
     }
@@ -137,7 +131,7 @@ class CommitterTest extends CatalogFixture {
     void settlesWhatADeadServerLeftOfADroppedTable() {
         createLance("t");
         UUID id = admit(Action.READ, "t").entry().id();
-        var dead = new Committer(database, gatekeeper, locations, (_, _, _) -> {});
+        var dead = neverSettling();
         dead.commit(version("t", 2));
         new Drops(database, dead).drop(admit(Action.DROP, "t"), true);
         committer.finishLeftovers();
@@ -286,9 +280,32 @@ class CommitterTest extends CatalogFixture {
     static ObjectStore withoutWrites(ObjectStore store) {
         return intercept(ObjectStore.class, store, (method, call) -> switch (method.getName()) {
             case "putIfAbsent" -> throw ErrorCode.UNAVAILABLE.error("Storage is down");
-            case "stage" -> (ObjectStore.Staged) () -> withoutWrites(store).putIfAbsent("any", new byte[0]);
             case "child", "metered" -> withoutWrites((ObjectStore) call.call());
             default -> call.call();
+        });
+    }
+
+    /// A server that loses its database whenever it has published a version.
+    private Committer neverSettling() {
+        var failing = new Database(preparing(sql -> {
+            if (sql.contains("DELETE FROM pending_version")) {
+                throw ErrorCode.UNAVAILABLE.error("The database is down");
+            }
+        }));
+        return new Committer(failing, gatekeeper, locations);
+    }
+
+    /// Connections that show each statement before they prepare it.
+    private static DataSource preparing(Consumer<String> watcher) {
+        return intercept(DataSource.class, connections, (_, open) -> {
+            var connection = (Connection) open.call();
+            return Proxy.newProxyInstance(
+                    CommitterTest.class.getClassLoader(), new Class<?>[] {Connection.class}, (_, method, arguments) -> {
+                        if (method.getName().equals("prepareStatement")) {
+                            watcher.accept((String) arguments[0]);
+                        }
+                        return method.invoke(connection, arguments);
+                    });
         });
     }
 

@@ -34,9 +34,7 @@ abstract class ObjectStoreContract {
         ObjectStore child = store.metered(written::addAndGet).child("a");
         child.put("b", new byte[1]);
         child.putIfAbsent("c", new byte[20]);
-        try (ObjectStore.Staged staged = child.stage("d", new byte[300])) {
-            staged.publish();
-        }
+        child.put("d", new byte[300]);
         try (ObjectWriter kept = child.create("e");
                 ObjectWriter discarded = child.create("f")) {
             kept.write(MemorySegment.ofArray(new byte[4000]));

@@ -13,43 +13,26 @@ import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/// Adds rows. The appends that wait for a table's turn share one commit, and the small ones among them one data file.
-/// Others write their files before they wait.
+/// Adds rows. Whichever append gets the table's turn commits all that are queued, and waits for no others. The small
+/// ones
+/// among them share one data file, and the others write their files before they queue.
 public final class Appends {
-    /// A commit costs more than reading a few rows does, so it waits for appends that began less than this ago.
-    private static final Duration PATIENCE = Duration.ofMillis(10);
-
-    private static final Duration LONGEST_RETURN = Duration.ofMillis(50);
-
     private Appends() {}
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
-        WriteQueue queue = dataset.queue();
         try (HeldUpload rows = fit(dataset, upload, execution)) {
-            var arriving = new Arriving(1, PATIENCE.toNanos());
-            Waiting ours;
-            queue.arriving().add(arriving);
-            try {
-                ours = rows.holdAll(dataset.files())
-                        ? new Waiting(rows, execution.cancellation())
-                        : new Waiting(rows.write(dataset.files()), execution.cancellation());
-                queue.appends().add(ours);
-            } finally {
-                queue.arriving().remove(arriving);
-                arriving.arrived().countDown();
-            }
-            return new Written(commit(dataset, queue, ours), ours.rowCount);
+            Waiting ours = rows.holdAll()
+                    ? new Waiting(rows, execution.cancellation())
+                    : new Waiting(rows.write(dataset.files()), execution.cancellation());
+            return new Written(commit(dataset, ours), ours.rowCount);
         }
     }
 
@@ -60,10 +43,7 @@ public final class Appends {
     }
 
     public static Snapshot commit(Dataset dataset, StagedRows rows) {
-        WriteQueue queue = dataset.queue();
-        var ours = new Waiting(rows, Cancellation.withoutDeadline());
-        queue.appends().add(ours);
-        return commit(dataset, queue, ours);
+        return commit(dataset, new Waiting(rows, Cancellation.withoutDeadline()));
     }
 
     private static HeldUpload fit(Dataset dataset, BatchStream upload, Execution execution) {
@@ -72,8 +52,9 @@ public final class Appends {
         return new HeldUpload(read, upload, execution);
     }
 
-    private static Snapshot commit(Dataset dataset, WriteQueue queue, Waiting ours) {
-        queue.lastWriters().arrived().countDown();
+    private static Snapshot commit(Dataset dataset, Waiting ours) {
+        WriteQueue queue = dataset.queue();
+        queue.appends().add(ours);
         if (takeTurn(queue, ours)) {
             try {
                 if (!ours.outcome.isDone()) {
@@ -103,9 +84,7 @@ public final class Appends {
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
-        queue.lastWriters().await();
-        List.copyOf(queue.arriving()).forEach(Arriving::await);
-        long start = System.nanoTime();
+
         var group = new ArrayList<Waiting>();
         for (Waiting next = queue.appends().poll();
                 next != null;
@@ -128,9 +107,6 @@ public final class Appends {
             Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read, group))
                     .manifest();
             group.forEach(waiting -> waiting.outcome.complete(made));
-            // Writers that each send one append after another would otherwise stay in two groups, which take turns.
-            queue.returning()
-                    .set(new Arriving(group.size(), Math.min(System.nanoTime() - start, LONGEST_RETURN.toNanos())));
         } catch (RuntimeException | Error e) {
             group.forEach(waiting -> waiting.outcome.completeExceptionally(e));
         }
@@ -162,21 +138,6 @@ public final class Appends {
         }
         return Change.of(Transaction.newBuilder().setAppend(Append.newBuilder().addAllFragments(fragments)))
                 .filter(_ -> group.stream().anyMatch(waiting -> !waiting.outcome.isDone()));
-    }
-
-    /// Appends that a commit waits for, until a deadline.
-    record Arriving(CountDownLatch arrived, long deadline) {
-        Arriving(int count, long withinNanos) {
-            this(new CountDownLatch(count), System.nanoTime() + withinNanos);
-        }
-
-        void await() {
-            try {
-                var _ = arrived.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-            } catch (InterruptedException _) {
-                Thread.currentThread().interrupt();
-            }
-        }
     }
 
     /// Once it is in the queue, it changes only in the table's turn.

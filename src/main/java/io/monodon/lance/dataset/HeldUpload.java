@@ -35,12 +35,11 @@ final class HeldUpload implements AutoCloseable {
         rest = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
     }
 
-    /// Reads the start, and says whether the rows may wait for others. On an object store they are sooner written side
-    /// by side, a branch may be deleted meanwhile, and a blob may refer only to what its own writer can reach.
-    boolean holdAll(TableFiles files) {
-        if (files.root().isRemote()
-                || files.branch() != null
-                || schema.flatten().anyMatch(Blobs::isBlob)) {
+    /// Reads the start, and says whether that is all. Blobs are never held, since one may refer only to what its own
+    /// writer
+    /// can reach.
+    boolean holdAll() {
+        if (schema.flatten().anyMatch(Blobs::isBlob)) {
             return false;
         }
         for (long bytes = 0; !whole && bytes <= MOST_BYTES && start.size() < MOST_BATCHES; ) {

@@ -37,11 +37,9 @@ public final class Commits {
 
     /// The newest version, asking storage if the cached one is below `atLeast`.
     public Optional<Snapshot> latest(long atLeast) {
-        Optional<Manifest> manifest = versions.latest(Math.max(atLeast, log.knownVersion(files)));
-        manifest.ifPresent(found -> {
-            origin.compareAndSet(null, found);
-            log.found(files, found.version());
-        });
+        Optional<Manifest> manifest =
+                versions.latest(Math.max(atLeast, log.knownVersion(files)), found -> log.found(files, found));
+        manifest.ifPresent(found -> origin.compareAndSet(null, found));
         return manifest.map(found -> new Snapshot(files, found));
     }
 

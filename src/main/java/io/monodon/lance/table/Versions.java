@@ -13,20 +13,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds and reads the versions of one branch. Storage is the truth, because other writers commit and clean up there
 /// without telling anyone.
 public final class Versions {
-    /// How long the newest version on an object store is trusted without listing again.
-    private static final long REMOTE_TRUST_NANOS = 1_000_000_000;
+    /// How long the newest version is trusted without listing again, where its folder has no stamp to show a change.
+    private static final long TRUST_NANOS = 1_000_000_000;
     private static final int FIRST_NAMES = 64;
-    private static final int MOST_WAITS = 2;
-    private static final long LONGEST_WAIT_MILLIS = 20;
 
     private final TableFiles files;
     private final ObjectStore store;
@@ -41,19 +38,22 @@ public final class Versions {
     /// The newest version, if there is one. An object store is asked only once a second, unless the cached version
     /// is below `atLeast`.
     public Optional<Manifest> latest(long atLeast) {
-        Head known;
-        OptionalLong stamp;
-        for (int look = 0; ; look++) {
-            CountDownLatch publishing = files.cache().find(new PublishKey(headKey), CountDownLatch.class);
-            known = files.cache().find(headKey, Head.class);
-            stamp = store.changeStamp(ManifestNaming.FOLDER);
-            if (known != null && known.manifest().version() >= atLeast && stillHolds(known, stamp)) {
-                return Optional.of(known.manifest());
-            }
-            // A listing grows with the versions, and this process may be about to note the newest anyway.
-            if (publishing == null || look == MOST_WAITS || !hasEnded(publishing)) {
-                break;
-            }
+        return latest(atLeast, _ -> {});
+    }
+
+    /// @param found is told of the version, unless this process published it
+    Optional<Manifest> latest(long atLeast, LongConsumer found) {
+        Optional<Head> head = head(atLeast);
+        head.filter(Head::listed)
+                .ifPresent(listed -> found.accept(listed.manifest().version()));
+        return head.map(Head::manifest);
+    }
+
+    private Optional<Head> head(long atLeast) {
+        Head known = files.cache().find(headKey, Head.class);
+        OptionalLong stamp = store.changeStamp(ManifestNaming.FOLDER);
+        if (known != null && known.manifest().version() >= atLeast && stillHolds(known, stamp)) {
+            return Optional.of(known);
         }
         long checkedAt = System.nanoTime();
         // The version just listed can be cleaned up before it is read, but only after a newer one has come.
@@ -77,19 +77,20 @@ public final class Versions {
                             decode(name, bytes, null),
                             new ObjectInfo(name.path(), bytes.length, Instant.EPOCH, ""),
                             stamp,
-                            checkedAt));
+                            checkedAt,
+                            true));
         }
         return store.stat(name.path()).map(info -> {
             Manifest earlier = known == null ? null : known.manifest();
             boolean same = known != null && known.info().equals(info);
-            return new Head(same ? requireNonNull(earlier) : read(name, earlier), info, stamp, checkedAt);
+            return new Head(same ? requireNonNull(earlier) : read(name, earlier), info, stamp, checkedAt, true);
         });
     }
 
     /// A folder's time can be too coarse to show a commit, so the next name is probed too.
     private boolean stillHolds(Head head, OptionalLong stamp) {
-        if (stamp.isEmpty()) {
-            return System.nanoTime() - head.checkedAt() < REMOTE_TRUST_NANOS;
+        if (head.stamp().isEmpty()) {
+            return System.nanoTime() - head.checkedAt() < TRUST_NANOS;
         }
         return stamp.equals(head.stamp())
                 && store.stat(head.manifest().naming().path(head.manifest().version() + 1))
@@ -114,26 +115,23 @@ public final class Versions {
                 .toList();
     }
 
-    private static boolean hasEnded(CountDownLatch publishing) {
-        try {
-            return publishing.await(LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
     /// Tries to publish a version, and notes it as the newest if that succeeds.
     boolean publish(Manifest manifest, BooleanSupplier attempt) {
-        CountDownLatch publishing = files.cache().keep(new PublishKey(headKey), new CountDownLatch(1), 0);
+        Head before = files.cache().find(headKey, Head.class);
+        if (before != null && before.stamp().isPresent()) {
+            // The stamp is about to change, which would make each read list every version until the commit has ended.
+            keep(new Head(before.manifest(), before.info(), OptionalLong.empty(), System.nanoTime(), before.listed()));
+        }
+        boolean done = false;
         try {
-            boolean done = attempt.getAsBoolean();
-            if (done) {
-                published(manifest);
-            }
+            done = attempt.getAsBoolean();
             return done;
         } finally {
-            publishing.countDown();
+            if (done) {
+                published(manifest);
+            } else {
+                forget();
+            }
         }
     }
 
@@ -142,7 +140,7 @@ public final class Versions {
         try {
             OptionalLong stamp = store.changeStamp(ManifestNaming.FOLDER);
             store.stat(manifest.naming().path(manifest.version()))
-                    .ifPresent(info -> keep(new Head(manifest, info, stamp, System.nanoTime())));
+                    .ifPresent(info -> keep(new Head(manifest, info, stamp, System.nanoTime(), false)));
         } catch (MonodonException _) {
             // The commit has applied and must not be reported as failed. The next read asks storage instead.
             forget();
@@ -154,8 +152,8 @@ public final class Versions {
         files.cache().drop(headKey);
     }
 
-    private Manifest keep(Head head) {
-        return files.cache().keep(headKey, head, head.info().size()).manifest();
+    private Head keep(Head head) {
+        return files.cache().keep(headKey, head, head.info().size());
     }
 
     public Optional<Manifest> find(long version) {
@@ -269,13 +267,12 @@ public final class Versions {
         }
     }
 
-    private record Head(Manifest manifest, ObjectInfo info, OptionalLong stamp, long checkedAt) {}
+    /// @param listed whether it was found in storage, and not published from here
+    private record Head(Manifest manifest, ObjectInfo info, OptionalLong stamp, long checkedAt, boolean listed) {}
 
     private record TimeKey(String location, ObjectInfo file) {}
 
     private record HeadKey(String location, String identity) {}
-
-    private record PublishKey(HeadKey head) {}
 
     private record ManifestKey(String location, ObjectInfo file) {}
 }

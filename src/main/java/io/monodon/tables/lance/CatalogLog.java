@@ -16,6 +16,7 @@ final class CatalogLog implements VersionLog {
     private final Committer committer;
     private final JobQueue jobs;
     private final Permit permit;
+    /// The head of main, as this caller last heard it from the catalog or told it.
     private volatile long head;
     private final ViewGuard views;
 

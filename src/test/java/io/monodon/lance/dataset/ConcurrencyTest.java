@@ -93,18 +93,22 @@ class ConcurrencyTest extends TableFixture {
     @Test
     void aStalledUploadHoldsUpNoOtherAppend() {
         Dataset dataset = create(0, 1, true);
+        var reading = new CompletableFuture<Boolean>();
         var resume = new CompletableFuture<Boolean>();
         try (BatchStream rows = Ids.rows(1, 2, memory.allocator())) {
-            BatchStream stalled = Batches.stream(rows.schema(), () -> resume.join() ? rows.next() : null, () -> {});
+            BatchStream stalled = Batches.stream(
+                    rows.schema(),
+                    () -> {
+                        reading.complete(true);
+                        return resume.join() ? rows.next() : null;
+                    },
+                    () -> {});
             Started<Written> slow = Workers.start(() -> Appends.run(dataset, stalled, memory.execution()));
-            WriteQueue queue = dataset.queue();
-            while (queue.arriving().isEmpty()) {
-                Thread.onSpinWait();
-            }
+            reading.join();
             assertThat(ids(append(dataset, 2, 3))).containsExactly(0L, 2L);
             resume.complete(true);
             assertThat(ids(slow.join().snapshot())).containsExactly(0L, 2L, 1L);
-            assertThat(queue.arriving()).isEmpty();
+            assertThat(dataset.queue().appends()).isEmpty();
         }
     }
 

@@ -23,7 +23,6 @@ import io.monodon.testing.Races;
 import io.monodon.testing.RandomData;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -63,43 +62,6 @@ class SharedAppendsTest extends TableFixture {
         assertThat(outcomes).containsExactly("done", "INVALID_INPUT", "done");
         assertThat(dataset.latest().manifest().rowCount()).isEqualTo(3);
         assertThat(dataset.files().store().list("data")).hasSize(3);
-    }
-
-    @Test
-    void aCommitWaitsForAnAppendThatIsAboutToArrive() {
-        Dataset dataset = create(0, 1, true);
-        WriteQueue queue = dataset.queue();
-        var arriving = new Appends.Arriving(1, Duration.ofMinutes(1).toNanos());
-        queue.arriving().add(arriving);
-        Started<Written> first = start(dataset, rows(1, 2));
-        await().until(queue.turn()::isLocked);
-        Started<Written> second = start(dataset, rows(2, 3));
-        await().until(() -> queue.appends().size() == 2);
-        arriving.arrived().countDown();
-
-        assertThat(List.of(first.join(), second.join()))
-                .map(each -> each.snapshot().version())
-                .containsOnly(2L);
-    }
-
-    @Test
-    void aCommitWaitsForTheWritersOfTheLastOne() {
-        Dataset dataset = create(0, 1, true);
-        WriteQueue queue = dataset.queue();
-        together(dataset, List.of(rows(1, 2), rows(2, 3))).forEach(Started::join);
-        CountDownLatch returned = queue.lastWriters().arrived();
-        assertThat(returned.getCount()).isEqualTo(2);
-        queue.returning()
-                .set(new Appends.Arriving(
-                        returned, System.nanoTime() + Duration.ofMinutes(1).toNanos()));
-
-        Started<Written> first = start(dataset, rows(3, 4));
-        await().until(queue.turn()::isLocked);
-        Started<Written> second = start(dataset, rows(4, 5));
-
-        assertThat(List.of(first.join(), second.join()))
-                .map(each -> each.snapshot().version())
-                .containsOnly(3L);
     }
 
     @Test

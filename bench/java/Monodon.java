@@ -2,6 +2,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
+import io.monodon.base.Progress;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
@@ -130,7 +131,7 @@ final class Monodon extends Side {
                         column,
                         IndexKind.valueOf(call.get("kind").asText()),
                         Map.of());
-                yield Indexes.create(table, index, execution, Indexes.Watcher.NONE);
+                yield Indexes.create(table, index, execution, Progress.NONE);
             }
             case "compact" ->
                 Compaction.run(table, FragmentWriter.FULL_ROWS, execution).snapshot();

@@ -1,142 +1,181 @@
 package io.monodon.base;
 
-import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinTask;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/// The compute pool, one thread a core. Requests run on virtual threads, which long loops would keep from yielding.
+/// Runs work side by side, by one rule: the caller and some helpers take a loop's tasks in turn, and the caller then
+/// waits for the tasks that have begun. So short work never waits for a helper to wake, and loops can be nested.
+///
+/// A caller of the wrong kind for the work leaves its place to a helper. A virtual thread does so after a millisecond
+/// of computing, which would hold up other requests.
 public final class Workers {
     public static final int COUNT = Runtime.getRuntime().availableProcessors();
 
-    private static final ForkJoinPool POOL = new ForkJoinPool(COUNT);
+    private static final long VIRTUAL_TURN_NANOS = 1_000_000;
+    private static final long ENDLESS = Long.MAX_VALUE;
 
-    /// Background work has threads of its own, so that a query never waits behind one of its long tasks.
-    private static final ForkJoinPool BACKGROUND = new ForkJoinPool(COUNT);
+    private static final Executor QUERIES = new ForkJoinPool(COUNT);
 
-    /// For work that may both compute at length and wait, which would hold up other virtual threads.
-    private static final Executor BESIDE = Executors.newCachedThreadPool(
-            Thread.ofPlatform().name("beside").daemon().factory());
+    /// Background work has helpers of its own, so that a query never waits behind one of its long tasks.
+    private static final Executor BACKGROUND = new ForkJoinPool(COUNT);
+
+    private static final Executor OWN_THREAD = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("worker").daemon().factory());
+
     /// Bound in background work, to whether that should give way to requests just now.
     private static final ScopedValue<BooleanSupplier> GIVES_WAY = ScopedValue.newInstance();
 
     private Workers() {}
 
-    /// Runs work on this thread, and its tasks on the background threads. While it `givesWay`, they take half the
-    /// cores.
+    /// Runs work whose tasks may be long, on a platform thread, and waits for it. While it `givesWay`, its loops take
+    /// half the cores.
     public static void inBackground(BooleanSupplier givesWay, Runnable work) {
-        ScopedValue.where(GIVES_WAY, givesWay).run(work);
+        Executor thread = Thread.currentThread().isVirtual() ? OWN_THREAD : Runnable::run;
+        new Started<>(CompletableFuture.runAsync(
+                        () -> ScopedValue.where(GIVES_WAY, givesWay).run(work), thread))
+                .join();
     }
 
     public static boolean isBackground() {
-        return GIVES_WAY.isBound() || BACKGROUND.equals(ForkJoinTask.getPool());
+        return GIVES_WAY.isBound();
     }
 
     private static int cores() {
-        return GIVES_WAY.isBound() && GIVES_WAY.get().getAsBoolean() ? Math.max(1, COUNT / 2) : COUNT;
+        return isBackground() && GIVES_WAY.get().getAsBoolean() ? Math.max(1, COUNT / 2) : COUNT;
     }
 
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
     /// after the running ones have ended, so the caller can then free what they used.
     public static void forEach(int count, IntConsumer task) {
-        run(count, cores(), false, pool(), task);
+        forEach(count, Collections.nCopies(COUNT, task), IntConsumer::accept);
     }
 
-    /// Like [#forEach], for a millisecond of work. This thread takes part, and never waits for another to wake.
-    public static void forEachBrief(int count, IntConsumer task) {
-        run(count, cores(), true, pool(), task);
+    /// The same on at most one thread for each of the `states`, which serves all the tasks of that thread.
+    public static <S> void forEach(int count, List<S> states, ObjIntConsumer<S> task) {
+        run(
+                count,
+                Math.min(states.size(), cores()),
+                inheriting(isBackground() ? BACKGROUND : QUERIES),
+                Thread.currentThread().isVirtual() ? VIRTUAL_TURN_NANOS : ENDLESS,
+                (thread, number) -> task.accept(states.get(thread), number));
     }
 
-    private static Consumer<ForkJoinTask<?>> pool() {
-        return (isBackground() ? BACKGROUND : POOL)::execute;
+    /// The same for tasks that wait for storage or a service, up to `atOnce` of them. The helpers are virtual threads,
+    /// to which the caller leaves its place at once.
+    public static void forEach(int count, int atOnce, IntConsumer task) {
+        run(count, atOnce, Thread::startVirtualThread, 0, (_, number) -> task.accept(number));
     }
 
-    /// Like [#forEach], for tasks that mostly wait for storage: up to `atOnce` of them run, on virtual threads.
-    public static void forEachWaiting(int count, int atOnce, IntConsumer task) {
-        run(count, atOnce, false, drainer -> Thread.startVirtualThread(drainer::quietlyInvoke), task);
-    }
-
-    /// Like [#forEach], for tasks that compute at length and may wait too.
-    public static void forEachBeside(int count, IntConsumer task) {
-        run(count, cores(), false, drainer -> runBeside(drainer::quietlyInvoke), task);
-    }
-
-    /// Begins work beside this thread's own. It may wait for storage.
+    /// Begins work on a thread of its own, where it may both compute and wait.
     public static <T extends @Nullable Object> Started<T> start(Supplier<T> work) {
         return new Started<>(CompletableFuture.supplyAsync(
-                work, cores() == 1 && isBackground() ? Runnable::run : Workers::runBeside));
+                work, cores() == 1 && isBackground() ? Runnable::run : inheriting(OWN_THREAD)));
     }
 
-    private static void runBeside(Runnable task) {
-        BooleanSupplier givesWay = GIVES_WAY.orElse(() -> false);
-        BESIDE.execute(isBackground() ? () -> inBackground(givesWay, task) : task);
+    /// Threads that are in the background if this one is.
+    private static Executor inheriting(Executor threads) {
+        if (!isBackground()) {
+            return threads;
+        }
+        ScopedValue.Carrier background = ScopedValue.where(GIVES_WAY, GIVES_WAY.get());
+        return work -> threads.execute(() -> background.run(work));
     }
 
-    private static void run(
-            int count, int atOnce, boolean takesPart, Consumer<ForkJoinTask<?>> start, IntConsumer task) {
-        if (count == 1 || atOnce == 1) {
-            for (int i = 0; i < count; i++) {
-                task.accept(i);
+    @SuppressWarnings(
+            "ThreadPriorityCheck") // Nothing takes a virtual thread off its carrier unless it yields or waits.
+    private static void run(int count, int atOnce, Executor helpers, long turnNanos, Task task) {
+        if (count <= 1 || atOnce == 1) {
+            for (int number = 0; number < count; number++) {
+                task.run(0, number);
             }
             return;
         }
-        var next = new AtomicInteger();
-        var failure = new AtomicReference<@Nullable Throwable>();
-        Runnable drain = () -> {
-            try {
-                for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
-                    task.accept(i);
-                }
-            } catch (RuntimeException | Error e) {
-                failure.compareAndSet(null, e);
-                next.set(count);
-            }
-        };
-        var helpers = new ArrayList<Helper>();
-        for (int i = takesPart ? 1 : 0; i < Math.min(count, atOnce); i++) {
-            helpers.add(new Helper(drain));
-            start.accept(helpers.getLast().task);
+        var loop = new Loop(count, task);
+        for (int thread = 1; thread < Math.min(count, atOnce); thread++) {
+            helpers.execute(loop.helper(thread));
         }
-        if (takesPart) {
-            drain.run();
-        }
-        for (Helper helper : helpers) {
-            if (!takesPart || !helper.claim()) {
-                helper.task.quietlyJoin();
+        if (!loop.work(0, turnNanos)) {
+            if (loop.hasTasks()) {
+                helpers.execute(loop.helper(0));
+            } else {
+                Thread.yield();
             }
         }
-        switch (failure.get()) {
-            case RuntimeException e -> throw e;
-            case Error e -> throw e;
-            case null, default -> {}
-        }
+        loop.join();
     }
 
-    /// Work for another thread, unless its owner claims it back before that begins.
-    private static final class Helper {
-        private final AtomicBoolean claimed = new AtomicBoolean();
-        private final ForkJoinTask<?> task;
+    private interface Task {
+        void run(int thread, int number);
+    }
 
-        Helper(Runnable work) {
-            task = ForkJoinTask.adapt(() -> {
-                if (claim()) {
-                    work.run();
-                }
-            });
+    private static final class Loop {
+        private final int count;
+        private final AtomicInteger next = new AtomicInteger();
+        private final AtomicInteger ended = new AtomicInteger();
+        private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        private final CompletableFuture<Integer> outcome = new CompletableFuture<>();
+
+        /// Dropped at the end, since a helper that is still queued would keep all that it refers to.
+        private Task task;
+
+        Loop(int count, Task task) {
+            this.count = count;
+            this.task = task;
         }
 
-        boolean claim() {
-            return claimed.compareAndSet(false, true);
+        Runnable helper(int thread) {
+            return () -> work(thread, ENDLESS);
+        }
+
+        boolean hasTasks() {
+            return next.get() < count;
+        }
+
+        /// Runs tasks until none is left. Returns false if the time ran out first.
+        boolean work(int thread, long nanos) {
+            long began = System.nanoTime();
+            int taken = 0;
+            try {
+                while (nanos == ENDLESS || System.nanoTime() - began < nanos) {
+                    int number = next.getAndIncrement();
+                    if (number >= count) {
+                        return true;
+                    }
+                    taken++;
+                    task.run(thread, number);
+                }
+                return false;
+            } catch (Throwable e) {
+                failure.compareAndSet(null, e);
+                taken += Math.max(0, count - next.getAndSet(count));
+                return true;
+            } finally {
+                if (ended.addAndGet(taken) == count) {
+                    outcome.complete(count);
+                }
+            }
+        }
+
+        void join() {
+            outcome.join();
+            task = (_, _) -> {};
+            switch (failure.get()) {
+                case null -> {}
+                case RuntimeException e -> throw e;
+                case Error e -> throw e;
+                case Throwable e -> throw new IllegalStateException(e);
+            }
         }
     }
 }

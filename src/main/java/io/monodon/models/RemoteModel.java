@@ -68,7 +68,7 @@ final class RemoteModel implements EmbeddingModel {
                 .gather(Gatherers.windowFixed(endpoint.batchSize()))
                 .toList();
         var answers = new ConcurrentSkipListMap<Integer, List<Answer>>();
-        Workers.forEachWaiting(
+        Workers.forEach(
                 batches.size(), REQUESTS_AT_ONCE, i -> answers.put(i, ask(batches.get(i), false, cancellation)));
         return answers.values().stream().flatMap(List::stream).toList();
     }

@@ -128,7 +128,7 @@ final class S3File implements StoredFile {
     }
 
     private void fetch(List<Request> requests) {
-        Workers.forEachWaiting(requests.size(), REQUESTS_IN_FLIGHT, i -> fetch(requests.get(i)));
+        Workers.forEach(requests.size(), REQUESTS_IN_FLIGHT, i -> fetch(requests.get(i)));
     }
 
     private void fetch(Request request) {

@@ -26,7 +26,7 @@ class SharedLookupsTest {
             LockSupport.parkNanos(200_000);
             return keys.stream().collect(Collectors.toMap(key -> key, key -> 1000 * read + key));
         });
-        Workers.forEachWaiting(5000, 100, call -> {
+        Workers.forEach(5000, 100, call -> {
             long written = clock.incrementAndGet();
             long answer = lookups.get("caller", call % 50);
             assertThat(answer % 1000).isEqualTo(call % 50);

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PrimitiveIterator;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,14 +65,16 @@ final class ColumnFiles {
         var written = new LanceSchema(added, Map.of());
         Fragment[] fragments =
                 read.fragments().stream().map(TableFragment::stored).toArray(Fragment[]::new);
-        Workers.forEachBeside(added.isEmpty() ? 0 : fragments.length, i -> {
+        IntConsumer addFile = i -> {
             TableFragment fragment = read.fragments().get(i);
             if (fragment.liveRows() > 0) {
                 fragments[i] = fragments[i].toBuilder()
                         .addFiles(attempt.wrote(write(read, fragment, written, values, execution)))
                         .build();
             }
-        });
+        };
+        // One fragment may take minutes.
+        Workers.inBackground(() -> false, () -> Workers.forEach(added.isEmpty() ? 0 : fragments.length, addFile));
         merge.addAllFragments(List.of(fragments));
         return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
     }

@@ -37,7 +37,7 @@ public final class BlobBatch implements AutoCloseable {
                 .distinct()
                 .collect(Collectors.groupingBy(Place::file))
                 .values());
-        Workers.forEachWaiting(files.size(), atOnce, i -> begin(files.get(i), external));
+        Workers.forEach(files.size(), atOnce, i -> begin(files.get(i), external));
     }
 
     private void begin(List<Place> inFile, Blob.Resolver external) {

@@ -22,7 +22,7 @@ final class Pieces {
     ///
     /// @param work the bytes that have to be compressed, or 0 if they are only copied
     static long[] encode(int count, long work, Encoder encoder, Bytes out, BufferAllocator allocator) {
-        int tasks = Math.clamp(work / BYTES_PER_TASK, 1, Math.min(count, Workers.COUNT));
+        int tasks = Math.clamp(work / BYTES_PER_TASK, 1, count);
         List<Bytes> parts = IntStream.range(0, tasks)
                 .mapToObj(task -> task == 0 ? out : new Bytes(allocator))
                 .toList();

@@ -5,9 +5,8 @@ import io.monodon.lance.index.vector.SegmentSearch;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.TableFragment;
-import java.util.Iterator;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,30 +28,30 @@ record ExactSearch(Reading reading, VectorColumn column, Metric metric, Nearest 
         }
         int spanBytes = vectors == 1 && !column.multi() ? SPAN_BYTES : SHARED_SPAN_BYTES;
         int spanRows = Math.clamp(spanBytes / column.vectorBytes(), 1, Lookups.BATCH_ROWS);
-        Iterator<Span> spans = Span.cover(fragments, spanRows);
-        Supplier<@Nullable Span> nextSpan = () -> {
-            synchronized (spans) {
-                return spans.hasNext() ? spans.next() : null;
-            }
-        };
+        var spans = new ArrayList<Span>();
+        Span.cover(fragments, spanRows).forEachRemaining(spans::add);
         // Every thread keeps its own nearest rows, so a very large k gets fewer threads.
         int threads = Math.clamp(4L * Nearest.MAX_RESULTS / ((long) k * queries), 1, Workers.COUNT);
         long rows = fragments.stream().mapToLong(TableFragment::liveRows).sum();
-        var found = new TopK[rows * column.vectorBytes() < PARALLEL_BYTES / vectors ? 1 : threads][];
-        Workers.forEach(found.length, thread -> {
-            try (var searcher = new SpanSearcher(reading, column, metric, nearest, k, spanRows)) {
-                for (Span span = nextSpan.get(); span != null; span = nextSpan.get()) {
-                    searcher.search(span, allowed == null ? span.live(reading.snapshot()) : allowed.in(span));
-                }
-                found[thread] = searcher.found();
-            }
-        });
-        for (int thread = 1; thread < found.length; thread++) {
+        List<SpanSearcher> searchers = Stream.generate(
+                        () -> new SpanSearcher(reading, column, metric, nearest, k, spanRows))
+                .limit(rows * column.vectorBytes() < PARALLEL_BYTES / vectors ? 1 : threads)
+                .toList();
+        try {
+            Workers.forEach(spans.size(), searchers, (searcher, i) -> {
+                Span span = spans.get(i);
+                searcher.search(span, allowed == null ? span.live(reading.snapshot()) : allowed.in(span));
+            });
+        } finally {
+            searchers.forEach(SpanSearcher::close);
+        }
+        TopK[] found = searchers.getFirst().found();
+        for (SpanSearcher other : searchers.subList(1, searchers.size())) {
             for (int query = 0; query < queries; query++) {
-                found[0][query].offerAll(found[thread][query]);
+                found[query].offerAll(other.found()[query]);
             }
         }
-        return found[0];
+        return found;
     }
 
     /// This search for one of its queries.

@@ -121,12 +121,9 @@ public final class Lookup implements AutoCloseable {
     }
 
     /// Reads every column now, side by side, where each would otherwise wait for an object store in turn.
-    void readAllIfRemote() {
-        if (reading.isRemote()) {
-            List<String> names = List.copyOf(reading.fields().keySet());
-            Workers.forEachWaiting(
-                    names.size(), REMOTE_READS_AT_ONCE, i -> columns.put(names.get(i), read(names.get(i))));
-        }
+    void readAll() {
+        List<String> names = List.copyOf(reading.fields().keySet());
+        Workers.forEach(names.size(), REMOTE_READS_AT_ONCE, i -> columns.put(names.get(i), read(names.get(i))));
     }
 
     private FieldVector read(String name) {
@@ -142,8 +139,7 @@ public final class Lookup implements AutoCloseable {
         }
         var read = new FieldVector[parts.size()];
         try {
-            Workers.forEachWaiting(
-                    read.length, reading.isRemote() ? REMOTE_READS_AT_ONCE : 1, i -> read[i] = part.apply(i));
+            Workers.forEach(read.length, reading.isRemote() ? REMOTE_READS_AT_ONCE : 1, i -> read[i] = part.apply(i));
             return Vectors.gather(read[0].getField(), List.of(read), picks, allocator);
         } finally {
             Arrays.stream(read).filter(Objects::nonNull).forEach(FieldVector::close);

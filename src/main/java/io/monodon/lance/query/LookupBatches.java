@@ -40,13 +40,12 @@ final class LookupBatches implements BatchStream {
         List<Lookup> wave = lookups.nextWave();
         var made = new Batch[wave.size()];
         try {
-            Workers.forEachBeside(made.length, i -> {
-                try (Lookup lookup = wave.get(i)) {
-                    lookup.readAllIfRemote();
-                    made[i] = make.apply(lookup);
-                }
-            });
+            if (lookups.isRemote()) {
+                Workers.forEach(wave.size(), wave.size(), i -> wave.get(i).readAll());
+            }
+            Workers.forEach(wave.size(), i -> made[i] = make.apply(wave.get(i)));
         } finally {
+            wave.forEach(Lookup::close);
             for (Batch batch : made) {
                 if (batch != null) {
                     ready.add(batch);

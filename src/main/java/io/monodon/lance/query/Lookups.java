@@ -59,6 +59,10 @@ public final class Lookups implements AutoCloseable {
         return wave;
     }
 
+    boolean isRemote() {
+        return reading.isRemote();
+    }
+
     /// What `make` gives for each batch, which may be called on several threads. The stream closes this.
     public BatchStream map(Schema schema, Function<Lookup, Batch> make) {
         return new LookupBatches(this, schema, make);
@@ -107,7 +111,7 @@ public final class Lookups implements AutoCloseable {
                 open.put(id, opened.getLast());
             }
         }
-        Workers.forEachWaiting(opened.size(), most, i -> opened.get(i).bytesPerRow());
+        Workers.forEach(opened.size(), most, i -> opened.get(i).bytesPerRow());
     }
 
     /// Shows each remaining batch to `action`, and closes it afterwards.

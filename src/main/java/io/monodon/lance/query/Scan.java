@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -25,7 +24,7 @@ final class Scan extends RowSource {
     private static final int SPAN_ROWS = 16_384;
     /// So few rows that their values stay in the processor's cache between the steps of a filter.
     private static final int STEP_ROWS = 4_096;
-    private static final int BRIEF_SPANS = 8;
+
     private static final int LARGEST_WAVE_ROWS = 1 << 20;
 
     private final Snapshot snapshot;
@@ -69,12 +68,7 @@ final class Scan extends RowSource {
         if (filter == null) {
             Arrays.setAll(kept, i -> wave.get(i).live(snapshot));
         } else {
-            IntConsumer match = i -> kept[i] = matches(wave.get(i), filter);
-            if (kept.length <= BRIEF_SPANS) {
-                Workers.forEachBrief(kept.length, match);
-            } else {
-                Workers.forEach(kept.length, match);
-            }
+            Workers.forEach(kept.length, i -> kept[i] = matches(wave.get(i), filter));
             waveRows = Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
         }
         var addresses =

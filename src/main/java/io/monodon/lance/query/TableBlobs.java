@@ -105,7 +105,7 @@ public final class TableBlobs {
                     .boxed()
                     .collect(Collectors.groupingBy(RowAddress::fragmentId))
                     .values());
-            Workers.forEachWaiting(fragments.size(), atOnce(), i -> locateInFragment(fragments.get(i), places));
+            Workers.forEach(fragments.size(), atOnce(), i -> locateInFragment(fragments.get(i), places));
             return Arrays.stream(addresses)
                     .mapToObj(address -> Optional.ofNullable(places.get(address)))
                     .toList();

@@ -56,7 +56,7 @@ public final class RestoredTables {
         gatekeeper.administer(caller);
         List<UUID> all = hold.isOn() ? database.query(Sql.of(ALL), row -> row.getObject(1, UUID.class)) : List.of();
         var behind = new ConcurrentLinkedQueue<Behind>();
-        Workers.forEachWaiting(
+        Workers.forEach(
                 all.size(),
                 AT_ONCE,
                 i -> gatekeeper

@@ -47,7 +47,7 @@ final class TextWriter {
         }
         List<String> tokens = part.sortedTokens();
         // The postings keep only some cores busy while they are written.
-        Workers.forEachBeside(2, half -> {
+        Workers.forEach(2, half -> {
             if (half == 0) {
                 writePostings(part, tokens);
             } else {

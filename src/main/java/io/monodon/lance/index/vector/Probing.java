@@ -8,7 +8,6 @@ import io.monodon.lance.kernel.TopK;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -138,12 +137,8 @@ final class Probing {
                             ? Double.POSITIVE_INFINITY
                             : options.effort().misses());
             var nearest = new float[wave.size()];
-            var next = new AtomicInteger();
-            Workers.forEachBrief(threads, lane -> {
-                for (int i = next.getAndIncrement(); i < wave.size(); i = next.getAndIncrement()) {
-                    nearest[i] = lanes.get(lane).search(wave.get(i), beam);
-                }
-            });
+            Workers.forEach(
+                    wave.size(), lanes.subList(0, threads), (lane, i) -> nearest[i] = lane.search(wave.get(i), beam));
             for (int i = 0; i < nearest.length; i++) {
                 forecast.add(wave.get(i).distance(), nearest[i]);
             }

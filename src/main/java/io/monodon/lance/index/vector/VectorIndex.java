@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -61,15 +62,14 @@ record VectorIndex(
     }
 
     private static Optional<VectorIndex> open(Segment segment) {
-        // Each waits for an object store, and then stays in the cache.
         List<String> names = List.of(Metadata.INDEX_FILE, Metadata.CODES_FILE);
-        if (segment.folder().isRemote()) {
-            Workers.forEachWaiting(
-                    names.size(), names.size(), i -> segment.open(names.get(i)).close());
-        }
-        try (FileReader index = segment.open(Metadata.INDEX_FILE);
-                FileReader codes = segment.open(Metadata.CODES_FILE)) {
-            return read(index, codes);
+        var files = new FileReader[names.size()];
+        try {
+            Workers.forEach(
+                    files.length,
+                    segment.folder().isRemote() ? files.length : 1,
+                    i -> files[i] = segment.open(names.get(i)));
+            return read(files[0], files[1]);
         } catch (InvalidProtocolBufferException e) {
             throw ErrorCode.DAMAGED_FILE.error("Index '" + segment.name() + "' is damaged: " + e.getMessage(), e);
         } catch (MonodonException e) {
@@ -77,6 +77,8 @@ record VectorIndex(
                 return Optional.empty();
             }
             throw e;
+        } finally {
+            Stream.of(files).filter(Objects::nonNull).forEach(FileReader::close);
         }
     }
 
@@ -163,13 +165,13 @@ record VectorIndex(
         var columns = new byte[stored.size()][][];
         try (FileReader file = segment.open(Metadata.CODES_FILE)) {
             RowRanges all = rows.build();
-            Workers.forEachWaiting(
+            Workers.forEach(
                     columns.length,
                     columns.length,
                     i -> columns[i] = stored.get(i).read(file, all, firsts, allocator));
         }
         var loaded = new ConcurrentHashMap<Integer, Partition>();
-        Workers.forEachWaiting(order.size(), GRAPHS_AT_ONCE, i -> {
+        Workers.forEach(order.size(), GRAPHS_AT_ONCE, i -> {
             int number = order.get(i);
             byte[][] own = Arrays.stream(columns).map(column -> column[i]).toArray(byte[][]::new);
             loaded.put(

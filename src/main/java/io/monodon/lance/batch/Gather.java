@@ -1,7 +1,6 @@
 package io.monodon.lance.batch;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
+import io.monodon.base.CacheLines;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +15,6 @@ final class Gather {
     private static final int BITS_FOR_A_RUN = 512;
     private static final int TOUCHED_RUNS = 32;
     private static final int MOST_TOUCHED_BYTES = 1024;
-    private static final int CACHE_LINE = 64;
 
     private final List<Slots> sources;
     private final Picks picks;
@@ -145,18 +143,12 @@ final class Gather {
         }
     }
 
-    /// Scattered rows miss the processor's cache. Plain loads wait for it side by side, where copies would take turns.
     private void touch(MemorySegment[] data, long width, int first) {
         int seen = 0;
         for (int run = first; run < Math.min(picks.size(), first + TOUCHED_RUNS); run++) {
             if (picks.source(run) != Picks.NULLS) {
-                MemorySegment source = data[picks.source(run)];
-                long from = picks.start(run) * width;
-                int span = (int) Math.min(width, MOST_TOUCHED_BYTES);
-                for (int at = 0; at < span; at += CACHE_LINE) {
-                    seen += source.get(JAVA_BYTE, from + at);
-                }
-                seen += source.get(JAVA_BYTE, from + span - 1);
+                seen += CacheLines.touch(
+                        data[picks.source(run)], picks.start(run) * width, (int) Math.min(width, MOST_TOUCHED_BYTES));
             }
         }
         touched += seen;

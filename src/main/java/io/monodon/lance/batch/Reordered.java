@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// All rows of a stream, held so that any stretch of them can be taken in another order. Columns of fixed width are
@@ -15,45 +16,44 @@ public final class Reordered implements AutoCloseable {
     private static final int STRETCH_BITS = 8;
 
     private final BufferAllocator allocator;
-    private final int[] order;
+
     private final List<Field> fields;
     private final @Nullable Scatter[] scattered;
     /// For each other column, its vector in each batch.
     private final List<List<Slots>> held;
+    private int[] order = {};
+
     /// Where each batch ends.
-    private final int[] ends;
+    private int[] ends = {};
     /// The batch in which each stretch of rows begins, which is quicker than searching for every row.
-    private final int[] firstBatches;
+    private int[] firstBatches = {};
 
     private long byteSize;
 
-    /// @param order for each place, the number of the row that goes there; the stream has as many rows
-    /// @param spent earlier rows of the same schema, which this closes
-    public Reordered(BatchStream rows, int[] order, BufferAllocator allocator, @Nullable Reordered spent) {
+    public Reordered(Schema schema, BufferAllocator allocator) {
         this.allocator = allocator;
-        this.order = order;
-        fields = rows.schema().getFields();
+        fields = schema.getFields();
         scattered = new Scatter[fields.size()];
         held = Stream.<List<Slots>>generate(ArrayList::new).limit(fields.size()).toList();
-        firstBatches = new int[(order.length >> STRETCH_BITS) + 1];
-        try {
-            prepare(spent);
-            ends = read(rows);
-        } catch (RuntimeException | Error e) {
-            close();
-            throw e;
-        }
     }
 
-    private void prepare(@Nullable Reordered spent) {
-        try (spent) {
-            for (int i = 0; i < scattered.length; i++) {
-                if (Scatter.suits(fields.get(i))) {
-                    scattered[i] = new Scatter(
-                            fields.get(i), order.length, allocator, spent == null ? null : spent.scattered[i]);
+    /// Replaces the rows, in the same memory where it can.
+    ///
+    /// @param order for each place, the number of the row that goes there; the stream has as many rows
+    public void fill(BatchStream rows, int[] order) {
+        dropHeld();
+        for (int i = 0; i < scattered.length; i++) {
+            if (Scatter.suits(fields.get(i))) {
+                var column = new Scatter(fields.get(i), order.length, allocator, scattered[i]);
+                try (Scatter _ = scattered[i]) {
+                    scattered[i] = column;
                 }
             }
         }
+        this.order = order;
+        firstBatches = new int[(order.length >> STRETCH_BITS) + 1];
+        byteSize = 0;
+        ends = read(rows);
     }
 
     private int[] read(BatchStream rows) {
@@ -119,11 +119,18 @@ public final class Reordered implements AutoCloseable {
         return byteSize;
     }
 
-    /// It may be called again.
+    /// Frees the memory. It may be filled again.
     @Override
     public void close() {
         Stream.of(scattered).filter(Objects::nonNull).forEach(Scatter::close);
         Arrays.fill(scattered, null);
-        held.forEach(column -> column.forEach(slots -> slots.vector().close()));
+        dropHeld();
+    }
+
+    private void dropHeld() {
+        for (List<Slots> column : held) {
+            column.forEach(slots -> slots.vector().close());
+            column.clear();
+        }
     }
 }

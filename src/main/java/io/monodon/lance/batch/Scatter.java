@@ -2,6 +2,7 @@ package io.monodon.lance.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.base.CacheLines;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /// A column of fixed-width rows, which are written to their places as they arrive. A processor need not wait for
 /// scattered writes as it must for scattered reads, so this is several times as fast as a [Gather].
 final class Scatter implements AutoCloseable {
-    private static final int CACHE_LINE = 64;
 
     private final Field field;
     private final BufferAllocator allocator;
@@ -55,8 +55,8 @@ final class Scatter implements AutoCloseable {
     private ArrowBuf allocate(@Nullable ArrowBuf spent) {
         if (spent == null || spent.refCnt() > 1 || spent.capacity() < rowCount * rowBytes) {
             // A row that fills whole lines of the processor's cache then touches no others.
-            ArrowBuf fresh = allocator.buffer(rowCount * rowBytes + CACHE_LINE);
-            return fresh.slice(-fresh.memoryAddress() & (CACHE_LINE - 1), rowCount * rowBytes);
+            ArrowBuf fresh = allocator.buffer(rowCount * rowBytes + CacheLines.BYTES);
+            return fresh.slice(-fresh.memoryAddress() & (CacheLines.BYTES - 1), rowCount * rowBytes);
         }
         spent.getReferenceManager().retain();
         return spent;

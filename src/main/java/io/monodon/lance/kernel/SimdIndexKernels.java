@@ -7,8 +7,8 @@ import static io.monodon.lance.kernel.Lanes.mix;
 import static io.monodon.lance.kernel.Lanes.real;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import io.monodon.base.CacheLines;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -98,20 +98,13 @@ final class SimdIndexKernels implements IndexKernels {
         }
         return (rows, out) -> {
             for (int row = 0; row < rows.count() && rows.count() <= SCATTERED_ROWS; row++) {
-                out[row] = touch(rows.memory(), rows.start(row));
+                // The padding covers a shorter row.
+                out[row] = CacheLines.touch(rows.memory(), rows.start(row), 2 * CacheLines.BYTES);
             }
             for (int row = 0; row < rows.count(); row++) {
                 out[row] = byteDot(arranged, rows.memory(), rows.start(row));
             }
         };
-    }
-
-    /// Starts to fetch a row. Rows that are only touched wait for memory together, and not one after another. This
-    /// stays within [Codes#PADDING].
-    private static int touch(MemorySegment memory, long start) {
-        return memory.get(ValueLayout.JAVA_BYTE, start)
-                + memory.get(ValueLayout.JAVA_BYTE, start + 64)
-                + memory.get(ValueLayout.JAVA_BYTE, start + 127);
     }
 
     private static float byteDot(float[] query, MemorySegment memory, long start) {

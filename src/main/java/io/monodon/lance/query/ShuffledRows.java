@@ -1,7 +1,5 @@
 package io.monodon.lance.query;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.base.Execution;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
@@ -42,7 +40,10 @@ public final class ShuffledRows implements BatchStream {
     private final int[] blocks;
 
     private long given;
-    private @Nullable Reordered buffer;
+    private Reordered buffer;
+    private Reordered spare;
+    private boolean begun;
+    /// Fills the spare buffer with the next rows.
     private @Nullable Started<Reordered> nextBuffer;
 
     private ShuffledRows(Snapshot snapshot, Query query, Epoch epoch, Execution execution) {
@@ -61,6 +62,8 @@ public final class ShuffledRows implements BatchStream {
         blockRows = Math.max(Math.min(wanted, share) / BLOCKS_IN_BUFFER, rows.count() / MOST_BLOCKS + 1);
         blocks = epoch.permutation((int) (rows.count() / blockRows), -1);
         given = Math.min(epoch.startBatch(), batchCount()) * epoch.batchRows();
+        buffer = new Reordered(outputs.schema(false), execution.allocator());
+        spare = new Reordered(outputs.schema(false), execution.allocator());
     }
 
     /// Of the query only the columns and the filter count. Blobs come as their bytes.
@@ -106,38 +109,41 @@ public final class ShuffledRows implements BatchStream {
             return null;
         }
         int offset = (int) (given % bufferRows);
-        if (buffer == null || offset == 0) {
+        if (!begun || offset == 0) {
             advance(given - offset);
+            begun = true;
         }
         int count = (int) Math.min(epoch.batchRows(), length - given);
         given += count;
-        return requireNonNull(buffer).take(offset, count);
+        return buffer.take(offset, count);
     }
 
     /// Moves to the buffer that begins at this row of the rank's, and starts to read the next unless it is large.
     private void advance(long first) {
         Started<Reordered> ahead = nextBuffer;
-        Reordered spent = buffer;
         nextBuffer = null;
-        buffer = ahead == null ? fill(first, spent) : ahead.join();
+        if (ahead == null) {
+            fill(buffer, first);
+        } else {
+            Reordered filled = ahead.join();
+            spare = buffer;
+            buffer = filled;
+        }
         if (first + bufferRows < length
                 && buffer.byteSize()
                         <= Math.min(2 * BUFFER_BYTES, execution.allocator().getLimit() / 16)) {
-            nextBuffer = Workers.start(() -> fill(first + bufferRows, ahead == null ? null : spent));
-        } else if (spent != null) {
-            spent.close();
+            nextBuffer = Workers.start(() -> fill(spare, first + bufferRows));
+        } else {
+            spare.close();
         }
     }
 
-    /// Reads a stretch of the sequence, and closes `spent`.
-    private Reordered fill(long firstRow, @Nullable Reordered spent) {
-        try (spent) {
-            long[] addresses = addresses(firstRow);
-            try (BatchStream read = Batches.readAhead(fetch(addresses))) {
-                return new Reordered(
-                        read, epoch.permutation(addresses.length, start + firstRow), execution.allocator(), spent);
-            }
+    private Reordered fill(Reordered target, long firstRow) {
+        long[] addresses = addresses(firstRow);
+        try (BatchStream read = Batches.readAhead(fetch(addresses))) {
+            target.fill(read, epoch.permutation(addresses.length, start + firstRow));
         }
+        return target;
     }
 
     /// In ascending order. The rows that fill no block come at the end of the sequence.
@@ -164,14 +170,12 @@ public final class ShuffledRows implements BatchStream {
     @Override
     public void close() {
 
-        if (buffer != null) {
-            buffer.close();
-            buffer = null;
-        }
         if (nextBuffer != null) {
-            nextBuffer.discard(Reordered::close);
+            nextBuffer.discard(_ -> {});
             nextBuffer = null;
         }
+        buffer.close();
+        spare.close();
     }
 
     private static final class Listed extends RowSource {

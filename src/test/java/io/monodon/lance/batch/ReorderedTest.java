@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -21,9 +23,19 @@ class ReorderedTest {
     private final Random random = new Random(3);
     private final Schema schema = RandomData.everyType();
 
-    private record Made(Reordered held, List<List<Object>> rows) {}
+    private Reordered held;
 
-    private Made reorder(List<Integer> sizes, Reordered spent) {
+    @BeforeEach
+    void open() {
+        held = new Reordered(schema, memory.allocator());
+    }
+
+    @AfterEach
+    void close() {
+        held.close();
+    }
+
+    private List<List<Object>> reorder(List<Integer> sizes) {
         List<Batch> batches = sizes.stream()
                 .map(size -> RandomData.batch(schema, size, random, memory.allocator()))
                 .toList();
@@ -33,35 +45,31 @@ class ReorderedTest {
         var order = new ArrayList<>(IntStream.range(0, rows.size()).boxed().toList());
         Collections.shuffle(order, random);
         try (BatchStream stream = Batches.stream(schema, batches)) {
-            return new Made(
-                    new Reordered(stream, order.stream().mapToInt(row -> row).toArray(), memory.allocator(), spent),
-                    order.stream().map(rows::get).toList());
+            held.fill(stream, order.stream().mapToInt(row -> row).toArray());
         }
+        return order.stream().map(rows::get).toList();
     }
 
     @Test
     void anyStretchHasItsRowsOfEveryTypeAlsoInUsedMemory() {
-        Reordered spent = null;
         for (List<Integer> sizes : List.of(List.of(1), List.of(300, 0, 7, 256), List.of(65, 64), List.of(700))) {
-            Made made = reorder(sizes, spent);
+            List<List<Object>> rows = reorder(sizes);
             for (int round = 0; round < 10; round++) {
-                int start = random.nextInt(made.rows().size());
-                int end = random.nextInt(start, made.rows().size()) + 1;
-                try (Batch batch = made.held().take(start, end - start)) {
-                    assertThat(RandomData.rows(batch)).isEqualTo(made.rows().subList(start, end));
+                int start = random.nextInt(rows.size());
+                int end = random.nextInt(start, rows.size()) + 1;
+                try (Batch batch = held.take(start, end - start)) {
+                    assertThat(RandomData.rows(batch)).isEqualTo(rows.subList(start, end));
                 }
             }
-            spent = made.held();
         }
-        spent.close();
     }
 
     @Test
     void aBatchThatIsStillHeldKeepsItsRows() {
-        Made first = reorder(List.of(50), null);
-        try (Batch kept = first.held().take(10, 20);
-                Reordered _ = reorder(List.of(50), first.held()).held()) {
-            assertThat(RandomData.rows(kept)).isEqualTo(first.rows().subList(10, 30));
+        List<List<Object>> first = reorder(List.of(50));
+        try (Batch kept = held.take(10, 20)) {
+            reorder(List.of(50));
+            assertThat(RandomData.rows(kept)).isEqualTo(first.subList(10, 30));
         }
     }
 
@@ -69,8 +77,7 @@ class ReorderedTest {
     void refusesToLeavePlacesUnfilled() {
         try (BatchStream two =
                 Batches.stream(schema, List.of(RandomData.batch(schema, 2, random, memory.allocator())))) {
-            assertThatThrownBy(() -> new Reordered(two, new int[] {2, 0, 1}, memory.allocator(), null))
-                    .hasMessageContaining("fewer than 3 rows");
+            assertThatThrownBy(() -> held.fill(two, new int[] {2, 0, 1})).hasMessageContaining("fewer than 3 rows");
         }
     }
 }

@@ -652,7 +652,6 @@
                         <include>io/monodon/storage/**</include>
                         <include>io/monodon/lance/**</include>
                         <include>io/monodon/model/**</include>
-                        <include>io/monodon/catalog/StorageRoots.class</include>
                         <include>io/monodon/iceberg/**</include>
                         <include>io/monodon/models/**</include>
                         <include>io/monodon/derive/**</include>

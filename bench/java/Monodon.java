@@ -1,45 +1,3 @@
-import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.base.Cancellation;
-import io.monodon.base.Execution;
-import io.monodon.base.MemoryBudget;
-import io.monodon.base.Progress;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.dataset.AddColumns;
-import io.monodon.lance.dataset.Appends;
-import io.monodon.lance.dataset.Compaction;
-import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Engine;
-import io.monodon.lance.dataset.Indexes;
-import io.monodon.lance.dataset.Overwrites;
-import io.monodon.lance.index.IndexKind;
-import io.monodon.lance.index.IndexRequest;
-import io.monodon.lance.index.text.TextQuery;
-import io.monodon.lance.index.vector.SearchOptions;
-import io.monodon.lance.query.Nearest;
-import io.monodon.lance.query.Queries;
-import io.monodon.lance.query.Query;
-import io.monodon.lance.table.FragmentWriter;
-import io.monodon.lance.table.Snapshot;
-import io.monodon.lance.table.TableOptions;
-import io.monodon.storage.LocalStore;
-import io.monodon.storage.ObjectStore;
-import io.monodon.storage.RangeCache;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.function.Function;
-import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
-
 /// Monodon's engine on the tables in a folder. Like its peers, it keeps each table open at one version.
 final class Monodon extends Side {
     private final MemoryBudget budget = new MemoryBudget(6L << 30);
@@ -61,11 +19,12 @@ final class Monodon extends Side {
         open.clear();
         engine = new Engine(budget.cacheBytes() / 2);
         store = folder.startsWith("s3:")
-                ? new S3Store(
-                        folder,
-                        new S3Endpoint(System.getenv("AWS_ENDPOINT"), System.getenv("AWS_REGION"), true),
-                        EnvironmentVariableCredentialsProvider.create(),
-                        new RangeCache(budget.cacheBytes() / 2))
+                ? new S3Provider(
+                                new S3Endpoint(System.getenv("AWS_ENDPOINT"), System.getenv("AWS_REGION"), true),
+                                EnvironmentVariableCredentialsProvider.create(),
+                                null,
+                                new RangeCache(budget.cacheBytes() / 2))
+                        .open(Location.parse(folder))
                 : new LocalStore(Path.of(folder));
     }
 

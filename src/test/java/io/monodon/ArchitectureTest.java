@@ -96,6 +96,22 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyStorageNamesACloud() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.monodon.storage..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.monodon.storage.s3..", "software.amazon..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void nothingAsksForAGarbageCollection() {
+        noClasses().should().callMethod(System.class, "gc").check(PRODUCT);
+    }
+
+    @Test
     void onlyStorageMapsFiles() {
         noClasses()
                 .that()

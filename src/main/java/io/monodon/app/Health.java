@@ -1,10 +1,10 @@
 package io.monodon.app;
 
-import io.monodon.catalog.StorageRoots;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
 import io.monodon.jobs.JobRunner;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.roots.StorageRoots;
 import io.smallrye.health.api.Wellness;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;

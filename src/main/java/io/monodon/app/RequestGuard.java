@@ -8,11 +8,11 @@ import io.monodon.api.admin.SignInResource;
 import io.monodon.api.iceberg.TokenResource;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.http.Requests;
 import io.monodon.jobs.Activity;
 import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
+import io.monodon.storage.Location;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -87,7 +87,7 @@ final class RequestGuard {
     }
 
     private void observe(RoutingContext context) {
-        if (StorageRoots.contains("/q/health", context.normalizedPath())) {
+        if (Location.contains("/q/health", context.normalizedPath())) {
             context.next();
         } else if (!context.normalizedPath().equals(Metrics.PATH)) {
             Exchange.begin(context, traces);

@@ -4,7 +4,6 @@ import io.monodon.access.Authenticator;
 import io.monodon.access.IdentityProvider;
 import io.monodon.base.Heap;
 import io.monodon.base.MemoryBudget;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.db.Database;
 import io.monodon.db.SecretFile;
 import io.monodon.jobs.Activity;
@@ -15,6 +14,8 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.model.Periods;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.storage.RangeCache;
+import io.monodon.storage.roots.Providers;
+import io.monodon.storage.roots.StorageRoots;
 import io.quarkus.arc.All;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -59,7 +60,7 @@ final class Wiring {
     @Singleton
     StorageRoots storageRoots(MemoryBudget memory) {
         var cache = new RangeCache(memory.cacheBytes() / 8 * 3);
-        return new StorageRoots(RootSettings.open(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
+        return new StorageRoots(Providers.openRoots(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
     }
 
     @Produces

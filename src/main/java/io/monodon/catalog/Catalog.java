@@ -15,6 +15,7 @@ import io.monodon.model.Child;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.storage.roots.StorageRoots;
 import jakarta.inject.Singleton;
 import java.util.Collection;
 import java.util.List;

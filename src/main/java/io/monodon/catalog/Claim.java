@@ -2,6 +2,7 @@ package io.monodon.catalog;
 
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
+import io.monodon.storage.Location;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -21,6 +22,6 @@ record Claim(String folder, UUID owner, boolean parked) {
     }
 
     boolean holds(String location) {
-        return StorageRoots.contains(folder, location);
+        return Location.contains(folder, location);
     }
 }

@@ -15,6 +15,7 @@ import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.ParkedState;
 import io.monodon.model.Periods;
+import io.monodon.storage.Location;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
@@ -122,7 +123,7 @@ public final class DroppedTables {
         Entry entry = dropped.entry();
         boolean gone = entry.version() > 0 && locations.open(dropped).isEmpty();
         if (entry.metadataLocation() != null) {
-            String file = StorageRoots.normalize(entry.metadataLocation());
+            String file = Location.normalize(entry.metadataLocation());
             int slash = file.lastIndexOf('/');
             gone = locations
                     .openReferenced(dropped, file.substring(0, slash))

@@ -5,7 +5,9 @@ import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.roots.StorageRoots;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
@@ -83,6 +85,6 @@ public final class Loans {
     /// Any folder under a storage root, whoever owns it. It is for finding out who needs a file, not for callers'
     /// reads.
     public ObjectStore folder(String location) {
-        return roots.open(StorageRoots.normalize(location));
+        return roots.open(Location.normalize(location));
     }
 }

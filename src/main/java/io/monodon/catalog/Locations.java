@@ -12,7 +12,9 @@ import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.ParkedState;
 import io.monodon.model.Privilege;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.roots.StorageRoots;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -49,12 +51,12 @@ public final class Locations {
     /// The store at a folder that the permit's table refers to, such as a manifest's base path. Outside the table's
     /// own folder this runs SQL, and the caller must be allowed to read the place.
     public ObjectStore openReferenced(Permit permit, String location) {
-        String folder = StorageRoots.normalize(location);
+        String folder = Location.normalize(location);
         ObjectStore store = roots.open(folder);
         Entry table = permit.find().orElse(null);
         if (permit.find()
                 .map(Entry::location)
-                .filter(own -> StorageRoots.contains(own, folder))
+                .filter(own -> Location.contains(own, folder))
                 .isPresent()) {
             return store;
         }
@@ -74,7 +76,7 @@ public final class Locations {
 
     /// Fails unless the caller may read a folder.
     public void checkReadable(Caller caller, String location) {
-        String folder = StorageRoots.normalize(location);
+        String folder = Location.normalize(location);
         var _ = roots.open(folder);
         checkReadable(caller, folder, holder(folder));
     }
@@ -119,7 +121,7 @@ public final class Locations {
 
     /// Admits an action on whichever entry owns a location, even one that is staged or dropped.
     public Permit admitAt(Caller caller, Action action, String location) {
-        String place = StorageRoots.normalize(location);
+        String place = Location.normalize(location);
         gatekeeper.verify(caller);
         Permit owner = Claim.overlapping(database, place)
                 .filter(claim -> claim.holds(place))
@@ -190,10 +192,10 @@ public final class Locations {
         if (permit.action() == Action.WRITE) {
             permit.demand(Action.ALTER, Privilege.MANAGE);
         }
-        String folder = StorageRoots.normalize(location);
+        String folder = Location.normalize(location);
         UUID id = UUID.randomUUID();
         ObjectStore store = roots.open(folder).metered(written.meter(permit, id));
-        SessionPolicy.checkFits(store);
+        store.provider().checkVendable(new Location(folder));
         Claim claim = Claim.overlapping(database, folder).orElse(null);
         if (claim == null) {
             if (!permit.caller().isUnrestricted() && !store.isEmpty()) {

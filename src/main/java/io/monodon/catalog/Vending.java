@@ -9,8 +9,7 @@ import io.monodon.model.ParkedState;
 import io.monodon.model.Periods;
 import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
-import io.monodon.storage.S3Store;
-import io.monodon.storage.StsRole;
+import io.monodon.storage.StorageProvider;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
@@ -26,7 +25,7 @@ public final class Vending {
     private final Loans loans;
     private final AuditLog audit;
     private final Periods periods;
-    private final Cache<Key, StsRole.Session> sessions;
+    private final Cache<Key, StorageProvider.Credentials> sessions;
 
     Vending(Locations locations, Loans loans, AuditLog audit, Periods periods) {
         this.locations = locations;
@@ -40,23 +39,17 @@ public final class Vending {
     }
 
     /// @param folders those that the session reaches
-    public record Vended(List<String> folders, StsRole.Session session) {}
+    public record Vended(List<String> folders, StorageProvider.Credentials session) {}
 
     /// A session is handed out again only to the same caller, for the same rights.
-    private record Key(String caller, SessionPolicy policy) {}
+    private record Key(String caller, StorageProvider.Scope scope) {}
 
-    /// Whether the table's storage root has a role to vend. This runs no SQL.
-    public static boolean isOffered(ObjectStore table) {
-        return table instanceof S3Store s3 && s3.role().isPresent();
-    }
-
-    /// Empty if the storage root has no role, or the caller may not read the table.
+    /// Empty if the storage root vends nothing, or the caller may not read the table.
     ///
     /// @param managed whether the client commits its Lance versions through the catalog
     public Optional<Vended> vend(Permit permit, boolean managed) {
-        if (!(locations.open(permit) instanceof S3Store home)
-                || home.role().isEmpty()
-                || !permit.holds(Privilege.READ)) {
+        ObjectStore home = locations.open(permit);
+        if (!home.provider().vends() || !permit.holds(Privilege.READ)) {
             return Optional.empty();
         }
         List<String> owned =
@@ -68,20 +61,20 @@ public final class Vending {
                 permit.holds(Privilege.WRITE) && permit.parked().orElse(ParkedState.STAGED) == ParkedState.STAGED;
         var key = new Key(
                 permit.caller().name(),
-                writes ? new SessionPolicy(owned, borrowed, managed) : new SessionPolicy(List.of(), all, false));
-        StsRole.Session session = sessions.getIfPresent(key);
-        // STS may have granted less time than was asked.
+                writes
+                        ? new StorageProvider.Scope(owned, borrowed, managed)
+                        : new StorageProvider.Scope(List.of(), all, false));
+        StorageProvider.Credentials session = sessions.getIfPresent(key);
+        // The service may have granted less time than was asked.
         if (session == null
                 || session.expires()
                         .isBefore(Instant.now().plus(periods.credentials().dividedBy(3)))) {
-            StsRole role = home.role().orElseThrow();
-            session = role.assume(key.caller(), key.policy().toJson(role.partition()), periods.credentials());
+            session = home.provider().vend(key.caller(), key.scope(), periods.credentials());
             audit.record(
                     permit.caller(),
                     "vend_credentials",
                     permit.name(),
-                    "%s until %s, as %s"
-                            .formatted(writes ? "write" : "read", session.expires(), session.accessKeyId()));
+                    "%s until %s, as %s".formatted(writes ? "write" : "read", session.expires(), session.id()));
             sessions.put(key, session);
         }
         return Optional.of(new Vended(all, session));
@@ -97,10 +90,10 @@ public final class Vending {
                 : List.of();
     }
 
-    /// A role is that of one storage root.
-    private static List<String> reachable(S3Store home, List<? extends ObjectStore> folders) {
+    /// Credentials are those of one storage root.
+    private static List<String> reachable(ObjectStore home, List<ObjectStore> folders) {
         return folders.stream()
-                .filter(folder -> folder instanceof S3Store s3 && s3.role().equals(home.role()))
+                .filter(folder -> folder.provider().equals(home.provider()))
                 .map(ObjectStore::location)
                 .toList();
     }

@@ -1,11 +1,11 @@
 package io.monodon.cli;
 
-import io.monodon.app.RootSettings;
 import io.monodon.base.ErrorCode;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.roots.Providers;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,12 +29,12 @@ final class FolderSource {
 
     /// Every table with its namespaces, named as they will be below `into`, or else below the folder's own name.
     static List<MigrationItem> items(String source, @Nullable String into) {
-        String location = StorageRoots.normalize(
+        String location = Location.normalize(
                 source.contains(":/")
                         ? source
                         : Path.of(source).toAbsolutePath().toString());
         Name database = Name.of(into != null ? into : location.substring(location.lastIndexOf('/') + 1));
-        Set<String> files = RootSettings.openFolder(location).list("").stream()
+        Set<String> files = Providers.openFolder(new Location(location)).list("").stream()
                 .map(ObjectInfo::path)
                 .collect(Collectors.toSet());
         var tables = new TreeMap<String, Name>();

@@ -1,7 +1,7 @@
 package io.monodon.db;
 
 import com.sun.security.auth.module.UnixSystem;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.net.URL;

@@ -3,7 +3,7 @@ package io.monodon.iceberg;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.catalog.StorageRoots;
+import io.monodon.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class RowReader {
     /// Whether the task's files lie in the table's own folders, and are not encrypted.
     public boolean canRead(FileScanTask task) {
         return Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream())
-                .allMatch(file -> file.keyMetadata() == null && StorageRoots.anyHolds(folders, file.location()));
+                .allMatch(file -> file.keyMetadata() == null && Location.anyHolds(folders, file.location()));
     }
 
     /// Passes on each row of the task that no delete file removes, and returns their number. The scan's filter is not

@@ -6,10 +6,10 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.iceberg.RowReader;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import io.monodon.tables.iceberg.IcebergTable;
@@ -280,7 +280,7 @@ final class IcebergErasure implements Erasable {
     /// A local disk keeps a partition's folder, which is named after its value.
     private void deleteEmptyPartitions(String location) {
         for (ObjectStore store : table.folders()) {
-            String file = table.holds(location) ? StorageRoots.normalize(location) : "";
+            String file = table.holds(location) ? Location.normalize(location) : "";
             if (!store.isRemote() && file.startsWith(store.location() + "/")) {
                 Path folder =
                         Path.of(file.substring(store.location().length() + 1)).getParent();

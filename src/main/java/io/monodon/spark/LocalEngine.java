@@ -1,7 +1,5 @@
 package io.monodon.spark;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -9,12 +7,10 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.table.Elsewhere;
 import io.monodon.lance.table.VersionLog;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
-import java.nio.file.Path;
+import io.monodon.storage.roots.Providers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +20,7 @@ import org.apache.arrow.memory.RootAllocator;
 /// The engine in one driver or executor. Each caller has their own, so that none is served from another's caches or
 /// shares another's commit.
 final class LocalEngine {
-    private static final String S3 = "s3://";
+
     private static final long CACHE_BYTES = 128 << 20;
     private static final BufferAllocator MEMORY = new RootAllocator();
     private static final Map<String, LocalEngine> OF_CALLERS = new ConcurrentHashMap<>();
@@ -32,7 +28,7 @@ final class LocalEngine {
     private final Engine engine = new Engine(CACHE_BYTES);
     private final RangeCache ranges = new RangeCache(CACHE_BYTES);
     private final Map<String, TableCredentials> credentials = new ConcurrentHashMap<>();
-    private final Map<List<String>, S3Store> folders = new ConcurrentHashMap<>();
+    private final Map<List<String>, ObjectStore> folders = new ConcurrentHashMap<>();
 
     private LocalEngine() {}
 
@@ -52,23 +48,15 @@ final class LocalEngine {
 
     /// The table's own folder, or one that it was cloned from.
     private ObjectStore open(TableFolder table, String location) {
-        boolean onS3 = table.location().startsWith(S3);
-        if (!location.startsWith(onS3 ? S3 : "/")) {
+        Location.Scheme scheme = Location.Scheme.of(location);
+        if (scheme != Location.Scheme.of(table.location())
+                || (scheme == Location.Scheme.FILE && !location.startsWith("/"))) {
             throw ErrorCode.UNSUPPORTED.error("The table needs files in " + location + ", on another kind of storage");
-        }
-        if (!onS3) {
-            return new LocalStore(Path.of(location));
         }
         TableCredentials vended = credentials.computeIfAbsent(table.location(), _ -> new TableCredentials(table));
         vended.offer(table);
         return folders.computeIfAbsent(
-                List.of(table.location(), location), _ -> new S3Store(location, endpointOf(table), vended, ranges));
-    }
-
-    private static S3Endpoint endpointOf(TableFolder table) {
-        return new S3Endpoint(
-                table.storage().get("aws_endpoint"),
-                requireNonNull(table.storage().get("aws_region")),
-                !Boolean.parseBoolean(table.storage().get("aws_virtual_hosted_style_request")));
+                List.of(table.location(), location),
+                _ -> Providers.openAsClient(new Location(location), vended::options, ranges));
     }
 }

@@ -5,6 +5,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.VersionLog;
+import io.monodon.storage.Location;
 import java.util.Map;
 import java.util.UUID;
 
@@ -14,7 +15,7 @@ record ManagedLog(RemoteTable table) implements VersionLog {
     public boolean publish(TableFiles files, long version, String path, byte[] manifest) {
         String staged = path + "-" + UUID.randomUUID();
         files.store().put(staged, manifest);
-        String folder = files.store().location().replaceFirst("^(s3://[^/]+)?/", "");
+        String folder = new Location(files.store().location()).key();
         try (var rollback = new Rollback(() -> files.store().delete(staged))) {
             rollback.run(() -> table.connection()
                     .commit(

@@ -1,5 +1,6 @@
 package io.monodon.spark;
 
+import io.monodon.storage.roots.Providers;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /// the key along to executors.
 final class RenewedFileIo implements FileIO {
     private static final long serialVersionUID = 1;
-    private static final String EXPIRES = "s3.session-token-expires-at-ms";
 
     private final String renewal;
     private transient @Nullable FileIO files;
@@ -29,7 +29,7 @@ final class RenewedFileIo implements FileIO {
     /// Those of a table's settings that say how to reach its storage.
     static Map<String, String> storageSettings(FileIO ofCatalog) {
         var settings = new HashMap<>(ofCatalog.properties());
-        settings.keySet().removeIf(name -> !name.startsWith("s3.") && !name.equals("client.region"));
+        settings.keySet().removeIf(name -> !Providers.isIcebergSetting(name));
         return settings;
     }
 
@@ -37,7 +37,8 @@ final class RenewedFileIo implements FileIO {
     private synchronized FileIO current() {
         if (files == null || Instant.now().plus(TableCredentials.MARGIN).toEpochMilli() > expires) {
             Map<String, String> settings = Renewals.renew(renewal);
-            expires = Long.parseLong(settings.getOrDefault(EXPIRES, Long.toString(Long.MAX_VALUE)));
+            expires =
+                    Providers.icebergExpiry(settings).map(Instant::toEpochMilli).orElse(Long.MAX_VALUE);
             files = CatalogUtil.loadFileIO(
                     ResolvingFileIO.class.getName(),
                     settings,

@@ -2,16 +2,12 @@ package io.monodon.spark;
 
 import java.time.Duration;
 import java.time.Instant;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import java.util.Map;
 
-/// The credentials that the server vends for a table, renewed before they end. Where it vends none, the process's own.
-final class TableCredentials implements AwsCredentialsProvider {
+/// A table's storage options, with the credentials that the server vends renewed before they end.
+final class TableCredentials {
     static final Duration MARGIN = Duration.ofMinutes(5);
-    private static final AwsCredentialsProvider OWN =
-            DefaultCredentialsProvider.builder().build();
+    private static final String EXPIRY = "expires_at_millis";
 
     private TableFolder table;
 
@@ -26,24 +22,15 @@ final class TableCredentials implements AwsCredentialsProvider {
         }
     }
 
-    @Override
-    public synchronized AwsCredentials resolveCredentials() {
-        if (isVended() && endOf(table).isBefore(Instant.now().plus(MARGIN))) {
+    synchronized Map<String, String> options() {
+        if (table.storage().containsKey(EXPIRY)
+                && endOf(table).isBefore(Instant.now().plus(MARGIN))) {
             table = new TableFolder(table.caller(), table.location(), Renewals.renew(table.renewal()), table.renewal());
         }
-        return isVended()
-                ? AwsSessionCredentials.create(
-                        table.storage().get("aws_access_key_id"),
-                        table.storage().get("aws_secret_access_key"),
-                        table.storage().get("aws_session_token"))
-                : OWN.resolveCredentials();
-    }
-
-    private boolean isVended() {
-        return table.storage().containsKey("aws_session_token");
+        return table.storage();
     }
 
     private static Instant endOf(TableFolder table) {
-        return Instant.ofEpochMilli(Long.parseLong(table.storage().getOrDefault("expires_at_millis", "0")));
+        return Instant.ofEpochMilli(Long.parseLong(table.storage().getOrDefault(EXPIRY, "0")));
     }
 }

@@ -13,8 +13,11 @@ import java.util.function.LongConsumer;
 /// A write has reached stable storage when it returns. A missing object fails with `FILE_NOT_FOUND` and a store
 /// that does not answer with `UNAVAILABLE`.
 public interface ObjectStore {
-    /// An absolute path for a local folder, or `s3://bucket/prefix`; never with a trailing slash.
+    /// In the normal form of a [Location].
     String location();
+
+    /// The same for all stores below one storage root.
+    StorageProvider provider();
 
     /// The store confined to a folder of this one.
     ObjectStore child(String folder);

@@ -1,4 +1,4 @@
-/// Object stores: a local folder or an S3 prefix behind one interface.
+/// What every kind of storage offers: locations, object stores, and access for clients.
 @NullMarked
 package io.monodon.storage;
 

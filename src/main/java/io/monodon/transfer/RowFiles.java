@@ -7,7 +7,7 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Conform;
 import io.monodon.lance.batch.Ipc;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

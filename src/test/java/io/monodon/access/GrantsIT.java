@@ -12,7 +12,7 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.expr.ValueWriter;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
 import io.monodon.testing.OpenApi;

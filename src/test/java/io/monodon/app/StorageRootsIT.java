@@ -2,8 +2,8 @@ package io.monodon.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.S3;
 import io.monodon.testing.Sdk;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Postgres;

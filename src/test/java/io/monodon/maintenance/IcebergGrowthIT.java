@@ -3,8 +3,8 @@ package io.monodon.maintenance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.monodon.storage.StsRole;
+import io.monodon.storage.s3.StsRole;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -49,8 +49,7 @@ final class BriefSts implements AutoCloseable {
                     <AssumeRoleResponse><AssumeRoleResult><Credentials>
                     <AccessKeyId>%s</AccessKeyId><SecretAccessKey>%s</SecretAccessKey>
                     <SessionToken>%s</SessionToken><Expiration>%s</Expiration>
-                    </Credentials></AssumeRoleResult></AssumeRoleResponse>""".formatted(
-                            session.accessKeyId(), session.secretAccessKey(), session.token(), session.expires())
+                    </Credentials></AssumeRoleResult></AssumeRoleResponse>""".formatted(session.id(), session.secret(), session.token(), session.expires())
                     .getBytes(UTF_8);
             call.sendResponseHeaders(200, reply.length);
             call.getResponseBody().write(reply);

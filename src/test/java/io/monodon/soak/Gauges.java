@@ -2,8 +2,8 @@ package io.monodon.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Artifacts;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;

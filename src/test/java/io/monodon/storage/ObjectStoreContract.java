@@ -17,11 +17,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// What every object store promises.
-abstract class ObjectStoreContract {
+public abstract class ObjectStoreContract {
     private ObjectStore store;
 
     /// An empty store.
-    abstract ObjectStore newStore();
+    protected abstract ObjectStore newStore();
 
     @BeforeEach
     void openStore() {

@@ -2,11 +2,12 @@ package io.monodon.testing;
 
 import static org.awaitility.Awaitility.await;
 
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
+import io.monodon.storage.local.LocalStore;
+import io.monodon.storage.s3.S3Endpoint;
+import io.monodon.storage.s3.S3Provider;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -96,7 +97,8 @@ public final class S3 {
     /// Opens a location through another address, such as a [FaultyProxy]'s, with a cache of its own.
     public ObjectStore open(String location, String url, long cacheBytes) {
         var credentials = StaticCredentialsProvider.create(AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY));
-        return new S3Store(location, new S3Endpoint(url, REGION, true), credentials, new RangeCache(cacheBytes));
+        return new S3Provider(new S3Endpoint(url, REGION, true), credentials, null, new RangeCache(cacheBytes))
+                .open(new Location(location));
     }
 
     /// The environment that gives a [Server] a storage root of this name at a new location.

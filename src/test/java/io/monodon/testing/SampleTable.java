@@ -16,7 +16,7 @@ import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.monodon.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.monodon.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.restassured.RestAssured;
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;

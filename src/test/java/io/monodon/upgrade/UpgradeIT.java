@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.models.StandInModel;
 import io.monodon.soak.SimulatedClock;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;

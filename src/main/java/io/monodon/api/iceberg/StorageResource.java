@@ -1,6 +1,7 @@
 package io.monodon.api.iceberg;
 
 import io.monodon.catalog.Signing;
+import io.monodon.storage.StorageProvider;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.StorageAccess;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -15,7 +16,6 @@ import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.http.SdkHttpRequest;
 
 /// Storage access for clients that have no credentials of their own.
 @Path("/iceberg/v1/{prefix}")
@@ -56,8 +56,9 @@ public final class StorageResource {
         request.response().putHeader("Cache-Control", "no-cache");
         return replies.read(request, caller -> {
             var asked = IcebergJson.read(body, RemoteSignRequest.class);
-            SdkHttpRequest signed = signing.sign(caller, asked.method(), asked.uri(), asked.headers(), asked.body());
-            return Reply.of(Map.of("uri", signed.getUri().toString(), "headers", signed.headers()));
+            StorageProvider.Request signed = signing.sign(
+                    caller, new StorageProvider.Request(asked.method(), asked.uri(), asked.headers(), asked.body()));
+            return Reply.of(Map.of("uri", signed.uri().toString(), "headers", signed.headers()));
         });
     }
 }

@@ -7,10 +7,10 @@ import io.monodon.catalog.Locations;
 import io.monodon.catalog.PropertyRules;
 import io.monodon.catalog.ReleaseTags;
 import io.monodon.catalog.Reservation;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.catalog.TableChange;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
@@ -106,7 +106,7 @@ final class Drafts {
                         locations.adopt(permit, folder, dropped -> compare(dropped, kind, metadataLocation, document)))
                 .toList();
         owned.addAll(stores(claims));
-        ObjectStore store = Folders.holder(owned, StorageRoots.normalize(metadataLocation))
+        ObjectStore store = Folders.holder(owned, Location.normalize(metadataLocation))
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("File " + metadataLocation
                         + " lies outside the location that it names, " + document.location()));
         PropertyRules.check(document.properties());
@@ -134,7 +134,7 @@ final class Drafts {
         if (dropped.entry().kind() != kind || last == null) {
             return Locations.Return.OTHER_TABLE;
         }
-        if (StorageRoots.normalize(last).equals(StorageRoots.normalize(metadataLocation))) {
+        if (Location.normalize(last).equals(Location.normalize(metadataLocation))) {
             return Locations.Return.AS_IT_WAS;
         }
         // Another catalog may have committed meanwhile, and removed that file. Then nothing is left to restore.

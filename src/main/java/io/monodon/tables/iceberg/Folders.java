@@ -1,6 +1,6 @@
 package io.monodon.tables.iceberg;
 
-import io.monodon.catalog.StorageRoots;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import java.util.Objects;
@@ -33,18 +33,18 @@ final class Folders {
     /// The document's folders in normal form, without those that lie in `owned` or in one another.
     static List<String> unclaimed(Document document, List<ObjectStore> owned) {
         List<String> folders =
-                named(document).stream().map(StorageRoots::normalize).distinct().toList();
+                named(document).stream().map(Location::normalize).distinct().toList();
         return folders.stream()
                 .filter(folder -> holder(owned, folder).isEmpty())
-                .filter(folder -> folders.stream()
-                        .noneMatch(other -> !other.equals(folder) && StorageRoots.contains(other, folder)))
+                .filter(folder ->
+                        folders.stream().noneMatch(other -> !other.equals(folder) && Location.contains(other, folder)))
                 .toList();
     }
 
     /// The folders, in normal form, of those files that lie in none of `owned`.
     static List<String> outside(List<String> files, List<ObjectStore> owned) {
         return files.stream()
-                .map(StorageRoots::normalize)
+                .map(Location::normalize)
                 .filter(file -> holder(owned, file).isEmpty())
                 .map(file -> file.substring(0, file.lastIndexOf('/')))
                 .distinct()
@@ -62,7 +62,7 @@ final class Folders {
     /// The store that holds a location in normal form.
     static Optional<ObjectStore> holder(List<ObjectStore> stores, String location) {
         return stores.stream()
-                .filter(store -> StorageRoots.contains(store.location(), location))
+                .filter(store -> Location.contains(store.location(), location))
                 .findFirst();
     }
 

@@ -2,8 +2,8 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Name;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
@@ -55,14 +55,14 @@ public final class IcebergTable {
 
     /// Whether a location that the metadata names lies in the table's folders.
     public boolean holds(String location) {
-        return StorageRoots.anyHolds(folderLocations(), location);
+        return Location.anyHolds(folderLocations(), location);
     }
 
     /// The file at a location, if it is in the table's folders and exists. Its path is its location in normal form.
     public Optional<ObjectInfo> stat(String location) {
         String file;
         try {
-            file = StorageRoots.normalize(location);
+            file = Location.normalize(location);
         } catch (MonodonException _) {
             return Optional.empty();
         }

@@ -5,15 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.monodon.storage.ObjectStore;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
+import io.monodon.storage.StorageProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +27,7 @@ public record LoadReply(byte[] json, @Nullable String etag) {
             if (metadataLocation != null) {
                 json.writeStringField("metadata-location", metadataLocation);
             }
-            json.writeObjectField("config", clientSettings(store));
+            json.writeObjectField("config", store.provider().describe(StorageProvider.Client.ICEBERG));
             json.writeFieldName("metadata");
             json.writeRawValue("");
         });
@@ -81,20 +79,5 @@ public record LoadReply(byte[] json, @Nullable String etag) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static Map<String, String> clientSettings(ObjectStore store) {
-        var settings = new TreeMap<String, String>();
-        if (store instanceof S3Store s3) {
-            S3Endpoint endpoint = s3.endpoint();
-            settings.put("client.region", endpoint.region());
-            settings.put("s3.path-style-access", Boolean.toString(endpoint.pathStyle()));
-            if (endpoint.url() != null) {
-                settings.put("s3.endpoint", endpoint.url());
-                // Many services other than AWS do not know the framing that carries a checksum after the body.
-                settings.put("s3.chunked-encoding-enabled", "false");
-            }
-        }
-        return settings;
     }
 }

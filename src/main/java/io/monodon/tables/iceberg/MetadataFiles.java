@@ -12,9 +12,9 @@ import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.DeletionHold;
 import io.monodon.catalog.Locations;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
 import jakarta.inject.Singleton;
@@ -203,7 +203,7 @@ final class MetadataFiles {
         String name = "%05d-%s%s"
                 .formatted(nextNumber(previous), UUID.randomUUID(), TableMetadataParser.getFileExtension(codec));
         String location = folder + "/" + name;
-        String file = StorageRoots.normalizeNew(folder, name);
+        String file = Location.normalizeNew(folder, name);
         ObjectStore store = Folders.holder(owned, file)
                 .orElseThrow(() -> ErrorCode.FORBIDDEN.error(location + " resolves to outside the table's folders"));
         Document stored = document.storedAt(location);

@@ -8,11 +8,12 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
-import io.monodon.storage.StsRole;
+import io.monodon.storage.Location;
+import io.monodon.storage.StorageProvider;
+import io.monodon.storage.roots.StorageRoots;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,13 @@ public final class StorageAccess {
     private final Gatekeeper gatekeeper;
     private final Locations locations;
     private final Vending vending;
+    private final StorageRoots roots;
 
-    StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending vending) {
+    StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending vending, StorageRoots roots) {
         this.gatekeeper = gatekeeper;
         this.locations = locations;
         this.vending = vending;
+        this.roots = roots;
     }
 
     public record Credential(String prefix, Map<String, String> config) {}
@@ -40,7 +43,7 @@ public final class StorageAccess {
     /// Adds credentials, or else the settings for signing, to a [LoadReply]'s JSON.
     public byte[] addTo(byte[] reply, Caller caller, Wanted wanted) {
         LoadReply.Outline outline = LoadReply.outline(reply);
-        if (!outline.location().startsWith("s3")) {
+        if (Location.Scheme.of(outline.location()) == Location.Scheme.FILE) {
             return reply;
         }
         Permit permit = locations.admitAt(caller, Action.DESCRIBE, outline.location());
@@ -53,14 +56,11 @@ public final class StorageAccess {
                     "client.refresh-credentials-endpoint",
                     wanted.tableRoute() + "/credentials?location=" + RESTUtil.encodeString(outline.location()));
         } else if (wanted.signing()) {
-            config.put("s3.remote-signing-enabled", "true");
-            config.put("s3.signer", "S3V4RestSigner");
-            config.put("s3.signer.endpoint", wanted.tableRoute() + "/sign");
-            config.put("signer.endpoint", wanted.tableRoute() + "/sign");
-        } else {
-            return reply;
+            config.putAll(roots.open(Location.normalize(outline.location()))
+                    .provider()
+                    .signingSettings(wanted.tableRoute() + "/sign"));
         }
-        return outline.with(config, credentials);
+        return config.isEmpty() ? reply : outline.with(config, credentials);
     }
 
     /// Fresh credentials for the table at `location` if that is given, and otherwise for the one with the name.
@@ -73,28 +73,26 @@ public final class StorageAccess {
                 .isEmpty()) {
             throw Kind.ICEBERG_TABLE.missing(name);
         }
-        return credentials(permit, Objects.requireNonNullElse(location, "s3:"));
+        return credentials(permit, location);
     }
 
-    /// Clients pick a credential by the start of a path, so the prefixes keep the scheme of `location`.
-    private List<Credential> credentials(Permit permit, String location) {
-        String scheme = location.substring(0, location.indexOf(':') + 1);
+    private List<Credential> credentials(Permit permit, @Nullable String location) {
         return vending.vend(permit, false).stream()
                 .map(vended -> new Credential(
-                        // Java's client refreshes only a lone credential, and one session covers all the folders.
-                        vended.folders().size() == 1
-                                ? vended.folders().getFirst().replaceFirst("s3:", scheme)
-                                : "s3",
-                        settings(vended.session())))
+                        prefix(vended.folders(), location), vended.session().settings(StorageProvider.Client.ICEBERG)))
                 .toList();
     }
 
-    private static Map<String, String> settings(StsRole.Session session) {
-        return Map.of(
-                "s3.access-key-id", session.accessKeyId(),
-                "s3.secret-access-key", session.secretAccessKey(),
-                "s3.session-token", session.token(),
-                "s3.session-token-expires-at-ms",
-                        Long.toString(session.expires().toEpochMilli()));
+    /// Clients pick a credential by the start of a path, so the prefix spells its scheme as the client's `location`
+    /// does.
+    private static String prefix(List<String> folders, @Nullable String location) {
+        String first = folders.getFirst();
+        if (folders.size() > 1) {
+            // Java's client refreshes only a lone credential, and one session covers all the folders.
+            return Location.Scheme.of(first).id();
+        }
+        return location == null
+                ? first
+                : location.substring(0, location.indexOf(':')) + first.substring(first.indexOf(':'));
     }
 }

@@ -4,7 +4,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Locations;
-import io.monodon.catalog.StorageRoots;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import java.util.function.Function;
@@ -50,7 +50,7 @@ final class TableFiles implements FileIO {
     }
 
     byte[] read(String location) {
-        String file = StorageRoots.normalize(location);
+        String file = Location.normalize(location);
         ObjectStore store = storeOf(file);
         String path = Folders.pathIn(store, file);
         long size = store.stat(path).orElseThrow(() -> missing(location)).size();
@@ -86,21 +86,21 @@ final class TableFiles implements FileIO {
     }
 
     private InputFile streamed(ContentFile<?> content) {
-        String file = StorageRoots.normalize(content.location());
+        String file = Location.normalize(content.location());
         ObjectStore store = storeOf(file);
         return new StoredInput(content.location(), store, Folders.pathIn(store, file), content.fileSizeInBytes());
     }
 
     @Override
     public OutputFile newOutputFile(String location) {
-        String file = StorageRoots.normalize(location);
+        String file = Location.normalize(location);
         ObjectStore store = Folders.holder(owned, file).orElseThrow(() -> outside(location));
         return new StoredOutput(location, store, Folders.pathIn(store, file));
     }
 
     @Override
     public void deleteFile(String location) {
-        String file = StorageRoots.normalize(location);
+        String file = Location.normalize(location);
         Folders.holder(owned, file).ifPresent(store -> store.delete(Folders.pathIn(store, file)));
     }
 }

@@ -14,6 +14,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.Versions;
 import io.monodon.model.Action;
+import io.monodon.storage.Location;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -82,7 +83,7 @@ public final class ManagedVersions {
     }
 
     private static String pathOf(TableFiles files, String path) {
-        return files.store().location().replaceFirst("^(s3://[^/]+)?/", "") + "/" + path;
+        return new Location(files.store().location()).key() + "/" + path;
     }
 
     public TableVersion create(Target target, long version, String stagedPath) {

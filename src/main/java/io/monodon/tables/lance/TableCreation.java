@@ -14,7 +14,6 @@ import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.PropertyRules;
 import io.monodon.catalog.Reservation;
-import io.monodon.catalog.StorageRoots;
 import io.monodon.catalog.TableChange;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Dataset;
@@ -29,6 +28,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -206,7 +206,7 @@ public final class TableCreation {
                 : null;
         if (replaced == null) {
             permit.checkFree(Kind.LANCE_TABLE);
-        } else if (StorageRoots.normalize(location).equals(replaced.location())) {
+        } else if (Location.normalize(location).equals(replaced.location())) {
             catalog.updateProperties(
                     permit, request.properties(), replaced.properties().keySet());
             return found(gatekeeper.renew(permit));

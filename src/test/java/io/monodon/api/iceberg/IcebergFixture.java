@@ -2,9 +2,9 @@ package io.monodon.api.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.monodon.catalog.StorageRoots;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Server;
@@ -78,7 +78,7 @@ abstract class IcebergFixture {
     }
 
     static List<String> filesIn(String folder) {
-        return new LocalStore(Path.of(StorageRoots.normalize(folder)))
+        return new LocalStore(Path.of(Location.normalize(folder)))
                 .list("").stream().map(ObjectInfo::path).toList();
     }
 }

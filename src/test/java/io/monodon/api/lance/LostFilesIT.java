@@ -2,7 +2,7 @@ package io.monodon.api.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;

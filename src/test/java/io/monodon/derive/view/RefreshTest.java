@@ -37,7 +37,7 @@ import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.models.StandInModel;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

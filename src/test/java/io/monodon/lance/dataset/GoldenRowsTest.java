@@ -18,7 +18,7 @@ import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Golden;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SameRows;

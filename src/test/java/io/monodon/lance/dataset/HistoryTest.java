@@ -12,7 +12,7 @@ import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.lance.table.VersionLog;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
 import io.monodon.testing.Sdk;

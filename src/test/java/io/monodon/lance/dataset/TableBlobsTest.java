@@ -26,7 +26,7 @@ import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.FaultyProxy;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.S3;

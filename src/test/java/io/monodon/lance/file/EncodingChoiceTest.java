@@ -11,7 +11,7 @@ import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.PageProto.PageLayout;
 import io.monodon.storage.ByteRange;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SameRows;

@@ -14,7 +14,7 @@ import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.StructValues;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SameRows;

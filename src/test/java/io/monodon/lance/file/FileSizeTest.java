@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.Batches;
-import io.monodon.storage.LocalStore;
 import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Upstream;

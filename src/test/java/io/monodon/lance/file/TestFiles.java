@@ -5,7 +5,7 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.batch.RowRanges;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.RandomData;
 import java.io.IOException;
 import java.nio.file.Files;

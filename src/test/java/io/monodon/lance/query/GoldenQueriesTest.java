@@ -11,7 +11,7 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Golden;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

@@ -10,7 +10,7 @@ import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Golden;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

@@ -15,7 +15,7 @@ import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Sdk;

@@ -23,7 +23,7 @@ import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.storage.LocalStore;
+import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.Sdk;
 import java.io.ByteArrayOutputStream;

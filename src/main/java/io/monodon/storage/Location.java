@@ -1,72 +1,75 @@
-package io.monodon.catalog;
+package io.monodon.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.storage.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/// The operator's named folders and buckets, outside which the server reads and writes nothing.
-public final class StorageRoots {
-    public static final String DEFAULT = "default";
-
+/// A folder or file in normal form, which is how the catalog stores and compares it.
+public record Location(String text) {
     private static final int LONGEST_LOCATION = 1024;
     private static final int LONGEST_FILE_NAME = 255;
     private static final Pattern LOCAL = Pattern.compile("(?:file:(?://)?)?(/.*)");
-    private static final Pattern S3 = Pattern.compile("s3[an]?://([^/].*)");
 
-    private final Map<String, ObjectStore> roots;
-    private final String dataDir;
+    /// A kind of storage, with the names that its URIs go by.
+    public enum Scheme {
+        FILE("file"),
+        S3("s3[an]?");
 
-    /// Locations must be in normal form. `dataDir` holds the server's own secrets, so a root around it stops there.
-    public StorageRoots(Map<String, ObjectStore> roots, Path dataDir) {
-        this.roots = Map.copyOf(roots);
-        this.dataDir = normalize(dataDir.toAbsolutePath().toString());
+        private final Pattern start;
+
+        Scheme(String names) {
+            start = Pattern.compile(names + "://[^/]");
+        }
+
+        /// That of a location, however it is spelt. What no object store claims is taken for a file.
+        public static Scheme of(String location) {
+            return location.startsWith("/")
+                    ? FILE
+                    : Stream.of(values())
+                            .filter(scheme -> scheme.start.matcher(location).lookingAt())
+                            .findFirst()
+                            .orElse(FILE);
+        }
+
+        /// Its name in normal form.
+        public String id() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
-    public Collection<ObjectStore> all() {
-        return roots.values();
+    public static Location parse(String location) {
+        return new Location(normalize(location));
     }
 
-    ObjectStore named(String name) {
-        ObjectStore root = roots.get(name);
-        if (root == null) {
-            throw ErrorCode.INVALID_INPUT.error(
-                    "There is no storage root '%s'; the roots are %s".formatted(name, new TreeSet<>(roots.keySet())));
-        }
-        return root;
+    public Scheme scheme() {
+        return Scheme.of(text);
     }
 
-    /// The store confined to a folder, given in normal form, that lies strictly inside a root.
-    ObjectStore open(String folder) {
-        ObjectStore nearest = null;
-        for (ObjectStore root : roots.values()) {
-            if (contains(folder, root.location())) {
-                throw ErrorCode.FORBIDDEN.error("Location " + folder + " is a storage root, or holds one");
-            }
-            if (contains(root.location(), folder)
-                    && (nearest == null || contains(nearest.location(), root.location()))) {
-                nearest = root;
-            }
-        }
-        if (nearest == null
-                || contains(folder, dataDir)
-                || (contains(dataDir, folder) && contains(nearest.location(), dataDir))) {
-            throw ErrorCode.FORBIDDEN.error("Location " + folder + " is not under a storage root of this server");
-        }
-        return nearest.child(folder.substring(nearest.location().length() + 1));
+    /// Empty on local disk.
+    public String bucket() {
+        return scheme() == Scheme.FILE ? "" : text.split("/")[2];
+    }
+
+    /// The path within the bucket or the file system, without a leading slash.
+    public String key() {
+        return text.replaceFirst("^(\\w+://[^/]+)?/?", "");
+    }
+
+    @Override
+    public String toString() {
+        return text;
     }
 
     /// Whether `location` is `folder` or lies below it. Both are in normal form.
@@ -88,10 +91,11 @@ public final class StorageRoots {
     /// The one spelling of a location: an absolute path with its links resolved, or `s3://bucket/key`.
     public static String normalize(String location) {
         checkText(location);
-        Matcher s3 = S3.matcher(location);
-        if (s3.matches()) {
-            // S3 takes dots and doubled slashes literally and some clients do not, so they are refused.
-            return "s3://" + ObjectStore.checked(s3.group(1).replaceAll("/+$", ""));
+        Scheme scheme = Scheme.of(location);
+        if (scheme != Scheme.FILE) {
+            // Object stores take dots and doubled slashes literally and some clients do not, so they are refused.
+            String path = location.substring(location.indexOf("://") + "://".length());
+            return scheme.id() + "://" + ObjectStore.checked(path.replaceAll("/+$", ""));
         }
         Matcher local = LOCAL.matcher(location);
         if (!local.matches() || (location.startsWith("file://") && !location.startsWith("file:///"))) {

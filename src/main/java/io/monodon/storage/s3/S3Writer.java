@@ -1,5 +1,6 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
+import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;

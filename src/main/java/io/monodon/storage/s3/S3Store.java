@@ -1,8 +1,13 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import java.net.URI;
+import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectWriter;
+import io.monodon.storage.RangeCache;
+import io.monodon.storage.StorageProvider;
+import io.monodon.storage.StoredFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,8 +16,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -21,7 +24,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /// A prefix of an S3 bucket. Commits rest on put-if-absent, so nothing is written until the service has shown that
 /// it honours that: some accept the header and overwrite anyway.
-public final class S3Store implements ObjectStore {
+final class S3Store implements ObjectStore {
     private static final int NOT_FOUND = 404;
     private static final int PRECONDITION_FAILED = 412;
     private static final int NOT_IMPLEMENTED = 501;
@@ -31,55 +34,31 @@ public final class S3Store implements ObjectStore {
     private final RangeCache cache;
     private final S3Store root;
     private final LongConsumer meter;
-    private final @Nullable StsRole role;
+    private final S3Provider provider;
     private volatile @Nullable Boolean honoursPutIfAbsent;
 
-    /// Opens `s3://bucket` or `s3://bucket/prefix` without contacting it.
-    public S3Store(String location, S3Endpoint endpoint, AwsCredentialsProvider credentials, RangeCache cache) {
-        this(location, endpoint, credentials, null, cache);
-    }
-
-    public S3Store(
-            String location,
-            S3Endpoint endpoint,
-            AwsCredentialsProvider credentials,
-            @Nullable StsRole role,
-            RangeCache cache) {
-        this.role = role;
-        String[] parts = location.substring("s3://".length()).split("/", 2);
-        bucket = new S3Bucket(parts[0], endpoint, credentials);
-        prefix = parts.length == 1 ? "" : ObjectStore.checked(parts[1]) + "/";
+    /// @param key the folder's, or empty for the whole bucket
+    S3Store(S3Provider provider, S3Bucket bucket, String key, RangeCache cache) {
+        this.provider = provider;
+        this.bucket = bucket;
         this.cache = cache;
+        prefix = key.isEmpty() ? "" : ObjectStore.checked(key) + "/";
         root = this;
         meter = _ -> {};
     }
 
     private S3Store(S3Store root, String prefix, LongConsumer meter) {
+        this.root = root;
+        this.prefix = prefix;
         this.meter = meter;
+        provider = root.provider;
         bucket = root.bucket;
         cache = root.cache;
-        role = root.role;
-        this.prefix = prefix;
-        this.root = root;
     }
 
-    public S3Endpoint endpoint() {
-        return bucket.endpoint();
-    }
-
-    /// The bucket's address, ending in a slash.
-    public URI bucketUrl() {
-        return bucket.url();
-    }
-
-    /// The role whose sessions clients may be lent, if the root has one.
-    public Optional<StsRole> role() {
-        return Optional.ofNullable(role);
-    }
-
-    /// Signs a request in the server's name. The caller has checked that it stays within what its sender may do.
-    public SdkHttpRequest sign(SdkHttpRequest request, byte @Nullable [] body) {
-        return bucket.sign(request, body);
+    @Override
+    public StorageProvider provider() {
+        return provider;
     }
 
     @Override

@@ -1,8 +1,14 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.storage.ByteRange;
+import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectStoreContract;
+import io.monodon.storage.ObjectWriter;
+import io.monodon.storage.StoredFile;
 import io.monodon.testing.S3;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -12,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class S3StoreTest extends ObjectStoreContract {
     @Override
-    ObjectStore newStore() {
+    protected ObjectStore newStore() {
         return S3.shared().open(S3.shared().newLocation());
     }
 

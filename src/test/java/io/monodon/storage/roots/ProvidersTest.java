@@ -1,19 +1,18 @@
-package io.monodon.app;
+package io.monodon.storage.roots;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
-import io.monodon.storage.S3Endpoint;
-import io.monodon.storage.S3Store;
+import io.monodon.storage.StorageProvider;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RootSettingsTest {
+class ProvidersTest {
     @TempDir
     Path dataDir;
 
@@ -26,9 +25,11 @@ class RootSettingsTest {
                 "MONODON_STORAGE_COLD_DATA_SECRET_ACCESS_KEY", "secret",
                 "AWS_REGION", "eu-west-1"));
         assertThat(roots.get("default").location()).isEqualTo(dataDir.toRealPath() + "/warehouse");
-        assertThat((S3Store) roots.get("cold_data"))
-                .returns("s3://bucket/cold", S3Store::location)
-                .returns(new S3Endpoint("http://127.0.0.1:1", "eu-west-1", true), S3Store::endpoint);
+        assertThat(roots.get("cold_data").location()).isEqualTo("s3://bucket/cold");
+        assertThat(roots.get("cold_data").provider().describe(StorageProvider.Client.ICEBERG))
+                .containsEntry("s3.endpoint", "http://127.0.0.1:1")
+                .containsEntry("client.region", "eu-west-1")
+                .containsEntry("s3.path-style-access", "true");
     }
 
     @Test
@@ -40,6 +41,6 @@ class RootSettingsTest {
     }
 
     private Map<String, ObjectStore> open(Map<String, String> environment) {
-        return RootSettings.open(environment, dataDir, new RangeCache(0));
+        return Providers.openRoots(environment, dataDir, new RangeCache(0));
     }
 }

@@ -1,7 +1,8 @@
-package io.monodon.storage;
+package io.monodon.storage.local;
 
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
+import io.monodon.storage.ObjectWriter;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

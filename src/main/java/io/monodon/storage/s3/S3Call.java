@@ -1,9 +1,11 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.StorageProvider;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,10 +24,10 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 /// A client's request to a bucket, of one of the few kinds that reading and writing a table takes.
 ///
 /// @param request with only the headers that are to be signed
-/// @param locations each object that it touches, or the prefix that it lists; never empty
 /// @param signedBody the body, if that decides what is touched
-public record S3Call(
-        URI bucketUrl, SdkHttpRequest request, List<String> locations, boolean writes, byte @Nullable [] signedBody) {
+record S3Call(
+        S3Bucket bucket, SdkHttpRequest request, List<String> locations, boolean writes, byte @Nullable [] signedBody)
+        implements StorageProvider.Signable {
     private static final Set<String> OBJECT_PARAMETERS = Set.of("partNumber", "uploadId", "uploads");
     private static final Set<String> LISTING_PARAMETERS = Set.of(
             "list-type",
@@ -42,10 +44,11 @@ public record S3Call(
     private static final Set<String> REPLACED_HEADERS =
             Set.of("x-amz-date", "x-amz-content-sha256", "x-amz-security-token");
 
-    /// Empty if the request is for another bucket or host than the root's. Any other kind of request is refused.
-    public static Optional<S3Call> parse(
-            S3Store root, String method, URI uri, Map<String, List<String>> headers, @Nullable String body) {
-        URI bucketUrl = root.bucketUrl();
+    /// Empty if the request is for another bucket or host than this one. Any other kind of request is refused.
+    static Optional<StorageProvider.Signable> parse(S3Bucket bucket, StorageProvider.Request asked) {
+        URI bucketUrl = bucket.url();
+        URI uri = asked.uri();
+        String body = asked.body();
         String path = Objects.requireNonNullElse(uri.getRawPath(), "");
         if (!origin(uri).equals(origin(bucketUrl)) || !(path + "/").startsWith(bucketUrl.getRawPath())) {
             return Optional.empty();
@@ -56,37 +59,43 @@ public record S3Call(
         }
         SdkHttpRequest request = SdkHttpRequest.builder()
                 .uri(uri)
-                .method(SdkHttpMethod.fromValue(method))
-                .headers(signed(headers))
+                .method(SdkHttpMethod.fromValue(asked.method()))
+                .headers(signed(asked.headers()))
                 .build();
         var parameters = new HashMap<>(request.rawQueryParameters());
         parameters.remove("x-id");
         if (parameters.values().stream().anyMatch(values -> values.size() > 1)) {
             throw refusal("a repeated parameter");
         }
-        String bucket = "s3://" + root.location().split("/")[2] + "/";
+        String start = bucket.location("") + "/";
         String key = uri.getPath()
                 .substring(Math.min(uri.getPath().length(), bucketUrl.getPath().length()));
         boolean reads = request.method() == SdkHttpMethod.GET || request.method() == SdkHttpMethod.HEAD;
         if (!key.isEmpty() && OBJECT_PARAMETERS.containsAll(parameters.keySet())) {
-            return Optional.of(new S3Call(bucketUrl, request, List.of(bucket + key), !reads, null));
+            return Optional.of(new S3Call(bucket, request, List.of(start + key), !reads, null));
         }
         if (key.isEmpty() && reads && LISTING_PARAMETERS.containsAll(parameters.keySet())) {
             String prefix = request.firstMatchingRawQueryParameter("prefix").orElse("");
-            return Optional.of(new S3Call(bucketUrl, request, List.of(bucket + prefix), false, null));
+            return Optional.of(new S3Call(bucket, request, List.of(start + prefix), false, null));
         }
         if (key.isEmpty()
                 && request.method() == SdkHttpMethod.POST
                 && parameters.keySet().equals(Set.of("delete"))
                 && body != null) {
             return Optional.of(new S3Call(
-                    bucketUrl,
+                    bucket,
                     request,
-                    deletedKeys(body).stream().map(deleted -> bucket + deleted).toList(),
+                    deletedKeys(body).stream().map(deleted -> start + deleted).toList(),
                     true,
                     body.getBytes(UTF_8)));
         }
-        throw refusal(method + " with the parameters " + parameters.keySet());
+        throw refusal(asked.method() + " with the parameters " + parameters.keySet());
+    }
+
+    @Override
+    public StorageProvider.Request sign() {
+        SdkHttpRequest signed = bucket.sign(request, signedBody);
+        return new StorageProvider.Request(signed.method().name(), signed.getUri(), signed.headers(), null);
     }
 
     private static String origin(URI uri) {

@@ -1,12 +1,11 @@
-package io.monodon.catalog;
+package io.monodon.storage.s3;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import io.monodon.base.ErrorCode;
-import io.monodon.storage.ObjectStore;
-import io.monodon.storage.S3Store;
+import io.monodon.storage.StorageProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,24 +13,17 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /// The IAM policy that narrows a role to the folders of one table.
-///
-/// @param writable folders to read and write
-/// @param readable folders only to read
-/// @param guardsVersions whether the first writable folder is a Lance table whose versions the catalog alone publishes
-record SessionPolicy(List<String> writable, List<String> readable, boolean guardsVersions) {
+final class SessionPolicy {
     private static final int LONGEST = 2048;
     private static final String SCHEME = "s3://";
     private static final ObjectWriter JSON = new ObjectMapper().writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
 
-    /// Refuses a folder on S3 that no policy could describe.
-    static void checkFits(ObjectStore folder) {
-        if (folder instanceof S3Store) {
-            var _ = new SessionPolicy(List.of(folder.location()), List.of(), true).toJson("aws-us-gov");
-        }
-    }
+    private SessionPolicy() {}
 
     /// @param partition the second part of an ARN, such as `aws`
-    String toJson(String partition) {
+    static String toJson(StorageProvider.Scope scope, String partition) {
+        List<String> writable = scope.writable();
+        List<String> readable = scope.readable();
         String arn = "arn:" + partition + ":s3:::";
         var statements = new ArrayList<Map<String, Object>>();
         if (!writable.isEmpty()) {
@@ -43,7 +35,7 @@ record SessionPolicy(List<String> writable, List<String> readable, boolean guard
         if (!readable.isEmpty()) {
             statements.add(statement("Allow", List.of("s3:GetObject"), objects(arn, readable)));
         }
-        if (guardsVersions) {
+        if (scope.guardsVersions()) {
             statements.add(statement(
                     "Deny",
                     List.of("s3:PutObject"),

@@ -1,4 +1,4 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import io.monodon.base.ErrorCode;
 import java.io.ByteArrayInputStream;
@@ -62,10 +62,6 @@ final class S3Bucket {
 
     String name() {
         return name;
-    }
-
-    S3Endpoint endpoint() {
-        return endpoint;
     }
 
     URI url() {

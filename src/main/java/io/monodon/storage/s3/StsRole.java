@@ -1,11 +1,16 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.storage.StorageProvider;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
@@ -14,6 +19,8 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 
 /// The role of a storage root whose sessions are lent to clients.
 public final class StsRole {
+    public static final String ICEBERG_EXPIRY = "s3.session-token-expires-at-ms";
+
     private static final int LONGEST_SESSION_NAME = 64;
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
@@ -42,15 +49,50 @@ public final class StsRole {
                 .build();
     }
 
-    public record Session(String accessKeyId, String secretAccessKey, String token, Instant expires) {
+    public record Session(String id, String secret, String token, Instant expires)
+            implements StorageProvider.Credentials {
+        /// Those among a Lance client's options, if it has any.
+        static Optional<AwsCredentials> read(Map<String, String> options) {
+            return Optional.ofNullable(options.get("aws_session_token"))
+                    .map(token -> AwsSessionCredentials.create(
+                            options.get("aws_access_key_id"), options.get("aws_secret_access_key"), token));
+        }
+
+        @Override
+        public Map<String, String> settings(StorageProvider.Client client) {
+            String end = Long.toString(expires.toEpochMilli());
+            return switch (client) {
+                case LANCE ->
+                    Map.of(
+                            "aws_access_key_id",
+                            id,
+                            "aws_secret_access_key",
+                            secret,
+                            "aws_session_token",
+                            token,
+                            "expires_at_millis",
+                            end);
+                case ICEBERG ->
+                    Map.of(
+                            "s3.access-key-id",
+                            id,
+                            "s3.secret-access-key",
+                            secret,
+                            "s3.session-token",
+                            token,
+                            ICEBERG_EXPIRY,
+                            end);
+            };
+        }
+
         @Override
         public String toString() {
-            return accessKeyId;
+            return id;
         }
     }
 
     /// The second part of the ARN, such as `aws` or `aws-cn`.
-    public String partition() {
+    String partition() {
         return arn.split(":")[1];
     }
 

@@ -1,9 +1,14 @@
-package io.monodon.storage;
+package io.monodon.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.storage.ObjectInfo;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectWriter;
+import io.monodon.storage.StorageProvider;
+import io.monodon.storage.StoredFile;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
@@ -30,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /// A folder on local disk. Writes sync the file and then its folder, so that the name survives a power cut too.
 public final class LocalStore implements ObjectStore {
+    /// Clients reach local files by their own rights, so there is nothing to describe or vend.
+    public static final StorageProvider PROVIDER = folder -> new LocalStore(Path.of(folder.text()));
+
     private static final String TEMPORARY_PREFIX = ".tmp-";
 
     private final Path root;
@@ -47,6 +55,11 @@ public final class LocalStore implements ObjectStore {
     @Override
     public String location() {
         return root.toString();
+    }
+
+    @Override
+    public StorageProvider provider() {
+        return PROVIDER;
     }
 
     @Override

@@ -1,7 +1,10 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Workers;
+import io.monodon.storage.ByteRange;
+import io.monodon.storage.RangeCache;
+import io.monodon.storage.StoredFile;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,7 +78,7 @@ final class S3File implements StoredFile {
             ByteRange blocks = widen(range);
             MemorySegment bytes = pieces.computeIfAbsent(blocks, _ -> cache.find(identity, blocks));
             if (bytes == null) {
-                bytes = cache.allocate(blocks.length());
+                bytes = MemorySegment.ofArray(new byte[Math.toIntExact(blocks.length())]);
                 pieces.put(blocks, bytes);
                 missing.add(new Piece(blocks, bytes));
             }

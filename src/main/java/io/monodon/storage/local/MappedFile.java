@@ -1,5 +1,6 @@
-package io.monodon.storage;
+package io.monodon.storage.local;
 
+import io.monodon.storage.StoredFile;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

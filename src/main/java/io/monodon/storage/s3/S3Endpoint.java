@@ -1,4 +1,4 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
-package io.monodon.storage;
+package io.monodon.storage.local;
 
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectStoreContract;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -8,7 +10,7 @@ class LocalStoreTest extends ObjectStoreContract {
     Path folder;
 
     @Override
-    ObjectStore newStore() {
+    protected ObjectStore newStore() {
         return new LocalStore(folder);
     }
 }

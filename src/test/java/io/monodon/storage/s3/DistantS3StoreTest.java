@@ -1,8 +1,13 @@
-package io.monodon.storage;
+package io.monodon.storage.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.storage.ByteRange;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectStoreContract;
+import io.monodon.storage.ObjectWriter;
+import io.monodon.storage.StoredFile;
 import io.monodon.testing.FaultyProxy;
 import io.monodon.testing.FaultyProxy.Fault;
 import io.monodon.testing.S3;
@@ -24,7 +29,7 @@ class DistantS3StoreTest extends ObjectStoreContract {
     private static final FaultyProxy PROXY = new FaultyProxy(S3.shared().port(), Duration.ofMillis(20));
 
     @Override
-    ObjectStore newStore() {
+    protected ObjectStore newStore() {
         return S3.shared().open(S3.shared().newLocation(), PROXY.url(), 64 << 20);
     }
 

@@ -600,7 +600,7 @@
       </properties>
     </profile>
     <!-- The jar for Spark: the engine, the built-in model and the connector. It uses Spark's Zstandard, LZ4, Commons,
-         Gson, SLF4J and Iceberg. -->
+         Gson, SLF4J, Parquet and Iceberg. -->
     <profile>
       <id>spark</id>
       <activation>
@@ -639,6 +639,7 @@
                       <include>org.apache.httpcomponents.client5:*</include>
                       <include>org.apache.httpcomponents.core5:*</include>
                       <include>org.apache.lucene:*</include>
+                      <include>org.brotli:*</include>
                       <include>org.reactivestreams:*</include>
                       <include>org.roaringbitmap:*</include>
                       <include>software.amazon.awssdk:*</include>
@@ -652,6 +653,7 @@
                         <include>io/monodon/storage/**</include>
                         <include>io/monodon/lance/**</include>
                         <include>io/monodon/model/**</include>
+                        <include>io/monodon/parquet/**</include>
                         <include>io/monodon/iceberg/**</include>
                         <include>io/monodon/models/**</include>
                         <include>io/monodon/derive/**</include>
@@ -709,6 +711,10 @@
                     <relocation>
                       <pattern>org.apache.lucene</pattern>
                       <shadedPattern>io.monodon.shaded.org.apache.lucene</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.brotli</pattern>
+                      <shadedPattern>io.monodon.shaded.org.brotli</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.reactivestreams</pattern>

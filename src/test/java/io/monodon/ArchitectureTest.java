@@ -1,18 +1,40 @@
 package io.monodon;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.AccessTarget.CodeUnitAccessTarget;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.derive.source.StoredVersion;
+import io.monodon.iceberg.BatchReader;
+import io.monodon.iceberg.RowReader;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.file.FileReader;
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import io.monodon.tables.iceberg.IcebergTable;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.parquet.Parquet;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -31,6 +53,7 @@ class ArchitectureTest {
             "db",
             "access jobs",
             "catalog",
+            "parquet",
             "iceberg models",
             "derive.source",
             "derive.column",
@@ -81,6 +104,53 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "java.sql..", "javax.sql..", "org.apache.iceberg..")
+                .check(PRODUCT);
+    }
+
+    /// Above the engines, rows are read for a caller in `tables.read`, and for upkeep in `maintenance`. Spark reads
+    /// with the storage credentials that its caller was given.
+    @Test
+    void rowsAreReadThroughTableReads() {
+        String[] readers = packages(List.of("lance parquet iceberg derive tables.read maintenance spark"));
+        String[] scans = packages(List.of("lance.index lance.query iceberg derive.source"));
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(readers)
+                .should()
+                .accessTargetWhere(describe(
+                        "it reads a table",
+                        access -> access.getTarget() instanceof CodeUnitAccessTarget target
+                                && resideInAnyPackage(scans).test(target.getOwner())
+                                && target.getRawParameterTypes().stream()
+                                        .anyMatch(equivalentTo(Snapshot.class).or(equivalentTo(Table.class)))))
+                .orShould()
+                .dependOnClassesThat(belongToAnyOf(
+                                FragmentReader.class,
+                                FileReader.class,
+                                IcebergGenerics.class,
+                                FormatModelRegistry.class,
+                                Parquet.class,
+                                ORC.class,
+                                Avro.class,
+                                BatchReader.class,
+                                RowReader.class)
+                        .or(assignableTo(StoredVersion.class)))
+                .orShould()
+                .callMethod(Snapshot.class, "open", TableFragment.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void snapshotsForCallersHideWhatTheyRead() {
+        noMethods()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage("io.monodon.tables.read")
+                .and()
+                .arePublic()
+                .should()
+                .haveRawReturnType(belongToAnyOf(Snapshot.class, Dataset.class, Table.class, IcebergTable.class)
+                        .or(assignableTo(StoredVersion.class)))
                 .check(PRODUCT);
     }
 

@@ -6,7 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
 import io.monodon.base.Workers;
-import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.Origins;
 import io.monodon.derive.view.Split;
 import io.monodon.iceberg.ToIceberg;
@@ -14,7 +14,6 @@ import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
-import io.monodon.lance.batch.Json;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -22,10 +21,11 @@ import io.monodon.model.Name;
 import io.monodon.tables.iceberg.IcebergCreation;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
-import io.monodon.tables.lance.LanceTables;
-import io.monodon.tables.lance.OpenTable;
+import io.monodon.tables.iceberg.RowWriter;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Target;
+import io.monodon.tables.read.LanceSnapshot;
+import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +37,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
@@ -58,7 +59,7 @@ public final class Exports implements JobHandler {
     record Result(long rows, long files, long sourceVersion, String snapshotId) {}
 
     private final Gatekeeper gatekeeper;
-    private final LanceTables lance;
+    private final TableReads reads;
     private final IcebergTables iceberg;
     private final IcebergCreation creation;
     private final Lineages lineages;
@@ -67,14 +68,14 @@ public final class Exports implements JobHandler {
 
     Exports(
             Gatekeeper gatekeeper,
-            LanceTables lance,
+            TableReads reads,
             IcebergTables iceberg,
             IcebergCreation creation,
             Lineages lineages,
             JobQueue jobs,
             JobSupport support) {
         this.gatekeeper = gatekeeper;
-        this.lance = lance;
+        this.reads = reads;
         this.iceberg = iceberg;
         this.creation = creation;
         this.lineages = lineages;
@@ -85,15 +86,16 @@ public final class Exports implements JobHandler {
     /// Pins the version, makes the target if it is new, and returns the job that fills it.
     public UUID ask(Request request) {
         Caller caller = request.from.caller();
-        OpenTable table = lance.open(request.from, Action.READ);
-        var source = new LanceVersion(table.read(request.pin));
+        Permit from = gatekeeper.admit(caller, Action.READ, request.from.name());
+        LanceSnapshot pinned = reads.openLance(from, request.from.branch(), request.pin);
+        SourceVersion source = pinned.source();
         List<String> columns = request.columns != null
                 ? request.columns
                 : source.schema().getFields().stream()
                         .map(Field::getName)
                         .filter(name -> !name.equals(Origins.COLUMN))
                         .toList();
-        Types.StructType type = type(source, columns);
+        Types.StructType type = ToIceberg.struct(select(source, columns));
         if (!request.replace
                 || gatekeeper.admit(caller, Action.WRITE, request.to).find().isEmpty()) {
             if (request.to.isRoot()) {
@@ -109,23 +111,16 @@ public final class Exports implements JobHandler {
         }
         Permit target = gatekeeper.admit(caller, Action.WRITE, request.to);
         open(target, type);
-        var spec = new Spec(
-                table.permit().entry().id(),
-                source.snapshot().files().branch(),
-                source.version(),
-                columns,
-                request.truncateTimes);
+        var spec = new Spec(from.entry().id(), pinned.branch(), source.version(), columns, request.truncateTimes);
         return jobs.submit(target.entry().id(), KIND, support.write(spec), caller);
     }
 
-    private static Types.StructType type(LanceVersion source, List<String> columns) {
+    private static Schema select(SourceVersion source, List<String> columns) {
         if (columns.isEmpty() || Set.copyOf(columns).size() < columns.size()) {
             throw ErrorCode.INVALID_INPUT.error("'columns' must name at least one column, and none twice");
         }
-        return ToIceberg.struct(Json.asText(new Schema(columns.stream()
-                        .map(name -> source.field(name).toArrow())
-                        .toList()))
-                .getFields());
+        source.checkReadable(columns);
+        return new Schema(columns.stream().map(source.schema()::findField).toList());
     }
 
     private IcebergTable open(Permit permit, Types.StructType wanted) {
@@ -157,24 +152,23 @@ public final class Exports implements JobHandler {
     public void run(Claim claim, Execution execution) {
         Job job = claim.job();
         Spec spec = support.spec(job, Spec.class);
-        var source = new LanceVersion(lance.open(support.admitSource(job.caller(), spec.source), spec.branch)
-                .dataset()
-                .at(spec.version));
-        IcebergTable target = open(support.admit(job).orElseThrow(), type(source, spec.columns));
+        SourceVersion source = reads.openLance(
+                        support.admitSource(job.caller(), spec.source), spec.branch, new Pin.Version(spec.version))
+                .source();
+        IcebergTable target = open(support.admit(job).orElseThrow(), ToIceberg.struct(select(source, spec.columns)));
         List<Split> splits = source.parts(spec.columns).stream()
                 .map(part -> new Split(part, source.live(part, execution)))
                 .toList();
         List<List<Split>> groups = Split.grouped(splits, 1);
-        var files = new ConcurrentLinkedQueue<org.apache.iceberg.DataFile>();
+        var files = new ConcurrentLinkedQueue<DataFile>();
         var rows = new AtomicLong();
-        LongConsumer copied = count ->
-                claim.report((double) rows.addAndGet(count) / source.snapshot().rowCount());
+        double total = Split.count(splits);
+        LongConsumer copied = count -> claim.report(rows.addAndGet(count) / total);
         Rollback.committing(
                 () -> {
                     Workers.forEach(
                             groups.size(),
-                            i -> files.addAll(new ExportTask(spec.columns, groups.get(i), spec.truncateTimes)
-                                    .run(source, target, copied, execution)));
+                            i -> files.addAll(copy(spec, source, groups.get(i), target, copied, execution)));
                     OverwriteFiles overwrite =
                             target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
                     files.forEach(overwrite::addFile);
@@ -193,5 +187,33 @@ public final class Exports implements JobHandler {
                 .snapshotId();
         lineages.record(job.entryId(), snapshot, Lineages.Operation.EXPORT, spec.source, spec.branch, spec.version);
         claim.answer(support.write(new Result(rows.get(), files.size(), spec.version, Long.toString(snapshot))));
+    }
+
+    /// Writes rows as data files, and commits nothing. `copied` hears the number of rows in each batch.
+    private static List<DataFile> copy(
+            Spec spec,
+            SourceVersion source,
+            List<Split> splits,
+            IcebergTable target,
+            LongConsumer copied,
+            Execution execution) {
+        Schema schema = select(source, spec.columns);
+        Types.StructType type = target.table().schema().asStruct();
+        var converter = new ToIceberg(spec.truncateTimes);
+        try (var writer = new RowWriter(target, target.table().schema())) {
+            for (Split split : splits) {
+                source.read(
+                        split.part(),
+                        spec.columns,
+                        split.rows(),
+                        (_, lent) -> {
+                            converter.forEach(schema, lent, type, writer::write, execution);
+                            copied.accept(lent.rowCount());
+                            return true;
+                        },
+                        execution);
+            }
+            return writer.finish();
+        }
     }
 }

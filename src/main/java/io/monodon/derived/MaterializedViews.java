@@ -22,8 +22,10 @@ import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.CreateMode;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.TableCreation;
 import io.monodon.tables.lance.Target;
+import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
 import java.util.HashSet;
 import java.util.List;
@@ -63,7 +65,7 @@ public final class MaterializedViews {
 
     private final Gatekeeper gatekeeper;
     private final TableCreation creation;
-    private final Sources sources;
+    private final TableReads reads;
     private final ViewDefinitions definitions;
     private final ViewRefreshes refreshes;
     private final Lineages lineages;
@@ -75,7 +77,7 @@ public final class MaterializedViews {
     MaterializedViews(
             Gatekeeper gatekeeper,
             TableCreation creation,
-            Sources sources,
+            TableReads reads,
             ViewDefinitions definitions,
             ViewRefreshes refreshes,
             Lineages lineages,
@@ -87,7 +89,7 @@ public final class MaterializedViews {
         this.definitionAccess = definitionAccess;
         this.gatekeeper = gatekeeper;
         this.creation = creation;
-        this.sources = sources;
+        this.reads = reads;
         this.definitions = definitions;
         this.refreshes = refreshes;
         this.lineages = lineages;
@@ -133,7 +135,7 @@ public final class MaterializedViews {
     }
 
     private Bound bind(Permit source, String query) {
-        SourceVersion rows = sources.open(source, null);
+        SourceVersion rows = reads.open(source, Pin.orNewest(null)).source();
         String spelled = ViewPlan.spellOut(query, rows);
         return new Bound(source.entry().id(), spelled, ViewPlan.of(Select.parse(spelled), rows, models));
     }
@@ -238,7 +240,7 @@ public final class MaterializedViews {
     public UUID refresh(Caller caller, Name name, boolean full, @Nullable Long sourceVersion) {
         ViewDefinitions.Definition view = definition(caller, Action.WRITE, name);
         if (sourceVersion != null) {
-            sources.open(support.admitSource(caller, view.source()), sourceVersion);
+            reads.open(support.admitSource(caller, view.source()), new Pin.Version(sourceVersion));
         }
         return refreshes.ask(view.id(), caller, full, sourceVersion);
     }

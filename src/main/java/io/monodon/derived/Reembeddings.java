@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.derive.column.Report;
-import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.view.Reembedding;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
@@ -82,7 +81,9 @@ public final class Reembeddings implements JobHandler {
     }
 
     private static ComputedColumn find(Snapshot version, String name) {
-        LanceField field = new LanceVersion(version).field(name);
+        LanceField field = version.schema()
+                .find(name)
+                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
         return ComputedColumn.of(version.schema()).stream()
                 .filter(column ->
                         column.field().equals(field) && column.formula().model() != null)

@@ -23,6 +23,8 @@ import io.monodon.model.Caller;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.models.ModelIdentity;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Pin;
+import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class ViewRefreshes implements JobHandler {
 
     private final Origins origins = new Origins();
     private final LanceTables tables;
-    private final Sources sources;
+    private final TableReads reads;
     private final ViewDefinitions definitions;
     private final Lineages lineages;
     private final RowErrors errors;
@@ -59,7 +61,7 @@ final class ViewRefreshes implements JobHandler {
 
     ViewRefreshes(
             LanceTables tables,
-            Sources sources,
+            TableReads reads,
             ViewDefinitions definitions,
             Lineages lineages,
             RowErrors errors,
@@ -67,7 +69,7 @@ final class ViewRefreshes implements JobHandler {
             JobQueue jobs,
             JobSupport support) {
         this.tables = tables;
-        this.sources = sources;
+        this.reads = reads;
         this.definitions = definitions;
         this.lineages = lineages;
         this.errors = errors;
@@ -136,8 +138,20 @@ final class ViewRefreshes implements JobHandler {
                 .anyMatch(column -> EmbeddingModels.isOutdated(
                         column.getValue(), column.getKey().toArrow()));
         return lineages.lastSourceVersion(view.id())
-                .filter(version -> outdated && sources.has(support.admitSource(view.owner(), view.source()), version))
+                .filter(version -> outdated && isKept(support.admitSource(view.owner(), view.source()), version))
                 .orElse(null);
+    }
+
+    private boolean isKept(Permit source, long version) {
+        try {
+            reads.open(source, new Pin.Version(version));
+            return true;
+        } catch (MonodonException e) {
+            if (e.code() != ErrorCode.VERSION_NOT_FOUND) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /// @param job that of the rows that fail
@@ -150,7 +164,7 @@ final class ViewRefreshes implements JobHandler {
             Progress progress,
             Execution execution) {
         Permit source = support.admitSource(view.owner(), view.source());
-        SourceVersion rows = sources.open(source, version);
+        SourceVersion rows = reads.open(source, Pin.orNewest(version)).source();
         var work = new ViewWork(
                 view.query(),
                 view.revision(),

@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.DateUnit;
@@ -19,20 +20,29 @@ import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /// Iceberg's types as Arrow's, and its generic values as those of SQL expressions.
 public final class FromIceberg {
+    private static final Set<Type.TypeID> ONLY_SHOWN =
+            Set.of(Type.TypeID.VARIANT, Type.TypeID.GEOMETRY, Type.TypeID.GEOGRAPHY, Type.TypeID.UNKNOWN);
+
     private FromIceberg() {}
 
-    /// A type that has no match becomes Arrow's null type; see [#checkReadable].
-    public static Field field(Types.NestedField field) {
+    public static Schema schema(List<Types.NestedField> columns) {
+        return new Schema(columns.stream().map(FromIceberg::field).toList());
+    }
+
+    /// A variant becomes text and a geometry its bytes, which serves only to show them; see [#checkReadable].
+    static Field field(Types.NestedField field) {
         List<Field> children = switch (field.type()) {
             case Types.ListType list -> List.of(Fields.named(field(list.fields().getFirst()), "item"));
             case Types.MapType map ->
@@ -61,9 +71,9 @@ public final class FromIceberg {
                 new ArrowType.Timestamp(TimeUnit.MICROSECOND, time.shouldAdjustToUTC() ? "UTC" : null);
             case Types.TimestampNanoType time ->
                 new ArrowType.Timestamp(TimeUnit.NANOSECOND, time.shouldAdjustToUTC() ? "UTC" : null);
-            case Types.StringType _, Types.UUIDType _ -> ArrowType.Utf8.INSTANCE;
+            case Types.StringType _, Types.UUIDType _, Types.VariantType _ -> ArrowType.Utf8.INSTANCE;
             case Types.FixedType fixed -> new ArrowType.FixedSizeBinary(fixed.length());
-            case Types.BinaryType _ -> ArrowType.Binary.INSTANCE;
+            case Types.BinaryType _, Types.GeometryType _, Types.GeographyType _ -> ArrowType.Binary.INSTANCE;
             case Types.ListType _ -> ArrowType.List.INSTANCE;
             case Types.MapType _ -> new ArrowType.Map(false);
             case Types.StructType _ -> ArrowType.Struct.INSTANCE;
@@ -74,7 +84,7 @@ public final class FromIceberg {
     public static void checkReadable(Types.NestedField column) {
         for (Types.NestedField field :
                 TypeUtil.indexById(Types.StructType.of(column)).values()) {
-            if (type(field.type()) instanceof ArrowType.Null) {
+            if (ONLY_SHOWN.contains(field.type().typeId())) {
                 throw ErrorCode.UNSUPPORTED.error("Column '%s' holds the type %s, which a view cannot read"
                         .formatted(column.name(), field.type()));
             }
@@ -92,7 +102,7 @@ public final class FromIceberg {
                 nanos ? DateTimeUtil.nanosFromTimestamp(time) : DateTimeUtil.microsFromTimestamp(time);
             case OffsetDateTime time ->
                 nanos ? DateTimeUtil.nanosFromTimestamptz(time) : DateTimeUtil.microsFromTimestamptz(time);
-            case UUID id -> id.toString();
+            case UUID _, Variant _ -> String.valueOf(value);
             case byte[] bytes ->
                 type instanceof Types.UUIDType ? UUIDUtil.convert(bytes).toString() : ByteString.copyFrom(bytes);
             case ByteBuffer bytes -> ByteString.copyFrom(bytes.duplicate());

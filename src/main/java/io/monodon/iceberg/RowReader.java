@@ -4,12 +4,15 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.storage.Location;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -26,12 +29,13 @@ import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
-/// Reads the live rows of a scan's files, as Iceberg's generic records.
+/// Reads a scan's files as Iceberg's generic records, which hold any value exactly, for upkeep to write them again.
 public final class RowReader {
     private static final int ROWS_PER_CHECK = 256;
 
@@ -58,42 +62,59 @@ public final class RowReader {
     /// Passes on each row of the task that no delete file removes, and returns their number. The scan's filter is not
     /// applied. A record starts with the columns asked for, and may have more.
     public long read(FileScanTask task, Consumer<Record> sink) {
-        return read(task, Long.MAX_VALUE, sink);
-    }
-
-    /// The same, for the first `limit` rows, which must be positive.
-    public long read(FileScanTask task, long limit, Consumer<Record> sink) {
         var deletes = new Deletes(task);
-        ReadBuilder<Record, ?> file = FormatModelRegistry.readBuilder(
-                task.file().format(), Record.class, table.io().newInputFile(task.file()));
-        file.project(deletes.requiredSchema())
-                .split(task.start(), task.length())
-                .idToConstant(PartitionUtil.constantsMap(task, GenericDataUtil::internalToGeneric));
-        // Files that were imported have names in place of field ids.
-        String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-        if (mapping != null) {
-            file.withNameMapping(NameMappingParser.fromJson(mapping));
-        }
-        long count = 0;
-        try (CloseableIterable<Record> rows = deletes.filter(file.build())) {
-            for (Record row : rows) {
-                if (count++ % ROWS_PER_CHECK == 0) {
-                    cancellation.check();
-                }
-                sink.accept(row);
-                if (count == limit) {
-                    break;
+        return reading(task, () -> {
+            long count = 0;
+            try (CloseableIterable<Record> rows = deletes.filter(open(task, deletes.requiredSchema()))) {
+                for (Record row : rows) {
+                    if (count++ % ROWS_PER_CHECK == 0) {
+                        cancellation.check();
+                    }
+                    sink.accept(row);
                 }
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (RuntimeException e) {
-            throw MonodonException.unwrap(e) instanceof MonodonException known
+            return count;
+        });
+    }
+
+    /// All the rows of the task's file, deleted or not.
+    CloseableIterable<Record> open(FileScanTask task, Schema projection) {
+        ReadBuilder<Record, ?> file = FormatModelRegistry.readBuilder(
+                task.file().format(), Record.class, table.io().newInputFile(task.file()));
+        file.project(projection).split(task.start(), task.length()).idToConstant(constants(task));
+        nameMapping(table).ifPresent(file::withNameMapping);
+        return file.build();
+    }
+
+    /// Shows each position that the task's position deletes or deletion vector name.
+    void forEachDeleted(FileScanTask task, LongConsumer action) {
+        Optional.ofNullable(reading(task, new Deletes(task)::deletedRowPositions))
+                .ifPresent(positions -> positions.forEach(action));
+    }
+
+    /// By field id, the values that the file's partition and its place in the table give.
+    static Map<Integer, ?> constants(FileScanTask task) {
+        return PartitionUtil.constantsMap(task, GenericDataUtil::internalToGeneric);
+    }
+
+    /// Files that were imported have names in place of field ids.
+    static Optional<NameMapping> nameMapping(Table table) {
+        return Optional.ofNullable(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
+                .map(NameMappingParser::fromJson);
+    }
+
+    /// Runs a step of reading, and blames the file for what the libraries throw.
+    static <T extends @Nullable Object> T reading(FileScanTask task, Callable<T> step) {
+        try {
+            return step.call();
+        } catch (OutOfMemoryException e) {
+            throw e;
+        } catch (Exception e) {
+            throw MonodonException.unwrap(new RuntimeException(e)) instanceof MonodonException known
                     ? known
                     : ErrorCode.DAMAGED_FILE.error(
                             "Cannot take the rows of " + task.file().location() + ": " + e.getMessage(), e);
         }
-        return count;
     }
 
     /// An equality delete may compare a column that has since been dropped.

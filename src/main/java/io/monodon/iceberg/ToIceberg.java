@@ -39,8 +39,8 @@ public record ToIceberg(boolean truncateTimes) {
     private static final int UNSIGNED_LONG_DIGITS = 20;
     private static final long NANOS_PER_MICRO = 1000;
 
-    public static Types.StructType struct(List<Field> fields) {
-        return struct(fields, new AtomicInteger());
+    public static Types.StructType struct(Schema columns) {
+        return struct(Json.asText(columns).getFields(), new AtomicInteger());
     }
 
     private static Types.StructType struct(List<Field> fields, AtomicInteger ids) {
@@ -92,7 +92,7 @@ public record ToIceberg(boolean truncateTimes) {
     }
 
     /// A row of these columns.
-    Record record(Types.StructType type, List<Slots> columns, int row) {
+    private Record record(Types.StructType type, List<Slots> columns, int row) {
         Record record = GenericRecord.create(type);
         for (int i = 0; i < columns.size(); i++) {
             record.set(i, value(type.fields().get(i).type(), columns.get(i), row));

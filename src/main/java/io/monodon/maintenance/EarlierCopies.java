@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.lance.table.Runs;
 import io.monodon.lance.table.TableFragment;
 import java.util.HashMap;
@@ -57,7 +58,7 @@ final class EarlierCopies {
     }
 
     /// What a fragment is known by in a branch or a clone too, where the same row id can be another row's.
-    static String key(SourceVersion version, SourceVersion.Part part) {
+    static String key(StoredVersion version, SourceVersion.Part part) {
         return version instanceof LanceVersion lance
                 ? lance.fragment(part).stored().getFiles(0).getPath()
                 : "";

@@ -1,7 +1,7 @@
 package io.monodon.maintenance;
 
 import io.monodon.base.Progress;
-import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 
 /// One table's part in an [ErasureWalk], whose steps come in the order of these methods.
 interface Erasable {
-    SourceVersion latest();
+    StoredVersion latest();
 
     /// All the versions that it keeps, the newest first.
-    Stream<SourceVersion> history();
+    Stream<StoredVersion> history();
 
     /// Whether any version may hold the rows, in its data or in what describes that.
     boolean holds(RowTrace trace);

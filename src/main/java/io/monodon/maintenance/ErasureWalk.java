@@ -6,7 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
-import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.derived.Derivatives;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
@@ -151,7 +151,7 @@ final class ErasureWalk {
             followed.add(new Followed(stop.permit.name().id(), rows));
         }
 
-        Set<Long> tainted = erases ? table.history().map(SourceVersion::version).collect(Collectors.toSet()) : Set.of();
+        Set<Long> tainted = erases ? table.history().map(StoredVersion::version).collect(Collectors.toSet()) : Set.of();
         boolean traced = erases ? delete(stop, progress) : isTraced(stop) || (spec.dryRun() && isView(stop));
         if (erases) {
             progress.report(0.05);

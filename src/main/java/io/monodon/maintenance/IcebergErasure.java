@@ -8,6 +8,7 @@ import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.iceberg.RowReader;
 import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
@@ -77,7 +78,7 @@ final class IcebergErasure implements Erasable {
         this.execution = execution;
     }
 
-    private SourceVersion version(@Nullable Long snapshot) {
+    private StoredVersion version(@Nullable Long snapshot) {
         return new IcebergVersion(table.table(), table.folderLocations(), snapshot);
     }
 
@@ -87,13 +88,13 @@ final class IcebergErasure implements Erasable {
     }
 
     @Override
-    public SourceVersion latest() {
+    public StoredVersion latest() {
         table.table().refresh();
         return version(null);
     }
 
     @Override
-    public Stream<SourceVersion> history() {
+    public Stream<StoredVersion> history() {
         return Stream.concat(
                 Stream.of(latest()), snapshots().reversed().stream().map(snapshot -> version(snapshot.snapshotId())));
     }
@@ -136,7 +137,7 @@ final class IcebergErasure implements Erasable {
     /// It also rewrites each file that has deleted rows, which may be earlier copies, so no delete file is left.
     @Override
     public void delete(RowTrace trace, Progress progress) {
-        SourceVersion version = latest();
+        StoredVersion version = latest();
         Snapshot read = table.table().currentSnapshot();
         if (read == null) {
             return;

@@ -4,7 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
 import io.monodon.derive.source.LanceVersion;
-import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.lance.dataset.Cleanup;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Erasure;
@@ -73,7 +73,7 @@ final class LanceErasure implements Erasable {
     }
 
     @Override
-    public Stream<SourceVersion> history() {
+    public Stream<StoredVersion> history() {
         return Stream.concat(Stream.of(latest()), Erasure.versions(dataset).map(LanceVersion::new));
     }
 

@@ -4,9 +4,9 @@ import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.Fingerprints;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.iceberg.FromIceberg;
 import io.monodon.iceberg.ToIceberg;
-import io.monodon.lance.batch.Json;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -46,9 +46,9 @@ final class RowDigests {
         LongStream.Builder erased = LongStream.builder();
         LongStream.Builder past = LongStream.builder();
         var seen = new HashSet<Object>();
-        Iterator<SourceVersion> versions = source.history().get().iterator();
+        Iterator<StoredVersion> versions = source.history().get().iterator();
         for (boolean newest = true; versions.hasNext(); newest = false) {
-            SourceVersion version = versions.next();
+            StoredVersion version = versions.next();
             for (SourceVersion.Part part : version.parts(List.of())) {
                 if (RowTrace.has(version, columns) && seen.add(version.contentOf(part))) {
                     RowTrace.Marks marks = source.trace().of(version, part);
@@ -85,11 +85,11 @@ final class RowDigests {
 
     /// Digests each row of a part, deleted or not, as an export would store it.
     static void forEach(
-            SourceVersion version, SourceVersion.Part part, List<String> columns, Sink sink, Execution execution) {
+            StoredVersion version, SourceVersion.Part part, List<String> columns, Sink sink, Execution execution) {
         SourceVersion.Part whole = version.undeleted(part);
         var schema =
                 new Schema(columns.stream().map(version.schema()::findField).toList());
-        Types.StructType type = ToIceberg.struct(Json.asText(schema).getFields());
+        Types.StructType type = ToIceberg.struct(schema);
         var converter = new ToIceberg(true);
         version.read(
                 whole,

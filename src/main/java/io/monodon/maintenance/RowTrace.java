@@ -4,6 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.StoredVersion;
 import io.monodon.derive.view.Origins;
 import io.monodon.derived.Derivatives;
 import io.monodon.lance.table.RowAddress;
@@ -44,11 +45,11 @@ final class RowTrace {
     record Filter(String sql, Set<String> columns) {}
 
     /// A table's trace, and its versions with the newest first.
-    record Source(RowTrace trace, Supplier<Stream<SourceVersion>> history) {}
+    record Source(RowTrace trace, Supplier<Stream<StoredVersion>> history) {}
 
     /// Gives nothing if it cannot tell for any row.
     private interface Finder {
-        Optional<Marks> find(SourceVersion version, SourceVersion.Part part);
+        Optional<Marks> find(StoredVersion version, SourceVersion.Part part);
     }
 
     private final @Nullable Filter filter;
@@ -66,8 +67,8 @@ final class RowTrace {
     }
 
     /// For the table that a filter is meant for.
-    static RowTrace byFilter(String sql, Supplier<Stream<SourceVersion>> history, Execution execution) {
-        SourceVersion latest = history.get().findFirst().orElseThrow();
+    static RowTrace byFilter(String sql, Supplier<Stream<StoredVersion>> history, Execution execution) {
+        StoredVersion latest = history.get().findFirst().orElseThrow();
         var filter = new Filter(sql, latest.columnsOf(sql));
         RowTrace trace = withEarlierCopies(byFilter(filter, execution), history, execution);
         trace.bySystemColumn = !has(latest, filter.columns);
@@ -75,7 +76,7 @@ final class RowTrace {
     }
 
     private static RowTrace withEarlierCopies(
-            RowTrace matches, Supplier<Stream<SourceVersion>> history, Execution execution) {
+            RowTrace matches, Supplier<Stream<StoredVersion>> history, Execution execution) {
         Map<String, RoaringBitmap> earlier = EarlierCopies.find(new Source(matches, history), execution);
         if (earlier.isEmpty()) {
             return matches;
@@ -92,7 +93,7 @@ final class RowTrace {
     /// For a table that was made from the source.
     static RowTrace following(
             Derivatives.Derivative made,
-            SourceVersion latest,
+            StoredVersion latest,
             Source source,
             Derivatives derivatives,
             Execution execution) {
@@ -208,7 +209,7 @@ final class RowTrace {
         return trace;
     }
 
-    static boolean has(SourceVersion version, Collection<String> columns) {
+    static boolean has(StoredVersion version, Collection<String> columns) {
         return version.schema().getFields().stream()
                 .map(Field::getName)
                 .toList()
@@ -220,7 +221,7 @@ final class RowTrace {
         return () -> made.computeIfAbsent(true, _ -> make.get());
     }
 
-    Marks of(SourceVersion version, SourceVersion.Part part) {
+    Marks of(StoredVersion version, SourceVersion.Part part) {
         execution.cancellation().check();
         return known.computeIfAbsent(
                 version.contentOf(part),
@@ -229,7 +230,7 @@ final class RowTrace {
                                 new Marks(new RoaringBitmap(), version.live(version.undeleted(part), execution))));
     }
 
-    private Optional<Marks> find(SourceVersion version, SourceVersion.Part part) {
+    private Optional<Marks> find(StoredVersion version, SourceVersion.Part part) {
         try {
             return finder.find(version, part);
         } catch (MonodonException e) {
@@ -241,13 +242,13 @@ final class RowTrace {
     }
 
     /// Whether a version's files may hold an erased row.
-    boolean touches(SourceVersion version) {
+    boolean touches(StoredVersion version) {
         return version.parts(List.of()).stream()
                 .anyMatch(part -> !of(version, part).isEmpty());
     }
 
     /// The marked rows of a part that are not deleted.
-    Marks live(SourceVersion version, SourceVersion.Part part) {
+    Marks live(StoredVersion version, SourceVersion.Part part) {
         Marks marks = of(version, part);
         if (marks.isEmpty()) {
             return marks;
@@ -257,7 +258,7 @@ final class RowTrace {
     }
 
     /// How many of a version's live rows are of one kind.
-    long count(SourceVersion version, Function<Marks, RoaringBitmap> kind) {
+    long count(StoredVersion version, Function<Marks, RoaringBitmap> kind) {
         return version.parts(List.of()).stream()
                 .mapToLong(part -> kind.apply(live(version, part)).getLongCardinality())
                 .sum();

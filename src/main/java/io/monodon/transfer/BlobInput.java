@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.lance.expr.RowBatches;
 import java.io.IOException;
 import java.net.URLConnection;
 import java.util.Arrays;

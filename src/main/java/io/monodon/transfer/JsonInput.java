@@ -17,6 +17,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.expr.JsonValues;
+import io.monodon.lance.expr.RowBatches;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

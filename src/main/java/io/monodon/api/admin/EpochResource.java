@@ -1,6 +1,7 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
@@ -9,14 +10,11 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.batch.Json;
 import io.monodon.lance.query.Epoch;
-import io.monodon.lance.query.Query;
-import io.monodon.lance.query.ShuffledRows;
-import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
-import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Pin;
-import io.monodon.tables.lance.Target;
+import io.monodon.tables.read.LanceSnapshot;
+import io.monodon.tables.read.TableReads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
@@ -34,12 +32,14 @@ public final class EpochResource {
     private static final int BATCH_SIZE = 256;
 
     private final CurrentCaller caller;
-    private final LanceTables tables;
+    private final Gatekeeper gatekeeper;
+    private final TableReads reads;
     private final MemoryBudget budget;
 
-    EpochResource(CurrentCaller caller, LanceTables tables, MemoryBudget budget) {
+    EpochResource(CurrentCaller caller, Gatekeeper gatekeeper, TableReads reads, MemoryBudget budget) {
         this.caller = caller;
-        this.tables = tables;
+        this.gatekeeper = gatekeeper;
+        this.reads = reads;
         this.budget = budget;
     }
 
@@ -76,20 +76,15 @@ public final class EpochResource {
                     bufferRows,
                     dropRemainder);
         }
-
-        Query toQuery() {
-            Query.Builder query = Query.builder().filter(filter);
-            return (columns == null ? query : query.columns(columns)).build();
-        }
     }
 
     @POST
     public Response stream(@RestPath Name id, @Nullable Request body, RoutingContext request) {
         Request asked = AdminJson.given(body);
-        Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
-                .read(asked.pin());
+        LanceSnapshot snapshot =
+                reads.openLance(gatekeeper.admit(caller.get(), Action.READ, id), asked.branch(), asked.pin());
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
-            var shuffled = ShuffledRows.of(snapshot, asked.toQuery(), asked.toEpoch(), execution);
+            var shuffled = snapshot.shuffle(asked.columns(), asked.filter(), asked.toEpoch(), execution);
             request.response()
                     .putHeader("x-monodon-version", Long.toString(snapshot.version()))
                     .putHeader("x-monodon-batches", Long.toString(shuffled.batchCount()));

@@ -1,29 +1,36 @@
 package io.monodon.api.admin;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
-import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.http.Requests;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.expr.JsonRows;
 import io.monodon.model.Action;
 import io.monodon.model.Inspection;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.TableOverview;
 import io.monodon.tables.iceberg.IcebergInspection;
-import io.monodon.tables.iceberg.IcebergPreview;
-import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceInspection;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Pin;
+import io.monodon.tables.read.IcebergSnapshot;
+import io.monodon.tables.read.TableReads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -39,18 +46,24 @@ public final class OverviewResource {
     private final LanceTables lance;
     private final IcebergTables iceberg;
     private final BytesWritten written;
+    private final TableReads reads;
+    private final MemoryBudget budget;
 
     OverviewResource(
             CurrentCaller caller,
             Gatekeeper gatekeeper,
             LanceTables lance,
             IcebergTables iceberg,
-            BytesWritten written) {
+            BytesWritten written,
+            TableReads reads,
+            MemoryBudget budget) {
         this.written = written;
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.lance = lance;
         this.iceberg = iceberg;
+        this.reads = reads;
+        this.budget = budget;
     }
 
     public record Description(@JsonUnwrapped TableOverview overview, BytesWritten.@Nullable Totals bytesWritten) {}
@@ -88,19 +101,35 @@ public final class OverviewResource {
         return Page.of(limit, count -> table.fragments(after, count), _ -> Long.toString(after + limit));
     }
 
+    public record Preview(List<SearchResource.Column> columns, TokenBuffer rows) {}
+
     @GET
     @Path("preview")
-    public IcebergPreview.Rows preview(
+    public Preview preview(
             @RestPath Name id,
             @RestQuery @Nullable Long version,
             @RestQuery @DefaultValue("25") int limit,
             RoutingContext request) {
-        IcebergTable table = iceberg.open(gatekeeper.admit(caller.get(), Action.READ, id));
+        IcebergSnapshot table =
+                reads.openIceberg(gatekeeper.admit(caller.get(), Action.READ, id), Pin.of(version, null));
         if (limit < 1 || limit > MOST_PREVIEWED) {
             throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + MOST_PREVIEWED);
         }
-        Cancellation cancellation = Requests.cancellation(request);
-        return IcebergPreview.read(table, version, limit, cancellation);
+        List<SearchResource.Column> columns = table.columns().stream()
+                .map(column ->
+                        new SearchResource.Column(column.name(), column.type().toString()))
+                .toList();
+        return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
+            try (BatchStream rows = table.scan(null, null, limit, execution)) {
+                var json = new TokenBuffer(null, false);
+                json.writeStartArray();
+                JsonRows.write(rows, json);
+                json.writeEndArray();
+                return new Preview(columns, json);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     private Inspection inspect(Name id, @Nullable String branch, Action action) {

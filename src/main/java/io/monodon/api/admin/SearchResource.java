@@ -3,6 +3,7 @@ package io.monodon.api.admin;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
 import io.monodon.base.Cancellation;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
@@ -12,16 +13,13 @@ import io.monodon.lance.batch.Fields;
 import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.expr.JsonRows;
 import io.monodon.lance.query.Queries;
-import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
-import io.monodon.tables.lance.LanceTables;
-import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
-import io.monodon.tables.lance.Target;
-import io.monodon.tables.read.RecallChecks;
+import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.Search;
+import io.monodon.tables.read.TableReads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
@@ -41,23 +39,23 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public final class SearchResource {
     private final CurrentCaller caller;
-    private final LanceTables tables;
+    private final Gatekeeper gatekeeper;
+    private final TableReads reads;
     private final MemoryBudget budget;
     private final ObjectMapper mapper;
     private final EmbeddingModels models;
-    private final RecallChecks recall;
 
     SearchResource(
             CurrentCaller caller,
-            LanceTables tables,
+            Gatekeeper gatekeeper,
+            TableReads reads,
             MemoryBudget budget,
             ObjectMapper mapper,
-            EmbeddingModels models,
-            RecallChecks recall) {
-        this.recall = recall;
+            EmbeddingModels models) {
         this.models = models;
         this.caller = caller;
-        this.tables = tables;
+        this.gatekeeper = gatekeeper;
+        this.reads = reads;
         this.budget = budget;
         this.mapper = mapper;
     }
@@ -66,15 +64,14 @@ public final class SearchResource {
     public Response search(@RestPath Name id, @Nullable SearchBody given, RoutingContext request) {
         long started = System.nanoTime();
         SearchBody body = AdminJson.given(given);
-        OpenTable table = tables.open(new Target(caller.get(), id, body.branch()), Action.READ);
+        LanceSnapshot snapshot = reads.openLance(
+                gatekeeper.admit(caller.get(), Action.READ, id), body.branch(), Pin.of(body.version(), body.tag()));
         Cancellation cancellation = Requests.cancellation(request);
         Search search = body.decode(text -> (schema, column) -> models.embed(text, schema, column, cancellation));
-        Snapshot snapshot = table.read(Pin.of(body.version(), body.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
 
         return budget.run(caller.get().name(), cancellation, execution -> {
-            Queries.Analyzed result =
-                    Queries.runAnalyzed(snapshot, search.toQuery(snapshot, execution), recall, execution);
+            Queries.Analyzed result = snapshot.search(search, execution);
             try (BatchStream rows = result.rows()) {
                 return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
                         ? ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))
@@ -88,7 +85,7 @@ public final class SearchResource {
     }
 
     private void writeJson(
-            Search search, Snapshot snapshot, Queries.Analyzed result, long started, OutputStream output) {
+            Search search, LanceSnapshot snapshot, Queries.Analyzed result, long started, OutputStream output) {
         try {
             // It is not closed on a failure, which would end the open brackets and make a short reply look whole.
             JsonGenerator json = mapper.createGenerator(output);

@@ -1,18 +1,16 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
+import io.monodon.access.Gatekeeper;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
 import io.monodon.http.Requests;
 import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.query.Queries;
-import io.monodon.lance.query.Query;
-import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
-import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Pin;
-import io.monodon.tables.lance.Target;
+import io.monodon.tables.read.LanceSnapshot;
+import io.monodon.tables.read.TableReads;
 import io.monodon.transfer.FileFormat;
 import io.monodon.transfer.Imports;
 import io.monodon.transfer.RowOutput;
@@ -27,7 +25,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
@@ -39,13 +36,16 @@ import org.jspecify.annotations.Nullable;
 public final class TransferResource {
     private final CurrentCaller caller;
     private final Imports imports;
-    private final LanceTables tables;
+    private final Gatekeeper gatekeeper;
+    private final TableReads reads;
     private final MemoryBudget budget;
 
-    TransferResource(CurrentCaller caller, Imports imports, LanceTables tables, MemoryBudget budget) {
+    TransferResource(
+            CurrentCaller caller, Imports imports, Gatekeeper gatekeeper, TableReads reads, MemoryBudget budget) {
         this.caller = caller;
         this.imports = imports;
-        this.tables = tables;
+        this.gatekeeper = gatekeeper;
+        this.reads = reads;
         this.budget = budget;
     }
 
@@ -77,13 +77,11 @@ public final class TransferResource {
     @Path("download")
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
-        Snapshot snapshot = tables.open(new Target(caller.get(), id, asked.branch()), Action.READ)
-                .read(Pin.of(asked.version(), asked.tag()));
-        Query.Builder query = Query.builder().filter(asked.filter());
-        Optional.ofNullable(asked.columns()).ifPresent(query::columns);
+        LanceSnapshot snapshot = reads.openLance(
+                gatekeeper.admit(caller.get(), Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
-            try (BatchStream rows = Queries.runWithBlobs(snapshot, query.build(), execution)) {
+            try (BatchStream rows = snapshot.scan(asked.columns(), asked.filter(), Long.MAX_VALUE, execution)) {
                 return ReplyStream.send(
                         request,
                         200,

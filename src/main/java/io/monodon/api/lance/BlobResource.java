@@ -4,8 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.file.Blob;
 import io.monodon.lance.query.TableBlobs;
-import io.monodon.model.Action;
-import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -25,11 +23,9 @@ public class BlobResource {
     private static final Pattern RANGE = Pattern.compile("bytes=(?:(\\d{1,18})-(\\d{0,18})|-(\\d{1,18}))");
     private static final int PIECE_BYTES = 1 << 20;
 
-    private final LanceTables tables;
     private final Work work;
 
-    BlobResource(LanceTables tables, Work work) {
-        this.tables = tables;
+    BlobResource(Work work) {
         this.work = work;
     }
 
@@ -70,7 +66,7 @@ public class BlobResource {
     }
 
     private TableBlobs open(Call call, String column) {
-        return new TableBlobs(call.read(tables.open(call.target(), Action.READ), call.body()), column);
+        return work.open(call, call.target(), call.body()).blobs(column);
     }
 
     /// As HTTP allows, a header that is not one plain range gets the whole blob.

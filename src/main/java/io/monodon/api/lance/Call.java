@@ -181,8 +181,12 @@ final class Call {
     /// Pins the version that this call asks for, and tells the client which it was.
     Snapshot read(OpenTable table, Body fields) {
         Snapshot snapshot = table.read(pin(fields));
-        request.response().putHeader("x-lancedb-version", Long.toString(snapshot.version()));
+        tellVersion(snapshot.version());
         return snapshot;
+    }
+
+    void tellVersion(long version) {
+        request.response().putHeader("x-lancedb-version", Long.toString(version));
     }
 
     /// Ends with the client's timeout, or when the client goes away.

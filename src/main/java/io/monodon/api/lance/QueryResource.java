@@ -5,13 +5,9 @@ import io.monodon.http.ReplyStream;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
-import io.monodon.lance.table.Snapshot;
-import io.monodon.model.Action;
-import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Target;
-import io.monodon.tables.read.RecallChecks;
+import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
@@ -28,14 +24,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 public class QueryResource {
     static final String ARROW_FILE = "application/vnd.apache.arrow.file";
 
-    private final LanceTables tables;
     private final Work work;
-    private final RecallChecks recall;
 
-    QueryResource(LanceTables tables, Work work, RecallChecks recall) {
-        this.tables = tables;
+    QueryResource(Work work) {
         this.work = work;
-        this.recall = recall;
     }
 
     @POST
@@ -48,8 +40,7 @@ public class QueryResource {
                     call.body(),
                     (snapshot, execution) -> send(
                             call,
-                            Batches.readAhead(Queries.runAnalyzed(snapshot, query, recall, execution)
-                                    .rows())));
+                            Batches.readAhead(snapshot.query(query, execution).rows())));
         });
     }
 
@@ -81,8 +72,8 @@ public class QueryResource {
                 call -> read(
                         call,
                         call.body(),
-                        (snapshot, execution) -> Queries.count(
-                                snapshot, call.findText("predicate").orElse(null), execution)));
+                        (snapshot, execution) ->
+                                snapshot.count(call.findText("predicate").orElse(null), execution)));
     }
 
     @POST
@@ -90,10 +81,7 @@ public class QueryResource {
     public Response explain(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
             Body query = call.body().object("query");
-            return read(
-                    call,
-                    query,
-                    (snapshot, execution) -> Queries.explain(snapshot, QueryJson.decode(query), execution));
+            return read(call, query, (snapshot, execution) -> snapshot.explain(QueryJson.decode(query), execution));
         });
     }
 
@@ -106,14 +94,14 @@ public class QueryResource {
                 call -> read(
                         call,
                         call.body(),
-                        (snapshot, execution) -> Queries.analyze(snapshot, QueryJson.decode(call.body()), execution)));
+                        (snapshot, execution) -> snapshot.analyze(QueryJson.decode(call.body()), execution)));
     }
 
-    private Object read(Call call, Body fields, BiFunction<Snapshot, Execution, Object> action) {
+    private Object read(Call call, Body fields, BiFunction<LanceSnapshot, Execution, Object> action) {
         Target target = fields.findText("branch")
                 .map(branch -> new Target(call.caller(), call.name(), branch))
                 .orElseGet(call::target);
-        Snapshot snapshot = call.read(tables.open(target, Action.READ), fields);
+        LanceSnapshot snapshot = work.open(call, target, fields);
         return work.run(call, execution -> action.apply(snapshot, execution));
     }
 }

@@ -1,9 +1,14 @@
 package io.monodon.api.lance;
 
+import io.monodon.access.Gatekeeper;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Ipc;
+import io.monodon.model.Action;
+import io.monodon.tables.lance.Target;
+import io.monodon.tables.read.LanceSnapshot;
+import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
 import java.io.InputStream;
 import java.util.function.BiFunction;
@@ -13,9 +18,21 @@ import java.util.function.Function;
 @Singleton
 final class Work {
     private final MemoryBudget budget;
+    private final Gatekeeper gatekeeper;
+    private final TableReads reads;
 
-    Work(MemoryBudget budget) {
+    Work(MemoryBudget budget, Gatekeeper gatekeeper, TableReads reads) {
         this.budget = budget;
+        this.gatekeeper = gatekeeper;
+        this.reads = reads;
+    }
+
+    /// Opens for its rows the version that a call asks for, in `fields` or by its headers.
+    LanceSnapshot open(Call call, Target table, Body fields) {
+        LanceSnapshot snapshot = reads.openLance(
+                gatekeeper.admit(table.caller(), Action.READ, table.name()), table.branch(), call.pin(fields));
+        call.tellVersion(snapshot.version());
+        return snapshot;
     }
 
     <T> T run(Call call, Function<Execution, T> action) {

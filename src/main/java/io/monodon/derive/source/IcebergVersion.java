@@ -1,49 +1,48 @@
 package io.monodon.derive.source;
 
-import com.google.protobuf.ByteString;
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.iceberg.BatchReader;
 import io.monodon.iceberg.FromIceberg;
-import io.monodon.iceberg.RowReader;
+import io.monodon.iceberg.Pruning;
 import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Input;
 import io.monodon.lance.expr.Sql;
-import io.monodon.lance.expr.ValueWriter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /// An Iceberg snapshot, whose parts are its data files. It can be sent to another process if its table can.
-public final class IcebergVersion implements SourceVersion, Serializable {
+public final class IcebergVersion implements StoredVersion, Serializable {
     private static final long serialVersionUID = 1;
-    private static final long BATCH_BYTES = 4 << 20;
 
     private record FilePart(long id, long deletions, FileScanTask task) implements Part {
         @Override
@@ -68,7 +67,7 @@ public final class IcebergVersion implements SourceVersion, Serializable {
         this.table = table;
         this.folders = folders;
         if (pinned != null && table.snapshot(pinned) == null) {
-            throw ErrorCode.VERSION_NOT_FOUND.error("The source has no snapshot " + pinned);
+            throw ErrorCode.VERSION_NOT_FOUND.error("Snapshot " + pinned + " does not exist");
         }
         snapshotId = pinned != null
                 ? pinned
@@ -83,7 +82,7 @@ public final class IcebergVersion implements SourceVersion, Serializable {
 
     @Override
     public Schema schema() {
-        return new Schema(columns.columns().stream().map(FromIceberg::field).toList());
+        return FromIceberg.schema(columns.columns());
     }
 
     @Override
@@ -95,19 +94,34 @@ public final class IcebergVersion implements SourceVersion, Serializable {
         return names.stream().map(columns.asStruct()::field).toList();
     }
 
+    public List<Types.NestedField> columns() {
+        return columns.columns();
+    }
+
+    public BatchReader reader(Execution execution) {
+        return new BatchReader(table, folders, execution);
+    }
+
+    /// The data files in which a filter may keep rows.
+    public CloseableIterable<FileScanTask> files(@Nullable Expr filter) {
+        if (table.snapshot(snapshotId) == null) {
+            return CloseableIterable.empty();
+        }
+        TableScan scan = table.newScan().useSnapshot(snapshotId);
+        // Iceberg binds a filter by name, to the snapshot's schema and to the table's.
+        boolean prunes = filter != null && columns.sameSchema(scan.schema()) && columns.sameSchema(table.schema());
+        return (prunes ? scan.filter(Pruning.of(requireNonNull(filter), columns)) : scan).planFiles();
+    }
+
     @Override
     public List<Part> parts(List<String> names) {
-        if (table.snapshot(snapshotId) == null) {
-            return List.of();
-        }
         List<String> read = fields(names).stream()
                 .map(field -> field.fieldId() + " " + field.type())
                 .toList();
         var parts = new ArrayList<Part>();
         // Nothing stops a client from adding a file twice.
         var copies = new HashMap<Long, Integer>();
-        try (CloseableIterable<FileScanTask> tasks =
-                table.newScan().useSnapshot(snapshotId).planFiles()) {
+        try (CloseableIterable<FileScanTask> tasks = files(null)) {
             for (FileScanTask task : tasks) {
                 long file = Fingerprints.of(
                         task.file().location(),
@@ -129,13 +143,7 @@ public final class IcebergVersion implements SourceVersion, Serializable {
 
     @Override
     public RoaringBitmap live(Part part, Execution execution) {
-        FileScanTask task = ((FilePart) part).task;
-        if (task.deletes().isEmpty()) {
-            return RoaringBitmap.bitmapOfRange(0, task.file().recordCount());
-        }
-        var live = new RoaringBitmap();
-        forEach(task, List.of(), (_, position) -> live.add(position), execution);
-        return live;
+        return reader(execution).live(taskOf(part));
     }
 
     public static FileScanTask taskOf(Part part) {
@@ -189,91 +197,18 @@ public final class IcebergVersion implements SourceVersion, Serializable {
     @Override
     public void read(
             Part part, List<String> names, RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution) {
-        List<Types.NestedField> fields = fields(names);
-        var batcher = new Batcher(fields, action, execution);
-        forEach(
-                ((FilePart) part).task,
-                fields,
-                (row, position) -> {
-                    if (batcher.more && rows.contains(position)) {
-                        batcher.add(row, position);
-                    }
-                },
-                execution);
-        batcher.flush();
-        if (batcher.failure != null) {
-            throw batcher.failure;
-        }
-    }
-
-    private void forEach(
-            FileScanTask task, List<Types.NestedField> fields, ObjIntConsumer<Record> action, Execution execution) {
-        var wanted = new ArrayList<>(fields);
-        wanted.add(MetadataColumns.ROW_POSITION);
-        var reader = new RowReader(table, folders, new org.apache.iceberg.Schema(wanted), execution.cancellation());
-        if (!reader.canRead(task)) {
-            throw ErrorCode.UNSUPPORTED.error(
-                    task.file().location() + " or its deletes are encrypted, or lie outside the table's folders");
-        }
-        reader.read(task, row -> action.accept(row, Math.toIntExact(row.get(fields.size(), Long.class))));
-    }
-
-    /// Gathers records into batches. It keeps a failure of its action, which the reader would blame on the file.
-    private static final class Batcher {
-        private final List<Types.NestedField> fields;
-        private final BiPredicate<int[], Batch> action;
-        private final Execution execution;
-        private final List<List<@Nullable Object>> values = new ArrayList<>();
-        private final int[] positions = new int[FragmentRows.STEP_ROWS];
-        private int count;
-        private long bytes;
-        private boolean more = true;
-        private @Nullable RuntimeException failure;
-
-        Batcher(List<Types.NestedField> fields, BiPredicate<int[], Batch> action, Execution execution) {
-            this.fields = fields;
-            this.action = action;
-            this.execution = execution;
-            fields.forEach(_ -> values.add(new ArrayList<>()));
-        }
-
-        void add(Record row, int position) {
-            for (int i = 0; i < fields.size(); i++) {
-                Object value = FromIceberg.value(fields.get(i).type(), row.get(i));
-                values.get(i).add(value);
-                bytes += weight(value);
+        IntIterator positions = rows.getIntIterator();
+        try (BatchStream batches = reader(execution).read(taskOf(part), fields(names), rows)) {
+            for (boolean more = true; more; ) {
+                try (Batch batch = batches.next()) {
+                    more = batch != null
+                            && action.test(
+                                    IntStream.generate(positions::next)
+                                            .limit(batch.rowCount())
+                                            .toArray(),
+                                    batch);
+                }
             }
-            positions[count++] = position;
-            if (count == positions.length || bytes > BATCH_BYTES) {
-                flush();
-            }
-        }
-
-        private static long weight(@Nullable Object value) {
-            return switch (value) {
-                case String text -> text.length();
-                case ByteString bytes -> bytes.size();
-                case List<?> items -> items.stream().mapToLong(Batcher::weight).sum();
-                case null, default -> Long.BYTES;
-            };
-        }
-
-        void flush() {
-            if (count == 0) {
-                return;
-            }
-            try (Batch batch = Batches.build(
-                    fields.size(),
-                    count,
-                    i -> ValueWriter.vector(FromIceberg.field(fields.get(i)), values.get(i), execution.allocator()))) {
-                more = action.test(Arrays.copyOf(positions, count), batch);
-            } catch (RuntimeException e) {
-                failure = e;
-                more = false;
-            }
-            values.forEach(List::clear);
-            count = 0;
-            bytes = 0;
         }
     }
 }

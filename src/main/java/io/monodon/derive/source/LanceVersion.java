@@ -24,7 +24,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /// A Lance version, whose parts are its fragments.
-public record LanceVersion(Snapshot snapshot) implements SourceVersion {
+public record LanceVersion(Snapshot snapshot) implements StoredVersion {
     private record FragmentPart(long id, long deletions, long fragmentId, boolean whole) implements Part {
         @Override
         public String label() {

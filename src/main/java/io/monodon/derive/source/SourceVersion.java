@@ -4,7 +4,6 @@ import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
@@ -39,18 +38,6 @@ public interface SourceVersion {
 
     /// The positions of the rows that are not deleted.
     RoaringBitmap live(Part part, Execution execution);
-
-    /// The part with its deleted rows back.
-    Part undeleted(Part part);
-
-    /// Equal for parts of any versions that hold the same values under the same names, deleted or not.
-    Object contentOf(Part part);
-
-    /// The positions of the rows, deleted or not, that a filter keeps.
-    RoaringBitmap matching(Part part, String filter, Execution execution);
-
-    /// The top-level columns that a filter reads. Fails if it cannot be applied to this version.
-    Set<String> columnsOf(String filter);
 
     /// Lends each batch of these live rows, with their positions, for as long as `action` returns true.
     void read(

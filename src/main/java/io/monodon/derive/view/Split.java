@@ -12,7 +12,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// Some live rows of one part of a source, which a task is to read.
 public record Split(SourceVersion.Part part, RoaringBitmap rows) implements Serializable {
-    static long count(List<Split> splits) {
+    public static long count(List<Split> splits) {
         return splits.stream()
                 .mapToLong(split -> split.rows.getLongCardinality())
                 .sum();

@@ -65,8 +65,11 @@ public record Query(
 
         private Builder() {}
 
-        public Builder columns(List<String> paths) {
-            projections = paths.stream().map(path -> new Projection(path, null)).toList();
+        /// @param paths null for all
+        public Builder columns(@Nullable List<String> paths) {
+            projections = paths == null
+                    ? null
+                    : paths.stream().map(path -> new Projection(path, null)).toList();
             return this;
         }
 

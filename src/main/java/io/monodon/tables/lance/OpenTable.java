@@ -5,7 +5,6 @@ import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.model.Action;
 import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
 import java.util.Map;
@@ -13,16 +12,11 @@ import java.util.Map;
 /// A Lance table that a caller has been admitted to.
 public record OpenTable(Permit permit, Dataset dataset) {
     public Snapshot read(Pin pin) {
-        Snapshot snapshot = switch (pin) {
+        return switch (pin) {
             case Pin.Latest latest -> dataset.latest(latest.atLeast());
             case Pin.Version version -> dataset.at(version.number());
             case Pin.Tag tag -> dataset.tagged(tag.name());
         };
-        if (permit.action() == Action.READ && snapshot.manifest().stored().getBasePathsCount() > 0) {
-            // An index could otherwise answer for borrowed rows without their files being opened.
-            snapshot.fragments().forEach(snapshot::isBorrowed);
-        }
-        return snapshot;
     }
 
     /// A version's schema as the caller may see it. An expression can hold a salt, so describing is not enough.

@@ -12,6 +12,11 @@ public sealed interface Pin {
 
     record Tag(String name) implements Pin {}
 
+    /// The version if one is given, and otherwise the latest that storage has.
+    static Pin orNewest(@Nullable Long version) {
+        return version != null ? new Version(version) : new Latest(Long.MAX_VALUE);
+    }
+
     /// The version or the tag if one is given, and otherwise the latest.
     static Pin of(@Nullable Long version, @Nullable String tag) {
         if (version != null && tag != null) {

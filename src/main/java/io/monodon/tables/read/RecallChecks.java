@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /// Repeats some of the live vector searches exactly, one at a time and in the background. A search that comes while it
 /// works or rests is passed over, so nothing is queued, and a query is held only for its own check.
 @Singleton
-public final class RecallChecks implements Consumer<RecallSample> {
+final class RecallChecks implements Consumer<RecallSample> {
     private static final Logger LOG = Logger.getLogger(RecallChecks.class);
 
     /// Checks run for one part in this many of the time, on half the cores.

@@ -73,17 +73,16 @@ public record Search(
         }
     }
 
-    public Query toQuery(Snapshot snapshot, Execution execution) {
+    Query toQuery(Snapshot snapshot, Execution execution) {
         Query.Builder query = Query.builder()
+                .columns(columns)
                 .withRowId(withRowId)
                 .filter(filter)
                 .orderBy(orderBy)
                 .text(text)
                 .offset(offset)
                 .limit(limit);
-        if (columns != null) {
-            query.columns(columns);
-        }
+
         if (near == null) {
             return query.build();
         }

@@ -1,4 +1,4 @@
-package io.monodon.transfer;
+package io.monodon.parquet;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

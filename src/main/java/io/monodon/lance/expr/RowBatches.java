@@ -1,11 +1,10 @@
-package io.monodon.transfer;
+package io.monodon.lance.expr;
 
 import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
 import io.monodon.lance.batch.Batch;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
-import io.monodon.lance.expr.ValueWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,7 +13,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// Gathers rows of boxed values into batches.
-final class RowBatches {
+public final class RowBatches {
     private static final int MOST_ROWS = 8192;
     private static final long MOST_BYTES = 16 << 20;
     /// About what one boxed value takes of the heap.
@@ -23,7 +22,7 @@ final class RowBatches {
     private RowBatches() {}
 
     /// @param rows gives each row's values, and then null
-    static BatchStream of(Schema schema, Supplier<@Nullable List<?>> rows, Runnable close, Execution execution) {
+    public static BatchStream of(Schema schema, Supplier<@Nullable List<?>> rows, Runnable close, Execution execution) {
         List<Field> fields = schema.getFields();
         Supplier<@Nullable Batch> next = () -> {
             execution.cancellation().check();

@@ -1,0 +1,51 @@
+package io.monodon.tables.read;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Sql;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/// One snapshot of an Iceberg table.
+public final class IcebergSnapshot implements TableSnapshot {
+    private final IcebergVersion version;
+
+    IcebergSnapshot(IcebergVersion version) {
+        this.version = version;
+    }
+
+    @Override
+    public SourceVersion source() {
+        return version;
+    }
+
+    /// The columns in Iceberg's own types.
+    public List<Types.NestedField> columns() {
+        return version.columns();
+    }
+
+    /// @param columns top-level ones, or `_row_id` and `_last_updated_sequence_number`
+    @Override
+    public BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution) {
+        Expr test = filter == null ? null : Sql.filter(filter, version.schema());
+        List<Types.NestedField> shown =
+                columns == null ? columns() : columns.stream().map(this::field).toList();
+        return new FileScan(version, shown, test, limit, execution);
+    }
+
+    private Types.NestedField field(String name) {
+        return Stream.concat(
+                        columns().stream(),
+                        Stream.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER))
+                .filter(field -> field.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
+    }
+}

@@ -1,0 +1,75 @@
+package io.monodon.tables.read;
+
+import io.monodon.base.Execution;
+import io.monodon.derive.source.LanceVersion;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.query.Epoch;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.lance.query.ShuffledRows;
+import io.monodon.lance.query.TableBlobs;
+import io.monodon.lance.table.Snapshot;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// One version of a Lance table, with the reads that only its format has.
+public final class LanceSnapshot implements TableSnapshot {
+    private final Snapshot snapshot;
+    private final RecallChecks recall;
+
+    LanceSnapshot(Snapshot snapshot, RecallChecks recall) {
+        this.snapshot = snapshot;
+        this.recall = recall;
+    }
+
+    @Override
+    public SourceVersion source() {
+        return new LanceVersion(snapshot);
+    }
+
+    /// Null for main.
+    public @Nullable String branch() {
+        return snapshot.files().branch();
+    }
+
+    @Override
+    public BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution) {
+        return Queries.runWithBlobs(
+                snapshot,
+                Query.builder().columns(columns).filter(filter).limit(limit).build(),
+                execution);
+    }
+
+    /// Blobs come as descriptors.
+    public Queries.Analyzed query(Query query, Execution execution) {
+        return Queries.runAnalyzed(snapshot, query, recall, execution);
+    }
+
+    public Queries.Analyzed search(Search search, Execution execution) {
+        return query(search.toQuery(snapshot, execution), execution);
+    }
+
+    public long count(@Nullable String filter, Execution execution) {
+        return Queries.count(snapshot, filter, execution);
+    }
+
+    public String explain(Query query, Execution execution) {
+        return Queries.explain(snapshot, query, execution);
+    }
+
+    public String analyze(Query query, Execution execution) {
+        return Queries.analyze(snapshot, query, execution);
+    }
+
+    /// As [#scan], in the epoch's order.
+    public ShuffledRows shuffle(
+            @Nullable List<String> columns, @Nullable String filter, Epoch epoch, Execution execution) {
+        return ShuffledRows.of(
+                snapshot, Query.builder().columns(columns).filter(filter).build(), epoch, execution);
+    }
+
+    public TableBlobs blobs(String column) {
+        return new TableBlobs(snapshot, column);
+    }
+}

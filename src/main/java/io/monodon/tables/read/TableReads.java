@@ -1,0 +1,59 @@
+package io.monodon.tables.read;
+
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.derive.source.IcebergVersion;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.Pin;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/// Opens tables for whatever reads their rows on a caller's behalf.
+@Singleton
+public final class TableReads {
+    private final LanceTables lance;
+    private final IcebergTables iceberg;
+    private final RecallChecks recall;
+
+    TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks recall) {
+        this.lance = lance;
+        this.iceberg = iceberg;
+        this.recall = recall;
+    }
+
+    /// A version of the main branch of a table of either format.
+    public TableSnapshot open(Permit permit, Pin pin) {
+        return permit.find(Kind.ICEBERG_TABLE).isPresent() ? openIceberg(permit, pin) : openLance(permit, null, pin);
+    }
+
+    /// @param branch null for main
+    public LanceSnapshot openLance(Permit permit, @Nullable String branch, Pin pin) {
+        permit.require(Action.READ);
+        Snapshot snapshot = lance.open(permit, branch).read(pin);
+        if (snapshot.manifest().stored().getBasePathsCount() > 0) {
+            // An index could otherwise answer for borrowed rows without their files being opened.
+            snapshot.fragments().forEach(snapshot::isBorrowed);
+        }
+        return new LanceSnapshot(snapshot, recall);
+    }
+
+    public IcebergSnapshot openIceberg(Permit permit, Pin pin) {
+        permit.require(Action.READ);
+        IcebergTable table = iceberg.open(permit);
+        Long snapshot = switch (pin) {
+            case Pin.Latest _ -> null;
+            case Pin.Version(long id) -> id;
+            case Pin.Tag(String tag) ->
+                Optional.ofNullable(table.metadata().ref(tag))
+                        .orElseThrow(() -> ErrorCode.TAG_NOT_FOUND.error(permit.name() + " has no tag '" + tag + "'"))
+                        .snapshotId();
+        };
+        return new IcebergSnapshot(new IcebergVersion(table.table(), table.folderLocations(), snapshot));
+    }
+}

@@ -1,0 +1,23 @@
+package io.monodon.tables.read;
+
+import io.monodon.base.Execution;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.batch.BatchStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// One version of a table as a caller may read it. It holds nothing that needs closing.
+public sealed interface TableSnapshot permits LanceSnapshot, IcebergSnapshot {
+    /// The version, for work that reads it part by part.
+    SourceVersion source();
+
+    /// A Lance version, or an Iceberg snapshot's id; 0 for a table that has none.
+    default long version() {
+        return source().version();
+    }
+
+    /// The first `limit` rows that a filter keeps, read as they are pulled. Blobs come as their bytes.
+    ///
+    /// @param columns null for all
+    BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution);
+}

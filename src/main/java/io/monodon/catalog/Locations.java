@@ -60,7 +60,7 @@ public final class Locations {
                 .isPresent()) {
             return store;
         }
-        Claim claim = holder(folder);
+        FolderOwner claim = holder(folder);
         if (claim != null && table != null && claim.owner().equals(table.id())) {
             return store;
         }
@@ -94,8 +94,8 @@ public final class Locations {
         }
     }
 
-    private @Nullable Claim holder(String folder) {
-        Claim claim = Claim.overlapping(database, folder).orElse(null);
+    private @Nullable FolderOwner holder(String folder) {
+        FolderOwner claim = FolderOwner.overlapping(database, folder).orElse(null);
         if (claim != null && !claim.holds(folder)) {
             throw ErrorCode.FORBIDDEN.error("Location " + folder + " holds the folder of another table");
         }
@@ -103,7 +103,7 @@ public final class Locations {
     }
 
     /// Files without a live owner are read with the rights on any table that borrows them.
-    private void checkReadable(Caller caller, String folder, @Nullable Claim claim) {
+    private void checkReadable(Caller caller, String folder, @Nullable FolderOwner claim) {
         boolean live = claim != null && !claim.parked();
         if (!live
                 && borrowers(folder).stream()
@@ -123,7 +123,7 @@ public final class Locations {
     public Permit admitAt(Caller caller, Action action, String location) {
         String place = Location.normalize(location);
         gatekeeper.verify(caller);
-        Permit owner = Claim.overlapping(database, place)
+        Permit owner = FolderOwner.overlapping(database, place)
                 .filter(claim -> claim.holds(place))
                 .flatMap(claim -> admit(caller, action, claim))
                 .orElseThrow(() -> gatekeeper.refuse(caller, action, "No table has its files at " + place));
@@ -142,7 +142,7 @@ public final class Locations {
         return owner;
     }
 
-    private Optional<Permit> admit(Caller caller, Action action, Claim claim) {
+    private Optional<Permit> admit(Caller caller, Action action, FolderOwner claim) {
         // It may have been dropped or restored since the claim was read.
         return gatekeeper
                 .admit(caller, action, claim.owner())
@@ -196,7 +196,7 @@ public final class Locations {
         UUID id = UUID.randomUUID();
         ObjectStore store = roots.open(folder).metered(written.meter(permit, id));
         store.provider().checkVendable(new Location(folder));
-        Claim claim = Claim.overlapping(database, folder).orElse(null);
+        FolderOwner claim = FolderOwner.overlapping(database, folder).orElse(null);
         if (claim == null) {
             if (!permit.caller().isUnrestricted() && !store.isEmpty()) {
                 gatekeeper.admitUnowned(permit.caller(), folder);
@@ -204,7 +204,7 @@ public final class Locations {
             return new Reservation(id, store, true, null);
         }
         Permit earlier = Optional.of(claim)
-                .filter(Claim::parked)
+                .filter(FolderOwner::parked)
                 .flatMap(_ -> gatekeeper.admitParkedIfAllowed(permit.caller(), Action.DROP, claim.owner()))
                 .orElseThrow(() -> overlap(folder));
         boolean exact = claim.folder().equals(folder);

@@ -5,10 +5,10 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
-import io.monodon.lance.table.Displacement;
-import io.monodon.lance.table.Elsewhere;
+import io.monodon.lance.table.BasePaths;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.commit.Displacement;
 import io.monodon.storage.ObjectStore;
 import java.util.Arrays;
 import java.util.List;
@@ -53,15 +53,15 @@ final class PendingVersions {
 
     private final UUID entryId;
     private final ObjectStore table;
-    private final Elsewhere elsewhere;
+    private final BasePaths basePaths;
 
-    /// @param elsewhere opens a location outside the table that a manifest names
-    PendingVersions(Database database, UUID entryId, ObjectStore table, Elsewhere elsewhere) {
+    /// @param basePaths opens a location outside the table that a manifest names
+    PendingVersions(Database database, UUID entryId, ObjectStore table, BasePaths basePaths) {
         this.database = database;
 
         this.entryId = entryId;
         this.table = table;
-        this.elsewhere = elsewhere;
+        this.basePaths = basePaths;
     }
 
     /// @param joint whether its commit changed other tables too
@@ -145,7 +145,7 @@ final class PendingVersions {
     private Optional<TableChange.Manifest> place(
             TableChange.Manifest manifest, Function<Displacement, Optional<Displacement.Placed>> how) {
         try (var cache = new TableCache(CACHE_BYTES)) {
-            var files = new TableFiles(table, entryId.toString(), manifest.branch(), elsewhere, cache);
+            var files = new TableFiles(table, entryId.toString(), manifest.branch(), basePaths, cache);
             return how.apply(new Displacement(files, manifest.bytes()))
                     .map(placed -> new TableChange.Manifest(
                             manifest.branch(), placed.version(), files.prefix() + placed.path(), placed.bytes()));

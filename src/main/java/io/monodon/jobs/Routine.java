@@ -5,7 +5,7 @@ import java.util.UUID;
 
 /// The maintenance that the server asks of itself. A table has at most one waiting job of each.
 public enum Routine {
-    /// Merges a pile of small fragments. It has slots of its own, so that no long job lets a manifest grow.
+    /// Merges small fragments once they are many. It has slots of its own, so that no long job lets a manifest grow.
     MERGE,
     /// Compaction and indexing, which the database asks for with each commit.
     OPTIMIZE,

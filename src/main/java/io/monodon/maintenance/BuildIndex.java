@@ -6,7 +6,7 @@ import io.monodon.base.Execution;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobHandler;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Indexes;
+import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.FragmentHolds;
 import io.monodon.tables.lance.IndexJob;

@@ -10,7 +10,7 @@ import io.monodon.derive.source.StoredVersion;
 import io.monodon.derived.Derivatives;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
-import io.monodon.lance.dataset.Erasure;
+import io.monodon.lance.dataset.cleanup.Erasure;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import java.time.Duration;

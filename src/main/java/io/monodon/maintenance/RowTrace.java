@@ -7,7 +7,7 @@ import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.source.StoredVersion;
 import io.monodon.derive.view.Origins;
 import io.monodon.derived.Derivatives;
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.monodon.spark;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.dataset.Compaction;
-import io.monodon.lance.dataset.CompactionPlan;
-import io.monodon.lance.dataset.SplitIndexBuild;
+import io.monodon.lance.dataset.compaction.Compaction;
+import io.monodon.lance.dataset.compaction.CompactionPlan;
+import io.monodon.lance.dataset.indexing.SplitIndexBuild;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;

@@ -5,8 +5,8 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.lance.table.Elsewhere;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.BasePaths;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.Location;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.RangeCache;
@@ -42,7 +42,7 @@ final class LocalEngine {
     }
 
     Dataset open(TableFolder table, VersionLog log) {
-        Elsewhere stores = location -> open(table, location);
+        BasePaths stores = location -> open(table, location);
         return engine.open(stores.open(table.location()), stores, log);
     }
 

@@ -4,7 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.Location;
 import java.util.Map;
 import java.util.UUID;

@@ -2,7 +2,7 @@ package io.monodon.spark;
 
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import java.io.Serializable;
 import java.util.Map;
 

@@ -4,8 +4,8 @@ import io.monodon.base.Bisection;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.lance.table.Tags;
 import io.monodon.lance.table.Versions;
+import io.monodon.lance.table.commit.Tags;
 import java.time.Instant;
 import java.util.List;
 

@@ -14,7 +14,7 @@ import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.ObjectStore;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.testing.Ids;

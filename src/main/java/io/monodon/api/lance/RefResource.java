@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.catalog.ReleaseTags;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.table.Tags;
+import io.monodon.lance.table.commit.Tags;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;

@@ -1,10 +1,10 @@
 package io.monodon.api.lance;
 
-import io.monodon.lance.dataset.ChangedRows;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Deletes;
-import io.monodon.lance.dataset.MergeClauses;
-import io.monodon.lance.dataset.Updates;
+import io.monodon.lance.dataset.edit.ChangedRows;
+import io.monodon.lance.dataset.edit.Deletes;
+import io.monodon.lance.dataset.edit.MergeClauses;
+import io.monodon.lance.dataset.edit.Updates;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;

@@ -5,7 +5,7 @@ import io.monodon.derive.source.Fingerprints;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.lance.batch.Slots;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Staging;
+import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;

@@ -9,7 +9,7 @@ import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.Conform;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.Staging;
+import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.expr.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;

@@ -8,10 +8,10 @@ import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.table.FragmentReader;
-import io.monodon.lance.table.RowAddress;
-import io.monodon.lance.table.Runs;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
+import io.monodon.lance.table.rowids.Runs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -21,7 +21,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 
 /// The rows at some addresses, which may repeat and be in any order. Each fragment is read once, from front to back.
-final class AddressedRows {
+public final class AddressedRows {
     private record Source(TableFragment fragment, RowRanges rows) {}
 
     private final Snapshot snapshot;
@@ -32,7 +32,7 @@ final class AddressedRows {
     private final int[] placeOf;
     private final boolean inOrder;
 
-    AddressedRows(Snapshot snapshot, long[] addresses) {
+    public AddressedRows(Snapshot snapshot, long[] addresses) {
         this.snapshot = snapshot;
         long[] sorted = addresses.clone();
         Arrays.sort(sorted);
@@ -66,7 +66,7 @@ final class AddressedRows {
     }
 
     /// Each row's id or version.
-    long[] each(Function<TableFragment, Runs> numbers) {
+    public long[] each(Function<TableFragment, Runs> numbers) {
         long[][] read = sources.stream()
                 .map(source -> numbers.apply(source.fragment).get(source.rows))
                 .toArray(long[][]::new);
@@ -76,7 +76,7 @@ final class AddressedRows {
     }
 
     /// A column's values, with a null instead at the rows that are set in `nulls`.
-    FieldVector read(LanceField field, BitSet nulls, BufferAllocator allocator) {
+    public FieldVector read(LanceField field, BitSet nulls, BufferAllocator allocator) {
         if (inOrder && nulls.isEmpty()) {
             return read(sources.getFirst(), field, allocator);
         }

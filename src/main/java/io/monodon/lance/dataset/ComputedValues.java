@@ -52,7 +52,8 @@ public final class ComputedValues {
 
     /// A copy of the rows that replace those at the addresses. Each has the computed values of the row that it
     /// replaces where their inputs are the same, and null elsewhere.
-    static Batch carry(Snapshot read, List<ComputedColumn> columns, long[] addresses, Batch rows, Execution execution) {
+    public static Batch carry(
+            Snapshot read, List<ComputedColumn> columns, long[] addresses, Batch rows, Execution execution) {
         List<LanceField> fields = read.schema().fields();
         return Batches.build(
                 fields.size(),

@@ -7,13 +7,13 @@ import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
 import io.monodon.lance.proto.TransactionProto.Restore;
 import io.monodon.lance.proto.TransactionProto.Transaction;
-import io.monodon.lance.table.Branches;
-import io.monodon.lance.table.Commits;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.Tags;
-import io.monodon.lance.table.VersionLog;
 import io.monodon.lance.table.Versions;
+import io.monodon.lance.table.commit.Branches;
+import io.monodon.lance.table.commit.Commits;
+import io.monodon.lance.table.commit.Tags;
+import io.monodon.lance.table.commit.VersionLog;
 import java.lang.ref.Reference;
 import java.util.Optional;
 import java.util.UUID;
@@ -144,7 +144,7 @@ public final class Dataset {
 
     /// As [#change(Cancellation, Function)], for an operation on new files, which `rollback` deletes if it does not
     /// apply.
-    Snapshot change(Cancellation cancellation, Rollback rollback, Function<Snapshot, Optional<Change>> plan) {
+    public Snapshot change(Cancellation cancellation, Rollback rollback, Function<Snapshot, Optional<Change>> plan) {
         return rollback.commit(() -> change(cancellation, read -> rollback.plan(() -> plan.apply(read))));
     }
 
@@ -163,8 +163,8 @@ public final class Dataset {
     }
 
     /// Another table, in a folder within this one's, whose commits go straight to storage.
-    Dataset within(String path) {
-        return engine.open(files.root().child(path), files.elsewhere(), VersionLog.DIRECT);
+    public Dataset within(String path) {
+        return engine.open(files.root().child(path), files.basePaths(), VersionLog.DIRECT);
     }
 
     WriteQueue queue() {

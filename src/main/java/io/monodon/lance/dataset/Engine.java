@@ -3,10 +3,10 @@ package io.monodon.lance.dataset;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.table.Elsewhere;
+import io.monodon.lance.table.BasePaths;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 
@@ -22,9 +22,9 @@ public final class Engine implements AutoCloseable {
 
     /// The main branch of the table at a location, which need not exist yet. This reads nothing.
     ///
-    /// @param elsewhere opens a location outside the table that a manifest names, or refuses to
-    public Dataset open(ObjectStore root, Elsewhere elsewhere, VersionLog log) {
-        return new Dataset(this, new TableFiles(root, log.identity(), null, elsewhere, cache), log, null);
+    /// @param basePaths opens a location outside the table that a manifest names, or refuses to
+    public Dataset open(ObjectStore root, BasePaths basePaths, VersionLog log) {
+        return new Dataset(this, new TableFiles(root, log.identity(), null, basePaths, cache), log, null);
     }
 
     /// A table that has no catalog and no files outside its folder.

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 
 /// Sorts a table's files into what is kept or deleted as one: a data file with its blobs, an index segment, an upload,
 /// a staging table or a lone file. A unit is named by its path in the table, without the extension for a data file.
-final class FileUnits {
+public final class FileUnits {
     private static final String DATA_SUFFIX = ".lance";
 
     /// A native client may name a branch `fix/data`, so the last of these folders in a path is the one that counts.
@@ -31,7 +31,7 @@ final class FileUnits {
     private FileUnits() {}
 
     /// The unit of a file. A manifest has none, and nor has a file that Lance does not write.
-    static Optional<String> of(String path) {
+    public static Optional<String> of(String path) {
         Matcher matcher = UNIT.matcher(path);
         if (!matcher.matches()) {
             return Optional.empty();
@@ -43,16 +43,16 @@ final class FileUnits {
                 .map(unit -> matcher.group(1) + unit);
     }
 
-    static String ofData(String path) {
+    public static String ofData(String path) {
         return path.endsWith(DATA_SUFFIX) ? path.substring(0, path.length() - DATA_SUFFIX.length()) : path;
     }
 
-    static boolean isUpload(String unit) {
+    public static boolean isUpload(String unit) {
         return ("/" + unit).matches(".*/" + TableFiles.UPLOADS + "/[^/]+");
     }
 
     /// Tells `units` the full location of each unit that a version needs.
-    static void neededBy(Snapshot snapshot, Consumer<String> units) {
+    public static void neededBy(Snapshot snapshot, Consumer<String> units) {
         TableFiles files = snapshot.files();
         var bases = new HashMap<String, String>();
         Folder folder = (name, hasBase, baseId) -> bases.computeIfAbsent(hasBase ? name + baseId : name, _ -> {
@@ -86,6 +86,6 @@ final class FileUnits {
     }
 
     private interface Folder {
-        String of(String name, boolean hasBase, int baseId);
+        public String of(String name, boolean hasBase, int baseId);
     }
 }

@@ -13,19 +13,19 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /// Sums over fragments.
-final class Fragments {
+public final class Fragments {
     private Fragments() {}
 
-    static long sum(Collection<TableFragment> fragments, ToLongFunction<TableFragment> measure) {
+    public static long sum(Collection<TableFragment> fragments, ToLongFunction<TableFragment> measure) {
         return fragments.stream().mapToLong(measure).sum();
     }
 
-    static long liveRows(Collection<TableFragment> fragments) {
+    public static long liveRows(Collection<TableFragment> fragments) {
         return sum(fragments, TableFragment::liveRows);
     }
 
     /// About what a copy of a fragment takes. Large blobs lie beside its files, and some writers record no file's size.
-    static long bytes(Snapshot snapshot, TableFragment fragment) {
+    public static long bytes(Snapshot snapshot, TableFragment fragment) {
         if (fragment.byteSize() > 0 && snapshot.schema().flatten().noneMatch(Blobs::isBlob)) {
             return fragment.byteSize();
         }
@@ -45,13 +45,13 @@ final class Fragments {
     }
 
     /// Whether the values of their dictionary columns fit one fragment.
-    static boolean shareDictionaries(Snapshot snapshot, Collection<TableFragment> fragments) {
+    public static boolean shareDictionaries(Snapshot snapshot, Collection<TableFragment> fragments) {
         var keys = new DictionaryKeys(snapshot.schema());
         return fragments.stream().allMatch(fragment -> keys.add(DictionaryKeys.of(snapshot, fragment)));
     }
 
     /// How many fragments the table has made since this one. It stands for the writes that have passed.
-    static long age(Snapshot snapshot, TableFragment fragment) {
+    public static long age(Snapshot snapshot, TableFragment fragment) {
         return Integer.toUnsignedLong(snapshot.manifest().stored().getMaxFragmentId()) - fragment.id();
     }
 }

@@ -59,7 +59,7 @@ public final class Overwrites {
     }
 
     /// Refuses the names of top-level columns that Lance readers could not address.
-    static void checkColumnName(String name) {
+    public static void checkColumnName(String name) {
         if (RESERVED_NAMES.contains(name)) {
             throw ErrorCode.INVALID_INPUT.error("The column name '" + name + "' is reserved");
         }

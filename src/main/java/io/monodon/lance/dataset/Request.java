@@ -1,6 +1,6 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.table.Commits;
+import io.monodon.lance.table.Conflicts;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.Versions;
 import java.util.Optional;
@@ -16,7 +16,7 @@ record Request(UUID id, long since) {
     Change mark(Change change) {
         return new Change(
                 change.transaction().toBuilder()
-                        .putProperties(Commits.REQUEST, id.toString())
+                        .putProperties(Conflicts.REQUEST, id.toString())
                         .build(),
                 change.keyed());
     }
@@ -29,7 +29,7 @@ record Request(UUID id, long since) {
                 .flatMap(Optional::stream)
                 .filter(manifest -> versions.transaction(manifest)
                         .filter(made ->
-                                id.toString().equals(made.getPropertiesMap().get(Commits.REQUEST)))
+                                id.toString().equals(made.getPropertiesMap().get(Conflicts.REQUEST)))
                         .isPresent())
                 .findFirst()
                 .map(manifest -> new Snapshot(latest.files(), manifest));

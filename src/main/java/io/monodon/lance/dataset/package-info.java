@@ -1,4 +1,4 @@
-/// The engine's entry point: [io.monodon.lance.dataset.Engine] opens a table, and each operation on it is one class.
+/// The engine's entry point: opens a table, queues its writers, and adds or overwrites rows.
 @NullMarked
 package io.monodon.lance.dataset;
 

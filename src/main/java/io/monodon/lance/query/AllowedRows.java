@@ -1,7 +1,7 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;

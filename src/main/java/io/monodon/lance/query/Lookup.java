@@ -6,7 +6,7 @@ import io.monodon.lance.batch.Picks;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.Input;
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

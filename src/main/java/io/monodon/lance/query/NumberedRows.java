@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.TreeMap;

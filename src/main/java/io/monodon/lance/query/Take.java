@@ -2,9 +2,9 @@ package io.monodon.lance.query;
 
 import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Operator;
-import io.monodon.lance.table.RowAddress;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Bisection;
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

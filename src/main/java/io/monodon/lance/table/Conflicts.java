@@ -15,8 +15,11 @@ import java.util.stream.Stream;
 
 /// Whether our transaction can follow one that was committed after we read the table. These are upstream's rules, so
 /// that our writers and theirs can share a table. [Rebase] then looks at the rows themselves.
-final class Conflicts {
-    enum Verdict {
+public final class Conflicts {
+    /// The property of a transaction that names its request. A copy of the request never follows it, but is redone.
+    public static final String REQUEST = "monodon.request";
+
+    public enum Verdict {
         PASS,
         /// The operation must be worked out again from the newer version.
         REDO,
@@ -27,14 +30,14 @@ final class Conflicts {
     private Conflicts() {}
 
     /// `keyed` says that our update inserts rows because it found no others with their keys.
-    static Verdict judge(Transaction ours, boolean keyed, Transaction theirs) {
+    public static Verdict judge(Transaction ours, boolean keyed, Transaction theirs) {
         Transaction.OperationCase kind = theirs.getOperationCase();
         if (kind == Transaction.OperationCase.OPERATION_NOT_SET || ours.hasWithIndexes()) {
             return Verdict.REDO;
         }
-        if (ours.containsProperties(Commits.REQUEST)
-                && ours.getPropertiesOrThrow(Commits.REQUEST)
-                        .equals(theirs.getPropertiesMap().get(Commits.REQUEST))) {
+        if (ours.containsProperties(Conflicts.REQUEST)
+                && ours.getPropertiesOrThrow(Conflicts.REQUEST)
+                        .equals(theirs.getPropertiesMap().get(Conflicts.REQUEST))) {
             return Verdict.REDO;
         }
         boolean replaced = theirs.hasOverwrite() || theirs.hasRestore();

@@ -38,7 +38,7 @@ public final class DeletionFiles {
         return fragment.toBuilder().setDeletions(file).build();
     }
 
-    static RoaringBitmap read(Snapshot snapshot, Fragment fragment) {
+    public static RoaringBitmap read(Snapshot snapshot, Fragment fragment) {
         if (!fragment.hasDeletions()) {
             return NONE;
         }

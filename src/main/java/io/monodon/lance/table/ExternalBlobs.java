@@ -26,7 +26,7 @@ public final class ExternalBlobs {
         if ((folder + "/").startsWith(files.root().location() + "/")) {
             var _ = files.open(folderOf(uri));
         } else {
-            files.elsewhere().checkReference(folder);
+            files.basePaths().checkReference(folder);
         }
         ObjectStore.checked(nameOf(uri));
     }

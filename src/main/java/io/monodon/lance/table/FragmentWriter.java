@@ -7,6 +7,8 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.rowids.RunCodec;
+import io.monodon.lance.table.rowids.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -8,6 +8,7 @@ import io.monodon.lance.file.FileReader;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.ExactRuns;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.rowids.Runs;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Map;

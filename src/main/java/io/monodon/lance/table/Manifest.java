@@ -27,7 +27,7 @@ public final class Manifest {
     private volatile @Nullable Manifest described;
 
     /// Takes over what `earlier`, another version of the table, has already decoded.
-    Manifest(ManifestFile file, ManifestNaming naming, long byteSize, @Nullable Manifest earlier) {
+    public Manifest(ManifestFile file, ManifestNaming naming, long byteSize, @Nullable Manifest earlier) {
         this.file = file;
         this.naming = naming;
         this.byteSize = byteSize;

@@ -16,6 +16,8 @@ import io.monodon.lance.proto.TransactionProto.Rewrite;
 import io.monodon.lance.proto.TransactionProto.ShallowClone;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.table.rowids.RunCodec;
+import io.monodon.lance.table.rowids.Runs;
 import jakarta.ws.rs.DELETE;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,7 +32,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /// Applies a transaction to a version, giving the next one. What it does not know in the manifest, it keeps.
-final class ManifestBuilder {
+public final class ManifestBuilder {
     static final String LIBRARY = "monodon";
 
     private final StoredManifest.Builder next;
@@ -50,7 +52,7 @@ final class ManifestBuilder {
     }
 
     /// Version 1 of a table, from an overwrite.
-    static ManifestFile first(Transaction transaction, TableOptions options) {
+    public static ManifestFile first(Transaction transaction, TableOptions options) {
         var empty =
                 StoredManifest.newBuilder().setReaderFlags(options.stableRowIds() ? FeatureFlags.STABLE_ROW_IDS : 0);
         empty.getDataFormatBuilder()
@@ -59,12 +61,12 @@ final class ManifestBuilder {
         return new ManifestBuilder(empty.build(), List.of(), 1).apply(transaction);
     }
 
-    static ManifestFile after(Manifest base, Transaction transaction) {
+    public static ManifestFile after(Manifest base, Transaction transaction) {
         return new ManifestBuilder(base.stored(), base.indexes(), base.version() + 1).apply(transaction);
     }
 
     /// The content of `restored` as the version after `base`. Ids handed out meanwhile are not used again.
-    static ManifestFile restoring(Manifest base, Manifest restored, Transaction transaction) {
+    public static ManifestFile restoring(Manifest base, Manifest restored, Transaction transaction) {
         restored.checkWritable();
         var builder = new ManifestBuilder(restored.stored(), restored.indexes(), base.version() + 1);
         builder.nextFragmentId = Math.max(builder.nextFragmentId, nextFragmentId(base.stored()));
@@ -74,7 +76,7 @@ final class ManifestBuilder {
     }
 
     /// The first version of a branch or clone: the source's content and number, with its files left where they are.
-    static ManifestFile cloning(Snapshot source, Transaction transaction) {
+    public static ManifestFile cloning(Snapshot source, Transaction transaction) {
         StoredManifest stored = source.manifest().stored();
         source.manifest().checkWritable();
         ShallowClone clone = transaction.getShallowClone();

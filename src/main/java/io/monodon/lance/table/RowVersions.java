@@ -2,6 +2,9 @@ package io.monodon.lance.table;
 
 import com.google.protobuf.ByteString;
 import io.monodon.lance.proto.TableProto.VersionRuns;
+import io.monodon.lance.table.rowids.IdForms;
+import io.monodon.lance.table.rowids.RunCodec;
+import io.monodon.lance.table.rowids.Runs;
 import java.util.stream.IntStream;
 /// What a manifest says of the version that made, or last changed, each row of a fragment.
 ///

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /// @param root the table's folder
 /// @param identity tells this table from an earlier one at the same location
 /// @param branch null for main
-/// @param elsewhere opens a location outside the table that a manifest names, or refuses to
+/// @param basePaths opens a location outside the table that a manifest names, or refuses to
 public record TableFiles(
-        ObjectStore root, String identity, @Nullable String branch, Elsewhere elsewhere, TableCache cache) {
+        ObjectStore root, String identity, @Nullable String branch, BasePaths basePaths, TableCache cache) {
     public static final String DATA = "data";
     public static final String DELETIONS = "_deletions";
     public static final String TRANSACTIONS = "_transactions";
@@ -25,7 +25,7 @@ public record TableFiles(
     public static final String BRANCHES = "tree";
 
     public TableFiles onBranch(@Nullable String other) {
-        return new TableFiles(root, identity, other == null ? null : RefNames.branch(other), elsewhere, cache);
+        return new TableFiles(root, identity, other == null ? null : RefNames.branch(other), basePaths, cache);
     }
 
     /// The branch's own folder.
@@ -75,7 +75,7 @@ public record TableFiles(
             return root;
         }
         String inside = root.location() + "/";
-        return location.startsWith(inside) ? root.child(location.substring(inside.length())) : elsewhere.open(location);
+        return location.startsWith(inside) ? root.child(location.substring(inside.length())) : basePaths.open(location);
     }
 
     static String locationOf(BasePath base) {

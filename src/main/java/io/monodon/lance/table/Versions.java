@@ -42,7 +42,7 @@ public final class Versions {
     }
 
     /// @param found is told of the version, unless this process published it
-    Optional<Manifest> latest(long atLeast, LongConsumer found) {
+    public Optional<Manifest> latest(long atLeast, LongConsumer found) {
         Optional<Head> head = head(atLeast);
         head.filter(Head::listed)
                 .ifPresent(listed -> found.accept(listed.manifest().version()));
@@ -116,7 +116,7 @@ public final class Versions {
     }
 
     /// Tries to publish a version, and notes it as the newest if that succeeds.
-    boolean publish(Manifest manifest, BooleanSupplier attempt) {
+    public boolean publish(Manifest manifest, BooleanSupplier attempt) {
         Head before = files.cache().find(headKey, Head.class);
         if (before != null && before.stamp().isPresent()) {
             // The stamp is about to change, which would make each read list every version until the commit has ended.

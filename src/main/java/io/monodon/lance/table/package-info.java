@@ -1,4 +1,4 @@
-/// Lance tables: manifests, fragments, transactions with their conflict rules, tags and branches.
+/// One version of a table: its manifest, its fragments and their files, and how a transaction changes them.
 @NullMarked
 package io.monodon.lance.table;
 

@@ -8,7 +8,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.VersionRemoval;
+import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.model.Action;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;

@@ -9,7 +9,7 @@ import io.monodon.jobs.JobQueue;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 
 /// Sends a table's commits through the catalog, which orders them across replicas.
 final class CatalogLog implements VersionLog {

@@ -6,8 +6,9 @@ import io.monodon.access.Permit;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
-import io.monodon.lance.dataset.CompactionPlan;
-import io.monodon.lance.dataset.IndexCatchUp;
+import io.monodon.lance.dataset.compaction.CompactionPlan;
+import io.monodon.lance.dataset.compaction.SizeTiers;
+import io.monodon.lance.dataset.indexing.IndexCatchUp;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.table.Snapshot;
 import java.io.UncheckedIOException;
@@ -28,8 +29,8 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
 
     /// A burst of writes is indexed by one job.
     private static final Duration CATCH_UP_DELAY = Duration.ofSeconds(1);
-    /// A pile takes many commits to grow, so only one in so many pays for saying so.
-    private static final int PILE_CHECK_VERSIONS = 8;
+    /// Small fragments take many commits to gather, so only one in so many pays for saying so.
+    private static final int MERGE_CHECK_VERSIONS = 8;
 
     public static IndexJob of(Job job) {
         try {
@@ -56,8 +57,8 @@ public record IndexJob(@Nullable String branch, IndexRequest request) {
     static void suggestCatchUp(JobQueue jobs, Permit permit, Snapshot snapshot, boolean everyRow) {
         try {
             UUID table = permit.entry().id();
-            boolean checks = snapshot.version() % PILE_CHECK_VERSIONS == 0;
-            if (checks && CompactionPlan.hasPile(snapshot)) {
+            boolean checks = snapshot.version() % MERGE_CHECK_VERSIONS == 0;
+            if (checks && SizeTiers.isUrgent(snapshot)) {
                 jobs.suggest(Routine.MERGE.key(table), Routine.MERGE.spec(), Duration.ZERO);
             }
             if (CompactionPlan.hasScatteredIds(snapshot) || IndexCatchUp.isDue(snapshot, everyRow)) {

@@ -14,7 +14,7 @@ import io.monodon.catalog.Locations;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.lance.table.Elsewhere;
+import io.monodon.lance.table.BasePaths;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
@@ -74,7 +74,7 @@ public final class LanceTables {
     public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
         Dataset main =
-                engine.open(locations.open(permit), elsewhere(permit), new CatalogLog(committer, jobs, permit, views));
+                engine.open(locations.open(permit), basePaths(permit), new CatalogLog(committer, jobs, permit, views));
         return new OpenTable(permit, branch == null ? main : main.branch(branch));
     }
 
@@ -90,10 +90,10 @@ public final class LanceTables {
     }
 
     /// Checks each outside location once a request, however many files lie there.
-    Elsewhere elsewhere(Permit permit) {
+    BasePaths basePaths(Permit permit) {
         var opened = new ConcurrentHashMap<String, ObjectStore>();
         Set<String> referred = ConcurrentHashMap.newKeySet();
-        return new Elsewhere() {
+        return new BasePaths() {
             @Override
             public ObjectStore open(String location) {
                 return opened.computeIfAbsent(location, _ -> locations.openReferenced(permit, location));

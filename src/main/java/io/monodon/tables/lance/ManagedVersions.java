@@ -6,7 +6,7 @@ import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.dataset.VersionRemoval;
+import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.ManifestNaming;

@@ -22,7 +22,7 @@ import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.Written;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Entry;
@@ -101,7 +101,7 @@ public final class TableCreation {
                     permit,
                     request.properties(),
                     place -> Overwrites.create(
-                                    engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT),
+                                    engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT),
                                     upload,
                                     options,
                                     execution)
@@ -213,7 +213,7 @@ public final class TableCreation {
         }
         PropertyRules.check(request.properties());
         Reservation place = locations.adopt(permit, location, TableCreation::returning);
-        Snapshot latest = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
+        Snapshot latest = engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT)
                 .commits()
                 .latest(Long.MAX_VALUE)
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("There is no Lance table at " + location));
@@ -238,14 +238,14 @@ public final class TableCreation {
     public Made shallowClone(Caller caller, Name name, String sourceLocation, Pin pin) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         Dataset source = engine.open(
-                locations.openReferenced(permit, sourceLocation), tables.elsewhere(permit), VersionLog.DIRECT);
+                locations.openReferenced(permit, sourceLocation), tables.basePaths(permit), VersionLog.DIRECT);
         return fill(permit, Map.of(), place -> {
             loans.take(place.id(), source.files().root());
             if (source.commits().latest(Long.MAX_VALUE).isEmpty()) {
                 throw ErrorCode.INVALID_INPUT.error("There is no Lance table at " + sourceLocation);
             }
             Snapshot from = new OpenTable(permit, source).read(pin);
-            Snapshot clone = engine.open(place.store(), tables.elsewhere(permit), VersionLog.DIRECT)
+            Snapshot clone = engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT)
                     .commits()
                     .createFrom(from)
                     .orElseThrow();

@@ -10,7 +10,7 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
 import java.nio.file.Path;

@@ -7,6 +7,8 @@ import io.monodon.base.Started;
 import io.monodon.base.Workers;
 import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.batch.Batches;
+import io.monodon.lance.dataset.compaction.Compaction;
+import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;

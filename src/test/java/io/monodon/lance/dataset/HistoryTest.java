@@ -6,19 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Cancellation;
 import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.lance.file.FileVersion;
-import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
 import io.monodon.testing.Sdk;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -94,35 +92,6 @@ class HistoryTest extends TableFixture {
     }
 
     /// The namesake reaches a lower version than the one that was read, the same or a later one.
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, 3})
-    void workOnADeletedBranchDoesNotJoinItsNamesake(int appends) {
-        Dataset main = create(0, 4, true);
-        append(main, 4, 5);
-        main.createBranch("dev", main.latest());
-        Dataset updating = main.branch("dev");
-        Compaction compaction = Compaction.plan(
-                open().branch("dev"), new CompactionPlan(1000, CompactionPlan.Effort.FULL), memory.execution());
-        List<Fragment> output = compaction.tasks().getFirst().run(compaction.dataset(), memory.execution(), _ -> {});
-
-        assertThatThrownBy(() -> Attempt.commit(updating, memory.execution(), (read, attempt) -> {
-                    try (var edits = new RowEdits(read, attempt, memory.execution())) {
-                        edits.delete(new long[] {0});
-                        Change change = edits.asDelete("id = 0");
-                        Dataset other = open();
-                        other.branches().delete("dev");
-                        other.createBranch("dev", other.latest());
-                        IntStream.rangeClosed(1, appends).forEach(n -> append(other.branch("dev"), 4 + n, 5 + n));
-                        return change;
-                    }
-                }))
-                .hasMessage("Branch 'dev' was deleted meanwhile; nothing was changed");
-        assertThatThrownBy(() ->
-                        compaction.commit(List.of(output), memory.execution().cancellation()))
-                .hasMessage("Branch 'dev' was deleted meanwhile; nothing was changed");
-
-        assertThat(ids(open().branch("dev").latest())).isEqualTo(Ids.range(0, 5 + appends));
-    }
 
     @Test
     void aVersionThatLandsOnANamesakeIsWithdrawn() {
@@ -134,7 +103,7 @@ class HistoryTest extends TableFixture {
             return VersionLog.DIRECT.publish(files, version, path, manifest);
         };
         try (var engine = new Engine(1 << 20)) {
-            Dataset dev = engine.open(other.files().root(), other.files().elsewhere(), late)
+            Dataset dev = engine.open(other.files().root(), other.files().basePaths(), late)
                     .branch("dev");
             assertThatThrownBy(() -> append(dev, 1, 2)).hasMessageContaining("was deleted meanwhile");
         }

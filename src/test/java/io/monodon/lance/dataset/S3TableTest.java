@@ -3,6 +3,8 @@ package io.monodon.lance.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.lance.dataset.compaction.Compaction;
+import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;

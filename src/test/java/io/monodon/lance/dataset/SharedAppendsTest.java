@@ -16,7 +16,7 @@ import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.dataset.compaction.Compaction;
+import io.monodon.lance.dataset.edit.Deletes;
+import io.monodon.lance.dataset.edit.Updates;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
 import io.monodon.testing.Ids;

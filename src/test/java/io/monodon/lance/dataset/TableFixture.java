@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
-import io.monodon.lance.table.VersionLog;
+import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Ids;
@@ -19,41 +19,41 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /// A table named `t` in a temporary folder, which upstream can open too.
-abstract class TableFixture {
+public abstract class TableFixture {
     @RegisterExtension
-    final Memory memory = new Memory();
+    protected final Memory memory = new Memory();
 
     @TempDir
-    Path folder;
+    protected Path folder;
 
     private final List<Engine> engines = new ArrayList<>();
 
     /// The table as another process would see it: with a cache and a write queue of its own.
-    Dataset open() {
+    protected Dataset open() {
         return open(new LocalStore(folder.resolve("t.lance")));
     }
 
-    Dataset open(ObjectStore store) {
+    protected Dataset open(ObjectStore store) {
         engines.add(new Engine(64 << 20));
         return engines.getLast().open(store, location -> new LocalStore(Path.of(location)), VersionLog.DIRECT);
     }
 
-    Dataset create(long from, long to, boolean stableRowIds) {
+    protected Dataset create(long from, long to, boolean stableRowIds) {
         Dataset dataset = open();
         Ids.create(dataset, from, to, new TableOptions(FileVersion.V2_2, stableRowIds), memory.execution());
         return dataset;
     }
 
-    Snapshot append(Dataset dataset, long from, long to) {
+    protected Snapshot append(Dataset dataset, long from, long to) {
         return Ids.append(dataset, from, to, memory.execution());
     }
 
-    List<Long> ids(Snapshot snapshot) {
+    protected List<Long> ids(Snapshot snapshot) {
         return Ids.read(snapshot, "id", memory.execution());
     }
 
     /// Runs a snippet with the table open in upstream Lance as `table`, and `ids(query)` to read a result's ids.
-    JsonNode upstream(String code) {
+    protected JsonNode upstream(String code) {
         return Sdk.run("""
                 const db = await lancedb.connect(args.folder, { readConsistencyInterval: 0 });
                 const table = await db.openTable("t");
@@ -62,7 +62,7 @@ abstract class TableFixture {
     }
 
     @AfterEach
-    void closeEngines() {
+    protected void closeEngines() {
         engines.forEach(Engine::close);
     }
 }

@@ -10,6 +10,7 @@ import io.monodon.lance.batch.Batches;
 import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;

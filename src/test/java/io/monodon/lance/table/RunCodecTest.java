@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.table.rowids.RunCodec;
+import io.monodon.lance.table.rowids.Runs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,6 +1,6 @@
 package io.monodon.lance.index.scalar;
 
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.text;
 
 import io.monodon.base.Cancellation;
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

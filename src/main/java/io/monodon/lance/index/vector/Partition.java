@@ -3,7 +3,7 @@ package io.monodon.lance.index.vector;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.lance.index.Segment;
-import io.monodon.lance.table.RowAddress;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;

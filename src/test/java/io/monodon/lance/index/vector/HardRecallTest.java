@@ -3,7 +3,7 @@ package io.monodon.lance.index.vector;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.base.Progress;
-import io.monodon.lance.dataset.IndexCatchUp;
+import io.monodon.lance.dataset.indexing.IndexCatchUp;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.kernel.Element;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.monodon.base.Progress;
-import io.monodon.lance.dataset.IndexCatchUp;
-import io.monodon.lance.dataset.IndexStatistics;
+import io.monodon.lance.dataset.indexing.IndexCatchUp;
+import io.monodon.lance.dataset.indexing.IndexStatistics;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.kernel.Element;
 import io.monodon.lance.kernel.Metric;

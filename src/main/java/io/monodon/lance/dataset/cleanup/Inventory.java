@@ -1,0 +1,112 @@
+package io.monodon.lance.dataset.cleanup;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.FileUnits;
+import io.monodon.lance.table.Manifest;
+import io.monodon.lance.table.ManifestNaming;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFiles;
+import io.monodon.storage.ObjectInfo;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// One listing of a table's folder, with all its branches.
+final class Inventory {
+    private static final Pattern MANIFEST = Pattern.compile("(?:tree/(.+)/)?_versions/([^/]+\\.manifest)");
+
+    private final Dataset main;
+    private final List<Version> versions = new ArrayList<>();
+    private final Map<String, List<ObjectInfo>> units = new HashMap<>();
+
+    /// A manifest. `file` has its path in the table.
+    ///
+    /// @param branch null for main
+    /// @param number 0 for a detached version, which is in no branch's history
+    record Version(@Nullable String branch, long number, ObjectInfo file) {}
+
+    Inventory(Dataset table) {
+        main = table.branch(null);
+        for (ObjectInfo file : main.files().root().list("")) {
+            Matcher manifest = MANIFEST.matcher(file.path());
+            if (manifest.matches()) {
+                long number = ManifestNaming.parse(manifest.group(2))
+                        .map(ManifestNaming.Named::version)
+                        .orElse(0L);
+                versions.add(new Version(manifest.group(1), number, file));
+            } else {
+                FileUnits.of(file.path())
+                        .ifPresent(unit -> units.computeIfAbsent(unit, _ -> new ArrayList<>())
+                                .add(file));
+            }
+        }
+        versions.sort(Comparator.comparingLong(Version::number).reversed());
+    }
+
+    Dataset main() {
+        return main;
+    }
+
+    /// The newest first.
+    List<Version> versions() {
+        return versions;
+    }
+
+    Map<String, List<ObjectInfo>> units() {
+        return units;
+    }
+
+    /// The newest version of each branch, as it is now. A listing can miss it while versions come and go.
+    List<Snapshot> heads() {
+        return Stream.concat(
+                        Stream.of(main),
+                        versions.stream()
+                                .map(Version::branch)
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .map(main::branch))
+                .flatMap(branch -> branch.commits().latest(Long.MAX_VALUE).stream())
+                .toList();
+    }
+
+    /// Reads a version past the cache, which a walk through history would flood. If it has gone, its successor may
+    /// not be in this listing, so nothing can be concluded from the rest.
+    Snapshot read(Version version) {
+        TableFiles files = main.files().onBranch(version.branch());
+        String path = version.file().path();
+        byte[] bytes = files.root()
+                .find(path)
+                .orElseThrow(() -> ErrorCode.CONFLICT.error("Manifest " + path + " was deleted meanwhile"));
+        return new Snapshot(files, Manifest.decode(bytes, files.root().location() + "/" + path));
+    }
+
+    /// Who holds each version in place, by branch: tags, and the branches that began from it.
+    Map<Pinned, List<String>> pins() {
+        return pins(main);
+    }
+
+    static Map<Pinned, List<String>> pins(Dataset table) {
+        var pins = new HashMap<Pinned, List<String>>();
+        table.tags()
+                .list()
+                .forEach((name, tag) -> pins.computeIfAbsent(
+                                new Pinned(tag.branch(), tag.version()), _ -> new ArrayList<>())
+                        .add("tag " + name));
+        table.branches()
+                .list()
+                .forEach((name, branch) -> pins.computeIfAbsent(
+                                new Pinned(branch.parent(), branch.parentVersion()), _ -> new ArrayList<>())
+                        .add("branch " + name));
+        return pins;
+    }
+
+    record Pinned(@Nullable String branch, long version) {}
+}

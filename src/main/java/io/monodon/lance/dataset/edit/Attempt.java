@@ -1,0 +1,54 @@
+package io.monodon.lance.dataset.edit;
+
+import io.monodon.base.Execution;
+import io.monodon.base.Rollback;
+import io.monodon.lance.dataset.Change;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.table.DataFileWriter;
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/// One try at an operation that writes data files from the version it read.
+final class Attempt {
+    private final List<DataFile> files = new ArrayList<>();
+    private long inserted;
+    private long updated;
+    private long deleted;
+    private int number;
+
+    private Attempt() {}
+
+    /// Commits what `plan` gives, trying again as [Dataset#change] does. The files of a try that is certain not to
+    /// have applied are deleted.
+    static ChangedRows commit(Dataset dataset, Execution execution, BiFunction<Snapshot, Attempt, Change> plan) {
+        var attempt = new Attempt();
+        try (var rollback = new Rollback(() -> attempt.discard(dataset))) {
+            Snapshot made = dataset.change(execution.cancellation(), rollback, read -> {
+                attempt.discard(dataset);
+                attempt.number++;
+                return Optional.of(plan.apply(read, attempt));
+            });
+            return new ChangedRows(made, attempt.inserted, attempt.updated, attempt.deleted, attempt.number);
+        }
+    }
+
+    synchronized DataFile wrote(DataFile file) {
+        files.add(file);
+        return file;
+    }
+
+    void counted(long insertedRows, long updatedRows, long deletedRows) {
+        inserted = insertedRows;
+        updated = updatedRows;
+        deleted = deletedRows;
+    }
+
+    private void discard(Dataset dataset) {
+        files.forEach(file -> DataFileWriter.discard(dataset.files(), file));
+        files.clear();
+    }
+}

@@ -1,0 +1,51 @@
+package io.monodon.lance.dataset.edit;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.batch.HeldRows;
+import io.monodon.lance.dataset.ComputedValues;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.table.Snapshot;
+
+/// Updates, inserts and deletes rows by key, in one version. The upload is received outside the table's queue. It is
+/// matched inside it, and again if another process commits rows first, so parallel upserts never duplicate a key.
+public final class MergeInserts {
+    private static final long MEMORY_BYTES = 64L << 20;
+
+    private MergeInserts() {}
+
+    /// The caller still closes the upload.
+    public static ChangedRows run(Dataset dataset, MergeClauses clauses, BatchStream upload, Execution execution) {
+        return run(dataset, clauses, upload, MEMORY_BYTES, execution);
+    }
+
+    /// Rows past `memoryBytes` wait on disk, and keys past it are matched a share at a time.
+    static ChangedRows run(
+            Dataset dataset, MergeClauses clauses, BatchStream upload, long memoryBytes, Execution execution) {
+        Snapshot first = dataset.latest();
+        first.manifest().checkWritable();
+        var planned = new MergePlan(first, clauses, upload.schema());
+        try (var source = new HeldRows(planned.source(), memoryBytes, execution.allocator())) {
+            Batches.forEach(
+                    Conform.to(planned.source(), ComputedValues.refuse(first.schema(), upload), execution.allocator()),
+                    batch -> {
+                        execution.cancellation().check();
+                        source.add(batch);
+                    });
+            return Attempt.commit(dataset, execution, (read, attempt) -> {
+                MergePlan plan =
+                        read.schema().equals(first.schema()) ? planned : new MergePlan(read, clauses, upload.schema());
+                if (!plan.source().getFields().equals(planned.source().getFields())) {
+                    throw ErrorCode.CONFLICT.error("The table's schema changed during the upload; nothing was changed");
+                }
+                try (var edits = new RowEdits(read, attempt, execution)) {
+                    new KeyJoin(read, plan, edits, execution).run(source, memoryBytes);
+                    return edits.asUpdate(plan.sourceNames(), clauses.insertUnmatched());
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package io.monodon.lance.dataset.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Fields;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.table.Snapshot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/// A merge's clauses, checked against the table and the upload.
+final class MergePlan {
+    static final String SOURCE = "source.";
+    static final String TARGET = "target.";
+
+    private final MergeClauses clauses;
+    private final Schema source;
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final List<Expr.Column> keys;
+    private final @Nullable Expr updateFilter;
+    private final @Nullable Expr deleteFilter;
+
+    MergePlan(Snapshot table, MergeClauses clauses, Schema upload) {
+        this.clauses = clauses;
+        Schema schema = table.schema().toArrow();
+        Set<String> sent = upload.getFields().stream().map(Field::getName).collect(Collectors.toSet());
+        source = new Schema(schema.getFields().stream()
+                .filter(field -> sent.contains(field.getName()))
+                .toList());
+        source.getFields().forEach(field -> positions.put(field.getName(), positions.size()));
+        keys = clauses.on().stream().map(path -> Sql.column(path, schema)).toList();
+        for (Expr.Column key : keys) {
+            if (!sent.contains(key.path().getFirst())) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The data lacks the key column '" + key.path().getFirst() + "'");
+            }
+        }
+        if (clauses.updateMatched()) {
+            source.getFields().forEach(field -> checkWhole(field, upload.findField(field.getName()), field.getName()));
+        }
+        Schema both = new Schema(Stream.concat(prefixed(SOURCE, source), prefixed(TARGET, schema))
+                .toList());
+        updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
+        deleteFilter = clauses.deleteFilter() == null
+                ? null
+                : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
+    }
+
+    private static Stream<Field> prefixed(String prefix, Schema schema) {
+        return schema.getFields().stream().map(field -> Fields.named(field, prefix + field.getName()));
+    }
+
+    /// A struct is replaced whole, so a member that the upload lacks would be erased.
+    private static void checkWhole(Field field, Field sent, String path) {
+        if (!(field.getType() instanceof ArrowType.Struct)
+                || !(sent.getType() instanceof ArrowType.Struct)
+                || Fields.isBlobStruct(field)) {
+            return;
+        }
+        for (Field member : field.getChildren()) {
+            String name = path + "." + member.getName();
+            Field match = sent.getChildren().stream()
+                    .filter(other -> other.getName().equals(member.getName()))
+                    .findFirst()
+                    .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                            "The data lacks '" + name + "'; send all of a struct's members, or leave the struct out"));
+            checkWhole(member, match, name);
+        }
+    }
+
+    MergeClauses clauses() {
+        return clauses;
+    }
+
+    /// The table's columns that the upload has, in the table's order.
+    Schema source() {
+        return source;
+    }
+
+    Set<String> sourceNames() {
+        return positions.keySet();
+    }
+
+    /// Lends a column of a batch of source rows.
+    FieldVector column(Batch sourceRows, String name) {
+        return sourceRows.column(requireNonNull(positions.get(name)));
+    }
+
+    List<Expr.Column> keys() {
+        return keys;
+    }
+
+    List<Field> keyFields() {
+        return keys.stream().map(Expr.Column::type).toList();
+    }
+
+    /// The key columns of some source rows, as a new batch.
+    Batch keysOf(Batch sourceRows, Execution execution) {
+        var input = new Input(sourceRows.rowCount(), name -> column(sourceRows, name), execution.cancellation());
+        return input.batch(keys, keyFields(), execution.allocator());
+    }
+
+    @Nullable
+    Expr updateFilter() {
+        return updateFilter;
+    }
+
+    @Nullable
+    Expr deleteFilter() {
+        return deleteFilter;
+    }
+}

@@ -1,0 +1,151 @@
+package io.monodon.lance.dataset.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Conform;
+import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.batch.Slots;
+import io.monodon.lance.dataset.AddressedRows;
+import io.monodon.lance.dataset.Change;
+import io.monodon.lance.dataset.ComputedValues;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.proto.TransactionProto.Delete;
+import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.table.ComputedColumn;
+import io.monodon.lance.table.DeletionFiles;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Lineage;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/// Rows deleted, replaced and inserted in one version. A replaced row is deleted where it was and written to a new
+/// fragment, under the same row id if the table's are stable.
+final class RowEdits implements AutoCloseable {
+    private final Snapshot read;
+    private final Attempt attempt;
+    private final Execution execution;
+    private final List<ComputedColumn> computed;
+    private final FragmentWriter writer;
+    private final SortedMap<Long, RoaringBitmap> removed = new TreeMap<>();
+    private long inserted;
+    private long updated;
+    private long deleted;
+
+    RowEdits(Snapshot read, Attempt attempt, Execution execution) {
+        this.read = read;
+        this.attempt = attempt;
+        this.execution = execution;
+        computed = ComputedColumn.of(read.schema());
+        writer = new FragmentWriter(read, execution.allocator());
+    }
+
+    void delete(long[] addresses) {
+        remove(addresses);
+        deleted += addresses.length;
+    }
+
+    /// Borrows the rows, which take the places of those at the addresses.
+    void replace(long[] addresses, Batch rows) {
+        if (computed.isEmpty()) {
+            move(addresses, rows);
+            return;
+        }
+        try (Batch carried = ComputedValues.carry(read, computed, addresses, rows, execution)) {
+            move(addresses, carried);
+        }
+    }
+
+    private void move(long[] addresses, Batch rows) {
+        remove(addresses);
+        var moved = new AddressedRows(read, addresses);
+        write(
+                rows,
+                read.manifest().stableRowIds()
+                        ? new Lineage(
+                                moved.each(TableFragment::rowIds), moved.each(read::createdAt), null, new BitSet())
+                        : null);
+        updated += addresses.length;
+    }
+
+    /// Borrows the rows. Inserting after all replacements keeps both in one fragment.
+    void insert(Batch rows) {
+        write(rows, null);
+        inserted += rows.rowCount();
+    }
+
+    private void write(Batch rows, @Nullable Lineage lineage) {
+        List<LanceField> fields = read.schema().fields();
+        for (int i = 0; i < fields.size(); i++) {
+            Conform.checkNulls(
+                    fields.get(i).toArrow(),
+                    new Slots(rows.column(i)),
+                    0,
+                    rows.rowCount(),
+                    fields.get(i).name());
+        }
+        writer.write(rows, lineage);
+    }
+
+    private void remove(long[] addresses) {
+        for (long address : addresses) {
+            removed.computeIfAbsent(RowAddress.fragmentId(address), _ -> new RoaringBitmap())
+                    .add(RowAddress.offset(address));
+        }
+    }
+
+    private TableFragment fragment(long id) {
+        return requireNonNull(read.manifest().findFragment(id));
+    }
+
+    Change asDelete(String predicate) {
+        Delete.Builder delete = Delete.newBuilder().setPredicate(predicate);
+        finish(delete::addChanged, delete::addRemovedIds);
+        return new Change(Transaction.newBuilder().setDelete(delete).build(), false);
+    }
+
+    /// @param changed the columns whose values may differ in the replaced rows
+    /// @param keyed see [Change]
+    Change asUpdate(Set<String> changed, boolean keyed) {
+        Update.Builder update =
+                Update.newBuilder().setMode(Update.Mode.MOVE_ROWS).addAllAdded(writer.finish());
+        update.getAddedList().forEach(fragment -> fragment.getFilesList().forEach(attempt::wrote));
+        read.schema().fields().stream()
+                .filter(field ->
+                        changed.contains(field.name()) || field.metadata().containsKey(ComputedColumn.KEY))
+                .flatMap(LanceField::flatten)
+                .forEach(field -> update.addChangedFields(field.id()));
+        finish(update::addChanged, update::addRemovedIds);
+        return new Change(Transaction.newBuilder().setUpdate(update).build(), keyed);
+    }
+
+    private void finish(Consumer<Fragment> changed, LongConsumer emptied) {
+        attempt.counted(inserted, updated, deleted);
+        removed.forEach((id, offsets) -> {
+            TableFragment fragment = fragment(id);
+            offsets.or(read.deletions(fragment));
+            if (offsets.getCardinality() == fragment.physicalRows()) {
+                emptied.accept(id);
+            } else {
+                changed.accept(DeletionFiles.write(read, fragment.stored(), offsets));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+    }
+}

@@ -1,0 +1,156 @@
+package io.monodon.lance.dataset.edit;
+
+import io.monodon.base.Execution;
+import io.monodon.lance.batch.Batch;
+import io.monodon.lance.batch.Batches;
+import io.monodon.lance.batch.HeldRows;
+import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.Input;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.query.Lookup;
+import io.monodon.lance.query.Lookups;
+import io.monodon.lance.table.Snapshot;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.PrimitiveIterator;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/// Applies a merge's clauses to rows whose matches are known.
+final class RowMerger {
+    private final Snapshot table;
+    private final MergePlan plan;
+    private final RowEdits edits;
+    private final Execution execution;
+    private final BufferAllocator allocator;
+    private final List<Field> fields;
+
+    RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execution) {
+        this.table = table;
+        this.plan = plan;
+        this.edits = edits;
+        this.execution = execution;
+        allocator = execution.allocator();
+        fields = table.schema().toArrow().getFields();
+    }
+
+    /// Deletes those of the table's unmatched rows that the clause's filter keeps.
+    void delete(Hits unmatched) {
+        Expr filter = plan.deleteFilter();
+        if (filter == null) {
+            edits.delete(unmatched.addresses());
+            return;
+        }
+        try (Lookups lookups = lookups(table.describingBlobs(), unmatched, List.of(filter))) {
+            lookups.forEach(lookup -> edits.delete(
+                    lookup.hits().keep(lookup.input().matches(filter)).addresses()));
+        }
+    }
+
+    void updateAndInsert(HeldRows source, KeyMatches matches) {
+        if (plan.clauses().updateMatched()) {
+            forEachNumbered(source, (rows, first) -> update(rows, first, matches));
+        }
+        if (plan.clauses().insertUnmatched()) {
+            forEachNumbered(source, (rows, first) -> insert(rows, first, matches));
+        }
+    }
+
+    /// Gives each batch with the number of its first row.
+    private void forEachNumbered(HeldRows source, ObjIntConsumer<Batch> action) {
+        var next = new AtomicInteger();
+        source.forEach(rows -> {
+            execution.cancellation().check();
+            action.accept(rows, next.getAndAdd(rows.rowCount()));
+        });
+    }
+
+    private void update(Batch source, int first, KeyMatches matches) {
+        LongStream.Builder addresses = LongStream.builder();
+        IntStream.Builder sourceRows = IntStream.builder();
+        IntStream.range(0, source.rowCount())
+                .forEach(row -> matches.forEachMatch(first + row, address -> {
+                    addresses.add(address);
+                    sourceRows.add(row);
+                }));
+        PrimitiveIterator.OfInt pairs = sourceRows.build().iterator();
+        try (Lookups lookups = lookups(table, Hits.of(addresses.build().toArray()), neededFromTable())) {
+            lookups.forEach(target -> {
+                var rows = new int[target.size()];
+                Arrays.setAll(rows, _ -> pairs.nextInt());
+                try (Batch paired = Batches.take(source, rows, allocator)) {
+                    update(paired, target);
+                }
+            });
+        }
+    }
+
+    /// The columns that a matched row keeps, and those that the clause's filter reads.
+    private List<Expr> neededFromTable() {
+        Set<String> filtered = Stream.ofNullable(plan.updateFilter())
+                .flatMap(filter -> filter.columns().stream())
+                .map(column -> column.path().getFirst())
+                .collect(Collectors.toSet());
+        return fields.stream()
+                .filter(field -> !plan.sourceNames().contains(field.getName())
+                        || filtered.contains(MergePlan.TARGET + field.getName()))
+                .<Expr>map(Expr.Column::new)
+                .toList();
+    }
+
+    private void update(Batch source, Lookup target) {
+        Function<String, FieldVector> qualified = name -> name.startsWith(MergePlan.SOURCE)
+                ? plan.column(source, name.substring(MergePlan.SOURCE.length()))
+                : target.column(name.substring(MergePlan.TARGET.length()));
+        Expr filter = plan.updateFilter();
+        var kept = new BitSet();
+        kept.set(0, target.size());
+        if (filter != null) {
+            kept.and(new Input(target.size(), qualified, execution.cancellation()).matches(filter));
+        }
+        int[] rows = kept.stream().toArray();
+        try (Batch merged = Batches.build(fields.size(), rows.length, i -> {
+            String name = fields.get(i).getName();
+            return pick(plan.sourceNames().contains(name) ? plan.column(source, name) : target.column(name), rows);
+        })) {
+            edits.replace(target.hits().keep(kept).addresses(), merged);
+        }
+    }
+
+    private void insert(Batch source, int first, KeyMatches matches) {
+        int[] rows = IntStream.range(0, source.rowCount())
+                .filter(row -> !matches.isMatched(first + row))
+                .toArray();
+        try (Batch inserted = Batches.build(
+                fields.size(),
+                rows.length,
+                i -> plan.sourceNames().contains(fields.get(i).getName())
+                        ? pick(plan.column(source, fields.get(i).getName()), rows)
+                        : Vectors.nulls(fields.get(i), rows.length, allocator))) {
+            edits.insert(inserted);
+        }
+    }
+
+    /// Some ascending rows of a vector, without a copy when they are all of them.
+    private FieldVector pick(FieldVector vector, int[] rows) {
+        return rows.length == vector.getValueCount()
+                ? Vectors.share(vector, vector.getField(), allocator)
+                : Vectors.take(vector, rows, allocator);
+    }
+
+    private Lookups lookups(Snapshot snapshot, Hits rows, List<Expr> expressions) {
+        return new Lookups(new ArrayDeque<>(List.of(rows))::poll, expressions, snapshot, execution);
+    }
+}

@@ -651,6 +651,7 @@
                       <includes>
                         <include>io/monodon/base/**</include>
                         <include>io/monodon/storage/**</include>
+                        <include>io/monodon/arrow/**</include>
                         <include>io/monodon/lance/**</include>
                         <include>io/monodon/model/**</include>
                         <include>io/monodon/parquet/**</include>

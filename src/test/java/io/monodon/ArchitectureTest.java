@@ -42,7 +42,8 @@ class ArchitectureTest {
     private static final List<String> ROWS = List.of(
             "base",
             "storage lance.kernel lance.proto",
-            "lance.batch",
+            "arrow",
+            "lance.schema",
             "lance.encoding lance.expr",
             "lance.file",
             "lance.table",
@@ -100,7 +101,7 @@ class ArchitectureTest {
     void theEngineNeedsNoServer() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages(List.of("base storage lance")))
+                .resideInAnyPackage(packages(List.of("base storage arrow lance")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "java.sql..", "javax.sql..", "org.apache.iceberg..")

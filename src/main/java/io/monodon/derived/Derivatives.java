@@ -12,7 +12,7 @@ import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.ViewPlan;
 import io.monodon.jobs.Claim;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.models.EmbeddingModels;
 import jakarta.inject.Singleton;
 import java.util.List;

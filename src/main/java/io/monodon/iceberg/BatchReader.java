@@ -1,12 +1,12 @@
 package io.monodon.iceberg;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.expr.RowBatches;
 import io.monodon.parquet.ParquetColumn;
 import io.monodon.parquet.ParquetFile;

@@ -1,8 +1,8 @@
 package io.monodon.iceberg;
 
 import com.google.protobuf.ByteString;
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

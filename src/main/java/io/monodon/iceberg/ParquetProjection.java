@@ -1,6 +1,6 @@
 package io.monodon.iceberg;
 
-import io.monodon.lance.batch.TimeScale;
+import io.monodon.arrow.TimeScale;
 import io.monodon.parquet.ParquetColumn;
 import io.monodon.parquet.ParquetColumn.Constant;
 import io.monodon.parquet.ParquetColumn.Leaf;

@@ -1,8 +1,8 @@
 package io.monodon.iceberg;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Operator;
-import io.monodon.lance.expr.ValueSet;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Operator;
+import io.monodon.lance.expr.eval.ValueSet;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;

@@ -1,16 +1,16 @@
 package io.monodon.iceberg;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Bits;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.TimeScale;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Bits;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Json;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.TimeScale;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.schema.Json;
 import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

@@ -2,11 +2,10 @@ package io.monodon.models;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.AddColumns;
@@ -15,6 +14,7 @@ import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.MetadataEdits;
 import io.monodon.lance.table.Snapshot;
 import java.util.Collections;

@@ -1,9 +1,9 @@
 package io.monodon.parquet;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.monodon.parquet;
 
-import io.monodon.lance.batch.Fields;
+import io.monodon.arrow.Fields;
 import io.monodon.parquet.ParquetColumn.Leaf;
 import io.monodon.parquet.ParquetColumn.Repeated;
 import io.monodon.parquet.ParquetColumn.Struct;

@@ -2,13 +2,13 @@ package io.monodon.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
-import io.monodon.lance.expr.ValueWriter;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;

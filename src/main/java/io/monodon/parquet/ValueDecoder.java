@@ -3,9 +3,9 @@ package io.monodon.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.UnsafeByteOperations;
+import io.monodon.arrow.Layout;
+import io.monodon.arrow.TimeScale;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Layout;
-import io.monodon.lance.batch.TimeScale;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.Values;

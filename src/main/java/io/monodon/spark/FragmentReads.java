@@ -2,11 +2,11 @@ package io.monodon.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;

@@ -1,9 +1,9 @@
 package io.monodon.spark;
 
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.model.Name;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;

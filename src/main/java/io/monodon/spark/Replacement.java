@@ -1,9 +1,9 @@
 package io.monodon.spark;
 
+import io.monodon.arrow.Batches;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.StagedRows;
 import java.util.List;

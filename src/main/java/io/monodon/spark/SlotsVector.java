@@ -1,7 +1,7 @@
 package io.monodon.spark;
 
-import io.monodon.lance.batch.Bits;
-import io.monodon.lance.batch.Slots;
+import io.monodon.arrow.Bits;
+import io.monodon.arrow.Slots;
 import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Json;
+import io.monodon.lance.schema.Json;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;

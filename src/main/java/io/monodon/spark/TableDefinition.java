@@ -1,7 +1,7 @@
 package io.monodon.spark;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
 import java.util.ArrayList;
 import java.util.Locale;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.monodon.spark;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Conform;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.ComputedValues;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
+import io.monodon.lance.schema.Conform;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.TableFiles;
 import org.apache.arrow.vector.types.pojo.Schema;

@@ -1,6 +1,6 @@
 package io.monodon.transfer;
 
-import io.monodon.lance.batch.Fields;
+import io.monodon.arrow.Fields;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.monodon.transfer;
 
 import com.google.protobuf.UnsafeByteOperations;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.LogicalTypes;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.expr.RowBatches;
 import java.io.IOException;
 import java.net.URLConnection;

@@ -1,7 +1,7 @@
 package io.monodon.transfer;
 
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Ipc;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -2,13 +2,13 @@ package io.monodon.transfer;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.Catalog;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;

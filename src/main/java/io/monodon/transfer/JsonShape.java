@@ -2,9 +2,9 @@ package io.monodon.transfer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeType;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -122,7 +122,7 @@ final class JsonShape {
                                 .toField("item")));
             case OBJECT ->
                 members.isEmpty()
-                        ? Fields.named(Json.FIELD, name)
+                        ? Fields.named(Types.JSON, name)
                         : new Field(
                                 name,
                                 FieldType.nullable(ArrowType.Struct.INSTANCE),

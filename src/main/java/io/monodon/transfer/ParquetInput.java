@@ -1,8 +1,8 @@
 package io.monodon.transfer;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Conform;
+import io.monodon.lance.schema.Conform;
 import io.monodon.parquet.ParquetFile;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.io.LocalInputFile;

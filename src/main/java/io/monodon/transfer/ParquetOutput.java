@@ -2,11 +2,11 @@ package io.monodon.transfer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.expr.ValueReader;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.ValueReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.ValueLayout;

@@ -1,12 +1,12 @@
 package io.monodon.transfer;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Conform;
-import io.monodon.lance.batch.Ipc;
+import io.monodon.lance.schema.Conform;
 import io.monodon.storage.local.LocalStore;
 import java.io.IOException;
 import java.io.InputStream;

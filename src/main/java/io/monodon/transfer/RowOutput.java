@@ -2,10 +2,10 @@ package io.monodon.transfer;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
+import io.monodon.arrow.json.JsonRows;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.expr.JsonRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

@@ -1,11 +1,11 @@
 package io.monodon.transfer;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Slots;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.batch.LogicalTypes;
-import io.monodon.lance.expr.ValueWriter;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.LogicalTypes;
+import io.monodon.arrow.ipc.Ipc;
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.api.lance.Remote;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
 import io.monodon.faults.Ledger.Answer;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.table.TableFiles;

@@ -2,7 +2,7 @@ package io.monodon.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.BatchStream;
+import io.monodon.arrow.BatchStream;
 import io.monodon.parquet.ParquetFile;
 import io.monodon.testing.Memory;
 import io.monodon.transfer.RowOutput;

@@ -4,11 +4,11 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.expr.ValueReader;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.ValueReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.api.lance.Remote;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;

@@ -2,15 +2,15 @@ package io.monodon.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Bits;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Filler;
-import io.monodon.lance.batch.Layout;
-import io.monodon.lance.batch.LogicalTypes;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Bits;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Filler;
+import io.monodon.arrow.Layout;
+import io.monodon.arrow.LogicalTypes;
+import io.monodon.arrow.Vectors;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;

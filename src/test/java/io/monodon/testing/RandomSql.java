@@ -2,15 +2,15 @@ package io.monodon.testing;
 
 import static io.monodon.testing.RandomData.field;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.value.Types;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Json;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -38,7 +38,7 @@ public final class RandomSql {
             field("point", "struct", field("x", "int32"), field("odd name", "string")),
             field("nums", "list", field("item", "int32")),
             field("tags", "list", field("item", "string")),
-            Fields.named(Json.FIELD, "doc"),
+            Fields.named(Types.JSON, "doc"),
             field("vector", "fixed_size_list:float:4")));
 
     private static final String[] WORDS = {

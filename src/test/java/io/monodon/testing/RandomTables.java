@@ -3,10 +3,10 @@ package io.monodon.testing;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.LogicalTypes;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.FixedValues;

@@ -3,8 +3,8 @@ package io.monodon.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;

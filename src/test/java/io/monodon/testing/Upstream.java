@@ -2,8 +2,8 @@ package io.monodon.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.lance.file.FileVersion;
 import java.io.IOException;
 import java.io.InputStream;

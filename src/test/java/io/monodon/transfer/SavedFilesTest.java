@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Fields;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Fields;
 import io.monodon.testing.Memory;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

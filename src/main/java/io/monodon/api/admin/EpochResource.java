@@ -2,14 +2,14 @@ package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
 import io.monodon.http.Requests;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.batch.Json;
 import io.monodon.lance.query.Epoch;
+import io.monodon.lance.schema.Json;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.Pin;

@@ -2,10 +2,10 @@ package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Gatekeeper;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
 import io.monodon.http.Requests;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.Pin;

@@ -9,7 +9,7 @@ import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.MaterializedViews;
 import io.monodon.derived.RowErrors;
 import io.monodon.jobs.JobQueue;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;

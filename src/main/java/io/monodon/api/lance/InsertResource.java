@@ -1,8 +1,8 @@
 package io.monodon.api.lance;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Written;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;

@@ -1,10 +1,10 @@
 package io.monodon.api.lance;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.Execution;
 import io.monodon.http.ReplyStream;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.query.Query;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;

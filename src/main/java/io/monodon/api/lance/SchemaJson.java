@@ -2,10 +2,9 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.LogicalTypes;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.LogicalTypes;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -107,9 +106,9 @@ final class SchemaJson {
     }
 
     private static Field decode(String name, Body type, boolean nullable, Map<String, String> metadata, int depth) {
-        if (depth > LanceSchema.MAX_DEPTH) {
+        if (depth > Fields.MAX_DEPTH) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
-                    "The type passes the limit of " + LanceSchema.MAX_DEPTH + " levels of nesting");
+                    "The type passes the limit of " + Fields.MAX_DEPTH + " levels of nesting");
         }
         List<Field> children = (type.has("fields") ? type.objects("fields") : List.<Body>of())
                 .stream()

@@ -1,11 +1,11 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.derived.ComputedColumns;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.AddColumns;
 import io.monodon.lance.dataset.edit.AlterColumns;

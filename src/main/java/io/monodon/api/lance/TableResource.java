@@ -2,10 +2,10 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Json;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.TableStatistics;
+import io.monodon.lance.schema.Json;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.model.Action;

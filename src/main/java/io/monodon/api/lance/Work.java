@@ -1,10 +1,10 @@
 package io.monodon.api.lance;
 
 import io.monodon.access.Gatekeeper;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;

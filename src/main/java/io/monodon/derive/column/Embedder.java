@@ -1,12 +1,12 @@
 package io.monodon.derive.column;
 
+import io.monodon.arrow.Bits;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Filler;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Bits;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Filler;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.models.EmbeddingModel;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -1,16 +1,16 @@
 package io.monodon.derive.column;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Bits;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Bits;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;

@@ -1,12 +1,12 @@
 package io.monodon.derive.column;
 
+import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.Fingerprints;
 import io.monodon.derive.source.LanceVersion;
-import io.monodon.lance.batch.Slots;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;
 import io.monodon.lance.table.Snapshot;

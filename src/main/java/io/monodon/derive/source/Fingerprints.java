@@ -3,7 +3,7 @@ package io.monodon.derive.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.Digests;
-import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Bitmaps;
 import io.monodon.lance.table.TableFragment;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package io.monodon.derive.source;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.ColumnReader;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

@@ -2,18 +2,18 @@ package io.monodon.derive.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.iceberg.BatchReader;
 import io.monodon.iceberg.FromIceberg;
 import io.monodon.iceberg.Pruning;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Formula;
-import io.monodon.lance.expr.Input;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -2,16 +2,16 @@ package io.monodon.derive.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.RowSource;
 import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

@@ -1,7 +1,7 @@
 package io.monodon.derive.source;
 
+import io.monodon.arrow.Batch;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.BiPredicate;

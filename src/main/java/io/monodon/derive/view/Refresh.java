@@ -14,7 +14,7 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.dataset.edit.Replacements;
 import io.monodon.lance.dataset.edit.Staging;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.NewRows;

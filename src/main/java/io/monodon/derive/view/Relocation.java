@@ -2,20 +2,20 @@ package io.monodon.derive.view;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.FragmentRows;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ViewColumns;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Manifest;

@@ -1,12 +1,12 @@
 package io.monodon.derive.view;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Formula;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.parse.Select;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.models.EmbeddingModels;
 import java.util.ArrayList;

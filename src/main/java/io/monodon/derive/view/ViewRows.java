@@ -2,6 +2,11 @@ package io.monodon.derive.view;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Execution;
 import io.monodon.derive.column.Embedder;
 import io.monodon.derive.column.Evaluation;
@@ -9,13 +14,8 @@ import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.FragmentRows;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.models.EmbeddingModel;
 import io.monodon.models.EmbeddingModels;

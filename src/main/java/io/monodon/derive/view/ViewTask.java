@@ -1,17 +1,17 @@
 package io.monodon.derive.view;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
 import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Conform;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
-import io.monodon.lance.expr.Select;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.schema.Conform;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.models.EmbeddingModels;

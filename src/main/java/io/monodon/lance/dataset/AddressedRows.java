@@ -2,11 +2,11 @@ package io.monodon.lance.dataset;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

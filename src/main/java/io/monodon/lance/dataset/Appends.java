@@ -2,11 +2,11 @@ package io.monodon.lance.dataset;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Started;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Append;
 import io.monodon.lance.proto.TransactionProto.Transaction;

@@ -1,17 +1,17 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.RowKeys;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.RowKeys;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayDeque;

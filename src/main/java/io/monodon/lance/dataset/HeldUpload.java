@@ -1,13 +1,13 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Conform;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.schema.Conform;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.TableFiles;

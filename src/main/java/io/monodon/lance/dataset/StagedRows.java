@@ -1,15 +1,15 @@
 package io.monodon.lance.dataset;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Append;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.NewRows;

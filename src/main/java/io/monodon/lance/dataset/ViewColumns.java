@@ -1,10 +1,10 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.proto.SchemaProto.StoredField;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

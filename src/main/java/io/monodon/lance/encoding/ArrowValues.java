@@ -2,8 +2,8 @@ package io.monodon.lance.encoding;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.lance.batch.Buffers;
-import io.monodon.lance.batch.Layout;
+import io.monodon.arrow.Buffers;
+import io.monodon.arrow.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

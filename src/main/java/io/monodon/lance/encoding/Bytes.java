@@ -2,7 +2,7 @@ package io.monodon.lance.encoding;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import io.monodon.lance.batch.Buffers;
+import io.monodon.arrow.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;

@@ -1,14 +1,21 @@
 package io.monodon.lance.expr;
 
+import io.monodon.arrow.value.Kind;
+import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Json;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Scratch;
+import io.monodon.lance.expr.functions.Coercion;
+import io.monodon.lance.expr.functions.ColumnNames;
+import io.monodon.lance.expr.functions.Instants;
+import io.monodon.lance.expr.parse.Literals;
+import io.monodon.lance.expr.parse.SqlLimits;
+import io.monodon.lance.expr.parse.Syntax;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -37,7 +44,7 @@ final class Binder {
     /// Binds a value that is to be stored in a column.
     Expr bindFor(Syntax syntax, Field column) {
         Expr bound = instants.beside(bind(syntax, true, null), column);
-        if (Json.isBinary(column)) {
+        if (Types.isJson(column)) {
             checkJson(bound);
         }
         weigh(bound);
@@ -64,33 +71,34 @@ final class Binder {
     }
 
     private static void checkOperations(long count) {
-        if (count > Sql.MAX_OPERATIONS) {
-            throw Sql.overLimit(Sql.MAX_OPERATIONS, "operations");
+        if (count > SqlLimits.MAX_OPERATIONS) {
+            throw SqlLimits.exceeded(SqlLimits.MAX_OPERATIONS, "operations");
         }
     }
 
     /// In Lance, arithmetic on a column and literals has the column's type at the `top` of an expression, and a
     /// 64-bit type further down. `literalType` carries the column's type to those literals.
     private Expr bind(Syntax syntax, boolean top, @Nullable Field literalType) {
-        if (++depth > Sql.MAX_DEPTH) {
-            throw Sql.overLimit(Sql.MAX_DEPTH, "levels of nesting");
+        if (++depth > SqlLimits.MAX_DEPTH) {
+            throw SqlLimits.exceeded(SqlLimits.MAX_DEPTH, "levels of nesting");
         }
         Expr bound = switch (syntax) {
-            case Syntax.Literal(Expr.Constant constant, int _) -> {
-                constants.allowForConstant(constant.value());
-                yield narrowed(constant, literalType);
+            case Syntax.Literal(Object value, Field type, int _) -> {
+                constants.allowForConstant(value);
+                yield narrowed(new Expr.Constant(value, type), literalType);
             }
             case Syntax.Name name -> column(name.path());
             case Syntax.Quoted quoted -> {
-                if (find(schema.getFields(), quoted.text()) == null) {
-                    throw ErrorCode.COLUMN_NOT_FOUND.error(notFound(quoted.text(), schema.getFields())
-                                    .getMessage() + ". A string takes single quotes");
+                if (ColumnNames.find(schema.getFields(), quoted.text()) == null) {
+                    throw ErrorCode.COLUMN_NOT_FOUND.error(
+                            ColumnNames.notFound(quoted.text(), schema.getFields())
+                                            .getMessage() + ". A string takes single quotes");
                 }
                 yield column(List.of(quoted.text()));
             }
             case Syntax.Cast cast -> {
                 Expr value = bind(cast.value(), false, null);
-                if (Json.isBinary(cast.type())) {
+                if (Types.isJson(cast.type())) {
                     checkJson(value);
                 }
                 yield located(cast, () -> instants.cast(value, cast.type(), cast.lenient()));
@@ -182,9 +190,9 @@ final class Binder {
     }
 
     private Syntax asString(Syntax.Quoted quoted) {
-        Field similar = find(schema.getFields(), quoted.text());
+        Field similar = ColumnNames.find(schema.getFields(), quoted.text());
         if (similar != null) {
-            throw Sql.invalid(
+            throw Syntax.invalid(
                     "\"%s\" could be the column `%s` or the string '%1$s'; write one of those"
                             .formatted(quoted.text(), similar.getName()),
                     quoted.position());
@@ -196,71 +204,24 @@ final class Binder {
         try {
             return bind.get();
         } catch (MonodonException e) {
-            throw e.code() == ErrorCode.INVALID_INPUT ? Sql.invalid(e.getMessage() + ",", syntax.position()) : e;
+            throw e.code() == ErrorCode.INVALID_INPUT ? Syntax.invalid(e.getMessage() + ",", syntax.position()) : e;
         }
     }
 
     Expr.Column column(List<String> path) {
-        Field field = find(schema.getFields(), path.getFirst());
+        Field field = ColumnNames.find(schema.getFields(), path.getFirst());
         int used = 1;
         // A name may itself hold dots, as the `source.id` of a merge does.
         while (field == null && used < path.size()) {
-            field = find(schema.getFields(), String.join(".", path.subList(0, ++used)));
+            field = ColumnNames.find(schema.getFields(), String.join(".", path.subList(0, ++used)));
         }
         if (field == null) {
-            throw notFound(String.join(".", path), schema.getFields());
+            throw ColumnNames.notFound(String.join(".", path), schema.getFields());
         }
         var column = new Expr.Column(field);
         for (String name : path.subList(used, path.size())) {
-            column = member(column, name);
+            column = ColumnNames.member(column, name);
         }
         return column;
-    }
-
-    static Expr.Column member(Expr.Column parent, String name) {
-        List<Field> members =
-                Kind.of(parent.type()) == Kind.STRUCT ? parent.type().getChildren() : List.of();
-        Field member = find(members, name);
-        if (member == null) {
-            throw notFound(String.join(".", parent.path()) + "." + name, members);
-        }
-        return new Expr.Column(
-                Stream.concat(parent.path().stream(), Stream.of(member.getName()))
-                        .toList(),
-                Fields.withNullability(member, true));
-    }
-
-    /// The field of exactly this name, or else the only one that differs in case.
-    static @Nullable Field find(List<Field> fields, String name) {
-        Field similar = null;
-        int similarCount = 0;
-        for (Field field : fields) {
-            if (field.getName().equals(name)) {
-                return field;
-            }
-            if (field.getName().equalsIgnoreCase(name)) {
-                similar = field;
-                similarCount++;
-            }
-        }
-        return similarCount == 1 ? similar : null;
-    }
-
-    private static MonodonException notFound(String name, List<Field> fields) {
-        String known = fields.stream()
-                .map(Field::getName)
-                .filter(other -> !other.startsWith("_"))
-                .limit(30)
-                .collect(Collectors.joining(", "));
-        return ErrorCode.COLUMN_NOT_FOUND.error(
-                "There is no column '" + name + "'" + (known.isEmpty() ? "" : "; choose from " + known));
-    }
-
-    /// Where a boolean is needed, `NULL` is one, and `regexp_match` stands for whether it matched.
-    static Expr asCondition(Expr expr) {
-        if (expr instanceof Expr.Call call && call.name().equals("regexp_match")) {
-            return Logic.not(Logic.isNull(expr));
-        }
-        return Kind.of(expr.type()) == Kind.NULL ? new Expr.Constant(null, Types.BOOLEAN) : expr;
     }
 }

@@ -1,5 +1,7 @@
 package io.monodon.lance.expr;
 
+import io.monodon.lance.expr.functions.ColumnNames;
+import io.monodon.lance.expr.parse.Lexer;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -10,7 +12,7 @@ public final class DoubleQuotes {
 
     /// An expression that binds to these columns, as it is stored: with backticks around the names.
     public static String toStored(String sql, List<Field> columns) {
-        return respell(sql, columns, text -> Binder.find(columns, text) != null, "`");
+        return respell(sql, columns, text -> ColumnNames.find(columns, text) != null, "`");
     }
 
     /// A stored expression with single quotes around its strings.

@@ -1,6 +1,11 @@
 package io.monodon.lance.expr;
 
+import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.functions.Functions;
+import io.monodon.lance.expr.parse.Parser;
+import io.monodon.lance.expr.parse.Syntax;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -52,7 +57,7 @@ public record Formula(Expr value, @Nullable String model) {
             switch (pending.pop()) {
                 case Syntax.Call call
                 when CHANGING.contains(call.name()) ->
-                    throw Sql.invalid(
+                    throw Syntax.invalid(
                             "Derived data and epochs cannot use '" + call.name() + "', whose value changes,",
                             call.position());
                 case Syntax.Call call ->

@@ -1,10 +1,11 @@
 package io.monodon.lance.expr;
 
 import com.google.protobuf.ByteString;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

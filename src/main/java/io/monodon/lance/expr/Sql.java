@@ -1,9 +1,17 @@
 package io.monodon.lance.expr;
 
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.Kind;
+import io.monodon.arrow.value.Texts;
+import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Slots;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.functions.Casts;
+import io.monodon.lance.expr.functions.Comparisons;
+import io.monodon.lance.expr.functions.Logic;
+import io.monodon.lance.expr.parse.Parser;
+import io.monodon.lance.expr.parse.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -13,26 +21,11 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /// Parses SQL text and binds it to columns. Every mistake that the text alone shows is thrown here.
 public final class Sql {
-    /// The most characters in an expression.
-    public static final int MAX_LENGTH = 32 << 20;
-
-    /// The most words, numbers, strings and symbols in an expression.
-    public static final int MAX_TOKENS = 4_000_000;
-
-    /// The deepest nesting of an expression. A chain of `AND` or of `OR` is one level.
-    public static final int MAX_DEPTH = 200;
-
-    /// The most items in one list, such as that of `IN`.
-    public static final int MAX_ITEMS = 1_000_000;
-
-    /// The most operators and function calls in an expression.
-    public static final int MAX_OPERATIONS = 100_000;
-
     private Sql() {}
 
     /// A boolean expression.
     public static Expr filter(String sql, Schema columns) {
-        Expr filter = Binder.asCondition(new Binder(columns).bind(Parser.parse(sql)));
+        Expr filter = Logic.asCondition(new Binder(columns).bind(Parser.parse(sql)));
         if (Kind.of(filter.type()) != Kind.BOOLEAN) {
             throw ErrorCode.INVALID_INPUT.error(
                     "The filter must be boolean, but it has type " + Fields.describe(filter.type()));
@@ -116,13 +109,5 @@ public final class Sql {
         }
         parts.add(part.toString());
         return parts;
-    }
-
-    static MonodonException invalid(String problem, int position) {
-        return ErrorCode.INVALID_INPUT.error(problem + " at position " + (position + 1) + " of the expression");
-    }
-
-    static MonodonException overLimit(int limit, String what) {
-        return ErrorCode.LIMIT_EXCEEDED.error("The expression passes the limit of " + limit + " " + what);
     }
 }

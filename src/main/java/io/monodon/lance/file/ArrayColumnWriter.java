@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.ArrayProto.ArrayLayout;
 import io.monodon.lance.proto.ContainerProto.ColumnKind;
+import io.monodon.lance.schema.LanceField;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

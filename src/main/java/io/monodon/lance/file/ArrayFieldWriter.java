@@ -1,7 +1,7 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.schema.LanceField;
 
 /// Writes a field in version 2.0, where it and each field below it has a column.
 final class ArrayFieldWriter implements FieldWriter {

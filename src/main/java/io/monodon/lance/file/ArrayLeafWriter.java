@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.DictionaryEncoder;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.ArrayProto.ArrayLayout;
 import io.monodon.lance.proto.ContainerProto.ColumnKind;
+import io.monodon.lance.schema.LanceField;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;

@@ -1,9 +1,9 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.schema.LanceField;
 
 /// Writes what [ListPage] reads.
 final class ArrayListWriter extends ArrayColumnWriter {

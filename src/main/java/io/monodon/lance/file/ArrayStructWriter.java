@@ -1,8 +1,8 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.ArrayProto.ArrayLayout;
+import io.monodon.lance.schema.LanceField;
 import java.util.List;
 
 /// The column of a struct in version 2.0, which holds only its length.

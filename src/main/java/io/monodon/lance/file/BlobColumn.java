@@ -2,11 +2,11 @@ package io.monodon.lance.file;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.storage.ByteRange;
 import io.monodon.storage.StoredFile;
 import java.util.Collections;

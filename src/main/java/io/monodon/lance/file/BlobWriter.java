@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;

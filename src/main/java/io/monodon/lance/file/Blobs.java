@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.BlobTypes;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LogicalTypes;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.LogicalTypes;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.StructValues;
+import io.monodon.lance.schema.BlobTypes;
+import io.monodon.lance.schema.LanceField;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

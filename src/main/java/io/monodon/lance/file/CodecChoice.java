@@ -1,6 +1,5 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.ByteStreamSplitCodec;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.ChunkCodec;
@@ -22,6 +21,7 @@ import io.monodon.lance.encoding.VariableCodec;
 import io.monodon.lance.encoding.VariablePackedStructCodec;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.schema.LanceField;
 import java.util.List;
 import java.util.OptionalDouble;
 import org.apache.arrow.vector.types.pojo.ArrowType;

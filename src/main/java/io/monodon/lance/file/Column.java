@@ -4,7 +4,7 @@ import static io.monodon.lance.encoding.Malformed.require;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.Malformed;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;

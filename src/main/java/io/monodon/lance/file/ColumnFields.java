@@ -1,7 +1,7 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;

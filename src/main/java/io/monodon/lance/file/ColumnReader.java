@@ -1,7 +1,7 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
+import io.monodon.lance.schema.LanceField;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.monodon.lance.file;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Offsets;

@@ -1,6 +1,6 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Values;

@@ -1,6 +1,6 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
+import io.monodon.lance.schema.LanceField;
 
 /// One of a file's columns, by the index that a manifest lists beside a field id.
 public record FileColumn(FileReader file, int index) {

@@ -1,12 +1,12 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.arrow.Batch;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.ContainerProto.FileSummary;
 import io.monodon.lance.proto.SchemaProto.StoredSchema;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.ByteRange;
 import io.monodon.storage.ObjectStore;
 import java.lang.foreign.MemorySegment;

@@ -2,7 +2,7 @@ package io.monodon.lance.file;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.arrow.Fields;
 import io.monodon.lance.proto.PageProto.Layer;
 import java.util.List;
 
@@ -17,7 +17,7 @@ final class Layers {
     private final int[] listsBelow;
 
     Layers(List<Layer> kinds) {
-        require(!kinds.isEmpty() && kinds.size() <= LanceSchema.MAX_DEPTH, "a page has too few or too many layers");
+        require(!kinds.isEmpty() && kinds.size() <= Fields.MAX_DEPTH, "a page has too few or too many layers");
         this.kinds = List.copyOf(kinds);
         levelsBelow = new int[kinds.size() + 1];
         listsBelow = new int[kinds.size() + 1];

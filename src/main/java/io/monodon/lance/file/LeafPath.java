@@ -1,9 +1,9 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.schema.LanceField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,11 +1,11 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.schema.LanceField;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;

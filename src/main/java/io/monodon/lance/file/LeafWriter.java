@@ -1,8 +1,8 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.proto.PageProto.PageLayout;
+import io.monodon.lance.schema.LanceField;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 

@@ -1,12 +1,12 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.ByteValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.schema.LanceField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

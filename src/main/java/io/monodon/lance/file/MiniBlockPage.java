@@ -2,7 +2,7 @@ package io.monodon.lance.file;
 
 import static io.monodon.lance.encoding.Malformed.require;
 
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.arrow.Fields;
 import io.monodon.lance.encoding.ChunkCodec;
 import io.monodon.lance.encoding.Codecs;
 import io.monodon.lance.encoding.FixedCodec;
@@ -37,7 +37,7 @@ final class MiniBlockPage implements Page {
         repetitionCodec = layout.hasRepetition() ? Codecs.forChunks(layout.getRepetition()) : null;
         definitionCodec = layout.hasDefinition() ? Codecs.forChunks(layout.getDefinition()) : null;
         require(layout.hasRepetition() == (layers.maxRepetition() > 0), "a page's levels do not match its layers");
-        Malformed.bounded(layout.getValueBuffers(), LanceSchema.MAX_DEPTH, "the number of buffers in a chunk");
+        Malformed.bounded(layout.getValueBuffers(), Fields.MAX_DEPTH, "the number of buffers in a chunk");
     }
 
     @Override

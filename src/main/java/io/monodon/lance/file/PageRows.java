@@ -1,6 +1,6 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 
 /// The part of a read that falls in one page, as ranges counted from the page's first row.
 record PageRows(RowRanges rows, int firstRange, int size, long pageStart, long pageEnd) {

@@ -1,7 +1,6 @@
 package io.monodon.lance.file;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.ByteValues;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.ChunkCodec;
@@ -13,6 +12,7 @@ import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableCodec;
 import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.schema.LanceField;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 

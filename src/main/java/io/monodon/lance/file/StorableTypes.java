@@ -2,7 +2,6 @@ package io.monodon.lance.file;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.encoding.BoolValues;
 import io.monodon.lance.encoding.ByteValues;
 import io.monodon.lance.encoding.FixedCodec;
@@ -10,6 +9,7 @@ import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.schema.LanceField;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 

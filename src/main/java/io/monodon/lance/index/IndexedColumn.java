@@ -1,13 +1,13 @@
 package io.monodon.lance.index;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.monodon.lance.index;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.file.FileWriter;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

@@ -1,12 +1,12 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Layout;
+import io.monodon.arrow.Slots;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Layout;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

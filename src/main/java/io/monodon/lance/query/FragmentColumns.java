@@ -2,8 +2,8 @@ package io.monodon.lance.query;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.TableFragment;

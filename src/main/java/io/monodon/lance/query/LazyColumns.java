@@ -1,7 +1,7 @@
 package io.monodon.lance.query;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.eval.Input;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;

@@ -1,11 +1,11 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.table.rowids.RowAddress;
 import java.util.ArrayList;
 import java.util.Arrays;

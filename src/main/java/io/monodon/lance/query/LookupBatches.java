@@ -1,8 +1,8 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

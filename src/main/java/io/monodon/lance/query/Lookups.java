@@ -2,11 +2,11 @@ package io.monodon.lance.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.rowids.RowAddress;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.index.scalar.IndexMatch;
 import io.monodon.lance.index.scalar.IndexSearch;
 import io.monodon.lance.index.vector.Effort;

@@ -1,13 +1,13 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Json;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.index.scalar.IndexCount;
 import io.monodon.lance.index.vector.Effort;
+import io.monodon.lance.schema.Json;
 import io.monodon.lance.table.Snapshot;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -2,12 +2,12 @@ package io.monodon.lance.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BlobTypes;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.file.Blobs;
+import io.monodon.lance.schema.BlobTypes;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;

@@ -1,10 +1,10 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.index.scalar.SkippedRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

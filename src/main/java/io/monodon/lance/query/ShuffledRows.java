@@ -1,12 +1,12 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.sort.Reordered;
 import io.monodon.base.Execution;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Reordered;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.table.Snapshot;
 import java.nio.LongBuffer;

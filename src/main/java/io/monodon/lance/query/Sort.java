@@ -1,12 +1,12 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.sort.BatchSorter;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.BatchSorter;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.table.Snapshot;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -2,9 +2,9 @@ package io.monodon.lance.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.Rows;

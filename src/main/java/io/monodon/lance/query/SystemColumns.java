@@ -1,6 +1,6 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.batch.Fields;
+import io.monodon.arrow.Fields;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.List;

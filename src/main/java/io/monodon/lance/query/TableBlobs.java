@@ -2,14 +2,13 @@ package io.monodon.lance.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.expr.Sql;
@@ -19,6 +18,7 @@ import io.monodon.lance.file.BlobBatch.Place;
 import io.monodon.lance.file.BlobColumn;
 import io.monodon.lance.file.BlobDescriptor;
 import io.monodon.lance.file.Blobs;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ExternalBlobs;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;

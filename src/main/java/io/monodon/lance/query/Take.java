@@ -1,7 +1,7 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Operator;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Operator;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;

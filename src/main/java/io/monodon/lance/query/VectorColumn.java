@@ -1,10 +1,10 @@
 package io.monodon.lance.query;
 
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Layout;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Layout;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.kernel.Element;
 import io.monodon.lance.kernel.Metric;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.monodon.lance.table;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.arrow.Batch;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.file.WrittenFile;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.ObjectStore;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;

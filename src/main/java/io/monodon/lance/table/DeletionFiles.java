@@ -1,9 +1,9 @@
 package io.monodon.lance.table;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
 import io.monodon.lance.proto.TableProto.DeletionFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.storage.ObjectStore;

@@ -3,13 +3,13 @@ package io.monodon.lance.table;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,11 +1,11 @@
 package io.monodon.lance.table;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.file.FileColumn;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.schema.LanceField;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

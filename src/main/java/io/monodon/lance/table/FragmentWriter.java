@@ -1,12 +1,12 @@
 package io.monodon.lance.table;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.rowids.RunCodec;
 import io.monodon.lance.table.rowids.Runs;
 import java.util.ArrayList;

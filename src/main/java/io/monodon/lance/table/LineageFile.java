@@ -2,8 +2,8 @@ package io.monodon.lance.table;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.ExactRuns;

@@ -2,13 +2,13 @@ package io.monodon.lance.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
 import io.monodon.lance.proto.TableProto.StoredManifest;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

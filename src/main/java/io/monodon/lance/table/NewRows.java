@@ -1,7 +1,7 @@
 package io.monodon.lance.table;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;

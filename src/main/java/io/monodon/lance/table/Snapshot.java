@@ -1,8 +1,8 @@
 package io.monodon.lance.table;
 
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.rowids.RowAddress;
 import io.monodon.lance.table.rowids.Runs;
 import io.monodon.storage.ObjectStore;

@@ -1,7 +1,6 @@
 package io.monodon.tables.lance;
 
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
+import io.monodon.arrow.Fields;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.TableStatistics;
 import io.monodon.lance.dataset.indexing.IndexStatistics;
@@ -9,6 +8,7 @@ import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.index.vector.LiveRecall;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.Versions;

@@ -1,8 +1,8 @@
 package io.monodon.tables.lance;
 
 import io.monodon.access.Permit;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Privilege;

@@ -1,16 +1,16 @@
 package io.monodon.tables.read;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.iceberg.BatchReader;
 import io.monodon.iceberg.FromIceberg;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

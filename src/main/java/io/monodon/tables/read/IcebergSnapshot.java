@@ -1,12 +1,12 @@
 package io.monodon.tables.read;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;

@@ -1,9 +1,9 @@
 package io.monodon.tables.read;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.query.Epoch;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;

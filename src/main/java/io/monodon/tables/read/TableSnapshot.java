@@ -1,8 +1,8 @@
 package io.monodon.tables.read;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.SourceVersion;
-import io.monodon.lance.batch.BatchStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

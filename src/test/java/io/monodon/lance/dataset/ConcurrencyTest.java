@@ -2,11 +2,11 @@ package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.proto.TableProto.Fragment;

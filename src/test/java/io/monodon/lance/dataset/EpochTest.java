@@ -3,7 +3,7 @@ package io.monodon.lance.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.monodon.lance.batch.Batches;
+import io.monodon.arrow.Batches;
 import io.monodon.lance.query.Epoch;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.query.ShuffledRows;

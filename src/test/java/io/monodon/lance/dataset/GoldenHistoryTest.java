@@ -3,7 +3,7 @@ package io.monodon.lance.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.monodon.lance.batch.Batch;
+import io.monodon.arrow.Batch;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;

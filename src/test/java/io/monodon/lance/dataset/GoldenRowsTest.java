@@ -2,17 +2,17 @@ package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.query.TableBlobs;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.Snapshot;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.table.ManifestNaming;

@@ -2,14 +2,14 @@ package io.monodon.lance.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.LogicalTypes;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LogicalTypes;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.FragmentWriter;

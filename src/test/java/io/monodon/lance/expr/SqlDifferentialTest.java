@@ -2,11 +2,13 @@ package io.monodon.lance.expr;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Fields;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.Json;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.schema.Json;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.RandomSql;

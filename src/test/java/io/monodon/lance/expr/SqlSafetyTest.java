@@ -5,18 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.Types;
+import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.parse.Select;
 import io.monodon.testing.Memory;
 import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
@@ -299,19 +303,6 @@ class SqlSafetyTest {
     void aPatternThatKeepsMatchingPartlyIsRefused() {
         assertThatThrownBy(() -> evaluate("repeat('a', 2000000) || 'b' LIKE ('%' || repeat('a', 500000) || '_b%')"))
                 .hasMessageContaining("partial matches");
-    }
-
-    @Test
-    void aLongPartIsFoundWhereTheJdkFindsIt() {
-        var random = new Random(19);
-        for (int i = 0; i < 2000; i++) {
-            String text = StringFunctions.text(random.ints(400, 0, 40).map(n -> n == 0 ? 'b' : 'a'));
-            int from = random.nextInt(300);
-            String part = text.substring(from, from + random.nextInt(50, 100));
-            int start = random.nextInt(200);
-            int end = random.nextInt(start, 401);
-            assertThat(TextSearches.indexOf(text, part, start, end)).isEqualTo(text.indexOf(part, start, end));
-        }
     }
 
     @Test

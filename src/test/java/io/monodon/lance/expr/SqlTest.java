@@ -3,16 +3,20 @@ package io.monodon.lance.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.functions.Functions;
+import io.monodon.lance.expr.parse.SqlLimits;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomSql;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -115,7 +119,7 @@ class SqlTest {
                 "(".repeat(100_000) + "true",
                 "NOT ".repeat(100_000) + "flag",
                 "id" + " + 1".repeat(100_000) + " = 0",
-                "id IN (1" + ",1".repeat(Sql.MAX_ITEMS) + ")",
+                "id IN (1" + ",1".repeat(SqlLimits.MAX_ITEMS) + ")",
                 "(".repeat(40) + "flag" + " BETWEEN false AND true)".repeat(40),
                 "(".repeat(40) + "flag" + " IN (flag, flag))".repeat(40),
                 "repeat(note, 2000000000) = ''",
@@ -175,35 +179,6 @@ class SqlTest {
             }
         }
         assertThat(answered).isGreaterThan(2000);
-    }
-
-    @Test
-    void everyMatchOfAPatternHoldsItsRequiredLiteral() {
-        var random = new Random(10);
-        String[] pieces = "a b ab a b 🐳 . * + ? {2} {0,1} [ab] [^a] [^]a] \\w \\. \\\\ ^ $ | (a) \\x61".split(" ");
-        String[] letters = "a b . 🐳 \\ ]".split(" ");
-        BiFunction<String[], Integer, String> some =
-                (options, most) -> random.ints(1 + random.nextInt(most), 0, options.length)
-                        .mapToObj(i -> options[i])
-                        .collect(Collectors.joining());
-        int checked = 0;
-        for (int round = 0; round < 5_000; round++) {
-            String pattern = some.apply(pieces, 5);
-            String literal = Regexes.requiredLiteral(pattern);
-            try {
-                var compiled = Regexes.compile(pattern, "");
-                for (int i = 0; i < 30 && !literal.isEmpty(); i++) {
-                    String text = some.apply(letters, 6);
-                    if (compiled.matcher(text).find()) {
-                        assertThat(text).as(pattern).contains(literal);
-                        checked++;
-                    }
-                }
-            } catch (IllegalArgumentException e) {
-                assertThat(e).hasMessageContaining("not valid");
-            }
-        }
-        assertThat(checked).isGreaterThan(1_000);
     }
 
     @Test

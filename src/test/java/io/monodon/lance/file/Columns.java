@@ -1,6 +1,6 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.Batch;
+import io.monodon.arrow.Batch;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.ListValues;

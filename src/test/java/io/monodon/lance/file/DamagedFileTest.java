@@ -3,12 +3,12 @@ package io.monodon.lance.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomTables;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package io.monodon.lance.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LogicalTypes;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.LogicalTypes;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Vectors;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.PageProto.PageLayout;
 import io.monodon.storage.ByteRange;

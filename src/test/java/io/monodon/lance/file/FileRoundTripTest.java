@@ -2,9 +2,9 @@ package io.monodon.lance.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.RowRanges;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.RandomTables;

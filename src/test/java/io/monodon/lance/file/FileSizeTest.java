@@ -2,8 +2,8 @@ package io.monodon.lance.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;

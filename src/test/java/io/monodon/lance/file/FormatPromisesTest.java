@@ -2,10 +2,10 @@ package io.monodon.lance.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SameRows;

@@ -1,10 +1,10 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.RandomData;
 import java.io.IOException;

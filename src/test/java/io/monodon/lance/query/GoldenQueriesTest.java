@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Ipc;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.kernel.Metric;

@@ -3,7 +3,7 @@ package io.monodon.lance.query;
 import static io.monodon.testing.Upstream.js;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.BatchStream;
+import io.monodon.arrow.BatchStream;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

@@ -2,7 +2,7 @@ package io.monodon.lance.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.rowids.RunCodec;
 import io.monodon.lance.table.rowids.Runs;

@@ -1,10 +1,9 @@
 package io.monodon.lance.dataset.cleanup;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.file.FileReader;
@@ -12,6 +11,7 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.DeletionFile;
 import io.monodon.lance.proto.TableProto.IndexFile;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableCache;

@@ -1,10 +1,10 @@
 package io.monodon.lance.dataset.compaction;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Fragments;

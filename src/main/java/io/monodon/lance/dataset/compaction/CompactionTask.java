@@ -2,9 +2,9 @@ package io.monodon.lance.dataset.compaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;

@@ -1,10 +1,10 @@
 package io.monodon.lance.dataset.compaction;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.lance.dataset.AddressedRows;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Lineage;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

@@ -1,6 +1,6 @@
 package io.monodon.lance.dataset.compaction;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.dataset.Fragments;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

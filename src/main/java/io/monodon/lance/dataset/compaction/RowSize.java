@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset.compaction;
 
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.Utf8;
+import io.monodon.arrow.Utf8;
 import io.monodon.lance.file.Blobs;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

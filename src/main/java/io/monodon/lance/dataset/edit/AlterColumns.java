@@ -1,14 +1,14 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.query.Queries;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;

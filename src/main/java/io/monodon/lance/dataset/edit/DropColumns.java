@@ -2,8 +2,8 @@ package io.monodon.lance.dataset.edit;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;

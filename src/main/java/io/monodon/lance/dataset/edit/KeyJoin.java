@@ -1,14 +1,14 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.RowKeys;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.ipc.HeldRows;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.HeldRows;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.RowKeys;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookups;
 import io.monodon.lance.query.Queries;

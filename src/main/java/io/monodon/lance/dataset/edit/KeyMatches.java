@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset.edit;
 
 import com.google.protobuf.ByteString;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.RowKeys;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.RowKeys;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;

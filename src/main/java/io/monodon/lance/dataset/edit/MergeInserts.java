@@ -1,13 +1,13 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.HeldRows;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Conform;
-import io.monodon.lance.batch.HeldRows;
 import io.monodon.lance.dataset.ComputedValues;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.schema.Conform;
 import io.monodon.lance.table.Snapshot;
 
 /// Updates, inserts and deletes rows by key, in one version. The upload is received outside the table's queue. It is

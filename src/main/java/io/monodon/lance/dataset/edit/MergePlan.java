@@ -2,13 +2,13 @@ package io.monodon.lance.dataset.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Fields;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.table.Snapshot;
 import java.util.HashMap;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.MetadataEdits;
 import io.monodon.lance.table.Snapshot;

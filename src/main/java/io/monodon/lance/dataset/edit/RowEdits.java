@@ -2,11 +2,9 @@ package io.monodon.lance.dataset.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Conform;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.Slots;
 import io.monodon.lance.dataset.AddressedRows;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ComputedValues;
@@ -14,6 +12,8 @@ import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.schema.Conform;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.FragmentWriter;

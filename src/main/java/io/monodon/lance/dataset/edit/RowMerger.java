@@ -1,12 +1,12 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.ipc.HeldRows;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.HeldRows;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Input;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookup;
 import io.monodon.lance.query.Lookups;

@@ -1,8 +1,8 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.StagedRows;

@@ -1,11 +1,11 @@
 package io.monodon.lance.dataset.edit;
 
+import io.monodon.arrow.Batch;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.expr.Expr;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.query.Lookups;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.RowSource;

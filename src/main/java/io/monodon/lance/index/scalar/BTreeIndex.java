@@ -1,14 +1,14 @@
 package io.monodon.lance.index.scalar;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.RadixSort;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.ValueReader;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.file.WrittenFile;

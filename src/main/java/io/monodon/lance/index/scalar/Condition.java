@@ -1,9 +1,9 @@
 package io.monodon.lance.index.scalar;
 
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Like;
-import io.monodon.lance.expr.Operator;
-import io.monodon.lance.expr.Ordering;
+import io.monodon.arrow.value.Ordering;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Operator;
+import io.monodon.lance.expr.functions.Like;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;

@@ -1,8 +1,8 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Expr;
-import io.monodon.lance.expr.Like;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.functions.Like;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;

@@ -1,10 +1,10 @@
 package io.monodon.lance.index.scalar;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.sort.BatchSorter;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.BatchSorter;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.base.Bisection;
-import io.monodon.lance.expr.Operator;
+import io.monodon.lance.expr.eval.Operator;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,12 +1,12 @@
 package io.monodon.lance.index.scalar;
 
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.Picks;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.schema.LanceField;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

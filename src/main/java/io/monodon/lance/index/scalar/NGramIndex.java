@@ -1,20 +1,20 @@
 package io.monodon.lance.index.scalar;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.sort.BatchSorter;
 import io.monodon.base.Bisection;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.BatchSorter;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.schema.LanceField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;

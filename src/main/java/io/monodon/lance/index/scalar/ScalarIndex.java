@@ -1,14 +1,13 @@
 package io.monodon.lance.index.scalar;
 
 import com.google.protobuf.Any;
+import io.monodon.arrow.LogicalTypes;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.sort.BatchSorter;
+import io.monodon.arrow.value.Ordering;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.LanceField;
-import io.monodon.lance.batch.LogicalTypes;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.expr.BatchSorter;
-import io.monodon.lance.expr.Ordering;
 import io.monodon.lance.file.Blobs;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.Coverage;
@@ -18,6 +17,7 @@ import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.Expr;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;

@@ -2,10 +2,10 @@ package io.monodon.lance.index.scalar;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.Ordering;
+import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.Bisection;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.expr.Ordering;
-import io.monodon.lance.expr.ValueReader;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;

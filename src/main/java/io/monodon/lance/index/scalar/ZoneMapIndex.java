@@ -1,12 +1,12 @@
 package io.monodon.lance.index.scalar;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
+import io.monodon.arrow.value.Ordering;
+import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
-import io.monodon.lance.expr.Ordering;
-import io.monodon.lance.expr.ValueReader;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.SegmentBuild;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.arrow.Utf8;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.batch.Utf8;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

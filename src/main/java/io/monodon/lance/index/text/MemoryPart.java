@@ -2,8 +2,8 @@ package io.monodon.lance.index.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.monodon.arrow.Utf8;
 import io.monodon.base.RadixSort;
-import io.monodon.lance.batch.Utf8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.arrow.Slots;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Slots;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.Segment;
 import java.nio.BufferUnderflowException;

@@ -1,10 +1,10 @@
 package io.monodon.lance.index.text;
 
 import com.google.protobuf.Any;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Utf8;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Utf8;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;

@@ -1,9 +1,9 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.table.Bitmaps;

@@ -1,10 +1,10 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.arrow.Buffers;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Buffers;
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.kernel.Element;
 import java.lang.foreign.MemorySegment;

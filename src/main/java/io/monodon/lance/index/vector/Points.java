@@ -1,7 +1,7 @@
 package io.monodon.lance.index.vector;
 
-import io.monodon.lance.batch.RowRanges;
-import io.monodon.lance.batch.Slots;
+import io.monodon.arrow.RowRanges;
+import io.monodon.arrow.Slots;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;

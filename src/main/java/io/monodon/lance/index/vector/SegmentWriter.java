@@ -1,9 +1,9 @@
 package io.monodon.lance.index.vector;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.proto.VectorProto.PartitionTable;

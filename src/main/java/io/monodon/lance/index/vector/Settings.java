@@ -1,7 +1,7 @@
 package io.monodon.lance.index.vector;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.Fields;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;

@@ -2,8 +2,8 @@ package io.monodon.lance.index.vector;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.arrow.ipc.SpillFile;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.SpillFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,7 +1,7 @@
 package io.monodon.lance.index.vector;
 
-import io.monodon.lance.batch.Layout;
-import io.monodon.lance.batch.Slots;
+import io.monodon.arrow.Layout;
+import io.monodon.arrow.Slots;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.TableFragment;

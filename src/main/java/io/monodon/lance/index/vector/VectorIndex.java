@@ -2,10 +2,10 @@ package io.monodon.lance.index.vector;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Workers;
-import io.monodon.lance.batch.RowRanges;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;

@@ -1,10 +1,10 @@
 package io.monodon.lance.table.commit;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.batch.LanceField;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Project;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Conflicts;
 import io.monodon.lance.table.DeletionFiles;
 import io.monodon.lance.table.Manifest;

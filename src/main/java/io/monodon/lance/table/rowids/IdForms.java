@@ -3,7 +3,7 @@ package io.monodon.lance.table.rowids;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.protobuf.ByteString;
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import io.monodon.lance.proto.TableProto.IdArray;
 import io.monodon.lance.proto.TableProto.IdSegment;
 import java.nio.ByteBuffer;

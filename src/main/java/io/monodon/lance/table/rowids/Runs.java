@@ -1,6 +1,6 @@
 package io.monodon.lance.table.rowids;
 
-import io.monodon.lance.batch.RowRanges;
+import io.monodon.arrow.RowRanges;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 

@@ -3,8 +3,8 @@ package io.monodon.lance.dataset.cleanup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;

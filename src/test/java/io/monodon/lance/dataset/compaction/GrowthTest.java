@@ -3,10 +3,10 @@ package io.monodon.lance.dataset.compaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
 import io.monodon.base.Progress;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Fields;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Fragments;
 import io.monodon.lance.dataset.Overwrites;

@@ -3,12 +3,12 @@ package io.monodon.lance.dataset.edit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Vectors;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.query.Queries;

@@ -4,13 +4,13 @@ import static io.monodon.testing.Upstream.js;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.lance.batch.Batch;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.Ipc;
-import io.monodon.lance.batch.Json;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.schema.Json;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomSql;
 import io.monodon.testing.SampleTable;

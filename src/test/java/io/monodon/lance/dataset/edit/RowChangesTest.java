@@ -3,11 +3,11 @@ package io.monodon.lance.dataset.edit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.LogicalTypes;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.lance.batch.BatchStream;
-import io.monodon.lance.batch.Batches;
-import io.monodon.lance.batch.LogicalTypes;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;

@@ -3,10 +3,10 @@ package io.monodon.lance.dataset.indexing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Progress;
-import io.monodon.lance.batch.BatchStream;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.compaction.Compaction;

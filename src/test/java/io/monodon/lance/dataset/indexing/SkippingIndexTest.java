@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Progress;
-import io.monodon.lance.batch.LanceSchema;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
@@ -13,6 +12,7 @@ import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.testing.Ids;
 import io.monodon.testing.RandomData;

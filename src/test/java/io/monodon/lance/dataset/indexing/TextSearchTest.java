@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.arrow.Batches;
 import io.monodon.base.Progress;
-import io.monodon.lance.batch.Batches;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.TableFixture;
 import io.monodon.lance.dataset.edit.Deletes;

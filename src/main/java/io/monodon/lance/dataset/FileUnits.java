@@ -86,6 +86,6 @@ public final class FileUnits {
     }
 
     private interface Folder {
-        public String of(String name, boolean hasBase, int baseId);
+        String of(String name, boolean hasBase, int baseId);
     }
 }

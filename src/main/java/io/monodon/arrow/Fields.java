@@ -39,12 +39,6 @@ public final class Fields {
         return new Field(field.getName(), field.getFieldType(), children);
     }
 
-    /// Whether a field is a version 2 blob, a struct that holds either `data` or a `uri`.
-    public static boolean isBlobStruct(Field field) {
-        return field.getType() instanceof ArrowType.Struct
-                && "lance.blob.v2".equals(field.getMetadata().get(LogicalTypes.EXTENSION_NAME));
-    }
-
     /// Changes a field and all below it, children first.
     public static Field rewrite(Field field, UnaryOperator<Field> change) {
         return change.apply(withChildren(

@@ -4,7 +4,7 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.ComputedValues;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.schema.Conform;
 import io.monodon.lance.schema.LanceSchema;

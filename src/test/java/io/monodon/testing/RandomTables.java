@@ -16,7 +16,7 @@ import io.monodon.lance.encoding.Unsigned;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.encoding.VectorValues;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -11,7 +11,7 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.dataset.edit.Updates;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.TableFiles;

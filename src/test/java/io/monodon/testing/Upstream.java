@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.ipc.Ipc;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
-import io.monodon.lance.file.Blob;
+import io.monodon.lance.file.blob.Blob;
 import io.monodon.lance.query.TableBlobs;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;

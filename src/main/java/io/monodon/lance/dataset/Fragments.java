@@ -1,7 +1,7 @@
 package io.monodon.lance.dataset;
 
-import io.monodon.lance.file.Blobs;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.table.DictionaryKeys;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;

@@ -1,5 +1,6 @@
 package io.monodon.lance.encoding;
 
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,11 @@ public final class ListValues extends Values {
     /// The index of a list's first item. It ends where the next begins.
     public int start(int index) {
         return Math.toIntExact(offsets.get(index));
+    }
+
+    @Override
+    public List<Values> children() {
+        return List.of(items);
     }
 
     @Override

@@ -20,6 +20,7 @@ public final class StructValues extends Values {
         throw mismatch();
     }
 
+    @Override
     public List<Values> children() {
         return children;
     }

@@ -1,6 +1,7 @@
 package io.monodon.lance.encoding;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,11 @@ public abstract sealed class Values implements AutoCloseable
 
     /// An empty builder of the same type. Without an allocator it lies on the heap.
     public abstract Values newBuilder(@Nullable BufferAllocator allocator);
+
+    /// The members of a struct, or the items of a list as its one child.
+    public List<Values> children() {
+        return List.of();
+    }
 
     /// Names the likely final count, to save copies while growing.
     public void expect(int count) {}

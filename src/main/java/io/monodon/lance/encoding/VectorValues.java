@@ -2,6 +2,7 @@ package io.monodon.lance.encoding;
 
 import io.monodon.base.ErrorCode;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,11 @@ public final class VectorValues extends Values {
     /// The index of a list's first item.
     public int start(int index) {
         return Math.multiplyExact(index, dimension);
+    }
+
+    @Override
+    public List<Values> children() {
+        return List.of(items);
     }
 
     @Override

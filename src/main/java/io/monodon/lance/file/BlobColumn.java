@@ -1,14 +1,13 @@
 package io.monodon.lance.file;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.RowRanges;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.file.blob.BlobBatch;
+import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
-import io.monodon.storage.ByteRange;
-import io.monodon.storage.StoredFile;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -31,39 +30,22 @@ public final class BlobColumn {
     }
 
     /// Where the blob of each row lies, or nothing for a null.
-    public List<Optional<BlobDescriptor>> describe(RowRanges rows) {
+    public List<Optional<BlobBatch.Place>> locate(RowRanges rows) {
         if (column == null) {
             return Collections.nCopies(rows.rowCount(), Optional.empty());
         }
         FileReader file = column.file();
-        return Damage.guard(file.stored().name(), () -> {
+        return FileErrors.guard(file.stored().name(), () -> {
             Values values = ArrowValues.builder(root.field().toArrow(), null);
             FieldRead.run(root, values, rows, null);
             for (LocatedField step = root;
                     !step.children().isEmpty();
                     step = step.children().getFirst()) {
-                values = LocatedField.childValues(values).getFirst();
+                values = values.children().getFirst();
             }
-            return BlobRead.descriptors(values.as(StructValues.class));
+            return BlobDescriptor.all(values.as(StructValues.class)).stream()
+                    .map(row -> row.map(blob -> new BlobBatch.Place(file.blobs(), blob)))
+                    .toList();
         });
-    }
-
-    /// Opens a blob that [#describe] gave. It stays valid after the file's other holders have closed it.
-    public Blob open(BlobDescriptor blob, Blob.Resolver external) {
-        FileReader file = requireNonNull(column).file();
-        var range = new ByteRange(blob.position(), blob.size());
-        if (blob.kind() == BlobDescriptor.Kind.INLINE) {
-            if (!file.tryRetain()) {
-                throw new IllegalStateException("File " + file.stored().name() + " is closed");
-            }
-            return new Blob(file.stored(), range, file::close);
-        }
-        if (blob.kind() != BlobDescriptor.Kind.EXTERNAL) {
-            StoredFile side = file.openSideFile(blob.id());
-            return new Blob(side, range, side::close);
-        }
-        StoredFile object = external.open(blob.id(), blob.uri());
-        long size = blob.size() == 0 ? object.size() - blob.position() : blob.size();
-        return new Blob(object, new ByteRange(blob.position(), size), object::close);
     }
 }

@@ -5,9 +5,19 @@ import static io.monodon.lance.encoding.Malformed.require;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.arrow.RowRanges;
-import io.monodon.lance.encoding.Malformed;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.file.page.Assembler;
+import io.monodon.lance.file.page.Envelopes;
+import io.monodon.lance.file.page.Fetch;
+import io.monodon.lance.file.page.FileVersion;
+import io.monodon.lance.file.page.Page;
+import io.monodon.lance.file.page.PageRows;
+import io.monodon.lance.file.page.PageSource;
+import io.monodon.lance.file.page.PlainRows;
+import io.monodon.lance.file.v20.ArrayPage;
+import io.monodon.lance.file.v21.PageLayouts;
 import io.monodon.lance.proto.ArrayProto.ArrayLayout;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.ContainerProto.StoredPage;
@@ -39,32 +49,17 @@ final class Column {
         starts = new long[pages.length + 1];
         long items = 0;
         for (int i = 0; i < pages.length; i++) {
-            var source = PageSource.of(column, filled.get(i));
+            PageSource source = column.sourceOf(filled.get(i));
             ByteString layout = Envelopes.contents(filled.get(i).getLayout());
             if (column.file().version() == FileVersion.V2_0) {
                 ArrayLayout array = ArrayLayout.parseFrom(layout);
-                pages[i] = array.hasLists()
-                        ? ListPage.of(array.getLists(), source, items)
-                        : new ArrayPage(source, ArrayDecoder.of(array, source));
+                pages[i] = ArrayPage.open(source, array, items);
                 items += array.getLists().getItemCount();
             } else {
-                pages[i] = open(source, PageLayout.parseFrom(layout));
+                pages[i] = PageLayouts.open(source, PageLayout.parseFrom(layout));
             }
             starts[i + 1] = Math.addExact(starts[i], source.rowCount());
         }
-    }
-
-    private static Page open(PageSource source, PageLayout layout) {
-        return switch (layout.getKindCase()) {
-            case MINI_BLOCK -> new MiniBlockPage(source, layout.getMiniBlock());
-            case FULL_ZIP -> new FullZipPage(source, layout.getFullZip());
-            case CONSTANT -> new ConstantPage(source, layout.getConstant());
-            case BLOB ->
-                new BlobPage(
-                        open(source, layout.getBlob().getPairs()),
-                        new Layers(layout.getBlob().getLayersList()));
-            default -> throw new Malformed("a page has a layout that its file version does not have");
-        };
     }
 
     void plan(Fetch fetch, RowRanges rows) {
@@ -75,8 +70,8 @@ final class Column {
         forEachPage(rows, (page, part) -> page.read(fetch, part, out));
     }
 
-    Optional<List<ColumnReader.Run>> inPlace(Fetch fetch, RowRanges rows, long width) {
-        var runs = new ArrayList<ColumnReader.Run>();
+    Optional<List<PlainRows>> inPlace(Fetch fetch, RowRanges rows, long width) {
+        var runs = new ArrayList<PlainRows>();
         var plain = new AtomicBoolean(true);
         fetch.gather(() -> plan(fetch, rows));
         forEachPage(rows, (page, part) -> plain.set(plain.get() && page.inPlace(fetch, part, width, runs)));
@@ -113,7 +108,7 @@ final class Column {
                 StructValues blobs = shape.newBuilder(null).as(StructValues.class);
                 fetch.gather(() -> plan(fetch, rows));
                 read(fetch, rows, Assembler.leafOnly(blobs));
-                for (Optional<BlobDescriptor> blob : BlobRead.descriptors(blobs)) {
+                for (Optional<BlobDescriptor> blob : BlobDescriptor.all(blobs)) {
                     largest = Math.max(largest, blob.map(BlobDescriptor::size).orElse(0L));
                 }
             }

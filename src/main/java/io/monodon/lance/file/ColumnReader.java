@@ -1,8 +1,8 @@
 package io.monodon.lance.file;
 
 import io.monodon.arrow.RowRanges;
+import io.monodon.lance.file.page.PlainRows;
 import io.monodon.lance.schema.LanceField;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -28,8 +28,5 @@ public interface ColumnReader {
 
     /// The rows from `start` to `end` of a fixed-size list column as they lie in the file, so that a search copies
     /// nothing. Empty when some of them are compressed or may be null: use [#read] then.
-    Optional<List<Run>> inPlace(long start, long end);
-
-    /// Consecutive rows whose values begin `stride` bytes apart, the first at the start of the segment.
-    record Run(long firstRow, int rowCount, MemorySegment values, long stride) {}
+    Optional<List<PlainRows>> inPlace(long start, long end);
 }

@@ -8,6 +8,9 @@ import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Offsets;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.file.page.Assembler;
+import io.monodon.lance.file.page.Fetch;
+import io.monodon.lance.file.page.FileVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -66,7 +69,7 @@ final class FieldRead {
             childRows = readOldParent(located, values, rows);
             parent.files.add(file);
         }
-        List<Values> children = LocatedField.childValues(values);
+        List<Values> children = values.children();
         for (int i = 0; i < located.children().size(); i++) {
             visit(located.children().get(i), children.get(i), childRows, parent);
         }
@@ -127,7 +130,7 @@ final class FieldRead {
     }
 
     private static void decode(FileReader file, List<LeafRead> leaves) {
-        Damage.guard(file.stored().name(), () -> {
+        FileErrors.guard(file.stored().name(), () -> {
             var fetch = new Fetch(file.stored());
             fetch.gather(() -> leaves.forEach(leaf -> leaf.plan(fetch)));
             leaves.forEach(leaf -> leaf.read(fetch));
@@ -144,7 +147,7 @@ final class FieldRead {
                 case VectorValues vectors -> vectors.start(count);
                 default -> count;
             };
-            List<Values> children = LocatedField.childValues(values);
+            List<Values> children = values.children();
             for (int i = 0; i < located.children().size(); i++) {
                 fillMissing(located.children().get(i), children.get(i), childCount);
             }

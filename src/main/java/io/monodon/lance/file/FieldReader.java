@@ -5,6 +5,8 @@ import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.file.page.Fetch;
+import io.monodon.lance.file.page.PlainRows;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
@@ -36,7 +38,7 @@ record FieldReader(LocatedField root) implements ColumnReader {
             return LeafRead.rowBytes(located.field(), column, shape);
         }
         double bytes = shape instanceof ListValues || shape instanceof VariableValues ? 4 : 0;
-        List<Values> shapes = LocatedField.childValues(shape);
+        List<Values> shapes = shape.children();
         for (int i = 0; i < located.children().size(); i++) {
             bytes += rowBytes(located.children().get(i), shapes.get(i));
         }
@@ -44,7 +46,7 @@ record FieldReader(LocatedField root) implements ColumnReader {
     }
 
     @Override
-    public Optional<List<Run>> inPlace(long start, long end) {
+    public Optional<List<PlainRows>> inPlace(long start, long end) {
         FileColumn column = root.column();
         long width = shape().plainWidth();
         if (column == null || width <= 0) {
@@ -57,8 +59,9 @@ record FieldReader(LocatedField root) implements ColumnReader {
         return ArrowValues.builder(root.field().toArrow(), null);
     }
 
-    private <T> T guard(Damage.Reading<T> reading) {
+    private <T> T guard(FileErrors.Reading<T> reading) {
         FileReader file = root.firstFile();
-        return Damage.guard(file == null ? "of " + root.field() : file.stored().name(), reading);
+        return FileErrors.guard(
+                file == null ? "of " + root.field() : file.stored().name(), reading);
     }
 }

@@ -8,6 +8,11 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Shared;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.Malformed;
+import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.file.blob.BlobFiles;
+import io.monodon.lance.file.page.ColumnFields;
+import io.monodon.lance.file.page.FileVersion;
+import io.monodon.lance.file.page.Footer;
 import io.monodon.lance.proto.ContainerProto.FileSummary;
 import io.monodon.lance.proto.ContainerProto.StoredColumn;
 import io.monodon.lance.proto.SchemaProto.StoredSchema;
@@ -34,7 +39,7 @@ public final class FileReader extends Shared {
     private static final int BYTES_PER_FIELD = 512;
 
     private final StoredFile file;
-    private final IntFunction<StoredFile> sideFiles;
+    private final BlobFiles blobs;
     private final MemorySegment tail;
     private final Footer footer;
     private final MemorySegment globalTable;
@@ -47,7 +52,7 @@ public final class FileReader extends Shared {
     private record Fields(LanceSchema schema, List<LanceField> byColumn, Map<Integer, Integer> columnById) {}
 
     private FileReader(StoredFile file, IntFunction<StoredFile> sideFiles) throws InvalidProtocolBufferException {
-        this.sideFiles = sideFiles;
+        blobs = new BlobFiles(this, file, sideFiles);
         this.file = file;
         long tailBytes = Math.min(file.size(), TAIL_BYTES);
         tail = file.read(file.size() - tailBytes, tailBytes);
@@ -78,7 +83,7 @@ public final class FileReader extends Shared {
 
     private static FileReader open(StoredFile file, IntFunction<StoredFile> sideFiles) {
         try {
-            return Damage.guardHeader(file.name(), () -> new FileReader(file, sideFiles));
+            return FileErrors.guardHeader(file.name(), () -> new FileReader(file, sideFiles));
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -120,7 +125,7 @@ public final class FileReader extends Shared {
 
     /// A global buffer, valid while the reader is open.
     public MemorySegment globalBuffer(int index) {
-        return Damage.guard(file.name(), () -> metadata(Footer.entry(globalTable, index)));
+        return FileErrors.guard(file.name(), () -> metadata(Footer.entry(globalTable, index)));
     }
 
     /// About how much heap the metadata decoded so far takes.
@@ -132,8 +137,8 @@ public final class FileReader extends Shared {
         return file;
     }
 
-    StoredFile openSideFile(int id) {
-        return sideFiles.apply(id);
+    BlobFiles blobs() {
+        return blobs;
     }
 
     void retain(long bytes) {
@@ -141,7 +146,7 @@ public final class FileReader extends Shared {
     }
 
     Column load(int index) {
-        return Damage.guard(file.name(), () -> {
+        return FileErrors.guard(file.name(), () -> {
             Column column = columns.get(index);
             if (column == null) {
                 byte[] stored = message(Footer.entry(columnTable, index));
@@ -155,13 +160,13 @@ public final class FileReader extends Shared {
     }
 
     LanceField fieldOf(int column) {
-        return Damage.guard(file.name(), () -> fields().byColumn().get(column));
+        return FileErrors.guard(file.name(), () -> fields().byColumn().get(column));
     }
 
     private Fields fields() {
         Fields known = fields;
         if (known == null) {
-            fields = known = Damage.guardHeader(file.name(), this::parseFields);
+            fields = known = FileErrors.guardHeader(file.name(), this::parseFields);
         }
         return known;
     }

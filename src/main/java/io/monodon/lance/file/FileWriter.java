@@ -3,12 +3,20 @@ package io.monodon.lance.file;
 import io.monodon.arrow.Batch;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.file.blob.BlobWriter;
+import io.monodon.lance.file.page.ColumnFields;
+import io.monodon.lance.file.page.FieldWriter;
+import io.monodon.lance.file.page.FileOutput;
+import io.monodon.lance.file.page.FileVersion;
+import io.monodon.lance.file.v20.ArrayFieldWriter;
+import io.monodon.lance.file.v21.LeafWriter;
 import io.monodon.lance.proto.ContainerProto.FileSummary;
 import io.monodon.lance.proto.SchemaProto.StoredSchema;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.ByteRange;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +31,7 @@ import org.apache.arrow.memory.BufferAllocator;
 public final class FileWriter implements AutoCloseable {
     private final LanceSchema schema;
     private final FileOutput output;
+    private final BlobWriter blobs;
     private final List<Values> shapes = new ArrayList<>();
     private final List<FieldWriter> writers = new ArrayList<>();
     private final List<ByteRange> globalBuffers = new ArrayList<>();
@@ -33,14 +42,16 @@ public final class FileWriter implements AutoCloseable {
             ObjectStore dataFolder, String name, LanceSchema schema, FileVersion version, BufferAllocator allocator) {
         this.schema = schema;
         metadata = new HashMap<>(schema.metadata());
-        output = new FileOutput(dataFolder, name, version, allocator);
+        ObjectWriter object = dataFolder.create(name);
+        output = new FileOutput(object, version, allocator);
+        blobs = new BlobWriter(dataFolder, name, object);
         try {
             for (LanceField field : schema.fields()) {
                 shapes.add(ArrowValues.builder(field.toArrow(), null));
                 writers.add(
                         version == FileVersion.V2_0
-                                ? new ArrayFieldWriter(field, shapes.getLast(), output)
-                                : LeafWriter.forField(field, shapes.getLast(), output));
+                                ? new ArrayFieldWriter(field, shapes.getLast(), output, blobs)
+                                : LeafWriter.forField(field, shapes.getLast(), output, blobs));
             }
         } catch (RuntimeException e) {
             output.close();
@@ -50,7 +61,7 @@ public final class FileWriter implements AutoCloseable {
 
     /// Fails if a version cannot store a schema, as the first write would.
     public static void checkStorable(LanceSchema schema, FileVersion version) {
-        schema.fields().forEach(field -> LeafPath.allOf(field, ArrowValues.builder(field.toArrow(), null), version));
+        schema.fields().forEach(field -> LeafWriter.checkStorable(field, version));
     }
 
     /// Adds the rows of a batch, which stays the caller's. Its vectors follow the schema in order and type.
@@ -67,7 +78,7 @@ public final class FileWriter implements AutoCloseable {
     /// Lets blobs refer to objects elsewhere, which is otherwise refused. `check` throws for a URI that is not
     /// permitted.
     public void allowExternalBlobs(Consumer<String> check) {
-        output.blobs().allowExternal(check);
+        blobs.allowExternal(check);
     }
 
     /// Writes bytes that belong to the file as a whole, and returns their number for [FileReader#globalBuffer].
@@ -83,12 +94,13 @@ public final class FileWriter implements AutoCloseable {
 
     /// The bytes written so far, with those that wait in memory counted before compression.
     public long bytesWritten() {
-        return output.bytesWritten();
+        return output.bytesWritten() + blobs.sideBytes();
     }
 
     /// Completes the file and makes it durable.
     public WrittenFile finish() {
         output.finishColumns();
+        blobs.commitPack();
         var stored = StoredSchema.newBuilder()
                 .addAllFields(schema.storedFields())
                 .putAllMetadata(LanceSchema.toBytes(metadata));
@@ -96,6 +108,7 @@ public final class FileWriter implements AutoCloseable {
                 FileSummary.newBuilder().setSchema(stored).setRowCount(rowCount).build();
         globalBuffers.addFirst(output.writeBuffer(MemorySegment.ofArray(summary.toByteArray())));
         long size = output.commit(globalBuffers);
+        blobs.keep();
         List<Integer> ids = ColumnFields.of(schema, output.version()).stream()
                 .map(LanceField::id)
                 .toList();
@@ -105,6 +118,8 @@ public final class FileWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        output.close();
+        try (blobs) {
+            output.close();
+        }
     }
 }

@@ -5,6 +5,11 @@ import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VariableValues;
+import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.file.blob.BlobRead;
+import io.monodon.lance.file.page.Assembler;
+import io.monodon.lance.file.page.Fetch;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -44,7 +49,7 @@ final class LeafRead implements AutoCloseable {
     private static Values storedBuilder(
             LanceField field, FileColumn column, Values target, @Nullable BufferAllocator allocator) {
         if (Blobs.isBlob(field)) {
-            return Blobs.isDescriptor(field) ? target : Blobs.descriptorBuilder(field, allocator);
+            return Blobs.isDescriptor(field) ? target : BlobDescriptor.builder(field, allocator);
         }
         return target instanceof StructValues
                         && !field.children().equals(column.field().children())
@@ -85,7 +90,7 @@ final class LeafRead implements AutoCloseable {
         }
         column.load().read(fetch, rows, assembler);
         if (stored != target && Blobs.isBlob(field)) {
-            BlobRead.load(column.file(), stored.as(StructValues.class), field, target);
+            BlobRead.load(column.file().blobs(), stored.as(StructValues.class), field, target);
         } else if (stored != target) {
             pickChildren();
         }
@@ -104,11 +109,11 @@ final class LeafRead implements AutoCloseable {
                             : written.children().get(j).name().equals(child.name()))
                     .findFirst()
                     .orElse(-1);
-            Values values = LocatedField.childValues(target).get(i);
+            Values values = target.children().get(i);
             if (source < 0) {
                 values.appendNulls(count);
             } else {
-                values.appendWithValidity(LocatedField.childValues(stored).get(source), 0, count);
+                values.appendWithValidity(stored.children().get(source), 0, count);
             }
         }
     }

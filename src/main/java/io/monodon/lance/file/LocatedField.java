@@ -1,11 +1,8 @@
 package io.monodon.lance.file;
 
-import io.monodon.lance.encoding.BoolValues;
-import io.monodon.lance.encoding.ByteValues;
-import io.monodon.lance.encoding.ListValues;
-import io.monodon.lance.encoding.StructValues;
-import io.monodon.lance.encoding.Values;
-import io.monodon.lance.encoding.VectorValues;
+import io.monodon.lance.file.page.ColumnFields;
+import io.monodon.lance.file.page.FileVersion;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,10 +24,10 @@ record LocatedField(LanceField field, @Nullable FileColumn column, List<LocatedF
         if (column == null) {
             return false;
         }
-        if (ColumnFields.isStruct(field) && !children.isEmpty() && column.file().version() == FileVersion.V2_0) {
+        if (field.isStruct() && !children.isEmpty() && column.file().version() == FileVersion.V2_0) {
             return ColumnFields.isLeaf(column.field());
         }
-        return children.isEmpty() || ColumnFields.isStruct(field);
+        return children.isEmpty() || field.isStruct();
     }
 
     /// The first file that holds any of it.
@@ -41,15 +38,5 @@ record LocatedField(LanceField field, @Nullable FileColumn column, List<LocatedF
             file = children.get(i).firstFile();
         }
         return file;
-    }
-
-    /// The builders of its children within its own.
-    static List<Values> childValues(Values values) {
-        return switch (values) {
-            case StructValues struct -> struct.children();
-            case ListValues lists -> List.of(lists.items());
-            case VectorValues vectors -> List.of(vectors.items());
-            case ByteValues _, BoolValues _ -> List.of();
-        };
     }
 }

@@ -5,8 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.arrow.RowRanges;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.eval.Expr;
-import io.monodon.lance.file.Blobs;
-import io.monodon.lance.schema.BlobTypes;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
@@ -40,7 +39,7 @@ final class Reading {
     private Optional<LanceField> find(String name) {
         return snapshot.schema()
                 .find(name)
-                .or(() -> name.endsWith(BlobTypes.WITH_BYTES)
+                .or(() -> name.endsWith(Blobs.WITH_BYTES)
                         ? snapshot.schema()
                                 .find(name.substring(0, name.lastIndexOf('.')))
                                 .map(Blobs::withBytes)

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
-import io.monodon.lance.file.ColumnReader;
+import io.monodon.lance.file.page.PlainRows;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.Rows;
 import io.monodon.lance.kernel.Scorer;
@@ -61,7 +61,7 @@ final class SpanSearcher implements AutoCloseable {
         }
         FragmentColumns columns = columnsOf(span.fragment());
         List<String> path = column.column().path();
-        Optional<List<ColumnReader.Run>> runs = column.multi() || path.size() > 1
+        Optional<List<PlainRows>> runs = column.multi() || path.size() > 1
                 ? Optional.empty()
                 : columns.column(path.getFirst()).inPlace(span.start(), span.end());
         if (runs.isPresent()) {
@@ -108,7 +108,7 @@ final class SpanSearcher implements AutoCloseable {
         return open;
     }
 
-    private void scoreInPlace(Span span, BitSet allowed, ColumnReader.Run run) {
+    private void scoreInPlace(Span span, BitSet allowed, PlainRows run) {
         int first = (int) run.firstRow() - span.start();
         int count = 0;
         int last = first + run.rowCount();

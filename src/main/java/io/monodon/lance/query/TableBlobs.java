@@ -12,12 +12,12 @@ import io.monodon.base.Workers;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.VariableValues;
 import io.monodon.lance.expr.Sql;
-import io.monodon.lance.file.Blob;
-import io.monodon.lance.file.BlobBatch;
-import io.monodon.lance.file.BlobBatch.Place;
 import io.monodon.lance.file.BlobColumn;
-import io.monodon.lance.file.BlobDescriptor;
-import io.monodon.lance.file.Blobs;
+import io.monodon.lance.file.blob.Blob;
+import io.monodon.lance.file.blob.BlobBatch;
+import io.monodon.lance.file.blob.BlobBatch.Place;
+import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ExternalBlobs;
 import io.monodon.lance.table.FragmentReader;
@@ -76,7 +76,7 @@ public final class TableBlobs {
         try (var found = new Found()) {
             return found.locate(addressesOf(new long[] {rowId}))
                     .getFirst()
-                    .map(place -> place.column().open(place.blob(), ExternalBlobs.resolver(snapshot)));
+                    .map(place -> place.open(ExternalBlobs.resolver(snapshot)));
         }
     }
 
@@ -117,11 +117,10 @@ public final class TableBlobs {
             readers.add(reader);
             var rows = new RowRanges.Builder();
             addresses.forEach(address -> rows.add(RowAddress.offset(address)));
-            var stored = new BlobColumn(field, reader::locate);
-            List<Optional<BlobDescriptor>> blobs = stored.describe(rows.build());
+            List<Optional<Place>> blobs = new BlobColumn(field, reader::locate).locate(rows.build());
             for (int i = 0; i < blobs.size(); i++) {
                 long address = addresses.get(i);
-                blobs.get(i).ifPresent(blob -> places.put(address, new Place(stored, blob)));
+                blobs.get(i).ifPresent(place -> places.put(address, place));
             }
         }
 
@@ -169,16 +168,9 @@ public final class TableBlobs {
         }
 
         private Batch batchOf(List<Optional<Place>> rows) {
-            List<Place> places = rows.stream().flatMap(Optional::stream).toList();
-            try (var blobs = new BlobBatch();
-                    var values = new VariableValues(Long.BYTES, execution.allocator())) {
-                blobs.begin(places, ExternalBlobs.resolver(snapshot), atOnce());
-                values.data().expect(places.stream().mapToLong(blobs::size).sum());
-                for (Optional<Place> row : rows) {
-                    row.ifPresent(place -> blobs.copy(place, values.data()));
-                    values.validity().append(row.isPresent());
-                    values.endValue();
-                }
+            try (var values = new VariableValues(Long.BYTES, execution.allocator())) {
+                BlobBatch.read(rows, ExternalBlobs.resolver(snapshot), atOnce(), values);
+                rows.forEach(row -> values.validity().append(row.isPresent()));
                 return new Batch(List.of(ArrowValues.toVector(values, result, execution.allocator())), values.count());
             }
         }

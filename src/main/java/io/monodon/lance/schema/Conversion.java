@@ -71,7 +71,7 @@ interface Conversion {
         if (from.getType() instanceof ArrowType.Struct && to.getType() instanceof ArrowType.Struct) {
             return struct(ofMembers(from.getChildren(), to.getChildren(), path + "."), Slots::children);
         }
-        if (Fields.isBlobStruct(to) && Layout.of(from.getType()) == Layout.BYTES) {
+        if (Blobs.isStruct(to) && Layout.of(from.getType()) == Layout.BYTES) {
             return struct(ofMembers(List.of(Fields.named(from, "data")), to.getChildren(), path + "."), List::of);
         }
         if (isList(from) && isList(to)) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,10 @@ public final class LanceField {
 
     public boolean nullable() {
         return stored.getNullable();
+    }
+
+    public boolean isStruct() {
+        return arrow.getType() instanceof ArrowType.Struct;
     }
 
     public Map<String, String> metadata() {

@@ -1,9 +1,9 @@
 package io.monodon.lance.table;
 
 import io.monodon.arrow.Batch;
-import io.monodon.lance.file.FileVersion;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.file.WrittenFile;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.ObjectStore;

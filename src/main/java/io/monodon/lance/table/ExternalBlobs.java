@@ -1,7 +1,7 @@
 package io.monodon.lance.table;
 
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.file.Blob;
+import io.monodon.lance.file.blob.Blob;
 import io.monodon.lance.proto.TableProto.BasePath;
 import io.monodon.storage.ObjectStore;
 

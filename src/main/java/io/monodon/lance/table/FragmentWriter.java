@@ -4,7 +4,7 @@ import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Cancellation;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.rowids.RunCodec;

@@ -2,11 +2,11 @@ package io.monodon.lance.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.monodon.lance.file.Blobs;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
 import io.monodon.lance.proto.TableProto.StoredManifest;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.monodon.lance.table;
 
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 
 /// What is fixed when a table is made.
 ///

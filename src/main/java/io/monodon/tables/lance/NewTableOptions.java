@@ -2,7 +2,7 @@ package io.monodon.tables.lance;
 
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.table.TableOptions;
 import java.util.HashMap;
 import java.util.Map;

@@ -19,7 +19,7 @@ import io.monodon.lance.dataset.Written;
 import io.monodon.lance.dataset.edit.ChangedRows;
 import io.monodon.lance.dataset.edit.MergeClauses;
 import io.monodon.lance.dataset.edit.MergeInserts;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Overwrite;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.schema.LanceSchema;

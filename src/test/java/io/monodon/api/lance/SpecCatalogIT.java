@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Engine;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.lance.table.commit.VersionLog;

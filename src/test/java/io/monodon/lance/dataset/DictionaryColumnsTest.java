@@ -12,7 +12,7 @@ import io.monodon.base.Progress;
 import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.dataset.compaction.CompactionPlan;
 import io.monodon.lance.dataset.edit.Updates;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
 import io.monodon.lance.dataset.cleanup.VersionRemoval;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;

@@ -1,7 +1,7 @@
 package io.monodon.lance.dataset;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.lance.table.commit.VersionLog;

@@ -8,7 +8,7 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Execution;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.schema.LanceSchema;

@@ -5,6 +5,7 @@ import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.file.blob.BlobDescriptor;
 import io.monodon.testing.RandomData;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

@@ -8,6 +8,7 @@ import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomTables;

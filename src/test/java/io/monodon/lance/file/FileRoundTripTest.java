@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.RowRanges;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;

@@ -12,6 +12,7 @@ import io.monodon.arrow.Vectors;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.StructValues;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.local.LocalStore;

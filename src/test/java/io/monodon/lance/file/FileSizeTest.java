@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Memory;

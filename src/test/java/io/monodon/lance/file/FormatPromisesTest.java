@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.RowRanges;
+import io.monodon.lance.file.page.FileVersion;
+import io.monodon.lance.file.page.PlainRows;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
@@ -104,8 +106,7 @@ class FormatPromisesTest {
     void eachColumnIsFlushedByItself() throws IOException {
         try (FileReader file = openRemote(mixedRows(), FileVersion.V2_2)) {
             read(file, "vector", RowRanges.of(0, ROWS));
-            List<ColumnReader.Run> pages =
-                    file.column("vector").inPlace(0, ROWS).orElseThrow();
+            List<PlainRows> pages = file.column("vector").inPlace(0, ROWS).orElseThrow();
             assertThat(pages).hasSizeGreaterThan(1);
             assertThat(file.column("noise").inPlace(0, ROWS).orElseThrow()).hasSize(1);
         }
@@ -118,7 +119,7 @@ class FormatPromisesTest {
         IntStream.range(0, items.length).forEach(i -> items[i] = i);
         try (FileReader file = openRemote(Columns.batch(Columns.vectors("v", 8, items, memory.allocator())), version)) {
             long next = 7;
-            for (ColumnReader.Run run : file.column("v").inPlace(7, 4990).orElseThrow()) {
+            for (PlainRows run : file.column("v").inPlace(7, 4990).orElseThrow()) {
                 assertThat(run.firstRow()).isEqualTo(next);
                 next += run.rowCount();
                 assertThat(run.values().get(ValueLayout.JAVA_FLOAT_UNALIGNED, (run.rowCount() - 1) * run.stride()))

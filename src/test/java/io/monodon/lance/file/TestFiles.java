@@ -3,6 +3,7 @@ package io.monodon.lance.file;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.RowRanges;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.storage.local.LocalStore;

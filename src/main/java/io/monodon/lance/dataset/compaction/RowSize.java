@@ -1,7 +1,7 @@
 package io.monodon.lance.dataset.compaction;
 
 import io.monodon.arrow.Utf8;
-import io.monodon.lance.file.Blobs;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;

@@ -10,6 +10,7 @@ import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.query.SystemColumns;
+import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.table.Snapshot;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +70,7 @@ final class MergePlan {
     private static void checkWhole(Field field, Field sent, String path) {
         if (!(field.getType() instanceof ArrowType.Struct)
                 || !(sent.getType() instanceof ArrowType.Struct)
-                || Fields.isBlobStruct(field)) {
+                || Blobs.isStruct(field)) {
             return;
         }
         for (Field member : field.getChildren()) {

@@ -4,7 +4,7 @@ import io.monodon.arrow.value.Kind;
 import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.eval.Expr;
-import io.monodon.lance.schema.BlobTypes;
+import io.monodon.lance.schema.Blobs;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -19,15 +19,15 @@ final class BlobValues {
             return false;
         }
         List<String> members = members(value.type());
-        return BlobTypes.isMarked(value.type().getMetadata())
+        return Blobs.isMarked(value.type().getMetadata())
                 || (!(value instanceof Expr.Column)
-                        && (members.equals(List.of(BlobTypes.DATA, "uri"))
+                        && (members.equals(List.of(Blobs.DATA, "uri"))
                                 || members.equals(List.of("position", "size"))
                                 || members.contains("blob_uri")));
     }
 
     static Expr bytes(Expr blob, boolean lenient) {
-        int data = members(blob.type()).indexOf(BlobTypes.DATA);
+        int data = members(blob.type()).indexOf(Blobs.DATA);
         if (data < 0) {
             Expr stored = behind(blob);
             return isBlob(stored) ? bytes(stored, lenient) : stored;
@@ -46,8 +46,8 @@ final class BlobValues {
             throw ErrorCode.INVALID_INPUT.error("A query reads a blob's bytes only where the column itself is cast");
         }
         var withBytes = new ArrayList<>(path);
-        withBytes.set(0, path.getFirst() + BlobTypes.WITH_BYTES);
-        return new Expr.Column(withBytes, BlobTypes.behind(type));
+        withBytes.set(0, path.getFirst() + Blobs.WITH_BYTES);
+        return new Expr.Column(withBytes, Blobs.behind(type));
     }
 
     private static List<String> members(Field type) {

@@ -1,6 +1,6 @@
 package io.monodon.lance.index.scalar;
 
-import io.monodon.lance.index.text.Letters;
+import io.monodon.lance.index.text.LetterFolding;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -20,7 +20,7 @@ final class Trigrams {
 
     /// Those of a text in lower case and without accents, with repeats.
     static void of(String text, IntConsumer action) {
-        forEach(Letters.fold(Letters.lower(text)), action);
+        forEach(LetterFolding.fold(LetterFolding.lower(text)), action);
     }
 
     /// Trigrams of every text that holds all the parts, ascending. Only letters that are ASCII already count, because

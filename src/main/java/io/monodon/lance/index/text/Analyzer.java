@@ -82,11 +82,11 @@ final class Analyzer {
                 && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
             return null;
         }
-        String lowered = options.lowerCase() ? Letters.lower(word) : word;
+        String lowered = options.lowerCase() ? LetterFolding.lower(word) : word;
         String token = options.stem() ? stemmer.apply(lowered) : lowered;
         if (stopWords.contains(token) && (!options.keepsStems() || stopWords.contains(lowered))) {
             return null;
         }
-        return options.fold() ? Letters.fold(token) : token;
+        return options.fold() ? LetterFolding.fold(token) : token;
     }
 }

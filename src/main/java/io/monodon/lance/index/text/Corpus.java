@@ -25,7 +25,7 @@ final class Corpus {
     }
 
     /// A word and the first tokens near it.
-    List<String> expand(String word, Typos typos, int most) {
+    List<String> expand(String word, EditAutomaton typos, int most) {
         cancellation.check();
         Stream<String> others = parts.stream()
                 .flatMap(part -> part.near(typos, most + 1).stream())

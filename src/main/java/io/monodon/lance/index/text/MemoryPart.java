@@ -114,7 +114,7 @@ final class MemoryPart implements Part {
     }
 
     @Override
-    public List<String> near(Typos typos, int most) {
+    public List<String> near(EditAutomaton typos, int most) {
         return numbers.keySet().stream().filter(typos::matches).toList();
     }
 

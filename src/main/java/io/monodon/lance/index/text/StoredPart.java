@@ -99,7 +99,7 @@ record StoredPart(Segment segment, long number, boolean older, BufferAllocator a
     }
 
     @Override
-    public List<String> near(Typos typos, int most) {
+    public List<String> near(EditAutomaton typos, int most) {
         return tokens().near(typos, most);
     }
 

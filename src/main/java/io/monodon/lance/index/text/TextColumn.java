@@ -70,8 +70,8 @@ final class TextColumn {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "A fuzzy query's word passes the limit of " + LONGEST_FUZZY_WORD + " characters");
         }
-        List<Typos> typos = words.stream()
-                .map(word -> new Typos(word, fuzzy.edits(), fuzzy.fixedLetters()))
+        List<EditAutomaton> typos = words.stream()
+                .map(word -> new EditAutomaton(word, fuzzy.edits(), fuzzy.fixedLetters()))
                 .toList();
         return cutoff -> {
             Corpus corpus = corpus(token -> typos.stream().anyMatch(near -> near.matches(token)), false);

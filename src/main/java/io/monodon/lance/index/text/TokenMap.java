@@ -53,14 +53,15 @@ final class TokenMap {
     }
 
     /// The first tokens, in order, that are near a word.
-    List<String> near(Typos typos, int most) {
+    List<String> near(EditAutomaton typos, int most) {
         var found = new ArrayList<String>();
         walk(new Node(root), new byte[0], 0, typos.start(), typos, most, found);
         return found;
     }
 
     /// `state` has seen the path up to `letterStart`; the bytes after that are part of a letter.
-    private void walk(Node node, byte[] path, int letterStart, int[] state, Typos typos, int most, List<String> found) {
+    private void walk(
+            Node node, byte[] path, int letterStart, int[] state, EditAutomaton typos, int most, List<String> found) {
         if (node.isFinal && typos.accepts(state)) {
             found.add(new String(path, StandardCharsets.UTF_8));
         }

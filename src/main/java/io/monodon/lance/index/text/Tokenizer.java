@@ -35,7 +35,7 @@ enum Tokenizer {
 
     /// Whether some of the text is in a script without spaces, of which `simple` would take a sentence for a word.
     static boolean hasUnspaced(String text) {
-        return !Letters.isAscii(text)
+        return !LetterFolding.isAscii(text)
                 && text.codePoints()
                         .anyMatch(letter -> UnicodeWords.isUnspaced(letter)
                                 || (letter >= '゠'

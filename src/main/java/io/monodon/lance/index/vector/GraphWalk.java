@@ -58,7 +58,7 @@ final class GraphWalk {
     }
 
     /// The keys of the selected nodes that it met, in no order. Null if a scan is the surer or the cheaper way.
-    long @Nullable [] run(Entrances entrances, Beam beam) {
+    long @Nullable [] run(EntryPoints entrances, Beam beam) {
         if (entrances.first().length > budget) {
             return null;
         }

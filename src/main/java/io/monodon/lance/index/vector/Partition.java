@@ -52,13 +52,13 @@ final class Partition {
     private final long[] rowIds;
     private final CodedRows codes;
     private final @Nullable Graph graph;
-    private final @Nullable Entrances entrances;
+    private final @Nullable EntryPoints entrances;
     private volatile @Nullable Resolved resolved;
 
     /// @param columns the row ids, and then the quantizer's columns as the file has them
     Partition(Model model, int number, byte[][] columns, @Nullable Graph graph) {
         this.graph = graph;
-        entrances = graph == null ? null : Entrances.of(graph);
+        entrances = graph == null ? null : EntryPoints.of(graph);
         rowIds = MemorySegment.ofArray(columns[0]).toArray(ValueLayout.JAVA_LONG_UNALIGNED);
         codes = model.quantizer()
                 .load(Arrays.copyOfRange(columns, 1, columns.length), rowIds.length, model.centroids()[number]);

@@ -12,7 +12,7 @@ import io.monodon.lance.dataset.StagedRows;
 import io.monodon.lance.dataset.TableFixture;
 import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.dataset.edit.Deletes;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableOptions;

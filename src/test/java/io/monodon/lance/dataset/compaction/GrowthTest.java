@@ -16,7 +16,7 @@ import io.monodon.lance.dataset.edit.AlterColumns;
 import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.dataset.edit.DropColumns;
 import io.monodon.lance.dataset.edit.Updates;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;

@@ -14,7 +14,7 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.compaction.Compaction;
 import io.monodon.lance.dataset.edit.Deletes;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.text.TextQuery;
 import io.monodon.lance.index.vector.SearchOptions;

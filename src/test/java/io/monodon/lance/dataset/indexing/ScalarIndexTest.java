@@ -18,7 +18,7 @@ import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.dataset.edit.Updates;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.scalar.IndexSearch;

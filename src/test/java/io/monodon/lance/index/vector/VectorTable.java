@@ -12,7 +12,7 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.Overwrites;
 import io.monodon.lance.dataset.indexing.Indexes;
-import io.monodon.lance.file.FileVersion;
+import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;

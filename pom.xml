@@ -658,6 +658,7 @@
                         <include>io/monodon/iceberg/**</include>
                         <include>io/monodon/models/**</include>
                         <include>io/monodon/derive/**</include>
+                        <include>io/monodon/client/**</include>
                         <include>io/monodon/spark/**</include>
                       </includes>
                     </filter>

@@ -51,7 +51,7 @@ class ArchitectureTest {
             "lance.query",
             "lance.dataset",
             "model",
-            "db",
+            "client db",
             "access jobs",
             "catalog",
             "parquet",
@@ -101,7 +101,7 @@ class ArchitectureTest {
     void theEngineNeedsNoServer() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages(List.of("base storage arrow lance")))
+                .resideInAnyPackage(packages(List.of("base storage arrow lance client")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "java.sql..", "javax.sql..", "org.apache.iceberg..")

@@ -49,15 +49,13 @@ final class MigrateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (var target = new MigrationTarget(connection.url(), connection.key())) {
-            var migration = new Migration(target, dryRun, System.out);
-            Settings.checkNoPassword("The source", source);
-            if (source.matches("https?://.*")) {
-                try (var catalog = new CatalogSource(source, sourceProperties)) {
-                    return migration.run(catalog.items(into == null ? Name.ROOT : Name.of(into))) ? 0 : 1;
-                }
+        var migration = new Migration(new MigrationTarget(connection.open()), dryRun, System.out);
+        Settings.checkNoPassword("The source", source);
+        if (source.matches("https?://.*")) {
+            try (var catalog = new CatalogSource(source, sourceProperties)) {
+                return migration.run(catalog.items(into == null ? Name.ROOT : Name.of(into))) ? 0 : 1;
             }
-            return migration.run(FolderSource.items(source, into)) ? 0 : 1;
         }
+        return migration.run(FolderSource.items(source, into)) ? 0 : 1;
     }
 }

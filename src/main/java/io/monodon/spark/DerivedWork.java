@@ -3,6 +3,7 @@ package io.monodon.spark;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
+import io.monodon.client.Client;
 import io.monodon.derive.column.Backfill;
 import io.monodon.derive.column.FillTask;
 import io.monodon.derive.column.Report;
@@ -47,8 +48,8 @@ final class DerivedWork {
     }
 
     static Refresh.Result refresh(RemoteTable view, boolean full) {
-        RefreshOrder order =
-                view.connection().get(view.adminRoute("materialized-views", "refresh/order"), RefreshOrder.class);
+        RefreshOrder order = Client.JSON.convertValue(
+                view.connection().get(view.adminRoute("materialized-views", "refresh/order")), RefreshOrder.class);
         if (!order.icebergFolders().isEmpty()) {
             checkIcebergRuntime(view);
             return refresh(view, order, IcebergSources.open(view.connection(), order), full);

@@ -1,6 +1,7 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.view.RefreshOrder;
 import java.io.IOException;
@@ -23,7 +24,7 @@ final class IcebergSources {
     private IcebergSources() {}
 
     /// The source's current snapshot.
-    static DerivedWork.Source open(Connection connection, RefreshOrder order) {
+    static DerivedWork.Source open(Client connection, RefreshOrder order) {
         var name = TableIdentifier.of(order.source().toArray(String[]::new));
         TableMetadata metadata =
                 load(connection, name, table -> table.operations().current());
@@ -42,16 +43,16 @@ final class IcebergSources {
         return () -> version;
     }
 
-    private static <R> R load(Connection connection, TableIdentifier name, Function<BaseTable, R> use) {
+    private static <R> R load(Client connection, TableIdentifier name, Function<BaseTable, R> use) {
         Map<String, String> settings = Map.of(
                 "uri",
-                connection.uri() + "/iceberg",
+                connection.url() + "/iceberg",
                 "rest.auth.type",
                 "oauth2",
                 "oauth2-server-uri",
-                connection.uri() + "/iceberg/v1/oauth/tokens",
+                connection.url() + "/iceberg/v1/oauth/tokens",
                 "token",
-                connection.token(),
+                connection.key(),
                 "token-refresh-enabled",
                 "false",
                 "header.X-Iceberg-Access-Delegation",

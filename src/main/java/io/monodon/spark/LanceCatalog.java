@@ -4,6 +4,8 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import io.monodon.model.Name;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
@@ -135,9 +137,10 @@ public final class LanceCatalog extends NamespaceCatalog implements StagingTable
         TableDefinition definition = TableDefinition.of(info);
         var upload = new ByteArrayOutputStream();
         Ipc.writeStream(Batches.stream(definition.schema(), List.of()), upload);
-        String route = route(table, "create") + Connection.parameter("properties", definition.properties());
+        String route = route(table, "create") + "&properties="
+                + Routes.escape(Client.JSON.valueToTree(definition.properties()));
         try {
-            within(table.namespace(), () -> connection().upload(route, upload.toByteArray()));
+            within(table.namespace(), () -> connection().commit(route, Ipc.STREAM_TYPE, upload::writeTo));
         } catch (MonodonException e) {
             expect(e, ErrorCode.TABLE_EXISTS);
             throw new TableAlreadyExistsException(table);
@@ -165,7 +168,7 @@ public final class LanceCatalog extends NamespaceCatalog implements StagingTable
     }
 
     private static String route(Identifier table, String action) {
-        return Connection.route("table", idOf(table), action);
+        return Routes.lance("table", new Name(idOf(table)), action);
     }
 
     private static List<String> idOf(Identifier table) {

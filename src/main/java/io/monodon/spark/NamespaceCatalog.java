@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import io.monodon.model.Name;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +32,19 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
     private static final Map<String, String> KEYS = new ConcurrentHashMap<>();
 
     private String name = "";
-    private @Nullable Connection connection;
+    private @Nullable Client connection;
 
     @Override
     public void initialize(String name, CaseInsensitiveStringMap options) {
         Jit.check();
         this.name = name;
-        connection = new Connection(setting(options, "uri").replaceFirst("/+$", ""), key(options));
+        String url = setting(options, "uri").replaceFirst("/+$", "");
+        String key = key(options);
+        // The HTTP client would quote a bad header in its error.
+        if (!key.matches("\\p{Graph}+")) {
+            throw ErrorCode.INVALID_INPUT.error("The token is empty, or holds a space or a character outside ASCII");
+        }
+        connection = new Client(url, key, true, Duration.ofSeconds(30), Duration.ofMinutes(2));
     }
 
     /// Spark sends its settings to executors, and with each task. So the key is best in a file; where it is a setting,
@@ -72,7 +81,8 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
         return name;
     }
 
-    Connection connection() {
+    /// It holds the key, so it never leaves the driver.
+    Client connection() {
         return requireNonNull(connection);
     }
 
@@ -92,7 +102,7 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
 
     @Override
     public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        return Connection.texts(within(namespace, () -> connection().post(route(namespace, "describe"), Map.of()))
+        return RemoteTable.texts(within(namespace, () -> connection().post(route(namespace, "describe"), Map.of()))
                 .path("properties"));
     }
 
@@ -138,7 +148,7 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
     }
 
     static String route(String[] namespace, String action) {
-        return Connection.route("namespace", List.of(namespace), action);
+        return Routes.lance("namespace", Name.of(namespace), action);
     }
 
     static JsonNode within(String[] namespace, Supplier<JsonNode> call) throws NoSuchNamespaceException {

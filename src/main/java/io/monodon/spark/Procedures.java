@@ -1,6 +1,7 @@
 package io.monodon.spark;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
 import io.monodon.derive.column.Backfill;
 import io.monodon.derive.view.Refresh;
 import io.monodon.lance.dataset.compaction.Compaction;
@@ -92,7 +93,7 @@ final class Procedures {
                 .toArray(Identifier[]::new);
     }
 
-    static UnboundProcedure load(Connection connection, Identifier name) {
+    static UnboundProcedure load(Client connection, Identifier name) {
         return ALL.stream()
                 .filter(procedure -> Arrays.equals(name.namespace(), NAMESPACE)
                         && procedure.name().equalsIgnoreCase(name.name()))
@@ -146,7 +147,7 @@ final class Procedures {
                 result.sourceVersion());
     }
 
-    private record Call(Connection connection, Definition definition) implements UnboundProcedure, BoundProcedure {
+    private record Call(Client connection, Definition definition) implements UnboundProcedure, BoundProcedure {
         @Override
         public String name() {
             return definition.name();

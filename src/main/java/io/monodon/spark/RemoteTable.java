@@ -2,40 +2,50 @@ package io.monodon.spark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Name;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /// A table of the catalog, in the driver. Tasks get its [#folder].
 ///
 /// @param storage the server's storage options, with credentials if it vends them
-record RemoteTable(Connection connection, List<String> id, String location, Map<String, String> storage) {
+record RemoteTable(Client connection, List<String> id, String location, Map<String, String> storage) {
+    /// They tell callers apart in executors, which get no key.
+    private static final Map<Client, String> ALIASES = new ConcurrentHashMap<>();
+
     /// @param version the newest
     record Description(RemoteTable table, long version, Map<String, String> properties) {}
 
-    static Description describe(Connection connection, List<String> id) {
-        JsonNode reply = connection.post(Connection.route("table", id, "describe"), Map.of());
+    static Description describe(Client connection, List<String> id) {
+        JsonNode reply = connection.post(Routes.lance("table", new Name(id), "describe"), Map.of());
         if (!reply.has("version")) {
             throw ErrorCode.INVALID_STATE.error(
                     "Table " + new Name(id) + " is declared, but nothing has been written to it yet");
         }
         return new Description(
-                new RemoteTable(
-                        connection,
-                        id,
-                        reply.path("location").asText(),
-                        Connection.texts(reply.path("storage_options"))),
+                new RemoteTable(connection, id, reply.path("location").asText(), texts(reply.path("storage_options"))),
                 reply.path("version").asLong(),
-                Connection.texts(reply.path("properties")));
+                texts(reply.path("properties")));
+    }
+
+    static Map<String, String> texts(JsonNode object) {
+        return object.propertyStream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().asText()));
     }
 
     String route(String action) {
-        return Connection.route("table", id, action);
+        return Routes.lance("table", new Name(id), action);
     }
 
     String adminRoute(String collection, String rest) {
-        return Connection.adminRoute(collection, id, rest);
+        return Routes.admin(collection, toString(), rest);
     }
 
     /// Has the server check and audit the reading of rows, which a local folder would not.
@@ -49,7 +59,10 @@ record RemoteTable(Connection connection, List<String> id, String location, Map<
 
     TableFolder folder() {
         return new TableFolder(
-                connection.alias(), location, storage, Renewals.offer(List.of(connection, location), this::renewed));
+                ALIASES.computeIfAbsent(connection, _ -> UUID.randomUUID().toString()),
+                location,
+                storage,
+                Renewals.offer(List.of(connection, location), this::renewed));
     }
 
     private Map<String, String> renewed() {

@@ -2,6 +2,9 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -24,17 +27,22 @@ abstract class ClientCommand implements Callable<Integer> {
     @Mixin
     private Connection connection = new Connection();
 
-    abstract void run(Api api) throws IOException, InterruptedException;
+    abstract void run(Client api) throws IOException, InterruptedException;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        run(new Api(connection.url(), connection.key()));
+        try {
+            run(connection.open());
+        } catch (MonodonException e) {
+            // The server's message can quote a name or a value, which must not steer the terminal.
+            throw e.code().error(Cells.plain(String.valueOf(e.getMessage())), e);
+        }
         return 0;
     }
 
     /// Prints `value` for a script, or `text` for a person.
     void answer(Object value, Supplier<String> text) throws IOException {
-        System.out.println(json ? Api.JSON.writeValueAsString(value) : text.get());
+        System.out.println(json ? Client.JSON.writeValueAsString(value) : text.get());
     }
 
     void answerRows(List<JsonNode> rows, String... fields) throws IOException {
@@ -42,14 +50,14 @@ abstract class ClientCommand implements Callable<Integer> {
     }
 
     /// Waits for a job, and fails if it does. It goes on in the server if this command is stopped.
-    static JsonNode await(Api api, String id) throws IOException, InterruptedException {
-        JsonNode job = api.get("/api/v1/jobs/" + Api.escape(id));
+    static JsonNode await(Client api, String id) throws InterruptedException {
+        JsonNode job = api.get("/api/v1/jobs/" + Routes.escape(id));
         try (var bar = new ProgressBar(
                 job.path("kind").asText() + " " + job.path("table").asText())) {
             while (!job.has("ended")) {
                 bar.show(job.path("progress").asDouble());
                 Thread.sleep(POLL);
-                job = api.get("/api/v1/jobs/" + Api.escape(id));
+                job = api.get("/api/v1/jobs/" + Routes.escape(id));
             }
         }
         if (!job.path("state").asText().equals("done")) {
@@ -62,8 +70,8 @@ abstract class ClientCommand implements Callable<Integer> {
         return job;
     }
 
-    void follow(Api api, String id, boolean detach) throws IOException, InterruptedException {
-        JsonNode job = detach ? api.get("/api/v1/jobs/" + Api.escape(id)) : await(api, id);
+    void follow(Client api, String id, boolean detach) throws IOException, InterruptedException {
+        JsonNode job = detach ? api.get("/api/v1/jobs/" + Routes.escape(id)) : await(api, id);
         answer(
                 job,
                 () -> Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()))

@@ -2,9 +2,11 @@ package io.monodon.cli.client;
 
 import io.monodon.app.Settings;
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
@@ -25,7 +27,11 @@ public final class Connection {
             defaultValue = "${env:MONODON_DATA_DIR:-data}")
     private Path dataDir = Path.of("");
 
-    public String url() {
+    public Client open() throws IOException {
+        return new Client(url(), key(), false, Duration.ofSeconds(10), Duration.ZERO);
+    }
+
+    private String url() {
         Settings.checkNoPassword("--url", url);
         if (!url.matches("(?i)https?://[^\\s/]\\S*")) {
             throw ErrorCode.INVALID_INPUT.error(
@@ -35,7 +41,7 @@ public final class Connection {
     }
 
     /// No option takes a key, since other users of the machine can see a command's arguments.
-    public String key() throws IOException {
+    private String key() throws IOException {
         Optional<String> given = Settings.text("KEY").or(Settings::adminKey);
         Path file = Settings.adminKeyFile(dataDir);
         if (given.isEmpty() && !Files.exists(file)) {

@@ -3,6 +3,8 @@ package io.monodon.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -15,7 +17,7 @@ public final class DemoCommand extends ClientCommand {
     private String namespace;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
+    void run(Client api) throws IOException, InterruptedException {
         String animals = namespace + ".animals";
         String pictures = namespace + ".pictures";
         var _ = api.upload(route(animals, "import?name=animals.jsonl"), output -> {
@@ -25,27 +27,29 @@ public final class DemoCommand extends ClientCommand {
         });
         var _ = await(
                 api,
-                api.post(route(animals, "export"), Api.object().put("to", namespace + ".field_guide"))
+                api.post(route(animals, "export"), Client.object().put("to", namespace + ".field_guide"))
                         .path("id")
                         .asText());
 
-        ObjectNode embedding = Api.object();
+        ObjectNode embedding = Client.object();
         embedding
                 .putArray("new_columns")
                 .addObject()
                 .put("name", "embedding")
                 .put("computed", "embed(description, 'minilm')");
-        var _ = api.post(Api.lance(animals, "add_columns"), embedding);
+        var _ = api.post(Routes.lance(animals, "add_columns"), embedding);
         var _ = await(
                 api,
-                api.post(Api.lance(animals, "backfill_column"), Api.object().put("column", "embedding"))
+                api.post(
+                                Routes.lance(animals, "backfill_column"),
+                                Client.object().put("column", "embedding"))
                         .path("job_id")
                         .asText());
         var _ = await(
                 api,
                 api.post(
-                                Api.lance(animals, "create_index"),
-                                Api.object().put("column", "description").put("index_type", "FTS"))
+                                Routes.lance(animals, "create_index"),
+                                Client.object().put("column", "description").put("index_type", "FTS"))
                         .path("job_id")
                         .asText());
         var _ = api.upload(route(pictures, "import?format=files"), Pictures::writeArchive);
@@ -59,6 +63,6 @@ public final class DemoCommand extends ClientCommand {
     }
 
     private static String route(String table, String rest) {
-        return "/api/v1/tables/" + Api.escape(table) + "/" + rest;
+        return "/api/v1/tables/" + Routes.escape(table) + "/" + rest;
     }
 }

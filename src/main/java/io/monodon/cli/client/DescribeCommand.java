@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -13,10 +15,10 @@ public final class DescribeCommand extends ClientCommand {
     private String id;
 
     @Override
-    void run(Api api) throws IOException {
-        var entry = (ObjectNode) api.get("/api/v1/entries/" + Api.escape(id));
+    void run(Client api) throws IOException {
+        var entry = (ObjectNode) api.get("/api/v1/entries/" + Routes.escape(id));
         if (entry.path("kind").asText().matches("(lance|iceberg)_table")) {
-            entry.setAll((ObjectNode) api.get("/api/v1/tables/" + Api.escape(id)));
+            entry.setAll((ObjectNode) api.get("/api/v1/tables/" + Routes.escape(id)));
         }
         answer(entry, () -> {
             var text = new StringBuilder();

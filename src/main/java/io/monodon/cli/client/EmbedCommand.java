@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,17 +43,20 @@ public final class EmbedCommand extends ClientCommand {
     private boolean detach;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
+    void run(Client api) throws IOException, InterruptedException {
         if (column == null ? model != null || branch != null : query != null) {
             throw ErrorCode.INVALID_INPUT.error("--model and --branch go with a column, and --query with a view");
         }
         JsonNode job = column == null
                 ? api.put(
-                        "/api/v1/materialized-views/" + Api.escape(table),
-                        Api.object().put("query", query))
+                        "/api/v1/materialized-views/" + Routes.escape(table),
+                        Client.object().put("query", query))
                 : api.post(
-                        "/api/v1/tables/" + Api.escape(table) + "/embed",
-                        Api.object().put("column", column).put("model", model).put("branch", branch));
+                        Routes.admin("tables", table, "embed"),
+                        Client.object()
+                                .put("column", column)
+                                .put("model", model)
+                                .put("branch", branch));
         follow(api, job.path("id").asText(), detach);
     }
 }

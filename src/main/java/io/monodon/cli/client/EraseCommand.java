@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,12 +30,12 @@ public final class EraseCommand extends ClientCommand {
     private boolean dryRun;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
+    void run(Client api) throws IOException, InterruptedException {
         ObjectNode body =
-                Api.object().put("filter", filter).put("branch", branch).put("dry_run", dryRun);
+                Client.object().put("filter", filter).put("branch", branch).put("dry_run", dryRun);
         JsonNode job = await(
                 api,
-                api.post("/api/v1/entries/" + Api.escape(table) + "/erase", body)
+                api.post(Routes.admin("entries", table, "erase"), body)
                         .path("id")
                         .asText());
         JsonNode result = job.path("result");

@@ -3,6 +3,8 @@ package io.monodon.cli.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import io.monodon.transfer.FileFormat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,9 +52,9 @@ public final class ExportCommand extends ClientCommand {
     private Version version = new Version();
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
+    void run(Client api) throws IOException, InterruptedException {
         ObjectNode body = version.toBody().putPOJO("columns", columns);
-        String route = "/api/v1/tables/" + Api.escape(table);
+        String route = "/api/v1/tables/" + Routes.escape(table);
         if (filter != null) {
             body.put("filter", filter);
         }
@@ -74,7 +76,7 @@ public final class ExportCommand extends ClientCommand {
                                         target + " does not end in .parquet, .arrow or .jsonl; give --format"))
                                 .name());
         if (target.equals("-")) {
-            try (InputStream rows = api.stream(route + "/download", body)) {
+            try (InputStream rows = api.download(route + "/download", body)) {
                 rows.transferTo(System.out);
             }
         } else {
@@ -83,7 +85,7 @@ public final class ExportCommand extends ClientCommand {
     }
 
     /// The file appears whole or not at all.
-    private void save(Api api, String route, JsonNode body, Path file) throws IOException {
+    private void save(Client api, String route, JsonNode body, Path file) throws IOException {
         if (Files.exists(file) && !replace) {
             throw ErrorCode.INVALID_INPUT.error(target + " exists; give --replace to write over it");
         }
@@ -92,7 +94,7 @@ public final class ExportCommand extends ClientCommand {
         }
         Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
-            try (InputStream rows = api.stream(route, body);
+            try (InputStream rows = api.download(route, body);
                     OutputStream output = Files.newOutputStream(partial);
                     var bar = new ProgressBar("export " + table)) {
                 var _ = bar.copy(rows, output, 0, 0);

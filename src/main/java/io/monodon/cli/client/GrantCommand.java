@@ -3,6 +3,8 @@ package io.monodon.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +34,15 @@ public final class GrantCommand extends ClientCommand {
     private boolean revoke;
 
     @Override
-    void run(Api api) throws IOException {
-        String route = "/api/v1/entries/" + Api.escape(id) + "/grants";
+    void run(Client api) throws IOException {
+        String route = Routes.admin("entries", id, "grants");
         if (privileges.isEmpty() && (subject != null || revoke)) {
             throw ErrorCode.INVALID_INPUT.error("Name a subject and at least one privilege");
         }
         for (String privilege : privileges) {
             var _ = api.call(
                     revoke ? "DELETE" : "PUT",
-                    route + "/" + Api.escape(requireNonNull(subject)) + "/" + Api.escape(privilege));
+                    route + "/" + Routes.escape(requireNonNull(subject)) + "/" + Routes.escape(privilege));
         }
         answerRows(api.all(route), "subject", "privilege", "on");
     }

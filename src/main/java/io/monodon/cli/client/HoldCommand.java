@@ -2,6 +2,7 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -25,16 +26,16 @@ public final class HoldCommand extends ClientCommand {
     private boolean discardNewer;
 
     @Override
-    void run(Api api) throws IOException {
+    void run(Client api) throws IOException {
         JsonNode rolled = rollForward
-                ? api.post(HOLD + "/roll-forward", Api.object()).path("rolled_forward")
-                : Api.JSON.createArrayNode();
+                ? api.post(HOLD + "/roll-forward", Client.object()).path("rolled_forward")
+                : Client.JSON.createArrayNode();
         if (lift) {
             var _ = api.call("DELETE", HOLD + "?discard_newer=" + discardNewer);
         }
         boolean held = api.get(HOLD).path("held").asBoolean();
         JsonNode waiting = api.get(HOLD + "/tables").path("items");
-        ObjectNode state = Api.object().put("held", held);
+        ObjectNode state = Client.object().put("held", held);
         state.set("rolled_forward", rolled);
         state.set("waiting", waiting);
         answer(

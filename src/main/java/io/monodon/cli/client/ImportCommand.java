@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import io.monodon.transfer.FileFormat;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -62,7 +64,7 @@ public final class ImportCommand extends ClientCommand {
     private record Source(String name, Path path, long size) {}
 
     @Override
-    void run(Api api) throws IOException {
+    void run(Client api) throws IOException {
         List<Source> files = find();
         String kind = format == null ? guessFormat(files) : format;
         boolean blobs = kind.equalsIgnoreCase("files");
@@ -71,11 +73,11 @@ public final class ImportCommand extends ClientCommand {
                 blobs ? files : files.stream().filter(file -> !isMarker(file)).toList();
         String route = "/api/v1/tables/%s/import?mode=%s%s%s"
                 .formatted(
-                        Api.escape(table),
-                        Api.escape(mode),
-                        kind.isEmpty() ? "" : "&format=" + Api.escape(kind),
+                        Routes.escape(table),
+                        Routes.escape(mode),
+                        kind.isEmpty() ? "" : "&format=" + Routes.escape(kind),
                         vectors.stream()
-                                .map(column -> "&vector=" + Api.escape(column))
+                                .map(column -> "&vector=" + Routes.escape(column))
                                 .collect(Collectors.joining()));
         JsonNode done = api.upload(route, output -> send(sent, output));
         long rows = done.path("rows").asLong();

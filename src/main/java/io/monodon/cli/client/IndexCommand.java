@@ -1,6 +1,8 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -32,12 +34,14 @@ public final class IndexCommand extends ClientCommand {
     private boolean detach;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
-        ObjectNode body = Api.object().put("column", column).put("index_type", kind);
+    void run(Client api) throws IOException, InterruptedException {
+        ObjectNode body = Client.object().put("column", column).put("index_type", kind);
         parameters.forEach(body::put);
         follow(
                 api,
-                api.post(Api.lance(table, "create_index"), body).path("job_id").asText(),
+                api.post(Routes.lance(table, "create_index"), body)
+                        .path("job_id")
+                        .asText(),
                 detach);
     }
 }

@@ -1,6 +1,8 @@
 package io.monodon.cli.client;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,13 +28,13 @@ public final class JobsCommand extends ClientCommand {
     private boolean cancel;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
+    void run(Client api) throws IOException, InterruptedException {
         if (job == null && cancel) {
             throw ErrorCode.INVALID_INPUT.error("Name the job to cancel");
         }
         if (job == null) {
             answerRows(
-                    api.get("/api/v1/jobs?entry=" + Api.escape(scope) + "&limit=" + limit)
+                    api.get("/api/v1/jobs?entry=" + Routes.escape(scope) + "&limit=" + limit)
                             .path("items")
                             .valueStream()
                             .toList(),
@@ -45,7 +47,7 @@ public final class JobsCommand extends ClientCommand {
             return;
         }
         if (cancel) {
-            var _ = api.post("/api/v1/jobs/" + Api.escape(job) + "/cancel", Api.object());
+            var _ = api.post(Routes.admin("jobs", job, "cancel"), Client.object());
         }
         follow(api, job, cancel);
     }

@@ -1,6 +1,8 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -13,10 +15,10 @@ public final class KeyCommand extends ClientCommand {
     private String service;
 
     @Override
-    void run(Api api) throws IOException {
-        String route = "/api/v1/subjects/" + Api.escape(service.contains(":") ? service : "service:" + service);
+    void run(Client api) throws IOException {
+        String route = "/api/v1/subjects/" + Routes.escape(service.contains(":") ? service : "service:" + service);
         var _ = api.call("PUT", route);
-        JsonNode key = api.post(route + "/keys", Api.object());
+        JsonNode key = api.post(route + "/keys", Client.object());
         answer(key, () -> key.path("secret").asText());
     }
 }

@@ -1,6 +1,8 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,13 +21,13 @@ public final class ListCommand extends ClientCommand {
     private boolean recursive;
 
     @Override
-    void run(Api api) throws IOException {
+    void run(Client api) throws IOException {
         answerRows(below(api, namespace), "id", "kind");
     }
 
-    private List<JsonNode> below(Api api, String id) throws IOException {
+    private List<JsonNode> below(Client api, String id) {
         var found = new ArrayList<JsonNode>();
-        for (JsonNode child : api.all("/api/v1/entries/" + Api.escape(id) + "/children?limit=1000")) {
+        for (JsonNode child : api.all(Routes.admin("entries", id, "children?limit=1000"))) {
             found.add(child);
             if (recursive && child.path("kind").asText().equals("namespace")) {
                 found.addAll(below(api, child.path("id").asText()));

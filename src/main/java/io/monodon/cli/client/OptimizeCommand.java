@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.app.Settings;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +40,8 @@ public final class OptimizeCommand extends ClientCommand {
     private boolean detach;
 
     @Override
-    void run(Api api) throws IOException, InterruptedException {
-        ObjectNode body = Api.object().putPOJO("steps", steps).put("dry_run", dryRun);
+    void run(Client api) throws IOException, InterruptedException {
+        ObjectNode body = Client.object().putPOJO("steps", steps).put("dry_run", dryRun);
         body.putObject("policy")
                 .put(
                         "keep_for",
@@ -48,7 +50,7 @@ public final class OptimizeCommand extends ClientCommand {
                                 : Settings.period("--keep-for", keepFor).toString());
         follow(
                 api,
-                api.post("/api/v1/entries/" + Api.escape(table) + "/maintain", body)
+                api.post(Routes.admin("entries", table, "maintain"), body)
                         .path("id")
                         .asText(),
                 detach);

@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -56,7 +58,7 @@ public final class QueryCommand extends ClientCommand {
     private Version version = new Version();
 
     @Override
-    void run(Api api) throws IOException {
+    void run(Client api) throws IOException {
         ObjectNode body = version.toBody()
                 .putPOJO("columns", columns)
                 .put("filter", filter)
@@ -72,7 +74,7 @@ public final class QueryCommand extends ClientCommand {
                     .put("like", like)
                     .put("column", vectorColumn);
         }
-        JsonNode page = api.post("/api/v1/tables/" + Api.escape(table) + "/search", body);
+        JsonNode page = api.post(Routes.admin("tables", table, "search"), body);
         List<String> names = page.path("columns")
                 .valueStream()
                 .map(column -> column.path("name").asText())

@@ -2,6 +2,8 @@ package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
+import io.monodon.client.Routes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,21 +29,21 @@ public final class TagCommand extends ClientCommand {
     private boolean delete;
 
     @Override
-    void run(Api api) throws IOException {
+    void run(Client api) throws IOException {
         if (delete) {
-            var _ = api.post(Api.lance(table, "tags/delete"), Api.object().put("tag", tag));
+            var _ = api.post(Routes.lance(table, "tags/delete"), Client.object().put("tag", tag));
         } else if (tag != null) {
             long tagged = version != null
                     ? version
-                    : api.post(Api.lance(table, "describe"), Api.object().put("vend_credentials", false))
+                    : api.post(Routes.lance(table, "describe"), Client.object().put("vend_credentials", false))
                             .path("version")
                             .asLong();
             var _ = api.post(
-                    Api.lance(table, "tags/create"),
-                    Api.object().put("tag", tag).put("version", tagged));
+                    Routes.lance(table, "tags/create"),
+                    Client.object().put("tag", tag).put("version", tagged));
         }
         answerRows(
-                api.post(Api.lance(table, "tags/list"), Api.object())
+                api.post(Routes.lance(table, "tags/list"), Client.object())
                         .path("tags")
                         .propertyStream()
                         .<JsonNode>map(found -> ((ObjectNode) found.getValue()).put("tag", found.getKey()))

@@ -1,6 +1,7 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.client.Client;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -16,6 +17,6 @@ final class Version {
     private @Nullable String branch;
 
     ObjectNode toBody() {
-        return Api.object().put("version", number).put("tag", tag).put("branch", branch);
+        return Client.object().put("version", number).put("tag", tag).put("branch", branch);
     }
 }

@@ -15,6 +15,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.db.Database;
+import io.monodon.db.Records;
+import io.monodon.db.Sql;
 import io.monodon.derive.source.StoredVersion;
 import io.monodon.iceberg.BatchReader;
 import io.monodon.iceberg.RowReader;
@@ -152,6 +155,29 @@ class ArchitectureTest {
                 .should()
                 .haveRawReturnType(belongToAnyOf(Snapshot.class, Dataset.class, Table.class, IcebergTable.class)
                         .or(assignableTo(StoredVersion.class)))
+                .check(PRODUCT);
+    }
+
+    /// Admission, the tree with its commits, the job queue and the probes. All else keeps its records as entities.
+    @Test
+    void onlyTheCatalogsCoreRunsPlainSql() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("db access jobs catalog app")))
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Database.class, Sql.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void entitiesGetTheirTransactionsFromRecords() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Records.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.quarkus.narayana..", "jakarta.transaction..")
                 .check(PRODUCT);
     }
 

@@ -2,6 +2,9 @@ package io.monodon.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.monodon.model.Caller;
+import io.monodon.model.Name;
+import jakarta.persistence.Embeddable;
 import org.jspecify.annotations.Nullable;
 
 /// Who did what to which object.
@@ -10,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /// @param object an entry's id, if one is concerned
 /// @param detail the request's method and path, or what changed
 /// @param status that of the request's reply
+@Embeddable
 public record AuditEvent(
         String caller,
         String action,
@@ -26,13 +30,13 @@ public record AuditEvent(
         return new AuditEvent(caller, "authenticate", null, false, "", 401);
     }
 
-    public AuditEvent {
-        detail = storable(detail, LONGEST_DETAIL);
+    static AuditEvent done(Caller caller, String action, @Nullable Name object, String detail) {
+        return new AuditEvent(caller.name(), action, object == null ? null : object.id(), true, detail, null);
     }
 
-    private static String storable(String text, int longest) {
-        return new String(
-                text.substring(0, Math.min(text.length(), longest))
+    public AuditEvent {
+        detail = new String(
+                detail.substring(0, Math.min(detail.length(), LONGEST_DETAIL))
                         .replace('\0', '?')
                         .getBytes(UTF_8),
                 UTF_8);

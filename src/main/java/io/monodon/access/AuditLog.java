@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Outcome;
+import io.monodon.db.Records;
 import io.monodon.db.Sql;
 import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
@@ -16,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -39,13 +39,11 @@ public final class AuditLog {
             INSERT INTO audit_event (caller, action, object, allowed, detail, status, count)
             SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::boolean[], ?::text[], ?::integer[], ?::integer[])""";
 
-    private static final String QUERY = """
-            SELECT number, at, count, caller, action, object, allowed, detail, status FROM audit_event
-            WHERE number < ? AND caller = coalesce(?, caller)
-              AND action = coalesce(?, action) AND allowed = coalesce(?, allowed)
-                AND at >= coalesce(?::timestamptz, at) AND at <= coalesce(?::timestamptz, at)
-                AND (?::text IS NULL OR starts_with(object || '.', ?))
-            ORDER BY number DESC LIMIT ?""";
+    private static final String MATCHING = """
+            from AuditRecord logged where number < ?1 and event.caller = coalesce(?2, event.caller)
+            and event.action = coalesce(?3, event.action) and event.allowed = coalesce(?4, event.allowed)
+            and logged.at between coalesce(?5, logged.at) and coalesce(?6, logged.at)
+            and locate(?7, coalesce(event.object, '') || '.') = 1 order by number desc""";
 
     private final Database database;
     private final Gatekeeper gatekeeper;
@@ -76,7 +74,23 @@ public final class AuditLog {
             int count,
             @JsonUnwrapped AuditEvent event) {}
 
-    /// Applies a change and records it, in one transaction. Each statement must find a row, or `missing` is thrown.
+    /// Applies a change of records and logs it, in one transaction. If it finds a row lacking, `missing` is thrown.
+    public static void apply(
+            Caller caller,
+            String action,
+            @Nullable Name object,
+            String detail,
+            Supplier<MonodonException> missing,
+            Runnable change) {
+        check(missing, Records.write(() -> {
+            change.run();
+            var logged = new AuditRecord();
+            logged.event = AuditEvent.done(caller, action, object, detail);
+            logged.persist();
+        }));
+    }
+
+    /// The same for a change in plain SQL, each of whose statements must find a row.
     public static void apply(
             Database database,
             Caller caller,
@@ -85,9 +99,14 @@ public final class AuditLog {
             String detail,
             Supplier<MonodonException> missing,
             Sql... change) {
-        var event = new AuditEvent(caller.name(), action, object == null ? null : object.id(), true, detail, null);
-        switch (database.write(Stream.concat(Stream.of(change), Stream.of(insert(Map.of(event, 1))))
-                .toList())) {
+        Sql log = insert(Map.of(AuditEvent.done(caller, action, object, detail), 1));
+        check(
+                missing,
+                database.write(Stream.concat(Stream.of(change), Stream.of(log)).toList()));
+    }
+
+    private static void check(Supplier<MonodonException> missing, Outcome outcome) {
+        switch (outcome) {
             case APPLIED -> {}
             case STALE, ORPHAN -> throw missing.get();
             case DUPLICATE, OVERLAP -> throw ErrorCode.CONFLICT.error("Another change came first");
@@ -185,38 +204,27 @@ public final class AuditLog {
         gatekeeper.administer(caller);
         flush();
         String below = filter.object() == null || filter.object().isRoot()
-                ? null
+                ? ""
                 : filter.object().id() + ".";
         // The plain comparison lets the index find one caller's events.
-        Sql sql = Sql.of(
-                filter.caller() == null ? QUERY : QUERY.replace("coalesce(?, caller)", "?"),
-                before,
-                filter.caller(),
-                filter.action(),
-                filter.allowed(),
-                Objects.toString(filter.since(), null),
-                Objects.toString(filter.until(), null),
-                below,
-                below,
-                limit);
-        return database.query(
-                sql,
-                row -> new Recorded(
-                        row.getLong(1),
-                        Database.instant(row, 2),
-                        row.getInt(3),
-                        new AuditEvent(
-                                row.getString(4),
-                                row.getString(5),
-                                row.getString(6),
-                                row.getBoolean(7),
-                                row.getString(8),
-                                row.getObject(9, Integer.class))));
+        String matching = filter.caller() == null ? MATCHING : MATCHING.replace("coalesce(?2, event.caller)", "?2");
+        List<AuditRecord> found = Records.call(() -> AuditRecord.find(
+                        matching,
+                        before,
+                        filter.caller,
+                        filter.action,
+                        filter.allowed,
+                        filter.since,
+                        filter.until,
+                        below)
+                .page(0, limit)
+                .list());
+        return found.stream()
+                .map(row -> new Recorded(row.number, row.at, row.count, row.event))
+                .toList();
     }
 
     public void expire() {
-        var _ = database.write(Sql.of(
-                "DELETE FROM audit_event WHERE at < now() - ? * interval '1 second'",
-                periods.audit().toSeconds()));
+        var _ = Records.write(() -> AuditRecord.delete("at < ?1", Records.now().minus(periods.audit())));
     }
 }

@@ -1,31 +1,29 @@
 package io.monodon.access;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
+import io.monodon.db.Records;
 import io.monodon.db.Rights;
-import io.monodon.db.Sql;
 import io.monodon.model.Caller;
 import io.monodon.model.Subject;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Services, users, groups and roles, and who is in which role. Only administrators change them.
 @Singleton
 public final class Subjects {
     private static final String LIST = """
-            SELECT name, groups, created, ARRAY(SELECT role FROM membership WHERE member = name ORDER BY role)
-            FROM subject WHERE name > ? AND starts_with(name, ?)
-                AND (?::text IS NULL OR EXISTS (SELECT FROM membership WHERE member = name AND role = ?))
-            ORDER BY name LIMIT ?""";
-
-    private static final String ENSURE = """
-            WITH added AS (INSERT INTO subject (name) SELECT ? WHERE ? ON CONFLICT DO NOTHING) SELECT""";
-
-    private static final String JOIN = """
-            WITH added AS (INSERT INTO membership (member, role) VALUES (?, ?) ON CONFLICT DO NOTHING) SELECT""";
+            from SubjectRecord listed where name > ?1 and name like ?2
+            and (?3 is null or exists (from Membership where key.member = listed.name and key.role = ?3)) order by name""";
 
     private final Database database;
     private final Gatekeeper gatekeeper;
@@ -58,24 +56,31 @@ public final class Subjects {
     public List<Listed> list(
             Caller caller, Subject.@Nullable Type type, @Nullable Subject role, String after, int limit) {
         gatekeeper.administer(caller);
-        String roleName = role == null ? null : role.toString();
-        return database.query(
-                Sql.of(LIST, after, type == null ? "" : type.prefix(), roleName, roleName, limit),
-                row -> new Listed(
-                        row.getString(1), Database.texts(row, 2), Database.texts(row, 4), Database.instant(row, 3)));
+        String pattern = (type == null ? "" : type.prefix()) + "%";
+        return Records.call(() -> {
+            List<SubjectRecord> page = SubjectRecord.find(LIST, after, pattern, Objects.toString(role, null))
+                    .page(0, limit)
+                    .list();
+            List<String> names = page.stream().map(subject -> subject.name).toList();
+            Map<String, List<String>> roles =
+                    Membership.<Membership>list("key.member in ?1 order by key.role", names).stream()
+                            .collect(groupingBy(row -> row.key.member(), mapping(row -> row.key.role(), toList())));
+            return page.stream()
+                    .map(row -> new Listed(row.name, row.groups, roles.getOrDefault(row.name, List.of()), row.created))
+                    .toList();
+        });
     }
 
     /// Does nothing if it exists.
     public void create(Caller caller, Subject subject) {
         gatekeeper.administer(caller);
         AuditLog.apply(
-                database,
                 caller,
                 "create_subject",
                 null,
                 subject.toString(),
                 () -> missing(subject),
-                Sql.of(ENSURE, subject.toString(), true));
+                () -> SubjectRecord.ensure(subject));
     }
 
     /// Removes a subject with its keys, roles and grants. What it owned stays, under the owners above it.
@@ -85,13 +90,12 @@ public final class Subjects {
             throw ErrorCode.INVALID_INPUT.error(subject + " cannot be deleted");
         }
         AuditLog.apply(
-                database,
                 caller,
                 "delete_subject",
                 null,
                 subject.toString(),
                 () -> missing(subject),
-                Sql.of("DELETE FROM subject WHERE name = ?", subject.toString()));
+                () -> Records.expectRows(SubjectRecord.delete("name", subject.toString())));
     }
 
     public void join(Caller caller, Subject member, Subject role) {
@@ -100,30 +104,27 @@ public final class Subjects {
             throw ErrorCode.INVALID_INPUT.error("Only a role has members, and they are services, users and groups");
         }
         AuditLog.apply(
-                database,
                 caller,
                 "add_member",
                 null,
                 member + " to " + role,
                 () -> ErrorCode.NOT_FOUND.error("Create both " + member + " and " + role + " first"),
-                ensureIfExternal(member),
-                Sql.of(JOIN, member.toString(), role.toString()));
+                () -> {
+                    SubjectRecord.ensureIfExternal(member);
+                    Membership.ensure(member, role);
+                });
     }
 
     public void leave(Caller caller, Subject member, Subject role) {
         gatekeeper.administer(caller);
         AuditLog.apply(
-                database,
                 caller,
                 "remove_member",
                 null,
                 member + " from " + role,
                 () -> ErrorCode.NOT_FOUND.error(member + " is not in " + role),
-                Sql.of("DELETE FROM membership WHERE member = ? AND role = ?", member.toString(), role.toString()));
-    }
-
-    static Sql ensureIfExternal(Subject subject) {
-        return Sql.of(ENSURE, subject.toString(), subject.isExternal());
+                () -> Records.expectRows(
+                        Membership.delete("key", new Membership.Key(member.toString(), role.toString()))));
     }
 
     static MonodonException missing(Subject subject) {

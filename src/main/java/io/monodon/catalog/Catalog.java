@@ -5,7 +5,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
-import io.monodon.db.EntryProperties;
+import io.monodon.db.EntryRecord;
 import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.db.Tree;
@@ -108,7 +108,7 @@ public final class Catalog {
         if (entry.kind() == Kind.NAMESPACE) {
             checkStorageRoot(updates);
         }
-        return EntryProperties.edit(entry.id(), properties -> {
+        return EntryRecord.edit(entry.id(), properties -> {
                     removals.forEach(properties::remove);
                     properties.putAll(updates);
                 })

@@ -214,7 +214,7 @@ public final class Locations {
                     throw ErrorCode.INVALID_INPUT.error(
                             "Location %s overlaps that of the dropped table %s. Restore it, or end it by DELETE /api/v1/dropped/%s"
                                     .formatted(folder, earlier.name(), claim.owner()));
-                case OTHER_VERSION -> ReleaseTags.checkUnpinned(database, earlier, "restore the table instead");
+                case OTHER_VERSION -> ReleaseTags.checkUnpinned(earlier, "restore the table instead");
                 case AS_IT_WAS -> {}
             }
         }

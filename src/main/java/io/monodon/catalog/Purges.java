@@ -98,7 +98,7 @@ public final class Purges {
     public void runNow(Permit dropped) {
         dropped.require(Action.DROP);
         hold.check();
-        ReleaseTags.checkUnpinned(database, dropped, "delete the release first");
+        ReleaseTags.checkUnpinned(dropped, "delete the release first");
         finish(
                 database.first(Sql.of(BEGIN_ONE, dropped.entry().id()), Begun::read)
                         .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The files of " + dropped.name()

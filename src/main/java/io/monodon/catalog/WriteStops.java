@@ -3,7 +3,6 @@ package io.monodon.catalog;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
-import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.model.Action;
 import jakarta.inject.Singleton;
@@ -38,11 +37,9 @@ public final class WriteStops {
 
     public void lift(Permit permit) {
         permit.require(Action.ALTER);
-        if (database.write(Sql.of(
-                        "UPDATE entry SET stopped_by = NULL WHERE id = ?",
-                        permit.entry().id()))
-                == Outcome.UNKNOWN) {
-            throw ErrorCode.UNAVAILABLE.error("The database did not say whether writes were resumed");
-        }
+        Sql resume = Sql.of(
+                "UPDATE entry SET stopped_by = NULL WHERE id = ?",
+                permit.entry().id());
+        database.write(resume).known("writes were resumed");
     }
 }

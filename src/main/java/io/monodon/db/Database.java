@@ -17,14 +17,17 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
-/// Runs explicit SQL, holding a connection for one call only.
+/// Runs plain SQL, holding a connection for one call only. It is for what [Records] cannot do, or not fast enough.
 @Singleton
 public final class Database {
     private static final Duration RECONNECTING = Duration.ofSeconds(1);
+    private static final String DUPLICATE = "23505";
+    /// A failure of the connection, other than a refusal to make one.
+    private static final Pattern LOST = Pattern.compile("(?!08001|08004|57P03)(08...|57P..)");
     /// The classes of error that refuse a statement, after which its transaction is known to have rolled back.
     private static final Pattern REFUSAL = Pattern.compile("(22|23|25|40|42|54|55)...");
 
-    private static final Timer TIMER = new Timer("database", "Calls to the database, with the wait for a connection");
+    static final Timer TIMER = new Timer("database", "Calls to the database, with the wait for a connection");
 
     private final DataSource connections;
 
@@ -49,12 +52,16 @@ public final class Database {
                 sent = true;
                 return read(connection, sql, reader);
             } catch (SQLException e) {
-                boolean disconnected = state(e).startsWith("08") || state(e).startsWith("57P");
-                if (!sent || !disconnected || System.nanoTime() - start > RECONNECTING.toNanos()) {
+                if (!sent || !mayReconnect(e, start)) {
                     throw failure(e);
                 }
             }
         }
+    }
+
+    /// Whether a connection that was made has been lost, so that another may work.
+    static boolean mayReconnect(SQLException e, long start) {
+        return LOST.matcher(state(e)).matches() && System.nanoTime() - start <= RECONNECTING.toNanos();
     }
 
     public <T> Optional<T> first(Sql sql, RowReader<T> reader) {
@@ -98,17 +105,21 @@ public final class Database {
             }
             return transact(connection, statements);
         } catch (SQLException e) {
-            if (sent && !REFUSAL.matcher(state(e)).matches()) {
-                return Outcome.UNKNOWN;
-            }
-            return switch (state(e)) {
-                case "23505" -> Outcome.DUPLICATE;
-                case "23503" -> Outcome.ORPHAN;
-                case "23P01" -> Outcome.OVERLAP;
-                case "40P01" -> Outcome.STALE;
-                default -> throw failure(e);
-            };
+            return outcome(e, sent);
         }
+    }
+
+    static Outcome outcome(SQLException e, boolean sent) {
+        if (sent && !REFUSAL.matcher(state(e)).matches()) {
+            return Outcome.UNKNOWN;
+        }
+        return switch (state(e)) {
+            case DUPLICATE -> Outcome.DUPLICATE;
+            case "23503" -> Outcome.ORPHAN;
+            case "23P01" -> Outcome.OVERLAP;
+            case "40P01" -> Outcome.STALE;
+            default -> throw failure(e);
+        };
     }
 
     private static Outcome transact(Connection connection, List<Sql> statements) throws SQLException {
@@ -139,7 +150,11 @@ public final class Database {
         return Objects.requireNonNullElse(e.getSQLState(), "");
     }
 
-    private static MonodonException failure(SQLException e) {
+    static boolean isDuplicate(SQLException e) {
+        return state(e).equals(DUPLICATE);
+    }
+
+    static MonodonException failure(SQLException e) {
         if (state(e).startsWith("22")) {
             return ErrorCode.INVALID_INPUT.error(
                     "The request holds a value that the catalog cannot store, such as a NUL character", e);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Remembers how requests with an idempotency key ended, for every replica.
 ///
-/// None of these writes waits for the disk. A claim precedes its request's own commit in the log, so it is durable
+/// No write of a key waits for the disk. A claim precedes its request's own commit in the log, so it is durable
 /// whenever that is, and a lost ending only turns a replay into "unknown".
 @Singleton
 public final class KeyedRequests {
@@ -23,6 +23,15 @@ public final class KeyedRequests {
     private static final String RELEASE = "DELETE FROM keyed_request WHERE key = ? AND caller = ?" + UNSYNCED;
     private static final String FIND =
             "SELECT fingerprint, status, body FROM keyed_request WHERE key = ? AND caller = ?";
+
+    /// Clients give up long before a request is forgotten.
+    private static final String REMEMBER = """
+            WITH forgotten AS (
+                DELETE FROM recent_request WHERE id IN (
+                    SELECT id FROM recent_request WHERE arrived_at < now() - interval '1 hour' AND id <> ?
+                    LIMIT 10 FOR UPDATE SKIP LOCKED))
+            INSERT INTO recent_request (id, version) VALUES (?, ?)
+            ON CONFLICT (id) DO UPDATE SET version = least(recent_request.version, excluded.version) RETURNING version""";
 
     private final Database database;
 
@@ -41,12 +50,9 @@ public final class KeyedRequests {
     }
 
     public Optional<Earlier> find(Key key) {
-        return database
-                .query(
-                        Sql.of(FIND, key.id(), key.caller().name()),
-                        row -> new Earlier(row.getBytes(1), row.getInt(2), row.getBytes(3)))
-                .stream()
-                .findFirst();
+        return database.first(
+                Sql.of(FIND, key.id(), key.caller().name()),
+                row -> new Earlier(row.getBytes(1), row.getInt(2), row.getBytes(3)));
     }
 
     public void finish(Key key, int status, byte @Nullable [] body) {
@@ -57,6 +63,12 @@ public final class KeyedRequests {
     /// Frees the key of a request that is known to have changed nothing.
     public void release(Key key) {
         var _ = database.write(Sql.of(RELEASE, key.id(), key.caller().name()));
+    }
+
+    /// For a Lance update, which is known by its content: the version that its table had when it first arrived.
+    public long firstVersion(UUID request, long version) {
+        return database.query(Sql.of(REMEMBER, request, request, version), row -> row.getLong(1))
+                .getFirst();
     }
 
     /// Keys are kept for twice their promised lifetime, since clients start counting later than this does.

@@ -1,5 +1,7 @@
 package io.monodon.db;
 
+import io.monodon.base.ErrorCode;
+
 /// How a write ended. Only `APPLIED` changed anything, and `UNKNOWN` may have.
 public enum Outcome {
     APPLIED,
@@ -11,5 +13,13 @@ public enum Outcome {
     /// A folder lies inside or around one that has an owner.
     OVERLAP,
     /// The reply was lost.
-    UNKNOWN
+    UNKNOWN;
+
+    /// Fails if the reply was lost.
+    public Outcome known(String whether) {
+        if (this == UNKNOWN) {
+            throw ErrorCode.UNAVAILABLE.error("The database did not say whether " + whether);
+        }
+        return this;
+    }
 }

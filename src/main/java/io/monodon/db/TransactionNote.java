@@ -2,12 +2,8 @@ package io.monodon.db;
 
 import io.monodon.base.ErrorCode;
 import io.quarkus.hibernate.orm.panache.PanacheEntityBase;
-import io.quarkus.narayana.jta.QuarkusTransaction;
-import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
-import jakarta.persistence.LockModeType;
-import jakarta.persistence.Table;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -18,25 +14,23 @@ import org.jspecify.annotations.Nullable;
 
 /// The properties that callers have set on a Lance transaction.
 @Entity
-@Table(name = "transaction_note")
 public class TransactionNote extends PanacheEntityBase {
     /// The table's id and the transaction's, since copies of one table hold the same transactions.
     @Id
-    public String id;
+    String id;
 
-    @Column(name = "entry_id")
-    public UUID entryId;
+    UUID entryId;
 
     /// The version of main that it made, with which the note expires.
-    public @Nullable Long version;
+    @Nullable
+    Long version;
 
     @ColumnTransformer(write = "?::jsonb")
-    public String properties;
+    String properties;
 
     public static Optional<Map<String, String>> read(UUID entryId, String transaction) {
-        return QuarkusTransaction.requiringNew()
-                .call(() -> TransactionNote.<TransactionNote>findByIdOptional(entryId + "/" + transaction)
-                        .map(note -> PropertiesColumn.read(note.properties)));
+        return Records.find(TransactionNote.class, entryId + "/" + transaction)
+                .map(note -> PropertiesColumn.read(note.properties));
     }
 
     /// Edits the properties, which begin as `initial`, under the table's row lock. Returns them as edited.
@@ -46,9 +40,8 @@ public class TransactionNote extends PanacheEntityBase {
             @Nullable Long version,
             Map<String, String> initial,
             Consumer<Map<String, String>> edit) {
-        return QuarkusTransaction.requiringNew().call(() -> {
-            if (EntryProperties.findByIdOptional(entryId, LockModeType.PESSIMISTIC_WRITE)
-                    .isEmpty()) {
+        return Records.call(() -> {
+            if (EntryRecord.lock(entryId).isEmpty()) {
                 throw ErrorCode.TABLE_NOT_FOUND.error("The table has been dropped");
             }
             String id = entryId + "/" + transaction;
@@ -64,5 +57,11 @@ public class TransactionNote extends PanacheEntityBase {
             note.persist();
             return properties;
         });
+    }
+
+    /// Forgets the notes of a table's versions before `first`, but for those that are `kept`.
+    public static void expire(UUID entryId, long first, Long[] kept) {
+        var _ = Records.write(() ->
+                delete("entryId = ?1 and version < ?2 and not array_contains(?3, version)", entryId, first, kept));
     }
 }

@@ -11,9 +11,11 @@ import jakarta.inject.Singleton;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// Reads of the tree of names, one statement each.
@@ -30,12 +32,17 @@ public final class Tree {
 
     private static final String LEADS_TO_GRANT = Rights.ME + Rights.REACH + "SELECT FROM reach WHERE id = ? LIMIT 1";
 
-    private static final String NAME = """
+    private static final String PATH = """
             WITH RECURSIVE walk AS (
-                SELECT parent_id, name, 0 AS height FROM entry WHERE id = ?
+                SELECT id, parent_id, name, 0 AS height FROM entry WHERE id = ?
                 UNION ALL
-                SELECT entry.parent_id, entry.name, height + 1 FROM walk JOIN entry ON entry.id = walk.parent_id)
-            SELECT name FROM walk ORDER BY height DESC""";
+                SELECT entry.id, entry.parent_id, entry.name, height + 1 FROM walk JOIN entry ON entry.id = walk.parent_id)
+            SELECT name, id FROM walk ORDER BY height DESC""";
+    /// A pending version has been decided, and so belongs to the moment that the statement sees.
+    private static final String HEADS = """
+            SELECT id, metadata_location,
+              greatest(version, (SELECT max(version) FROM pending_version WHERE entry_id = id AND branch = ''))
+            FROM entry WHERE id = ANY (?::uuid[])""";
 
     private final Database database;
     private final Resolver resolver;
@@ -66,6 +73,8 @@ public final class Tree {
 
     /// An entry that is out of the tree, with the name that it had or is to have.
     public record Parked(Name name, ParkedState state, Resolution found) {}
+
+    public record Head(@Nullable String metadataLocation, long version) {}
 
     /// Which children of a namespace to list.
     ///
@@ -105,10 +114,33 @@ public final class Tree {
 
     /// The name of an entry that is in the tree. Only the root's own name is empty.
     public Optional<Name> nameOf(UUID id) {
-        List<String> parts = database.query(Sql.of(NAME, id), row -> row.getString(1));
+        List<String> parts = database.query(Sql.of(PATH, id), row -> row.getString(1));
         return parts.isEmpty() || !parts.getFirst().isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Name(parts.subList(1, parts.size())));
+    }
+
+    /// An entry and the namespaces above it, the nearest first.
+    public List<UUID> upwardsFrom(UUID id) {
+        return database.query(Sql.of(PATH, id), row -> row.getObject(2, UUID.class))
+                .reversed();
+    }
+
+    /// The entries out of the tree that had this name, or are to have it.
+    public List<UUID> parkedAs(Name name) {
+        Sql ids = Sql.of("SELECT entry_id FROM parked WHERE full_name = ?::text[]", (Object)
+                name.parts().toArray(String[]::new));
+        return database.query(ids, row -> row.getObject(1, UUID.class));
+    }
+
+    /// The heads of tables at one moment.
+    public Map<UUID, Head> heads(Set<UUID> tables) {
+        return database
+                .query(
+                        Sql.of(HEADS, (Object) tables.toArray(UUID[]::new)),
+                        row -> Map.entry(row.getObject(1, UUID.class), new Head(row.getString(2), row.getLong(3))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     public List<Child> children(Listing listing) {

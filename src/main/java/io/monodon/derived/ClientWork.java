@@ -4,11 +4,14 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Locations;
+import io.monodon.db.BranchKey;
+import io.monodon.db.ViewDefinition;
 import io.monodon.derive.column.Backfill;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.view.Refresh;
 import io.monodon.derive.view.RefreshOrder;
+import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Action;
@@ -29,12 +32,10 @@ public final class ClientWork {
     private final Gatekeeper gatekeeper;
     private final LanceTables tables;
     private final Locations locations;
-    private final ComputedColumns columns;
     private final MaterializedViews views;
-    private final ViewDefinitions definitions;
     private final ViewRefreshes refreshes;
     private final Lineages lineages;
-    private final RowErrors errors;
+    private final JobErrors errors;
     private final JobQueue jobs;
     private final JobSupport support;
     private final Reembeddings reembeddings;
@@ -43,12 +44,10 @@ public final class ClientWork {
             Gatekeeper gatekeeper,
             LanceTables tables,
             Locations locations,
-            ComputedColumns columns,
             MaterializedViews views,
-            ViewDefinitions definitions,
             ViewRefreshes refreshes,
             Lineages lineages,
-            RowErrors errors,
+            JobErrors errors,
             JobQueue jobs,
             JobSupport support,
             Reembeddings reembeddings) {
@@ -56,9 +55,7 @@ public final class ClientWork {
         this.gatekeeper = gatekeeper;
         this.tables = tables;
         this.locations = locations;
-        this.columns = columns;
         this.views = views;
-        this.definitions = definitions;
         this.refreshes = refreshes;
         this.lineages = lineages;
         this.errors = errors;
@@ -67,30 +64,30 @@ public final class ClientWork {
     }
 
     public RefreshOrder order(Caller caller, Name name) {
-        ViewDefinitions.Definition view = views.definition(caller, Action.WRITE, name);
+        ViewDefinition view = views.definition(caller, Action.WRITE, name);
         Permit source = admitSource(caller, view);
         return new RefreshOrder(
-                view.query(),
-                view.revision(),
+                view.query,
+                view.revision,
                 source.name().parts(),
                 source.find(Kind.ICEBERG_TABLE).stream()
                         .flatMap(_ -> locations.owned(source).stream())
                         .map(ObjectStore::location)
                         .toList(),
-                definitions.settled(view.id()),
-                !lineages.hasSteps(view.id()));
+                ViewDefinition.settled(view.entryId),
+                !lineages.hasSteps(view.entryId));
     }
 
     /// Returns the job that stands for the refresh.
     public UUID refreshed(Caller caller, Name name, Report<Refresh.Result> report) {
-        ViewDefinitions.Definition view = views.definition(caller, Action.WRITE, name);
+        ViewDefinition view = views.definition(caller, Action.WRITE, name);
         UUID source = admitSource(caller, view).entry().id();
         UUID job = note(
                 gatekeeper.admit(caller, Action.WRITE, name),
                 ViewRefreshes.KIND,
                 report.result().version(),
                 report);
-        refreshes.record(view.id(), source, job, report);
+        refreshes.record(view.entryId, source, job, report);
         // The client may have read an older source than the server's last refresh did.
         refreshes.suggest(view, Duration.ZERO);
         return job;
@@ -101,16 +98,16 @@ public final class ClientWork {
         Permit table = gatekeeper.admit(caller, Action.WRITE, name);
         UUID job = note(table, BackfillJob.KIND, report.result().publishedVersion(), report);
         errors.record(job, report.failures());
-        columns.settle(BackfillJob.key(table.entry().id(), null), report.settled());
+        ComputedColumns.settle(new BranchKey(table.entry().id(), ""), report.settled());
         reembeddings.suggestOutdated(
                 table.entry().id(), tables.open(table, null).dataset().latest());
         return job;
     }
 
     /// The caller reads the source, and may bring no more into the view than its owner could.
-    private Permit admitSource(Caller caller, ViewDefinitions.Definition view) {
-        Permit source = support.admitSource(caller, view.source());
-        var _ = support.admitSource(view.owner(), view.source());
+    private Permit admitSource(Caller caller, ViewDefinition view) {
+        Permit source = support.admitSource(caller, view.sourceId);
+        var _ = support.admitSource(new Caller(view.owner), view.sourceId);
         return source;
     }
 

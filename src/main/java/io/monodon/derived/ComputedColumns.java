@@ -4,14 +4,15 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.db.Database;
-import io.monodon.db.Outcome;
-import io.monodon.db.Sql;
+import io.monodon.db.BranchKey;
+import io.monodon.db.Records;
 import io.monodon.derive.column.Backfill;
 import io.monodon.derive.column.TaskRunner;
 import io.monodon.derive.view.Reembedding;
 import io.monodon.jobs.Claim;
+import io.monodon.jobs.FragmentHolds;
 import io.monodon.jobs.Job;
+import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
@@ -29,7 +30,6 @@ import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.BackfillJob;
-import io.monodon.tables.lance.FragmentHolds;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Target;
@@ -49,13 +49,6 @@ public final class ComputedColumns implements JobHandler {
     /// How long a model that is down is left alone, once a job's own tries have run out.
     static final Duration LATER = Duration.ofMinutes(5);
 
-    private static final String BRANCH = " WHERE entry_id = ? AND branch = ?";
-    private static final String SAVE = """
-            INSERT INTO computed_branch VALUES (?, ?, ?)
-            ON CONFLICT (entry_id, branch) DO UPDATE SET settled = excluded.settled""";
-
-    private static final String MANUAL = " FROM manual_backfill WHERE entry_id = ?";
-
     /// @param asked whether a caller waits for it. It then looks at every fragment, and tries failed rows again
     record Spec(@Nullable String branch, boolean asked) {}
 
@@ -64,8 +57,7 @@ public final class ComputedColumns implements JobHandler {
     private final EmbeddingModels models;
     private final JobQueue jobs;
     private final JobSupport support;
-    private final RowErrors errors;
-    private final Database database;
+    private final JobErrors errors;
     private final Reembeddings reembeddings;
     private final FragmentHolds holds;
 
@@ -75,8 +67,7 @@ public final class ComputedColumns implements JobHandler {
             EmbeddingModels models,
             JobQueue jobs,
             JobSupport support,
-            RowErrors errors,
-            Database database,
+            JobErrors errors,
             Reembeddings reembeddings,
             FragmentHolds holds) {
         this.holds = holds;
@@ -87,7 +78,6 @@ public final class ComputedColumns implements JobHandler {
         this.jobs = jobs;
         this.support = support;
         this.errors = errors;
-        this.database = database;
     }
 
     /// Adds columns without values, which the commit asks for.
@@ -140,7 +130,7 @@ public final class ComputedColumns implements JobHandler {
     }
 
     private boolean isAutomatic(UUID table) {
-        return database.first(Sql.of("SELECT 1" + MANUAL, table), _ -> true).isEmpty();
+        return Records.find(ManualBackfill.class, table).isEmpty();
     }
 
     public void setAutomatic(Caller caller, Name table, boolean automatic) {
@@ -148,10 +138,10 @@ public final class ComputedColumns implements JobHandler {
                 .admit(caller, Action.ALTER, table)
                 .entry(Kind.LANCE_TABLE)
                 .id();
-        String change = automatic ? "DELETE" + MANUAL : "INSERT INTO manual_backfill VALUES (?) ON CONFLICT DO NOTHING";
-        if (database.write(Sql.of(change, id)) == Outcome.UNKNOWN) {
-            throw ErrorCode.UNAVAILABLE.error("The database did not say whether the setting was changed");
-        }
+        var manual = new ManualBackfill();
+        manual.entryId = id;
+        (automatic ? Records.write(() -> ManualBackfill.deleteById(id)) : Records.save(manual))
+                .known("the setting was changed");
         if (automatic) {
             jobs.suggest(BackfillJob.key(id, null), BackfillJob.spec(null).toString(), Duration.ZERO);
         }
@@ -177,10 +167,10 @@ public final class ComputedColumns implements JobHandler {
 
     private void fill(Dataset dataset, Spec spec, Claim claim, Execution execution) {
         Job.Key key = BackfillJob.key(claim.job().entryId(), spec.branch);
-        Set<Long> settled = database.first(
-                        Sql.of("SELECT settled FROM computed_branch" + BRANCH, key.entryId(), key.subject()),
-                        row -> JobSupport.fingerprints(row, 1))
+        var branch = new BranchKey(key.entryId(), key.subject());
+        Set<Long> settled = Records.find(ComputedBranch.class, branch)
                 .filter(_ -> !spec.asked)
+                .map(known -> new HashSet<>(known.settled))
                 .orElseGet(HashSet::new);
         var backfill = new Backfill(
                 dataset,
@@ -203,14 +193,17 @@ public final class ComputedColumns implements JobHandler {
         } finally {
             errors.record(claim.job().id(), backfill.failures());
             if (backfill.hasColumns()) {
-                settle(key, backfill.settled());
+                settle(branch, backfill.settled());
             } else {
-                var _ = database.write(Sql.of("DELETE FROM computed_branch" + BRANCH, key.entryId(), key.subject()));
+                var _ = Records.write(() -> ComputedBranch.deleteById(branch));
             }
         }
     }
 
-    void settle(Job.Key branch, Set<Long> fingerprints) {
-        var _ = database.write(Sql.of(SAVE, branch.entryId(), branch.subject(), JobSupport.array(fingerprints)));
+    static void settle(BranchKey branch, Set<Long> fingerprints) {
+        var known = new ComputedBranch();
+        known.key = branch;
+        known.settled = fingerprints;
+        var _ = Records.save(known);
     }
 }

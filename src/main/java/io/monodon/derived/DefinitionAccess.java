@@ -1,6 +1,7 @@
 package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
+import io.monodon.db.ViewDefinition;
 import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -13,24 +14,22 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class DefinitionAccess {
     private final Gatekeeper gatekeeper;
-    private final ViewDefinitions views;
     private final JobSupport support;
 
-    DefinitionAccess(Gatekeeper gatekeeper, ViewDefinitions views, JobSupport support) {
+    DefinitionAccess(Gatekeeper gatekeeper, JobSupport support) {
         this.gatekeeper = gatekeeper;
-        this.views = views;
         this.support = support;
     }
 
-    boolean showsDefinition(Caller caller, ViewDefinitions.Definition view) {
-        return may(caller, Action.ALTER, view.id()) || may(caller, Action.READ, view.source());
+    boolean showsDefinition(Caller caller, ViewDefinition view) {
+        return may(caller, Action.ALTER, view.entryId) || may(caller, Action.READ, view.sourceId);
     }
 
     /// Whether a caller may see the message of a job's failure, which can quote a definition or the source's values.
     public boolean showsFailure(Caller caller, Job job) {
         return switch (job.kind()) {
             case ViewRefreshes.KIND ->
-                views.find(job.entryId())
+                ViewDefinition.of(job.entryId())
                         .filter(view -> showsDefinition(caller, view))
                         .isPresent();
             case Exports.KIND ->

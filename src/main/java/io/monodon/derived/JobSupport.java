@@ -10,12 +10,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
 import java.io.UncheckedIOException;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -55,13 +50,5 @@ final class JobSupport {
 
     String write(Object value) {
         return json.valueToTree(value).toString();
-    }
-
-    static Set<Long> fingerprints(ResultSet row, int column) throws SQLException {
-        return new HashSet<>(Arrays.asList((Long[]) row.getArray(column).getArray()));
-    }
-
-    static long[] array(Set<Long> fingerprints) {
-        return fingerprints.stream().mapToLong(each -> each).toArray();
     }
 }

@@ -2,10 +2,8 @@ package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
-import io.monodon.base.ErrorCode;
-import io.monodon.db.Database;
-import io.monodon.db.Outcome;
-import io.monodon.db.Sql;
+import io.monodon.db.Records;
+import io.monodon.db.ViewDefinition;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -17,29 +15,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Which tables each table was made from, and from which versions. A caller sees only the names that it may describe.
 @Singleton
 public final class Lineages {
-    private static final String RECORD = """
-            INSERT INTO lineage (entry_id, version, kind, source_id, source_branch, source_version)
-            SELECT * FROM (VALUES (?::uuid, ?::bigint, ?, ?::uuid, ?::text, ?::bigint)) step (id, version, kind, source, branch, taken)
-            WHERE (version, taken) IS DISTINCT FROM
-                (SELECT (version, source_version) FROM lineage WHERE entry_id = step.id ORDER BY number DESC LIMIT 1)""";
-
-    private static final String STEPS = """
-            SELECT number, kind, version, source_id, source_branch, source_version, created FROM lineage
-            WHERE entry_id = ? AND number < ? ORDER BY number DESC LIMIT ?""";
-
-    private static final String SOURCES = """
-            SELECT source_id, 'REFRESH' FROM materialized_view WHERE entry_id = ?
-            UNION SELECT source_id, kind FROM lineage WHERE entry_id = ?""";
-
-    private static final String DERIVED = """
-            SELECT entry_id, 'REFRESH' FROM materialized_view WHERE source_id = ?
-            UNION SELECT entry_id, kind FROM lineage WHERE source_id = ?""";
-
     public enum Operation {
         REFRESH,
         EXPORT
@@ -61,42 +42,58 @@ public final class Lineages {
     /// A table's neighbours.
     public record Links(List<Link> sources, List<Link> derived) {}
 
-    private final Database database;
     private final Gatekeeper gatekeeper;
 
-    Lineages(Database database, Gatekeeper gatekeeper) {
-        this.database = database;
+    Lineages(Gatekeeper gatekeeper) {
         this.gatekeeper = gatekeeper;
     }
 
     /// Adds a step, unless it is the last one again.
     void record(
             UUID table, long version, Operation operation, UUID source, @Nullable String branch, long sourceVersion) {
-        if (database.write(Sql.of(RECORD, table, version, operation.name(), source, branch, sourceVersion))
-                == Outcome.UNKNOWN) {
-            throw ErrorCode.UNAVAILABLE.error("The database did not say whether the lineage was recorded");
-        }
+        Records.write(() -> {
+                    if (LineageStep.last(table)
+                            .filter(last -> last.version == version && last.sourceVersion == sourceVersion)
+                            .isEmpty()) {
+                        var step = new LineageStep();
+                        step.entryId = table;
+                        step.version = version;
+                        step.kind = operation;
+                        step.sourceId = source;
+                        step.sourceBranch = branch;
+                        step.sourceVersion = sourceVersion;
+                        step.persist();
+                    }
+                })
+                .known("the lineage was recorded");
     }
 
     boolean hasSteps(UUID table) {
-        return database.first(Sql.of(STEPS, table, Long.MAX_VALUE, 1), _ -> true)
-                .isPresent();
+        return lastSourceVersion(table).isPresent();
     }
 
     Optional<Long> lastSourceVersion(UUID table) {
-        return database.first(Sql.of(STEPS, table, Long.MAX_VALUE, 1), row -> row.getLong(6));
+        return Records.call(() -> LineageStep.last(table)).map(step -> step.sourceVersion);
     }
 
     public Links links(Caller caller, Name table) {
         UUID id = admit(caller, table);
-        return new Links(links(caller, Sql.of(SOURCES, id, id)), links(caller, Sql.of(DERIVED, id, id)));
+        return new Links(links(caller, id, "entryId", "sourceId"), links(caller, id, "sourceId", "entryId"));
     }
 
-    private List<Link> links(Caller caller, Sql query) {
-        record Found(@Nullable UUID id, Operation operation) {}
-        return database
-                .query(query, row -> new Found(row.getObject(1, UUID.class), Operation.valueOf(row.getString(2))))
-                .stream()
+    record Neighbour(@Nullable UUID id, Operation operation) {}
+
+    /// The `far` ends of the steps and view definitions whose `near` end is the table.
+    private List<Link> links(Caller caller, UUID table, String near, String far) {
+        String steps = "select distinct %s, kind from LineageStep where %s = ?1".formatted(far, near);
+        List<Neighbour> neighbours = Records.call(() -> Stream.concat(
+                        LineageStep.find(steps, table).project(Neighbour.class).list().stream(),
+                        ViewDefinition.<ViewDefinition>list(near, table).stream()
+                                .map(view -> new Neighbour(
+                                        view.entryId.equals(table) ? view.sourceId : view.entryId, Operation.REFRESH)))
+                .distinct()
+                .toList());
+        return neighbours.stream()
                 .flatMap(found -> describable(caller, found.id)
                         .map(permit -> new Link(permit.name(), permit.entry().kind(), found.operation))
                         .stream())
@@ -110,38 +107,19 @@ public final class Lineages {
     }
 
     List<Step> steps(Caller caller, UUID table, long before, int limit) {
-        record Found(
-                long number,
-                String kind,
-                String version,
-                @Nullable UUID source,
-                @Nullable String branch,
-                String taken,
-                Instant created) {}
         var names = new HashMap<@Nullable UUID, Optional<Name>>();
-        return database
-                .query(
-                        Sql.of(STEPS, table, before, limit),
-                        row -> new Found(
-                                row.getLong(1),
-                                row.getString(2),
-                                row.getString(3),
-                                row.getObject(4, UUID.class),
-                                row.getString(5),
-                                row.getString(6),
-                                Database.instant(row, 7)))
-                .stream()
-                .map(found -> {
-                    Name source = names.computeIfAbsent(found.source, id -> visible(caller, id))
+        return Records.call(() -> LineageStep.newest(table, before, limit)).stream()
+                .map(step -> {
+                    Name source = names.computeIfAbsent(step.sourceId, id -> visible(caller, id))
                             .orElse(null);
                     return new Step(
-                            found.number,
-                            Operation.valueOf(found.kind),
-                            found.version,
+                            step.number,
+                            step.kind,
+                            Long.toString(step.version),
                             source,
-                            source == null ? null : found.branch,
-                            found.taken,
-                            found.created);
+                            source == null ? null : step.sourceBranch,
+                            Long.toString(step.sourceVersion),
+                            step.created);
                 })
                 .toList();
     }

@@ -6,6 +6,9 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.db.Outcome;
+import io.monodon.db.Records;
+import io.monodon.db.ViewDefinition;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.Origins;
 import io.monodon.derive.view.ViewPlan;
@@ -66,7 +69,6 @@ public final class MaterializedViews {
     private final Gatekeeper gatekeeper;
     private final TableCreation creation;
     private final TableReads reads;
-    private final ViewDefinitions definitions;
     private final ViewRefreshes refreshes;
     private final Lineages lineages;
     private final EmbeddingModels models;
@@ -78,7 +80,6 @@ public final class MaterializedViews {
             Gatekeeper gatekeeper,
             TableCreation creation,
             TableReads reads,
-            ViewDefinitions definitions,
             ViewRefreshes refreshes,
             Lineages lineages,
             EmbeddingModels models,
@@ -90,7 +91,6 @@ public final class MaterializedViews {
         this.gatekeeper = gatekeeper;
         this.creation = creation;
         this.reads = reads;
-        this.definitions = definitions;
         this.refreshes = refreshes;
         this.lineages = lineages;
         this.models = models;
@@ -115,8 +115,20 @@ public final class MaterializedViews {
                 .admit(caller, Action.ALTER, request.name)
                 .entry(Kind.LANCE_TABLE)
                 .id();
-        definitions.save(new ViewDefinitions.Definition(id, bound.source, bound.query, 0, caller, request.autoRefresh));
+        var view = new ViewDefinition();
+        view.entryId = id;
+        view.sourceId = bound.source;
+        view.query = bound.query;
+        view.owner = caller.name();
+        view.autoRefresh = request.autoRefresh;
+        store(view::persist);
         return new Created(version, request.withData ? refreshes.ask(id, caller, false, null) : null);
+    }
+
+    private static void store(Runnable change) {
+        if (Records.write(change) != Outcome.APPLIED) {
+            throw ErrorCode.UNAVAILABLE.error("The database did not confirm the view's definition");
+        }
     }
 
     private record Bound(UUID source, String query, ViewPlan plan) {}
@@ -143,36 +155,38 @@ public final class MaterializedViews {
     /// Gives a view a query, or for null its own again with today's models, and returns the job that derives it. The
     /// caller becomes the owner. Sending the same while that is unfinished goes on with it.
     public UUID redefine(Caller caller, Name name, @Nullable String query) {
-        ViewDefinitions.Definition old = definition(caller, Action.ALTER, name);
-        Bound bound = query == null || query.equals(old.query())
-                ? bind(support.admitSource(caller, old.source()), old.query())
+        ViewDefinition old = definition(caller, Action.ALTER, name);
+        Bound bound = query == null || query.equals(old.query)
+                ? bind(support.admitSource(caller, old.sourceId), old.query)
                 : bind(caller, Name.ROOT, query);
-        checkNoCycle(old.id(), bound.source);
+        checkNoCycle(old.entryId, bound.source);
         Snapshot latest = tables.open(new Target(caller, name, null), Action.WRITE)
                 .dataset()
                 .latest();
         checkColumns(latest.schema(), bound.plan.schema(0));
-        boolean unfinished = bound.query.equals(old.query())
-                && bound.source.equals(old.source())
-                && !Origins.isOf(latest, old.revision());
+        boolean unfinished = bound.query.equals(old.query)
+                && bound.source.equals(old.sourceId)
+                && !Origins.isOf(latest, old.revision);
         // A counter would repeat itself after the catalog is restored.
-        long revision =
-                unfinished ? old.revision() : ThreadLocalRandom.current().nextLong(1, LARGEST_REVISION);
-        definitions.redefine(old.id(), bound.source, bound.query, revision, caller);
+        long revision = unfinished ? old.revision : ThreadLocalRandom.current().nextLong(1, LARGEST_REVISION);
+        store(() -> Records.expectRows(ViewDefinition.update(
+                "sourceId = ?1, query = ?2, revision = ?3, owner = ?4 where entryId = ?5",
+                bound.source,
+                bound.query,
+                revision,
+                caller.name(),
+                old.entryId)));
         if (!unfinished) {
-            refreshes.cancel(old.id());
+            refreshes.cancel(old.entryId);
         }
-        return refreshes.ask(old.id(), caller, false, null);
+        return refreshes.ask(old.entryId, caller, false, null);
     }
 
     private void checkNoCycle(UUID view, UUID source) {
         var seen = new HashSet<>(Set.of(view));
         for (UUID next = source;
                 next != null;
-                next = definitions
-                        .find(next)
-                        .map(ViewDefinitions.Definition::source)
-                        .orElse(null)) {
+                next = ViewDefinition.of(next).map(above -> above.sourceId).orElse(null)) {
             if (!seen.add(next)) {
                 throw ErrorCode.INVALID_INPUT.error("A view cannot be made from itself, or from a view of it");
             }
@@ -210,13 +224,12 @@ public final class MaterializedViews {
 
     /// The names of a namespace's views, in order.
     public List<String> list(Caller caller, Name namespace) {
-        return definitions
-                .in(gatekeeper
+        return ViewDefinition.in(gatekeeper
                         .admit(caller, Action.LIST, namespace)
                         .entry(Kind.NAMESPACE)
                         .id())
                 .stream()
-                .flatMap(view -> gatekeeper.admitIfAllowed(caller, Action.DESCRIBE, view.id()).stream())
+                .flatMap(view -> gatekeeper.admitIfAllowed(caller, Action.DESCRIBE, view.entryId).stream())
                 .map(permit -> permit.name().last())
                 .sorted()
                 .toList();
@@ -224,44 +237,44 @@ public final class MaterializedViews {
 
     /// Makes the caller the view's owner, who must be able to read its source.
     public View configure(Caller caller, Name name, boolean autoRefresh) {
-        ViewDefinitions.Definition old = definition(caller, Action.ALTER, name);
-        var _ = support.admitSource(caller, old.source());
-        var changed = new ViewDefinitions.Definition(
-                old.id(), old.source(), old.query(), old.revision(), caller, autoRefresh);
-        definitions.save(changed);
+        ViewDefinition view = definition(caller, Action.ALTER, name);
+        var _ = support.admitSource(caller, view.sourceId);
+        view.owner = caller.name();
+        view.autoRefresh = autoRefresh;
+        store(() -> Records.expectRows(ViewDefinition.update(
+                "owner = ?1, autoRefresh = ?2 where entryId = ?3", view.owner, autoRefresh, view.entryId)));
         if (autoRefresh) {
-            refreshes.ask(old.id(), caller, false, null);
+            refreshes.ask(view.entryId, caller, false, null);
         }
-        return view(caller, name, changed);
+        return view(caller, name, view);
     }
 
     /// @param sourceVersion null for the newest. An older one may have rows that the owner has since hidden, so the
     ///     caller must be able to read the source too
     public UUID refresh(Caller caller, Name name, boolean full, @Nullable Long sourceVersion) {
-        ViewDefinitions.Definition view = definition(caller, Action.WRITE, name);
+        ViewDefinition view = definition(caller, Action.WRITE, name);
         if (sourceVersion != null) {
-            reads.open(support.admitSource(caller, view.source()), new Pin.Version(sourceVersion));
+            reads.open(support.admitSource(caller, view.sourceId), new Pin.Version(sourceVersion));
         }
-        return refreshes.ask(view.id(), caller, full, sourceVersion);
+        return refreshes.ask(view.entryId, caller, full, sourceVersion);
     }
 
-    ViewDefinitions.Definition definition(Caller caller, Action action, Name name) {
-        return definitions
-                .find(gatekeeper
+    ViewDefinition definition(Caller caller, Action action, Name name) {
+        return ViewDefinition.of(gatekeeper
                         .admit(caller, action, name)
                         .entry(Kind.LANCE_TABLE)
                         .id())
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("Table " + name + " is not a materialized view"));
     }
 
-    private View view(Caller caller, Name name, ViewDefinitions.Definition view) {
+    private View view(Caller caller, Name name, ViewDefinition view) {
         return new View(
                 name,
-                definitionAccess.showsDefinition(caller, view) ? view.query() : null,
-                lineages.visible(caller, view.source()).orElse(null),
-                view.owner().name(),
-                view.autoRefresh(),
-                lineages.steps(caller, view.id(), Long.MAX_VALUE, 1).stream()
+                definitionAccess.showsDefinition(caller, view) ? view.query : null,
+                lineages.visible(caller, view.sourceId).orElse(null),
+                view.owner,
+                view.autoRefresh,
+                lineages.steps(caller, view.entryId, Long.MAX_VALUE, 1).stream()
                         .findFirst()
                         .orElse(null));
     }

@@ -8,6 +8,7 @@ import io.monodon.derive.column.Report;
 import io.monodon.derive.view.Reembedding;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
+import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
@@ -39,11 +40,11 @@ public final class Reembeddings implements JobHandler {
 
     private final LanceTables tables;
     private final EmbeddingModels models;
-    private final RowErrors errors;
+    private final JobErrors errors;
     private final JobQueue jobs;
     private final JobSupport support;
 
-    Reembeddings(LanceTables tables, EmbeddingModels models, RowErrors errors, JobQueue jobs, JobSupport support) {
+    Reembeddings(LanceTables tables, EmbeddingModels models, JobErrors errors, JobQueue jobs, JobSupport support) {
         this.tables = tables;
         this.models = models;
         this.errors = errors;

@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.db.ViewDefinition;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.TaskRunner;
 import io.monodon.derive.source.SourceVersion;
@@ -14,6 +15,7 @@ import io.monodon.derive.view.Relocation;
 import io.monodon.derive.view.ViewWork;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
+import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.Dataset;
@@ -52,9 +54,8 @@ final class ViewRefreshes implements JobHandler {
     private final Origins origins = new Origins();
     private final LanceTables tables;
     private final TableReads reads;
-    private final ViewDefinitions definitions;
     private final Lineages lineages;
-    private final RowErrors errors;
+    private final JobErrors errors;
     private final EmbeddingModels models;
     private final JobQueue jobs;
     private final JobSupport support;
@@ -62,15 +63,13 @@ final class ViewRefreshes implements JobHandler {
     ViewRefreshes(
             LanceTables tables,
             TableReads reads,
-            ViewDefinitions definitions,
             Lineages lineages,
-            RowErrors errors,
+            JobErrors errors,
             EmbeddingModels models,
             JobQueue jobs,
             JobSupport support) {
         this.tables = tables;
         this.reads = reads;
-        this.definitions = definitions;
         this.lineages = lineages;
         this.errors = errors;
         this.models = models;
@@ -106,10 +105,9 @@ final class ViewRefreshes implements JobHandler {
 
     private void refresh(Dataset dataset, Claim claim, Execution execution) {
         Spec spec = support.spec(claim.job(), Spec.class);
-        ViewDefinitions.Definition view =
-                definitions.find(claim.job().entryId()).orElseThrow();
+        ViewDefinition view = ViewDefinition.of(claim.job().entryId()).orElseThrow();
         Long version = spec.sourceVersion;
-        if (spec.upgrade != null && spec.asked == null && !view.autoRefresh()) {
+        if (spec.upgrade != null && spec.asked == null && !view.autoRefresh) {
             version = upgrade(view, dataset, execution);
             if (version == null) {
                 return;
@@ -130,15 +128,16 @@ final class ViewRefreshes implements JobHandler {
 
     /// Records the models of a view's columns. If one is outdated, returns the source's version to derive it from,
     /// unless that has gone: then the next refresh does it.
-    private @Nullable Long upgrade(ViewDefinitions.Definition view, Dataset dataset, Execution execution) {
+    private @Nullable Long upgrade(ViewDefinition view, Dataset dataset, Execution execution) {
         Function<Snapshot, Map<LanceField, String>> embeddings = read -> Origins.embeddings(read).stream()
                 .collect(Collectors.toMap(
                         field -> field, field -> field.metadata().getOrDefault(ModelIdentity.NAME, "")));
         boolean outdated = embeddings.apply(models.record(dataset, embeddings, execution)).entrySet().stream()
                 .anyMatch(column -> EmbeddingModels.isOutdated(
                         column.getValue(), column.getKey().toArrow()));
-        return lineages.lastSourceVersion(view.id())
-                .filter(version -> outdated && isKept(support.admitSource(view.owner(), view.source()), version))
+        return lineages.lastSourceVersion(view.entryId)
+                .filter(version ->
+                        outdated && isKept(support.admitSource(new Caller(view.owner), view.sourceId), version))
                 .orElse(null);
     }
 
@@ -156,18 +155,18 @@ final class ViewRefreshes implements JobHandler {
 
     /// @param job that of the rows that fail
     Refresh.Result refresh(
-            ViewDefinitions.Definition view,
+            ViewDefinition view,
             Dataset dataset,
             @Nullable Long version,
             boolean full,
             UUID job,
             Progress progress,
             Execution execution) {
-        Permit source = support.admitSource(view.owner(), view.source());
+        Permit source = support.admitSource(new Caller(view.owner), view.sourceId);
         SourceVersion rows = reads.open(source, Pin.orNewest(version)).source();
         var work = new ViewWork(
-                view.query(),
-                view.revision(),
+                view.query,
+                view.revision,
                 rows,
                 dataset,
                 origins,
@@ -177,23 +176,25 @@ final class ViewRefreshes implements JobHandler {
                 execution);
         Report<Refresh.Result> report;
         try {
-            lineages.lastSourceVersion(view.id()).filter(_ -> !full).ifPresent(since -> Relocation.run(work, since));
+            lineages.lastSourceVersion(view.entryId).filter(_ -> !full).ifPresent(since -> Relocation.run(work, since));
             report = work.run(
-                    definitions.settled(view.id()), full, lineages.hasSteps(view.id()) ? null : Refresh.FIRST_PATIENCE);
+                    ViewDefinition.settled(view.entryId),
+                    full,
+                    lineages.hasSteps(view.entryId) ? null : Refresh.FIRST_PATIENCE);
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.UNAVAILABLE) {
                 suggest(view, ComputedColumns.LATER);
             }
             throw e;
         }
-        record(view.id(), source.entry().id(), job, report);
+        record(view.entryId, source.entry().id(), job, report);
         return report.result();
     }
 
     /// Asks for a refresh, if the view has them unasked.
-    void suggest(ViewDefinitions.Definition view, Duration delay) {
-        if (view.autoRefresh()) {
-            jobs.suggest(key(view.id(), null), "{}", delay);
+    void suggest(ViewDefinition view, Duration delay) {
+        if (view.autoRefresh) {
+            jobs.suggest(key(view.entryId, null), "{}", delay);
         }
     }
 
@@ -206,6 +207,6 @@ final class ViewRefreshes implements JobHandler {
                 null,
                 report.result().sourceVersion());
         errors.record(job, report.failures());
-        definitions.settle(view, report.settled());
+        ViewDefinition.settle(view, report.settled());
     }
 }

@@ -56,6 +56,15 @@ public final class JobQueue {
             DO UPDATE SET spec = job.spec || excluded.spec, caller = excluded.caller, due = least(job.due, excluded.due)
             RETURNING id, CASE WHEN ? THEN set_config('synchronous_commit', 'off', true) END""";
 
+    private static final String ENQUEUE_BELOW = """
+            WITH RECURSIVE below AS (
+                SELECT id, kind FROM entry WHERE id = ?
+                UNION ALL
+                SELECT entry.id, entry.kind FROM below JOIN entry ON parent_id = below.id WHERE below.kind = 'NAMESPACE')
+            INSERT INTO job (entry_id, kind, subject, spec, caller, due)
+            SELECT id, ?, ?, ?::jsonb, ?, now() + random() * ? * interval '1 second'
+            FROM below WHERE kind IN ('LANCE_TABLE', 'ICEBERG_TABLE') ORDER BY id
+            ON CONFLICT (entry_id, kind, subject) WHERE state = 'QUEUED' DO\s""";
     private static final String NOTE = """
             INSERT INTO job (entry_id, kind, subject, spec, caller, due, state, progress, result)
             VALUES (?, ?, '', '{"client": true}', ?, now(), 'DONE', 1, ?::jsonb) RETURNING id""";
@@ -107,6 +116,15 @@ public final class JobQueue {
         if (delay.isZero()) {
             wake();
         }
+    }
+
+    /// Gives each table at or below an entry an automatic job, at a random time within a period.
+    ///
+    /// @param hasten whether one that is waiting already is brought forward
+    public void suggestBelow(UUID top, Routine routine, Duration within, boolean hasten) {
+        String sql = ENQUEUE_BELOW + (hasten ? "UPDATE SET due = least(job.due, excluded.due)" : "NOTHING");
+        var _ = database.write(Sql.of(
+                sql, top, Routine.KIND, routine.subject(), routine.spec(), Caller.SYSTEM.name(), within.toSeconds()));
     }
 
     /// Adds a job that is done already, for work that a client has run.
@@ -268,11 +286,7 @@ public final class JobQueue {
     }
 
     private boolean change(Sql statement) {
-        Outcome outcome = database.write(statement);
-        if (outcome == Outcome.UNKNOWN) {
-            throw ErrorCode.UNAVAILABLE.error("The database did not say whether the job was changed");
-        }
-        return outcome == Outcome.APPLIED;
+        return database.write(statement).known("the job was changed") == Outcome.APPLIED;
     }
 
     private List<Job> select(String condition, @Nullable Object... arguments) {

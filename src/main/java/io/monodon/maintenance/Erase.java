@@ -6,6 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.DeletionHold;
+import io.monodon.catalog.FreedFiles;
 import io.monodon.catalog.ReleaseTags;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.LanceVersion;
@@ -42,7 +43,7 @@ public final class Erase implements JobHandler {
     private final Documents documents;
     private final IcebergTables iceberg;
     private final IcebergCleanup icebergCleanup;
-    private final Condemned condemned;
+    private final FreedFiles freedFiles;
     private final ReleaseTags releases;
     private final Derivatives derivatives;
 
@@ -56,12 +57,12 @@ public final class Erase implements JobHandler {
             Documents documents,
             IcebergTables iceberg,
             IcebergCleanup icebergCleanup,
-            Condemned condemned,
+            FreedFiles freedFiles,
             ReleaseTags releases,
             Derivatives derivatives) {
         this.iceberg = iceberg;
         this.icebergCleanup = icebergCleanup;
-        this.condemned = condemned;
+        this.freedFiles = freedFiles;
         this.releases = releases;
         this.derivatives = derivatives;
         this.hold = hold;
@@ -138,7 +139,7 @@ public final class Erase implements JobHandler {
             @Override
             public Erasable open(Permit permit, @Nullable String branch, boolean named) {
                 if (permit.entry().kind() == Kind.ICEBERG_TABLE) {
-                    return new IcebergErasure(permit, iceberg.open(permit), icebergCleanup, condemned, execution);
+                    return new IcebergErasure(permit, iceberg.open(permit), icebergCleanup, freedFiles, execution);
                 }
                 Instant orphansBefore = Instant.now()
                         .minus(policies.inherited(permit).orDefaults(true).orphanAge());

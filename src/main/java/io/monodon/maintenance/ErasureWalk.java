@@ -6,6 +6,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
+import io.monodon.db.Derivations;
 import io.monodon.derive.source.StoredVersion;
 import io.monodon.derived.Derivatives;
 import io.monodon.jobs.Claim;
@@ -243,9 +244,9 @@ final class ErasureWalk {
 
     private void follow(Stop from, Progress progress) {
         var source = new RowTrace.Source(from.trace, from.table::history);
-        List<Derivatives.Derivative> made = derivatives.of(from.id()).stream()
+        List<Derivations.Derivative> made = derivatives.of(from.id()).stream()
                 // A view is of the main branch, which blocks an erasure in another for as long as it has the rows.
-                .filter(each -> each.way() != Derivatives.Way.REFRESH || !from.label.isEmpty() || spec.branch() == null)
+                .filter(each -> each.way() != Derivations.Way.REFRESH || !from.label.isEmpty() || spec.branch() == null)
                 .filter(each -> !path.contains(each.id()))
                 .toList();
         // A clone of a clone borrows from both.
@@ -256,7 +257,7 @@ final class ErasureWalk {
                 : List.of();
         int count = made.size() + copies.size();
         int done = 0;
-        for (Derivatives.Derivative each : made) {
+        for (Derivations.Derivative each : made) {
             String kind = switch (each.way()) {
                 case REFRESH -> "view";
                 case EXPORT -> "export";

@@ -6,6 +6,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Progress;
+import io.monodon.catalog.FreedFiles;
 import io.monodon.model.Entry;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
@@ -42,13 +43,13 @@ final class IcebergCleanup {
                     .replace("KIND", "\\.(?:parquet|avro|orc|puffin|stats|metadata\\.json(?:\\.gz)?)"));
 
     private final IcebergTables tables;
-    private final Condemned condemned;
+    private final FreedFiles freedFiles;
     private final Policies policies;
 
-    IcebergCleanup(IcebergTables tables, Condemned condemned, Policies policies) {
+    IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies policies) {
         this.policies = policies;
         this.tables = tables;
-        this.condemned = condemned;
+        this.freedFiles = freedFiles;
     }
 
     void run(Step step, IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
@@ -66,11 +67,11 @@ final class IcebergCleanup {
         }
         Set<String> paths = files.stream().map(ObjectInfo::path).collect(Collectors.toSet());
         if (step == Step.EXPIRE_VERSIONS) {
-            condemned.addFreed(run.permit(), paths);
+            freedFiles.addFreed(run.permit(), paths);
         } else {
-            condemned.addOrphans(run.permit(), paths);
+            freedFiles.addOrphans(run.permit(), paths);
         }
-        Condemned.await(run, paths.size(), counts);
+        run.awaitFreed(paths.size(), counts);
         sweep(run.permit(), run.execution().cancellation(), counts);
     }
 
@@ -188,7 +189,7 @@ final class IcebergCleanup {
 
     /// Looks again at what the table needs, since a commit may have brought a file back.
     void sweep(Permit permit, Cancellation cancellation, Counts counts) {
-        condemned.sweep(permit, ripe -> {
+        freedFiles.sweep(permit, ripe -> {
             IcebergTable table = tables.open(permit);
             if (!collects(table)) {
                 return;

@@ -6,6 +6,7 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
+import io.monodon.catalog.FreedFiles;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.source.StoredVersion;
@@ -60,7 +61,7 @@ final class IcebergErasure implements Erasable {
     private final Permit permit;
     private final IcebergTable table;
     private final IcebergCleanup cleanup;
-    private final Condemned condemned;
+    private final FreedFiles freedFiles;
     private final Execution execution;
 
     /// The snapshots that came before the clean one, and the files that only the expired ones needed.
@@ -70,11 +71,11 @@ final class IcebergErasure implements Erasable {
     private boolean summarizesPartitions;
 
     IcebergErasure(
-            Permit permit, IcebergTable table, IcebergCleanup cleanup, Condemned condemned, Execution execution) {
+            Permit permit, IcebergTable table, IcebergCleanup cleanup, FreedFiles freedFiles, Execution execution) {
         this.permit = permit;
         this.table = table;
         this.cleanup = cleanup;
-        this.condemned = condemned;
+        this.freedFiles = freedFiles;
         this.execution = execution;
     }
 
@@ -231,7 +232,7 @@ final class IcebergErasure implements Erasable {
         progress.beforeCommit();
         table.commit(expiry);
         removed.add("versions", earlier.size());
-        condemned.addFreed(
+        freedFiles.addFreed(
                 permit,
                 freed.stream()
                         .flatMap(location -> Stream.of(location, location.replaceFirst("[^/]*$", ".$0.crc")))

@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
+import io.monodon.catalog.FreedFiles;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.ReleaseTags;
@@ -27,10 +28,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], its files are [Condemned].
+/// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], its files are [FreedFiles].
 @Singleton
 final class LanceCleanup {
-    private final Condemned condemned;
+    private final FreedFiles freedFiles;
     private final Gatekeeper gatekeeper;
     private final LanceTables tables;
     private final Locations locations;
@@ -41,7 +42,7 @@ final class LanceCleanup {
     private final VersionRecords records;
 
     LanceCleanup(
-            Condemned condemned,
+            FreedFiles freedFiles,
             Gatekeeper gatekeeper,
             LanceTables tables,
             Locations locations,
@@ -53,7 +54,7 @@ final class LanceCleanup {
         this.records = records;
         this.stops = stops;
         this.releaseTags = releaseTags;
-        this.condemned = condemned;
+        this.freedFiles = freedFiles;
         this.gatekeeper = gatekeeper;
         this.tables = tables;
         this.locations = locations;
@@ -66,7 +67,7 @@ final class LanceCleanup {
         Cancellation cancellation = run.execution().cancellation();
         if (run.spec().dryRun()) {
             Cleanup.Expiry would =
-                    open(permit, cancellation).expire(retention, orphansBefore, condemned.all(permit), true);
+                    open(permit, cancellation).expire(retention, orphansBefore, freedFiles.all(permit), true);
             counts.add("versions", would.versions())
                     .add("files", would.size().files())
                     .add("bytes", would.size().bytes());
@@ -80,17 +81,17 @@ final class LanceCleanup {
         } else {
             main.files().root().deleteUnfinished(orphansBefore);
         }
-        Condemned.await(run, expiry.size().files(), counts);
+        run.awaitFreed(expiry.size().files(), counts);
         sweep(permit, cancellation, counts);
     }
 
     Cleanup.Expiry expire(
             Permit permit, Cleanup.Retention retention, Instant orphansBefore, Cancellation cancellation) {
         Cleanup.Expiry expiry =
-                open(permit, cancellation).expire(retention, orphansBefore, condemned.all(permit), false);
-        condemned.addFreed(permit, expiry.freed());
-        condemned.addOrphans(permit, expiry.orphans());
-        condemned.addLent(permit, expiry.lent());
+                open(permit, cancellation).expire(retention, orphansBefore, freedFiles.all(permit), false);
+        freedFiles.addFreed(permit, expiry.freed());
+        freedFiles.addOrphans(permit, expiry.orphans());
+        freedFiles.addLent(permit, expiry.lent());
         return expiry;
     }
 
@@ -102,10 +103,10 @@ final class LanceCleanup {
     }
 
     void sweep(Permit permit, Cancellation cancellation, Counts counts) {
-        condemned.sweep(permit, ripe -> {
+        freedFiles.sweep(permit, ripe -> {
             Cleanup.Swept swept = open(permit, cancellation).sweep(ripe);
             counts.add("files", swept.size().files()).add("bytes", swept.size().bytes());
-            condemned.addLent(permit, swept.lent());
+            freedFiles.addLent(permit, swept.lent());
         });
     }
 

@@ -1,19 +1,19 @@
 package io.monodon.maintenance;
 
 import io.monodon.base.Progress;
-import io.monodon.db.Database;
-import io.monodon.db.Sql;
+import io.monodon.db.BranchKey;
+import io.monodon.db.Records;
+import io.monodon.jobs.FragmentHolds;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.compaction.Compaction;
-import io.monodon.lance.dataset.compaction.CompactionPlan;
 import io.monodon.lance.dataset.compaction.CompactionPlan.Effort;
+import io.monodon.lance.dataset.compaction.CompactionPlan;
 import io.monodon.lance.dataset.indexing.IndexCatchUp;
 import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
-import io.monodon.tables.lance.FragmentHolds;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,16 +40,10 @@ final class LanceOptimization {
     /// How often a compaction that was asked for waits for other jobs, before it leaves their fragments to them.
     private static final int MOST_WAITS = 3;
 
-    private static final String TIDIED = """
-            INSERT INTO tidied_branch VALUES (?, ?, ?)
-            ON CONFLICT (entry_id, branch) DO UPDATE SET version = excluded.version""";
-
-    private final Database database;
     private final JobQueue queue;
     private final FragmentHolds holds;
 
-    LanceOptimization(Database database, JobQueue queue, FragmentHolds holds) {
-        this.database = database;
+    LanceOptimization(JobQueue queue, FragmentHolds holds) {
         this.queue = queue;
         this.holds = holds;
     }
@@ -78,20 +72,18 @@ final class LanceOptimization {
         if (bytes > SMALL_TABLE_BYTES || bytes > BYTES_FOR_A_COMMIT * latest.version()) {
             return false;
         }
-        long last = database.first(
-                        Sql.of(
-                                "SELECT version FROM tidied_branch WHERE entry_id = ? AND branch = ? AND version <= ?",
-                                run.permit().entry().id(),
-                                nameOf(latest),
-                                latest.version()),
-                        row -> row.getLong(1))
+        long last = Records.find(TidiedBranch.class, keyOf(latest, run))
+                .map(tidied -> tidied.version)
+                .filter(version -> version <= latest.version())
                 .orElse(0L);
         long commits = latest.version() - last;
         return bytes <= BYTES_FOR_A_COMMIT * commits && commits >= last / 2;
     }
 
-    private static String nameOf(Snapshot branch) {
-        return Objects.requireNonNullElse(branch.files().branch(), "");
+    private static BranchKey keyOf(Snapshot branch, MaintenanceRun run) {
+        return new BranchKey(
+                run.permit().entry().id(),
+                Objects.requireNonNullElse(branch.files().branch(), ""));
     }
 
     private void tidy(Dataset branch, boolean indexes, MaintenanceRun run, Progress progress, Counts counts) {
@@ -106,7 +98,10 @@ final class LanceOptimization {
         }
         Snapshot after = branch.latest();
         if (after.version() > before) {
-            var _ = database.write(Sql.of(TIDIED, run.permit().entry().id(), nameOf(after), after.version()));
+            var tidied = new TidiedBranch();
+            tidied.key = keyOf(after, run);
+            tidied.version = after.version();
+            var _ = Records.save(tidied);
         }
     }
 

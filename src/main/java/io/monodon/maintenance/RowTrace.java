@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.db.Derivations;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.source.StoredVersion;
 import io.monodon.derive.view.Origins;
@@ -92,19 +93,19 @@ final class RowTrace {
 
     /// For a table that was made from the source.
     static RowTrace following(
-            Derivatives.Derivative made,
+            Derivations.Derivative made,
             StoredVersion latest,
             Source source,
             Derivatives derivatives,
             Execution execution) {
         Optional<Filter> filter = Optional.ofNullable(source.trace.filter).filter(_ -> made.current());
-        if (made.way() != Derivatives.Way.REFRESH) {
+        if (made.way() != Derivations.Way.REFRESH) {
             return filter.filter(same -> has(latest, same.columns))
                     .map(same -> byFilter(same, execution))
                     .orElseGet(() -> byValues(source, execution));
         }
         Derivatives.ViewSource view = Optional.of(made)
-                .filter(Derivatives.Derivative::current)
+                .filter(Derivations.Derivative::current)
                 .flatMap(_ -> source.history.get().findFirst())
                 .flatMap(version -> derivatives.sourceOf(made.id(), version))
                 .orElse(null);

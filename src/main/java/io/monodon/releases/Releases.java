@@ -2,10 +2,16 @@ package io.monodon.releases;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.access.AuditLog;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.db.Outcome;
+import io.monodon.db.Records;
+import io.monodon.db.ReleaseRecord;
+import io.monodon.db.ReleaseSearch;
+import io.monodon.db.Tree;
 import io.monodon.lance.table.RefNames;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -30,12 +36,14 @@ public final class Releases {
     private static final int LONGEST_NOTE = 1000;
 
     private final Gatekeeper gatekeeper;
-    private final ReleaseRecords records;
+    private final Tree tree;
+    private final ReleaseSearch search;
     private final TableTags tags;
 
-    Releases(Gatekeeper gatekeeper, ReleaseRecords records, TableTags tags) {
+    Releases(Gatekeeper gatekeeper, Tree tree, ReleaseSearch search, TableTags tags) {
         this.gatekeeper = gatekeeper;
-        this.records = records;
+        this.tree = tree;
+        this.search = search;
         this.tags = tags;
     }
 
@@ -60,15 +68,39 @@ public final class Releases {
                     return permit;
                 })
                 .toList();
-        Optional<ReleaseRecords.Row> earlier =
-                records.list(Caller.SYSTEM, name, null, "", 1).stream().findFirst();
+        Optional<ReleaseRecord> earlier = Records.find(ReleaseRecord.class, name);
         if (earlier.isEmpty()) {
-            records.create(caller, name, note, cut(name, tables, versions));
-        } else if (earlier.get().complete() || !records.pins(name).keySet().equals(versions.keySet())) {
-            throw ReleaseRecords.exists(name);
+            record(caller, name, note, cut(name, tables, versions));
+        } else if (earlier.get().complete || !earlier.get().pins.keySet().equals(versions.keySet())) {
+            throw exists(name);
         }
         addTags(caller, name, tables);
         return describe(caller, name);
+    }
+
+    private static void record(Caller caller, String name, String note, Map<UUID, Long> pins) {
+        AuditLog.apply(
+                caller,
+                "create_release",
+                null,
+                name,
+                () -> pins(name).isEmpty()
+                        ? ErrorCode.TABLE_NOT_FOUND.error("One of the tables has been dropped")
+                        : exists(name),
+                () -> {
+                    var release = new ReleaseRecord();
+                    release.name = name;
+                    release.note = note;
+                    release.caller = caller.name();
+                    release.pins = pins;
+                    release.persist();
+                });
+    }
+
+    private static Map<UUID, Long> pins(String name) {
+        return Records.find(ReleaseRecord.class, name)
+                .map(release -> release.pins)
+                .orElse(Map.of());
     }
 
     private Map<UUID, Long> cut(String name, List<Permit> tables, Map<UUID, @Nullable Long> versions) {
@@ -91,7 +123,7 @@ public final class Releases {
     }
 
     private Map<UUID, Long> pinsNow(List<Permit> tables, Map<UUID, @Nullable Long> versions) {
-        Map<UUID, ReleaseRecords.Head> heads = records.heads(versions.keySet());
+        Map<UUID, Tree.Head> heads = tree.heads(versions.keySet());
         var pins = new HashMap<UUID, Long>();
         for (Permit table : tables) {
             UUID id = table.entry().id();
@@ -104,7 +136,7 @@ public final class Releases {
     }
 
     private void addTags(Caller caller, String name, List<Permit> tables) {
-        Map<UUID, Long> pins = records.pins(name);
+        Map<UUID, Long> pins = pins(name);
         if (pins.isEmpty()) {
             throw ErrorCode.CONFLICT.error("The release '" + name + "' was deleted meanwhile");
         }
@@ -121,7 +153,11 @@ public final class Releases {
             }
             throw e;
         }
-        records.complete(name);
+        if (Records.write(() -> Records.expectRows(ReleaseRecord.update("complete = true where name = ?1", name)))
+                != Outcome.APPLIED) {
+            throw ErrorCode.CONFLICT.error(
+                    "The release '" + name + "' was deleted meanwhile, or the database did not answer");
+        }
     }
 
     /// The same request, sent again while the first still runs, may add the tag at any moment. That is no failure.
@@ -145,10 +181,10 @@ public final class Releases {
 
     public Release describe(Caller caller, String name) {
         gatekeeper.verify(caller);
-        return records.list(caller, name, null, "", 1).stream()
+        return search.find(caller, name, null, "", 1).stream()
                 .map(row -> withTables(caller, row))
                 .findFirst()
-                .orElseThrow(() -> ReleaseRecords.missing(name));
+                .orElseThrow(() -> missing(name));
     }
 
     /// @param table null for the releases of all tables
@@ -157,7 +193,7 @@ public final class Releases {
         UUID id = table == null
                 ? null
                 : gatekeeper.admit(caller, Action.DESCRIBE, table).entry().id();
-        return records.list(caller, null, id, after, limit).stream()
+        return search.find(caller, null, id, after, limit).stream()
                 .map(row -> withTables(caller, row))
                 .toList();
     }
@@ -165,11 +201,17 @@ public final class Releases {
     /// Deletes a release with its tags, which takes the right to write each of its tables.
     public void delete(Caller caller, String name) {
         var _ = describe(caller, name);
-        Map<UUID, Long> pins = records.pins(name);
+        Map<UUID, Long> pins = pins(name);
         List<Permit> tables = pins.keySet().stream()
                 .flatMap(id -> gatekeeper.admit(caller, Action.WRITE, id).stream())
                 .toList();
-        records.delete(caller, name);
+        AuditLog.apply(
+                caller,
+                "delete_release",
+                null,
+                name,
+                () -> missing(name),
+                () -> Records.expectRows(ReleaseRecord.delete("name", name)));
         for (Permit table : tables) {
             if (tags.find(table, name)
                     .equals(Optional.ofNullable(pins.get(table.entry().id())))) {
@@ -179,20 +221,27 @@ public final class Releases {
     }
 
     /// With the tables that the caller may describe.
-    private Release withTables(Caller caller, ReleaseRecords.Row row) {
+    private Release withTables(Caller caller, ReleaseRecord row) {
         var members = new ArrayList<Release.Member>();
-        records.pins(row.name())
-                .forEach((id, version) -> gatekeeper
-                        .admitIfAllowed(caller, Action.DESCRIBE, id)
-                        .or(() -> gatekeeper.admitParkedIfAllowed(caller, Action.DESCRIBE, id))
-                        .ifPresent(table -> members.add(new Release.Member(
-                                table.name(),
-                                id,
-                                table.entry().kind(),
-                                version,
-                                table.parked().isPresent()))));
+        row.pins.forEach((id, version) -> gatekeeper
+                .admitIfAllowed(caller, Action.DESCRIBE, id)
+                .or(() -> gatekeeper.admitParkedIfAllowed(caller, Action.DESCRIBE, id))
+                .ifPresent(table -> members.add(new Release.Member(
+                        table.name(),
+                        id,
+                        table.entry().kind(),
+                        version,
+                        table.parked().isPresent()))));
         members.sort(Comparator.comparing(member -> member.id().id()));
-        return new Release(row.name(), row.note(), row.caller(), row.created(), row.complete(), members);
+        return new Release(row.name, row.note, row.caller, row.created, row.complete, members);
+    }
+
+    private static MonodonException missing(String name) {
+        return ErrorCode.NOT_FOUND.error("There is no release '" + name + "'");
+    }
+
+    private static MonodonException exists(String name) {
+        return ErrorCode.TAG_EXISTS.error("The release '" + name + "' exists already");
     }
 
     private static MonodonException taken(Permit table, String name) {

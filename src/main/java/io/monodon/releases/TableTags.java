@@ -2,6 +2,7 @@ package io.monodon.releases;
 
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.db.Tree;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Kind;
 import io.monodon.tables.iceberg.IcebergTables;
@@ -32,7 +33,7 @@ final class TableTags {
         }
     }
 
-    long versionAt(Permit table, ReleaseRecords.Head head) {
+    long versionAt(Permit table, Tree.Head head) {
         return head.metadataLocation() == null
                 ? head.version()
                 : iceberg.snapshotIn(table, head.metadataLocation())

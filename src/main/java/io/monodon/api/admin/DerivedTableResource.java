@@ -8,6 +8,7 @@ import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.Exports;
 import io.monodon.derived.Reembeddings;
 import io.monodon.derived.RowErrors;
+import io.monodon.jobs.JobErrors;
 import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.Pin;
@@ -111,7 +112,7 @@ public final class DerivedTableResource {
 
     @GET
     @Path("errors")
-    public Page<RowErrors.RowError> errors(
+    public Page<JobErrors.RowError> errors(
             @RestPath Name id,
             @RestQuery @Nullable String job,
             @RestQuery @Nullable String column,

@@ -8,6 +8,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.derived.ComputedColumns;
 import io.monodon.derived.MaterializedViews;
 import io.monodon.derived.RowErrors;
+import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.expr.parse.Select;
 import io.monodon.model.Action;
@@ -67,7 +68,7 @@ public class DerivedResource {
     public Response errors(RoutingContext request, byte[] json) {
         return Call.answer(request, json, call -> {
             int limit = Math.clamp(call.findNumber("limit").orElse((long) DEFAULT_ERRORS), 0, MOST_ERRORS);
-            List<RowErrors.RowError> found = errors.list(
+            List<JobErrors.RowError> found = errors.list(
                     call.caller(),
                     call.name(),
                     call.findText("job_id").orElse(null),

@@ -13,6 +13,7 @@ import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.model.RowFailure;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -114,7 +115,7 @@ public final class Backfill {
         return !ComputedColumn.of(current.schema()).isEmpty();
     }
 
-    public List<RowFailures.Failure> failures() {
+    public List<RowFailure> failures() {
         return failures.first();
     }
 

@@ -1,5 +1,6 @@
 package io.monodon.derive.column;
 
+import io.monodon.model.RowFailure;
 import java.util.List;
 import java.util.Set;
 
@@ -7,4 +8,4 @@ import java.util.Set;
 ///
 /// @param settled the fingerprints that spare the next one a look
 /// @param failures the first rows that could not be computed
-public record Report<R>(R result, Set<Long> settled, List<RowFailures.Failure> failures) {}
+public record Report<R>(R result, Set<Long> settled, List<RowFailure> failures) {}

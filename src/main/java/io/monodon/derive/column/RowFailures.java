@@ -1,5 +1,6 @@
 package io.monodon.derive.column;
 
+import io.monodon.model.RowFailure;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,21 +12,17 @@ public final class RowFailures implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int LONGEST_MESSAGE = 1000;
 
-    /// @param version of the table that was read
-    public record Failure(String column, long version, long fragmentId, int offset, String message)
-            implements Serializable {}
-
     /// Hears of a failure by the row's number in a batch.
     public interface Sink {
         public void add(int row, String message);
     }
 
-    private final ArrayList<Failure> first = new ArrayList<>();
+    private final ArrayList<RowFailure> first = new ArrayList<>();
     private long count;
 
     public void add(String column, long version, long fragmentId, int offset, String message) {
         if (count++ < MOST_KEPT) {
-            first.add(new Failure(
+            first.add(new RowFailure(
                     column,
                     version,
                     fragmentId,
@@ -39,7 +36,7 @@ public final class RowFailures implements Serializable {
         count += others.count;
     }
 
-    public List<Failure> first() {
+    public List<RowFailure> first() {
         return first;
     }
 

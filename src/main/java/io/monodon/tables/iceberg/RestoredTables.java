@@ -5,8 +5,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Workers;
 import io.monodon.catalog.DeletionHold;
-import io.monodon.db.Database;
-import io.monodon.db.Sql;
+import io.monodon.db.EntryRecord;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
@@ -22,10 +21,7 @@ import java.util.function.Supplier;
 @Singleton
 public final class RestoredTables {
     private static final int AT_ONCE = 8;
-    private static final String ALL =
-            "SELECT id FROM entry WHERE metadata_location IS NOT NULL AND parent_id IS NOT NULL";
 
-    private final Database database;
     private final Gatekeeper gatekeeper;
     private final DeletionHold hold;
     private final MetadataFiles files;
@@ -33,13 +29,7 @@ public final class RestoredTables {
     private final IcebergCommits commits;
 
     RestoredTables(
-            Database database,
-            Gatekeeper gatekeeper,
-            DeletionHold hold,
-            MetadataFiles files,
-            Drafts drafts,
-            IcebergCommits commits) {
-        this.database = database;
+            Gatekeeper gatekeeper, DeletionHold hold, MetadataFiles files, Drafts drafts, IcebergCommits commits) {
         this.gatekeeper = gatekeeper;
         this.hold = hold;
         this.files = files;
@@ -54,7 +44,7 @@ public final class RestoredTables {
 
     public List<Behind> list(Caller caller) {
         gatekeeper.administer(caller);
-        List<UUID> all = hold.isOn() ? database.query(Sql.of(ALL), row -> row.getObject(1, UUID.class)) : List.of();
+        List<UUID> all = hold.isOn() ? EntryRecord.icebergIds() : List.of();
         var behind = new ConcurrentLinkedQueue<Behind>();
         Workers.forEach(
                 all.size(),

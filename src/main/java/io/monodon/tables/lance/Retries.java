@@ -2,8 +2,7 @@ package io.monodon.tables.lance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.monodon.db.Database;
-import io.monodon.db.Sql;
+import io.monodon.db.KeyedRequests;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.Snapshot;
@@ -14,19 +13,10 @@ import java.util.UUID;
 /// Makes an update that is sent again under the same request id apply once, on whichever replicas the copies land.
 @Singleton
 public final class Retries {
-    /// Clients give up long before a request is forgotten.
-    private static final String REMEMBER = """
-            WITH forgotten AS (
-                DELETE FROM recent_request WHERE id IN (
-                    SELECT id FROM recent_request WHERE arrived_at < now() - interval '1 hour' AND id <> ?
-                    LIMIT 10 FOR UPDATE SKIP LOCKED))
-            INSERT INTO recent_request (id, version) VALUES (?, ?)
-            ON CONFLICT (id) DO UPDATE SET version = least(recent_request.version, excluded.version) RETURNING version""";
+    private final KeyedRequests requests;
 
-    private final Database database;
-
-    Retries(Database database) {
-        this.database = database;
+    Retries(KeyedRequests requests) {
+        this.requests = requests;
     }
 
     /// The table's dataset, on which a change that `request` has made already is not made again.
@@ -35,9 +25,7 @@ public final class Retries {
     public Dataset once(OpenTable table, String request) {
         Dataset dataset = table.dataset();
         UUID id = UUID.nameUUIDFromBytes((dataset.files().store().location() + "\n" + request).getBytes(UTF_8));
-        long since = database.query(Sql.of(REMEMBER, id, id, dataset.latest().version()), row -> row.getLong(1))
-                .getFirst();
-        return dataset.once(id, since);
+        return dataset.once(id, requests.firstVersion(id, dataset.latest().version()));
     }
 
     /// What the update that made a version would have answered. An update moves its rows to new fragments.

@@ -1,9 +1,7 @@
-package io.monodon.maintenance;
+package io.monodon.catalog;
 
 import io.monodon.access.Permit;
-import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
-import io.monodon.db.Outcome;
 import io.monodon.db.Sql;
 import io.monodon.jobs.Activity;
 import io.monodon.jobs.JobQueue;
@@ -20,8 +18,8 @@ import java.util.function.Consumer;
 /// The files that no version of a table needed at some time. They are noted in the database and deleted once all work
 /// from before then has ended, so a job that cannot wait any longer leaves them to a later one.
 @Singleton
-final class Condemned {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+public final class FreedFiles {
+
     private static final Duration NEXT_TRY = Duration.ofMinutes(1);
     private static final String NOTE = """
             INSERT INTO condemned_file SELECT ?, unnest(?::text[]), CASE WHEN ? THEN now() END
@@ -33,50 +31,43 @@ final class Condemned {
     private final Activity activity;
     private final JobQueue queue;
 
-    Condemned(Database database, Activity activity, JobQueue queue) {
+    FreedFiles(Database database, Activity activity, JobQueue queue) {
         this.database = database;
         this.activity = activity;
         this.queue = queue;
     }
 
     /// Notes files that a version needed until now.
-    void addFreed(Permit table, Set<String> paths) {
+    public void addFreed(Permit table, Set<String> paths) {
         note(table, paths, true, true);
     }
 
     /// An orphan that waits already keeps its place, or a busy server would never get to it.
-    void addOrphans(Permit table, Set<String> paths) {
+    public void addOrphans(Permit table, Set<String> paths) {
         note(table, paths, true, false);
     }
 
     /// Notes files that only clones need. They do not ripen until they are noted again.
-    void addLent(Permit table, Set<String> paths) {
+    public void addLent(Permit table, Set<String> paths) {
         note(table, paths, false, true);
     }
 
     private void note(Permit table, Set<String> paths, boolean free, boolean anew) {
         Sql statement = Sql.of(NOTE, table.entry().id(), paths.toArray(String[]::new), free, anew);
-        if (!paths.isEmpty() && database.write(statement) == Outcome.UNKNOWN) {
-            throw ErrorCode.UNAVAILABLE.error("The database did not say whether the freed files were noted");
+        if (!paths.isEmpty()) {
+            database.write(statement).known("the freed files were noted");
         }
     }
 
-    Set<String> all(Permit table) {
+    public Set<String> all(Permit table) {
         Sql paths = Sql.of(
                 "SELECT path FROM condemned_file WHERE entry_id = ?",
                 table.entry().id());
         return Set.copyOf(database.query(paths, row -> row.getString(1)));
     }
 
-    /// Gives files that were just noted a short while to ripen.
-    static void await(MaintenanceRun run, long files, Counts counts) {
-        if (files > 0 && !run.claim().awaitEarlierWork(PATIENCE)) {
-            counts.add("files_waiting", files);
-        }
-    }
-
     /// Hands over the files that no work can still be using, and asks for another job if that leaves any.
-    void sweep(Permit permit, Consumer<List<String>> delete) {
+    public void sweep(Permit permit, Consumer<List<String>> delete) {
         UUID table = permit.entry().id();
         OffsetDateTime horizon = activity.horizon().atOffset(ZoneOffset.UTC);
         List<String> ripe = database.query(Sql.of("SELECT path" + RIPE, table, horizon), row -> row.getString(1));

@@ -1,10 +1,8 @@
-package io.monodon.tables.lance;
+package io.monodon.jobs;
 
 import io.monodon.base.Cancellation;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
-import io.monodon.jobs.Claim;
-import io.monodon.jobs.Job;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.TableFragment;
 import jakarta.inject.Singleton;

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A server's routes, as one caller. A refusal is thrown with the server's own code and message.
 ///
@@ -39,10 +41,6 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
         void write(OutputStream output) throws IOException;
     }
 
-    private interface Request {
-        HttpURLConnection send() throws IOException;
-    }
-
     public static ObjectNode object() {
         return JSON.createObjectNode();
     }
@@ -53,7 +51,17 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
 
     /// As [#get], but empty for the status 404.
     public Optional<JsonNode> find(String path) {
-        return exchange(() -> connect(request("GET", path)), true, ErrorCode.UNAVAILABLE);
+        try {
+            HttpURLConnection call = connect(request("GET", path));
+            if (call.getResponseCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+                return Optional.of(parse(reply(call, ErrorCode.UNAVAILABLE)));
+            }
+            // Reading it frees the connection.
+            var _ = problem(call);
+            return Optional.empty();
+        } catch (IOException e) {
+            throw unanswered(e, ErrorCode.UNAVAILABLE);
+        }
     }
 
     /// Every item of one of the admin API's listings, whose path has a query already.
@@ -68,18 +76,15 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
     }
 
     public JsonNode call(String method, String path) {
-        return exchange(() -> connect(request(method, path)), false, ErrorCode.UNAVAILABLE)
-                .orElseThrow();
+        return exchange(method, path, JSON_TYPE, null, ErrorCode.UNAVAILABLE);
     }
 
     public JsonNode post(String path, Object body) {
-        return exchange(() -> send("POST", path, JSON_TYPE, json(body)), false, ErrorCode.UNAVAILABLE)
-                .orElseThrow();
+        return exchange("POST", path, JSON_TYPE, json(body), ErrorCode.UNAVAILABLE);
     }
 
     public JsonNode put(String path, Object body) {
-        return exchange(() -> send("PUT", path, JSON_TYPE, json(body)), false, ErrorCode.UNAVAILABLE)
-                .orElseThrow();
+        return exchange("PUT", path, JSON_TYPE, json(body), ErrorCode.UNAVAILABLE);
     }
 
     /// As [#post], but a reply that is lost or makes no sense is `COMMIT_UNKNOWN`.
@@ -88,8 +93,7 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
     }
 
     public JsonNode commit(String path, String type, Body body) {
-        return exchange(() -> send("POST", path, type, body), false, ErrorCode.COMMIT_UNKNOWN)
-                .orElseThrow();
+        return exchange("POST", path, type, body, ErrorCode.COMMIT_UNKNOWN);
     }
 
     /// Posts a body whose own source may fail, which is then thrown as it is.
@@ -107,20 +111,21 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
     }
 
     /// @param unclear the code of a failure that the server has not explained
-    private Optional<JsonNode> exchange(Request request, boolean mayLack, ErrorCode unclear) {
+    private JsonNode exchange(String method, String path, String type, @Nullable Body body, ErrorCode unclear) {
         try {
-            HttpURLConnection call = request.send();
-            if (mayLack && call.getResponseCode() == HttpURLConnection.HTTP_NOT_FOUND) {
-                // Reading it frees the connection.
-                var _ = problem(call);
-                return Optional.empty();
-            }
-            return Optional.of(parse(reply(call, unclear)));
-        } catch (JsonProcessingException e) {
-            throw unclear.error(url + " answered, but not in JSON", e);
+            return parse(
+                    reply(body == null ? connect(request(method, path)) : send(method, path, type, body), unclear));
         } catch (IOException e) {
-            throw unclear.error("No answer came from " + url + ": " + e, e);
+            throw unanswered(e, unclear);
         }
+    }
+
+    private MonodonException unanswered(IOException e, ErrorCode code) {
+        return code.error(
+                e instanceof JsonProcessingException
+                        ? url + " answered, but not in JSON"
+                        : "No answer came from " + url + ": " + e,
+                e);
     }
 
     private HttpURLConnection request(String method, String path) throws IOException {

@@ -119,6 +119,6 @@ public final class ClientWork {
         if (version < 1 || version > dataset.latest(version).version()) {
             throw dataset.versions().notFound(version);
         }
-        return jobs.note(table.entry().id(), kind, table.caller(), support.write(report.result()));
+        return jobs.note(table.entry().id(), kind, table.caller(), report.result());
     }
 }

@@ -116,9 +116,7 @@ public final class ComputedColumns implements JobHandler {
         }
         String branch = table.dataset().files().branch();
         return jobs.enqueue(
-                BackfillJob.key(table.permit().entry().id(), branch),
-                support.write(new Spec(branch, true)),
-                target.caller());
+                BackfillJob.key(table.permit().entry().id(), branch), new Spec(branch, true), target.caller());
     }
 
     /// Whether the server fills the table's computed columns unasked.
@@ -154,7 +152,7 @@ public final class ComputedColumns implements JobHandler {
 
     @Override
     public void run(Claim claim, Execution execution) {
-        Spec spec = support.spec(claim.job(), Spec.class);
+        Spec spec = claim.spec(Spec.class);
         support.admit(claim.job()).ifPresent(permit -> {
             Dataset dataset = tables.open(permit, spec.branch).dataset();
             Snapshot latest = models.record(dataset, Reembedding::embeddings, execution);
@@ -183,7 +181,7 @@ public final class ComputedColumns implements JobHandler {
             hold.awaitReading(backfill::needs);
             Backfill.Result result = backfill.run();
             if (spec.asked || result.rowsAssigned() + result.rowsFailed() > 0) {
-                claim.answer(support.write(result));
+                claim.answer(result);
             }
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.UNAVAILABLE) {

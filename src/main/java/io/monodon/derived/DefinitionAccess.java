@@ -3,6 +3,7 @@ package io.monodon.derived;
 import io.monodon.access.Gatekeeper;
 import io.monodon.db.ViewDefinition;
 import io.monodon.jobs.Job;
+import io.monodon.jobs.JobJson;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.tables.lance.BackfillJob;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class DefinitionAccess {
     private final Gatekeeper gatekeeper;
-    private final JobSupport support;
+    private final JobJson json;
 
-    DefinitionAccess(Gatekeeper gatekeeper, JobSupport support) {
+    DefinitionAccess(Gatekeeper gatekeeper, JobJson json) {
         this.gatekeeper = gatekeeper;
-        this.support = support;
+        this.json = json;
     }
 
     boolean showsDefinition(Caller caller, ViewDefinition view) {
@@ -37,7 +38,7 @@ public final class DefinitionAccess {
                         || may(
                                 caller,
                                 Action.READ,
-                                support.spec(job, Exports.Spec.class).source());
+                                json.read(job.spec(), Exports.Spec.class).source());
             case BackfillJob.KIND, Reembeddings.KIND ->
                 may(caller, Action.READ, job.entryId()) || may(caller, Action.ALTER, job.entryId());
             default -> true;

@@ -112,7 +112,7 @@ public final class Exports implements JobHandler {
         Permit target = gatekeeper.admit(caller, Action.WRITE, request.to);
         open(target, type);
         var spec = new Spec(from.entry().id(), pinned.branch(), source.version(), columns, request.truncateTimes);
-        return jobs.submit(target.entry().id(), KIND, support.write(spec), caller);
+        return jobs.submit(target.entry().id(), KIND, spec, caller);
     }
 
     private static Schema select(SourceVersion source, List<String> columns) {
@@ -151,7 +151,7 @@ public final class Exports implements JobHandler {
     @Override
     public void run(Claim claim, Execution execution) {
         Job job = claim.job();
-        Spec spec = support.spec(job, Spec.class);
+        Spec spec = claim.spec(Spec.class);
         SourceVersion source = reads.openLance(
                         support.admitSource(job.caller(), spec.source), spec.branch, new Pin.Version(spec.version))
                 .source();
@@ -186,7 +186,7 @@ public final class Exports implements JobHandler {
                 .orElseThrow()
                 .snapshotId();
         lineages.record(job.entryId(), snapshot, Lineages.Operation.EXPORT, spec.source, spec.branch, spec.version);
-        claim.answer(support.write(new Result(rows.get(), files.size(), spec.version, Long.toString(snapshot))));
+        claim.answer(new Result(rows.get(), files.size(), spec.version, Long.toString(snapshot)));
     }
 
     /// Writes rows as data files, and commits nothing. `copied` hears the number of rows in each batch.

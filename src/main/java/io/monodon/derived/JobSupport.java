@@ -1,7 +1,5 @@
 package io.monodon.derived;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -9,20 +7,17 @@ import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
-import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/// What the handlers of this package's jobs share.
+/// Admits this package's jobs to their tables and sources.
 @Singleton
 final class JobSupport {
     private final Gatekeeper gatekeeper;
-    private final ObjectMapper json;
 
-    JobSupport(Gatekeeper gatekeeper, ObjectMapper json) {
+    JobSupport(Gatekeeper gatekeeper) {
         this.gatekeeper = gatekeeper;
-        this.json = json;
     }
 
     /// Admits a job's caller to writing its table, unless that has been dropped and the job was unasked.
@@ -38,17 +33,5 @@ final class JobSupport {
         return Optional.ofNullable(source)
                 .flatMap(id -> gatekeeper.admit(caller, Action.READ, id))
                 .orElseThrow(() -> ErrorCode.INVALID_STATE.error("The source table has been dropped"));
-    }
-
-    <T> T spec(Job job, Class<T> type) {
-        try {
-            return json.readValue(job.spec(), type);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    String write(Object value) {
-        return json.valueToTree(value).toString();
     }
 }

@@ -60,7 +60,7 @@ public final class Reembeddings implements JobHandler {
         models.named(wanted);
         Reembedding.expression(column, wanted);
         var spec = new Spec(latest.files().branch(), name, wanted);
-        return jobs.enqueue(key(table.permit().entry().id(), spec), support.write(spec), target.caller());
+        return jobs.enqueue(key(table.permit().entry().id(), spec), spec, target.caller());
     }
 
     /// Asks for a job for each column that the built-in model made as it no longer does.
@@ -71,7 +71,7 @@ public final class Reembeddings implements JobHandler {
                     && !jobs.isActive(key(table, spec))
                     && jobs.failedWithin(key(table, spec), ComputedColumns.LATER)
                             .isEmpty()) {
-                jobs.suggest(key(table, spec), support.write(spec), Duration.ZERO);
+                jobs.suggest(key(table, spec), spec, Duration.ZERO);
             }
         });
     }
@@ -106,14 +106,14 @@ public final class Reembeddings implements JobHandler {
 
     @Override
     public void run(Claim claim, Execution execution) {
-        Spec spec = support.spec(claim.job(), Spec.class);
+        Spec spec = claim.spec(Spec.class);
         support.admit(claim.job()).ifPresent(permit -> {
             Dataset table = tables.open(permit, spec.branch).dataset();
             ComputedColumn column = find(table.latest(Long.MAX_VALUE), spec.column);
             Report<Reembedding.Result> report =
                     new Reembedding(table, column, models, claim, execution).run(modelOf(column, spec.model));
             errors.record(claim.job().id(), report.failures());
-            claim.answer(support.write(report.result()));
+            claim.answer(report.result());
         });
     }
 }

@@ -78,10 +78,7 @@ final class ViewRefreshes implements JobHandler {
     }
 
     UUID ask(UUID view, Caller caller, boolean full, @Nullable Long sourceVersion) {
-        return jobs.enqueue(
-                key(view, sourceVersion),
-                support.write(new Spec(true, full ? true : null, sourceVersion, null)),
-                caller);
+        return jobs.enqueue(key(view, sourceVersion), new Spec(true, full ? true : null, sourceVersion, null), caller);
     }
 
     void cancel(UUID view) {
@@ -104,7 +101,7 @@ final class ViewRefreshes implements JobHandler {
     }
 
     private void refresh(Dataset dataset, Claim claim, Execution execution) {
-        Spec spec = support.spec(claim.job(), Spec.class);
+        Spec spec = claim.spec(Spec.class);
         ViewDefinition view = ViewDefinition.of(claim.job().entryId()).orElseThrow();
         Long version = spec.sourceVersion;
         if (spec.upgrade != null && spec.asked == null && !view.autoRefresh) {
@@ -122,7 +119,7 @@ final class ViewRefreshes implements JobHandler {
                 claim,
                 execution);
         if (spec.asked != null || result.mode() != Refresh.Mode.NO_OP || result.rowsFailed() > 0) {
-            claim.answer(support.write(result));
+            claim.answer(result);
         }
     }
 

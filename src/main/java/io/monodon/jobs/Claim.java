@@ -40,6 +40,10 @@ public final class Claim implements Progress {
         return job;
     }
 
+    public <T> T spec(Class<T> type) {
+        return queue.json().read(job.spec(), type);
+    }
+
     Cancellation cancellation() {
         return cancellation;
     }
@@ -52,9 +56,9 @@ public final class Claim implements Progress {
         committing = false;
     }
 
-    /// Sets what the job has to say, as JSON. An automatic job that ends well and says nothing is forgotten.
-    public void answer(String json) {
-        result = json;
+    /// Sets what the job has to say. An automatic job that ends well and says nothing is forgotten.
+    public void answer(Record said) {
+        result = queue.json().write(said);
     }
 
     @Nullable

@@ -89,11 +89,13 @@ public final class JobQueue {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final Database database;
+    private final JobJson json;
     private final Semaphore news = new Semaphore(0);
     /// Opens, and is replaced, each time that this process ends an attempt.
     private final AtomicReference<CountDownLatch> nextEnd = new AtomicReference<>(new CountDownLatch(1));
 
-    public JobQueue(Database database) {
+    public JobQueue(Database database, JobJson json) {
+        this.json = json;
         this.database = database;
     }
 
@@ -104,8 +106,12 @@ public final class JobQueue {
         return id;
     }
 
+    public UUID enqueue(Job.Key key, Record spec, Caller caller) {
+        return enqueue(key, json.write(spec), caller);
+    }
+
     /// Adds a job that stands for itself alone, and may run beside others of its kind.
-    public UUID submit(UUID entryId, String kind, String spec, Caller caller) {
+    public UUID submit(UUID entryId, String kind, Record spec, Caller caller) {
         return enqueue(new Job.Key(entryId, kind, UUID.randomUUID().toString()), spec, caller);
     }
 
@@ -118,6 +124,10 @@ public final class JobQueue {
         }
     }
 
+    public void suggest(Job.Key key, Record spec, Duration delay) {
+        suggest(key, json.write(spec), delay);
+    }
+
     /// Gives each table at or below an entry an automatic job, at a random time within a period.
     ///
     /// @param hasten whether one that is waiting already is brought forward
@@ -128,8 +138,10 @@ public final class JobQueue {
     }
 
     /// Adds a job that is done already, for work that a client has run.
-    public UUID note(UUID entryId, String kind, Caller caller, String result) {
-        return database.query(Sql.of(NOTE, entryId, kind, caller.name(), result), row -> row.getObject(1, UUID.class))
+    public UUID note(UUID entryId, String kind, Caller caller, Object result) {
+        return database.query(
+                        Sql.of(NOTE, entryId, kind, caller.name(), json.write(result)),
+                        row -> row.getObject(1, UUID.class))
                 .getFirst();
     }
 
@@ -267,6 +279,10 @@ public final class JobQueue {
                 return job;
             }
         }
+    }
+
+    JobJson json() {
+        return json;
     }
 
     void announceEnd() {

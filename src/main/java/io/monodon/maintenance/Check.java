@@ -24,14 +24,12 @@ public final class Check implements JobHandler {
     private final JobQueue queue;
     private final LanceTables tables;
     private final IcebergTables iceberg;
-    private final Documents documents;
 
-    Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, IcebergTables iceberg, Documents documents) {
+    Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, IcebergTables iceberg) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.tables = tables;
         this.iceberg = iceberg;
-        this.documents = documents;
     }
 
     record Spec(@Nullable String branch, boolean deep) {}
@@ -49,7 +47,7 @@ public final class Check implements JobHandler {
                 throw Branches.notFound(name);
             }
         }
-        return queue.submit(permit.entry().id(), kind(), documents.write(new Spec(branch, deep)), permit.caller());
+        return queue.submit(permit.entry().id(), kind(), new Spec(branch, deep), permit.caller());
     }
 
     private static boolean isIceberg(Permit permit) {
@@ -63,12 +61,12 @@ public final class Check implements JobHandler {
 
     @Override
     public void run(Claim claim, Execution execution) {
-        Spec spec = documents.read(claim.job().spec(), Spec.class);
+        Spec spec = claim.spec(Spec.class);
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.READ);
-        claim.answer(documents.write(
+        claim.answer(
                 isIceberg(permit)
                         ? new IcebergCheck(iceberg.open(permit), spec.deep(), execution.cancellation())
                                 .run(spec.branch())
-                        : TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution)));
+                        : TableCheck.run(tables.open(permit, spec.branch()).dataset(), spec.deep(), execution));
     }
 }

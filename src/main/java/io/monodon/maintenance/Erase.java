@@ -40,7 +40,6 @@ public final class Erase implements JobHandler {
     private final LanceCleanup cleanup;
     private final Policies policies;
     private final DeletionHold hold;
-    private final Documents documents;
     private final IcebergTables iceberg;
     private final IcebergCleanup icebergCleanup;
     private final FreedFiles freedFiles;
@@ -54,7 +53,6 @@ public final class Erase implements JobHandler {
             LanceCleanup cleanup,
             Policies policies,
             DeletionHold hold,
-            Documents documents,
             IcebergTables iceberg,
             IcebergCleanup icebergCleanup,
             FreedFiles freedFiles,
@@ -71,7 +69,6 @@ public final class Erase implements JobHandler {
         this.tables = tables;
         this.cleanup = cleanup;
         this.policies = policies;
-        this.documents = documents;
     }
 
     /// @param secret the filter, which may name the very thing to be forgotten
@@ -100,8 +97,7 @@ public final class Erase implements JobHandler {
         if (!dryRun) {
             hold.check();
         }
-        return queue.submit(
-                permit.entry().id(), kind(), documents.write(new Spec(filter, own, dryRun)), permit.caller());
+        return queue.submit(permit.entry().id(), kind(), new Spec(filter, own, dryRun), permit.caller());
     }
 
     @Override
@@ -111,7 +107,7 @@ public final class Erase implements JobHandler {
 
     @Override
     public void run(Claim claim, Execution execution) {
-        Spec spec = documents.read(claim.job().spec(), Spec.class);
+        Spec spec = claim.spec(Spec.class);
         Permit permit = Jobs.admit(gatekeeper, claim.job(), Action.WRITE);
         if (!spec.dryRun()) {
             hold.check();
@@ -127,7 +123,7 @@ public final class Erase implements JobHandler {
                     ? known.code().error("The filter fails on some row; a search with it shows why")
                     : MonodonException.unwrap(e);
         }
-        claim.answer(documents.write(report));
+        claim.answer(report);
         if (!spec.dryRun() && !report.blockers().isEmpty()) {
             throw ErrorCode.INVALID_STATE.error("The rows are deleted, but may still be held by "
                     + String.join(", ", report.blockers()) + ". Remove those or erase in them, and erase again");

@@ -10,6 +10,7 @@ import io.monodon.catalog.DeletionHold;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
+import io.monodon.jobs.JobJson;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
 import io.monodon.model.Action;
@@ -38,7 +39,7 @@ public final class Maintenance implements JobHandler {
     private final JobQueue queue;
     private final Policies policies;
     private final DeletionHold hold;
-    private final Documents documents;
+    private final JobJson json;
     private final LanceMaintenance lance;
     private final IcebergMaintenance iceberg;
 
@@ -47,14 +48,14 @@ public final class Maintenance implements JobHandler {
             JobQueue queue,
             Policies policies,
             DeletionHold hold,
-            Documents documents,
+            JobJson json,
             LanceMaintenance lance,
             IcebergMaintenance iceberg) {
         this.gatekeeper = gatekeeper;
         this.queue = queue;
         this.policies = policies;
         this.hold = hold;
-        this.documents = documents;
+        this.json = json;
         this.lance = lance;
         this.iceberg = iceberg;
     }
@@ -102,10 +103,7 @@ public final class Maintenance implements JobHandler {
             }
         }
         return queue.submit(
-                permit.entry().id(),
-                kind(),
-                documents.write(new MaintenanceSpec(null, steps, policy, dryRun, true)),
-                permit.caller());
+                permit.entry().id(), kind(), new MaintenanceSpec(null, steps, policy, dryRun, true), permit.caller());
     }
 
     @Override
@@ -121,7 +119,7 @@ public final class Maintenance implements JobHandler {
             return;
         }
         Permit permit = Jobs.admit(gatekeeper, job, Action.WRITE);
-        MaintenanceSpec spec = documents.read(job.spec(), MaintenanceSpec.class);
+        MaintenanceSpec spec = claim.spec(MaintenanceSpec.class);
         if (spec.routine() == Routine.SWEEP) {
             formatOf(permit).sweep(permit, execution.cancellation());
             return;
@@ -155,7 +153,7 @@ public final class Maintenance implements JobHandler {
                 .flatMap(routine -> queue.failedWithin(routine.key(table), PAUSE_AFTER_FAILURE).stream())
                 .filter(job ->
                         job.result() != null && !requireNonNull(job.failure()).isTransient())
-                .flatMap(job -> documents.read(requireNonNull(job.result()), Report.class).steps().stream())
+                .flatMap(job -> json.read(requireNonNull(job.result()), Report.class).steps().stream())
                 .filter(outcome -> outcome.error() != null)
                 .map(Outcome::step)
                 .collect(Collectors.toSet());
@@ -196,7 +194,7 @@ public final class Maintenance implements JobHandler {
             }
             if (run.isAsked() || error != null || !counts.toMap().isEmpty()) {
                 outcomes.add(new Outcome(step, counts.toMap(), error));
-                run.claim().answer(documents.write(new Report(outcomes)));
+                run.claim().answer(new Report(outcomes));
             }
         }
         if (!failures.isEmpty()) {

@@ -4,6 +4,7 @@ import io.monodon.access.Permit;
 import io.monodon.db.Outcome;
 import io.monodon.db.Records;
 import io.monodon.db.Tree;
+import io.monodon.jobs.JobJson;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.Routine;
 import io.monodon.model.Action;
@@ -23,12 +24,12 @@ public final class Policies {
 
     private final Tree tree;
     private final JobQueue queue;
-    private final Documents documents;
+    private final JobJson json;
 
-    Policies(Tree tree, JobQueue queue, Documents documents) {
+    Policies(Tree tree, JobQueue queue, JobJson json) {
         this.tree = tree;
         this.queue = queue;
-        this.documents = documents;
+        this.json = json;
     }
 
     /// What is set on the entry itself.
@@ -44,7 +45,7 @@ public final class Policies {
     private Policy merged(List<UUID> entries) {
         return Records.call(() -> PolicyRecord.getSession().findMultiple(PolicyRecord.class, entries)).stream()
                 .filter(Objects::nonNull)
-                .map(set -> documents.read(set.settings, Policy.class))
+                .map(set -> json.read(set.settings, Policy.class))
                 .reduce(Policy.NONE, Policy::over);
     }
 
@@ -57,7 +58,7 @@ public final class Policies {
         }
         var set = new PolicyRecord();
         set.entryId = entry.id();
-        set.settings = documents.write(policy);
+        set.settings = json.write(policy);
         Outcome outcome = policy.equals(Policy.NONE)
                 ? Records.write(() -> PolicyRecord.deleteById(entry.id()))
                 : Records.save(set);

@@ -3,6 +3,7 @@ package io.monodon.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
@@ -30,9 +31,10 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class JobQueueTest {
+    private static final JobJson JSON = new JobJson(new ObjectMapper());
     private static Database database;
     private static UUID entry;
-    private final JobQueue queue = new JobQueue(database);
+    private final JobQueue queue = new JobQueue(database, JSON);
     private final Activity activity = new Activity(database);
 
     @BeforeAll
@@ -70,7 +72,7 @@ class JobQueueTest {
 
     @Test
     void awaitsAJobThatEndsHereOrElsewhereButOnlySoLong() {
-        for (JobQueue runner : List.of(queue, new JobQueue(database))) {
+        for (JobQueue runner : List.of(queue, new JobQueue(database, JSON))) {
             UUID id = enqueue("a", "{}");
             Job running = runner.claim(true).orElseThrow();
             assertThat(queue.await(id, Duration.ofMillis(30))).map(Job::state).contains(Job.State.RUNNING);

@@ -11,7 +11,6 @@ import io.monodon.derive.view.Refresh;
 import io.monodon.derive.view.RefreshOrder;
 import io.monodon.derived.ClientWork;
 import io.monodon.derived.MaterializedViews;
-import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.models.ModelIdentity;
@@ -20,7 +19,6 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
-import java.util.UUID;
 import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +33,7 @@ public final class DerivedDataResource {
     private final MaterializedViews views;
 
     private final ClientWork clientWork;
-    private final Jobs jobs;
+    private final JobsResource jobs;
     private final MemoryBudget budget;
 
     DerivedDataResource(
@@ -44,7 +42,7 @@ public final class DerivedDataResource {
             EmbeddingModels models,
             MaterializedViews views,
             ClientWork clientWork,
-            Jobs jobs,
+            JobsResource jobs,
             MemoryBudget budget) {
         this.caller = caller;
         this.gatekeeper = gatekeeper;
@@ -87,7 +85,7 @@ public final class DerivedDataResource {
     public JobsResource.Description create(@RestPath Name id, NewView body) {
         var request = new MaterializedViews.Request(
                 caller.get(), id, Name.ROOT, AdminJson.given(body).query(), true, body.autoRefresh());
-        return job(requireNonNull(budget.run(
+        return jobs.started(requireNonNull(budget.run(
                         caller.get().name(),
                         Cancellation.withoutDeadline(),
                         execution -> views.create(request, execution))
@@ -104,7 +102,8 @@ public final class DerivedDataResource {
     @Path("materialized-views/{id}")
     @ResponseStatus(202)
     public JobsResource.Description redefine(@RestPath Name id, NewQuery body) {
-        return job(views.redefine(caller.get(), id, AdminJson.given(body).query()));
+        return jobs.started(
+                views.redefine(caller.get(), id, AdminJson.given(body).query()));
     }
 
     @PUT
@@ -117,7 +116,8 @@ public final class DerivedDataResource {
     @Path("materialized-views/{id}/refresh")
     @ResponseStatus(202)
     public JobsResource.Description refresh(@RestPath Name id, RefreshRequest body) {
-        return job(views.refresh(caller.get(), id, AdminJson.given(body).full(), body.sourceVersion()));
+        return jobs.started(
+                views.refresh(caller.get(), id, AdminJson.given(body).full(), body.sourceVersion()));
     }
 
     @GET
@@ -129,10 +129,6 @@ public final class DerivedDataResource {
     @POST
     @Path("materialized-views/{id}/refresh/report")
     public JobsResource.Description refreshed(@RestPath Name id, Report<Refresh.Result> body) {
-        return job(clientWork.refreshed(caller.get(), id, AdminJson.given(body)));
-    }
-
-    private JobsResource.Description job(UUID id) {
-        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, id.toString()));
+        return jobs.started(clientWork.refreshed(caller.get(), id, AdminJson.given(body)));
     }
 }

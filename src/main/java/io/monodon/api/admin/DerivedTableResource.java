@@ -9,7 +9,6 @@ import io.monodon.derived.Exports;
 import io.monodon.derived.Reembeddings;
 import io.monodon.derived.RowErrors;
 import io.monodon.jobs.JobErrors;
-import io.monodon.maintenance.Jobs;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Target;
@@ -20,7 +19,6 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import java.util.List;
-import java.util.UUID;
 import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
@@ -35,7 +33,7 @@ public final class DerivedTableResource {
     private final RowErrors errors;
     private final ComputedColumns columns;
     private final ClientWork clientWork;
-    private final Jobs jobs;
+    private final JobsResource jobs;
     private final Reembeddings reembeddings;
 
     DerivedTableResource(
@@ -44,7 +42,7 @@ public final class DerivedTableResource {
             RowErrors errors,
             ComputedColumns columns,
             ClientWork clientWork,
-            Jobs jobs,
+            JobsResource jobs,
             Reembeddings reembeddings) {
         this.reembeddings = reembeddings;
         this.caller = caller;
@@ -85,7 +83,7 @@ public final class DerivedTableResource {
     @POST
     @Path("backfill/report")
     public JobsResource.Description backfilled(@RestPath Name id, Report<Backfill.Result> body) {
-        return job(clientWork.backfilled(caller.get(), id, AdminJson.given(body)));
+        return jobs.started(clientWork.backfilled(caller.get(), id, AdminJson.given(body)));
     }
 
     @POST
@@ -93,7 +91,7 @@ public final class DerivedTableResource {
     @ResponseStatus(202)
     public JobsResource.Description embed(@RestPath Name id, EmbedRequest body) {
         var table = new Target(caller.get(), id, AdminJson.given(body).branch());
-        return job(reembeddings.ask(table, body.column(), body.model()));
+        return jobs.started(reembeddings.ask(table, body.column(), body.model()));
     }
 
     @POST
@@ -101,7 +99,7 @@ public final class DerivedTableResource {
     @ResponseStatus(202)
     public JobsResource.Description export(@RestPath Name id, ExportRequest body) {
         var from = new Target(caller.get(), id, AdminJson.given(body).branch());
-        return job(exports.ask(new Exports.Request(
+        return jobs.started(exports.ask(new Exports.Request(
                 from,
                 Pin.of(body.version(), body.tag()),
                 body.to(),
@@ -125,9 +123,5 @@ public final class DerivedTableResource {
                         .skip(skipped)
                         .toList(),
                 _ -> Integer.toString(skipped + limit));
-    }
-
-    private JobsResource.Description job(UUID id) {
-        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, id.toString()));
     }
 }

@@ -79,19 +79,12 @@ public final class JobsResource {
                         .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
                                 "'state' must be queued, running, done, failed or cancelled"));
         Name scope = Objects.requireNonNullElse(entry, Name.ROOT);
+        long before = Objects.requireNonNullElse(after, Long.MAX_VALUE);
         return Page.of(
                 limit,
-                count ->
-                        jobs
-                                .list(
-                                        caller.get(),
-                                        scope,
-                                        wanted,
-                                        Objects.requireNonNullElse(after, Long.MAX_VALUE),
-                                        count)
-                                .stream()
-                                .map(Description::of)
-                                .toList(),
+                count -> jobs.list(caller.get(), scope, wanted, before, count).stream()
+                        .map(Description::of)
+                        .toList(),
                 job -> Long.toString(job.number()));
     }
 
@@ -99,6 +92,11 @@ public final class JobsResource {
     @Path("{job}")
     public Description describe(@RestPath String job) {
         return Description.of(jobs.find(caller.get(), Name.ROOT, job));
+    }
+
+    /// For the routes that start a job.
+    Description started(UUID job) {
+        return describe(job.toString());
     }
 
     @POST

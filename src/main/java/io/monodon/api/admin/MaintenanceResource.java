@@ -5,7 +5,6 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.maintenance.Check;
 import io.monodon.maintenance.Erase;
-import io.monodon.maintenance.Jobs;
 import io.monodon.maintenance.Maintenance;
 import io.monodon.maintenance.Policies;
 import io.monodon.maintenance.Policy;
@@ -18,7 +17,6 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import java.util.Set;
-import java.util.UUID;
 import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +31,7 @@ public final class MaintenanceResource {
     private final Maintenance maintenance;
     private final Erase erase;
     private final Check check;
-    private final Jobs jobs;
+    private final JobsResource jobs;
 
     MaintenanceResource(
             CurrentCaller caller,
@@ -42,7 +40,7 @@ public final class MaintenanceResource {
             Maintenance maintenance,
             Erase erase,
             Check check,
-            Jobs jobs) {
+            JobsResource jobs) {
         this.caller = caller;
         this.gatekeeper = gatekeeper;
         this.policies = policies;
@@ -79,7 +77,7 @@ public final class MaintenanceResource {
     @Path("maintain")
     @ResponseStatus(202)
     public JobsResource.Description maintain(@RestPath Name id, MaintainRequest request) {
-        return job(maintenance.ask(
+        return jobs.started(maintenance.ask(
                 admit(Action.WRITE, id), AdminJson.given(request).steps(), request.policy(), request.dryRun()));
     }
 
@@ -87,7 +85,7 @@ public final class MaintenanceResource {
     @Path("erase")
     @ResponseStatus(202)
     public JobsResource.Description erase(@RestPath Name id, EraseRequest request) {
-        return job(erase.ask(
+        return jobs.started(erase.ask(
                 admit(Action.WRITE, id), AdminJson.given(request).branch(), request.filter(), request.dryRun()));
     }
 
@@ -95,7 +93,8 @@ public final class MaintenanceResource {
     @Path("check")
     @ResponseStatus(202)
     public JobsResource.Description check(@RestPath Name id, CheckRequest request) {
-        return job(check.ask(admit(Action.READ, id), AdminJson.given(request).branch(), request.deep()));
+        return jobs.started(
+                check.ask(admit(Action.READ, id), AdminJson.given(request).branch(), request.deep()));
     }
 
     private Permit admit(Action action, Name id) {
@@ -104,9 +103,5 @@ public final class MaintenanceResource {
 
     private Settings settings(Permit permit) {
         return new Settings(policies.own(permit), maintenance.policyOf(permit));
-    }
-
-    private JobsResource.Description job(UUID id) {
-        return JobsResource.Description.of(jobs.find(caller.get(), Name.ROOT, id.toString()));
     }
 }

@@ -6,7 +6,6 @@ import io.monodon.db.KeyedRequests;
 import io.monodon.model.Name;
 import io.monodon.tables.iceberg.IcebergNamespaces;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HttpMethod;
 import jakarta.ws.rs.Path;
@@ -44,8 +43,8 @@ public final class ConfigResource {
     }
 
     @GET
-    public RestResponse<byte[]> config(RoutingContext request, @RestQuery @Nullable String warehouse) {
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> config(Call call, @RestQuery @Nullable String warehouse) {
+        return replies.read(call, caller -> {
             if (warehouse == null || warehouse.isEmpty()) {
                 var _ = namespaces.describe(caller, Name.ROOT);
                 return config(Map.of());

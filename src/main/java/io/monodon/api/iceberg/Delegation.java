@@ -23,7 +23,8 @@ final class Delegation {
     }
 
     /// A reply that holds credentials has no ETag, since they expire while the table stays the same.
-    Reply addTo(Reply loaded, RoutingContext request, String prefix, String namespace, String table) {
+    Reply addTo(Reply loaded, Call call, String table) {
+        RoutingContext request = call.request();
         String asked = String.join(",", request.request().headers().getAll(HEADER));
         if (asked.isEmpty() || loaded.status() != 200) {
             return loaded;
@@ -31,7 +32,7 @@ final class Delegation {
         var wanted = new StorageAccess.Wanted(
                 asked.contains("vended-credentials"),
                 asked.contains("remote-signing"),
-                "v1/%s/namespaces/%s/tables/%s".formatted(prefix, namespace, table));
+                "v1/%s/namespaces/%s/tables/%s".formatted(call.prefix(), call.namespace(), table));
         byte[] json = access.addTo(loaded.body(), CurrentCaller.of(request), wanted);
         if (json.length == loaded.body().length) {
             return loaded;
@@ -42,22 +43,12 @@ final class Delegation {
 
     /// For the reply to a creation, which has applied whatever happens now. This comes after the reply was recorded
     /// for its idempotency key, so that no credential is stored.
-    RestResponse<byte[]> addTo(
-            RestResponse<byte[]> created,
-            RoutingContext request,
-            String prefix,
-            String namespace,
-            Supplier<String> table) {
-        if (created.getStatus() != 200 || !request.request().headers().contains(HEADER)) {
+    RestResponse<byte[]> addTo(RestResponse<byte[]> created, Call call, Supplier<String> table) {
+        if (created.getStatus() != 200 || !call.request().request().headers().contains(HEADER)) {
             return created;
         }
         try {
-            return addTo(
-                            Reply.ok(created.getEntity()),
-                            request,
-                            prefix,
-                            namespace,
-                            RESTUtil.encodePathSegment(table.get()))
+            return addTo(Reply.ok(created.getEntity()), call, RESTUtil.encodePathSegment(table.get()))
                     .toResponse();
         } catch (MonodonException e) {
             LOG.warnf("A new table's reply has no credentials: %s", e.getMessage());

@@ -4,7 +4,6 @@ import io.monodon.model.Kind;
 import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
-import io.vertx.ext.web.RoutingContext;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jboss.resteasy.reactive.RestResponse;
@@ -23,40 +22,35 @@ final class EntryRoutes {
         this.commits = commits;
     }
 
-    RestResponse<byte[]> list(RoutingContext request, String prefix, String namespace) {
+    RestResponse<byte[]> list(Call call) {
         return replies.read(
-                request,
+                call,
                 caller -> Listing.of(
-                                request,
-                                (after, limit) ->
-                                        entries.list(caller, kind, Names.namespace(prefix, namespace), after, limit))
-                        .asIdentifiers(namespace));
+                                call.request(),
+                                (after, limit) -> entries.list(caller, kind, call.namespaceName(), after, limit))
+                        .asIdentifiers(call.levels()));
     }
 
-    RestResponse<byte[]> exists(RoutingContext request, String prefix, String namespace, String name) {
-        return replies.read(request, caller -> {
-            entries.checkExists(caller, kind, Names.entry(prefix, namespace, name));
+    RestResponse<byte[]> exists(Call call) {
+        return replies.read(call, caller -> {
+            entries.checkExists(caller, kind, call.name());
             return Reply.NO_CONTENT;
         });
     }
 
-    RestResponse<byte[]> commit(RoutingContext request, String prefix, String namespace, String name, byte[] body) {
+    RestResponse<byte[]> commit(Call call, byte[] body) {
         return replies.change(
-                request,
+                call,
                 body,
-                caller -> Reply.loaded(commits.commit(
-                        caller,
-                        kind,
-                        Names.entry(prefix, namespace, name),
-                        IcebergJson.read(body, UpdateTableRequest.class))),
-                caller -> Reply.loaded(entries.load(caller, kind, Names.entry(prefix, namespace, name), false)));
+                caller -> Reply.loaded(
+                        commits.commit(caller, kind, call.name(), IcebergJson.read(body, UpdateTableRequest.class))),
+                caller -> Reply.loaded(entries.load(caller, kind, call.name(), false)));
     }
 
-    RestResponse<byte[]> rename(RoutingContext request, String prefix, byte[] body) {
-        return replies.change(request, body, caller -> {
+    RestResponse<byte[]> rename(Call call, byte[] body) {
+        return replies.change(call, body, caller -> {
             var rename = IcebergJson.read(body, RenameTableRequest.class);
-            entries.rename(
-                    caller, kind, Names.entry(prefix, rename.source()), Names.entry(prefix, rename.destination()));
+            entries.rename(caller, kind, call.nameOf(rename.source()), call.nameOf(rename.destination()));
             return Reply.NO_CONTENT;
         });
     }

@@ -4,14 +4,11 @@ import io.monodon.tables.iceberg.GenericTable;
 import io.monodon.tables.iceberg.GenericTables;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.Map;
-import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestResponse;
 
 @Path("/iceberg/polaris/v1/{prefix}/namespaces/{namespace}/generic-tables")
@@ -26,47 +23,34 @@ public final class GenericTableResource {
     }
 
     @GET
-    public RestResponse<byte[]> list(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
+    public RestResponse<byte[]> list(Call call) {
         return replies.read(
-                request,
+                call,
                 caller -> Listing.of(
-                                request,
-                                (after, limit) -> tables.list(caller, Names.namespace(prefix, namespace), after, limit))
-                        .asIdentifiers(namespace));
+                                call.request(),
+                                (after, limit) -> tables.list(caller, call.namespaceName(), after, limit))
+                        .asIdentifiers(call.levels()));
     }
 
     @POST
-    public RestResponse<byte[]> create(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
+    public RestResponse<byte[]> create(Call call, byte[] body) {
         return replies.change(
-                request,
+                call,
                 body,
-                caller -> describe(tables.create(
-                        caller, Names.namespace(prefix, namespace), IcebergJson.read(body, GenericTable.class))));
+                caller -> describe(
+                        tables.create(caller, call.namespaceName(), IcebergJson.read(body, GenericTable.class))));
     }
 
     @GET
     @Path("/{generic-table}")
-    public RestResponse<byte[]> load(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath("generic-table") String table) {
-        return replies.read(request, caller -> describe(tables.load(caller, Names.entry(prefix, namespace, table))));
+    public RestResponse<byte[]> load(Call call) {
+        return replies.read(call, caller -> describe(tables.load(caller, call.name())));
     }
 
     @DELETE
     @Path("/{generic-table}")
-    public RestResponse<byte[]> drop(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath("generic-table") String table) {
-        return replies.change(request, caller -> tables.drop(caller, Names.entry(prefix, namespace, table)));
+    public RestResponse<byte[]> drop(Call call) {
+        return replies.change(call, caller -> tables.drop(caller, call.name()));
     }
 
     private static Reply describe(GenericTable table) {

@@ -49,9 +49,8 @@ final class Listing {
         return reply("namespaces", "[" + (parent.isRoot() ? "" : levels(parent) + ","), "]");
     }
 
-    Reply asIdentifiers(String encodedNamespace) {
-        String namespace = levels(Names.levels(Names.decode(encodedNamespace)));
-        return reply("identifiers", "{\"namespace\":[" + namespace + "],\"name\":", "}");
+    Reply asIdentifiers(Name namespace) {
+        return reply("identifiers", "{\"namespace\":[" + levels(namespace) + "],\"name\":", "}");
     }
 
     /// The JSON array of a name's parts, without its brackets.

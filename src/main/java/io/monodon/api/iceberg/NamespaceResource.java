@@ -7,9 +7,7 @@ import io.monodon.model.Name;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.IcebergNamespaces;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HEAD;
 import jakarta.ws.rs.POST;
@@ -18,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
-import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
@@ -36,16 +33,15 @@ public final class NamespaceResource {
 
     @GET
     @Path("/namespaces")
-    public RestResponse<byte[]> list(
-            RoutingContext request, @Encoded @RestPath String prefix, @RestQuery @Nullable String parent) {
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> list(Call call, @RestQuery @Nullable String parent) {
+        return replies.read(call, caller -> {
             String levels = Objects.requireNonNullElse(parent, "");
             try {
-                return list(request, caller, prefix, levels);
+                return list(call, caller, levels);
             } catch (MonodonException e) {
                 // Some clients escape the separator twice.
-                if (e.code() == ErrorCode.NAMESPACE_NOT_FOUND && levels.contains(Names.ENCODED_SEPARATOR)) {
-                    return list(request, caller, prefix, Names.decode(levels));
+                if (e.code() == ErrorCode.NAMESPACE_NOT_FOUND && levels.contains(Call.ENCODED_SEPARATOR)) {
+                    return list(call, caller, Call.decode(levels));
                 }
                 throw e;
             }
@@ -54,64 +50,51 @@ public final class NamespaceResource {
 
     @POST
     @Path("/namespaces")
-    public RestResponse<byte[]> create(RoutingContext request, @Encoded @RestPath String prefix, byte[] body) {
-        return replies.change(request, body, caller -> {
+    public RestResponse<byte[]> create(Call call, byte[] body) {
+        return replies.change(call, body, caller -> {
             var create = IcebergJson.read(body, CreateNamespaceRequest.class);
-            namespaces.create(caller, Names.namespace(prefix, create.namespace()), create.properties());
+            namespaces.create(caller, call.nameOf(create.namespace()), create.properties());
             return describe(Name.of(create.namespace().levels()), create.properties());
         });
     }
 
     @GET
     @Path("/namespaces/{namespace}")
-    public RestResponse<byte[]> load(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
-        return replies.read(
-                request,
-                caller -> describe(
-                        Names.levels(Names.decode(namespace)),
-                        namespaces.describe(caller, Names.namespace(prefix, namespace))));
+    public RestResponse<byte[]> load(Call call) {
+        return replies.read(call, caller -> describe(call.levels(), namespaces.describe(caller, call.namespaceName())));
     }
 
     @HEAD
     @Path("/namespaces/{namespace}")
-    public RestResponse<byte[]> exists(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
-        return replies.read(request, caller -> {
-            var _ = namespaces.describe(caller, Names.namespace(prefix, namespace));
+    public RestResponse<byte[]> exists(Call call) {
+        return replies.read(call, caller -> {
+            var _ = namespaces.describe(caller, call.namespaceName());
             return Reply.NO_CONTENT;
         });
     }
 
     @DELETE
     @Path("/namespaces/{namespace}")
-    public RestResponse<byte[]> drop(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
-        return replies.change(request, caller -> namespaces.drop(caller, Names.namespace(prefix, namespace)));
+    public RestResponse<byte[]> drop(Call call) {
+        return replies.change(call, caller -> namespaces.drop(caller, call.namespaceName()));
     }
 
     @POST
     @Path("/namespaces/{namespace}/properties")
-    public RestResponse<byte[]> updateProperties(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
+    public RestResponse<byte[]> updateProperties(Call call, byte[] body) {
         return replies.change(
-                request,
+                call,
                 body,
                 caller -> Reply.of(namespaces.update(
-                        caller,
-                        Names.namespace(prefix, namespace),
-                        IcebergJson.read(body, UpdateNamespacePropertiesRequest.class))));
+                        caller, call.namespaceName(), IcebergJson.read(body, UpdateNamespacePropertiesRequest.class))));
     }
 
-    private Reply list(RoutingContext request, Caller caller, String prefix, String levels) {
-        Name parent = levels.isEmpty() ? Name.ROOT : Names.levels(levels);
+    private Reply list(Call call, Caller caller, String levels) {
+        Name parent = levels.isEmpty() ? Name.ROOT : Name.split(levels, Name.UNIT_SEPARATOR);
         return Listing.of(
-                        request,
+                        call.request(),
                         (after, limit) ->
-                                namespaces.list(caller, Names.warehouse(prefix).resolve(parent), after, limit))
+                                namespaces.list(caller, call.warehouse().resolve(parent), after, limit))
                 .asNamespaces(parent);
     }
 

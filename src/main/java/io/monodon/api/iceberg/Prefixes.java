@@ -24,7 +24,7 @@ final class Prefixes {
 
     static String of(String warehouse) {
         boolean isRoute = COLLECTIONS.contains(warehouse) || warehouse.equals("config");
-        return RESTUtil.encodePathSegment(warehouse) + (isRoute ? Names.ENCODED_SEPARATOR : "");
+        return RESTUtil.encodePathSegment(warehouse) + (isRoute ? Call.ENCODED_SEPARATOR : "");
     }
 
     void install(@Observes Router router) {
@@ -39,7 +39,7 @@ final class Prefixes {
         if (base.lookingAt()) {
             context.reroute("/iceberg" + uri.substring(base.end()));
         } else if (start.lookingAt() && uri.startsWith(start.group())) {
-            context.reroute(start.group() + Names.ENCODED_SEPARATOR + "/" + uri.substring(start.end()));
+            context.reroute(start.group() + Call.ENCODED_SEPARATOR + "/" + uri.substring(start.end()));
         } else {
             context.next();
         }

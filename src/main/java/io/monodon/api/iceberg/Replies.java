@@ -44,11 +44,11 @@ final class Replies {
         Reply run(Caller caller);
     }
 
-    RestResponse<byte[]> read(RoutingContext request, Work work) {
+    RestResponse<byte[]> read(Call call, Work work) {
         try {
-            Reply reply = work.run(CurrentCaller.of(request));
+            Reply reply = work.run(CurrentCaller.of(call.request()));
             String etag = reply.etag();
-            String known = request.request().getHeader("If-None-Match");
+            String known = call.request().request().getHeader("If-None-Match");
             boolean unchanged = etag != null && known != null && known.contains(etag);
             return (unchanged ? new Reply(304, new byte[0], etag) : reply).toResponse();
         } catch (RuntimeException e) {
@@ -57,27 +57,27 @@ final class Replies {
     }
 
     /// A change that has no body and answers with none.
-    RestResponse<byte[]> change(RoutingContext request, Consumer<Caller> work) {
-        return change(request, new byte[0], caller -> {
+    RestResponse<byte[]> change(Call call, Consumer<Caller> work) {
+        return change(call, new byte[0], caller -> {
             work.accept(caller);
             return Reply.NO_CONTENT;
         });
     }
 
-    RestResponse<byte[]> change(RoutingContext request, byte[] body, Work work) {
-        return change(request, body, work, null);
+    RestResponse<byte[]> change(Call call, byte[] body, Work work) {
+        return change(call, body, work, null);
     }
 
     /// With `reload`, a success is not stored but answered afresh, since a table's metadata can be large.
-    RestResponse<byte[]> change(RoutingContext request, byte[] body, Work work, @Nullable Work reload) {
-        Caller caller = CurrentCaller.of(request);
-        String header = request.request().getHeader(RESTUtil.IDEMPOTENCY_KEY_HEADER);
+    RestResponse<byte[]> change(Call call, byte[] body, Work work, @Nullable Work reload) {
+        Caller caller = CurrentCaller.of(call.request());
+        String header = call.request().request().getHeader(RESTUtil.IDEMPOTENCY_KEY_HEADER);
         try {
             if (header == null) {
                 return work.run(caller).toResponse();
             }
             var key = new KeyedRequests.Key(UUID.fromString(header), caller);
-            return once(key, fingerprint(request, body), work, reload).toResponse();
+            return once(key, fingerprint(call.request(), body), work, reload).toResponse();
         } catch (RuntimeException e) {
             return Errors.reply(e).toResponse();
         }

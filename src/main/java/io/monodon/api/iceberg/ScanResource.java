@@ -3,9 +3,7 @@ package io.monodon.api.iceberg;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.ScanPlans;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -30,62 +28,36 @@ public final class ScanResource {
 
     @POST
     @Path(TABLE + "/plan")
-    public RestResponse<byte[]> plan(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            byte[] body) {
+    public RestResponse<byte[]> plan(Call call, byte[] body) {
         return replies.read(
-                request,
-                caller -> Reply.ok(plans.plan(
-                        caller,
-                        Names.entry(prefix, namespace, table),
-                        IcebergJson.read(body, PlanTableScanRequest.class))));
+                call,
+                caller ->
+                        Reply.ok(plans.plan(caller, call.name(), IcebergJson.read(body, PlanTableScanRequest.class))));
     }
 
     @GET
     @Path(PLAN)
-    public RestResponse<byte[]> fetchPlan(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            @RestPath("plan-id") String planId) {
+    public RestResponse<byte[]> fetchPlan(Call call, @RestPath("plan-id") String planId) {
         return replies.read(
-                request,
-                caller -> plans.page(caller, Names.entry(prefix, namespace, table), planId)
-                        .map(Reply::ok)
-                        .orElseGet(() -> noSuchPlan(planId)));
+                call,
+                caller -> plans.page(caller, call.name(), planId).map(Reply::ok).orElseGet(() -> noSuchPlan(planId)));
     }
 
     @DELETE
     @Path(PLAN)
-    public RestResponse<byte[]> cancel(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            @RestPath("plan-id") String planId) {
+    public RestResponse<byte[]> cancel(Call call, @RestPath("plan-id") String planId) {
         return replies.change(
-                request,
+                call,
                 new byte[0],
-                caller -> plans.cancel(caller, Names.entry(prefix, namespace, table), planId)
-                        ? Reply.NO_CONTENT
-                        : noSuchPlan(planId));
+                caller -> plans.cancel(caller, call.name(), planId) ? Reply.NO_CONTENT : noSuchPlan(planId));
     }
 
     @POST
     @Path(TABLE + "/tasks")
-    public RestResponse<byte[]> fetchTasks(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            byte[] body) {
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> fetchTasks(Call call, byte[] body) {
+        return replies.read(call, caller -> {
             String task = IcebergJson.read(body, FetchScanTasksRequest.class).planTask();
-            return plans.page(caller, Names.entry(prefix, namespace, table), task)
+            return plans.page(caller, call.name(), task)
                     .map(Reply::ok)
                     .orElseGet(() -> Reply.error(404, "NoSuchPlanTaskException", "Plan task does not exist: " + task));
         });

@@ -5,14 +5,11 @@ import io.monodon.storage.StorageProvider;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.StorageAccess;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.Map;
 import org.apache.iceberg.rest.requests.RemoteSignRequest;
-import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
@@ -35,26 +32,18 @@ public final class StorageResource {
 
     @GET
     @Path(TABLE + "/credentials")
-    public RestResponse<byte[]> credentials(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            @RestQuery @Nullable String location) {
-        request.response().putHeader("Cache-Control", "no-store");
+    public RestResponse<byte[]> credentials(Call call, @RestQuery @Nullable String location) {
+        call.request().response().putHeader("Cache-Control", "no-store");
         return replies.read(
-                request,
-                caller -> Reply.of(Map.of(
-                        "storage-credentials",
-                        access.refresh(caller, Names.entry(prefix, namespace, table), location))));
+                call, caller -> Reply.of(Map.of("storage-credentials", access.refresh(caller, call.name(), location))));
     }
 
     /// The table in the path plays no part: the request's own location decides.
     @POST
     @Path(TABLE + "/sign")
-    public RestResponse<byte[]> sign(RoutingContext request, byte[] body) {
-        request.response().putHeader("Cache-Control", "no-cache");
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> sign(Call call, byte[] body) {
+        call.request().response().putHeader("Cache-Control", "no-cache");
+        return replies.read(call, caller -> {
             var asked = IcebergJson.read(body, RemoteSignRequest.class);
             StorageProvider.Request signed = signing.sign(
                     caller, new StorageProvider.Request(asked.method(), asked.uri(), asked.headers(), asked.body()));

@@ -9,10 +9,8 @@ import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.LoadReply;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HEAD;
 import jakarta.ws.rs.POST;
@@ -24,7 +22,6 @@ import org.apache.iceberg.rest.requests.RegisterTableRequest;
 import org.apache.iceberg.rest.requests.ReportMetricsRequest;
 import org.apache.iceberg.rest.requests.ReportMetricsRequestParser;
 import org.jboss.logging.Logger;
-import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 
@@ -59,128 +56,85 @@ public final class TableResource {
 
     @GET
     @Path(TABLES)
-    public RestResponse<byte[]> list(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
-        return common.list(request, prefix, namespace);
+    public RestResponse<byte[]> list(Call call) {
+        return common.list(call);
     }
 
     @POST
     @Path(TABLES)
-    public RestResponse<byte[]> create(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
+    public RestResponse<byte[]> create(Call call, byte[] body) {
         RestResponse<byte[]> created = replies.change(
-                request,
+                call,
                 body,
                 caller -> Reply.loaded(creation.createTable(
-                        caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateTableRequest.class))));
+                        caller, call.namespaceName(), IcebergJson.read(body, CreateTableRequest.class))));
         return delegation.addTo(
                 created,
-                request,
-                prefix,
-                namespace,
+                call,
                 () -> IcebergJson.read(body, CreateTableRequest.class).name());
     }
 
     @POST
     @Path("/namespaces/{namespace}/register")
-    public RestResponse<byte[]> register(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
-        RestResponse<byte[]> registered = replies.change(request, body, caller -> {
+    public RestResponse<byte[]> register(Call call, byte[] body) {
+        RestResponse<byte[]> registered = replies.change(call, body, caller -> {
             var register = IcebergJson.read(body, RegisterTableRequest.class);
-            Name name = Names.namespace(prefix, namespace).child(register.name());
+            Name name = call.namespaceName().child(register.name());
             return Reply.loaded(
                     creation.register(caller, KIND, name, register.metadataLocation(), register.overwrite()));
         });
         return delegation.addTo(
                 registered,
-                request,
-                prefix,
-                namespace,
+                call,
                 () -> IcebergJson.read(body, RegisterTableRequest.class).name());
     }
 
     @GET
     @Path(TABLE)
-    public RestResponse<byte[]> load(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            @RestQuery @DefaultValue("all") String snapshots) {
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> load(Call call, @RestQuery @DefaultValue("all") String snapshots) {
+        return replies.read(call, caller -> {
             boolean refsOnly = snapshots.equalsIgnoreCase("refs");
             if (!refsOnly && !snapshots.equalsIgnoreCase("all")) {
                 throw ErrorCode.INVALID_INPUT.error("snapshots is 'all' or 'refs', not '" + snapshots + "'");
             }
-            LoadReply loaded = entries.load(caller, KIND, Names.entry(prefix, namespace, table), refsOnly);
-            return delegation.addTo(Reply.loaded(loaded), request, prefix, namespace, table);
+            LoadReply loaded = entries.load(caller, KIND, call.name(), refsOnly);
+            return delegation.addTo(Reply.loaded(loaded), call, call.table());
         });
     }
 
     @HEAD
     @Path(TABLE)
-    public RestResponse<byte[]> exists(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table) {
-        return common.exists(request, prefix, namespace, table);
+    public RestResponse<byte[]> exists(Call call) {
+        return common.exists(call);
     }
 
     @POST
     @Path(TABLE)
-    public RestResponse<byte[]> commit(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            byte[] body) {
-        return common.commit(request, prefix, namespace, table, body);
+    public RestResponse<byte[]> commit(Call call, byte[] body) {
+        return common.commit(call, body);
     }
 
     @DELETE
     @Path(TABLE)
-    public RestResponse<byte[]> drop(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            @RestQuery boolean purgeRequested) {
-        return replies.change(
-                request, caller -> entries.drop(caller, KIND, Names.entry(prefix, namespace, table), purgeRequested));
+    public RestResponse<byte[]> drop(Call call, @RestQuery boolean purgeRequested) {
+        return replies.change(call, caller -> entries.drop(caller, KIND, call.name(), purgeRequested));
     }
 
     @POST
     @Path(TABLE + "/unregister")
-    public RestResponse<byte[]> unregister(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table) {
+    public RestResponse<byte[]> unregister(Call call) {
         return replies.change(
-                request,
+                call,
                 new byte[0],
-                caller -> Reply.ok(entries.unregister(caller, Names.entry(prefix, namespace, table))
-                        .json()));
+                caller -> Reply.ok(entries.unregister(caller, call.name()).json()));
     }
 
     @POST
     @Path(TABLE + "/metrics")
-    public RestResponse<byte[]> reportMetrics(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String table,
-            byte[] body) {
-        return replies.read(request, caller -> {
+    public RestResponse<byte[]> reportMetrics(Call call, byte[] body) {
+        return replies.read(call, caller -> {
             var report = IcebergJson.read(body, ReportMetricsRequest.class);
-            entries.checkExists(caller, KIND, Names.entry(prefix, namespace, table));
+            entries.checkExists(caller, KIND, call.name());
             if (METRICS.isDebugEnabled()) {
                 METRICS.debug(ReportMetricsRequestParser.toJson(report));
             }
@@ -190,20 +144,19 @@ public final class TableResource {
 
     @POST
     @Path("/tables/rename")
-    public RestResponse<byte[]> rename(RoutingContext request, @Encoded @RestPath String prefix, byte[] body) {
-        return common.rename(request, prefix, body);
+    public RestResponse<byte[]> rename(Call call, byte[] body) {
+        return common.rename(call, body);
     }
 
     @POST
     @Path("/transactions/commit")
-    public RestResponse<byte[]> commitTransaction(
-            RoutingContext request, @Encoded @RestPath String prefix, byte[] body) {
-        return replies.change(request, body, caller -> {
+    public RestResponse<byte[]> commitTransaction(Call call, byte[] body) {
+        return replies.change(call, body, caller -> {
             var _ = commits.commit(
                     caller,
                     KIND,
                     IcebergJson.read(body, CommitTransactionRequest.class).tableChanges().stream()
-                            .collect(Collectors.groupingBy(change -> Names.entry(prefix, change.identifier()))));
+                            .collect(Collectors.groupingBy(change -> call.nameOf(change.identifier()))));
             return Reply.NO_CONTENT;
         });
     }

@@ -7,16 +7,13 @@ import io.monodon.tables.iceberg.IcebergCreation;
 import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
-import jakarta.ws.rs.Encoded;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HEAD;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.requests.RegisterViewRequest;
-import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestResponse;
 
 @Path("/iceberg/v1/{prefix}")
@@ -40,86 +37,57 @@ public final class ViewResource {
 
     @GET
     @Path(VIEWS)
-    public RestResponse<byte[]> list(
-            RoutingContext request, @Encoded @RestPath String prefix, @Encoded @RestPath String namespace) {
-        return common.list(request, prefix, namespace);
+    public RestResponse<byte[]> list(Call call) {
+        return common.list(call);
     }
 
     @POST
     @Path(VIEWS)
-    public RestResponse<byte[]> create(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
+    public RestResponse<byte[]> create(Call call, byte[] body) {
         return replies.change(
-                request,
+                call,
                 body,
                 caller -> Reply.loaded(creation.createView(
-                        caller, Names.namespace(prefix, namespace), IcebergJson.read(body, CreateViewRequest.class))));
+                        caller, call.namespaceName(), IcebergJson.read(body, CreateViewRequest.class))));
     }
 
     @POST
     @Path("/namespaces/{namespace}/register-view")
-    public RestResponse<byte[]> register(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            byte[] body) {
-        return replies.change(request, body, caller -> {
+    public RestResponse<byte[]> register(Call call, byte[] body) {
+        return replies.change(call, body, caller -> {
             var register = IcebergJson.read(body, RegisterViewRequest.class);
-            Name name = Names.namespace(prefix, namespace).child(register.name());
+            Name name = call.namespaceName().child(register.name());
             return Reply.loaded(creation.register(caller, KIND, name, register.metadataLocation(), false));
         });
     }
 
     @GET
     @Path(VIEW)
-    public RestResponse<byte[]> load(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String view) {
-        return replies.read(
-                request,
-                caller -> Reply.loaded(entries.load(caller, KIND, Names.entry(prefix, namespace, view), false)));
+    public RestResponse<byte[]> load(Call call) {
+        return replies.read(call, caller -> Reply.loaded(entries.load(caller, KIND, call.name(), false)));
     }
 
     @HEAD
     @Path(VIEW)
-    public RestResponse<byte[]> exists(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String view) {
-        return common.exists(request, prefix, namespace, view);
+    public RestResponse<byte[]> exists(Call call) {
+        return common.exists(call);
     }
 
     @POST
     @Path(VIEW)
-    public RestResponse<byte[]> replace(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String view,
-            byte[] body) {
-        return common.commit(request, prefix, namespace, view, body);
+    public RestResponse<byte[]> replace(Call call, byte[] body) {
+        return common.commit(call, body);
     }
 
     @DELETE
     @Path(VIEW)
-    public RestResponse<byte[]> drop(
-            RoutingContext request,
-            @Encoded @RestPath String prefix,
-            @Encoded @RestPath String namespace,
-            @Encoded @RestPath String view) {
-        return replies.change(
-                request, caller -> entries.drop(caller, KIND, Names.entry(prefix, namespace, view), false));
+    public RestResponse<byte[]> drop(Call call) {
+        return replies.change(call, caller -> entries.drop(caller, KIND, call.name(), false));
     }
 
     @POST
     @Path("/views/rename")
-    public RestResponse<byte[]> rename(RoutingContext request, @Encoded @RestPath String prefix, byte[] body) {
-        return common.rename(request, prefix, body);
+    public RestResponse<byte[]> rename(Call call, byte[] body) {
+        return common.rename(call, body);
     }
 }

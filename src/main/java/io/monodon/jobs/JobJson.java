@@ -1,24 +1,24 @@
-package io.monodon.maintenance;
+package io.monodon.jobs;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import jakarta.inject.Singleton;
 import java.io.UncheckedIOException;
 
-/// Policies, and the specs and results of jobs, as the JSON that the admin API also shows.
+/// The specs and results of jobs, and the policies in them, as the JSON that the admin API also shows.
 @Singleton
-final class Documents {
+public final class JobJson {
     private final ObjectMapper json;
 
-    Documents(ObjectMapper json) {
+    JobJson(ObjectMapper json) {
         this.json = json;
     }
 
-    String write(Object value) {
+    public String write(Object value) {
         return json.valueToTree(value).toString();
     }
 
-    <T> T read(String text, Class<T> type) {
+    public <T> T read(String text, Class<T> type) {
         try {
             return json.readValue(text, type);
         } catch (JsonProcessingException e) {

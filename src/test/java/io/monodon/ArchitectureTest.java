@@ -1,6 +1,7 @@
 package io.monodon;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
@@ -27,10 +28,12 @@ import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.tables.iceberg.IcebergTable;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
@@ -53,15 +56,15 @@ class ArchitectureTest {
             "lance.index",
             "lance.query",
             "lance.dataset",
-            "model",
-            "client db",
-            "access jobs",
-            "catalog",
             "parquet",
             "iceberg models",
             "derive.source",
             "derive.column",
             "derive.view",
+            "model",
+            "client db",
+            "access jobs",
+            "catalog",
             "tables.lance",
             "tables.iceberg",
             "tables.read",
@@ -108,6 +111,38 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "java.sql..", "javax.sql..", "org.apache.iceberg..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theSparkJarHoldsWholePackagesThatNeedNoServer() throws IOException {
+        List<String> includes = Pattern.compile("<include>io/monodon/(.*)</include>")
+                .matcher(Files.readString(Path.of("pom.xml")))
+                .results()
+                .map(include -> include.group(1))
+                .toList();
+        assertThat(includes).contains("spark/**").allMatch(include -> include.matches("[a-z/]+/\\*\\*"));
+        String[] jar = packages(includes.stream()
+                .map(include -> include.replace("/**", "").replace('/', '.'))
+                .toList());
+        noClasses()
+                .that()
+                .resideInAnyPackage(jar)
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("io.monodon..").and(not(resideInAnyPackage(jar))))
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.quarkus..",
+                        "io.vertx..",
+                        "io.prometheus..",
+                        "io.opentelemetry..",
+                        "jakarta..",
+                        "java.sql..",
+                        "javax.sql..",
+                        "org.hibernate..",
+                        "org.jboss..",
+                        "picocli..")
                 .check(PRODUCT);
     }
 

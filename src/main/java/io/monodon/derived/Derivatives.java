@@ -12,7 +12,6 @@ import io.monodon.derive.view.ViewPlan;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.JobErrors;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.models.EmbeddingModels;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -52,7 +51,7 @@ public final class Derivatives {
     public Optional<ViewSource> sourceOf(UUID id, SourceVersion source) {
         ViewDefinition view = ViewDefinition.of(id).orElseThrow();
         try {
-            ViewPlan plan = ViewPlan.of(Select.parse(view.query), source, models);
+            ViewPlan plan = ViewPlan.of(view.query, source, models);
             return Optional.of(new ViewSource(plan.inputs(), plan.copies(), view.revision != 0));
         } catch (MonodonException _) {
             return Optional.empty();

@@ -149,7 +149,7 @@ public final class MaterializedViews {
     private Bound bind(Permit source, String query) {
         SourceVersion rows = reads.open(source, Pin.orNewest(null)).source();
         String spelled = ViewPlan.spellOut(query, rows);
-        return new Bound(source.entry().id(), spelled, ViewPlan.of(Select.parse(spelled), rows, models));
+        return new Bound(source.entry().id(), spelled, ViewPlan.of(spelled, rows, models));
     }
 
     /// Gives a view a query, or for null its own again with today's models, and returns the job that derives it. The

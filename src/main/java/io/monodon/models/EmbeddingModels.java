@@ -169,7 +169,7 @@ public final class EmbeddingModels {
                 .embed(List.of(text), cancellation)
                 .getFirst()) {
             case EmbeddingModel.Embedded(float[] vector) ->
-                Map.entry(name == null ? "`" + column.getName().replace("`", "``") + "`" : name, vector);
+                Map.entry(name == null ? Sql.quote(List.of(column.getName())) : name, vector);
             case EmbeddingModel.Refused(String reason) -> throw ErrorCode.INVALID_INPUT.error(reason);
         };
     }

@@ -69,14 +69,6 @@ public final class MiniLm implements EmbeddingModel {
         return List.of(answers);
     }
 
-    /// A vector of length one. The text must not be blank.
-    public static float[] embed(String text) {
-        return switch (POOLING.answer(text, Cancellation.withoutDeadline())) {
-            case Embedded(float[] vector) -> vector;
-            case Refused(String reason) -> throw ErrorCode.INVALID_INPUT.error(reason);
-        };
-    }
-
     /// The mean over all tokens, each of which is seen within one of the text's windows. These are equally long, so
     /// that the last is not a few words without their context.
     private Answer answer(String text, Cancellation cancellation) {

@@ -7,6 +7,7 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.table.Snapshot;
@@ -68,7 +69,7 @@ record FragmentReads(
         }
         var projections = new LinkedHashMap<String, String>();
         for (String name : columns.fieldNames()) {
-            projections.put("c" + projections.size(), PushedFilters.quoted(name));
+            projections.put("c" + projections.size(), Sql.quote(List.of(name)));
         }
         return Queries.run(
                 fragment,

@@ -41,10 +41,6 @@ final class PushedFilters {
         this.schema = schema;
     }
 
-    static String quoted(String name) {
-        return "`" + name.replace("`", "``") + "`";
-    }
-
     /// All of the predicates as one filter, if there is one and it is within the engine's limits.
     Optional<String> allOf(List<Predicate> predicates) {
         return joined(predicates.stream().map(this::sql), " AND ").filter(sql -> {
@@ -105,9 +101,7 @@ final class PushedFilters {
                             .filter(child -> child.getName().equals(name))
                             .findFirst());
         }
-        String sql =
-                Stream.of(reference.fieldNames()).map(PushedFilters::quoted).collect(Collectors.joining("."));
-        return found.map(field -> new Named(sql, field));
+        return found.map(field -> new Named(Sql.quote(List.of(reference.fieldNames())), field));
     }
 
     private static Optional<String> constant(Expression term, Field column) {

@@ -29,9 +29,9 @@ class MiniLmTest {
     @ValueSource(ints = {126, 240, 254, 600})
     void textCountsWhereverItStands(int tokensBefore) {
         String start = "note ".repeat(tokensBefore);
-        float[] cats = MiniLm.embed(start + "a young cat purrs and drinks milk. ".repeat(10));
-        float[] shares = MiniLm.embed(start + "the price of shares fell sharply. ".repeat(10));
-        float[] kitten = MiniLm.embed("kitten");
+        float[] cats = BuiltInModel.embed(start + "a young cat purrs and drinks milk. ".repeat(10));
+        float[] shares = BuiltInModel.embed(start + "the price of shares fell sharply. ".repeat(10));
+        float[] kitten = BuiltInModel.embed("kitten");
         assertThat(similarity(cats, cats)).isCloseTo(1, within(1e-5));
         assertThat(similarity(cats, kitten)).isGreaterThan(similarity(shares, kitten) + 0.01);
     }
@@ -39,13 +39,13 @@ class MiniLmTest {
     /// The library that brings the weights is what the first release embedded with.
     @Test
     void agreesWithTheFirstReleaseExactlyWhereItSaysSo() {
-        MiniLm.embed("This loads the tokenizer offline.");
+        BuiltInModel.embed("This loads the tokenizer offline.");
         var first = new AllMiniLmL6V2QuantizedEmbeddingModel();
         for (String text :
                 List.of("A storm at sea!", "Żółć, 東京 & don't", "cat ".repeat(126), "cat ".repeat(126) + "dog")) {
             float[] stored = first.embed(text).content().vector();
             assertThat(cut(text)).containsExactly(stored, within(1e-5f));
-            assertThat(similarity(MiniLm.embed(text), stored) > 0.99999)
+            assertThat(similarity(BuiltInModel.embed(text), stored) > 0.99999)
                     .as(text)
                     .isEqualTo(MiniLm.POOLING.agreesWith(MiniLm.CUTTING.identity(), text))
                     .isEqualTo(!text.endsWith("dog"));

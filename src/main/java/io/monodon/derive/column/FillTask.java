@@ -146,7 +146,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
         }
 
         private RoaringBitmap wanted() {
-            RoaringBitmap live = FragmentRows.live(read, fragment).selectRange(task.from, fragment.physicalRows());
+            RoaringBitmap live = read.live(fragment).selectRange(task.from, fragment.physicalRows());
             if (!hasFile) {
                 return live;
             }

@@ -7,8 +7,6 @@ import io.monodon.base.Execution;
 import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.FragmentReader;
-import io.monodon.lance.table.Snapshot;
-import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -24,11 +22,6 @@ public final class FragmentRows {
 
     public FragmentRows(FragmentReader reader, List<LanceField> fields) {
         columns = fields.stream().map(reader::column).toList();
-    }
-
-    /// The offsets of the rows that are not deleted.
-    public static RoaringBitmap live(Snapshot snapshot, TableFragment fragment) {
-        return RoaringBitmap.flip(snapshot.deletions(fragment), 0L, fragment.physicalRows());
     }
 
     /// How many rows a batch should have, if it may have `most`.

@@ -64,7 +64,7 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
     public RoaringBitmap live(Part part, Execution execution) {
         return ((FragmentPart) part).whole
                 ? RoaringBitmap.bitmapOfRange(0, fragment(part).physicalRows())
-                : FragmentRows.live(snapshot, fragment(part));
+                : snapshot.live(fragment(part));
     }
 
     @Override

@@ -165,11 +165,14 @@ public final class Origins {
         var rows = new LanceVersion(view);
         var held = new HashMap<Long, RoaringBitmap>();
         for (SourceVersion.Part fragment : rows.parts(List.of(COLUMN))) {
-            summary(rows, fragment, execution)
-                    .forEach((part, positions) ->
-                            held.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));
+            addAll(summary(rows, fragment, execution), held);
         }
         return held;
+    }
+
+    static void addAll(Map<Long, RoaringBitmap> positions, Map<Long, RoaringBitmap> target) {
+        positions.forEach((part, rows) ->
+                target.computeIfAbsent(part, _ -> new RoaringBitmap()).or(rows));
     }
 
     /// Shows the origin of each row of a view that is not from one of the `kept` positions.

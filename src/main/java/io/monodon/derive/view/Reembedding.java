@@ -17,7 +17,6 @@ import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.expr.Formula;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TransactionProto.Merge;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -120,7 +119,7 @@ public final class Reembedding {
         var work = new ViewWork(query, 0, source, table, origins, models, runner, progress, execution);
         String name = ViewWork.stagingName(
                 String.valueOf(read.files().branch()), column.field().id(), sql, ModelIdentity.of(wanted));
-        Schema schema = ViewPlan.of(Select.parse(query), source, models).schema(0);
+        Schema schema = work.plan().schema(0);
         work.stage(name, schema, stored(source, models.named(model)));
         List<KnownVectors> known = origins.vectors(Staging.open(table, name).latest(Long.MAX_VALUE), name, execution);
 

@@ -7,20 +7,17 @@ import io.monodon.base.Rollback;
 import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.RowFailures;
-import io.monodon.derive.column.TaskRunner;
 import io.monodon.derive.source.Fingerprints;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.dataset.edit.Replacements;
 import io.monodon.lance.dataset.edit.Staging;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentWriter;
 import io.monodon.lance.table.NewRows;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.models.EmbeddingModel;
-import io.monodon.models.EmbeddingModels;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -52,15 +49,13 @@ public final class Refresh {
     public record Result(
             Mode mode, long rowsWritten, long rowsDeleted, long rowsFailed, long sourceVersion, long version) {}
 
-    private final String query;
+    private final ViewWork work;
     private final SourceVersion source;
 
     private final @Nullable String staged;
     private final List<KnownVectors> elsewhere;
     private final Dataset view;
     private final Origins origins;
-    private final EmbeddingModels models;
-    private final TaskRunner<ViewTask, ViewTask.Result> runner;
     private final Progress progress;
     private final Execution execution;
     private final RowFailures failures = new RowFailures();
@@ -77,14 +72,12 @@ public final class Refresh {
     /// @param staged the [Staging] table of `table` to fill, or null for that itself
     /// @param elsewhere vectors that other tables have
     Refresh(ViewWork work, @Nullable String staged, List<KnownVectors> elsewhere) {
+        this.work = work;
         this.staged = staged;
         this.elsewhere = elsewhere;
-        query = work.query();
         source = work.source();
         view = Staging.open(work.view(), staged);
         origins = work.origins();
-        models = work.models();
-        runner = work.runner();
         progress = work.progress();
         execution = work.execution();
     }
@@ -94,7 +87,7 @@ public final class Refresh {
     /// @param patience how often to commit the new rows so far, or null for one commit
     Report<Result> run(Set<Long> settled, boolean asFull, @Nullable Duration patience) {
         Snapshot read = view.latest(Long.MAX_VALUE);
-        ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
+        ViewPlan plan = work.plan();
         ViewEdits edits = ViewEdits.of(read);
         // Origins do not show that only a part of a source row's list is left.
         boolean full = asFull || edits == ViewEdits.VALUES || (edits == ViewEdits.DELETES && plan.list() != null);
@@ -105,7 +98,7 @@ public final class Refresh {
         var own = new ArrayList<KnownVectors>();
         var known = new ArrayList<List<KnownVectors>>();
         plan.embeddingsIn(read).forEach((field, name) -> {
-            EmbeddingModel model = models.named(name);
+            EmbeddingModel model = work.models().named(name);
             own.add(new KnownVectors(staged, read.version(), field.name(), model.identity()));
             known.add(Stream.concat(Stream.of(own.getLast()), elsewhere.stream().filter(place -> place.suits(model)))
                     .toList());
@@ -122,7 +115,7 @@ public final class Refresh {
         Snapshot made = read;
         try {
             // Only tasks that run in turn can tell when a limit is reached.
-            int width = plan.limit() == Long.MAX_VALUE ? runner.size() : 1;
+            int width = plan.limit() == Long.MAX_VALUE ? work.runner().size() : 1;
             Snapshot base = derive(splits, width, read, known, plan.limit() - staying, patience);
             if (written > 0 || leaving.length > 0) {
                 // A compaction or an index may have come between.
@@ -169,8 +162,7 @@ public final class Refresh {
                         .snapshot(),
                 () -> FragmentWriter.discard(view.files(), added));
         staying = made.rowCount();
-        derived.forEach((part, positions) ->
-                kept.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));
+        Origins.addAll(derived, kept);
         derived.clear();
         return made;
     }
@@ -237,10 +229,11 @@ public final class Refresh {
             var tasks = new ArrayList<ViewTask>();
             while (tasks.size() < width && !waiting.isEmpty()) {
                 tasks.add(new ViewTask(
-                        query, staged, read.version(), waiting.removeFirst(), known, room - written, patience));
+                        work.query(), staged, read.version(), waiting.removeFirst(), known, room - written, patience));
             }
             boolean cutShort = false;
-            for (ViewTask.Result result : runner.run(tasks, rows -> progress.report(done.addAndGet(rows) / total))) {
+            for (ViewTask.Result result :
+                    work.runner().run(tasks, rows -> progress.report(done.addAndGet(rows) / total))) {
                 take(result);
                 if (!result.rest().isEmpty()) {
                     waiting.addFirst(result.rest());
@@ -260,9 +253,7 @@ public final class Refresh {
 
     private void take(ViewTask.Result result) {
         fragments.addAll(result.fragments());
-        result.derived()
-                .forEach((part, positions) ->
-                        derived.computeIfAbsent(part, _ -> new RoaringBitmap()).or(positions));
+        Origins.addAll(result.derived(), derived);
         failures.addAll(result.failures());
         written += result.rows();
     }

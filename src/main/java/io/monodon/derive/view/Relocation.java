@@ -10,7 +10,6 @@ import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ViewColumns;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -87,8 +86,7 @@ public final class Relocation {
                 continue;
             }
             if (inputs == null) {
-                inputs = ViewPlan.of(Select.parse(work.query()), work.source(), work.models())
-                        .inputs();
+                inputs = work.plan().inputs();
             }
             moves.add(move(new Snapshot(source.files(), before), new Snapshot(source.files(), after), inputs));
         }

@@ -55,8 +55,9 @@ public record ViewPlan(
         return Select.spellOut(sql, names);
     }
 
-    /// @param query one that is [spelled out][#spellOut]
-    public static ViewPlan of(Select query, SourceVersion source, EmbeddingModels models) {
+    /// @param sql a query that is [spelled out][#spellOut]
+    public static ViewPlan of(String sql, SourceVersion source, EmbeddingModels models) {
+        Select query = Select.parse(sql);
         Schema table = source.schema();
         var scope = new ArrayList<>(table.getFields());
         Expr list = null;

@@ -9,7 +9,6 @@ import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.schema.Conform;
 import io.monodon.lance.table.FragmentWriter;
@@ -58,7 +57,7 @@ public record ViewTask(
             SourceVersion source, Dataset view, EmbeddingModels models, LongConsumer read, Execution execution) {
         long started = System.nanoTime();
         Snapshot target = Staging.open(view, staged).at(viewVersion);
-        ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
+        ViewPlan plan = ViewPlan.of(query, source, models);
         // This process may have other models than the one that planned the task.
         plan.embeddingsIn(target).forEach((field, model) -> models.of(model, field.toArrow()));
         try (var writer = new FragmentWriter(target, execution.allocator())) {

@@ -15,7 +15,7 @@ import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.dataset.edit.AlterColumns;
 import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.dataset.indexing.Swaps;
-import io.monodon.lance.expr.parse.Select;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
@@ -52,7 +52,7 @@ public record ViewWork(
 
     /// See [Refresh#run].
     public Report<Refresh.Result> run(Set<Long> settled, boolean full, @Nullable Duration patience) {
-        ViewPlan plan = ViewPlan.of(Select.parse(query), source, models);
+        ViewPlan plan = plan();
         Function<Snapshot, Map<LanceField, String>> embeddings =
                 version -> Origins.isOf(version, revision) ? plan.embeddingsIn(version) : Map.of();
         Snapshot read = allowNulls(models.record(view, embeddings, execution));
@@ -68,12 +68,15 @@ public record ViewWork(
                 : rebuild(read, wanted);
     }
 
+    ViewPlan plan() {
+        return ViewPlan.of(query, source, models);
+    }
+
     /// New rows have no values for the columns that users have added.
     private Snapshot allowNulls(Snapshot read) {
         List<AlterColumns.Alteration> alterations = ViewColumns.added(read.schema()).stream()
                 .filter(field -> !field.nullable())
-                .map(field ->
-                        new AlterColumns.Alteration("`" + field.name().replace("`", "``") + "`", null, true, null))
+                .map(field -> new AlterColumns.Alteration(Sql.quote(List.of(field.name())), null, true, null))
                 .toList();
         return alterations.isEmpty() ? read : AlterColumns.run(view, alterations, execution);
     }

@@ -14,6 +14,7 @@ import io.monodon.lance.expr.parse.Parser;
 import io.monodon.lance.expr.parse.Syntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -89,6 +90,11 @@ public final class Sql {
             case Expr.Junction junction -> "(" + String.join(junction.all() ? " AND " : " OR ", parts) + ")";
             case Expr.Call call -> call.name() + "(" + String.join(", ", parts) + ")";
         };
+    }
+
+    /// A name or a path as SQL that finds it again, whatever letters it has.
+    public static String quote(List<String> path) {
+        return path.stream().map(name -> "`" + name.replace("`", "``") + "`").collect(Collectors.joining("."));
     }
 
     public static List<String> splitPath(String path) {

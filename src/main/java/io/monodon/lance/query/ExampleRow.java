@@ -39,7 +39,7 @@ public record ExampleRow(long rowId, String column, List<float[]> vectors) {
                     for (int row = 0; row < lookup.size(); row++) {
                         found.add(new ExampleRow(
                                 ids.integer(row),
-                                source.sqlName(),
+                                Sql.quote(source.column().path()),
                                 vectorsAt(new Slots(vectors), row).toList()));
                     }
                 }

@@ -22,10 +22,7 @@ final class NumberedRows {
     NumberedRows(Snapshot snapshot, @Nullable String filter, Execution execution) {
         var kept = new TreeMap<Long, RoaringBitmap>();
         if (filter == null) {
-            snapshot.fragments()
-                    .forEach(fragment -> kept.put(
-                            fragment.id(),
-                            RoaringBitmap.flip(snapshot.deletions(fragment), 0L, fragment.physicalRows())));
+            snapshot.fragments().forEach(fragment -> kept.put(fragment.id(), snapshot.live(fragment)));
         } else {
             try (RowSource rows = Queries.where(snapshot, filter, execution)) {
                 for (Hits hits = rows.next(); hits != null; hits = rows.next()) {

@@ -10,11 +10,7 @@ import org.roaringbitmap.PeekableIntIterator;
 
 /// Consecutive rows of a fragment, deleted ones included: the unit of work of a scan or a search.
 record Span(TableFragment fragment, int start, int end) {
-    /// The table in spans of at most so many rows, in order.
-    static Iterator<Span> cover(Snapshot snapshot, int rows) {
-        return cover(snapshot.fragments(), rows);
-    }
-
+    /// Some fragments in spans of at most so many rows, in order.
     static Iterator<Span> cover(List<TableFragment> some, int rows) {
         Iterator<TableFragment> fragments = some.stream()
                 .filter(fragment -> fragment.liveRows() > 0)

@@ -10,7 +10,6 @@ import io.monodon.lance.kernel.Metric;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -89,13 +88,6 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
 
     String name() {
         return String.join(".", column.path());
-    }
-
-    /// A name that finds this column again, whatever letters it has.
-    String sqlName() {
-        return column.path().stream()
-                .map(part -> "`" + part.replace("`", "``") + "`")
-                .collect(Collectors.joining("."));
     }
 
     long vectorBytes() {

@@ -42,6 +42,11 @@ public record Snapshot(TableFiles files, Manifest manifest) {
         return DeletionFiles.read(this, fragment.stored());
     }
 
+    /// The offsets of the rows that are not deleted.
+    public RoaringBitmap live(TableFragment fragment) {
+        return RoaringBitmap.flip(deletions(fragment), 0L, fragment.physicalRows());
+    }
+
     /// The rows of a fragment from `start` up to `end` that are not deleted.
     public RowRanges liveRows(TableFragment fragment, long start, long end) {
         var rows = new RowRanges.Builder();

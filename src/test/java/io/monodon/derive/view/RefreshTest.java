@@ -25,7 +25,6 @@ import io.monodon.lance.dataset.StagedRows;
 import io.monodon.lance.dataset.edit.AddColumns;
 import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.expr.Formula;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.ReplaceData;
 import io.monodon.lance.proto.TransactionProto.Transaction;
@@ -97,7 +96,7 @@ class RefreshTest {
         view = engine.open(new LocalStore(folder.resolve("v")));
         Overwrites.create(
                 view,
-                Batches.stream(ViewPlan.of(Select.parse(QUERY), source, models).schema(0), List.of()),
+                Batches.stream(ViewPlan.of(QUERY, source, models).schema(0), List.of()),
                 TableOptions.DEFAULT,
                 execution);
     }

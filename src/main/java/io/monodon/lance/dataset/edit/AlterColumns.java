@@ -5,6 +5,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.schema.Blobs;
@@ -17,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -134,16 +134,12 @@ public final class AlterColumns {
         if (!Boolean.FALSE.equals(alteration.nullable())) {
             return;
         }
-        String filter = quote(path) + " IS NULL"
-                + (path.size() == 1 ? "" : " AND " + quote(path.subList(0, path.size() - 1)) + " IS NOT NULL");
+        String filter = Sql.quote(path) + " IS NULL"
+                + (path.size() == 1 ? "" : " AND " + Sql.quote(path.subList(0, path.size() - 1)) + " IS NOT NULL");
         long nulls = Queries.count(read, filter, execution);
         if (nulls > 0) {
             throw ErrorCode.INVALID_INPUT.error(
                     "Column '" + alteration.path() + "' must stay nullable, since it is null in " + nulls + " rows");
         }
-    }
-
-    private static String quote(List<String> path) {
-        return path.stream().map(name -> "`" + name.replace("`", "``") + "`").collect(Collectors.joining("."));
     }
 }

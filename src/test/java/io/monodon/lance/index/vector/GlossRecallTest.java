@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.kernel.Element;
 import io.monodon.lance.kernel.Metric;
+import io.monodon.models.BuiltInModel;
 import io.monodon.models.MiniLm;
 import io.monodon.testing.Memory;
 import java.io.IOException;
@@ -47,7 +48,7 @@ class GlossRecallTest {
     }
 
     private static float[][] embed(List<String> texts) {
-        return texts.stream().map(MiniLm::embed).toArray(float[][]::new);
+        return texts.stream().map(BuiltInModel::embed).toArray(float[][]::new);
     }
 
     @Test

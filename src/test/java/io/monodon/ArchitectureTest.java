@@ -9,6 +9,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.AccessTarget.CodeUnitAccessTarget;
@@ -33,7 +34,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
@@ -75,6 +78,8 @@ class ArchitectureTest {
             "app",
             "cli spark");
 
+    private static final long MOST_FILES = 45;
+
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(location -> !isTestClass(location.asURI().getPath()))
             .importPackages("io.monodon");
@@ -100,6 +105,23 @@ class ArchitectureTest {
                         .allowEmptyShould(true)
                         .check(PRODUCT);
             }
+        }
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("io.monodon.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noPackageIsCrowded() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+            Map<Path, Long> counts = files.filter(Files::isRegularFile)
+                    .collect(Collectors.groupingBy(Path::getParent, Collectors.counting()));
+            assertThat(counts)
+                    .isNotEmpty()
+                    .allSatisfy((folder, count) ->
+                            assertThat(count).as("Files in %s", folder).isLessThanOrEqualTo(MOST_FILES));
         }
     }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.expr.eval.Expr;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -81,10 +80,10 @@ public final class Boxing {
         }
     }
 
-    public static Values repeat(Expr.Constant constant, int count) {
-        Values one = collect(constant.valueType(), 1, _ -> constant.value());
+    public static Values repeat(Field type, @Nullable Object value, int count) {
+        Values one = collect(type, 1, _ -> value);
         var nulls = new BitSet();
-        nulls.set(0, count, constant.value() == null);
+        nulls.set(0, count, value == null);
         return switch (one) {
             case Values.Longs longs -> {
                 var values = new long[count];

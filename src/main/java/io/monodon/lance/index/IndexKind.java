@@ -22,8 +22,7 @@ public enum IndexKind {
     }
 
     /// Whether a new index of this kind is meant to take the place of one of that kind. All vector kinds answer the
-    /// same
-    /// searches.
+    /// same searches.
     public boolean supersedes(IndexKind other) {
         return this == other || (isVector() && other.isVector());
     }

@@ -6,7 +6,6 @@ import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Fragments;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexBuilder;
-import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;

@@ -1,7 +1,6 @@
 package io.monodon.lance.dataset.indexing;
 
 import io.monodon.lance.index.Coverage;
-import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;

@@ -7,7 +7,6 @@ import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;

@@ -6,7 +6,6 @@ import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TransactionProto.CreateIndex;

@@ -18,9 +18,10 @@ final class ComparisonLoops {
         Field type = comparison.left().type();
         Values left = input.values(comparison.left());
         // A constant is written out for only one word, and each word reads it from its start.
-        boolean repeated = comparison.right() instanceof Expr.Constant constant && constant.value() != null;
+        Object constant = comparison.right() instanceof Expr.Constant(Object value, Field _) ? value : null;
+        boolean repeated = constant != null;
         Values right = repeated
-                ? Boxing.repeat((Expr.Constant) comparison.right(), Long.SIZE)
+                ? Boxing.repeat(comparison.right().type(), constant, Long.SIZE)
                 : input.values(comparison.right());
         BitSet nulls = input.nullsOf(left, right);
         int count = input.count();

@@ -176,7 +176,7 @@ public final class Input {
         cancellation.check();
         return switch (expr) {
             case Expr.Column column -> loaded.computeIfAbsent(column.path(), this::load);
-            case Expr.Constant constant -> Boxing.repeat(constant, count);
+            case Expr.Constant(Object value, Field type) -> Boxing.repeat(type, value, count);
             case Expr.Comparison comparison -> ComparisonLoops.evaluate(comparison, this);
             case Expr.In in -> in.constants().contain(values(in.value()), count);
             case Expr.Junction junction -> junction(junction);

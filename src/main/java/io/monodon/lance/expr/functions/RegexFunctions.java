@@ -1,5 +1,7 @@
 package io.monodon.lance.expr.functions;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import io.monodon.arrow.value.Conversions;
@@ -7,10 +9,13 @@ import io.monodon.arrow.value.Types;
 import io.monodon.arrow.value.Values;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Kernel;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -72,24 +77,25 @@ final class RegexFunctions {
                 : literal.equals(pattern) ? holds : new Expr.Junction(true, List.of(holds, match));
     }
 
+    /// The automaton is made at the first batch, since binding cannot be cancelled.
     private static Expr byAutomaton(Expr match) {
         List<Expr> arguments = match.arguments();
         Expr options = arguments.size() > 2 ? arguments.getLast() : new Expr.Constant("", Types.TEXT);
-        if (!(arguments.get(1) instanceof Expr.Constant(String pattern, Field _)
-                && options instanceof Expr.Constant(String flags, Field _))) {
+        if (arguments.getFirst() instanceof Expr.Constant
+                || !(arguments.get(1) instanceof Expr.Constant(String pattern, Field _)
+                        && options instanceof Expr.Constant(String flags, Field _))) {
             return match;
         }
-        RegexGraph graph = RegexGraph.of(pattern, flags);
-        if (graph == null) {
-            return match;
-        }
-        Pattern whole = Regexes.compile(pattern, flags);
-        var automaton = new RegexAutomaton(graph, text -> whole.matcher(text).find());
+        var search = new AtomicReference<@Nullable Kernel>();
+        Supplier<Kernel> make = () -> RegexSearch.of(pattern, flags)
+                .<Kernel>map(found -> input -> found.match((Values.Bytes) input.values(arguments.getFirst()), input))
+                .orElse(((Expr.Call) match).kernel());
         return new Expr.Call(
                 "regexp_like",
                 arguments,
                 match.type(),
-                input -> automaton.match((Values.Bytes) input.values(arguments.getFirst()), input));
+                input -> requireNonNull(search.updateAndGet(made -> made == null ? make.get() : made))
+                        .apply(input));
     }
 
     /// The text and the pattern come first, and the flags last.

@@ -29,7 +29,8 @@ final class Regexes {
             throw new IllegalArgumentException("the flags '" + flags + "' are not among i, m, s, U and g");
         }
         try {
-            return Pattern.compile((options.isEmpty() ? "" : "(?" + options + ")") + widen(pattern));
+            return Pattern.compile((options.isEmpty() ? "" : "(?" + options + ")")
+                    + widen(pattern).text());
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("the pattern is not valid: " + e.getDescription(), e);
         }
@@ -47,8 +48,15 @@ final class Regexes {
                 .orElse("");
     }
 
+    /// The characters in a pattern, once its counted repeats are written out.
+    static long size(String pattern) {
+        return widen(pattern).size();
+    }
+
+    private record Widened(String text, long size) {}
+
     /// Widens the classes, and measures the pattern on the way, since RE2 would write out any repeat.
-    private static String widen(String pattern) {
+    private static Widened widen(String pattern) {
         var widened = new StringBuilder();
         var openGroups = new ArrayDeque<Long>();
         long size = 0;
@@ -82,7 +90,7 @@ final class Regexes {
                         MAX_SIZE, "characters, or " + SqlLimits.MAX_DEPTH + " nested groups, in a regular expression");
             }
         }
-        return widened.toString();
+        return new Widened(widened.toString(), size);
     }
 
     private static String escape(char letter, boolean inClass) {

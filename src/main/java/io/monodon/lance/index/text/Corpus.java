@@ -25,10 +25,10 @@ final class Corpus {
     }
 
     /// A word and the first tokens near it.
-    List<String> expand(String word, EditAutomaton typos, int most) {
+    List<String> expand(String word, EditAutomaton automaton, int most) {
         cancellation.check();
         Stream<String> others = parts.stream()
-                .flatMap(part -> part.near(typos, most + 1).stream())
+                .flatMap(part -> part.near(automaton, most + 1).stream())
                 .filter(token -> !token.equals(word))
                 .distinct()
                 .sorted(Utf8::compare)

@@ -114,8 +114,8 @@ final class MemoryPart implements Part {
     }
 
     @Override
-    public List<String> near(EditAutomaton typos, int most) {
-        return numbers.keySet().stream().filter(typos::matches).toList();
+    public List<String> near(EditAutomaton automaton, int most) {
+        return numbers.keySet().stream().filter(automaton::matches).toList();
     }
 
     @Override

@@ -9,7 +9,7 @@ interface Part {
     Postings postings(String token, boolean withPositions);
 
     /// Tokens near a word: at least the first `most` in the order of their bytes.
-    List<String> near(EditAutomaton typos, int most);
+    List<String> near(EditAutomaton automaton, int most);
 
     /// The addresses of some of [Documents#rows], with [RowAddress#NONE] for those that no longer count.
     long[] addressesOf(long[] rows);

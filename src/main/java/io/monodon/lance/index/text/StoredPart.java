@@ -99,8 +99,8 @@ record StoredPart(Segment segment, long number, boolean older, BufferAllocator a
     }
 
     @Override
-    public List<String> near(EditAutomaton typos, int most) {
-        return tokens().near(typos, most);
+    public List<String> near(EditAutomaton automaton, int most) {
+        return tokens().near(automaton, most);
     }
 
     @Override

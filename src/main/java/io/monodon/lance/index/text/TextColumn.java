@@ -70,13 +70,13 @@ final class TextColumn {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "A fuzzy query's word passes the limit of " + LONGEST_FUZZY_WORD + " characters");
         }
-        List<EditAutomaton> typos = words.stream()
+        List<EditAutomaton> automata = words.stream()
                 .map(word -> new EditAutomaton(word, fuzzy.edits(), fuzzy.fixedLetters()))
                 .toList();
         return cutoff -> {
-            Corpus corpus = corpus(token -> typos.stream().anyMatch(near -> near.matches(token)), false);
+            Corpus corpus = corpus(token -> automata.stream().anyMatch(near -> near.matches(token)), false);
             List<List<String>> expanded = IntStream.range(0, words.size())
-                    .mapToObj(i -> corpus.expand(words.get(i), typos.get(i), fuzzy.expansions()))
+                    .mapToObj(i -> corpus.expand(words.get(i), automata.get(i), fuzzy.expansions()))
                     .toList();
             return boosted(corpus, expanded, query, cutoff);
         };

@@ -53,16 +53,22 @@ final class TokenMap {
     }
 
     /// The first tokens, in order, that are near a word.
-    List<String> near(EditAutomaton typos, int most) {
+    List<String> near(EditAutomaton automaton, int most) {
         var found = new ArrayList<String>();
-        walk(new Node(root), new byte[0], 0, typos.start(), typos, most, found);
+        walk(new Node(root), new byte[0], 0, automaton.start(), automaton, most, found);
         return found;
     }
 
     /// `state` has seen the path up to `letterStart`; the bytes after that are part of a letter.
     private void walk(
-            Node node, byte[] path, int letterStart, int[] state, EditAutomaton typos, int most, List<String> found) {
-        if (node.isFinal && typos.accepts(state)) {
+            Node node,
+            byte[] path,
+            int letterStart,
+            int[] state,
+            EditAutomaton automaton,
+            int most,
+            List<String> found) {
+        if (node.isFinal && automaton.accepts(state)) {
             found.add(new String(path, StandardCharsets.UTF_8));
         }
         for (int edge = 0; edge < node.edges && found.size() < most; edge++) {
@@ -71,7 +77,7 @@ final class TokenMap {
             int letterBytes = Math.max(1, Integer.numberOfLeadingZeros(~longer[letterStart] << 24));
             boolean whole = longer.length - letterStart >= Math.min(letterBytes, 4);
             int[] next = whole
-                    ? typos.after(
+                    ? automaton.after(
                             state,
                             new String(longer, letterStart, longer.length - letterStart, StandardCharsets.UTF_8)
                                     .codePointAt(0))
@@ -82,7 +88,7 @@ final class TokenMap {
                         longer,
                         whole ? longer.length : letterStart,
                         next,
-                        typos,
+                        automaton,
                         most,
                         found);
             }

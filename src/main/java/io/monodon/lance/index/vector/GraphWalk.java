@@ -3,6 +3,7 @@ package io.monodon.lance.index.vector;
 import io.monodon.lance.kernel.TopK;
 import java.util.Arrays;
 import java.util.BitSet;
+import org.apache.lucene.util.LongHeap;
 import org.jspecify.annotations.Nullable;
 
 /// One query's walk of a graph. It doubles its beam for as long as the nodes that a wider one meets come near the best.
@@ -27,7 +28,7 @@ final class GraphWalk {
     private final long[] seen;
 
     /// The [Graph#key]s of the nodes whose links are still to be followed.
-    private final KeyHeap open = new KeyHeap();
+    private final LongHeap open = new LongHeap(256);
 
     /// Those of the selected nodes that have been met.
     private long[] met = new long[256];
@@ -133,11 +134,11 @@ final class GraphWalk {
     private boolean widen(int wider, TopK finds) {
         width = wider;
         TopK beam = nearest(width);
-        while (!open.isEmpty() && steps <= budget) {
-            if (Graph.distance(open.peek()) > Math.max(beam.bar(), horizon)) {
+        while (open.size() > 0 && steps <= budget) {
+            if (Graph.distance(open.top()) > Math.max(beam.bar(), horizon)) {
                 return true;
             }
-            float nearest = meet(graph.links()[0][Graph.node(open.poll())], beam);
+            float nearest = meet(graph.links()[0][Graph.node(open.pop())], beam);
             if (nearest < Float.POSITIVE_INFINITY) {
                 finds.offer(nearest, steps, steps);
             }
@@ -161,7 +162,7 @@ final class GraphWalk {
         float nearest = Float.POSITIVE_INFINITY;
         for (int i = 0; i < count; i++) {
             long key = Graph.key(distances[i], fresh[i]);
-            open.add(key);
+            open.push(key);
             if ((selected == null || selected.get(fresh[i])) && !Float.isNaN(distances[i])) {
                 nearest = Math.min(nearest, distances[i]);
                 if (beam != null && distances[i] <= beam.bar()) {

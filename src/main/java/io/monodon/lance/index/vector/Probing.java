@@ -41,7 +41,7 @@ final class Probing {
     private final float[] point;
     private final ProbedPartitions partitions;
     private final List<Lane> lanes = new ArrayList<>();
-    private final Forecast forecast = new Forecast();
+    private final DistanceRegression forecast = new DistanceRegression();
     private TopK leaders;
 
     Probing(Scope scope, Depth depth, SearchOptions options, float[] query) {

@@ -52,12 +52,12 @@ final class Refinement {
                 .distinct()
                 .toArray();
         measure(candidates, IntStream.concat(IntStream.range(0, done), Arrays.stream(sample)));
-        var spread = new Forecast();
+        var spread = new DistanceRegression();
         for (int rank : sample) {
             spread.add(estimates[rank], distanceOf(candidates, rank));
         }
         // The leading rows may err more than the sample does, as the longest do under dot.
-        var leading = new Forecast();
+        var leading = new DistanceRegression();
         for (int fitted = 0; ; ) {
             for (; fitted < done; fitted++) {
                 leading.add(estimates[fitted], distanceOf(candidates, fitted));

@@ -94,8 +94,7 @@ public final class SegmentSearch {
     }
 
     /// Has the rows measured that are likely to be nearest. Returns false if the codes tell too little of this query,
-    /// so
-    /// that all rows should be.
+    /// so that all rows should be.
     ///
     /// @param query one vector, or those of a multivector
     /// @param allowed gives each thread a test of addresses; null allows every row

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.index.IndexBuilders;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;

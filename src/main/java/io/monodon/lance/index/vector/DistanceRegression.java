@@ -4,7 +4,7 @@ import java.util.function.IntToDoubleFunction;
 
 /// Learns, within one search, how a distance follows from a hint that is cheap to know: a row's from its code, or that
 /// of a partition's nearest row from its centroid. It fits a line, and expects errors like those that it has seen.
-final class Forecast {
+final class DistanceRegression {
     private int count;
     private double meanHint;
     private double meanDistance;

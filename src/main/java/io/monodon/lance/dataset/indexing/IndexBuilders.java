@@ -1,6 +1,10 @@
-package io.monodon.lance.index;
+package io.monodon.lance.dataset.indexing;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.index.IndexBuilder;
+import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.scalar.IndexSearch;
 import io.monodon.lance.index.text.TextIndexBuilder;
 import io.monodon.lance.index.vector.VectorIndexBuilder;

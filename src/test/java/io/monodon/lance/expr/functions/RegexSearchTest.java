@@ -3,9 +3,13 @@ package io.monodon.lance.expr.functions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.arrow.value.Values;
 import io.monodon.base.Cancellation;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Input;
+import io.monodon.testing.Memory;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -13,9 +17,14 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
-class RegexAutomatonTest {
+class RegexSearchTest {
     private static final List<String> PARTS = List.of(
             "a",
             "b",
@@ -44,7 +53,10 @@ class RegexAutomatonTest {
     private static final List<String> REPEATS =
             List.of("", "", "", "*", "+", "?", "*?", "{2}", "{0}", "{1,}", "{0,2}", "{02}");
     private static final List<String> LETTERS =
-            List.of("a", "a", "b", "A", "k", "É", "é", "鯨", "🐋", "\n", " ", "1", ".", "]");
+            List.of("a", "a", "b", "A", "k", "É", "é", "鯨", "🐋", "\n", " ", "1", ".", "]", "٣", "\u212A", "\u2003");
+
+    @RegisterExtension
+    final Memory memory = new Memory();
 
     private final Random random = new Random(6);
 
@@ -65,9 +77,9 @@ class RegexAutomatonTest {
         return Stream.generate(() -> pick(letters)).limit(length).collect(Collectors.joining());
     }
 
-    private static void assertAnswersAsRe2(RegexGraph graph, String pattern, String flags, List<String> texts) {
+    private static void assertAnswersAsRe2(RegexSearch automaton, String pattern, String flags, List<String> texts) {
         var re2 = Regexes.compile(pattern, flags);
-        var automaton = new RegexAutomaton(graph, text -> re2.matcher(text).find());
+
         var input = new Input(1, _ -> null, Cancellation.withoutDeadline());
         for (String text : texts) {
             byte[] bytes = text.getBytes(UTF_8);
@@ -89,11 +101,11 @@ class RegexAutomatonTest {
             } catch (IllegalArgumentException _) {
                 continue;
             }
-            RegexGraph graph = RegexGraph.of(pattern, flags);
-            if (graph != null) {
+            RegexSearch search = RegexSearch.of(pattern, flags).orElse(null);
+            if (search != null) {
                 compared++;
                 assertAnswersAsRe2(
-                        graph,
+                        search,
                         pattern,
                         flags,
                         IntStream.range(0, 30)
@@ -109,7 +121,17 @@ class RegexAutomatonTest {
         String pattern = "a[ab]{18}$";
         List<String> texts =
                 Stream.generate(() -> text(List.of("a", "b"), 60)).limit(500).toList();
-        assertAnswersAsRe2(RegexGraph.of(pattern, ""), pattern, "", texts);
+        assertThat(RegexSearch.of(pattern, "")).isEmpty();
+        Field column = Field.nullable("text", ArrowType.Utf8.INSTANCE);
+        Expr filter = Sql.filter("regexp_like(text, '" + pattern + "')", new Schema(List.of(column)));
+        try (FieldVector vector = ValueWriter.vector(column, List.copyOf(texts), memory.allocator())) {
+            BitSet found = new Input(texts.size(), _ -> vector, Cancellation.withoutDeadline()).matches(filter);
+            assertThat(found.stream().mapToObj(texts::get))
+                    .isNotEmpty()
+                    .containsExactlyElementsOf(texts.stream()
+                            .filter(text -> text.charAt(41) == 'a')
+                            .toList());
+        }
     }
 
     @Test

@@ -1,3 +1,46 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.ipc.Ipc;
+import io.monodon.base.Cancellation;
+import io.monodon.base.Execution;
+import io.monodon.base.MemoryBudget;
+import io.monodon.base.Progress;
+import io.monodon.lance.dataset.Appends;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.dataset.Overwrites;
+import io.monodon.lance.dataset.compaction.Compaction;
+import io.monodon.lance.dataset.edit.AddColumns;
+import io.monodon.lance.dataset.indexing.Indexes;
+import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.text.TextQuery;
+import io.monodon.lance.index.vector.SearchOptions;
+import io.monodon.lance.query.Nearest;
+import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
+import io.monodon.lance.table.FragmentWriter;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableOptions;
+import io.monodon.storage.Location;
+import io.monodon.storage.ObjectStore;
+import io.monodon.storage.RangeCache;
+import io.monodon.storage.local.LocalStore;
+import io.monodon.storage.s3.S3Endpoint;
+import io.monodon.storage.s3.S3Provider;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
+
 /// Monodon's engine on the tables in a folder. Like its peers, it keeps each table open at one version.
 final class Monodon extends Side {
     private final MemoryBudget budget = new MemoryBudget(6L << 30);

@@ -1,27 +1,27 @@
 package io.monodon.lance.expr.functions;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.re2j.Pattern;
 import io.monodon.arrow.value.Values;
 import io.monodon.lance.expr.eval.Input;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 import org.apache.lucene.util.automaton.Automata;
 import org.apache.lucene.util.automaton.Automaton;
-import org.apache.lucene.util.automaton.CharacterRunAutomaton;
 import org.apache.lucene.util.automaton.Operations;
 import org.apache.lucene.util.automaton.RegExp;
-import org.apache.lucene.util.automaton.RunAutomaton;
 import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
+import org.jspecify.annotations.Nullable;
 
 /// Tells which texts hold a match, by a deterministic automaton of Lucene's. RE2's Java port has none, and is many
 /// times slower. RE2 still says what each letter, class or dot matches, and takes the texts that the automaton cannot.
@@ -30,8 +30,8 @@ import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 /// of the pattern match. `^` and `$` match two marks that stand before and after the text.
 final class RegexSearch {
     private static final int LARGEST_PATTERN = 500;
-    private static final int MOST_WORK = 2_000;
-    private static final int MOST_TRANSITIONS = 1 << 19;
+    private static final int MOST_WORK = 1_000;
+
     private static final int MOST_REMEMBERED = 1 << 15;
     private static final int ASCII = 128;
     private static final int UNKNOWN = -1;
@@ -53,28 +53,46 @@ final class RegexSearch {
 
     private final Pattern whole;
     private final List<Pattern> parts;
-    private final RunAutomaton automaton;
+    private final Automaton automaton;
     private final int initial;
+
+    /// Each state's steps on ASCII, which take half the time of Lucene's own table. A match has none.
+    private final int[] @Nullable [] asciiSteps;
+
+    private final BitSet matchesAtEnd = new BitSet();
     private final Map<BitSet, Integer> knownByParts = new HashMap<>();
     private final Map<Integer, Integer> readAs = new ConcurrentHashMap<>();
 
-    private RegexSearch(Pattern whole, List<Pattern> parts, String structure, int[] known) {
+    private RegexSearch(Pattern whole, List<Pattern> parts, String structure, String known) {
         this.whole = whole;
         this.parts = parts;
-        Map<Integer, BitSet> matched = new HashMap<>();
-        for (int letter : known) {
-            knownByParts.put(matched.computeIfAbsent(letter, this::partsMatching), letter);
+        List<int[]> members =
+                parts.stream().map(part -> matchedAmong(known, part)).toList();
+        known.codePoints()
+                .forEach(letter -> knownByParts.put(
+                        partsWhere(part -> Arrays.binarySearch(members.get(part), letter) >= 0), letter));
+        var search = new RegExp("[^" + END + "]*(" + structure + ")");
+        automaton = Operations.determinize(
+                search.toAutomaton(part -> Automata.makeCharSet(members.get(Integer.parseInt(part)))), MOST_WORK);
+        asciiSteps = new int[automaton.getNumStates()][];
+        for (int state = 0; state < asciiSteps.length; state++) {
+            int from = state;
+            asciiSteps[state] = automaton.isAccept(state)
+                    ? null
+                    : IntStream.range(0, ASCII)
+                            .map(letter -> automaton.step(from, letter))
+                            .toArray();
+            matchesAtEnd.set(state, automaton.isAccept(afterMarks(state, END)));
         }
-        Automaton search = new RegExp("[^" + END + "]*(" + structure + ")")
-                .toAutomaton(part -> Automata.makeCharSet(IntStream.of(known)
-                        .filter(letter -> requireNonNull(matched.get(letter)).get(Integer.parseInt(part)))
-                        .toArray()));
-        search = Operations.determinize(search, MOST_WORK);
-        if ((long) search.getNumStates() * search.getStartPoints().length > MOST_TRANSITIONS) {
-            throw new TooComplexToDeterminizeException(search, MOST_WORK);
+        initial = asciiSteps.length == 0 ? UNKNOWN : afterMarks(0, START);
+    }
+
+    private static int[] matchedAmong(String letters, Pattern part) {
+        IntStream.Builder matched = IntStream.builder();
+        for (var matcher = part.matcher(letters); matcher.find(); ) {
+            matched.add(letters.codePointAt(matcher.start()));
         }
-        automaton = new CharacterRunAutomaton(search);
-        initial = afterMarks(0, START);
+        return matched.build().toArray();
     }
 
     /// The search for a valid pattern. Empty for a large one, or one with such forms as `\b` or the flag `m`.
@@ -107,13 +125,14 @@ final class RegexSearch {
             }
         }
         IntStream known = IntStream.concat(
-                IntStream.range(0, ASCII), pattern.codePoints().filter(letter -> letter != START && letter != END));
+                IntStream.range(0, ASCII),
+                pattern.codePoints().filter(letter -> Character.getType(letter) != Character.SURROGATE));
         try {
             return Optional.of(new RegexSearch(
                     Regexes.compile(pattern, givenFlags),
                     parts.stream().map(part -> Regexes.compile(part, flags)).toList(),
                     structure.toString(),
-                    known.distinct().toArray()));
+                    StringFunctions.text(known.distinct().sorted())));
         } catch (TooComplexToDeterminizeException _) {
             return Optional.empty();
         }
@@ -127,9 +146,7 @@ final class RegexSearch {
             if (last == UNKNOWN) {
                 input.cancellation().check();
             }
-            if (last == UNKNOWN
-                    ? whole.matcher((String) texts.at(row)).find()
-                    : automaton.isAccept(afterMarks(last, END))) {
+            if (last == UNKNOWN ? whole.matcher((String) texts.at(row)).find() : matchesAtEnd.get(last)) {
                 found.set(row);
             }
         }
@@ -139,13 +156,17 @@ final class RegexSearch {
     /// The state at the first match or at the text's end. In an empty text `$` may come before `^`, so that is unknown.
     private int run(byte[] text, int start, int end) {
         int state = start == end ? UNKNOWN : initial;
-        for (int at = start; at < end && state != UNKNOWN && !automaton.isAccept(state); ) {
+        for (int at = start; at < end && state != UNKNOWN; ) {
+            int[] steps = asciiSteps[state];
+            if (steps == null) {
+                break;
+            }
             int letter = text[at++];
             if (letter >= 0) {
-                int next = automaton.step(state, letter);
+                int next = steps[letter];
                 // Most text leaves the state as it is, and these steps need not wait for each other.
                 while (next == state && at < end && text[at] >= 0) {
-                    next = automaton.step(state, text[at++]);
+                    next = steps[text[at++]];
                 }
                 state = next;
             } else {
@@ -176,17 +197,14 @@ final class RegexSearch {
     private int knownLike(int letter) {
         Integer known = readAs.get(letter);
         if (known == null && readAs.size() < MOST_REMEMBERED) {
-            known = readAs.computeIfAbsent(letter, _ -> knownByParts.getOrDefault(partsMatching(letter), UNKNOWN));
+            String text = Character.toString(letter);
+            known = knownByParts.getOrDefault(partsWhere(part -> parts.get(part).matches(text)), UNKNOWN);
+            readAs.put(letter, known);
         }
         return known == null ? UNKNOWN : known;
     }
 
-    private BitSet partsMatching(int letter) {
-        String text = Character.toString(letter);
-        var matching = new BitSet();
-        IntStream.range(0, parts.size())
-                .filter(part -> parts.get(part).matches(text))
-                .forEach(matching::set);
-        return matching;
+    private BitSet partsWhere(IntPredicate holds) {
+        return IntStream.range(0, parts.size()).filter(holds).collect(BitSet::new, BitSet::set, BitSet::or);
     }
 }

@@ -9,7 +9,6 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +54,6 @@ public final class Batches {
                     sources.stream().map(batch -> batch.column(column)).toList();
             return Vectors.gather(vectors.getFirst().getField(), vectors, picks, allocator);
         });
-    }
-
-    public static Batch nulls(Schema schema, int rowCount, BufferAllocator allocator) {
-        List<Field> fields = schema.getFields();
-        return build(fields.size(), rowCount, column -> Vectors.nulls(fields.get(column), rowCount, allocator));
     }
 
     /// A stream that owns these batches.

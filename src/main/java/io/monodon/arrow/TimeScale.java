@@ -20,6 +20,11 @@ public final class TimeScale {
         };
     }
 
+    /// A count in another unit, rounded towards zero. Throws [ArithmeticException] if it overflows.
+    public static long rescale(long count, long fromNanos, long toNanos) {
+        return fromNanos >= toNanos ? Math.multiplyExact(count, fromNanos / toNanos) : count / (toNanos / fromNanos);
+    }
+
     private static long nanos(org.apache.arrow.vector.types.TimeUnit unit) {
         return switch (unit) {
             case SECOND -> 1_000_000_000;

@@ -34,7 +34,10 @@ class BatchesTest {
                 int[] picked = random.ints(100, -1, rows.size()).toArray();
                 try (Batch taken = Batches.take(both, picked, memory.allocator());
                         Batch slice = Batches.slice(both, 3, size + 5, memory.allocator());
-                        Batch empty = Batches.nulls(schema, size, memory.allocator())) {
+                        Batch empty = Batches.build(
+                                schema.getFields().size(),
+                                size,
+                                column -> Vectors.nulls(schema.getFields().get(column), size, memory.allocator()))) {
                     assertThat(RandomData.rows(taken))
                             .isEqualTo(Arrays.stream(picked)
                                     .mapToObj(row -> row < 0 ? nulls : rows.get(row))

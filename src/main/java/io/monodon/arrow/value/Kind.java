@@ -31,7 +31,7 @@ public enum Kind {
         return of(type.getType());
     }
 
-    static Kind of(ArrowType type) {
+    public static Kind of(ArrowType type) {
         return switch (type.getTypeID()) {
             case Null -> NULL;
             case Bool -> BOOLEAN;

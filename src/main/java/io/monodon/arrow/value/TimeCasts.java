@@ -45,18 +45,14 @@ final class TimeCasts {
         var unzoned = new WallClock(unit, ZoneOffset.UTC, false);
         boolean gainsZone = calendar.zoned() && !old.zoned();
         return value -> {
-            long count = rescale((Long) value, old.nanosPerUnit(), unit);
+            long count = TimeScale.rescale((Long) value, old.nanosPerUnit(), unit);
             return gainsZone ? calendar.count(unzoned.at(count).toLocalDateTime()) : count;
         };
-    }
-
-    static long rescale(long count, long fromNanos, long toNanos) {
-        return fromNanos >= toNanos ? Math.multiplyExact(count, fromNanos / toNanos) : count / (toNanos / fromNanos);
     }
 
     private static long date(ZonedDateTime time, Field type) {
         long days = time.toLocalDate().toEpochDay();
         Conversions.require(days == (int) days);
-        return rescale(days, TimeScale.NANOS_PER_DAY, Types.nanosPerUnit(type));
+        return TimeScale.rescale(days, TimeScale.NANOS_PER_DAY, Types.nanosPerUnit(type));
     }
 }

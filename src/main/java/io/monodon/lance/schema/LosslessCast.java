@@ -10,7 +10,10 @@ import io.monodon.arrow.Slots;
 import io.monodon.arrow.TimeScale;
 import io.monodon.arrow.Utf8;
 import io.monodon.arrow.Vectors;
+import io.monodon.arrow.value.Conversions;
 import io.monodon.arrow.value.FloatText;
+import io.monodon.arrow.value.Kind;
+import io.monodon.arrow.value.Types;
 import io.monodon.arrow.value.WallClock;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
@@ -54,7 +57,7 @@ final class LosslessCast {
             return LosslessCast::digits;
         }
         Writer writer;
-        if (isText(source) && isInstant(to.getType())) {
+        if (isText(source) && Kind.of(to).isInstant()) {
             writer = parsedTime(WallClock.of(to));
         } else {
             writer = isNumber(source) || isText(source) ? number(source, to.getType()) : temporal(source, to.getType());
@@ -93,7 +96,7 @@ final class LosslessCast {
             case ArrowType.Decimal decimal ->
                 (source, row, filler, values) -> {
                     BigDecimal value = exact(source, row).setScale(decimal.getScale(), RoundingMode.UNNECESSARY);
-                    require(value.precision() <= decimal.getPrecision());
+                    Conversions.require(value.precision() <= decimal.getPrecision());
                     filler.putDecimal(values, row, value.unscaledValue());
                 };
             case ArrowType.Timestamp _, ArrowType.Date _, ArrowType.Time _, ArrowType.Duration _ ->
@@ -107,12 +110,10 @@ final class LosslessCast {
         boolean real = from instanceof ArrowType.FloatingPoint;
         return (source, row, filler, values) -> {
             double value = real ? source.real(row) : exact(source, row).doubleValue();
-            require(Math.abs(value) < largest || (real && !Double.isFinite(value)));
+            Conversions.require(Math.abs(value) < largest || (real && !Double.isFinite(value)));
             if (from instanceof ArrowType.Int) {
-                double stored = width == 2
-                        ? Float.float16ToFloat(Float.floatToFloat16((float) value))
-                        : width == 4 ? (float) value : value;
-                require(stored == value
+
+                Conversions.require(Types.round(value, Byte.SIZE * width) == value
                         && (Math.abs(value) < EXACT_DOUBLES
                                 || new BigDecimal(value).compareTo(exact(source, row)) == 0));
             }
@@ -124,12 +125,12 @@ final class LosslessCast {
         int bits = to.getBitWidth() - (to.getIsSigned() ? 1 : 0);
         if (source.type() instanceof ArrowType.Int from && (from.getIsSigned() || source.integer(row) >= 0)) {
             long value = source.integer(row);
-            require(Long.SIZE - Long.numberOfLeadingZeros(value < 0 ? ~value : value) <= bits);
-            require(to.getIsSigned() || value >= 0);
+            Conversions.require(Long.SIZE - Long.numberOfLeadingZeros(value < 0 ? ~value : value) <= bits);
+            Conversions.require(to.getIsSigned() || value >= 0);
             return value;
         }
         BigInteger value = exact(source, row).toBigIntegerExact();
-        require(value.bitLength() <= bits && (to.getIsSigned() || value.signum() >= 0));
+        Conversions.require(value.bitLength() <= bits && (to.getIsSigned() || value.signum() >= 0));
         return value.longValue();
     }
 
@@ -142,12 +143,12 @@ final class LosslessCast {
                         : new BigDecimal(Long.toUnsignedString(source.integer(row)));
             case ArrowType.Decimal _ -> source.decimal(row);
             case ArrowType.Utf8 _, ArrowType.LargeUtf8 _ -> {
-                require(FloatText.isNumber(source.text(row)));
+                Conversions.require(FloatText.isNumber(source.text(row)));
                 yield new BigDecimal(source.text(row));
             }
             default -> {
                 double value = source.real(row);
-                require(Double.isFinite(value));
+                Conversions.require(Double.isFinite(value));
                 yield Math.abs(value) < EXACT_DOUBLES ? BigDecimal.valueOf(value) : new BigDecimal(value);
             }
         };
@@ -156,13 +157,15 @@ final class LosslessCast {
     private static @Nullable Writer temporal(ArrowType from, ArrowType to) {
         long fromUnit = TimeScale.nanosPerUnit(from);
         long toUnit = TimeScale.nanosPerUnit(to);
-        if (fromUnit == 0 || !(from.getTypeID() == to.getTypeID() || (isInstant(from) && isInstant(to)))) {
+        if (fromUnit == 0
+                || !(from.getTypeID() == to.getTypeID()
+                        || (Kind.of(from).isInstant() && Kind.of(to).isInstant()))) {
             return null;
         }
         return (source, row, filler, values) -> {
             long value = source.integer(row);
-            require(fromUnit >= toUnit || value % (toUnit / fromUnit) == 0);
-            value = fromUnit >= toUnit ? Math.multiplyExact(value, fromUnit / toUnit) : value / (toUnit / fromUnit);
+            Conversions.require(fromUnit >= toUnit || value % (toUnit / fromUnit) == 0);
+            value = TimeScale.rescale(value, fromUnit, toUnit);
             filler.putInteger(values, row, Layout.width(to) == Integer.BYTES ? Math.toIntExact(value) : value);
         };
     }
@@ -171,19 +174,9 @@ final class LosslessCast {
         return (source, row, filler, values) -> {
             ZonedDateTime time = clock.parse(source.text(row));
             long count = clock.count(time);
-            require(clock.at(count).equals(time));
+            Conversions.require(clock.at(count).equals(time));
             filler.putInteger(values, row, count);
         };
-    }
-
-    private static boolean isInstant(ArrowType type) {
-        return type instanceof ArrowType.Timestamp || type instanceof ArrowType.Date;
-    }
-
-    private static void require(boolean fits) {
-        if (!fits) {
-            throw new ArithmeticException();
-        }
     }
 
     private void fixed(FieldVector target, Slots source, Writer writer) {

@@ -7,6 +7,7 @@ import io.monodon.testing.Postgres;
 import io.monodon.testing.Races;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
+import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/// Records that two replicas change at once, and connections that die under them.
+/// Records that two replicas share and change at once, and connections that die under them.
 class RecordsIT {
     private static final int RACERS = 8;
     private static final int ROUNDS = 10;
@@ -120,6 +121,32 @@ class RecordsIT {
                         .jsonPath()
                         .getList("items.detail", String.class))
                 .containsOnlyOnce(subject);
+    }
+
+    @Test
+    void subjectsAreListedByTypeAndRoleWithTheirRoles() {
+        for (String path :
+                List.of("role:b", "role:a", "group:g/roles/role:b", "group:g/roles/role:a", "group:h/roles/role:b")) {
+            first.request().put("/api/v1/subjects/" + path).then().statusCode(204);
+        }
+        JsonPath groups = second.request().get("/api/v1/subjects?type=group").jsonPath();
+        assertThat(groups.getList("items.subject", String.class)).containsExactly("group:g", "group:h");
+        assertThat(groups.getList("items.roles")).containsExactly(List.of("role:a", "role:b"), List.of("role:b"));
+        assertThat(second.request()
+                        .get("/api/v1/subjects?role=role:a")
+                        .jsonPath()
+                        .getList("items.subject", String.class))
+                .containsExactly("group:g");
+        assertThat(second.request()
+                        .get("/api/v1/subjects?role=role:b&after=group:g")
+                        .jsonPath()
+                        .getList("items.subject", String.class))
+                .containsExactly("group:h");
+        assertThat(second.request()
+                        .get("/api/v1/subjects?role=role:none")
+                        .jsonPath()
+                        .getList("items"))
+                .isEmpty();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.testing.Postgres;
+import io.monodon.testing.Principal;
 import io.monodon.testing.Races;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
@@ -103,24 +104,28 @@ class RecordsIT {
 
     @Test
     void aChangeWhoseConnectionDiesIsMadeOnAnother() throws SQLException {
-        String subject = "service:" + UUID.randomUUID();
+        Principal service = Principal.create(first);
+        String keys = "/api/v1/subjects/" + service.subject() + "/keys";
         CompletableFuture<Response> reply;
         try (Connection connection = database.getConnection();
                 Statement statement = connection.createStatement()) {
-            statement.execute("BEGIN; LOCK subject");
-            reply = CompletableFuture.supplyAsync(() -> first.request().put("/api/v1/subjects/" + subject));
+            statement.execute("BEGIN; LOCK credential");
+            reply = CompletableFuture.supplyAsync(() -> first.request().post(keys));
             await().pollInterval(Duration.ofMillis(20))
                     .until(() -> statement
                             .executeQuery(
-                                    "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = 'subject'::regclass AND NOT granted")
+                                    "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = 'credential'::regclass AND NOT granted")
                             .next());
         }
-        assertThat(reply.join().statusCode()).isEqualTo(204);
+        assertThat(reply.join().statusCode()).isEqualTo(200);
+        String id = reply.join().path("id");
         assertThat(first.request()
-                        .get("/api/v1/audit?action=create_subject")
+                        .get("/api/v1/audit?action=create_key")
                         .jsonPath()
                         .getList("items.detail", String.class))
-                .containsOnlyOnce(subject);
+                .containsOnlyOnce(id + " for " + service.subject());
+        assertThat(first.request().get(keys).jsonPath().getList("items.id", String.class))
+                .containsExactlyInAnyOrder(service.keyId(), id);
     }
 
     @Test

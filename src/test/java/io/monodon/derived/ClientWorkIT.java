@@ -38,9 +38,12 @@ class ClientWorkIT {
                 caller,
                 view + "/refresh/report",
                 Map.of(
-                        "result", Map.of("mode", "no_op", "version", version, "source_version", 1),
-                        "settled", List.of(),
-                        "failures", Collections.nCopies(failures, Map.of("column", "id", "message", "no"))));
+                        "result",
+                        Map.of("mode", "no_op", "version", version, "source_version", 1),
+                        "settled",
+                        List.of(7L << 40),
+                        "failures",
+                        Collections.nCopies(failures, Map.of("column", "id", "message", "no"))));
     }
 
     @Test
@@ -55,6 +58,19 @@ class ClientWorkIT {
                 .statusCode(400);
         assertThat(server.request().get(view + "/refresh/order").<Boolean>path("first"))
                 .isTrue();
+    }
+
+    @Test
+    void handsAReportsFingerprintsToTheNextRefresh() {
+        server.request()
+                .body(Map.of("auto_refresh", false))
+                .contentType("application/json")
+                .put(view + "/settings")
+                .then()
+                .statusCode(200);
+        report(server.request(), 1, 0).then().statusCode(200);
+        assertThat(server.request().get(view + "/refresh/order").jsonPath().getList("settled", Long.class))
+                .containsExactly(7L << 40);
     }
 
     @Test

@@ -15,17 +15,7 @@ import jakarta.inject.Singleton;
 
 /// Builds an index that a caller has asked for, with that caller's rights.
 @Singleton
-final class BuildIndex implements JobHandler {
-    private final Gatekeeper gatekeeper;
-    private final LanceTables tables;
-    private final FragmentHolds holds;
-
-    BuildIndex(Gatekeeper gatekeeper, LanceTables tables, FragmentHolds holds) {
-        this.holds = holds;
-        this.gatekeeper = gatekeeper;
-        this.tables = tables;
-    }
-
+record BuildIndex(Gatekeeper gatekeeper, LanceTables tables, FragmentHolds holds) implements JobHandler {
     @Override
     public String kind() {
         return IndexJob.CREATE;

@@ -36,21 +36,11 @@ import org.apache.iceberg.util.JsonUtil;
 
 /// Expires an Iceberg table's snapshots, and deletes the files in its own folders that nothing names.
 @Singleton
-final class IcebergCleanup {
+record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies policies) {
     /// A table's folder may hold other things too. Engines hide their work in progress behind `_` or `.`.
     private static final Pattern ICEBERG_FILE =
             Pattern.compile("(?:[^/]*=[^/]*/|[^_./][^/]*/)*(?:[^_./][^/]*KIND|\\.[^/]*KIND\\.crc)"
                     .replace("KIND", "\\.(?:parquet|avro|orc|puffin|stats|metadata\\.json(?:\\.gz)?)"));
-
-    private final IcebergTables tables;
-    private final FreedFiles freedFiles;
-    private final Policies policies;
-
-    IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies policies) {
-        this.policies = policies;
-        this.tables = tables;
-        this.freedFiles = freedFiles;
-    }
 
     void run(Step step, IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
         if (!collects(table)) {

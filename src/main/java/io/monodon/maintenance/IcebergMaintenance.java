@@ -11,15 +11,7 @@ import java.util.List;
 
 /// The steps of maintenance on an Iceberg table.
 @Singleton
-final class IcebergMaintenance implements FormatMaintenance {
-    private final IcebergTables tables;
-    private final IcebergCleanup cleanup;
-
-    IcebergMaintenance(IcebergTables tables, IcebergCleanup cleanup) {
-        this.tables = tables;
-        this.cleanup = cleanup;
-    }
-
+record IcebergMaintenance(IcebergTables tables, IcebergCleanup cleanup) implements FormatMaintenance {
     @Override
     public void sweep(Permit permit, Cancellation cancellation) {
         cleanup.sweep(permit, cancellation, new Counts());

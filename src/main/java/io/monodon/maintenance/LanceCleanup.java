@@ -30,38 +30,16 @@ import java.util.stream.Collectors;
 
 /// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], its files are [FreedFiles].
 @Singleton
-final class LanceCleanup {
-    private final FreedFiles freedFiles;
-    private final Gatekeeper gatekeeper;
-    private final LanceTables tables;
-    private final Locations locations;
-    private final Loans loans;
-    private final ReleaseTags releaseTags;
-    private final Engine engine;
-    private final WriteStops stops;
-    private final VersionRecords records;
-
-    LanceCleanup(
-            FreedFiles freedFiles,
-            Gatekeeper gatekeeper,
-            LanceTables tables,
-            Locations locations,
-            Loans loans,
-            ReleaseTags releaseTags,
-            Engine engine,
-            WriteStops stops,
-            VersionRecords records) {
-        this.records = records;
-        this.stops = stops;
-        this.releaseTags = releaseTags;
-        this.freedFiles = freedFiles;
-        this.gatekeeper = gatekeeper;
-        this.tables = tables;
-        this.locations = locations;
-        this.loans = loans;
-        this.engine = engine;
-    }
-
+record LanceCleanup(
+        FreedFiles freedFiles,
+        Gatekeeper gatekeeper,
+        LanceTables tables,
+        Locations locations,
+        Loans loans,
+        ReleaseTags releaseTags,
+        Engine engine,
+        WriteStops stops,
+        VersionRecords records) {
     void run(MaintenanceRun run, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
         Permit permit = run.permit();
         Cancellation cancellation = run.execution().cancellation();

@@ -15,17 +15,8 @@ import java.util.stream.Stream;
 
 /// The steps of maintenance on a Lance table, on each of its branches.
 @Singleton
-final class LanceMaintenance implements FormatMaintenance {
-    private final LanceTables tables;
-    private final LanceOptimization optimization;
-    private final LanceCleanup cleanup;
-
-    LanceMaintenance(LanceTables tables, LanceOptimization optimization, LanceCleanup cleanup) {
-        this.tables = tables;
-        this.optimization = optimization;
-        this.cleanup = cleanup;
-    }
-
+record LanceMaintenance(LanceTables tables, LanceOptimization optimization, LanceCleanup cleanup)
+        implements FormatMaintenance {
     boolean hasStableRowIds(Permit permit) {
         return tables.open(permit, null)
                 .dataset()

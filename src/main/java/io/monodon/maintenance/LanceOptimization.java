@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 
 /// Compacts and indexes one branch of a Lance table, as thoroughly as is asked for or as its writes have paid for.
 @Singleton
-final class LanceOptimization {
+record LanceOptimization(JobQueue queue, FragmentHolds holds) {
     /// How long after its last commit a table counts as no longer written to.
     private static final Duration QUIET = Duration.ofSeconds(5);
 
@@ -39,14 +39,6 @@ final class LanceOptimization {
 
     /// How often a compaction that was asked for waits for other jobs, before it leaves their fragments to them.
     private static final int MOST_WAITS = 3;
-
-    private final JobQueue queue;
-    private final FragmentHolds holds;
-
-    LanceOptimization(JobQueue queue, FragmentHolds holds) {
-        this.queue = queue;
-        this.holds = holds;
-    }
 
     /// @param indexes whether the pass updates the indexes too
     void compact(Dataset branch, boolean indexes, MaintenanceRun run, Progress progress, Counts counts) {

@@ -11,13 +11,7 @@ import java.util.UUID;
 
 /// The catalog's rows about single versions of a Lance table, which go when those versions have.
 @Singleton
-final class VersionRecords {
-    private final Derivations derivations;
-
-    VersionRecords(Derivations derivations) {
-        this.derivations = derivations;
-    }
-
+record VersionRecords(Derivations derivations) {
     void forgetExpired(Permit table, Dataset main) {
         List<Long> kept =
                 main.versions().list().stream().map(Versions.Entry::version).toList();

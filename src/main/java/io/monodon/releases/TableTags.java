@@ -13,15 +13,7 @@ import org.apache.iceberg.SnapshotRef;
 
 /// Tags on tables of either format.
 @Singleton
-final class TableTags {
-    private final LanceTables lance;
-    private final IcebergTables iceberg;
-
-    TableTags(LanceTables lance, IcebergTables iceberg) {
-        this.lance = lance;
-        this.iceberg = iceberg;
-    }
-
+record TableTags(LanceTables lance, IcebergTables iceberg) {
     /// Makes the catalog's head that of storage, where a direct writer may have gone ahead.
     void catchUp(Permit table) {
         switch (table.entry().kind()) {

@@ -12,15 +12,9 @@ import org.jboss.resteasy.reactive.RestResponse;
 
 /// Honours the header by which a client asks for storage access along with a table.
 @Singleton
-final class Delegation {
+record Delegation(StorageAccess access) {
     private static final Logger LOG = Logger.getLogger(Delegation.class);
     private static final String HEADER = "X-Iceberg-Access-Delegation";
-
-    private final StorageAccess access;
-
-    Delegation(StorageAccess access) {
-        this.access = access;
-    }
 
     /// A reply that holds credentials has no ETag, since they expire while the table stays the same.
     Reply addTo(Reply loaded, Call call, String table) {

@@ -27,18 +27,10 @@ import org.jspecify.annotations.Nullable;
 /// Runs a route's work and turns its end, good or bad, into a response. A change that carries an `Idempotency-Key`
 /// runs once, and whoever repeats it gets the first answer.
 @Singleton
-final class Replies {
+record Replies(KeyedRequests keyed, Gatekeeper gatekeeper) {
     private static final Logger LOG = Logger.getLogger(Replies.class);
     private static final Duration WAIT_FOR_FIRST = Duration.ofSeconds(10);
     private static final Duration POLL = Duration.ofMillis(50);
-
-    private final KeyedRequests keyed;
-    private final Gatekeeper gatekeeper;
-
-    Replies(KeyedRequests keyed, Gatekeeper gatekeeper) {
-        this.gatekeeper = gatekeeper;
-        this.keyed = keyed;
-    }
 
     interface Work {
         Reply run(Caller caller);

@@ -16,17 +16,7 @@ import java.util.function.Function;
 
 /// Runs a call's engine work inside the memory budget, under the call's timeout.
 @Singleton
-final class Work {
-    private final MemoryBudget budget;
-    private final Gatekeeper gatekeeper;
-    private final TableReads reads;
-
-    Work(MemoryBudget budget, Gatekeeper gatekeeper, TableReads reads) {
-        this.budget = budget;
-        this.gatekeeper = gatekeeper;
-        this.reads = reads;
-    }
-
+record Work(MemoryBudget budget, Gatekeeper gatekeeper, TableReads reads) {
     /// Opens for its rows the version that a call asks for, in `fields` or by its headers.
     LanceSnapshot open(Call call, Target table, Body fields) {
         LanceSnapshot snapshot = reads.openLance(

@@ -3,7 +3,6 @@ package io.monodon.arrow.value;
 import com.google.protobuf.ByteString;
 import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
-import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -13,6 +13,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.AccessTarget.CodeUnitAccessTarget;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.monodon.access.Gatekeeper;
@@ -29,6 +30,7 @@ import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.tables.iceberg.IcebergTable;
+import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -234,6 +236,22 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus.narayana..", "jakarta.transaction..")
+                .check(PRODUCT);
+    }
+
+    /// A bean that only holds its collaborators is a record, which would otherwise lend them to every caller.
+    @Test
+    void beansKeepTheirCollaboratorsToThemselves() {
+        noClasses()
+                .should()
+                .accessTargetWhere(describe("it reads a component of a bean", access -> {
+                    JavaClass owner = access.getTargetOwner();
+                    return owner.isRecord()
+                            && owner.isAnnotatedWith(Singleton.class)
+                            && access.getTarget() instanceof CodeUnitAccessTarget target
+                            && target.getRawParameterTypes().isEmpty()
+                            && owner.tryGetField(target.getName()).isPresent();
+                }))
                 .check(PRODUCT);
     }
 

@@ -16,14 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /// The keys of services. Only their hashes are stored, so a key is seen once.
 @Singleton
-public final class ApiKeys {
+public record ApiKeys(Gatekeeper gatekeeper) {
     private static final Duration LIFETIME = Duration.ofDays(90);
-
-    private final Gatekeeper gatekeeper;
-
-    public ApiKeys(Gatekeeper gatekeeper) {
-        this.gatekeeper = gatekeeper;
-    }
 
     /// @param secret null but for a key that has just been made
     public record Key(

@@ -9,14 +9,8 @@ import jakarta.inject.Singleton;
 
 /// The caller of the request that this thread is serving, for resources to inject.
 @Singleton
-public final class CurrentCaller {
+public record CurrentCaller(CurrentVertxRequest request) {
     private static final String KEY = Caller.class.getName();
-
-    private final CurrentVertxRequest request;
-
-    CurrentCaller(CurrentVertxRequest request) {
-        this.request = request;
-    }
 
     public Caller get() {
         return of(request.getCurrent());

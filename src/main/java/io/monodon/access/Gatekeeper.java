@@ -19,13 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /// The one place where access is decided. Nothing is cached, so no replica is ever stale.
 @Singleton
-public final class Gatekeeper {
-    private final Tree tree;
-
-    public Gatekeeper(Tree tree) {
-        this.tree = tree;
-    }
-
+public record Gatekeeper(Tree tree) {
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
         Tree.Resolution found =

@@ -18,15 +18,7 @@ import java.util.UUID;
 
 /// Gives and takes away privileges. Nobody does either with a privilege that they do not hold.
 @Singleton
-public final class Grants {
-    private final Tree tree;
-    private final Gatekeeper gatekeeper;
-
-    public Grants(Tree tree, Gatekeeper gatekeeper) {
-        this.tree = tree;
-        this.gatekeeper = gatekeeper;
-    }
-
+public record Grants(Tree tree, Gatekeeper gatekeeper) {
     /// @param on the entry itself, or the namespace that it inherits the grant from
     public record Grant(String subject, Privilege privilege, Name on) {}
 

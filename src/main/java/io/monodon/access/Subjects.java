@@ -20,18 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /// Services, users, groups and roles, and who is in which role. Only administrators change them.
 @Singleton
-public final class Subjects {
+public record Subjects(Database database, Gatekeeper gatekeeper) {
     private static final String LIST = """
             from SubjectRecord listed where name > ?1 and name like ?2
             and (?3 is null or exists (from Membership where key.member = listed.name and key.role = ?3)) order by name""";
-
-    private final Database database;
-    private final Gatekeeper gatekeeper;
-
-    public Subjects(Database database, Gatekeeper gatekeeper) {
-        this.database = database;
-        this.gatekeeper = gatekeeper;
-    }
 
     /// @param groups those in a user's latest token
     public record Listed(String subject, List<String> groups, List<String> roles, Instant created) {}

@@ -26,23 +26,9 @@ import org.jspecify.annotations.Nullable;
 /// Creates namespaces, and lists, edits and renames entries of every kind. To describe one, read its [Permit].
 /// Tables are created by the [Committer], and [Drops] removes things.
 @Singleton
-public final class Catalog {
+public record Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Committer committer, StorageRoots roots) {
     private static final String RENAME =
             "UPDATE entry SET parent_id = ?, name = ? WHERE id = ? AND parent_id = ? AND name = ?";
-
-    private final Database database;
-    private final Tree tree;
-    private final Gatekeeper gatekeeper;
-    private final Committer committer;
-    private final StorageRoots roots;
-
-    public Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Committer committer, StorageRoots roots) {
-        this.database = database;
-        this.tree = tree;
-        this.gatekeeper = gatekeeper;
-        this.committer = committer;
-        this.roots = roots;
-    }
 
     /// Fails with `NAMESPACE_EXISTS` when anything has the name, and `NAMESPACE_NOT_FOUND` without its parent.
     public void createNamespace(Permit permit, Map<String, String> properties) {

@@ -38,7 +38,7 @@ import org.jboss.logging.Logger;
 /// - **Failed**: any other error, and nothing applied. After `CONFLICT` the winner is visible in storage and to a new
 ///   permit, so the caller can rebase and try again.
 @Singleton
-public final class Committer {
+public record Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
     private static final Logger LOG = Logger.getLogger(Committer.class);
     private static final Timer TIMER = new Timer("commit", "Commits, from when their files are written");
     private static final String WAS_APPLIED = """
@@ -46,16 +46,6 @@ public final class Committer {
             AND (commit_id = ? OR EXISTS (SELECT FROM pending_version WHERE entry_id = id AND commit_id = ?))""";
 
     private static final String UNSETTLED = "SELECT DISTINCT entry_id FROM pending_version";
-
-    private final Database database;
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-
-    public Committer(Database database, Gatekeeper gatekeeper, Locations locations) {
-        this.database = database;
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-    }
 
     public void commit(TableChange change) {
         commit(List.of(change));

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Lists and restores the tables and views that have been dropped.
 @Singleton
-public final class DroppedTables {
+public record DroppedTables(
+        Database database, Gatekeeper gatekeeper, Catalog catalog, Locations locations, Periods periods) {
     private static final String LIST = Rights.ME + """
             SELECT number, id, full_name, kind, location, purge, caller, since
             FROM parked JOIN entry ON id = entry_id
@@ -34,21 +35,6 @@ public final class DroppedTables {
     private static final String RESTORE = """
             WITH back AS (DELETE FROM parked WHERE entry_id = ? AND state = 'DROPPED' RETURNING entry_id)
             UPDATE entry SET parent_id = ?, name = ? FROM back WHERE id = entry_id""";
-
-    private final Database database;
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Locations locations;
-    private final Periods periods;
-
-    public DroppedTables(
-            Database database, Gatekeeper gatekeeper, Catalog catalog, Locations locations, Periods periods) {
-        this.database = database;
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.locations = locations;
-        this.periods = periods;
-    }
 
     /// @param id the name that it had
     /// @param purge whether its files go when it expires

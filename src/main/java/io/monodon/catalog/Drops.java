@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /// Takes entries out of the tree. A namespace is gone at once. Anything else is parked with its folders, loans and
 /// grants, until [DroppedTables] restores it or [Purges] ends it.
 @Singleton
-public final class Drops {
+public record Drops(Database database, Committer committer) {
     /// A row that is moved away meanwhile is spared, and one that is added or protected makes the statement fail.
     private static final String DROP_TREE = """
             WITH RECURSIVE top AS (
@@ -44,14 +44,6 @@ public final class Drops {
             SELECT FROM top""";
 
     private static final String PROTECT = "UPDATE entry SET protected = ? WHERE id = ? AND parent_id IS NOT NULL";
-
-    private final Database database;
-    private final Committer committer;
-
-    public Drops(Database database, Committer committer) {
-        this.database = database;
-        this.committer = committer;
-    }
 
     /// Drops a table, a view or an empty namespace. With `purge` its files go once it can no longer be restored. The
     /// caller checks the entry's kind.

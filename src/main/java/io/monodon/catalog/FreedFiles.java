@@ -18,24 +18,13 @@ import java.util.function.Consumer;
 /// The files that no version of a table needed at some time. They are noted in the database and deleted once all work
 /// from before then has ended, so a job that cannot wait any longer leaves them to a later one.
 @Singleton
-public final class FreedFiles {
-
+public record FreedFiles(Database database, Activity activity, JobQueue queue) {
     private static final Duration NEXT_TRY = Duration.ofMinutes(1);
     private static final String NOTE = """
             INSERT INTO condemned_file SELECT ?, unnest(?::text[]), CASE WHEN ? THEN now() END
             ON CONFLICT (entry_id, path) DO UPDATE SET since = excluded.since WHERE ? OR condemned_file.since IS NULL""";
     private static final String RIPE = " FROM condemned_file WHERE entry_id = ? AND since < ?";
     private static final String WAITING = "SELECT FROM condemned_file WHERE entry_id = ? AND since IS NOT NULL LIMIT 1";
-
-    private final Database database;
-    private final Activity activity;
-    private final JobQueue queue;
-
-    FreedFiles(Database database, Activity activity, JobQueue queue) {
-        this.database = database;
-        this.activity = activity;
-        this.queue = queue;
-    }
 
     /// Notes files that a version needed until now.
     public void addFreed(Permit table, Set<String> paths) {

@@ -17,7 +17,7 @@ import java.util.UUID;
 /// Keeps a table's files for the tables that share them, such as its shallow clones. Dropping the owner then leaves
 /// the files in place until the last borrower has been dropped too.
 @Singleton
-public final class Loans {
+public record Loans(Database database, StorageRoots roots) {
     /// The lock makes a drop of the owner come wholly before the loan, which is then refused, or after it.
     private static final String TAKE = """
             WITH held AS (
@@ -32,14 +32,6 @@ public final class Loans {
 
     private static final String BORROWERS = """
             SELECT id, location FROM loan JOIN entry ON id = borrower WHERE below(folder) && below(?) AND id <> ?""";
-
-    private final Database database;
-    private final StorageRoots roots;
-
-    public Loans(Database database, StorageRoots roots) {
-        this.roots = roots;
-        this.database = database;
-    }
 
     /// Borrows a folder for a table, which need not exist yet. The caller has been allowed to read the folder.
     public void take(UUID borrower, ObjectStore lent) {

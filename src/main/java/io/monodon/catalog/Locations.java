@@ -24,20 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Turns permits into stores. Every location lies under a storage root, and no two entries' locations overlap.
 @Singleton
-public final class Locations {
+public record Locations(StorageRoots roots, Database database, Gatekeeper gatekeeper, BytesWritten written) {
     private static final String BORROWERS = "SELECT DISTINCT borrower FROM loan WHERE below(folder) @> below(?)";
-
-    private final StorageRoots roots;
-    private final Database database;
-    private final Gatekeeper gatekeeper;
-    private final BytesWritten written;
-
-    public Locations(StorageRoots roots, Database database, Gatekeeper gatekeeper, BytesWritten written) {
-        this.written = written;
-        this.roots = roots;
-        this.database = database;
-        this.gatekeeper = gatekeeper;
-    }
 
     /// The store confined to the permit's table. This runs no SQL.
     public ObjectStore open(Permit permit) {

@@ -21,7 +21,13 @@ import org.jboss.logging.Logger;
 /// Ends dropped tables whose time is up, and creations that were staged and never committed. A folder stays claimed
 /// until its files are gone, so no live table owns what a purge deletes.
 @Singleton
-public final class Purges {
+public record Purges(
+        Database database,
+        Gatekeeper gatekeeper,
+        Locations locations,
+        IcebergFiles icebergFiles,
+        Periods periods,
+        DeletionHold hold) {
     private static final Logger LOG = Logger.getLogger(Purges.class);
     private static final Duration LONGEST_STAGING = Duration.ofDays(7);
     private static final Duration LEASE = Duration.ofHours(1);
@@ -39,28 +45,6 @@ public final class Purges {
     private static final String BEGIN_ONE = BEGIN.formatted("entry_id = ? AND state = 'DROPPED'");
     private static final String END =
             "WITH returned AS (DELETE FROM loan WHERE borrower = ?) DELETE FROM entry WHERE id = ?";
-
-    private final Database database;
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final IcebergFiles icebergFiles;
-    private final Periods periods;
-    private final DeletionHold hold;
-
-    public Purges(
-            Database database,
-            Gatekeeper gatekeeper,
-            Locations locations,
-            IcebergFiles icebergFiles,
-            Periods periods,
-            DeletionHold hold) {
-        this.hold = hold;
-        this.database = database;
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.icebergFiles = icebergFiles;
-        this.periods = periods;
-    }
 
     /// Only an Iceberg table's metadata says which files are its own.
     public interface IcebergFiles {

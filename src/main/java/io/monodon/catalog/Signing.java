@@ -16,17 +16,7 @@ import java.util.Optional;
 /// Signs a client's storage requests with the server's credentials, one at a time, for roots that vend none. A request
 /// is allowed by the Iceberg table whose folder it touches.
 @Singleton
-public final class Signing {
-    private final StorageRoots roots;
-    private final Locations locations;
-    private final Gatekeeper gatekeeper;
-
-    Signing(StorageRoots roots, Locations locations, Gatekeeper gatekeeper) {
-        this.roots = roots;
-        this.locations = locations;
-        this.gatekeeper = gatekeeper;
-    }
-
+public record Signing(StorageRoots roots, Locations locations, Gatekeeper gatekeeper) {
     public StorageProvider.Request sign(Caller caller, StorageProvider.Request request) {
         StorageProvider.Signable asked = roots.all().stream()
                 .flatMap(root -> root.provider().parse(request).stream())

@@ -11,13 +11,7 @@ import java.util.Optional;
 /// A Lance table whose part in a commit of several tables lost to a direct writer's conflicting change is out of step
 /// with the others. It takes no commits and is not cleaned up until someone has looked at it.
 @Singleton
-public final class WriteStops {
-    private final Database database;
-
-    public WriteStops(Database database) {
-        this.database = database;
-    }
-
+public record WriteStops(Database database) {
     /// The location of the manifest that lost, if the table is stopped.
     public Optional<String> find(Permit permit) {
         return database.first(

@@ -12,18 +12,8 @@ import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
 /// Registers items one by one, printing a line for each. One that fails does not stop the rest.
-final class Migration {
+record Migration(MigrationTarget target, boolean dryRun, PrintStream out) {
     private static final int AT_ONCE = 8;
-
-    private final MigrationTarget target;
-    private final boolean dryRun;
-    private final PrintStream out;
-
-    Migration(MigrationTarget target, boolean dryRun, PrintStream out) {
-        this.target = target;
-        this.dryRun = dryRun;
-        this.out = out;
-    }
 
     private enum Status {
         ADDED,

@@ -19,7 +19,7 @@ import javax.sql.DataSource;
 
 /// Runs plain SQL, holding a connection for one call only. It is for what [Records] cannot do, or not fast enough.
 @Singleton
-public final class Database {
+public record Database(DataSource connections) {
     private static final Duration RECONNECTING = Duration.ofSeconds(1);
     private static final String DUPLICATE = "23505";
     /// A failure of the connection, other than a refusal to make one.
@@ -28,12 +28,6 @@ public final class Database {
     private static final Pattern REFUSAL = Pattern.compile("(22|23|25|40|42|54|55)...");
 
     static final Timer TIMER = new Timer("database", "Calls to the database, with the wait for a connection");
-
-    private final DataSource connections;
-
-    public Database(DataSource connections) {
-        this.connections = connections;
-    }
 
     public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;

@@ -6,7 +6,7 @@ import java.util.UUID;
 
 /// The statements on lineage that must see several tables, or many steps, at one moment.
 @Singleton
-public final class Derivations {
+public record Derivations(Database database) {
     /// An export that failed has no step, but may have left files.
     private static final String OF = """
             SELECT DISTINCT ON (entry_id) entry_id, kind, kind <> 'INDIRECT' AND ?::uuid IS NOT DISTINCT FROM CASE kind
@@ -24,12 +24,6 @@ public final class Derivations {
                     FROM lineage WHERE entry_id = ?) step
                 WHERE created < now() - interval '7 days' AND next <= greatest(?, version)
                 AND NOT EXISTS (SELECT FROM unnest(?::bigint[]) kept WHERE kept >= version AND kept < next))""";
-
-    private final Database database;
-
-    Derivations(Database database) {
-        this.database = database;
-    }
 
     public enum Way {
         REFRESH,

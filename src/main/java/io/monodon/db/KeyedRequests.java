@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /// No write of a key waits for the disk. A claim precedes its request's own commit in the log, so it is durable
 /// whenever that is, and a lost ending only turns a replay into "unknown".
 @Singleton
-public final class KeyedRequests {
+public record KeyedRequests(Database database) {
     public static final Duration LIFETIME = Duration.ofMinutes(30);
 
     private static final String UNSYNCED = " RETURNING set_config('synchronous_commit', 'off', true)";
@@ -32,12 +32,6 @@ public final class KeyedRequests {
                     LIMIT 10 FOR UPDATE SKIP LOCKED))
             INSERT INTO recent_request (id, version) VALUES (?, ?)
             ON CONFLICT (id) DO UPDATE SET version = least(recent_request.version, excluded.version) RETURNING version""";
-
-    private final Database database;
-
-    KeyedRequests(Database database) {
-        this.database = database;
-    }
 
     public record Key(UUID id, Caller caller) {}
 

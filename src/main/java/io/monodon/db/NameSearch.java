@@ -8,7 +8,7 @@ import java.util.List;
 
 /// Finds entries by parts of their names, among those that listings would show the caller.
 @Singleton
-public final class NameSearch {
+public record NameSearch(Database database) {
     /// `described` and `creates` say what the caller holds on a namespace, and so what they see in it.
     private static final String FIND = Rights.ME + Rights.REACH + """
             , granted AS MATERIALIZED (
@@ -29,12 +29,6 @@ public final class NameSearch {
             WHERE (described OR creates AND kind = 'NAMESPACE' OR entry.id IN (SELECT id FROM reach))
                 AND prefix || lower(name) LIKE ALL (ARRAY(SELECT lower(unnest(?::text[]) COLLATE "C")))
             ORDER BY nullif(strpos(lower(name), lower(?::text COLLATE "C")), 0), length(name), name, prefix LIMIT ?""";
-
-    private final Database database;
-
-    NameSearch(Database database) {
-        this.database = database;
-    }
 
     public record Match(Name name, Kind kind) {}
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Finds the releases that a caller made, or can describe a table of.
 @Singleton
-public final class ReleaseSearch {
+public record ReleaseSearch(Database database) {
     private static final String FIND = Rights.ME + """
             SELECT name FROM release
             WHERE name > ? AND name = coalesce(?, name)
@@ -17,12 +17,6 @@ public final class ReleaseSearch {
                 SELECT FROM release_table pinned
                 WHERE release = name AND %s && '{DESCRIBE,READ,WRITE,MANAGE,GRANT,OWN}'))
             ORDER BY name LIMIT ?""".formatted(Rights.on("lineage(pinned.entry_id)"));
-
-    private final Database database;
-
-    ReleaseSearch(Database database) {
-        this.database = database;
-    }
 
     /// `name` and `table` narrow them unless null.
     public List<ReleaseRecord> find(

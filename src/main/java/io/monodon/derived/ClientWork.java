@@ -28,41 +28,17 @@ import java.util.UUID;
 /// Backfills and refreshes that a client runs, as Spark does. It reads and commits with its own grants, so all that
 /// the server adds is a view's definition before, and its records after.
 @Singleton
-public final class ClientWork {
-    private final Gatekeeper gatekeeper;
-    private final LanceTables tables;
-    private final Locations locations;
-    private final MaterializedViews views;
-    private final ViewRefreshes refreshes;
-    private final Lineages lineages;
-    private final JobErrors errors;
-    private final JobQueue jobs;
-    private final JobSupport support;
-    private final Reembeddings reembeddings;
-
-    ClientWork(
-            Gatekeeper gatekeeper,
-            LanceTables tables,
-            Locations locations,
-            MaterializedViews views,
-            ViewRefreshes refreshes,
-            Lineages lineages,
-            JobErrors errors,
-            JobQueue jobs,
-            JobSupport support,
-            Reembeddings reembeddings) {
-        this.reembeddings = reembeddings;
-        this.gatekeeper = gatekeeper;
-        this.tables = tables;
-        this.locations = locations;
-        this.views = views;
-        this.refreshes = refreshes;
-        this.lineages = lineages;
-        this.errors = errors;
-        this.jobs = jobs;
-        this.support = support;
-    }
-
+public record ClientWork(
+        Gatekeeper gatekeeper,
+        LanceTables tables,
+        Locations locations,
+        MaterializedViews views,
+        ViewRefreshes refreshes,
+        Lineages lineages,
+        JobErrors errors,
+        JobQueue jobs,
+        JobSupport support,
+        Reembeddings reembeddings) {
     public RefreshOrder order(Caller caller, Name name) {
         ViewDefinition view = views.definition(caller, Action.WRITE, name);
         Permit source = admitSource(caller, view);

@@ -45,40 +45,21 @@ import org.jspecify.annotations.Nullable;
 
 /// Declares computed columns, and runs the jobs that fill them.
 @Singleton
-public final class ComputedColumns implements JobHandler {
+public record ComputedColumns(
+        Gatekeeper gatekeeper,
+        LanceTables tables,
+        EmbeddingModels models,
+        JobQueue jobs,
+        JobSupport support,
+        JobErrors errors,
+        Reembeddings reembeddings,
+        FragmentHolds holds)
+        implements JobHandler {
     /// How long a model that is down is left alone, once a job's own tries have run out.
     static final Duration LATER = Duration.ofMinutes(5);
 
     /// @param asked whether a caller waits for it. It then looks at every fragment, and tries failed rows again
     record Spec(@Nullable String branch, boolean asked) {}
-
-    private final Gatekeeper gatekeeper;
-    private final LanceTables tables;
-    private final EmbeddingModels models;
-    private final JobQueue jobs;
-    private final JobSupport support;
-    private final JobErrors errors;
-    private final Reembeddings reembeddings;
-    private final FragmentHolds holds;
-
-    ComputedColumns(
-            Gatekeeper gatekeeper,
-            LanceTables tables,
-            EmbeddingModels models,
-            JobQueue jobs,
-            JobSupport support,
-            JobErrors errors,
-            Reembeddings reembeddings,
-            FragmentHolds holds) {
-        this.holds = holds;
-        this.reembeddings = reembeddings;
-        this.gatekeeper = gatekeeper;
-        this.tables = tables;
-        this.models = models;
-        this.jobs = jobs;
-        this.support = support;
-        this.errors = errors;
-    }
 
     /// Adds columns without values, which the commit asks for.
     ///

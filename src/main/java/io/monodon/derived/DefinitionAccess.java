@@ -13,15 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Decides who may see how a table was derived. A query can hold a salt, and names the source and its columns.
 @Singleton
-public final class DefinitionAccess {
-    private final Gatekeeper gatekeeper;
-    private final JobJson json;
-
-    DefinitionAccess(Gatekeeper gatekeeper, JobJson json) {
-        this.gatekeeper = gatekeeper;
-        this.json = json;
-    }
-
+public record DefinitionAccess(Gatekeeper gatekeeper, JobJson json) {
     boolean showsDefinition(Caller caller, ViewDefinition view) {
         return may(caller, Action.ALTER, view.entryId) || may(caller, Action.READ, view.sourceId);
     }

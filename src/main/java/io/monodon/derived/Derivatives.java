@@ -21,20 +21,8 @@ import java.util.UUID;
 
 /// The tables that were made from a table, for an erasure to follow. It is for the caller to check grants.
 @Singleton
-public final class Derivatives {
+public record Derivatives(Derivations derivations, JobErrors errors, ViewRefreshes refreshes, EmbeddingModels models) {
     private static final Backoff REFRESHES = Backoff.CONFLICTS.withTries(5);
-
-    private final Derivations derivations;
-    private final JobErrors errors;
-    private final ViewRefreshes refreshes;
-    private final EmbeddingModels models;
-
-    Derivatives(Derivations derivations, JobErrors errors, ViewRefreshes refreshes, EmbeddingModels models) {
-        this.derivations = derivations;
-        this.errors = errors;
-        this.refreshes = refreshes;
-        this.models = models;
-    }
 
     public List<Derivations.Derivative> of(UUID source) {
         return derivations.of(source);

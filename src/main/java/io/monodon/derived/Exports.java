@@ -46,7 +46,15 @@ import org.jspecify.annotations.Nullable;
 
 /// Copies a version of a Lance table into an Iceberg table, as one snapshot that replaces all its rows.
 @Singleton
-public final class Exports implements JobHandler {
+public record Exports(
+        Gatekeeper gatekeeper,
+        TableReads reads,
+        IcebergTables iceberg,
+        IcebergCreation creation,
+        Lineages lineages,
+        JobQueue jobs,
+        JobSupport support)
+        implements JobHandler {
     static final String KIND = "export";
 
     /// @param columns null for all
@@ -57,31 +65,6 @@ public final class Exports implements JobHandler {
     record Spec(UUID source, @Nullable String branch, long version, List<String> columns, boolean truncateTimes) {}
 
     record Result(long rows, long files, long sourceVersion, String snapshotId) {}
-
-    private final Gatekeeper gatekeeper;
-    private final TableReads reads;
-    private final IcebergTables iceberg;
-    private final IcebergCreation creation;
-    private final Lineages lineages;
-    private final JobQueue jobs;
-    private final JobSupport support;
-
-    Exports(
-            Gatekeeper gatekeeper,
-            TableReads reads,
-            IcebergTables iceberg,
-            IcebergCreation creation,
-            Lineages lineages,
-            JobQueue jobs,
-            JobSupport support) {
-        this.gatekeeper = gatekeeper;
-        this.reads = reads;
-        this.iceberg = iceberg;
-        this.creation = creation;
-        this.lineages = lineages;
-        this.jobs = jobs;
-        this.support = support;
-    }
 
     /// Pins the version, makes the target if it is new, and returns the job that fills it.
     public UUID ask(Request request) {

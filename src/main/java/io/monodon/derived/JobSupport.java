@@ -13,13 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Admits this package's jobs to their tables and sources.
 @Singleton
-final class JobSupport {
-    private final Gatekeeper gatekeeper;
-
-    JobSupport(Gatekeeper gatekeeper) {
-        this.gatekeeper = gatekeeper;
-    }
-
+record JobSupport(Gatekeeper gatekeeper) {
     /// Admits a job's caller to writing its table, unless that has been dropped and the job was unasked.
     Optional<Permit> admit(Job job) {
         Optional<Permit> permit = gatekeeper.admit(job.caller(), Action.WRITE, job.entryId());

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Which tables each table was made from, and from which versions. A caller sees only the names that it may describe.
 @Singleton
-public final class Lineages {
+public record Lineages(Gatekeeper gatekeeper) {
     public enum Operation {
         REFRESH,
         EXPORT
@@ -41,12 +41,6 @@ public final class Lineages {
 
     /// A table's neighbours.
     public record Links(List<Link> sources, List<Link> derived) {}
-
-    private final Gatekeeper gatekeeper;
-
-    Lineages(Gatekeeper gatekeeper) {
-        this.gatekeeper = gatekeeper;
-    }
 
     /// Adds a step, unless it is the last one again.
     void record(

@@ -42,7 +42,16 @@ import org.jspecify.annotations.Nullable;
 
 /// Lance tables that a query over another table defines.
 @Singleton
-public final class MaterializedViews {
+public record MaterializedViews(
+        Gatekeeper gatekeeper,
+        TableCreation creation,
+        TableReads reads,
+        ViewRefreshes refreshes,
+        Lineages lineages,
+        EmbeddingModels models,
+        JobSupport support,
+        DefinitionAccess definitionAccess,
+        LanceTables tables) {
     /// @param query null unless the caller may read the source or manage the view
     /// @param source null if it has been dropped, or the caller may not know it
     /// @param owner whose grants read the source
@@ -65,37 +74,6 @@ public final class MaterializedViews {
 
     /// JSON carries it whole.
     private static final long LARGEST_REVISION = 1L << 53;
-
-    private final Gatekeeper gatekeeper;
-    private final TableCreation creation;
-    private final TableReads reads;
-    private final ViewRefreshes refreshes;
-    private final Lineages lineages;
-    private final EmbeddingModels models;
-    private final JobSupport support;
-    private final DefinitionAccess definitionAccess;
-    private final LanceTables tables;
-
-    MaterializedViews(
-            Gatekeeper gatekeeper,
-            TableCreation creation,
-            TableReads reads,
-            ViewRefreshes refreshes,
-            Lineages lineages,
-            EmbeddingModels models,
-            JobSupport support,
-            DefinitionAccess definitionAccess,
-            LanceTables tables) {
-        this.tables = tables;
-        this.definitionAccess = definitionAccess;
-        this.gatekeeper = gatekeeper;
-        this.creation = creation;
-        this.reads = reads;
-        this.refreshes = refreshes;
-        this.lineages = lineages;
-        this.models = models;
-        this.support = support;
-    }
 
     public Created create(Request request, Execution execution) {
         Caller caller = request.caller;

@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /// The jobs that move a computed column to another model. Backfills go on beside them, with the old one.
 @Singleton
-public final class Reembeddings implements JobHandler {
+public record Reembeddings(
+        LanceTables tables, EmbeddingModels models, JobErrors errors, JobQueue jobs, JobSupport support)
+        implements JobHandler {
     static final String KIND = "embed";
 
     /// @param model null for the one that the column names, as it is now
@@ -37,20 +39,6 @@ public final class Reembeddings implements JobHandler {
             @Nullable String branch,
             String column,
             @Nullable String model) {}
-
-    private final LanceTables tables;
-    private final EmbeddingModels models;
-    private final JobErrors errors;
-    private final JobQueue jobs;
-    private final JobSupport support;
-
-    Reembeddings(LanceTables tables, EmbeddingModels models, JobErrors errors, JobQueue jobs, JobSupport support) {
-        this.tables = tables;
-        this.models = models;
-        this.errors = errors;
-        this.jobs = jobs;
-        this.support = support;
-    }
 
     public UUID ask(Target target, String name, @Nullable String model) {
         OpenTable table = tables.open(target, Action.WRITE);

@@ -14,17 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Shows the rows that a table's jobs could not compute.
 @Singleton
-public final class RowErrors {
-    private final JobErrors errors;
-    private final Gatekeeper gatekeeper;
-    private final JobSupport support;
-
-    RowErrors(JobErrors errors, Gatekeeper gatekeeper, JobSupport support) {
-        this.errors = errors;
-        this.gatekeeper = gatekeeper;
-        this.support = support;
-    }
-
+public record RowErrors(JobErrors errors, Gatekeeper gatekeeper, JobSupport support) {
     /// The newest job's first. A message may quote a value, so this needs `read`, also on a view's source.
     public List<JobErrors.RowError> list(
             Caller caller, Name table, @Nullable String job, @Nullable String column, int limit) {

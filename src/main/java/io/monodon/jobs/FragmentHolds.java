@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 /// it works on, and then looks for others that have. Commits are right without this, so a hold may lapse with its
 /// lease.
 @Singleton
-public final class FragmentHolds {
+public record FragmentHolds(Database database) {
     private static final long POLL_NANOS = 50_000_000;
 
     private static final String TAKE = """
@@ -28,12 +28,6 @@ public final class FragmentHolds {
     private static final String OTHERS = """
             SELECT job_id, rewrites, unnest(fragments) FROM fragment_hold AS hold JOIN job ON id = job_id
             WHERE entry_id = ? AND branch = ? AND id <> ? AND state = 'RUNNING' AND job.attempt = hold.attempt AND due > now()""";
-
-    private final Database database;
-
-    FragmentHolds(Database database) {
-        this.database = database;
-    }
 
     /// One job's hold on one branch, which begins empty.
     public Hold open(Claim claim, Dataset branch, Cancellation cancellation) {

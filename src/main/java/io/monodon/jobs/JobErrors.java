@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /// The rows that jobs could not compute, for as long as those jobs are remembered.
 @Singleton
-public final class JobErrors {
+public record JobErrors(Database database) {
     private static final String RECORD = """
             INSERT INTO row_error (job_id, column_name, version, fragment_id, row_offset, message)
             SELECT ?, * FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::integer[], ?::text[])""";
@@ -31,12 +31,6 @@ public final class JobErrors {
     /// @param column empty for a view's filter
     public record RowError(
             UUID job, String column, long version, long fragmentId, int rowOffset, String message, Instant created) {}
-
-    private final Database database;
-
-    JobErrors(Database database) {
-        this.database = database;
-    }
 
     public void record(UUID job, List<RowFailure> rows) {
         if (!rows.isEmpty()) {

@@ -7,13 +7,7 @@ import java.io.UncheckedIOException;
 
 /// The specs and results of jobs, and the policies in them, as the JSON that the admin API also shows.
 @Singleton
-public final class JobJson {
-    private final ObjectMapper json;
-
-    JobJson(ObjectMapper json) {
-        this.json = json;
-    }
-
+public record JobJson(ObjectMapper json) {
     public String write(Object value) {
         return json.valueToTree(value).toString();
     }

@@ -19,19 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Names a table's missing and damaged files, and its last good version.
 @Singleton
-public final class Check implements JobHandler {
-    private final Gatekeeper gatekeeper;
-    private final JobQueue queue;
-    private final LanceTables tables;
-    private final IcebergTables iceberg;
-
-    Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, IcebergTables iceberg) {
-        this.gatekeeper = gatekeeper;
-        this.queue = queue;
-        this.tables = tables;
-        this.iceberg = iceberg;
-    }
-
+public record Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, IcebergTables iceberg)
+        implements JobHandler {
     record Spec(@Nullable String branch, boolean deep) {}
 
     /// Returns the job's id. It reads no version, since the newest may be what is damaged.

@@ -31,45 +31,20 @@ import org.jspecify.annotations.Nullable;
 /// Removes the rows that match a filter from the files of a table and of all that was made from it, and reports what
 /// still holds them.
 @Singleton
-public final class Erase implements JobHandler {
+public record Erase(
+        Gatekeeper gatekeeper,
+        JobQueue queue,
+        LanceTables tables,
+        LanceCleanup cleanup,
+        Policies policies,
+        DeletionHold hold,
+        IcebergTables iceberg,
+        IcebergCleanup icebergCleanup,
+        FreedFiles freedFiles,
+        ReleaseTags releases,
+        Derivatives derivatives)
+        implements JobHandler {
     static final String KIND = "erase";
-
-    private final Gatekeeper gatekeeper;
-    private final JobQueue queue;
-    private final LanceTables tables;
-    private final LanceCleanup cleanup;
-    private final Policies policies;
-    private final DeletionHold hold;
-    private final IcebergTables iceberg;
-    private final IcebergCleanup icebergCleanup;
-    private final FreedFiles freedFiles;
-    private final ReleaseTags releases;
-    private final Derivatives derivatives;
-
-    Erase(
-            Gatekeeper gatekeeper,
-            JobQueue queue,
-            LanceTables tables,
-            LanceCleanup cleanup,
-            Policies policies,
-            DeletionHold hold,
-            IcebergTables iceberg,
-            IcebergCleanup icebergCleanup,
-            FreedFiles freedFiles,
-            ReleaseTags releases,
-            Derivatives derivatives) {
-        this.iceberg = iceberg;
-        this.icebergCleanup = icebergCleanup;
-        this.freedFiles = freedFiles;
-        this.releases = releases;
-        this.derivatives = derivatives;
-        this.hold = hold;
-        this.gatekeeper = gatekeeper;
-        this.queue = queue;
-        this.tables = tables;
-        this.cleanup = cleanup;
-        this.policies = policies;
-    }
 
     /// @param secret the filter, which may name the very thing to be forgotten
     record Spec(String secret, @Nullable String branch, boolean dryRun) {}

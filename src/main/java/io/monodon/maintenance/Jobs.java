@@ -21,17 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Jobs as callers see them: whoever may describe a table sees its jobs, and whoever may write to it can cancel them.
 @Singleton
-public final class Jobs {
-    private final JobQueue queue;
-    private final Gatekeeper gatekeeper;
-    private final DefinitionAccess definitionAccess;
-
-    Jobs(JobQueue queue, Gatekeeper gatekeeper, DefinitionAccess definitionAccess) {
-        this.definitionAccess = definitionAccess;
-        this.queue = queue;
-        this.gatekeeper = gatekeeper;
-    }
-
+public record Jobs(JobQueue queue, Gatekeeper gatekeeper, DefinitionAccess definitionAccess) {
     public record Seen(Job job, Name table) {}
 
     /// Admits a running job's caller to its table.

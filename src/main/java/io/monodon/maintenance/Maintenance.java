@@ -31,34 +31,17 @@ import org.jspecify.annotations.Nullable;
 /// Runs the steps of maintenance on a table, unasked or on demand. A step that fails does not stop the others, but
 /// fails the job.
 @Singleton
-public final class Maintenance implements JobHandler {
+public record Maintenance(
+        Gatekeeper gatekeeper,
+        JobQueue queue,
+        Policies policies,
+        DeletionHold hold,
+        JobJson json,
+        LanceMaintenance lance,
+        IcebergMaintenance iceberg)
+        implements JobHandler {
     private static final Duration SOONEST_CLEANUP = Duration.ofSeconds(20);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofHours(1);
-
-    private final Gatekeeper gatekeeper;
-    private final JobQueue queue;
-    private final Policies policies;
-    private final DeletionHold hold;
-    private final JobJson json;
-    private final LanceMaintenance lance;
-    private final IcebergMaintenance iceberg;
-
-    Maintenance(
-            Gatekeeper gatekeeper,
-            JobQueue queue,
-            Policies policies,
-            DeletionHold hold,
-            JobJson json,
-            LanceMaintenance lance,
-            IcebergMaintenance iceberg) {
-        this.gatekeeper = gatekeeper;
-        this.queue = queue;
-        this.policies = policies;
-        this.hold = hold;
-        this.json = json;
-        this.lance = lance;
-        this.iceberg = iceberg;
-    }
 
     /// How one step ended.
     record Outcome(

@@ -18,19 +18,9 @@ import java.util.UUID;
 
 /// Keeps policies, and gives every table its turn now and then, whether or not anyone has committed to it here.
 @Singleton
-public final class Policies {
+public record Policies(Tree tree, JobQueue queue, JobJson json) {
     /// The mean time between two cleanups of a table.
     static final Duration PERIOD = Duration.ofHours(6);
-
-    private final Tree tree;
-    private final JobQueue queue;
-    private final JobJson json;
-
-    Policies(Tree tree, JobQueue queue, JobJson json) {
-        this.tree = tree;
-        this.queue = queue;
-        this.json = json;
-    }
 
     /// What is set on the entry itself.
     public Policy own(Permit permit) {

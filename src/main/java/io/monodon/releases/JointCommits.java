@@ -24,20 +24,8 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /// Commits changes to Lance and Iceberg tables together, or not at all.
 @Singleton
-public final class JointCommits {
+public record JointCommits(IcebergCommits iceberg, LanceTables tables, Uploads uploads, Committer committer) {
     private static final int MOST_TABLES = 1000;
-
-    private final IcebergCommits iceberg;
-    private final LanceTables tables;
-    private final Uploads uploads;
-    private final Committer committer;
-
-    JointCommits(IcebergCommits iceberg, LanceTables tables, Uploads uploads, Committer committer) {
-        this.iceberg = iceberg;
-        this.tables = tables;
-        this.uploads = uploads;
-        this.committer = committer;
-    }
 
     /// @param lance the upload in parts that each Lance table is to take
     /// @return each Lance table's new version

@@ -30,22 +30,10 @@ import org.jspecify.annotations.Nullable;
 /// Makes, lists and deletes releases. The cut is recorded first and the tags follow, so that a making which is cut
 /// short can be finished by asking again.
 @Singleton
-public final class Releases {
+public record Releases(Gatekeeper gatekeeper, Tree tree, ReleaseSearch search, TableTags tags) {
     private static final int MOST_CUTS = 10;
     private static final int MOST_TABLES = 1000;
     private static final int LONGEST_NOTE = 1000;
-
-    private final Gatekeeper gatekeeper;
-    private final Tree tree;
-    private final ReleaseSearch search;
-    private final TableTags tags;
-
-    Releases(Gatekeeper gatekeeper, Tree tree, ReleaseSearch search, TableTags tags) {
-        this.gatekeeper = gatekeeper;
-        this.tree = tree;
-        this.search = search;
-        this.tags = tags;
-    }
 
     /// @param version null for the one that is current at the cut
     public record Wanted(Name id, @Nullable Long version) {}

@@ -29,17 +29,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /// Writes Spark's predicates in the engine's SQL, but only those that mean exactly the same there.
-final class PushedFilters {
+record PushedFilters(Schema schema) {
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
     private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
-
-    private final Schema schema;
-
-    PushedFilters(Schema schema) {
-        this.schema = schema;
-    }
 
     /// All of the predicates as one filter, if there is one and it is within the engine's limits.
     Optional<String> allOf(List<Predicate> predicates) {

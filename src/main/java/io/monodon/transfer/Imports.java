@@ -29,21 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Makes or fills a Lance table from files, in one commit.
 @Singleton
-public final class Imports {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final LanceTables tables;
-    private final TableCreation creation;
-    private final Uploads uploads;
-
-    Imports(Gatekeeper gatekeeper, Catalog catalog, LanceTables tables, TableCreation creation, Uploads uploads) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.tables = tables;
-        this.creation = creation;
-        this.uploads = uploads;
-    }
-
+public record Imports(
+        Gatekeeper gatekeeper, Catalog catalog, LanceTables tables, TableCreation creation, Uploads uploads) {
     public enum Mode {
         CREATE,
         APPEND,

@@ -9,19 +9,7 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jboss.resteasy.reactive.RestResponse;
 
 /// The routes that tables and views have in common.
-final class EntryRoutes {
-    private final Kind kind;
-    private final Replies replies;
-    private final IcebergEntries entries;
-    private final IcebergCommits commits;
-
-    EntryRoutes(Kind kind, Replies replies, IcebergEntries entries, IcebergCommits commits) {
-        this.kind = kind;
-        this.replies = replies;
-        this.entries = entries;
-        this.commits = commits;
-    }
-
+record EntryRoutes(Kind kind, Replies replies, IcebergEntries entries, IcebergCommits commits) {
     RestResponse<byte[]> list(Call call) {
         return replies.read(
                 call,

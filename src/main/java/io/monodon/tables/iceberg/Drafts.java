@@ -20,17 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Prepares changes: checks where their files go, and writes their metadata. No lock is held meanwhile.
 @Singleton
-final class Drafts {
-    private final Locations locations;
-    private final MetadataFiles files;
-    private final ReleaseTags releaseTags;
-
-    Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags) {
-        this.releaseTags = releaseTags;
-        this.locations = locations;
-        this.files = files;
-    }
-
+record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags) {
     /// A new entry, in the folder that the catalog has just reserved for it or else wherever its document says.
     Draft create(Permit permit, Kind kind, Document document, @Nullable Reservation reserved) {
         List<Reservation> claims = claims(permit, document, reserved);

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Polaris's generic tables. One of the format `lance` is a Lance table like any other, and the rest are pointers.
 @Singleton
-public final class GenericTables {
+public record GenericTables(
+        Gatekeeper gatekeeper, Catalog catalog, Committer committer, Drops drops, LanceDeclarations declarations) {
     private static final Set<Kind> KINDS = Set.of(Kind.LANCE_TABLE, Kind.GENERIC_TABLE);
     private static final String LANCE = "lance";
 
@@ -31,21 +32,6 @@ public final class GenericTables {
     private static final String FORMAT = "monodon.format";
     private static final String BASE_LOCATION = "monodon.base-location";
     private static final String DOC = "monodon.doc";
-
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Committer committer;
-    private final Drops drops;
-    private final LanceDeclarations declarations;
-
-    GenericTables(
-            Gatekeeper gatekeeper, Catalog catalog, Committer committer, Drops drops, LanceDeclarations declarations) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.committer = committer;
-        this.drops = drops;
-        this.declarations = declarations;
-    }
 
     public GenericTable create(Caller caller, Name namespace, GenericTable table) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, namespace.child(table.name()));

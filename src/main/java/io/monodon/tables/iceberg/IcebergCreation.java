@@ -28,29 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /// Makes and registers tables and views.
 @Singleton
-public final class IcebergCreation {
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final Committer committer;
-    private final Drafts drafts;
-    private final IcebergCommits commits;
-    private final LanceStandIns standIns;
-
-    IcebergCreation(
-            Gatekeeper gatekeeper,
-            Locations locations,
-            Committer committer,
-            Drafts drafts,
-            IcebergCommits commits,
-            LanceStandIns standIns) {
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.committer = committer;
-        this.drafts = drafts;
-        this.commits = commits;
-        this.standIns = standIns;
-    }
-
+public record IcebergCreation(
+        Gatekeeper gatekeeper,
+        Locations locations,
+        Committer committer,
+        Drafts drafts,
+        IcebergCommits commits,
+        LanceStandIns standIns) {
     /// A staged table only has its folders reserved: a later commit creates it.
     public LoadReply createTable(Caller caller, Name namespace, CreateTableRequest request) {
         Permit permit = admitNew(caller, Kind.ICEBERG_TABLE, namespace.child(request.name()));

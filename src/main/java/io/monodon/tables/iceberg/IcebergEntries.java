@@ -17,23 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Loads, lists, renames and drops tables and views.
 @Singleton
-public final class IcebergEntries {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Drops drops;
-
-    private final MetadataFiles files;
-    private final LanceStandIns standIns;
-
-    IcebergEntries(Gatekeeper gatekeeper, Catalog catalog, Drops drops, MetadataFiles files, LanceStandIns standIns) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.drops = drops;
-
-        this.files = files;
-        this.standIns = standIns;
-    }
-
+public record IcebergEntries(
+        Gatekeeper gatekeeper, Catalog catalog, Drops drops, MetadataFiles files, LanceStandIns standIns) {
     /// One SQL statement, and then bytes from the cache.
     public LoadReply load(Caller caller, Kind kind, Name name, boolean refsOnly) {
         Permit permit = admit(caller, Action.DESCRIBE, kind, name);

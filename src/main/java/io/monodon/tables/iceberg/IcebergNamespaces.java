@@ -20,19 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Namespaces, as Iceberg's protocol sees them.
 @Singleton
-public final class IcebergNamespaces {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Drops drops;
-    private final Locations locations;
-
-    IcebergNamespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops, Locations locations) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.drops = drops;
-        this.locations = locations;
-    }
-
+public record IcebergNamespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops, Locations locations) {
     public void create(Caller caller, Name name, Map<String, String> properties) {
         catalog.createNamespace(gatekeeper.admit(caller, Action.CREATE, name), properties);
     }

@@ -16,15 +16,7 @@ import org.apache.iceberg.TableProperties;
 /// Deletes the files of a dropped table. A folder that the catalog made goes whole. From any other, only the files
 /// that the table names go.
 @Singleton
-final class IcebergPurge implements Purges.IcebergFiles {
-    private final Locations locations;
-    private final MetadataFiles files;
-
-    IcebergPurge(Locations locations, MetadataFiles files) {
-        this.locations = locations;
-        this.files = files;
-    }
-
+record IcebergPurge(Locations locations, MetadataFiles files) implements Purges.IcebergFiles {
     @Override
     public void delete(Permit table) {
         List<ObjectStore> owned = locations.owned(table);

@@ -19,19 +19,7 @@ import org.apache.iceberg.exceptions.ValidationException;
 
 /// Opens Iceberg tables for the server's own work on their rows and snapshots.
 @Singleton
-public final class IcebergTables {
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final MetadataFiles files;
-    private final IcebergCommits commits;
-
-    IcebergTables(Gatekeeper gatekeeper, Locations locations, MetadataFiles files, IcebergCommits commits) {
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.files = files;
-        this.commits = commits;
-    }
-
+public record IcebergTables(Gatekeeper gatekeeper, Locations locations, MetadataFiles files, IcebergCommits commits) {
     /// The table as it is now. It reads and writes only inside its own folders, whatever its metadata names, so work
     /// with the server's rights cannot be made to copy another table's rows.
     public IcebergTable open(Permit permit) {

@@ -13,19 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Names Lance tables for the clients of other protocols, which write the files themselves or have already.
 @Singleton
-final class LanceDeclarations {
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final TableCreation creation;
-    private final LanceTables tables;
-
-    LanceDeclarations(Gatekeeper gatekeeper, Locations locations, TableCreation creation, LanceTables tables) {
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.creation = creation;
-        this.tables = tables;
-    }
-
+record LanceDeclarations(Gatekeeper gatekeeper, Locations locations, TableCreation creation, LanceTables tables) {
     /// Declares a table, or registers the one that the location holds. Returns a permit that sees it.
     Permit declare(Permit permit, @Nullable String location, Map<String, String> properties) {
         permit.checkFree(Kind.LANCE_TABLE);

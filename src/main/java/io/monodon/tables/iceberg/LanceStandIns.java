@@ -20,20 +20,12 @@ import org.apache.iceberg.types.Types;
 /// Lance Namespace's Iceberg implementation records a Lance table as an Iceberg table with `table_type=lance`. That
 /// makes a real Lance table here, which Iceberg's routes show as an empty table that takes no commits.
 @Singleton
-final class LanceStandIns {
+record LanceStandIns(Locations locations, LanceDeclarations declarations) {
     /// The property of the Lance tables that were made this way.
     static final String MARK = "monodon.listed-in-iceberg";
 
     private static final Schema PLACEHOLDER =
             new Schema(Types.NestedField.optional(1, "dummy", Types.StringType.get()));
-
-    private final Locations locations;
-    private final LanceDeclarations declarations;
-
-    LanceStandIns(Locations locations, LanceDeclarations declarations) {
-        this.locations = locations;
-        this.declarations = declarations;
-    }
 
     static boolean isAskedFor(CreateTableRequest request) {
         return !request.stageCreate()

@@ -19,23 +19,9 @@ import java.util.function.Supplier;
 
 /// The Iceberg tables and views that took commits after the backup from which the catalog was restored.
 @Singleton
-public final class RestoredTables {
+public record RestoredTables(
+        Gatekeeper gatekeeper, DeletionHold hold, MetadataFiles files, Drafts drafts, IcebergCommits commits) {
     private static final int AT_ONCE = 8;
-
-    private final Gatekeeper gatekeeper;
-    private final DeletionHold hold;
-    private final MetadataFiles files;
-    private final Drafts drafts;
-    private final IcebergCommits commits;
-
-    RestoredTables(
-            Gatekeeper gatekeeper, DeletionHold hold, MetadataFiles files, Drafts drafts, IcebergCommits commits) {
-        this.gatekeeper = gatekeeper;
-        this.hold = hold;
-        this.files = files;
-        this.drafts = drafts;
-        this.commits = commits;
-    }
 
     /// @param newer its newest metadata file, or several of which an administrator must register one
     public record Behind(Name id, List<String> newer) {}

@@ -39,18 +39,8 @@ import org.apache.iceberg.rest.responses.PlanTableScanResponse;
 /// Plans scans for clients that would rather not read manifests. A plan is made in one pass, and kept as pages in the
 /// database, so memory stays bounded and any replica serves the rest.
 @Singleton
-public final class ScanPlans {
+public record ScanPlans(Gatekeeper gatekeeper, Locations locations, MetadataFiles files) {
     private static final int TASKS_PER_PAGE = 1000;
-
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final MetadataFiles files;
-
-    ScanPlans(Gatekeeper gatekeeper, Locations locations, MetadataFiles files) {
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.files = files;
-    }
 
     /// Returns a completed plan: its first page of files, and a plan task for each further page.
     public byte[] plan(Caller caller, Name name, PlanTableScanRequest request) {

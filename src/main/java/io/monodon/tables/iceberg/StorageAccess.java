@@ -20,19 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /// What an Iceberg client is told so that it reaches a table's files without credentials of its own.
 @Singleton
-public final class StorageAccess {
-    private final Gatekeeper gatekeeper;
-    private final Locations locations;
-    private final Vending vending;
-    private final StorageRoots roots;
-
-    StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending vending, StorageRoots roots) {
-        this.gatekeeper = gatekeeper;
-        this.locations = locations;
-        this.vending = vending;
-        this.roots = roots;
-    }
-
+public record StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending vending, StorageRoots roots) {
     public record Credential(String prefix, Map<String, String> config) {}
 
     /// What a client has asked for.

@@ -23,27 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /// Changes to several Lance tables that apply together or not at all.
 @Singleton
-public final class BatchCommits {
+public record BatchCommits(
+        TableCreation creation,
+        ManagedVersions versions,
+        LanceTables tables,
+        Gatekeeper gatekeeper,
+        Committer committer) {
     private static final int MOST_STEPS = 1000;
-
-    private final TableCreation creation;
-    private final ManagedVersions versions;
-    private final LanceTables tables;
-    private final Gatekeeper gatekeeper;
-    private final Committer committer;
-
-    BatchCommits(
-            TableCreation creation,
-            ManagedVersions versions,
-            LanceTables tables,
-            Gatekeeper gatekeeper,
-            Committer committer) {
-        this.creation = creation;
-        this.versions = versions;
-        this.tables = tables;
-        this.gatekeeper = gatekeeper;
-        this.committer = committer;
-    }
 
     public sealed interface Step {
         record Declare(Target target, @Nullable String location, Map<String, String> properties) implements Step {}

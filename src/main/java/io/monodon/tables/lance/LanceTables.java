@@ -35,38 +35,16 @@ import org.jspecify.annotations.Nullable;
 
 /// Opens, lists, renames and removes Lance tables.
 @Singleton
-public final class LanceTables {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Committer committer;
-    private final Locations locations;
-    private final Drops drops;
-    private final Loans loans;
-    private final JobQueue jobs;
-    private final Engine engine;
-    private final ViewGuard views;
-
-    LanceTables(
-            Gatekeeper gatekeeper,
-            Catalog catalog,
-            Committer committer,
-            Locations locations,
-            Drops drops,
-            Loans loans,
-            JobQueue jobs,
-            Engine engine,
-            ViewGuard views) {
-        this.views = views;
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.committer = committer;
-        this.locations = locations;
-        this.drops = drops;
-        this.loans = loans;
-        this.jobs = jobs;
-        this.engine = engine;
-    }
-
+public record LanceTables(
+        Gatekeeper gatekeeper,
+        Catalog catalog,
+        Committer committer,
+        Locations locations,
+        Drops drops,
+        Loans loans,
+        JobQueue jobs,
+        Engine engine,
+        ViewGuard views) {
     public OpenTable open(Target target, Action action) {
         return open(gatekeeper.admit(target.caller(), action, target.name()), target.branch());
     }

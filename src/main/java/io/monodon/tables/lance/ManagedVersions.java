@@ -28,21 +28,9 @@ import org.jspecify.annotations.Nullable;
 /// The version history of a table, and the commits of native clients, which write data and a staged manifest to
 /// storage themselves and then ask for a version number.
 @Singleton
-public final class ManagedVersions {
+public record ManagedVersions(LanceTables tables, Committer committer, BytesWritten written, ViewGuard views) {
     private static final long LARGEST_MANIFEST = 256 << 20;
     private static final int PARALLEL_READS = 16;
-
-    private final LanceTables tables;
-    private final Committer committer;
-    private final BytesWritten written;
-    private final ViewGuard views;
-
-    ManagedVersions(LanceTables tables, Committer committer, BytesWritten written, ViewGuard views) {
-        this.written = written;
-        this.views = views;
-        this.tables = tables;
-        this.committer = committer;
-    }
 
     /// Up to `limit` versions past `after`. A declared table and a branch being made have none.
     public List<TableVersion> list(Target target, boolean descending, @Nullable Long after, int limit) {

@@ -21,17 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Namespaces as Lance clients use them.
 @Singleton
-public final class Namespaces {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Drops drops;
-
-    Namespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.drops = drops;
-    }
-
+public record Namespaces(Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
     /// Returns the properties of the namespace that then has the name.
     public Map<String, String> create(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);

@@ -12,13 +12,7 @@ import java.util.UUID;
 
 /// Makes an update that is sent again under the same request id apply once, on whichever replicas the copies land.
 @Singleton
-public final class Retries {
-    private final KeyedRequests requests;
-
-    Retries(KeyedRequests requests) {
-        this.requests = requests;
-    }
-
+public record Retries(KeyedRequests requests) {
     /// The table's dataset, on which a change that `request` has made already is not made again.
     ///
     /// @param request the request's id together with its content

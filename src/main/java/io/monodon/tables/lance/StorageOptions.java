@@ -16,17 +16,8 @@ import org.jboss.logging.Logger;
 
 /// What a native Lance client is told so that it reaches a table's files.
 @Singleton
-public final class StorageOptions {
+public record StorageOptions(Locations locations, Vending vending) {
     private static final Logger LOG = Logger.getLogger(StorageOptions.class);
-
-    private final Locations locations;
-    private final Vending vending;
-
-    StorageOptions(Locations locations, Vending vending) {
-
-        this.locations = locations;
-        this.vending = vending;
-    }
 
     /// How to find the storage service. This holds no secret.
     public static Map<String, String> address(ObjectStore store) {

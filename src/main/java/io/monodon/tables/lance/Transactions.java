@@ -19,14 +19,8 @@ import java.util.stream.LongStream;
 /// The transactions that made a table's versions. Each has succeeded by the time anyone learns its id, so only its
 /// properties can still change.
 @Singleton
-public final class Transactions {
+public record Transactions(LanceTables tables) {
     private static final Pattern FILE_NAME = Pattern.compile("(\\d{1,18})-(.+)\\.txn");
-
-    private final LanceTables tables;
-
-    Transactions(LanceTables tables) {
-        this.tables = tables;
-    }
 
     /// `id` is the transaction's own, or the number of the version that it made.
     public Map<String, String> describe(Target target, String id) {

@@ -16,17 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Opens tables for whatever reads their rows on a caller's behalf.
 @Singleton
-public final class TableReads {
-    private final LanceTables lance;
-    private final IcebergTables iceberg;
-    private final RecallChecks recall;
-
-    TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks recall) {
-        this.lance = lance;
-        this.iceberg = iceberg;
-        this.recall = recall;
-    }
-
+public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks recall) {
     /// A version of the main branch of a table of either format.
     public TableSnapshot open(Permit permit, Pin pin) {
         return permit.find(Kind.ICEBERG_TABLE).isPresent() ? openIceberg(permit, pin) : openLance(permit, null, pin);

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 /// Chooses the fragments that are worth rewriting whatever their size: those whose row ids or versions swell each
 /// manifest, whose deleted rows fill the disk, or whose deletion file makes each delete dear. Each choice is checked
 /// against the [RowLayout] that it would give, so nothing is rewritten again for the same reason.
-final class Rewrites {
+record Rewrites(Snapshot snapshot, CompactionPlan.Shape shape, boolean asked) {
     /// Row ids that take more than this of a manifest are gathered once the commits have paid for it.
     static final int SMALL_ID_BYTES = 8 << 10;
 
@@ -35,16 +35,6 @@ final class Rewrites {
     private static final int MOST_VERSION_BYTES = 4 << 10;
 
     private static final int FEW_VERSION_BYTES = 512;
-
-    private final Snapshot snapshot;
-    private final CompactionPlan.Shape shape;
-    private final boolean asked;
-
-    Rewrites(Snapshot snapshot, CompactionPlan.Shape shape, boolean asked) {
-        this.snapshot = snapshot;
-        this.shape = shape;
-        this.asked = asked;
-    }
 
     List<List<TableFragment>> among(Predicate<TableFragment> movable) {
         List<TableFragment> candidates = snapshot.fragments().stream()

@@ -29,24 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /// Matches a merge's source rows with the table's by key. When the source's keys outgrow the memory, both sides are
 /// first split on disk by a hash of the key, and matched a share at a time.
-final class KeyJoin {
+record KeyJoin(Snapshot table, MergePlan plan, RowEdits edits, Execution execution) {
     /// Up to this many source keys become a filter, which runs on all cores.
     private static final int LISTED_KEYS = 100_000;
 
     private static final int MOST_SHARES = 256;
     private static final Field ADDRESS = Field.notNullable("address", new ArrowType.Int(Long.SIZE, true));
-
-    private final Snapshot table;
-    private final MergePlan plan;
-    private final Execution execution;
-    private final RowEdits edits;
-
-    KeyJoin(Snapshot table, MergePlan plan, RowEdits edits, Execution execution) {
-        this.table = table;
-        this.plan = plan;
-        this.edits = edits;
-        this.execution = execution;
-    }
 
     void run(HeldRows source, long memoryBytes) {
         var keyBytes = new AtomicLong(source.rowCount() * KeyMatches.BYTES_PER_KEY);

@@ -22,8 +22,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Adds rows. Whichever append gets the table's turn commits all that are queued, and waits for no others. The small
-/// ones
-/// among them share one data file, and the others write their files before they queue.
+/// ones among them share one data file, and the others write their files before they queue.
 public final class Appends {
     private Appends() {}
 

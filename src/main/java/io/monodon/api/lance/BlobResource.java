@@ -5,7 +5,6 @@ import io.monodon.http.ReplyStream;
 import io.monodon.lance.file.blob.Blob;
 import io.monodon.lance.query.TableBlobs;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -19,6 +18,7 @@ import org.jboss.resteasy.reactive.RestPath;
 /// The bytes of blobs, which a query shows only as descriptors.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class BlobResource {
     private static final Pattern RANGE = Pattern.compile("bytes=(?:(\\d{1,18})-(\\d{0,18})|-(\\d{1,18}))");
     private static final int PIECE_BYTES = 1 << 20;
@@ -31,38 +31,27 @@ public class BlobResource {
 
     @POST
     @Path("table/{id}/fetch_blobs")
-    public Response fetch(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            JsonNode ids = call.body().array("row_ids");
-            if (!ids.valueStream().allMatch(id -> id.isIntegralNumber() && id.canConvertToLong())) {
-                throw call.body().wrong("row_ids", "an array of 64-bit integers");
-            }
-            TableBlobs blobs = open(call, call.body().text("column"));
-            return work.run(
-                    call,
-                    execution -> QueryResource.send(
-                            call,
-                            blobs.read(
-                                    ids.valueStream()
-                                            .mapToLong(JsonNode::longValue)
-                                            .toArray(),
-                                    execution)));
-        });
+    public Object fetch(Call call) {
+        JsonNode ids = call.body().array("row_ids");
+        if (!ids.valueStream().allMatch(Body::isLong)) {
+            throw call.body().wrong("row_ids", "an array of 64-bit integers");
+        }
+        long[] rows = ids.valueStream().mapToLong(JsonNode::longValue).toArray();
+        TableBlobs blobs = open(call, call.body().text("column"));
+        return work.run(call, execution -> QueryResource.send(call, blobs.read(rows, execution)));
     }
 
     @GET
     @Path("table/{id}/blob/{column}/{rowId}/bytes")
-    public Response bytes(RoutingContext request, @RestPath String column, @RestPath String rowId) {
-        return Call.answer(
-                request,
-                call -> open(call, column)
-                        .open(Call.number("row id", rowId))
-                        .map(found -> {
-                            try (Blob blob = found) {
-                                return send(call, blob);
-                            }
-                        })
-                        .orElseGet(() -> Response.noContent().build()));
+    public Object bytes(Call call, @RestPath String column, @RestPath String rowId) {
+        return open(call, column)
+                .open(Call.number("row id", rowId))
+                .map(found -> {
+                    try (Blob blob = found) {
+                        return send(call, blob);
+                    }
+                })
+                .orElseGet(() -> Response.noContent().build());
     }
 
     private TableBlobs open(Call call, String column) {

@@ -84,8 +84,11 @@ final class Body {
     }
 
     Optional<Long> findNumber(String name) {
-        return find(name, value -> value.isIntegralNumber() && value.canConvertToLong(), "a 64-bit integer")
-                .map(JsonNode::longValue);
+        return find(name, Body::isLong, "a 64-bit integer").map(JsonNode::longValue);
+    }
+
+    static boolean isLong(JsonNode value) {
+        return value.isIntegralNumber() && value.canConvertToLong();
     }
 
     long number(String name) {

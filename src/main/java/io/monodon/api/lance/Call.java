@@ -3,8 +3,8 @@ package io.monodon.api.lance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.monodon.access.CurrentCaller;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.http.Requests;
@@ -16,8 +16,7 @@ import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Target;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.vertx.ext.web.RoutingContext;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.Context;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -26,65 +25,44 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jboss.resteasy.reactive.RestHeader;
 import org.jspecify.annotations.Nullable;
 
 /// One request, in whichever dialect it came. The SDK puts some values in the query string that the specification
 /// puts in the body, and the other way round, so both places are read.
-final class Call {
-    /// The SDK turns features on by this version: 0.5 has batched vectors, multipart inserts and blobs.
-    private static final String SERVER_VERSION = "0.5.0";
+public record Call(
+        @Context RoutingContext request,
+        @RestHeader @Nullable String contentType) {
     private static final String DEFAULT_DELIMITER = "$";
     /// In `/v1/table/{id}/...`, counting the empty segment before the first slash.
     private static final int ID_SEGMENT = 3;
 
-    private final RoutingContext request;
-    private final Body body;
-    private @Nullable Name name;
-
-    private Call(RoutingContext request, Body body) {
-        this.request = request;
-        this.body = body;
-    }
-
-    /// Answers a call that has no JSON body.
-    static Response answer(RoutingContext request, Function<Call, Object> handler) {
-        return answer(request, new byte[0], handler);
-    }
-
-    /// Answers with what the handler returns: a [Response] as it is, and anything else as JSON.
-    static Response answer(RoutingContext request, byte @Nullable [] json, Function<Call, Object> handler) {
-        request.response().putHeader("phalanx-version", SERVER_VERSION);
-        try {
-            var call = new Call(request, Body.parse(json == null ? new byte[0] : json, ""));
-            StrayOptions.refuse(call);
-            Object reply = handler.apply(call);
-            return reply instanceof Response response
-                    ? response
-                    : Response.ok(Body.JSON.writeValueAsBytes(reply), MediaType.APPLICATION_JSON_TYPE)
-                            .build();
-        } catch (RuntimeException | JsonProcessingException e) {
-            return Errors.reply(e, request);
-        }
-    }
+    // What has been parsed is kept with the request, since the framework makes this record.
+    private static final String BODY = Body.class.getName();
+    private static final String NAME = Name.class.getName();
 
     /// The `db://` client ends most routes with a slash, and the specification ends none with one.
-    static boolean isFromSdk(RoutingContext request) {
+    boolean isFromSdk() {
         return request.request().path().endsWith("/");
     }
 
-    boolean isFromSdk() {
-        return isFromSdk(request);
+    boolean isArrow() {
+        return Ipc.STREAM_TYPE.equals(contentType);
     }
 
-    RoutingContext request() {
-        return request;
+    /// The body of a route that takes no stream, which has been gathered before the route runs.
+    byte[] bytes() {
+        return request.body().isEmpty() ? new byte[0] : request.body().buffer().getBytes();
+    }
+
+    void parse(byte[] json) {
+        request.put(BODY, Body.parse(json, ""));
     }
 
     Body body() {
-        return body;
+        return request.get(BODY);
     }
 
     Caller caller() {
@@ -118,6 +96,7 @@ final class Call {
         // The native client, which always names its delimiter, writes a space as a plus. Others mean a plus.
         boolean plusIsSpace = !isFromSdk() && findParam("delimiter").isPresent();
         Name id = parseId(URLDecoder.decode(plusIsSpace ? raw : raw.replace("+", "%2B"), UTF_8));
+        Body body = body();
         if (body.raw("id").isArray()
                 && !body.raw("id").isEmpty()
                 && !body.texts("id").equals(id.parts())) {
@@ -136,10 +115,7 @@ final class Call {
     }
 
     Name name() {
-        if (name == null) {
-            name = database().resolve(id());
-        }
-        return name;
+        return (Name) request.data().computeIfAbsent(NAME, _ -> database().resolve(id()));
     }
 
     /// The name of something about to be made, which must be reachable again with this call's delimiter.
@@ -228,11 +204,11 @@ final class Call {
     }
 
     Optional<String> findText(String name) {
-        return body.findText(name).or(() -> findParam(name));
+        return body().findText(name).or(() -> findParam(name));
     }
 
     Optional<Long> findNumber(String name) {
-        return body.findNumber(name).or(() -> findParam(name).map(text -> number(name, text)));
+        return body().findNumber(name).or(() -> findParam(name).map(text -> number(name, text)));
     }
 
     Optional<Boolean> findFlag(String name) {
@@ -244,7 +220,7 @@ final class Call {
                     }
                     return Boolean.parseBoolean(text);
                 })
-                .or(() -> body.findFlag(name));
+                .or(() -> body().findFlag(name));
     }
 
     boolean flag(String name) {

@@ -2,7 +2,7 @@ package io.monodon.api.lance;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
-import io.vertx.ext.web.RoutingContext;
+import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import org.jboss.logging.Logger;
@@ -51,19 +51,16 @@ final class Errors {
         };
     }
 
-    static Response reply(Exception failure, RoutingContext request) {
+    static Response reply(Exception failure, Call call) {
         MonodonException error = failure instanceof MonodonException known
                 ? known
                 : ErrorCode.INTERNAL.error("The server failed; its log has the cause", failure);
         Shape shape = shapeOf(error.code());
         if (shape.status() >= 500 || error.code() == ErrorCode.COMMIT_UNKNOWN) {
-            LOG.errorf(
-                    failure,
-                    "%s %s failed",
-                    request.request().method(),
-                    request.request().path());
+            HttpServerRequest request = call.request().request();
+            LOG.errorf(failure, "%s %s failed", request.method(), request.path());
         }
-        return Response.status(Call.isFromSdk(request) ? shape.sdkStatus() : shape.status())
+        return Response.status(call.isFromSdk() ? shape.sdkStatus() : shape.status())
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .entity(Body.reply()
                         .put("error", error.getMessage())

@@ -13,11 +13,9 @@ import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.TableIndexes;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.core.Response;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +26,7 @@ import java.util.UUID;
 /// A table's indexes.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class IndexResource {
     /// The fields of a request that are not the index's own parameters.
     private static final Set<String> NOT_PARAMETERS =
@@ -45,20 +44,18 @@ public class IndexResource {
 
     @POST
     @Path("table/{id}/create_index")
-    public Response create(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> create(call, decode(call.body())));
+    public Object create(Call call) {
+        return create(call, decode(call.body()));
     }
 
     @POST
     @Path("table/{id}/create_scalar_index")
-    public Response createScalar(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            IndexRequest index = decode(call.body());
-            if (index.kind().isVector()) {
-                throw call.body().wrong("index_type", "a scalar kind; create_index builds " + index.kind());
-            }
-            return create(call, index);
-        });
+    public Object createScalar(Call call) {
+        IndexRequest index = decode(call.body());
+        if (index.kind().isVector()) {
+            throw call.body().wrong("index_type", "a scalar kind; create_index builds " + index.kind());
+        }
+        return create(call, index);
     }
 
     private ObjectNode create(Call call, IndexRequest index) {
@@ -87,18 +84,14 @@ public class IndexResource {
 
     @POST
     @Path("table/{id}/index/list")
-    public Response list(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
-            Paging paging = Paging.of(call);
-            List<String> names = Indexes.names(snapshot).stream()
-                    .filter(name -> paging.after() == null || name.compareTo(paging.after()) > 0)
-                    .toList();
-            ObjectNode reply = Body.reply();
-            ArrayNode page = reply.putArray("indexes");
-            paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(IndexStatistics.of(snapshot, name))));
-            return reply;
-        });
+    public Object list(Call call) {
+        Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
+        Paging paging = Paging.of(call);
+        List<String> names = paging.rest(Indexes.names(snapshot));
+        ObjectNode reply = Body.reply();
+        ArrayNode page = reply.putArray("indexes");
+        paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(IndexStatistics.of(snapshot, name))));
+        return reply;
     }
 
     private static ObjectNode entry(IndexStatistics index) {
@@ -128,24 +121,21 @@ public class IndexResource {
 
     @POST
     @Path("table/{id}/index/{name}/stats")
-    public Response describe(RoutingContext request, @PathParam("name") String name, byte[] json) {
-        return Call.answer(request, json, call -> {
-            IndexStatistics index =
-                    indexes.describe(tables.open(call.target(), Action.DESCRIBE), call.pin(call.body()), name);
-            ObjectNode reply = counts(index).put("num_indices", index.segments());
-            index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
-            index.recall()
-                    .ifPresent(measured -> reply.put("recall", measured.recall())
-                            .put("recall_queries", measured.queries())
-                            .put("search_effort", measured.effort().level()));
-            return reply;
-        });
+    public Object describe(Call call, @PathParam("name") String name) {
+        IndexStatistics index =
+                indexes.describe(tables.open(call.target(), Action.DESCRIBE), call.pin(call.body()), name);
+        ObjectNode reply = counts(index).put("num_indices", index.segments());
+        index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
+        index.recall()
+                .ifPresent(measured -> reply.put("recall", measured.recall())
+                        .put("recall_queries", measured.queries())
+                        .put("search_effort", measured.effort().level()));
+        return reply;
     }
 
     @POST
     @Path("table/{id}/index/{name}/drop")
-    public Response drop(RoutingContext request, @PathParam("name") String name, byte[] json) {
-        return Call.answer(
-                request, json, call -> Replies.committed(indexes.drop(call.target(), name, call.cancellation())));
+    public Object drop(Call call, @PathParam("name") String name) {
+        return Replies.committed(indexes.drop(call.target(), name, call.cancellation()));
     }
 }

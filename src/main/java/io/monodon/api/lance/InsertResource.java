@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import io.monodon.api.lance.Answered.Input;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -9,10 +10,8 @@ import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Uploads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.UUID;
@@ -21,6 +20,7 @@ import java.util.function.BiConsumer;
 /// Inserts, whole or in parts.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered(Input.OTHER)
 public class InsertResource {
     private final LanceTables tables;
     private final Uploads uploads;
@@ -39,51 +39,43 @@ public class InsertResource {
 
     @POST
     @Path("table/{id}/insert")
-    public Response insert(RoutingContext request, InputStream rows) {
-        return Call.answer(request, call -> {
-            OpenTable table = tables.open(call.target(), Action.WRITE);
-            boolean overwrite = call.choice("mode", Mode.APPEND) == Mode.OVERWRITE;
-            if (call.findParam("upload_id").isPresent()) {
-                String part = call.findParam("upload_part_id")
-                        .orElseGet(() -> UUID.randomUUID().toString());
-                BiConsumer<BatchStream, Execution> write = uploads.beginPart(table, uploadId(call), part, overwrite);
-                return work.withUpload(call, rows, (upload, execution) -> {
-                    write.accept(upload, execution);
-                    return Map.of("version", table.dataset().latest().version());
-                });
-            }
+    public Object insert(Call call, InputStream rows) {
+        OpenTable table = tables.open(call.target(), Action.WRITE);
+        boolean overwrite = call.choice("mode", Mode.APPEND) == Mode.OVERWRITE;
+        if (call.findParam("upload_id").isPresent()) {
+            String part = call.findParam("upload_part_id")
+                    .orElseGet(() -> UUID.randomUUID().toString());
+            BiConsumer<BatchStream, Execution> write = uploads.beginPart(table, uploadId(call), part, overwrite);
             return work.withUpload(call, rows, (upload, execution) -> {
-                Written written = uploads.insert(table, overwrite, upload, execution);
-                return Replies.committed(written.snapshot()).put("num_inserted_rows", written.rowCount());
+                write.accept(upload, execution);
+                return Map.of("version", table.dataset().latest().version());
             });
+        }
+        return work.withUpload(call, rows, (upload, execution) -> {
+            Written written = uploads.insert(table, overwrite, upload, execution);
+            return Replies.committed(written.snapshot()).put("num_inserted_rows", written.rowCount());
         });
     }
 
     @POST
     @Path("table/{id}/multipart_write/create")
-    public Response start(RoutingContext request) {
-        return Call.answer(
-                request, call -> Map.of("upload_id", uploads.start(tables.open(call.target(), Action.WRITE))));
+    public Object start(Call call) {
+        return Map.of("upload_id", uploads.start(tables.open(call.target(), Action.WRITE)));
     }
 
     @POST
     @Path("table/{id}/multipart_write/complete")
-    public Response complete(RoutingContext request) {
-        return Call.answer(
-                request,
-                call -> Map.of(
-                        "version",
-                        uploads.complete(
-                                tables.open(call.target(), Action.WRITE), uploadId(call), call.cancellation())));
+    public Object complete(Call call) {
+        return Map.of(
+                "version",
+                uploads.complete(tables.open(call.target(), Action.WRITE), uploadId(call), call.cancellation()));
     }
 
     @POST
     @Path("table/{id}/multipart_write/abort")
-    public Response abort(RoutingContext request) {
-        return Call.answer(request, call -> {
-            uploads.abort(tables.open(call.target(), Action.WRITE), uploadId(call));
-            return Map.of();
-        });
+    public Object abort(Call call) {
+        uploads.abort(tables.open(call.target(), Action.WRITE), uploadId(call));
+        return Map.of();
     }
 
     private static UUID uploadId(Call call) {

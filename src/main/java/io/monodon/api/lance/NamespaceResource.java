@@ -8,7 +8,6 @@ import io.monodon.tables.lance.CreateMode;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Namespaces;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -20,6 +19,7 @@ import java.util.function.Supplier;
 /// Namespaces, and the listing of tables.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class NamespaceResource {
     private final Namespaces namespaces;
     private final LanceTables tables;
@@ -41,88 +41,77 @@ public class NamespaceResource {
 
     @POST
     @Path("namespace/{id}/create")
-    public Response create(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            CreateMode mode = call.choice("mode", CreateMode.CREATE);
-            if (!call.id().isRoot()) {
-                namespaces.ensure(call.caller(), call.database(), call.name());
-            }
-            return Map.of(
-                    "properties",
-                    namespaces.create(
-                            call.caller(),
-                            call.name(),
-                            mode,
-                            call.body().object("properties").toTexts()));
-        });
+    public Object create(Call call) {
+        CreateMode mode = call.choice("mode", CreateMode.CREATE);
+        if (!call.id().isRoot()) {
+            namespaces.ensure(call.caller(), call.database(), call.name());
+        }
+        return Map.of(
+                "properties",
+                namespaces.create(
+                        call.caller(),
+                        call.name(),
+                        mode,
+                        call.body().object("properties").toTexts()));
     }
 
     @POST
     @Path("namespace/{id}/describe")
-    public Response describe(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request, json, call -> Map.of("properties", namespaces.describe(call.caller(), call.name())));
+    public Object describe(Call call) {
+        return Map.of("properties", namespaces.describe(call.caller(), call.name()));
     }
 
     @POST
     @Path("namespace/{id}/exists")
-    public Response exists(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            namespaces.describe(call.caller(), call.name());
-            return Response.ok().build();
-        });
+    public Object exists(Call call) {
+        namespaces.describe(call.caller(), call.name());
+        return Response.ok().build();
     }
 
     @POST
     @Path("namespace/{id}/drop")
-    public Response drop(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            boolean cascade = call.choice("behavior", Behavior.RESTRICT) == Behavior.CASCADE;
-            boolean skip = call.choice("mode", IfMissing.FAIL) == IfMissing.SKIP;
-            return Map.of(
-                    "properties",
-                    unlessMissing(skip, Map.of(), () -> namespaces.drop(call.caller(), call.name(), cascade)));
-        });
+    public Object drop(Call call) {
+        boolean cascade = call.choice("behavior", Behavior.RESTRICT) == Behavior.CASCADE;
+        boolean skip = call.choice("mode", IfMissing.FAIL) == IfMissing.SKIP;
+        return Map.of(
+                "properties",
+                unlessMissing(skip, Map.of(), () -> namespaces.drop(call.caller(), call.name(), cascade)));
     }
 
     @GET
     @Path("namespace/{id}/list")
-    public Response list(RoutingContext request) {
-        return Call.answer(request, call -> {
-            Paging paging = Paging.of(call);
-            return paging.names(
-                    "namespaces",
-                    unlessMissing(
-                            call.id().isRoot(),
-                            List.of(),
-                            () -> namespaces.list(call.caller(), call.name(), paging.after(), paging.toFetch())));
-        });
+    public Object list(Call call) {
+        Paging paging = Paging.of(call);
+        return paging.names(
+                "namespaces",
+                unlessMissing(
+                        call.id().isRoot(),
+                        List.of(),
+                        () -> namespaces.list(call.caller(), call.name(), paging.after(), paging.toFetch())));
     }
 
     @GET
     @Path("namespace/{id}/table/list")
-    public Response listTables(RoutingContext request) {
-        return Call.answer(request, call -> listTables(call, call.id()));
+    public Object listTables(Call call) {
+        return listTables(call, call.id());
     }
 
     /// The specification means every table by this route, and the SDK only those of its database.
     @GET
     @Path("table")
-    public Response listAllTables(RoutingContext request) {
-        return Call.answer(request, call -> {
-            if (call.isFromSdk()) {
-                return listTables(call, Name.ROOT);
-            }
-            Paging paging = Paging.of(call);
-            Name after = paging.after() == null ? null : call.parseId(paging.after());
-            List<Name> names = unlessMissing(
-                    true,
-                    List.of(),
-                    () -> tables.listAll(call.caller(), call.database(), withDeclared(call), after, paging.toFetch()));
-            return paging.names(
-                    "tables",
-                    names.stream().map(name -> name.join(call.delimiter())).toList());
-        });
+    public Object listAllTables(Call call) {
+        if (call.isFromSdk()) {
+            return listTables(call, Name.ROOT);
+        }
+        Paging paging = Paging.of(call);
+        Name after = paging.after() == null ? null : call.parseId(paging.after());
+        List<Name> names = unlessMissing(
+                true,
+                List.of(),
+                () -> tables.listAll(call.caller(), call.database(), withDeclared(call), after, paging.toFetch()));
+        return paging.names(
+                "tables",
+                names.stream().map(name -> name.join(call.delimiter())).toList());
     }
 
     private ObjectNode listTables(Call call, Name id) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Function;
@@ -29,6 +30,13 @@ record Paging(@Nullable String after, int limit) {
         return limit + 1;
     }
 
+    /// Those of all names that follow the token.
+    List<String> rest(Collection<String> all) {
+        return all.stream()
+                .filter(name -> after == null || name.compareTo(after) > 0)
+                .toList();
+    }
+
     /// A reply that lists up to [#toFetch] names under `field`.
     ObjectNode names(String field, List<String> fetched) {
         ObjectNode reply = Body.reply();
@@ -40,10 +48,8 @@ record Paging(@Nullable String after, int limit) {
     <T> ObjectNode entries(String field, NavigableMap<String, T> all, Function<T, JsonNode> encode) {
         ObjectNode reply = Body.reply();
         ObjectNode page = reply.putObject(field);
-        List<String> names = all.keySet().stream()
-                .filter(name -> after == null || name.compareTo(after) > 0)
-                .toList();
-        cut(names, name -> name, reply).forEach(name -> page.set(name, encode.apply(requireNonNull(all.get(name)))));
+        cut(rest(all.keySet()), name -> name, reply)
+                .forEach(name -> page.set(name, encode.apply(requireNonNull(all.get(name)))));
         return reply;
     }
 

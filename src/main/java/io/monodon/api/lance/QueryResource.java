@@ -3,24 +3,22 @@ package io.monodon.api.lance;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.Ipc;
-import io.monodon.base.Execution;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.query.Query;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.function.BiFunction;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Reading rows: queries, counts and plans.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class QueryResource {
     static final String ARROW_FILE = "application/vnd.apache.arrow.file";
 
@@ -32,16 +30,13 @@ public class QueryResource {
 
     @POST
     @Path("table/{id}/query")
-    public Response query(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Query query = QueryJson.decode(call.body());
-            return read(
-                    call,
-                    call.body(),
-                    (snapshot, execution) -> send(
-                            call,
-                            Batches.readAhead(snapshot.query(query, execution).rows())));
-        });
+    public Object query(Call call) {
+        Query query = QueryJson.decode(call.body());
+        LanceSnapshot snapshot = open(call, call.body());
+        return work.run(
+                call,
+                execution -> send(
+                        call, Batches.readAhead(snapshot.query(query, execution).rows())));
     }
 
     /// Sends and closes a result. Clients of both dialects expect a file; one that reads as it goes can ask for a
@@ -65,43 +60,31 @@ public class QueryResource {
 
     @POST
     @Path("table/{id}/count_rows")
-    public Response count(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> read(
-                        call,
-                        call.body(),
-                        (snapshot, execution) ->
-                                snapshot.count(call.findText("predicate").orElse(null), execution)));
+    public Object count(Call call) {
+        LanceSnapshot snapshot = open(call, call.body());
+        return work.run(
+                call, execution -> snapshot.count(call.findText("predicate").orElse(null), execution));
     }
 
     @POST
     @Path("table/{id}/explain_plan")
-    public Response explain(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Body query = call.body().object("query");
-            return read(call, query, (snapshot, execution) -> snapshot.explain(QueryJson.decode(query), execution));
-        });
+    public Object explain(Call call) {
+        Body query = call.body().object("query");
+        LanceSnapshot snapshot = open(call, query);
+        return work.run(call, execution -> snapshot.explain(QueryJson.decode(query), execution));
     }
 
     @POST
     @Path("table/{id}/analyze_plan")
-    public Response analyze(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> read(
-                        call,
-                        call.body(),
-                        (snapshot, execution) -> snapshot.analyze(QueryJson.decode(call.body()), execution)));
+    public Object analyze(Call call) {
+        LanceSnapshot snapshot = open(call, call.body());
+        return work.run(call, execution -> snapshot.analyze(QueryJson.decode(call.body()), execution));
     }
 
-    private Object read(Call call, Body fields, BiFunction<LanceSnapshot, Execution, Object> action) {
+    private LanceSnapshot open(Call call, Body fields) {
         Target target = fields.findText("branch")
                 .map(branch -> new Target(call.caller(), call.name(), branch))
                 .orElseGet(call::target);
-        LanceSnapshot snapshot = work.open(call, target, fields);
-        return work.run(call, execution -> action.apply(snapshot, execution));
+        return work.open(call, target, fields);
     }
 }

@@ -10,10 +10,8 @@ import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -21,6 +19,7 @@ import java.util.function.BiConsumer;
 /// Tags and branches.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class RefResource {
     private final LanceTables tables;
     private final ReleaseTags releaseTags;
@@ -32,74 +31,63 @@ public class RefResource {
 
     @POST
     @Path("table/{id}/tags/list")
-    public Response listTags(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            ObjectNode page = Paging.of(call)
-                    .entries("tags", open(call, Action.DESCRIBE).tags().list(), RefResource::encode);
-            return call.isFromSdk() ? page.get("tags") : page;
-        });
+    public Object listTags(Call call) {
+        ObjectNode page = Paging.of(call)
+                .entries("tags", open(call, Action.DESCRIBE).tags().list(), RefResource::encode);
+        return call.isFromSdk() ? page.get("tags") : page;
     }
 
     @POST
     @Path("table/{id}/tags/version")
-    public Response readTag(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            String name = call.body().text("tag");
-            Tags.Tag tag = open(call, Action.DESCRIBE).tags().read(name);
-            // The SDK drops the branch from this reply, and would read that version number of main.
-            if (call.isFromSdk() && tag.branch() != null) {
-                throw ErrorCode.INVALID_INPUT.error("Tag '%s' is on branch '%s': check out version %d of that branch"
-                        .formatted(name, tag.branch(), tag.version()));
-            }
-            return encode(tag);
-        });
+    public Object readTag(Call call) {
+        String name = call.body().text("tag");
+        Tags.Tag tag = open(call, Action.DESCRIBE).tags().read(name);
+        // The SDK drops the branch from this reply, and would read that version number of main.
+        if (call.isFromSdk() && tag.branch() != null) {
+            throw ErrorCode.INVALID_INPUT.error("Tag '%s' is on branch '%s': check out version %d of that branch"
+                    .formatted(name, tag.branch(), tag.version()));
+        }
+        return encode(tag);
     }
 
     @POST
     @Path("table/{id}/tags/create")
-    public Response createTag(RoutingContext request, byte[] json) {
+    public Object createTag(Call call) {
         return change(
-                request,
-                json,
-                (dataset, body) -> dataset.tags().create(body.text("tag"), dataset.at(body.number("version"))));
+                call, (dataset, body) -> dataset.tags().create(body.text("tag"), dataset.at(body.number("version"))));
     }
 
     @POST
     @Path("table/{id}/tags/update")
-    public Response updateTag(RoutingContext request, byte[] json) {
+    public Object updateTag(Call call) {
         return changeTag(
-                request,
-                json,
-                (dataset, body) -> dataset.tags().update(body.text("tag"), dataset.at(body.number("version"))));
+                call, (dataset, body) -> dataset.tags().update(body.text("tag"), dataset.at(body.number("version"))));
     }
 
     @POST
     @Path("table/{id}/tags/delete")
-    public Response deleteTag(RoutingContext request, byte[] json) {
-        return changeTag(request, json, (dataset, body) -> dataset.tags().delete(body.text("tag")));
+    public Object deleteTag(Call call) {
+        return changeTag(call, (dataset, body) -> dataset.tags().delete(body.text("tag")));
     }
 
     @POST
     @Path("table/{id}/branches/list")
-    public Response listBranches(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> Paging.of(call)
-                        .entries(
-                                "branches",
-                                open(call, Action.DESCRIBE).branches().list(),
-                                branch -> Body.reply()
-                                        .put("parentBranch", branch.parent())
-                                        .put("parentVersion", branch.parentVersion())
-                                        .put("createAt", branch.createdAt().getEpochSecond())
-                                        .put("manifestSize", branch.manifestSize())));
+    public Object listBranches(Call call) {
+        return Paging.of(call)
+                .entries(
+                        "branches",
+                        open(call, Action.DESCRIBE).branches().list(),
+                        branch -> Body.reply()
+                                .put("parentBranch", branch.parent())
+                                .put("parentVersion", branch.parentVersion())
+                                .put("createAt", branch.createdAt().getEpochSecond())
+                                .put("manifestSize", branch.manifestSize()));
     }
 
     @POST
     @Path("table/{id}/branches/create")
-    public Response createBranch(RoutingContext request, byte[] json) {
-        return change(request, json, (dataset, body) -> {
+    public Object createBranch(Call call) {
+        return change(call, (dataset, body) -> {
             Dataset source = dataset.branch(body.findText("from_branch").orElse(null));
             dataset.createBranch(
                     body.text("name"),
@@ -109,27 +97,21 @@ public class RefResource {
 
     @POST
     @Path("table/{id}/branches/delete")
-    public Response deleteBranch(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            tables.deleteBranch(call.target(), call.body().text("name"));
-            return Map.of();
-        });
+    public Object deleteBranch(Call call) {
+        tables.deleteBranch(call.target(), call.body().text("name"));
+        return Map.of();
     }
 
-    private Response change(RoutingContext request, byte[] json, BiConsumer<Dataset, Body> action) {
-        return Call.answer(request, json, call -> {
-            action.accept(open(call, Action.WRITE), call.body());
-            return Map.of();
-        });
+    private Object change(Call call, BiConsumer<Dataset, Body> action) {
+        action.accept(open(call, Action.WRITE), call.body());
+        return Map.of();
     }
 
-    private Response changeTag(RoutingContext request, byte[] json, BiConsumer<Dataset, Body> action) {
-        return Call.answer(request, json, call -> {
-            OpenTable table = tables.open(call.target(), Action.WRITE);
-            releaseTags.checkFree(table.permit(), List.of(call.body().text("tag")));
-            action.accept(table.dataset(), call.body());
-            return Map.of();
-        });
+    private Object changeTag(Call call, BiConsumer<Dataset, Body> action) {
+        OpenTable table = tables.open(call.target(), Action.WRITE);
+        releaseTags.checkFree(table.permit(), List.of(call.body().text("tag")));
+        action.accept(table.dataset(), call.body());
+        return Map.of();
     }
 
     private Dataset open(Call call, Action action) {

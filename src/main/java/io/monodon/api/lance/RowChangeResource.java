@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import io.monodon.api.lance.Answered.Input;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.ChangedRows;
 import io.monodon.lance.dataset.edit.Deletes;
@@ -11,10 +12,8 @@ import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Retries;
 import io.monodon.tables.lance.Uploads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +21,7 @@ import java.util.Map;
 /// Updates, deletes and upserts. The dialects name the counts differently, so replies carry both names.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class RowChangeResource {
     private final LanceTables tables;
     private final Uploads uploads;
@@ -37,20 +37,16 @@ public class RowChangeResource {
 
     @POST
     @Path("table/{id}/update")
-    public Response update(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            List<Map.Entry<String, String>> assignments = assignments(call.body());
-            String filter = call.findText("predicate").orElse(null);
-            OpenTable table = tables.open(call.target(), Action.WRITE);
-            Dataset dataset = call.header("x-request-id")
-                    .map(id -> retries.once(table, id + assignments + filter))
-                    .orElse(table.dataset());
-            ChangedRows changed = work.run(call, execution -> Updates.run(dataset, assignments, filter, execution));
-            long rows = changed.attempts() > 0 ? changed.updated() : Retries.rowsUpdatedBy(changed.snapshot());
-            return Replies.committed(changed.snapshot())
-                    .put("updated_rows", rows)
-                    .put("rows_updated", rows);
-        });
+    public Object update(Call call) {
+        List<Map.Entry<String, String>> assignments = assignments(call.body());
+        String filter = call.findText("predicate").orElse(null);
+        OpenTable table = tables.open(call.target(), Action.WRITE);
+        Dataset dataset = call.header("x-request-id")
+                .map(id -> retries.once(table, id + assignments + filter))
+                .orElse(table.dataset());
+        ChangedRows changed = work.run(call, execution -> Updates.run(dataset, assignments, filter, execution));
+        long rows = changed.attempts() > 0 ? changed.updated() : Retries.rowsUpdatedBy(changed.snapshot());
+        return Replies.committed(changed.snapshot()).put("updated_rows", rows).put("rows_updated", rows);
     }
 
     private static List<Map.Entry<String, String>> assignments(Body body) {
@@ -68,35 +64,32 @@ public class RowChangeResource {
 
     @POST
     @Path("table/{id}/delete")
-    public Response delete(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Dataset dataset = tables.open(call.target(), Action.WRITE).dataset();
-            ChangedRows changed =
-                    work.run(call, execution -> Deletes.run(dataset, call.body().text("predicate"), execution));
-            return Replies.committed(changed.snapshot()).put("num_deleted_rows", changed.deleted());
-        });
+    public Object delete(Call call) {
+        Dataset dataset = tables.open(call.target(), Action.WRITE).dataset();
+        ChangedRows changed =
+                work.run(call, execution -> Deletes.run(dataset, call.body().text("predicate"), execution));
+        return Replies.committed(changed.snapshot()).put("num_deleted_rows", changed.deleted());
     }
 
     @POST
     @Path("table/{id}/merge_insert")
-    public Response merge(RoutingContext request, InputStream rows) {
-        return Call.answer(request, call -> {
-            var clauses = new MergeClauses(
-                    call.params("on"),
-                    call.flag("when_matched_update_all"),
-                    call.findParam("when_matched_update_all_filt").orElse(null),
-                    call.flag("when_not_matched_insert_all"),
-                    call.flag("when_not_matched_by_source_delete"),
-                    call.findParam("when_not_matched_by_source_delete_filt").orElse(null));
-            OpenTable table = tables.open(call.target(), Action.WRITE);
-            ChangedRows changed = work.withUpload(
-                    call, rows, (upload, execution) -> uploads.merge(table, clauses, upload, execution));
-            return Replies.committed(changed.snapshot())
-                    .put("num_inserted_rows", changed.inserted())
-                    .put("num_updated_rows", changed.updated())
-                    .put("num_deleted_rows", changed.deleted())
-                    .put("num_rows", changed.inserted() + changed.updated())
-                    .put("num_attempts", changed.attempts());
-        });
+    @Answered(Input.OTHER)
+    public Object merge(Call call, InputStream rows) {
+        var clauses = new MergeClauses(
+                call.params("on"),
+                call.flag("when_matched_update_all"),
+                call.findParam("when_matched_update_all_filt").orElse(null),
+                call.flag("when_not_matched_insert_all"),
+                call.flag("when_not_matched_by_source_delete"),
+                call.findParam("when_not_matched_by_source_delete_filt").orElse(null));
+        OpenTable table = tables.open(call.target(), Action.WRITE);
+        ChangedRows changed =
+                work.withUpload(call, rows, (upload, execution) -> uploads.merge(table, clauses, upload, execution));
+        return Replies.committed(changed.snapshot())
+                .put("num_inserted_rows", changed.inserted())
+                .put("num_updated_rows", changed.updated())
+                .put("num_deleted_rows", changed.deleted())
+                .put("num_rows", changed.inserted() + changed.updated())
+                .put("num_attempts", changed.attempts());
     }
 }

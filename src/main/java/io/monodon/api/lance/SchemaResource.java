@@ -1,7 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.monodon.arrow.ipc.Ipc;
+import io.monodon.api.lance.Answered.Input;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
@@ -16,20 +16,18 @@ import io.monodon.model.Action;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.HttpHeaders;
-import jakarta.ws.rs.core.Response;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Changes to a table's columns and their metadata.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class SchemaResource {
     private final LanceTables tables;
     private final ComputedColumns computed;
@@ -46,17 +44,15 @@ public class SchemaResource {
     /// The SDK sends columns that start as null as an Arrow schema, and others as JSON.
     @POST
     @Path("table/{id}/add_columns")
-    public Response addColumns(RoutingContext request, byte[] body) {
-        if (Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.CONTENT_TYPE))) {
-            return Call.answer(
-                    request,
-                    call -> work.withUpload(
-                            call,
-                            new ByteArrayInputStream(body),
-                            (upload, execution) ->
-                                    Replies.committed(AddColumns.nulls(open(call), upload.schema(), execution))));
+    @Answered(Input.JSON_OR_ARROW)
+    public Object addColumns(Call call) {
+        if (call.isArrow()) {
+            return work.withUpload(
+                    call,
+                    new ByteArrayInputStream(call.bytes()),
+                    (upload, execution) -> Replies.committed(AddColumns.nulls(open(call), upload.schema(), execution)));
         }
-        return change(request, body, (call, execution) -> {
+        return change(call, execution -> {
             Dataset dataset = open(call);
             List<Body> columns = call.body().objects("new_columns");
             List<Map.Entry<String, String>> definitions =
@@ -81,11 +77,10 @@ public class SchemaResource {
 
     @POST
     @Path("table/{id}/alter_columns")
-    public Response alterColumns(RoutingContext request, byte[] json) {
+    public Object alterColumns(Call call) {
         return change(
-                request,
-                json,
-                (call, execution) -> AlterColumns.run(
+                call,
+                execution -> AlterColumns.run(
                         open(call),
                         call.body().objects("alterations").stream()
                                 .map(SchemaResource::alteration)
@@ -107,53 +102,45 @@ public class SchemaResource {
                 type);
     }
 
-    static MonodonException noFunctions() {
+    private static MonodonException noFunctions() {
         return ErrorCode.UNSUPPORTED.error("Monodon never runs Python functions; give the column an SQL expression");
     }
 
     @POST
     @Path("table/{id}/drop_columns")
-    public Response dropColumns(RoutingContext request, byte[] json) {
-        return change(
-                request,
-                json,
-                (call, execution) -> DropColumns.run(open(call), call.body().texts("columns"), execution));
+    public Object dropColumns(Call call) {
+        return change(call, execution -> DropColumns.run(open(call), call.body().texts("columns"), execution));
     }
 
     @POST
     @Path("table/{id}/update_field_metadata")
-    public Response updateFieldMetadata(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            List<MetadataChanges.FieldEdit> edits = call.body().objects("updates").stream()
-                    .map(edit -> new MetadataChanges.FieldEdit(
-                            edit.text("path"), edit.object("metadata").toNullableTexts(), edit.flag("replace")))
-                    .map(models::identified)
-                    .toList();
-            Snapshot made = MetadataChanges.editFields(open(call), edits, call.cancellation());
-            ObjectNode reply = Replies.committed(made);
-            ObjectNode fields = reply.putObject("fields");
-            edits.forEach(edit -> fields.putPOJO(
-                    edit.path(),
-                    MetadataChanges.field(made.schema(), edit.path()).metadata()));
-            return reply;
-        });
+    public Object updateFieldMetadata(Call call) {
+        List<MetadataChanges.FieldEdit> edits = call.body().objects("updates").stream()
+                .map(edit -> new MetadataChanges.FieldEdit(
+                        edit.text("path"), edit.object("metadata").toNullableTexts(), edit.flag("replace")))
+                .map(models::identified)
+                .toList();
+        Snapshot made = MetadataChanges.editFields(open(call), edits, call.cancellation());
+        ObjectNode reply = Replies.committed(made);
+        ObjectNode fields = reply.putObject("fields");
+        edits.forEach(edit -> fields.putPOJO(
+                edit.path(), MetadataChanges.field(made.schema(), edit.path()).metadata()));
+        return reply;
     }
 
     /// The body is the metadata itself, so a key named `id` or `branch` is not a parameter.
     @POST
     @Path("table/{id}/schema_metadata/update")
-    public Response updateSchemaMetadata(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                call -> MetadataChanges.replaceSchemaMetadata(
-                                open(call), Body.parse(json, "").toTexts(), call.cancellation())
-                        .schema()
-                        .metadata());
+    @Answered(Input.OTHER)
+    public Object updateSchemaMetadata(Call call) {
+        return MetadataChanges.replaceSchemaMetadata(
+                        open(call), Body.parse(call.bytes(), "").toTexts(), call.cancellation())
+                .schema()
+                .metadata();
     }
 
-    private Response change(RoutingContext request, byte[] json, BiFunction<Call, Execution, Snapshot> action) {
-        return Call.answer(
-                request, json, call -> Replies.committed(work.run(call, execution -> action.apply(call, execution))));
+    private ObjectNode change(Call call, Function<Execution, Snapshot> action) {
+        return Replies.committed(work.run(call, action));
     }
 
     private Dataset open(Call call) {

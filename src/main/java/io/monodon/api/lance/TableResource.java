@@ -1,6 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.api.lance.Answered.Input;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.TableStatistics;
 import io.monodon.lance.schema.Json;
@@ -19,7 +20,6 @@ import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.StorageOptions;
 import io.monodon.tables.lance.TableCreation;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -32,6 +32,7 @@ import java.util.stream.IntStream;
 /// The life of a table: making, describing, renaming and removing it.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class TableResource {
     private final LanceTables tables;
     private final TableCreation creation;
@@ -50,69 +51,58 @@ public class TableResource {
 
     @POST
     @Path("table/{id}/create")
-    public Response create(RoutingContext request, InputStream rows) {
-        return Call.answer(
-                request,
-                call -> work.withUpload(call, rows, (upload, execution) -> {
-                    var wanted = new TableCreation.Request(
-                            call.caller(),
-                            newName(call),
-                            call.choice("mode", CreateMode.CREATE),
-                            call.jsonParam("properties"));
-                    TableCreation.Made table =
-                            creation.create(wanted, call.jsonParam("storage_options"), upload, execution);
-                    if (call.isFromSdk() && wanted.mode() == CreateMode.EXIST_OK) {
-                        checkSameColumns(call, LanceSchema.of(upload.schema()));
-                    }
-                    return encode(table).put("version", table.version());
-                }));
+    @Answered(Input.OTHER)
+    public Object create(Call call, InputStream rows) {
+        return work.withUpload(call, rows, (upload, execution) -> {
+            var wanted = new TableCreation.Request(
+                    call.caller(), newName(call), call.choice("mode", CreateMode.CREATE), call.jsonParam("properties"));
+            TableCreation.Made table = creation.create(wanted, call.jsonParam("storage_options"), upload, execution);
+            if (call.isFromSdk() && wanted.mode() == CreateMode.EXIST_OK) {
+                checkSameColumns(call, LanceSchema.of(upload.schema()));
+            }
+            return encode(table).put("version", table.version());
+        });
     }
 
     @POST
     @Path("table/{id}/declare")
-    public Response declare(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            TableCreation.Made table = creation.declare(
-                    call.caller(),
-                    newName(call),
-                    call.body().findText("location").orElse(null),
-                    call.body().object("properties").toTexts());
-            return wantsCredentials(call)
-                    ? encode(table, storage.afterDeclaring(call.caller(), call.name(), table.store()))
-                    : encode(table);
-        });
+    public Object declare(Call call) {
+        TableCreation.Made table = creation.declare(
+                call.caller(),
+                newName(call),
+                call.body().findText("location").orElse(null),
+                call.body().object("properties").toTexts());
+        return wantsCredentials(call)
+                ? encode(table, storage.afterDeclaring(call.caller(), call.name(), table.store()))
+                : encode(table);
     }
 
     @POST
     @Path("table/{id}/register")
-    public Response register(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            var wanted = new TableCreation.Request(
-                    call.caller(),
-                    newName(call),
-                    call.choice("mode", CreateMode.CREATE),
-                    call.body().object("properties").toTexts());
-            return encode(creation.register(wanted, call.body().text("location")));
-        });
+    public Object register(Call call) {
+        var wanted = new TableCreation.Request(
+                call.caller(),
+                newName(call),
+                call.choice("mode", CreateMode.CREATE),
+                call.body().object("properties").toTexts());
+        return encode(creation.register(wanted, call.body().text("location")));
     }
 
     @POST
     @Path("table/{id}/clone")
-    public Response shallowClone(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Body body = call.body();
-            if (!body.findFlag("is_shallow").orElse(true)) {
-                throw ErrorCode.UNSUPPORTED.error("Only shallow clones are served");
-            }
-            if (body.has("source_version") && body.has("source_tag")) {
-                throw ErrorCode.INVALID_INPUT.error("Give either 'source_version' or 'source_tag', not both");
-            }
-            Pin pin = body.findNumber("source_version")
-                    .<Pin>map(Pin.Version::new)
-                    .or(() -> body.findText("source_tag").map(Pin.Tag::new))
-                    .orElseGet(call::latest);
-            return encode(creation.shallowClone(call.caller(), newName(call), body.text("source_location"), pin));
-        });
+    public Object shallowClone(Call call) {
+        Body body = call.body();
+        if (!body.findFlag("is_shallow").orElse(true)) {
+            throw ErrorCode.UNSUPPORTED.error("Only shallow clones are served");
+        }
+        if (body.has("source_version") && body.has("source_tag")) {
+            throw ErrorCode.INVALID_INPUT.error("Give either 'source_version' or 'source_tag', not both");
+        }
+        Pin pin = body.findNumber("source_version")
+                .<Pin>map(Pin.Version::new)
+                .or(() -> body.findText("source_tag").map(Pin.Tag::new))
+                .orElseGet(call::latest);
+        return encode(creation.shallowClone(call.caller(), newName(call), body.text("source_location"), pin));
     }
 
     /// Embedded LanceDB opens an existing table in place of a new one only if their columns agree.
@@ -151,32 +141,27 @@ public class TableResource {
 
     @POST
     @Path("table/{id}/describe")
-    public Response describe(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            OpenTable table = tables.open(call.target(), Action.DESCRIBE);
-            String location = table.store().location();
-            ObjectNode reply = encode(
-                    new TableCreation.Made(table.store(), 0, table.properties()),
-                    wantsCredentials(call)
-                            ? storage.withCredentials(table.permit())
-                            : StorageOptions.address(table.store()));
-            if (call.flag("with_table_uri")) {
-                reply.put(
-                        "table_uri",
-                        location.startsWith("/")
-                                ? java.nio.file.Path.of(location)
-                                        .toUri()
-                                        .toString()
-                                        .replaceFirst("/$", "")
-                                : location);
-            }
-            // A native client takes a reply without a version to mean a table that it may still write first.
-            boolean declared = table.isOnlyDeclared();
-            if (declared && !call.isFromSdk() && call.pin(call.body()) instanceof Pin.Latest) {
-                return reply.put("is_only_declared", true);
-            }
-            return details(call, table, call.read(table, call.body()), reply.put("is_only_declared", false));
-        });
+    public Object describe(Call call) {
+        OpenTable table = tables.open(call.target(), Action.DESCRIBE);
+        String location = table.store().location();
+        ObjectNode reply = encode(
+                new TableCreation.Made(table.store(), 0, table.properties()),
+                wantsCredentials(call)
+                        ? storage.withCredentials(table.permit())
+                        : StorageOptions.address(table.store()));
+        if (call.flag("with_table_uri")) {
+            reply.put(
+                    "table_uri",
+                    location.startsWith("/")
+                            ? java.nio.file.Path.of(location).toUri().toString().replaceFirst("/$", "")
+                            : location);
+        }
+        // A native client takes a reply without a version to mean a table that it may still write first.
+        boolean declared = table.isOnlyDeclared();
+        if (declared && !call.isFromSdk() && call.pin(call.body()) instanceof Pin.Latest) {
+            return reply.put("is_only_declared", true);
+        }
+        return details(call, table, call.read(table, call.body()), reply.put("is_only_declared", false));
     }
 
     private static ObjectNode details(Call call, OpenTable table, Snapshot snapshot, ObjectNode reply) {
@@ -199,62 +184,55 @@ public class TableResource {
 
     @POST
     @Path("table/{id}/exists")
-    public Response exists(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            OpenTable table = tables.open(call.target(), Action.DESCRIBE);
-            call.body().findNumber("version").ifPresent(table.dataset()::at);
-            return Response.ok().build();
-        });
+    public Object exists(Call call) {
+        OpenTable table = tables.open(call.target(), Action.DESCRIBE);
+        call.body().findNumber("version").ifPresent(table.dataset()::at);
+        return Response.ok().build();
     }
 
     @POST
     @Path("table/{id}/stats")
-    public Response stats(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            TableStatistics stats =
-                    TableStatistics.of(call.read(tables.open(call.target(), Action.DESCRIBE), call.body()));
-            ObjectNode reply = Body.reply()
-                    .put("total_bytes", stats.bytes())
-                    .put("num_rows", stats.rows())
-                    .put("num_indices", stats.indexes());
-            ObjectNode lengths = reply.putObject("fragment_stats")
-                    .put("num_fragments", stats.fragments())
-                    .put("num_small_fragments", stats.smallFragments())
-                    .putObject("lengths")
-                    .put("min", stats.fragmentRows(0))
-                    .put("max", stats.fragmentRows(100))
-                    .put("mean", stats.rows() / Math.max(1, stats.fragments()));
-            IntStream.of(25, 50, 75, 99).forEach(percent -> lengths.put("p" + percent, stats.fragmentRows(percent)));
-            return reply;
-        });
+    public Object stats(Call call) {
+        TableStatistics stats = TableStatistics.of(call.read(tables.open(call.target(), Action.DESCRIBE), call.body()));
+        ObjectNode reply = Body.reply()
+                .put("total_bytes", stats.bytes())
+                .put("num_rows", stats.rows())
+                .put("num_indices", stats.indexes());
+        ObjectNode lengths = reply.putObject("fragment_stats")
+                .put("num_fragments", stats.fragments())
+                .put("num_small_fragments", stats.smallFragments())
+                .putObject("lengths")
+                .put("min", stats.fragmentRows(0))
+                .put("max", stats.fragmentRows(100))
+                .put("mean", stats.rows() / Math.max(1, stats.fragments()));
+        IntStream.of(25, 50, 75, 99).forEach(percent -> lengths.put("p" + percent, stats.fragmentRows(percent)));
+        return reply;
     }
 
     @POST
     @Path("table/{id}/rename")
-    public Response rename(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Body body = call.body();
-            Name from = call.name();
-            // The SDK leaves the namespace out when it is the database itself. The specification's clients mean no move
-            // by that, and also by the empty list that the generated ones send unasked.
-            String field = body.raw("new_namespace_id").isEmpty() ? "new_namespace" : "new_namespace_id";
-            Name unnamed = call.isFromSdk() || from.isRoot() ? call.database() : from.parent();
-            Name namespace = body.has(field) ? call.database().resolve(new Name(body.texts(field))) : unnamed;
-            tables.rename(call.caller(), from, call.newName(namespace, body.text("new_table_name")));
-            return Map.of();
-        });
+    public Object rename(Call call) {
+        Body body = call.body();
+        Name from = call.name();
+        // The SDK leaves the namespace out when it is the database itself. The specification's clients mean no move
+        // by that, and also by the empty list that the generated ones send unasked.
+        String field = body.raw("new_namespace_id").isEmpty() ? "new_namespace" : "new_namespace_id";
+        Name unnamed = call.isFromSdk() || from.isRoot() ? call.database() : from.parent();
+        Name namespace = body.has(field) ? call.database().resolve(new Name(body.texts(field))) : unnamed;
+        tables.rename(call.caller(), from, call.newName(namespace, body.text("new_table_name")));
+        return Map.of();
     }
 
     @POST
     @Path("table/{id}/drop")
-    public Response drop(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> removed(call.id(), tables.drop(call.caller(), call.name(), true)));
+    public Object drop(Call call) {
+        return removed(call.id(), tables.drop(call.caller(), call.name(), true));
     }
 
     @POST
     @Path("table/{id}/deregister")
-    public Response deregister(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> removed(call.id(), tables.drop(call.caller(), call.name(), false)));
+    public Object deregister(Call call) {
+        return removed(call.id(), tables.drop(call.caller(), call.name(), false));
     }
 
     static ObjectNode removed(Name id, Entry table) {

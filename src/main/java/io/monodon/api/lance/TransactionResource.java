@@ -4,16 +4,15 @@ import io.monodon.base.ErrorCode;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.lance.Transactions;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Map;
 
 /// Transactions. An id is a table's id followed by the transaction's.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class TransactionResource {
     private final Transactions transactions;
 
@@ -37,21 +36,16 @@ public class TransactionResource {
 
     @POST
     @Path("transaction/{id}/describe")
-    public Response describe(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> reply(transactions.describe(table(call), call.id().last())));
+    public Object describe(Call call) {
+        return reply(transactions.describe(table(call), call.id().last()));
     }
 
     @POST
     @Path("transaction/{id}/alter")
-    public Response alter(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            List<Body> actions = call.body().objects("actions");
-            return reply(transactions.alter(
-                    table(call), call.id().last(), properties -> actions.forEach(action -> apply(action, properties))));
-        });
+    public Object alter(Call call) {
+        List<Body> actions = call.body().objects("actions");
+        return reply(transactions.alter(
+                table(call), call.id().last(), properties -> actions.forEach(action -> apply(action, properties))));
     }
 
     private static void apply(Body action, Map<String, String> properties) {

@@ -1,27 +1,26 @@
 package io.monodon.api.lance;
 
+import io.monodon.api.lance.Answered.Input;
 import io.monodon.base.ErrorCode;
-import io.vertx.ext.web.RoutingContext;
+import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 
 /// Every other route of the Lance protocols. A 404 would read as a missing table.
 @Path("/v1")
+@Answered(Input.OTHER)
 public class UnservedResource {
     @GET
     @Path("{route:.+}")
-    public Response get(RoutingContext request) {
-        return post(request);
+    public Object get(Call call) {
+        return post(call);
     }
 
     @POST
     @Path("{route:.+}")
-    public Response post(RoutingContext request) {
-        return Call.answer(request, _ -> {
-            throw ErrorCode.UNSUPPORTED.error("Monodon does not serve "
-                    + request.request().method() + " " + request.request().path());
-        });
+    public Object post(Call call) {
+        HttpServerRequest request = call.request().request();
+        throw ErrorCode.UNSUPPORTED.error("Monodon does not serve " + request.method() + " " + request.path());
     }
 }

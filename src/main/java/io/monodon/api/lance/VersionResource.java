@@ -12,10 +12,8 @@ import io.monodon.tables.lance.TableCreation;
 import io.monodon.tables.lance.TableVersion;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
@@ -23,6 +21,7 @@ import java.util.function.LongPredicate;
 /// A table's versions, and the commits of native clients.
 @Path("/v1")
 @RunOnVirtualThread
+@Answered
 public class VersionResource {
     private final LanceTables tables;
     private final ManagedVersions versions;
@@ -36,96 +35,81 @@ public class VersionResource {
 
     @POST
     @Path("table/{id}/version/list")
-    public Response list(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Paging paging = Paging.of(call);
-            boolean descending = call.flag("descending");
-            Long after = paging.after() == null ? null : Call.number("page_token", paging.after());
-            List<TableVersion> page = versions.list(call.target(), descending, after, paging.limit());
-            ObjectNode reply = Body.reply();
-            reply.putArray("versions")
-                    .addAll(page.stream().map(VersionResource::encode).toList());
-            // Native clients ask for the newest version before each commit, so no further one is fetched to be sure.
-            if (!page.isEmpty()
-                    && page.size() == paging.limit()
-                    && !(descending && page.getLast().version() == 1)) {
-                reply.put("page_token", Long.toString(page.getLast().version()));
-            }
-            return reply;
-        });
+    public Object list(Call call) {
+        Paging paging = Paging.of(call);
+        boolean descending = call.flag("descending");
+        Long after = paging.after() == null ? null : Call.number("page_token", paging.after());
+        List<TableVersion> page = versions.list(call.target(), descending, after, paging.limit());
+        ObjectNode reply = Body.reply();
+        reply.putArray("versions")
+                .addAll(page.stream().map(VersionResource::encode).toList());
+        // Native clients ask for the newest version before each commit, so no further one is fetched to be sure.
+        if (!page.isEmpty()
+                && page.size() == paging.limit()
+                && !(descending && page.getLast().version() == 1)) {
+            reply.put("page_token", Long.toString(page.getLast().version()));
+        }
+        return reply;
     }
 
     @POST
     @Path("table/{id}/version/describe")
-    public Response describe(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> Map.of("version", encode(versions.describe(call.target(), call.pin(call.body())))));
+    public Object describe(Call call) {
+        return Map.of("version", encode(versions.describe(call.target(), call.pin(call.body()))));
     }
 
     @POST
     @Path("table/{id}/version/create")
-    public Response create(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request,
-                json,
-                call -> Map.of(
-                        "version",
-                        encode(versions.create(
-                                call.target(),
-                                call.body().number("version"),
-                                call.body().text("manifest_path")))));
+    public Object create(Call call) {
+        return Map.of(
+                "version",
+                encode(versions.create(
+                        call.target(),
+                        call.body().number("version"),
+                        call.body().text("manifest_path"))));
     }
 
     @POST
     @Path("table/{id}/version/delete")
-    public Response delete(RoutingContext request, byte[] json) {
-        return Call.answer(
-                request, json, call -> Map.of("deleted_count", versions.delete(call.target(), ranges(call.body()))));
+    public Object delete(Call call) {
+        return Map.of("deleted_count", versions.delete(call.target(), ranges(call.body())));
     }
 
     @POST
     @Path("table/{id}/restore")
-    public Response restore(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            Dataset dataset = tables.open(call.target(), Action.WRITE).dataset();
-            // The SDK sends no version when its handle is on the latest.
-            long version = call.isFromSdk() && !call.body().has("version")
-                    ? dataset.latest().version()
-                    : call.body().number("version");
-            return Replies.committed(dataset.restore(version, call.cancellation()));
-        });
+    public Object restore(Call call) {
+        Dataset dataset = tables.open(call.target(), Action.WRITE).dataset();
+        // The SDK sends no version when its handle is on the latest.
+        long version = call.isFromSdk() && !call.body().has("version")
+                ? dataset.latest().version()
+                : call.body().number("version");
+        return Replies.committed(dataset.restore(version, call.cancellation()));
     }
 
     @POST
     @Path("table/version/batch-create")
-    public Response batchCreate(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            List<BatchCommits.Step> steps = call.body().objects("entries").stream()
-                    .map(entry -> createVersion(call, entry))
-                    .toList();
-            return Map.of(
-                    "versions",
-                    batches.commit(steps).stream()
-                            .map(result -> encode(((BatchCommits.Result.VersionCreated) result).version()))
-                            .toList());
-        });
+    public Object batchCreate(Call call) {
+        List<BatchCommits.Step> steps = call.body().objects("entries").stream()
+                .map(entry -> createVersion(call, entry))
+                .toList();
+        return Map.of(
+                "versions",
+                batches.commit(steps).stream()
+                        .map(result -> encode(((BatchCommits.Result.VersionCreated) result).version()))
+                        .toList());
     }
 
     @POST
     @Path("table/batch-commit")
-    public Response batchCommit(RoutingContext request, byte[] json) {
-        return Call.answer(request, json, call -> {
-            List<BatchCommits.Step> steps = call.body().objects("operations").stream()
-                    .map(operation -> step(call, operation))
-                    .toList();
-            return Map.of(
-                    "results",
-                    batches.commit(steps).stream()
-                            .map(result -> encode(call, result))
-                            .toList());
-        });
+    public Object batchCommit(Call call) {
+        List<BatchCommits.Step> steps = call.body().objects("operations").stream()
+                .map(operation -> step(call, operation))
+                .toList();
+        return Map.of(
+                "results",
+                batches.commit(steps).stream()
+                        .map(result -> encode(call, result))
+                        .toList());
     }
 
     private static BatchCommits.Step step(Call call, Body operation) {

@@ -53,8 +53,7 @@ record FragmentReads(
         TableFragment fragment = requireNonNull(whole.manifest().findFragment(((Part) part).fragmentId()));
         Execution execution = LocalEngine.newExecution();
         try {
-            return new Reader(
-                    rows(new Snapshot(whole.files(), whole.manifest().only(fragment)), execution), columns, execution);
+            return new Reader(rows(whole.only(fragment.stored()), execution), columns, execution);
         } catch (RuntimeException e) {
             execution.close();
             throw e;

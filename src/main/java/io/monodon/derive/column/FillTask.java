@@ -1,7 +1,5 @@
 package io.monodon.derive.column;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
@@ -57,7 +55,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
     /// @param read the version, which need not have been committed
     public Result run(
             Dataset dataset, Snapshot read, EmbeddingModels models, List<KnownVectors> known, Execution execution) {
-        TableFragment fragment = requireNonNull(read.manifest().findFragment(fragmentId));
+        TableFragment fragment = read.fragment(fragmentId);
         ComputedColumn column = ComputedColumn.of(read.schema()).stream()
                 .filter(each -> each.field().id() == fieldId)
                 .findFirst()

@@ -13,8 +13,8 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.models.EmbeddingModel;
 import io.monodon.models.ModelIdentity;
 import java.io.Serializable;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -122,27 +122,19 @@ public final class KnownVectors implements Serializable {
             return vectors;
         }
         Snapshot read = view.at(version);
-        var hits = new ArrayDeque<>(List.of(
-                Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray())));
+        Hits hits =
+                Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray());
+        var stored = new Expr.Column(new LanceVersion(read).field(column).toArrow());
         PrimitiveIterator.OfLong keys = Arrays.stream(found).iterator();
-        try (var lookups = new Lookups(
-                hits::poll,
-                List.of(new Expr.Column(new LanceVersion(read).field(column).toArrow())),
-                read,
-                execution)) {
+        try (var lookups = new Lookups(hits, List.of(stored), read, execution)) {
             lookups.forEach(lookup -> {
                 var lists = new Slots(lookup.column(column));
+                MemorySegment items = lists.children().getFirst().data();
                 long bytes = (long) lists.width() * Float.BYTES;
                 for (int row = 0; row < lookup.size(); row++) {
                     long key = keys.nextLong();
                     if (!lists.isNull(row)) {
-                        vectors.put(
-                                key,
-                                lists.children()
-                                        .getFirst()
-                                        .data()
-                                        .asSlice(row * bytes, bytes)
-                                        .toArray(ValueLayout.JAVA_FLOAT_UNALIGNED));
+                        vectors.put(key, items.asSlice(row * bytes, bytes).toArray(ValueLayout.JAVA_FLOAT_UNALIGNED));
                     }
                 }
             });

@@ -1,7 +1,5 @@
 package io.monodon.derive.source;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.Batch;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -82,7 +80,8 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
     @Override
     public RoaringBitmap matching(Part part, String filter, Execution execution) {
         var found = new RoaringBitmap();
-        var alone = new Snapshot(snapshot.files(), snapshot.manifest().undeleted(fragment(part)));
+        Snapshot alone = snapshot.only(
+                fragment(part).stored().toBuilder().clearDeletions().build());
         try (RowSource rows = Queries.where(alone, filter, execution)) {
             for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
                 Arrays.stream(hits.addresses()).mapToInt(RowAddress::offset).forEach(found::add);
@@ -110,7 +109,7 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
     }
 
     public TableFragment fragment(Part part) {
-        return requireNonNull(snapshot.manifest().findFragment(part.fragmentId()));
+        return snapshot.fragment(part.fragmentId());
     }
 
     public LanceField field(String name) {

@@ -1,7 +1,5 @@
 package io.monodon.derive.view;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
@@ -100,8 +98,7 @@ public final class Relocation {
                         .parts(inputs).stream()
                                 .filter(part -> after.manifest().findFragment(part.fragmentId()) == null)
                                 .collect(Collectors.toMap(
-                                        SourceVersion.Part::id,
-                                        part -> requireNonNull(before.manifest().findFragment(part.fragmentId())))),
+                                        SourceVersion.Part::id, part -> before.fragment(part.fragmentId()))),
                 new LanceVersion(after)
                         .parts(inputs).stream()
                                 .collect(Collectors.toMap(SourceVersion.Part::fragmentId, SourceVersion.Part::id)));
@@ -119,7 +116,7 @@ public final class Relocation {
             }
             ReplaceData.Builder replace = ReplaceData.newBuilder();
             for (TableFragment fragment : view.fragments()) {
-                var alone = new Snapshot(view.files(), view.manifest().only(fragment));
+                Snapshot alone = view.only(fragment.stored());
                 if (!Collections.disjoint(work.origins().held(alone, execution).keySet(), left)) {
                     replace.addReplacementsBuilder()
                             .setFragmentId(fragment.id())

@@ -14,7 +14,6 @@ import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -76,8 +75,7 @@ public final class ComputedValues {
                 .toList();
         var picks = new Picks();
         try (var earlier = new Batch(new ArrayList<>(), 0);
-                var lookups =
-                        new Lookups(new ArrayDeque<>(List.of(Hits.of(addresses)))::poll, needed, read, execution)) {
+                var lookups = new Lookups(Hits.of(addresses), needed, read, execution)) {
             lookups.forEach(lookup -> {
                 var before = new RowKeys(column.inputs().stream()
                         .map(input -> lookup.column(input.name()))

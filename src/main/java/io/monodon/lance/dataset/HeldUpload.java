@@ -36,8 +36,7 @@ final class HeldUpload implements AutoCloseable {
     }
 
     /// Reads the start, and says whether that is all. Blobs are never held, since one may refer only to what its own
-    /// writer
-    /// can reach.
+    /// writer can reach.
     boolean holdAll() {
         if (schema.flatten().anyMatch(Blobs::isBlob)) {
             return false;

@@ -5,7 +5,6 @@ import io.monodon.lance.index.vector.SegmentSearch;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.TableFragment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +27,7 @@ record ExactSearch(Reading reading, VectorColumn column, Metric metric, Nearest 
         }
         int spanBytes = vectors == 1 && !column.multi() ? SPAN_BYTES : SHARED_SPAN_BYTES;
         int spanRows = Math.clamp(spanBytes / column.vectorBytes(), 1, Lookups.BATCH_ROWS);
-        var spans = new ArrayList<Span>();
-        Span.cover(fragments, spanRows).forEachRemaining(spans::add);
+        List<Span> spans = Span.cover(fragments, spanRows).toList();
         // Every thread keeps its own nearest rows, so a very large k gets fewer threads.
         int threads = Math.clamp(4L * Nearest.MAX_RESULTS / ((long) k * queries), 1, Workers.COUNT);
         long rows = fragments.stream().mapToLong(TableFragment::liveRows).sum();

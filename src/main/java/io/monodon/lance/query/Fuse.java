@@ -38,12 +38,7 @@ final class Fuse extends RowSource {
         add(byText, 1 - fusion.vectorWeight(), scores);
         var best = new TopK(scores.size());
         scores.forEach((address, score) -> best.offer(-score.floatValue(), address, address));
-        TopK.Ranked ranked = best.drain();
-        var values = new float[scores.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = -ranked.distances()[i];
-        }
-        return new Hits(ranked.addresses(), values, 0, SystemColumns.RELEVANCE);
+        return Hits.scored(best, SystemColumns.RELEVANCE);
     }
 
     private void add(RowSource ranking, double weight, Map<Long, Double> scores) {

@@ -1,5 +1,6 @@
 package io.monodon.lance.query;
 
+import io.monodon.lance.kernel.TopK;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -10,12 +11,19 @@ import org.jspecify.annotations.Nullable;
 /// @param query which of a search's queries found them
 /// @param measure the column that shows the distances
 public record Hits(long[] addresses, float @Nullable [] distances, int query, Field measure) {
-    public Hits(long[] addresses, float @Nullable [] distances, int query) {
-        this(addresses, distances, query, SystemColumns.DISTANCE);
-    }
 
     public static Hits of(long[] addresses) {
-        return new Hits(addresses, null, 0);
+        return new Hits(addresses, null, 0, SystemColumns.DISTANCE);
+    }
+
+    /// The rows of a heap that was offered their scores negated, best first.
+    static Hits scored(TopK best, Field measure) {
+        TopK.Ranked ranked = best.drain();
+        float[] scores = ranked.distances();
+        for (int i = 0; i < scores.length; i++) {
+            scores[i] = -scores[i];
+        }
+        return new Hits(ranked.addresses(), scores, 0, measure);
     }
 
     public int size() {

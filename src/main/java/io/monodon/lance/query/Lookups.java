@@ -39,7 +39,12 @@ public final class Lookups implements AutoCloseable {
     public Lookups(
             Supplier<@Nullable Hits> source, List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
         this.source = source;
-        reading = new Reading(expressions, snapshot, execution);
+        reading = Reading.of(expressions, snapshot, execution);
+    }
+
+    public Lookups(Hits rows, List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
+        this(() -> null, expressions, snapshot, execution);
+        pending = rows;
     }
 
     /// The next batch, which the caller closes before asking again, or null after the last.
@@ -106,8 +111,7 @@ public final class Lookups implements AutoCloseable {
         for (int row = position; row < end && opened.size() < most; row++) {
             long id = RowAddress.fragmentId(addresses[row]);
             if (!open.containsKey(id)) {
-                opened.add(new FragmentColumns(
-                        reading, requireNonNull(reading.snapshot().manifest().findFragment(id))));
+                opened.add(new FragmentColumns(reading, reading.snapshot().fragment(id)));
                 open.put(id, opened.getLast());
             }
         }

@@ -110,7 +110,10 @@ final class Planner {
         if (match == null) {
             return new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
         }
-        RowSource found = filtered(new IndexLookup(match), match.exact() ? null : filter);
+        var indexed = new Listed(
+                () -> "IndexLookup: indexes=" + match.indexes() + ", found=" + match.addresses().length,
+                match::addresses);
+        RowSource found = filtered(indexed, match.exact() ? null : filter);
         List<TableFragment> rest = snapshot.fragments().stream()
                 .filter(fragment -> match.uncovered().contains(fragment.id()))
                 .toList();

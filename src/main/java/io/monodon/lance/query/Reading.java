@@ -7,6 +7,7 @@ import io.monodon.base.Execution;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;
@@ -19,30 +20,27 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// What some expressions need from a table: the columns that they name, and of a struct only the members.
-final class Reading {
-    private final Snapshot snapshot;
-    private final Execution execution;
-    private final Map<String, LanceField> fields = new HashMap<>();
-    private final @Nullable RowOffsets offsets;
-
-    Reading(List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
-        this.snapshot = snapshot;
-        this.execution = execution;
+record Reading(
+        Snapshot snapshot,
+        Execution execution,
+        Map<String, LanceField> fields,
+        @Nullable RowOffsets rowOffsets) {
+    static Reading of(List<? extends Expr> expressions, Snapshot snapshot, Execution execution) {
         Map<String, List<List<String>>> paths = expressions.stream()
                 .flatMap(expression -> expression.columns().stream())
                 .map(Expr.Column::path)
                 .collect(Collectors.groupingBy(List::getFirst));
-        paths.forEach((name, used) -> find(name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
-        offsets = paths.containsKey(SystemColumns.ROW_OFFSET) ? new RowOffsets(snapshot) : null;
+        var fields = new HashMap<String, LanceField>();
+        paths.forEach((name, used) ->
+                find(snapshot.schema(), name).ifPresent(field -> fields.put(name, prune(field, used, 1))));
+        RowOffsets offsets = paths.containsKey(SystemColumns.ROW_OFFSET) ? new RowOffsets(snapshot) : null;
+        return new Reading(snapshot, execution, fields, offsets);
     }
 
-    private Optional<LanceField> find(String name) {
-        return snapshot.schema()
-                .find(name)
+    private static Optional<LanceField> find(LanceSchema schema, String name) {
+        return schema.find(name)
                 .or(() -> name.endsWith(Blobs.WITH_BYTES)
-                        ? snapshot.schema()
-                                .find(name.substring(0, name.lastIndexOf('.')))
-                                .map(Blobs::withBytes)
+                        ? schema.find(name.substring(0, name.lastIndexOf('.'))).map(Blobs::withBytes)
                         : Optional.empty());
     }
 
@@ -59,25 +57,13 @@ final class Reading {
                 .toList());
     }
 
-    Snapshot snapshot() {
-        return snapshot;
-    }
-
-    Execution execution() {
-        return execution;
-    }
-
-    Map<String, LanceField> fields() {
-        return fields;
-    }
-
     /// A system column's values at some rows of a fragment.
     long[] system(String name, TableFragment fragment, RowRanges rows) {
         return switch (name) {
             case SystemColumns.ROW_ID -> fragment.rowIds().get(rows);
             case SystemColumns.CREATED_AT -> snapshot.createdAt(fragment).get(rows);
             case SystemColumns.UPDATED_AT -> snapshot.updatedAt(fragment).get(rows);
-            case SystemColumns.ROW_OFFSET -> requireNonNull(offsets).of(fragment, offsets(rows));
+            case SystemColumns.ROW_OFFSET -> requireNonNull(rowOffsets).of(fragment, offsets(rows));
             case SystemColumns.ROW_ADDRESS ->
                 offsets(rows)
                         .mapToLong(offset -> RowAddress.of(fragment.id(), offset))

@@ -10,48 +10,26 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// A search that left its effort to an index, and the distances that it found, for checking against an exact one.
-public final class RecallSample {
+///
+/// @param search of one query
+/// @param found nearest first
+public record RecallSample(
+        LiveRecall index,
+        ExactSearch search,
+        List<TableFragment> fragments,
+        @Nullable AllowedRows allowed,
+        Effort effort,
+        float[] found) {
     private static final int K = 10;
 
-    private final LiveRecall index;
-    private final ExactSearch search;
-    private final List<TableFragment> fragments;
-    private final @Nullable AllowedRows allowed;
-    private final Effort effort;
-    private final float[] found;
-
-    /// @param search of one query
-    /// @param found nearest first
-    RecallSample(
-            LiveRecall index,
-            ExactSearch search,
-            List<TableFragment> fragments,
-            @Nullable AllowedRows allowed,
-            Effort effort,
-            float[] found) {
-        this.index = index;
-        this.search = search;
-        this.fragments = fragments;
-        this.allowed = allowed;
-        this.effort = effort;
-        this.found = found;
-    }
-
-    public LiveRecall index() {
-        return index;
-    }
-
     /// Searches the same rows exactly, and tells the index the recall@10. A row that ties with a true neighbour counts
-    /// as
-    /// one. Empty if there was nothing to find.
+    /// as one. Empty if there was nothing to find.
     public OptionalDouble check(Execution execution) {
-        var reading =
-                new Reading(List.of(search.column().column()), search.reading().snapshot(), execution);
-        float[] nearest = new ExactSearch(
-                        reading, search.column(), search.metric(), search.nearest(), Math.min(K, search.k()))
-                .scan(fragments, allowed)[0]
-                .drain()
-                .distances();
+        Reading reading =
+                Reading.of(List.of(search.column().column()), search.reading().snapshot(), execution);
+        var exact =
+                new ExactSearch(reading, search.column(), search.metric(), search.nearest(), Math.min(K, search.k()));
+        float[] nearest = exact.scan(fragments, allowed)[0].drain().distances();
         if (nearest.length == 0) {
             return OptionalDouble.empty();
         }

@@ -1,5 +1,6 @@
 package io.monodon.lance.query;
 
+import io.monodon.base.Bisection;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;
@@ -54,15 +55,7 @@ final class RowOffsets {
 
     /// The first physical offset with more than `live` live rows up to and including it.
     private static int physical(int live, RoaringBitmap deleted) {
-        int low = live;
-        for (int high = live + deleted.getCardinality(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (middle + 1 - deleted.rankLong(middle) > live) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
+        return Bisection.firstWhere(
+                live, live + deleted.getCardinality(), offset -> offset + 1 - deleted.rankLong(offset) > live);
     }
 }

@@ -42,9 +42,9 @@ final class Scan extends RowSource {
         waveRows = whole && filter != null ? LARGEST_WAVE_ROWS : SPAN_ROWS;
         this.snapshot = snapshot;
         this.filter = filter;
-        reading = new Reading(Stream.ofNullable(filter).toList(), snapshot, execution);
+        reading = Reading.of(Stream.ofNullable(filter).toList(), snapshot, execution);
         skipped = new SkippedRows(snapshot, filter, execution);
-        spans = Span.cover(fragments, SPAN_ROWS);
+        spans = Span.cover(fragments, SPAN_ROWS).iterator();
         fragmentCount = fragments.size();
     }
 

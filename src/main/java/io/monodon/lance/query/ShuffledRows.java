@@ -12,7 +12,6 @@ import io.monodon.lance.table.Snapshot;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -164,7 +163,7 @@ public final class ShuffledRows implements BatchStream {
     }
 
     private Fetch fetch(long[] addresses) {
-        return new Fetch(outputs, false, new Listed(addresses), snapshot, execution);
+        return new Fetch(outputs, false, new Listed(() -> "Listed", () -> addresses), snapshot, execution);
     }
 
     @Override
@@ -176,27 +175,5 @@ public final class ShuffledRows implements BatchStream {
         }
         buffer.close();
         spare.close();
-    }
-
-    private static final class Listed extends RowSource {
-        private @Nullable Hits hits;
-
-        Listed(long[] addresses) {
-            super(List.of());
-            hits = Hits.of(addresses);
-        }
-
-        @Override
-        @Nullable
-        Hits produce() {
-            Hits all = hits;
-            hits = null;
-            return all;
-        }
-
-        @Override
-        String describe() {
-            return "Listed";
-        }
     }
 }

@@ -3,37 +3,20 @@ package io.monodon.lance.query;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.roaringbitmap.PeekableIntIterator;
 
 /// Consecutive rows of a fragment, deleted ones included: the unit of work of a scan or a search.
 record Span(TableFragment fragment, int start, int end) {
     /// Some fragments in spans of at most so many rows, in order.
-    static Iterator<Span> cover(List<TableFragment> some, int rows) {
-        Iterator<TableFragment> fragments = some.stream()
-                .filter(fragment -> fragment.liveRows() > 0)
-                .toList()
-                .iterator();
-        return new Iterator<>() {
-            private @Nullable Span last;
-
-            @Override
-            public boolean hasNext() {
-                return fragments.hasNext() || (last != null && last.end < last.fragment.physicalRows());
+    static Stream<Span> cover(List<TableFragment> fragments, int rows) {
+        return fragments.stream().filter(fragment -> fragment.liveRows() > 0).mapMulti((fragment, spans) -> {
+            for (int start = 0, end; start < fragment.physicalRows(); start = end) {
+                end = start + Math.min(rows, fragment.physicalRows() - start);
+                spans.accept(new Span(fragment, start, end));
             }
-
-            @Override
-            public Span next() {
-                Span from = last == null || last.end == last.fragment.physicalRows()
-                        ? new Span(fragments.next(), 0, 0)
-                        : last;
-                last = new Span(
-                        from.fragment, from.end, from.end + Math.min(rows, from.fragment.physicalRows() - from.end));
-                return last;
-            }
-        };
+        });
     }
 
     int size() {

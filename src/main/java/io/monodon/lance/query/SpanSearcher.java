@@ -1,7 +1,5 @@
 package io.monodon.lance.query;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
@@ -95,8 +93,7 @@ final class SpanSearcher implements AutoCloseable {
                     rows.add(RowAddress.offset(addresses[next]));
                 }
             }
-            scoreCopies(
-                    columnsOf(requireNonNull(reading.snapshot().manifest().findFragment(fragmentId))), rows.build());
+            scoreCopies(columnsOf(reading.snapshot().fragment(fragmentId)), rows.build());
         }
     }
 

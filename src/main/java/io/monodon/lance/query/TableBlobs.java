@@ -1,11 +1,8 @@
 package io.monodon.lance.query;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
-import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
@@ -27,12 +24,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -98,30 +94,18 @@ public final class TableBlobs {
 
         /// Reads the descriptors of each fragment at once. A null blob has no place.
         List<Optional<Place>> locate(long[] addresses) {
-            var places = new ConcurrentHashMap<Long, Place>();
-            List<List<Long>> fragments = List.copyOf(Arrays.stream(addresses)
-                    .distinct()
-                    .sorted()
-                    .boxed()
-                    .collect(Collectors.groupingBy(RowAddress::fragmentId))
-                    .values());
-            Workers.forEach(fragments.size(), atOnce(), i -> locateInFragment(fragments.get(i), places));
-            return Arrays.stream(addresses)
-                    .mapToObj(address -> Optional.ofNullable(places.get(address)))
+            var rows = new AddressedRows(snapshot, addresses);
+            var places =
+                    new AtomicReferenceArray<List<Optional<Place>>>(rows.parts().size());
+            Workers.forEach(places.length(), atOnce(), i -> {
+                AddressedRows.Part part = rows.parts().get(i);
+                FragmentReader reader = snapshot.open(part.fragment());
+                readers.add(reader);
+                places.set(i, new BlobColumn(field, reader::locate).locate(part.rows()));
+            });
+            return IntStream.range(0, addresses.length)
+                    .mapToObj(row -> places.get(rows.partOf(row)).get(rows.placeOf(row)))
                     .toList();
-        }
-
-        private void locateInFragment(List<Long> addresses, Map<Long, Place> places) {
-            FragmentReader reader = snapshot.open(
-                    requireNonNull(snapshot.manifest().findFragment(RowAddress.fragmentId(addresses.getFirst()))));
-            readers.add(reader);
-            var rows = new RowRanges.Builder();
-            addresses.forEach(address -> rows.add(RowAddress.offset(address)));
-            List<Optional<Place>> blobs = new BlobColumn(field, reader::locate).locate(rows.build());
-            for (int i = 0; i < blobs.size(); i++) {
-                long address = addresses.get(i);
-                blobs.get(i).ifPresent(place -> places.put(address, place));
-            }
         }
 
         @Override

@@ -12,25 +12,12 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// The rows that a filter lists by `_rowid`, `_rowaddr` or `_rowoffset`, found without reading any column.
-final class Take extends RowSource {
+record Take(Snapshot snapshot, String key, long[] values) {
     private static final Set<String> KEYS =
             Set.of(SystemColumns.ROW_ID, SystemColumns.ROW_ADDRESS, SystemColumns.ROW_OFFSET);
 
-    private final Snapshot snapshot;
-    private final String key;
-    private final long[] values;
-    private boolean done;
-
-    private Take(Snapshot snapshot, String key, List<Object> values) {
-        super(List.of());
-        this.snapshot = snapshot;
-        this.key = key;
-        this.values = Lookup.distinctSorted(
-                values.stream().mapToLong(Long.class::cast).toArray());
-    }
-
     /// Null when the term is not such a list.
-    static @Nullable Take of(Expr term, Snapshot snapshot) {
+    static @Nullable RowSource of(Expr term, Snapshot snapshot) {
         if (term.arguments().isEmpty()
                 || !(term.arguments().getFirst() instanceof Expr.Column column)
                 || !KEYS.contains(column.path().getFirst())) {
@@ -38,30 +25,30 @@ final class Take extends RowSource {
         }
         return switch (term) {
             case Expr.In in ->
-                new Take(snapshot, column.path().getFirst(), in.constants().values());
+                of(snapshot, column.path().getFirst(), in.constants().values());
             case Expr.Comparison(Operator operator, Expr _, Expr.Constant(Long value, Field _), Field _)
-            when operator == Operator.EQUAL -> new Take(snapshot, column.path().getFirst(), List.of(value));
+            when operator == Operator.EQUAL -> of(snapshot, column.path().getFirst(), List.of(value));
             default -> null;
         };
     }
 
-    @Override
-    @Nullable
-    Hits produce() {
-        if (done) {
-            return null;
-        }
-        done = true;
-        return Hits.of(
-                switch (key) {
-                    case SystemColumns.ROW_OFFSET -> new RowOffsets(snapshot).addresses(values);
-                    case SystemColumns.ROW_ID ->
-                        Arrays.stream(snapshot.addressesOf(values))
-                                .filter(address -> address != RowAddress.NONE)
-                                .sorted()
-                                .toArray();
-                    default -> Arrays.stream(values).filter(this::isLive).toArray();
-                });
+    private static RowSource of(Snapshot snapshot, String key, List<Object> listed) {
+        long[] values = AddressedRows.distinctSorted(
+                listed.stream().mapToLong(Long.class::cast).toArray());
+        return new Listed(
+                () -> "Take: by=" + key + ", values=" + values.length, new Take(snapshot, key, values)::addresses);
+    }
+
+    private long[] addresses() {
+        return switch (key) {
+            case SystemColumns.ROW_OFFSET -> new RowOffsets(snapshot).addresses(values);
+            case SystemColumns.ROW_ID ->
+                Arrays.stream(snapshot.addressesOf(values))
+                        .filter(address -> address != RowAddress.NONE)
+                        .sorted()
+                        .toArray();
+            default -> Arrays.stream(values).filter(this::isLive).toArray();
+        };
     }
 
     private boolean isLive(long address) {
@@ -71,10 +58,5 @@ final class Take extends RowSource {
                 && offset >= 0
                 && offset < fragment.physicalRows()
                 && !snapshot.deletions(fragment).contains(offset);
-    }
-
-    @Override
-    String describe() {
-        return "Take: by=" + key + ", values=" + values.length;
     }
 }

@@ -5,26 +5,19 @@ import io.monodon.base.Execution;
 import io.monodon.lance.index.text.Scores;
 import io.monodon.lance.index.text.TextPlan;
 import io.monodon.lance.index.text.TextQuery;
+import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.rowids.RowAddress;
-import java.util.Comparator;
-import java.util.Objects;
-import java.util.PriorityQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The `k` allowed rows that score best for a full-text query, best first. Ties go to the lower row id.
 final class TextSearch extends RowSource {
-    private static final Comparator<Found> BEST_FIRST =
-            Comparator.comparingDouble(Found::score).reversed().thenComparingLong(Found::rowId);
-
     private final Snapshot snapshot;
     private final TextPlan plan;
     private final long k;
     private final @Nullable RowSource prefilter;
     private boolean done;
-
-    private record Found(float score, long rowId, long address) {}
 
     TextSearch(Snapshot snapshot, TextQuery query, long k, @Nullable RowSource prefilter, Execution execution) {
         super(Stream.ofNullable(prefilter).toList());
@@ -48,33 +41,18 @@ final class TextSearch extends RowSource {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "The search finds more than the limit of " + Nearest.MAX_RESULTS + " rows; set a lower k");
         }
-        var best = new PriorityQueue<>(BEST_FIRST.reversed());
+        var best = new TopK((int) Math.min(k, scores.size()));
         for (int i = 0; i < scores.size(); i++) {
-            if (best.size() < k || scores.values()[i] >= best.element().score) {
-                var found = new Found(scores.values()[i], rowId(scores.rows()[i]), scores.rows()[i]);
-                if (best.size() < k || BEST_FIRST.compare(found, best.element()) < 0) {
-                    best.add(found);
-                }
-                if (best.size() > k) {
-                    best.remove();
-                }
+            if (!(-scores.values()[i] > best.bar())) {
+                best.offer(-scores.values()[i], rowId(scores.rows()[i]), scores.rows()[i]);
             }
         }
-        var addresses = new long[best.size()];
-        var values = new float[best.size()];
-        for (int i = addresses.length - 1; i >= 0; i--) {
-            Found found = best.remove();
-            addresses[i] = found.address;
-            values[i] = found.score;
-        }
-        return new Hits(addresses, values, 0, SystemColumns.SCORE);
+        return Hits.scored(best, SystemColumns.SCORE);
     }
 
     private long rowId(long address) {
         return snapshot.manifest().stableRowIds()
-                ? Objects.requireNonNull(snapshot.manifest().findFragment(RowAddress.fragmentId(address)))
-                        .rowIds()
-                        .get(RowAddress.offset(address))
+                ? snapshot.fragment(RowAddress.fragmentId(address)).rowIds().get(RowAddress.offset(address))
                 : address;
     }
 

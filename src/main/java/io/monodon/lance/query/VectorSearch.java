@@ -76,7 +76,7 @@ final class VectorSearch extends RowSource {
                 ? Optional.empty()
                 : Coverage.best(snapshot, fieldId, segment -> metricOf(segment).equals(Optional.of(metric)));
         exact = new ExactSearch(
-                new Reading(List.of(column.column()), snapshot, execution), column, metric, nearest, (int) wanted);
+                Reading.of(List.of(column.column()), snapshot, execution), column, metric, nearest, (int) wanted);
         // An index finds the nearest rows, and a lower bound may exclude every one of them.
         boolean bounded = nearest.lowerBound() != null && (nearest.lowest() > 0 || metric == Metric.DOT);
         recall = coverage.filter(_ -> !bounded
@@ -150,7 +150,7 @@ final class VectorSearch extends RowSource {
         List<Hits> hits = IntStream.range(0, found.length)
                 .mapToObj(query -> {
                     TopK.Ranked ranked = found[query].drain();
-                    return new Hits(ranked.addresses(), ranked.distances(), query);
+                    return new Hits(ranked.addresses(), ranked.distances(), query, SystemColumns.DISTANCE);
                 })
                 .toList();
         if (recall != null && recall.isDue() && (!segments.isEmpty() || effort.equals(Effort.EXACT))) {

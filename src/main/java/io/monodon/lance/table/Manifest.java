@@ -67,17 +67,7 @@ public final class Manifest {
         return new Manifest(ManifestFile.decode(bytes, location), ManifestNaming.V2, bytes.length, null);
     }
 
-    /// One fragment alone, with its deleted rows back and without indexes. It is for reading only.
-    public Manifest undeleted(TableFragment fragment) {
-        return holding(fragment.stored().toBuilder().clearDeletions().build());
-    }
-
-    /// One fragment alone, without indexes. It is for reading only.
-    public Manifest only(TableFragment fragment) {
-        return holding(fragment.stored());
-    }
-
-    private Manifest holding(Fragment fragment) {
+    Manifest only(Fragment fragment) {
         StoredManifest alone =
                 stored().toBuilder().clearFragments().addFragments(fragment).build();
         return new Manifest(new ManifestFile(alone, List.of(), null), naming, byteSize, this);

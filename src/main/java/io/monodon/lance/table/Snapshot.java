@@ -1,7 +1,10 @@
 package io.monodon.lance.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.arrow.RowRanges;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.rowids.RowAddress;
 import io.monodon.lance.table.rowids.Runs;
@@ -27,6 +30,16 @@ public record Snapshot(TableFiles files, Manifest manifest) {
 
     public List<TableFragment> fragments() {
         return manifest.fragments();
+    }
+
+    /// A fragment that this version is known to have.
+    public TableFragment fragment(long id) {
+        return requireNonNull(manifest.findFragment(id));
+    }
+
+    /// One fragment alone, without indexes. It is for reading only.
+    public Snapshot only(Fragment fragment) {
+        return new Snapshot(files, manifest.only(fragment));
     }
 
     public long rowCount() {

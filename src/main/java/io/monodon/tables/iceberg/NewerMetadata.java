@@ -15,8 +15,7 @@ import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 
 /// What storage holds beyond the metadata file that a restored catalog names. Each commit numbers its file after the
-/// one
-/// before, and a commit that fails deletes its own, so the highest number is the newest.
+/// one before, and a commit that fails deletes its own, so the highest number is the newest.
 ///
 /// @param candidates the newest file, or else several of which storage cannot tell which was committed last
 record NewerMetadata(List<String> candidates) {

@@ -132,15 +132,15 @@ public final class Cleanup {
         return new Swept(sizeOf(inventory, free), lent);
     }
 
-    private static Set<Inventory.Version> expired(Inventory inventory, Retention retention) {
-        Set<Inventory.Pinned> pinned = inventory.pins().keySet();
+    private Set<Inventory.Version> expired(Inventory inventory, Retention retention) {
+        Set<Inventory.Pinned> pinned = Inventory.pins(table).keySet();
         var expired = new LinkedHashSet<Inventory.Version>();
         var newerOnBranch = new HashMap<@Nullable String, List<Inventory.Version>>();
         for (Inventory.Version version : inventory.versions()) {
             List<Inventory.Version> newer = newerOnBranch.computeIfAbsent(version.branch(), _ -> new ArrayList<>());
             if (version.number() > 0
                     && !newer.isEmpty()
-                    && !pinned.contains(new Inventory.Pinned(version.branch(), version.number()))
+                    && !pinned.contains(version.pin())
                     && retention.expires(
                             version.branch(),
                             version.number(),

@@ -36,23 +36,12 @@ import java.util.stream.Stream;
 ///
 /// A delete comes first, and [#rewrite] once the work that began before it has ended, since a compaction or an index
 /// build may be copying the rows. Then no file of the newest version holds them, and a [Cleanup] removes the others.
-public final class Erasure {
+///
+/// @param filter that of the table in which the erasure began
+/// @param holdsRows whether a version's data files may hold the rows
+public record Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsRows, Execution execution) {
     private static final int MOST_ROUNDS = 10;
     private static final Pattern LITERAL = Pattern.compile("'(?:[^']|'')++'|\\b\\d++\\b");
-
-    private final Dataset dataset;
-    private final String filter;
-    private final Predicate<Snapshot> holdsRows;
-    private final Execution execution;
-
-    /// @param filter that of the table in which the erasure began
-    /// @param holdsRows whether a version's data files may hold the rows
-    public Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsRows, Execution execution) {
-        this.dataset = dataset;
-        this.filter = filter;
-        this.holdsRows = holdsRows;
-        this.execution = execution;
-    }
 
     /// Every version of every branch, which are read as they are needed.
     public static Stream<Snapshot> versions(Dataset table) {
@@ -104,11 +93,10 @@ public final class Erasure {
     /// indexes that the server cannot build.
     public SortedSet<String> blockers() {
         var inventory = new Inventory(dataset);
-        Map<Inventory.Pinned, List<String>> pins = inventory.pins();
+        Map<Inventory.Pinned, List<String>> pins = Inventory.pins(dataset);
         var blockers = new TreeSet<String>();
         for (Inventory.Version version : inventory.versions()) {
-            var holders = new ArrayList<>(
-                    pins.getOrDefault(new Inventory.Pinned(version.branch(), version.number()), List.of()));
+            var holders = new ArrayList<>(pins.getOrDefault(version.pin(), List.of()));
             if (!Objects.equals(version.branch(), dataset.files().branch())) {
                 holders.add("branch " + Objects.requireNonNullElse(version.branch(), "main"));
             } else if (version.number() == 0) {

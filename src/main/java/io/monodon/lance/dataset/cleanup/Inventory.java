@@ -31,7 +31,11 @@ final class Inventory {
     ///
     /// @param branch null for main
     /// @param number 0 for a detached version, which is in no branch's history
-    record Version(@Nullable String branch, long number, ObjectInfo file) {}
+    record Version(@Nullable String branch, long number, ObjectInfo file) {
+        Pinned pin() {
+            return new Pinned(branch, number);
+        }
+    }
 
     Inventory(Dataset table) {
         main = table.branch(null);
@@ -49,10 +53,6 @@ final class Inventory {
             }
         }
         versions.sort(Comparator.comparingLong(Version::number).reversed());
-    }
-
-    Dataset main() {
-        return main;
     }
 
     /// The newest first.
@@ -89,10 +89,6 @@ final class Inventory {
     }
 
     /// Who holds each version in place, by branch: tags, and the branches that began from it.
-    Map<Pinned, List<String>> pins() {
-        return pins(main);
-    }
-
     static Map<Pinned, List<String>> pins(Dataset table) {
         var pins = new HashMap<Pinned, List<String>>();
         table.tags()

@@ -142,9 +142,7 @@ public final class TableCheck {
             long step = Math.clamp(BATCH_BYTES / Math.max(1, column.bytesPerRow()), 1, 65_536);
             for (long start = 0; start < reader.rowCount(); start += step) {
                 execution.cancellation().check();
-                RowRanges rows = new RowRanges.Builder()
-                        .add(start, Math.min(start + step, reader.rowCount()))
-                        .build();
+                RowRanges rows = RowRanges.of(start, Math.min(start + step, reader.rowCount()));
                 column.read(rows, execution.allocator()).close();
             }
         }

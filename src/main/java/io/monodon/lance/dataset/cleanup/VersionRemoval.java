@@ -53,7 +53,7 @@ public final class VersionRemoval {
             var batch = new HashMap<Inventory.Version, byte[]>();
             for (long bytes = 0; rest.hasNext() && bytes < BATCH_BYTES; ) {
                 Inventory.Version version = rest.next();
-                if (!isIn(pinned, version)) {
+                if (!pinned.contains(version.pin())) {
                     root.find(version.file().path()).ifPresent(manifest -> batch.put(version, manifest));
                     root.delete(version.file().path());
                     bytes += version.file().size();
@@ -61,7 +61,7 @@ public final class VersionRemoval {
             }
             pinned = Inventory.pins(table).keySet();
             for (Map.Entry<Inventory.Version, byte[]> gone : batch.entrySet()) {
-                if (isIn(pinned, gone.getKey())) {
+                if (pinned.contains(gone.getKey().pin())) {
                     root.put(gone.getKey().file().path(), gone.getValue());
                 } else {
                     deleted++;
@@ -69,9 +69,5 @@ public final class VersionRemoval {
             }
         }
         return deleted;
-    }
-
-    private static boolean isIn(Set<Inventory.Pinned> pinned, Inventory.Version version) {
-        return pinned.contains(new Inventory.Pinned(version.branch(), version.number()));
     }
 }

@@ -1,7 +1,5 @@
 package io.monodon.lance.dataset.compaction;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
@@ -66,8 +64,6 @@ public record CompactionTask(
     }
 
     List<TableFragment> inputs(Snapshot read) {
-        return fragmentIds.stream()
-                .map(id -> requireNonNull(read.manifest().findFragment(id)))
-                .toList();
+        return fragmentIds.stream().map(read::fragment).toList();
     }
 }

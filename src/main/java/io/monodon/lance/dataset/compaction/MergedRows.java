@@ -3,7 +3,7 @@ package io.monodon.lance.dataset.compaction;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
-import io.monodon.lance.dataset.AddressedRows;
+import io.monodon.lance.query.AddressedRows;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Lineage;
 import io.monodon.lance.table.Snapshot;

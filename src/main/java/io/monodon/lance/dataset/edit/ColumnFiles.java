@@ -9,6 +9,7 @@ import io.monodon.base.Workers;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Merge;
@@ -123,17 +124,13 @@ final class ColumnFiles {
             throw ErrorCode.COLUMN_NOT_FOUND.error(
                     "There is no column '" + path + "', though there is '" + String.join(".", found) + "'");
         }
-        List<LanceField> siblings = read.schema().fields();
-        for (String name : found.subList(0, found.size() - 1)) {
-            LanceField parent = siblings.stream()
-                    .filter(field -> field.name().equals(name))
-                    .findFirst()
-                    .orElseThrow();
+        List<String> above = found.subList(0, found.size() - 1);
+        for (LanceField parent :
+                IndexedColumn.at(above, read.schema()).orElseThrow().path()) {
             if (Blobs.isBlob(parent) || parent.metadata().keySet().stream().anyMatch(key -> key.endsWith("packed"))) {
                 throw ErrorCode.INVALID_INPUT.error(
-                        "'" + path + "' cannot change alone, since '" + name + "' is stored as one value");
+                        "'" + path + "' cannot change alone, since '" + parent.name() + "' is stored as one value");
             }
-            siblings = parent.children();
         }
         return found;
     }

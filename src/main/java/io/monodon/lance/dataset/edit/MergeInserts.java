@@ -27,7 +27,7 @@ public final class MergeInserts {
             Dataset dataset, MergeClauses clauses, BatchStream upload, long memoryBytes, Execution execution) {
         Snapshot first = dataset.latest();
         first.manifest().checkWritable();
-        var planned = new MergePlan(first, clauses, upload.schema());
+        MergePlan planned = MergePlan.of(first, clauses, upload.schema());
         try (var source = new HeldRows(planned.source(), memoryBytes, execution.allocator())) {
             Batches.forEach(
                     Conform.to(planned.source(), ComputedValues.refuse(first.schema(), upload), execution.allocator()),
@@ -37,7 +37,7 @@ public final class MergeInserts {
                     });
             return Attempt.commit(dataset, execution, (read, attempt) -> {
                 MergePlan plan =
-                        read.schema().equals(first.schema()) ? planned : new MergePlan(read, clauses, upload.schema());
+                        read.schema().equals(first.schema()) ? planned : MergePlan.of(read, clauses, upload.schema());
                 if (!plan.source().getFields().equals(planned.source().getFields())) {
                     throw ErrorCode.CONFLICT.error("The table's schema changed during the upload; nothing was changed");
                 }

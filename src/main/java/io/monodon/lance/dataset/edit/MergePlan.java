@@ -25,26 +25,29 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// A merge's clauses, checked against the table and the upload.
-final class MergePlan {
+///
+/// @param source the table's columns that the upload has, in the table's order
+/// @param positions of those, by name
+record MergePlan(
+        MergeClauses clauses,
+        Schema source,
+        Map<String, Integer> positions,
+        List<Expr.Column> keys,
+        @Nullable Expr updateFilter,
+        @Nullable Expr deleteFilter) {
     static final String SOURCE = "source.";
     static final String TARGET = "target.";
 
-    private final MergeClauses clauses;
-    private final Schema source;
-    private final Map<String, Integer> positions = new HashMap<>();
-    private final List<Expr.Column> keys;
-    private final @Nullable Expr updateFilter;
-    private final @Nullable Expr deleteFilter;
-
-    MergePlan(Snapshot table, MergeClauses clauses, Schema upload) {
-        this.clauses = clauses;
+    static MergePlan of(Snapshot table, MergeClauses clauses, Schema upload) {
         Schema schema = table.schema().toArrow();
         Set<String> sent = upload.getFields().stream().map(Field::getName).collect(Collectors.toSet());
-        source = new Schema(schema.getFields().stream()
+        var source = new Schema(schema.getFields().stream()
                 .filter(field -> sent.contains(field.getName()))
                 .toList());
+        var positions = new HashMap<String, Integer>();
         source.getFields().forEach(field -> positions.put(field.getName(), positions.size()));
-        keys = clauses.on().stream().map(path -> Sql.column(path, schema)).toList();
+        List<Expr.Column> keys =
+                clauses.on().stream().map(path -> Sql.column(path, schema)).toList();
         for (Expr.Column key : keys) {
             if (!sent.contains(key.path().getFirst())) {
                 throw ErrorCode.INVALID_INPUT.error(
@@ -56,10 +59,11 @@ final class MergePlan {
         }
         Schema both = new Schema(Stream.concat(prefixed(SOURCE, source), prefixed(TARGET, schema))
                 .toList());
-        updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
-        deleteFilter = clauses.deleteFilter() == null
+        Expr updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
+        Expr deleteFilter = clauses.deleteFilter() == null
                 ? null
                 : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
+        return new MergePlan(clauses, source, positions, keys, updateFilter, deleteFilter);
     }
 
     private static Stream<Field> prefixed(String prefix, Schema schema) {
@@ -84,15 +88,6 @@ final class MergePlan {
         }
     }
 
-    MergeClauses clauses() {
-        return clauses;
-    }
-
-    /// The table's columns that the upload has, in the table's order.
-    Schema source() {
-        return source;
-    }
-
     Set<String> sourceNames() {
         return positions.keySet();
     }
@@ -100,10 +95,6 @@ final class MergePlan {
     /// Lends a column of a batch of source rows.
     FieldVector column(Batch sourceRows, String name) {
         return sourceRows.column(requireNonNull(positions.get(name)));
-    }
-
-    List<Expr.Column> keys() {
-        return keys;
     }
 
     List<Field> keyFields() {
@@ -114,15 +105,5 @@ final class MergePlan {
     Batch keysOf(Batch sourceRows, Execution execution) {
         var input = new Input(sourceRows.rowCount(), name -> column(sourceRows, name), execution.cancellation());
         return input.batch(keys, keyFields(), execution.allocator());
-    }
-
-    @Nullable
-    Expr updateFilter() {
-        return updateFilter;
-    }
-
-    @Nullable
-    Expr deleteFilter() {
-        return deleteFilter;
     }
 }

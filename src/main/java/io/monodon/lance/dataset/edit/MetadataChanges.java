@@ -1,13 +1,12 @@
 package io.monodon.lance.dataset.edit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
 import io.monodon.lance.schema.LanceField;
@@ -89,15 +88,8 @@ public final class MetadataChanges {
 
     /// The column, or member of one, at a path.
     public static LanceField field(LanceSchema schema, String path) {
-        List<LanceField> level = schema.fields();
-        LanceField field = null;
-        for (String name : Sql.splitPath(path)) {
-            field = level.stream()
-                    .filter(each -> each.name().equals(name))
-                    .findFirst()
-                    .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + path + "'"));
-            level = field.children();
-        }
-        return requireNonNull(field);
+        return IndexedColumn.at(Sql.splitPath(path), schema)
+                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + path + "'"))
+                .field();
     }
 }

@@ -1,17 +1,15 @@
 package io.monodon.lance.dataset.edit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
-import io.monodon.lance.dataset.AddressedRows;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ComputedValues;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TransactionProto.Delete;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.Update;
+import io.monodon.lance.query.AddressedRows;
 import io.monodon.lance.schema.Conform;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.ComputedColumn;
@@ -106,10 +104,6 @@ final class RowEdits implements AutoCloseable {
         }
     }
 
-    private TableFragment fragment(long id) {
-        return requireNonNull(read.manifest().findFragment(id));
-    }
-
     Change asDelete(String predicate) {
         Delete.Builder delete = Delete.newBuilder().setPredicate(predicate);
         finish(delete::addChanged, delete::addRemovedIds);
@@ -134,7 +128,7 @@ final class RowEdits implements AutoCloseable {
     private void finish(Consumer<Fragment> changed, LongConsumer emptied) {
         attempt.counted(inserted, updated, deleted);
         removed.forEach((id, offsets) -> {
-            TableFragment fragment = fragment(id);
+            TableFragment fragment = read.fragment(id);
             offsets.or(read.deletions(fragment));
             if (offsets.getCardinality() == fragment.physicalRows()) {
                 emptied.accept(id);

@@ -10,8 +10,8 @@ import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.query.Hits;
 import io.monodon.lance.query.Lookup;
 import io.monodon.lance.query.Lookups;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -24,28 +24,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Applies a merge's clauses to rows whose matches are known.
-final class RowMerger {
-    private final Snapshot table;
-    private final MergePlan plan;
-    private final RowEdits edits;
-    private final Execution execution;
-    private final BufferAllocator allocator;
-    private final List<Field> fields;
-
-    RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execution) {
-        this.table = table;
-        this.plan = plan;
-        this.edits = edits;
-        this.execution = execution;
-        allocator = execution.allocator();
-        fields = table.schema().toArrow().getFields();
-    }
-
+record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execution) {
     /// Deletes those of the table's unmatched rows that the clause's filter keeps.
     void delete(Hits unmatched) {
         Expr filter = plan.deleteFilter();
@@ -53,7 +36,7 @@ final class RowMerger {
             edits.delete(unmatched.addresses());
             return;
         }
-        try (Lookups lookups = lookups(table.describingBlobs(), unmatched, List.of(filter))) {
+        try (var lookups = new Lookups(unmatched, List.of(filter), table.describingBlobs(), execution)) {
             lookups.forEach(lookup -> edits.delete(
                     lookup.hits().keep(lookup.input().matches(filter)).addresses()));
         }
@@ -86,11 +69,11 @@ final class RowMerger {
                     sourceRows.add(row);
                 }));
         PrimitiveIterator.OfInt pairs = sourceRows.build().iterator();
-        try (Lookups lookups = lookups(table, Hits.of(addresses.build().toArray()), neededFromTable())) {
+        try (var lookups = new Lookups(Hits.of(addresses.build().toArray()), neededFromTable(), table, execution)) {
             lookups.forEach(target -> {
                 var rows = new int[target.size()];
                 Arrays.setAll(rows, _ -> pairs.nextInt());
-                try (Batch paired = Batches.take(source, rows, allocator)) {
+                try (Batch paired = Batches.take(source, rows, execution.allocator())) {
                     update(paired, target);
                 }
             });
@@ -103,7 +86,7 @@ final class RowMerger {
                 .flatMap(filter -> filter.columns().stream())
                 .map(column -> column.path().getFirst())
                 .collect(Collectors.toSet());
-        return fields.stream()
+        return table.schema().toArrow().getFields().stream()
                 .filter(field -> !plan.sourceNames().contains(field.getName())
                         || filtered.contains(MergePlan.TARGET + field.getName()))
                 .<Expr>map(Expr.Column::new)
@@ -121,8 +104,9 @@ final class RowMerger {
             kept.and(new Input(target.size(), qualified, execution.cancellation()).matches(filter));
         }
         int[] rows = kept.stream().toArray();
+        List<LanceField> fields = table.schema().fields();
         try (Batch merged = Batches.build(fields.size(), rows.length, i -> {
-            String name = fields.get(i).getName();
+            String name = fields.get(i).name();
             return pick(plan.sourceNames().contains(name) ? plan.column(source, name) : target.column(name), rows);
         })) {
             edits.replace(target.hits().keep(kept).addresses(), merged);
@@ -133,12 +117,13 @@ final class RowMerger {
         int[] rows = IntStream.range(0, source.rowCount())
                 .filter(row -> !matches.isMatched(first + row))
                 .toArray();
+        List<Field> fields = table.schema().toArrow().getFields();
         try (Batch inserted = Batches.build(
                 fields.size(),
                 rows.length,
                 i -> plan.sourceNames().contains(fields.get(i).getName())
                         ? pick(plan.column(source, fields.get(i).getName()), rows)
-                        : Vectors.nulls(fields.get(i), rows.length, allocator))) {
+                        : Vectors.nulls(fields.get(i), rows.length, execution.allocator()))) {
             edits.insert(inserted);
         }
     }
@@ -146,11 +131,7 @@ final class RowMerger {
     /// Some ascending rows of a vector, without a copy when they are all of them.
     private FieldVector pick(FieldVector vector, int[] rows) {
         return rows.length == vector.getValueCount()
-                ? Vectors.share(vector, vector.getField(), allocator)
-                : Vectors.take(vector, rows, allocator);
-    }
-
-    private Lookups lookups(Snapshot snapshot, Hits rows, List<Expr> expressions) {
-        return new Lookups(new ArrayDeque<>(List.of(rows))::poll, expressions, snapshot, execution);
+                ? Vectors.share(vector, vector.getField(), execution.allocator())
+                : Vectors.take(vector, rows, execution.allocator());
     }
 }

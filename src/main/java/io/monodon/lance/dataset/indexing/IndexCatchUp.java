@@ -19,9 +19,8 @@ import java.util.Set;
 import java.util.UUID;
 
 /// Brings the rows that indexes lack into them, as one more segment each, once they are too many to scan. The new
-/// segment
-/// also takes in every segment that is not at least twice its size, so an index has a logarithmic number, and a row is
-/// rebuilt as many times.
+/// segment also takes in every segment that is not at least twice its size, so an index has a logarithmic number, and a
+/// row is rebuilt as many times.
 ///
 /// Lance joins the answers of an index's segments without asking which covers a row, so no row may be in two. A row
 /// that was updated or compacted therefore joins only when the segment with its old entry is rebuilt.

@@ -5,7 +5,6 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.vector.LiveRecall;
-import io.monodon.lance.proto.TableProto.IndexFile;
 import io.monodon.lance.table.Snapshot;
 import java.util.Comparator;
 import java.util.List;
@@ -31,10 +30,7 @@ public record IndexStatistics(
                 segments.size(),
                 snapshot.rowCount() - unindexed,
                 unindexed,
-                segments.stream()
-                        .flatMap(segment -> segment.stored().getFilesList().stream())
-                        .mapToLong(IndexFile::getSize)
-                        .sum());
+                segments.stream().mapToLong(Segment::byteSize).sum());
     }
 
     /// The kind, by the name that clients know it under.

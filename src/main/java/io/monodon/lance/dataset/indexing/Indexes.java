@@ -14,6 +14,7 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
 import io.monodon.lance.proto.TransactionProto.CreateIndex;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
 import java.util.Comparator;
@@ -99,7 +100,9 @@ public final class Indexes {
 
     /// The segments that a finished build of a whole index takes the place of.
     static List<Segment> replacedBy(IndexRequest request, IndexedColumn column, Snapshot latest) {
-        if (!NewSegment.isSame(column, check(latest, request))) {
+        LanceField now = check(latest, request).field();
+        if (now.id() != column.field().id()
+                || !now.logicalType().equals(column.field().logicalType())) {
             throw ErrorCode.CONFLICT.error("Column '" + column.name() + "' changed while it was being indexed");
         }
         return segments(latest, request.name());

@@ -65,11 +65,6 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Progress progr
         }
     }
 
-    static boolean isSame(IndexedColumn one, IndexedColumn other) {
-        return one.field().id() == other.field().id()
-                && one.field().logicalType().equals(other.field().logicalType());
-    }
-
     /// Commits the segment in place of those that `replaced` picks from the newest version, or discards it if that
     /// gives nothing.
     Snapshot commit(Dataset dataset, Function<Snapshot, Optional<List<Segment>>> replaced) {

@@ -1,7 +1,5 @@
 package io.monodon.lance.dataset.indexing;
 
-import static java.util.Objects.requireNonNull;
-
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Dataset;
@@ -29,9 +27,7 @@ public record SplitIndexBuild(Dataset dataset, Snapshot read, IndexRequest reque
         }
 
         private List<TableFragment> inputs(Snapshot read) {
-            return fragmentIds.stream()
-                    .map(id -> requireNonNull(read.manifest().findFragment(id)))
-                    .toList();
+            return fragmentIds.stream().map(read::fragment).toList();
         }
     }
 

@@ -16,6 +16,10 @@ public record Batch(List<FieldVector> columns, int rowCount) implements AutoClos
                 .orElseThrow();
     }
 
+    public List<Slots> slots() {
+        return columns.stream().map(Slots::new).toList();
+    }
+
     public long byteSize() {
         return columns.stream().mapToLong(FieldVector::getBufferSize).sum();
     }

@@ -1,6 +1,8 @@
 package io.monodon.arrow;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /// Rows to read from a file or fragment, as ascending ranges that neither touch nor overlap.
 public final class RowRanges {
@@ -33,6 +35,11 @@ public final class RowRanges {
 
     public int rowCount() {
         return rowCount;
+    }
+
+    /// Each row in turn.
+    public LongStream stream() {
+        return IntStream.range(0, size).boxed().flatMapToLong(range -> LongStream.range(start(range), end(range)));
     }
 
     /// Collects rows in ascending order, joining neighbours.

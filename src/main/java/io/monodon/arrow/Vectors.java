@@ -91,8 +91,13 @@ public final class Vectors {
         });
     }
 
+    /// A string or binary column.
+    public static FieldVector bytes(Field field, List<? extends byte @Nullable []> values, BufferAllocator allocator) {
+        return build(field, allocator, target -> fillBytes(target, values));
+    }
+
     /// Fills an empty string or binary vector with one value, or null, a row.
-    public static void fillBytes(FieldVector target, List<byte @Nullable []> values) {
+    public static void fillBytes(FieldVector target, List<? extends byte @Nullable []> values) {
         try (var filler = new Filler(target, values.size())) {
             MemorySegment validity = filler.bitmap();
             MemorySegment offsets = filler.offsets();

@@ -7,10 +7,15 @@ public final class Digests {
     private Digests() {}
 
     public static MessageDigest sha256() {
+        return of("SHA-256");
+    }
+
+    /// @param algorithm one that every JVM has
+    public static MessageDigest of(String algorithm) {
         try {
-            return MessageDigest.getInstance("SHA-256");
+            return MessageDigest.getInstance(algorithm);
         } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JVM has SHA-256", e);
+            throw new AssertionError("Every JVM has " + algorithm, e);
         }
     }
 }

@@ -4,8 +4,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /// The one rule for whether what was written for a commit may be deleted. Closing deletes it, unless a commit has
-/// applied
-/// or may have. What is kept needlessly is an orphan, which cleanup removes in time.
+/// applied or may have. What is kept needlessly is an orphan, which cleanup removes in time.
 ///
 /// ```
 /// try (var rollback = new Rollback(() -> delete(files))) {

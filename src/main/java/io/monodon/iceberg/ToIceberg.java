@@ -143,7 +143,7 @@ public record ToIceberg(boolean truncateTimes) {
                 i -> Vectors.share(lent.column(i), schema.getFields().get(i), execution.allocator()));
         try (BatchStream shown = Json.asText(Batches.stream(schema, List.of(own)), execution.allocator())) {
             Batches.forEach(shown, batch -> {
-                List<Slots> values = batch.columns().stream().map(Slots::new).toList();
+                List<Slots> values = batch.slots();
                 IntStream.range(0, batch.rowCount()).forEach(row -> action.accept(record(type, values, row)));
             });
         }

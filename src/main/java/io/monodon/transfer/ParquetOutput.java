@@ -69,7 +69,7 @@ final class ParquetOutput extends WriteSupport<ParquetOutput.Row> {
                 .build();
         for (Batch next = rows.next(); next != null; next = rows.next()) {
             try (Batch batch = next) {
-                List<Slots> slots = batch.columns().stream().map(Slots::new).toList();
+                List<Slots> slots = batch.slots();
                 for (int row = 0; row < batch.rowCount(); row++) {
                     writer.write(new Row(slots, row));
                 }

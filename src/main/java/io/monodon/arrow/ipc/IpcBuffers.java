@@ -1,5 +1,6 @@
 package io.monodon.arrow.ipc;
 
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.monodon.arrow.Buffers;
@@ -93,7 +94,7 @@ final class IpcBuffers implements AutoCloseable {
     }
 
     private static InputStream open(ByteBuffer frame, byte codec) throws IOException {
-        InputStream bytes = new com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream(frame);
+        InputStream bytes = new ByteBufferBackedInputStream(frame);
         return switch (codec) {
             case CompressionType.ZSTD -> new ZstdInputStreamNoFinalizer(bytes, RecyclingBufferPool.INSTANCE);
             // lz4-java is far faster, but refuses the linked blocks that Arrow C++ writes.

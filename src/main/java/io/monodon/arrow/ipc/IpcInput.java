@@ -7,7 +7,6 @@ import io.monodon.base.ErrorCode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -18,6 +17,7 @@ import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /// Cuts an upload into messages and their bodies. Memory grows with the bytes that arrive, not with those claimed.
@@ -170,10 +170,8 @@ final class IpcInput implements AutoCloseable {
 
     @Override
     public void close() {
-        try (FileChannel _ = copy) {
-            copy = null;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (copy != null) {
+            Uncheck.run(copy::close);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.monodon.arrow.ipc;
 
 import io.monodon.arrow.Fields;
+import io.monodon.arrow.TimeScale;
 import io.monodon.base.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -101,11 +102,7 @@ final class IpcSchemas {
                 decimal.getPrecision() > 0
                         && decimal.getPrecision() <= Map.of(128, 38, 256, 76).getOrDefault(decimal.getBitWidth(), 0)
                         && decimal.getScale() == (byte) decimal.getScale();
-            case ArrowType.Time time ->
-                time.getBitWidth()
-                        == (time.getUnit().ordinal() <= org.apache.arrow.vector.types.TimeUnit.MILLISECOND.ordinal()
-                                ? 32
-                                : 64);
+            case ArrowType.Time time -> time.getBitWidth() == (TimeScale.nanosPerUnit(time) >= 1_000_000 ? 32 : 64);
             case ArrowType.FixedSizeBinary binary -> binary.getByteWidth() > 0;
             case ArrowType.Interval _, ArrowType.ListView _, ArrowType.LargeListView _ -> false;
             case ArrowType.RunEndEncoded _, ArrowType.ExtensionType _ -> false;

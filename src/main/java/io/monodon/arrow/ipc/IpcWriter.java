@@ -11,7 +11,6 @@ import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
@@ -31,6 +30,7 @@ import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.function.Uncheck;
 
 /// Writes batches as Arrow messages, straight from their buffers.
 final class IpcWriter {
@@ -66,16 +66,11 @@ final class IpcWriter {
 
     /// Borrows the batch.
     void write(Batch batch) {
-        try {
-            start();
-            writeMessages(batch);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> writeMessages(batch));
     }
 
     void finish() {
-        try {
+        Uncheck.run(() -> {
             start();
             ArrowStreamWriter.writeEndOfStream(channel, IpcOption.DEFAULT);
             if (file) {
@@ -83,9 +78,7 @@ final class IpcWriter {
                 channel.writeIntLittleEndian(Math.toIntExact(length));
                 channel.write(Ipc.MAGIC.toByteArray());
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 
     /// The schema waits for the first batch, so a query that fails at once has written nothing.
@@ -101,6 +94,7 @@ final class IpcWriter {
     }
 
     private void writeMessages(Batch batch) throws IOException {
+        start();
         if (batch.rowCount() == 0) {
             return;
         }

@@ -1,20 +1,22 @@
 package io.monodon.arrow.ipc;
 
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.function.Uncheck;
 
 /// Batches set aside in a temporary file, which only this process can reach and which goes when it is closed.
 public final class SpillFile implements AutoCloseable {
@@ -34,15 +36,8 @@ public final class SpillFile implements AutoCloseable {
 
     /// An empty file that goes when it is closed.
     public static FileChannel openTemporary() {
-        try {
-            return FileChannel.open(
-                    Files.createTempFile("monodon-", ".spill"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(
+                () -> FileChannel.open(Files.createTempFile("monodon-", ".spill"), READ, WRITE, DELETE_ON_CLOSE));
     }
 
     /// Writes the remaining batches, and gives a stream of them that owns the file.
@@ -65,24 +60,17 @@ public final class SpillFile implements AutoCloseable {
 
     /// The batches from the first on. This ends any earlier read.
     public BatchStream read(BufferAllocator allocator) {
-        try {
-            if (!written) {
-                writer.finish();
-                output.flush();
-                written = true;
-            }
-            return Ipc.read(new BufferedInputStream(Channels.newInputStream(file.position(0))), allocator);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (!written) {
+            writer.finish();
+            Uncheck.run(output::flush);
+            written = true;
         }
+        return Ipc.read(
+                new BufferedInputStream(Channels.newInputStream(Uncheck.get(() -> file.position(0)))), allocator);
     }
 
     @Override
     public void close() {
-        try {
-            file.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(file::close);
     }
 }

@@ -39,7 +39,7 @@ public final class JsonRows {
         long count = 0;
         for (Batch next = rows.next(); next != null; next = rows.next()) {
             try (Batch batch = next) {
-                List<Slots> columns = batch.columns().stream().map(Slots::new).toList();
+                List<Slots> columns = batch.slots();
                 for (int row = 0; row < batch.rowCount(); row++) {
                     writer.writeObject(members, columns, row);
                 }

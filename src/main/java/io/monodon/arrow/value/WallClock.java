@@ -1,6 +1,5 @@
 package io.monodon.arrow.value;
 
-import io.monodon.arrow.TimeScale;
 import io.monodon.base.ErrorCode;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -12,7 +11,6 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Converts between the counts of a date, time or timestamp type and wall-clock times. A type without a time zone
@@ -23,12 +21,10 @@ public record WallClock(long nanosPerUnit, ZoneId zone, boolean zoned) {
             "(\\d{4})-(\\d\\d?)-(\\d\\d?)(?:[Tt ](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)\\d* ?(\\S{1,60})?)?");
 
     public static WallClock of(Field type) {
-        String zone = type.getType() instanceof ArrowType.Timestamp timestamp ? timestamp.getTimezone() : null;
+        String zone = Types.zone(type);
         try {
             return new WallClock(
-                    TimeScale.nanosPerUnit(type.getType()),
-                    zone == null ? ZoneOffset.UTC : ZoneId.of(zone),
-                    zone != null);
+                    Types.nanosPerUnit(type), zone == null ? ZoneOffset.UTC : ZoneId.of(zone), zone != null);
         } catch (DateTimeException e) {
             throw ErrorCode.INVALID_INPUT.error("The time zone '" + zone + "' is unknown", e);
         }

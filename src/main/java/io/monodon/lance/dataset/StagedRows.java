@@ -39,7 +39,7 @@ public record StagedRows(LanceSchema schema, FileVersion fileVersion, List<Fragm
         return Overwrite.newBuilder()
                 .addAllFragments(fragments)
                 .addAllFields(schema.storedFields())
-                .putAllSchemaMetadata(schema.storedMetadata())
+                .putAllSchemaMetadata(LanceSchema.toBytes(schema.metadata()))
                 .build();
     }
 

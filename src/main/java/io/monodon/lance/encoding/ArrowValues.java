@@ -4,6 +4,7 @@ import static io.monodon.lance.encoding.Malformed.require;
 
 import io.monodon.arrow.Buffers;
 import io.monodon.arrow.Layout;
+import io.monodon.arrow.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -86,14 +87,7 @@ public final class ArrowValues {
 
     /// A new vector that shares the buffers of a builder, which the caller still closes.
     public static FieldVector toVector(Values values, Field field, BufferAllocator allocator) {
-        FieldVector vector = field.createVector(allocator);
-        try {
-            load(vector, values, values.count(), allocator);
-            return vector;
-        } catch (RuntimeException e) {
-            vector.close();
-            throw e;
-        }
+        return Vectors.build(field, allocator, vector -> load(vector, values, values.count(), allocator));
     }
 
     private static void load(FieldVector vector, Values values, int count, BufferAllocator allocator) {

@@ -143,22 +143,18 @@ public final class Bytes implements AutoCloseable {
     private void grow(long needed) {
         long wanted = Math.max(Math.max(needed, expected), 2 * capacity);
         MemorySegment old = segment;
-        try (ArrowBuf _ = allocator == null ? null : replace(allocator.buffer(wanted))) {
-            if (allocator == null) {
-                use(new byte[Math.toIntExact(Math.max(needed, Math.min(wanted, 1 << 30)))]);
-            }
+        ArrowBuf outgrown = buffer;
+        if (allocator == null) {
+            use(new byte[Math.toIntExact(Math.max(needed, Math.min(wanted, 1 << 30)))]);
+        } else {
+            buffer = allocator.buffer(wanted);
+            use(buffer);
+        }
+        try (outgrown) {
             if (size > 0) {
                 MemorySegment.copy(old, 0, segment, 0, size);
             }
         }
-    }
-
-    /// Returns the old buffer.
-    private @Nullable ArrowBuf replace(ArrowBuf larger) {
-        ArrowBuf old = buffer;
-        buffer = larger;
-        use(larger);
-        return old;
     }
 
     private void use(ArrowBuf memory) {

@@ -10,18 +10,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Strings as the codes of a page's [FsstTable]. Each string decodes by itself, so a take expands only its own.
-public final class FsstCodec implements ChunkCodec, ValueCodec {
-    private final FsstTable table;
-    private final VariableCodec codes;
-    /// Only a codec that was trained can encode.
-    private final @Nullable FsstMatcher matcher;
-
-    FsstCodec(FsstTable table, VariableCodec codes, @Nullable FsstMatcher matcher) {
-        this.table = table;
-        this.codes = codes;
-        this.matcher = matcher;
-    }
-
+///
+/// @param matcher only a codec that was trained has one, and can encode
+public record FsstCodec(
+        FsstTable table, VariableCodec codes, @Nullable FsstMatcher matcher) implements ChunkCodec, ValueCodec {
     /// A codec with symbols that suit these strings, of which there is at least one.
     public static FsstCodec train(VariableValues strings) {
         FsstMatcher matcher = FsstTrainer.train(strings);

@@ -177,9 +177,7 @@ final class Binder {
 
     /// Double quotes around exactly a column's name mean that column, wherever they stand.
     private Syntax named(Syntax syntax) {
-        return syntax instanceof Syntax.Quoted quoted
-                        && schema.getFields().stream()
-                                .anyMatch(field -> field.getName().equals(quoted.text()))
+        return syntax instanceof Syntax.Quoted quoted && ColumnNames.hasExactly(schema.getFields(), quoted.text())
                 ? quoted.asName()
                 : syntax;
     }

@@ -21,7 +21,7 @@ public final class DoubleQuotes {
     }
 
     private static String respell(String sql, List<Field> columns, Predicate<String> chosen, String quote) {
-        if (columns.stream().anyMatch(column -> column.getName().equals(sql))) {
+        if (ColumnNames.hasExactly(columns, sql)) {
             return sql;
         }
         var respelled = new StringBuilder();

@@ -3,6 +3,7 @@ package io.monodon.lance.expr;
 import io.monodon.arrow.value.Types;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.functions.ColumnNames;
 import io.monodon.lance.expr.functions.Functions;
 import io.monodon.lance.expr.parse.Parser;
 import io.monodon.lance.expr.parse.Syntax;
@@ -23,10 +24,8 @@ public record Formula(Expr value, @Nullable String model) {
             Set.of("now", "current_timestamp", "current_date", "current_time", "today", "random", "uuid");
 
     public static Formula of(String sql, Schema columns) {
-        if (columns.getFields().stream().anyMatch(field -> field.getName().equals(sql))) {
-            return new Formula(Sql.value(sql, columns), null);
-        }
-        if (!(steady(sql) instanceof Syntax.Call call && call.name().equals("embed"))) {
+        if (ColumnNames.hasExactly(columns.getFields(), sql)
+                || !(checkSteady(sql) instanceof Syntax.Call call && call.name().equals("embed"))) {
             return new Formula(Sql.value(sql, columns), null);
         }
         List<Expr> arguments = new Binder(columns).bindArguments(call);
@@ -39,16 +38,12 @@ public record Formula(Expr value, @Nullable String model) {
 
     /// A boolean expression that does not depend on the time.
     public static Expr filter(String sql, Schema columns) {
-        steady(sql);
+        checkSteady(sql);
         return Sql.filter(sql, columns);
     }
 
-    /// Fails if an expression can have another value the next time.
-    public static void checkSteady(String sql) {
-        steady(sql);
-    }
-
-    private static Syntax steady(String sql) {
+    /// Parses an expression, and fails if it can have another value the next time.
+    public static Syntax checkSteady(String sql) {
         Syntax whole = Parser.parse(sql);
         var pending = new ArrayDeque<>(List.of(whole));
         // A part can be used twice, as in BETWEEN.

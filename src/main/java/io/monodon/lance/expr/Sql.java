@@ -8,6 +8,7 @@ import io.monodon.arrow.value.ValueReader;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.functions.Casts;
+import io.monodon.lance.expr.functions.ColumnNames;
 import io.monodon.lance.expr.functions.Comparisons;
 import io.monodon.lance.expr.functions.Logic;
 import io.monodon.lance.expr.parse.Parser;
@@ -40,9 +41,7 @@ public final class Sql {
     }
 
     private static Syntax parse(String sql, Schema columns) {
-        boolean named =
-                columns.getFields().stream().anyMatch(field -> field.getName().equals(sql));
-        return named ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql);
+        return ColumnNames.hasExactly(columns.getFields(), sql) ? new Syntax.Name(List.of(sql), 0) : Parser.parse(sql);
     }
 
     /// A column or a member of one, such as `a.b`, with backticks around a part that holds a dot.

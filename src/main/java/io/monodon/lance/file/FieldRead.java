@@ -25,17 +25,9 @@ final class FieldRead {
     private final List<Runnable> merges = new ArrayList<>(0);
 
     /// A list or struct whose nulls and offsets are in the levels of the leaves below it.
-    private static final class Parent {
-        final Values values;
-        final @Nullable Parent outer;
-        /// The files of the leaves so far.
-        final List<FileReader> files = new ArrayList<>(1);
-
-        Parent(Values values, @Nullable Parent outer) {
-            this.values = values;
-            this.outer = outer;
-        }
-    }
+    ///
+    /// @param files those of the leaves so far
+    private record Parent(Values values, @Nullable Parent outer, List<FileReader> files) {}
 
     private FieldRead(@Nullable BufferAllocator allocator) {
         this.allocator = allocator;
@@ -63,7 +55,7 @@ final class FieldRead {
             return;
         }
         RowRanges childRows = values instanceof VectorValues vectors ? multiply(rows, vectors.dimension()) : rows;
-        var parent = new Parent(values, outer);
+        var parent = new Parent(values, outer, new ArrayList<>(1));
         FileReader file = located.firstFile();
         if (file != null && file.version() == FileVersion.V2_0) {
             childRows = readOldParent(located, values, rows);

@@ -74,14 +74,8 @@ public final class FileReader extends Shared {
         return open(folder.open(name, size), id -> folder.open(BlobDescriptor.sidePath(name, id), 0));
     }
 
-    /// Opens a file that has no side files. The reader owns it from here on, even if this fails.
-    public static FileReader open(StoredFile file) {
-        return open(file, _ -> {
-            throw new IllegalStateException("File " + file.name() + " was opened without its folder");
-        });
-    }
-
-    private static FileReader open(StoredFile file, IntFunction<StoredFile> sideFiles) {
+    /// The reader owns the file from here on, even if this fails.
+    static FileReader open(StoredFile file, IntFunction<StoredFile> sideFiles) {
         try {
             return FileErrors.guardHeader(file.name(), () -> new FileReader(file, sideFiles));
         } catch (RuntimeException e) {
@@ -112,7 +106,7 @@ public final class FileReader extends Shared {
 
     /// A reader of a field of the file's own schema, or of some of its children.
     public ColumnReader column(LanceField field) {
-        return ColumnReader.of(field, id -> {
+        return new ColumnReader(field, id -> {
             Integer index = fields().columnById().get(id);
             return index == null ? null : new FileColumn(this, index);
         });

@@ -1,6 +1,7 @@
 package io.monodon.lance.file;
 
 import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.file.blob.BlobWriter;
@@ -8,7 +9,7 @@ import io.monodon.lance.file.page.ColumnFields;
 import io.monodon.lance.file.page.FieldWriter;
 import io.monodon.lance.file.page.FileOutput;
 import io.monodon.lance.file.page.FileVersion;
-import io.monodon.lance.file.v20.ArrayFieldWriter;
+import io.monodon.lance.file.v20.ArrayColumnWriter;
 import io.monodon.lance.file.v21.LeafWriter;
 import io.monodon.lance.proto.ContainerProto.FileSummary;
 import io.monodon.lance.proto.SchemaProto.StoredSchema;
@@ -23,8 +24,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 
 /// Writes one Lance file. There are no row groups: each column gathers its own values and writes a page when it has
 /// enough, or when all columns together hold too much. Closing the writer before [#finish] discards the file.
@@ -50,7 +53,7 @@ public final class FileWriter implements AutoCloseable {
                 shapes.add(ArrowValues.builder(field.toArrow(), null));
                 writers.add(
                         version == FileVersion.V2_0
-                                ? new ArrayFieldWriter(field, shapes.getLast(), output, blobs)
+                                ? ArrayColumnWriter.forField(field, shapes.getLast(), output, blobs)
                                 : LeafWriter.forField(field, shapes.getLast(), output, blobs));
             }
         } catch (RuntimeException e) {
@@ -73,6 +76,13 @@ public final class FileWriter implements AutoCloseable {
             writers.get(i).write(ArrowValues.view(batch.column(i), shapes.get(i)), batch.rowCount(), rowCount);
         }
         rowCount += batch.rowCount();
+    }
+
+    /// Adds rows whose vectors it makes one by one, and frees again.
+    public void write(int rows, IntFunction<FieldVector> column) {
+        try (Batch batch = Batches.build(writers.size(), rows, column)) {
+            write(batch);
+        }
     }
 
     /// Lets blobs refer to objects elsewhere, which is otherwise refused. `check` throws for a URI that is not

@@ -1,6 +1,7 @@
 package io.monodon.lance.index;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.proto.TableProto.IndexFile;
 import io.monodon.lance.proto.TableProto.IndexSegment;
@@ -133,6 +134,18 @@ public final class Segment {
     /// What [#cached] would give without loading.
     public <T> @Nullable T findCached(Object part, Class<T> type) {
         return snapshot.files().cache().find(new Key(folder().location(), part), type);
+    }
+
+    /// Null if another writer's files are in a layout that we do not read.
+    public static <T> @Nullable T ifReadable(Supplier<@Nullable T> reading) {
+        try {
+            return reading.get();
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.UNSUPPORTED) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     /// The address of the row with each `_rowid` that the segment gave. It is [RowAddress#NONE] for a row that has

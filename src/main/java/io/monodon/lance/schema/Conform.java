@@ -30,7 +30,7 @@ public final class Conform {
             throw e;
         }
         return Batches.map(upload, schema, batch -> {
-            List<Slots> sent = batch.columns().stream().map(Slots::new).toList();
+            List<Slots> sent = batch.slots();
             return Batches.build(
                     fields.size(),
                     batch.rowCount(),

@@ -120,10 +120,6 @@ public final class LanceSchema {
         return flatten().map(LanceField::stored).toList();
     }
 
-    public Map<String, ByteString> storedMetadata() {
-        return toBytes(metadata());
-    }
-
     public static Map<String, String> toText(Map<String, ByteString> metadata) {
         var text = new TreeMap<String, String>();
         metadata.forEach((key, value) -> text.put(key, value.toStringUtf8()));

@@ -31,16 +31,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Changes the type of uploaded values, and refuses one that the new type cannot hold. Only floats round.
-final class LosslessCast {
+record LosslessCast(Field to, String path) {
     private static final double EXACT_DOUBLES = 0x1p53;
-
-    private final Field to;
-    private final String path;
-
-    private LosslessCast(Field to, String path) {
-        this.to = to;
-        this.path = path;
-    }
 
     /// Writes one value. [ArithmeticException] means that it does not fit.
     private interface Writer {
@@ -56,12 +48,11 @@ final class LosslessCast {
         if (source instanceof ArrowType.Int && isText(to.getType())) {
             return LosslessCast::digits;
         }
-        Writer writer;
-        if (isText(source) && Kind.of(to).isInstant()) {
-            writer = parsedTime(WallClock.of(to));
-        } else {
-            writer = isNumber(source) || isText(source) ? number(source, to.getType()) : temporal(source, to.getType());
-        }
+        Writer writer = switch (Kind.of(source)) {
+            case TEXT -> Kind.of(to).isInstant() ? parsedTime(WallClock.of(to)) : number(source, to.getType());
+            case BOOLEAN, INTEGER, REAL, DECIMAL -> number(source, to.getType());
+            default -> temporal(source, to.getType());
+        };
         if (writer == null) {
             throw impossible(from, to, path);
         }
@@ -74,18 +65,11 @@ final class LosslessCast {
     }
 
     static boolean isText(ArrowType type) {
-        return type instanceof ArrowType.Utf8 || type instanceof ArrowType.LargeUtf8;
+        return Kind.of(type) == Kind.TEXT;
     }
 
     private static boolean isBytes(ArrowType type) {
         return Layout.of(type) == Layout.BYTES || type instanceof ArrowType.FixedSizeBinary;
-    }
-
-    private static boolean isNumber(ArrowType type) {
-        return type instanceof ArrowType.Int
-                || type instanceof ArrowType.FloatingPoint
-                || type instanceof ArrowType.Decimal
-                || type instanceof ArrowType.Bool;
     }
 
     private static @Nullable Writer number(ArrowType from, ArrowType to) {

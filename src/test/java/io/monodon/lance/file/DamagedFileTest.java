@@ -97,7 +97,7 @@ class DamagedFileTest {
 
     private void readAll(byte[] bytes, Random random) {
         try (BufferAllocator little = memory.allocator().newChildAllocator("reader", 0, 64 << 20);
-                FileReader file = FileReader.open(new CountingStore().open(NAME, bytes))) {
+                FileReader file = TestFiles.open(new CountingStore().open(NAME, bytes))) {
             int rowCount = (int) Math.min(file.rowCount(), 1000);
             for (LanceField field : file.schema().fields()) {
                 ColumnReader column = file.column(field);

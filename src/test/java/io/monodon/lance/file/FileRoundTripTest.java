@@ -70,7 +70,7 @@ class FileRoundTripTest {
                 .toList();
         var random = new Random(seed);
         try (FileReader mapped = files.open(name);
-                FileReader remote = FileReader.open(new CountingStore().open(name, files.bytes(name)))) {
+                FileReader remote = TestFiles.open(new CountingStore().open(name, files.bytes(name)))) {
             assertThat(mapped.schema()).isEqualTo(LanceSchema.of(schema));
             assertThat(mapped.version()).isEqualTo(version);
             SameRows.check(files.rows(mapped, RowRanges.of(0, mapped.rowCount())), expected, schema, "seed " + seed);

@@ -123,9 +123,9 @@ class FileShapesTest {
         try (FileReader a = structFile(children.get(0), 1, null, null);
                 FileReader b = structFile(children.get(1), 2, 3, null)) {
             Map<Integer, FileColumn> columns = Map.of(1, new FileColumn(a, 0), 2, new FileColumn(b, 0));
-            assertThat(first(ColumnReader.of(field, columns::get), 3))
+            assertThat(first(new ColumnReader(field, columns::get), 3))
                     .containsExactly(Map.of("a", 1, "b", 2), Map.of("b", 3), null);
-            assertThat(first(ColumnReader.of(field, _ -> null), 2)).containsExactly(null, null);
+            assertThat(first(new ColumnReader(field, _ -> null), 2)).containsExactly(null, null);
         }
     }
 

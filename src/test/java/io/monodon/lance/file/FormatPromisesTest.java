@@ -49,7 +49,7 @@ class FormatPromisesTest {
     private FileReader openRemote(Batch batch, FileVersion version) throws IOException {
         try (batch) {
             String name = files.write(Columns.schemaOf(batch), version, List.of(batch));
-            return FileReader.open(remote.open(name, files.bytes(name)));
+            return TestFiles.open(remote.open(name, files.bytes(name)));
         }
     }
 

@@ -6,6 +6,7 @@ import io.monodon.arrow.RowRanges;
 import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
+import io.monodon.storage.StoredFile;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.RandomData;
 import java.io.IOException;
@@ -31,6 +32,13 @@ record TestFiles(Path folder, BufferAllocator allocator) {
 
     FileReader open(String name) {
         return FileReader.open(new LocalStore(folder), name, 0);
+    }
+
+    /// Opens a file that has no side files.
+    static FileReader open(StoredFile file) {
+        return FileReader.open(file, _ -> {
+            throw new IllegalStateException("File " + file.name() + " was opened without its folder");
+        });
     }
 
     byte[] bytes(String name) throws IOException {

@@ -7,7 +7,6 @@ import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -85,9 +84,7 @@ final class RowOrder {
     int[] numbers(int fragment, RowRanges rows) {
         LongStream numbers = followsIds()
                 ? Arrays.stream(group.get(fragment).rowIds().get(rows)).map(id -> id - firstId)
-                : IntStream.range(0, rows.size())
-                        .mapToObj(range -> LongStream.range(rows.start(range), rows.end(range)))
-                        .flatMapToLong(offsets -> offsets.map(offset -> starts[fragment] + offset));
+                : rows.stream().map(offset -> starts[fragment] + offset);
         return numbers.mapToInt(Math::toIntExact).toArray();
     }
 

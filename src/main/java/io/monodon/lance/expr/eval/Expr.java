@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Expr {
     Field type();
 
-    List<Expr> arguments();
+    default List<Expr> arguments() {
+        return List.of();
+    }
 
     /// Every mention of a column.
     default List<Column> columns() {
@@ -38,11 +40,6 @@ public sealed interface Expr {
         public Column(Field column) {
             this(List.of(column.getName()), column);
         }
-
-        @Override
-        public List<Expr> arguments() {
-            return List.of();
-        }
     }
 
     record Constant(@Nullable Object value, Field valueType) implements Expr {
@@ -50,11 +47,6 @@ public sealed interface Expr {
         @Override
         public Field type() {
             return Fields.withNullability(valueType, value == null);
-        }
-
-        @Override
-        public List<Expr> arguments() {
-            return List.of();
         }
     }
 

@@ -23,8 +23,7 @@ final class Arithmetic {
 
     static void define(Functions table) {
         for (char symbol : "+-*/%".toCharArray()) {
-            table.define(
-                    String.valueOf(symbol), 2, 2, arguments -> bind(symbol, arguments.getFirst(), arguments.getLast()));
+            table.binary(String.valueOf(symbol), (left, right) -> bind(symbol, left, right));
         }
         table.define("negative", 1, 1, arguments -> {
             Expr value = arguments.getFirst();

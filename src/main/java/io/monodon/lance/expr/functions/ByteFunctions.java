@@ -3,8 +3,7 @@ package io.monodon.lance.expr.functions;
 import com.google.protobuf.ByteString;
 import io.monodon.arrow.value.Boxing;
 import io.monodon.arrow.value.Types;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.monodon.base.Digests;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -39,12 +38,7 @@ final class ByteFunctions {
                 row -> isHex(row.text(1))
                         ? ByteString.fromHex(row.text(0))
                         : ByteString.copyFrom(Base64.getDecoder().decode(row.text(0))));
-        table.define(
-                "uuid",
-                0,
-                0,
-                none -> RowCalls.of(
-                        "uuid", none, Types.TEXT, _ -> UUID.randomUUID().toString()));
+        table.define("uuid", Types.TEXT, List.of(), _ -> UUID.randomUUID().toString());
     }
 
     private static boolean isHex(String encoding) {
@@ -55,10 +49,6 @@ final class ByteFunctions {
     }
 
     private static byte[] digest(String algorithm, RowCalls.Row row) {
-        try {
-            return MessageDigest.getInstance(algorithm).digest(Boxing.bytes(row.at(0)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return Digests.of(algorithm).digest(Boxing.bytes(row.at(0)));
     }
 }

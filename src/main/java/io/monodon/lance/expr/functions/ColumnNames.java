@@ -28,6 +28,10 @@ public final class ColumnNames {
                 Fields.withNullability(member, true));
     }
 
+    public static boolean hasExactly(List<Field> fields, String name) {
+        return fields.stream().anyMatch(field -> field.getName().equals(name));
+    }
+
     /// The field of exactly this name, or else the only one that differs in case.
     public static @Nullable Field find(List<Field> fields, String name) {
         Field similar = null;

@@ -19,8 +19,7 @@ public final class Comparisons {
 
     static void define(Functions table) {
         for (Operator operator : Operator.values()) {
-            table.define(
-                    operator.symbol(), 2, 2, arguments -> compare(operator, arguments.getFirst(), arguments.getLast()));
+            table.binary(operator.symbol(), (left, right) -> compare(operator, left, right));
         }
         table.define(
                 "in", 1, Functions.MANY, arguments -> in(arguments.getFirst(), arguments.subList(1, arguments.size())));

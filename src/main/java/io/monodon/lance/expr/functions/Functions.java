@@ -13,7 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -45,12 +47,7 @@ public final class Functions {
         ListFunctions.define(this);
         JsonFunctions.define(this);
         ChunkFunction.define(this);
-        define(
-                "arrow_cast",
-                2,
-                2,
-                arguments ->
-                        Casts.cast(arguments.getFirst(), TypeNames.arrow(constantText(arguments.getLast())), false));
+        binary("arrow_cast", (value, type) -> Casts.cast(value, TypeNames.arrow(constantText(type)), false));
     }
 
     /// Defines a function under names separated by `|`.
@@ -58,6 +55,14 @@ public final class Functions {
         for (String name : names.equals("||") ? new String[] {names} : names.split("\\|")) {
             definitions.put(name, new Definition(fewest, most, bind));
         }
+    }
+
+    void unary(String names, UnaryOperator<Expr> bind) {
+        define(names, 1, 1, arguments -> bind.apply(arguments.getFirst()));
+    }
+
+    void binary(String names, BinaryOperator<Expr> bind) {
+        define(names, 2, 2, arguments -> bind.apply(arguments.getFirst(), arguments.getLast()));
     }
 
     /// Defines a function of fixed types that is null wherever an argument is.
@@ -68,15 +73,11 @@ public final class Functions {
     /// The same, where the parameters after the `required` ones may be left out.
     void define(String names, Field result, List<Field> parameters, int required, RowCalls.Body body) {
         for (String name : names.split("\\|")) {
-            define(
-                    name,
-                    required,
-                    parameters.size(),
-                    arguments -> RowCalls.of(
-                            name,
-                            conform(arguments, parameters),
-                            NEVER_LARGE.contains(name) ? result : sizedFor(result, arguments.subList(0, 1)),
-                            body));
+            boolean sized = !parameters.isEmpty() && !NEVER_LARGE.contains(name);
+            define(name, required, parameters.size(), arguments -> {
+                List<Expr> conformed = conform(arguments, parameters);
+                return RowCalls.of(name, conformed, sized ? sizedFor(result, arguments.subList(0, 1)) : result, body);
+            });
         }
     }
 

@@ -21,20 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /// A `LIKE` pattern, matched against UTF-8 bytes. Both are held as Latin-1 strings, one character a byte, so that the
 /// search for a literal part is the JDK's vectorized one. It never backtracks past a `%`.
-public final class Like {
+///
+/// @param parts those between the `%` signs
+public record Like(List<String> parts) {
     /// Stands for `_`, and is no byte.
     private static final char ANY = 0x100;
 
     private static final int MAX_WILDCARDS = 20_000;
 
     private static final int MAX_REPEATED = 100_000_000;
-
-    /// The parts between the `%` signs.
-    private final List<String> parts;
-
-    private Like(List<String> parts) {
-        this.parts = parts;
-    }
 
     private static Like parse(String pattern, String escape) {
         if (pattern.length() > MAX_WILDCARDS
@@ -60,27 +55,20 @@ public final class Like {
     }
 
     static void define(Functions table) {
-        table.define(
-                "contains",
-                2,
-                2,
-                arguments -> bind("contains", arguments, part -> new Like(List.of("", asBytes(part), ""))));
-        table.define(
-                "starts_with",
-                2,
-                2,
-                arguments -> bind("starts_with", arguments, part -> new Like(List.of(asBytes(part), ""))));
-        table.define(
-                "ends_with",
-                2,
-                2,
-                arguments -> bind("ends_with", arguments, part -> new Like(List.of("", asBytes(part)))));
+        literal(table, "contains", part -> List.of("", part, ""));
+        literal(table, "starts_with", part -> List.of(part, ""));
+        literal(table, "ends_with", part -> List.of("", part));
         table.define("like", 3, 3, arguments -> bind(arguments.get(0), arguments.get(1), arguments.get(2)));
         table.define(
                 "ilike",
                 3,
                 3,
                 arguments -> bind(fold(arguments.get(0)), fold(arguments.get(1)), fold(arguments.get(2))));
+    }
+
+    /// A search for a text without wildcards, as the pattern that has these parts.
+    private static void literal(Functions table, String name, Function<String, List<String>> parts) {
+        table.define(name, 2, 2, arguments -> bind(name, arguments, text -> new Like(parts.apply(asBytes(text)))));
     }
 
     /// Folds case a character at a time, so that `_` still matches one.

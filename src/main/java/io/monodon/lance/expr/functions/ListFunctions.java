@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -40,63 +41,24 @@ final class ListFunctions {
                                 Coercion.unify(arguments),
                                 Types.list(Coercion.commonType(arguments)),
                                 RowCalls.Row::all));
-        one(
-                table,
-                "array_length|cardinality",
-                List.of(),
-                _ -> Types.UNSIGNED_BIGINT,
-                (row, _) -> row.list(0).size());
-        one(
-                table,
-                "array_empty|empty",
-                List.of(),
-                _ -> Types.BOOLEAN,
-                (row, _) -> row.list(0).isEmpty());
-        one(
-                table,
-                "array_element|array_extract",
-                List.of(Types.BIGINT),
-                Types::plain,
-                (row, _) -> element(row.list(0), row.integer(1)));
-        one(
-                table,
-                "array_slice",
-                List.of(Types.BIGINT, Types.BIGINT),
-                Types::list,
-                (row, _) -> slice(row.list(0), row.integer(1), row.integer(2)));
-        one(
-                table,
-                "array_reverse",
-                List.of(),
-                Types::list,
-                (row, _) -> row.list(0).reversed());
+        one(table, "array_length|cardinality", _ -> Types.UNSIGNED_BIGINT, (items, _) -> items.size());
+        one(table, "array_empty|empty", _ -> Types.BOOLEAN, (items, _) -> items.isEmpty());
+        one(table, "array_reverse", Types::list, (items, _) -> items.reversed());
         one(
                 table,
                 "array_sort",
-                List.of(),
                 Types::list,
-                (row, order) -> row.list(0).stream().sorted(order).toList());
+                (items, order) -> items.stream().sorted(order).toList());
         one(
                 table,
                 "array_distinct",
-                List.of(),
                 Types::list,
-                (row, order) ->
-                        row.list(0).stream().filter(new TreeSet<>(order)::add).toList());
-        one(
-                table,
-                "array_max",
-                List.of(),
-                Types::plain,
-                (row, order) ->
-                        row.list(0).stream().filter(Objects::nonNull).max(order).orElse(null));
-        one(
-                table,
-                "array_min",
-                List.of(),
-                Types::plain,
-                (row, order) ->
-                        row.list(0).stream().filter(Objects::nonNull).min(order).orElse(null));
+                (items, order) ->
+                        items.stream().filter(new TreeSet<>(order)::add).toList());
+        one(table, "array_max", Types::plain, ListFunctions::greatest);
+        one(table, "array_min", Types::plain, (items, order) -> greatest(items, order.reversed()));
+        at(table, "array_element|array_extract", 1, Types::plain, (row, _) -> element(row.list(0), row.integer(1)));
+        at(table, "array_slice", 2, Types::list, (row, _) -> slice(row.list(0), row.integer(1), row.integer(2)));
         withItem(table, "array_has|array_contains", true, _ -> Types.BOOLEAN, (row, order) -> indexOf(row, order) >= 0);
         withItem(table, "array_position|array_indexof", false, _ -> Types.UNSIGNED_BIGINT, (row, order) -> {
             int index = row.get(0) == null ? -1 : indexOf(row, order);
@@ -166,10 +128,19 @@ final class ListFunctions {
         };
     }
 
-    /// A function of a list and some fixed parameters. `result` gives its type from that of the items.
+    /// A function of a list alone. `result` gives its type from that of the items.
     private static void one(
-            Functions table, String names, List<Field> parameters, UnaryOperator<Field> result, Body body) {
-        table.define(both(names), 1 + parameters.size(), 1 + parameters.size(), given -> {
+            Functions table,
+            String names,
+            UnaryOperator<Field> result,
+            BiFunction<List<?>, Comparator<Object>, @Nullable Object> body) {
+        at(table, names, 0, result, (row, order) -> body.apply(row.list(0), order));
+    }
+
+    /// A function of a list and so many positions in it.
+    private static void at(Functions table, String names, int positions, UnaryOperator<Field> result, Body body) {
+        List<Field> parameters = Collections.nCopies(positions, Types.BIGINT);
+        table.define(both(names), 1 + positions, 1 + positions, given -> {
             var arguments = new ArrayList<>(List.of(list(given.getFirst())));
             arguments.addAll(Functions.conform(given.subList(1, given.size()), parameters));
             return call(names, arguments, true, result, body);
@@ -178,26 +149,19 @@ final class ListFunctions {
 
     private static void withItem(
             Functions table, String names, boolean strict, UnaryOperator<Field> result, Body body) {
-        table.define(both(names), 2, 2, given -> {
-            Expr list = list(given.getFirst());
-            Field item =
-                    Coercion.common(Types.item(list.type()), given.getLast().type());
-            return call(
-                    names,
-                    List.of(withItems(list, item), Casts.cast(given.getLast(), item, false)),
-                    strict,
-                    result,
-                    body);
+        table.binary(both(names), (given, value) -> {
+            Expr list = list(given);
+            Field item = Coercion.common(Types.item(list.type()), value.type());
+            return call(names, List.of(withItems(list, item), Casts.cast(value, item, false)), strict, result, body);
         });
     }
 
     private static void two(Functions table, String names, UnaryOperator<Field> result, Body body) {
-        table.define(both(names), 2, 2, given -> {
-            List<Expr> lists = given.stream().map(ListFunctions::list).toList();
-            Field item = Coercion.common(
-                    Types.item(lists.getFirst().type()),
-                    Types.item(lists.getLast().type()));
-            return call(names, lists.stream().map(list -> withItems(list, item)).toList(), true, result, body);
+        table.binary(both(names), (first, second) -> {
+            Expr left = list(first);
+            Expr right = list(second);
+            Field item = Coercion.common(Types.item(left.type()), Types.item(right.type()));
+            return call(names, List.of(withItems(left, item), withItems(right, item)), true, result, body);
         });
     }
 
@@ -219,6 +183,11 @@ final class ListFunctions {
     static @Nullable Object element(List<?> items, long position) {
         long index = position < 0 ? items.size() + position : position - 1;
         return index >= 0 && index < items.size() ? items.get((int) index) : null;
+    }
+
+    /// The first of the greatest items that are not null.
+    static @Nullable Object greatest(List<?> items, Comparator<Object> order) {
+        return items.stream().filter(Objects::nonNull).max(order).orElse(null);
     }
 
     private static List<?> slice(List<?> items, long first, long last) {

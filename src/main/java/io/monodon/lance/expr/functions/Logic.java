@@ -15,7 +15,6 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -31,11 +30,11 @@ public final class Logic {
     static void define(Functions table) {
         table.define("and", 2, Functions.MANY, terms -> junction(true, terms));
         table.define("or", 2, Functions.MANY, terms -> junction(false, terms));
-        table.define("not", 1, 1, arguments -> not(condition(arguments.getFirst())));
-        table.define("is null", 1, 1, arguments -> isNull(arguments.getFirst()));
-        table.define("is_valid", 1, 1, arguments -> not(isNull(arguments.getFirst())));
-        table.define("is true", 1, 1, arguments -> {
-            Expr value = condition(arguments.getFirst());
+        table.unary("not", value -> not(condition(value)));
+        table.unary("is null", Logic::isNull);
+        table.unary("is_valid", value -> not(isNull(value)));
+        table.unary("is true", argument -> {
+            Expr value = condition(argument);
             return new Expr.Call(
                     "is true",
                     List.of(value),
@@ -105,14 +104,11 @@ public final class Logic {
     }
 
     static Expr not(Expr value) {
-        return new Expr.Call(
-                "not",
-                List.of(value),
-                Fields.withNullability(Types.BOOLEAN, value.type().isNullable()),
-                input -> {
-                    Values.Flags flags = input.flags(value);
-                    return new Values.Flags(input.falses(flags), flags.nulls());
-                });
+        List<Expr> arguments = List.of(value);
+        return new Expr.Call("not", arguments, Arithmetic.like(Types.BOOLEAN, arguments), input -> {
+            Values.Flags flags = input.flags(value);
+            return new Values.Flags(input.falses(flags), flags.nulls());
+        });
     }
 
     static Expr isNull(Expr value) {
@@ -132,22 +128,19 @@ public final class Logic {
         List<Expr> results = Coercion.unify(IntStream.rangeClosed(0, branches)
                 .mapToObj(i -> arguments.get(Math.min(2 * i + 1, 2 * branches)))
                 .toList());
-        Field type = Fields.withNullability(
-                Types.plain(results.getFirst().type()),
-                results.stream().anyMatch(result -> result.type().isNullable()));
-        return new Expr.Call(
-                "case", Stream.concat(conditions.stream(), results.stream()).toList(), type, input -> {
-                    var chosen = new @Nullable Object[input.count()];
-                    Input open = input;
-                    for (int i = 0; i <= branches && !open.skipsAll(); i++) {
-                        BitSet rows = i == branches ? open.complement(open.nullsOf()) : open.matches(conditions.get(i));
-                        Values values = input.skipping(input.complement(rows)).briefly(results.get(i));
-                        rows.stream()
-                                .forEach(row -> chosen[row] = input.scratch().hold(values.get(row)));
-                        open = open.skipping(rows);
-                    }
-                    return Boxing.collect(type, chosen.length, row -> chosen[row]);
-                });
+        Field type = Arithmetic.like(results.getFirst().type(), results);
+        List<Expr> all = Stream.concat(conditions.stream(), results.stream()).toList();
+        return new Expr.Call("case", all, type, input -> {
+            var chosen = new @Nullable Object[input.count()];
+            Input open = input;
+            for (int i = 0; i <= branches && !open.skipsAll(); i++) {
+                BitSet rows = i == branches ? open.complement(open.nullsOf()) : open.matches(conditions.get(i));
+                Values values = input.skipping(input.complement(rows)).briefly(results.get(i));
+                rows.stream().forEach(row -> chosen[row] = input.scratch().hold(values.get(row)));
+                open = open.skipping(rows);
+            }
+            return Boxing.collect(type, chosen.length, row -> chosen[row]);
+        });
     }
 
     private static Expr coalesce(List<Expr> arguments) {
@@ -171,14 +164,8 @@ public final class Logic {
     private static Expr extreme(String name, List<Expr> arguments, boolean greatest) {
         List<Expr> values = Coercion.unify(arguments);
         Field type = Types.plain(values.getFirst().type());
-        Comparator<Object> order = Ordering.of(type);
-        return RowCalls.withNulls(
-                name,
-                values,
-                type,
-                row -> row.all().stream()
-                        .filter(Objects::nonNull)
-                        .max(greatest ? order : order.reversed())
-                        .orElse(null));
+        Comparator<Object> order =
+                greatest ? Ordering.of(type) : Ordering.of(type).reversed();
+        return RowCalls.withNulls(name, values, type, row -> ListFunctions.greatest(row.all(), order));
     }
 }

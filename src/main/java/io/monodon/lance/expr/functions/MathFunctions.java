@@ -8,7 +8,6 @@ import io.monodon.lance.expr.eval.Expr;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.DoubleUnaryOperator;
@@ -48,22 +47,14 @@ final class MathFunctions {
                 2,
                 RoundingMode.HALF_UP,
                 x -> Math.abs(x % 1) == 0.5 ? x + Math.copySign(0.5, x) : Math.rint(x));
-        table.define("abs", 1, 1, MathFunctions::abs);
-        table.define(
-                "atan2", 2, 2, arguments -> reals("atan2", arguments, row -> Math.atan2(row.real(0), row.real(1))));
-        table.define(
-                "nanvl",
-                2,
-                2,
-                arguments -> reals("nanvl", arguments, row -> row.at(Double.isNaN(row.real(0)) ? 1 : 0)));
-        table.define(
+        table.unary("abs", MathFunctions::abs);
+        reals(table, "atan2", 2, row -> Math.atan2(row.real(0), row.real(1)));
+        reals(table, "nanvl", 2, row -> row.at(Double.isNaN(row.real(0)) ? 1 : 0));
+        reals(
+                table,
                 "log",
                 1,
-                2,
-                arguments -> reals(
-                        "log",
-                        arguments,
-                        row -> Math.log(row.real(row.size() - 1)) / Math.log(row.size() == 1 ? 10 : row.real(0))));
+                row -> Math.log(row.real(row.size() - 1)) / Math.log(row.size() == 1 ? 10 : row.real(0)));
         table.define(
                 "power|pow",
                 Types.DOUBLE,
@@ -81,13 +72,9 @@ final class MathFunctions {
         table.define("pi", 0, 0, _ -> new Expr.Constant(Math.PI, Types.DOUBLE));
         table.define(
                 "random",
-                0,
-                0,
-                none -> RowCalls.of(
-                        "random",
-                        none,
-                        Types.DOUBLE,
-                        _ -> ThreadLocalRandom.current().nextDouble()));
+                Types.DOUBLE,
+                List.of(),
+                _ -> ThreadLocalRandom.current().nextDouble());
     }
 
     private static double log2(double x) {
@@ -107,13 +94,16 @@ final class MathFunctions {
         return Coercion.commonType(arguments).getType().equals(Types.FLOAT.getType()) ? Types.FLOAT : Types.DOUBLE;
     }
 
-    private static Expr reals(String name, List<Expr> arguments, RowCalls.Body body) {
-        Field type = realType(arguments);
-        return RowCalls.of(name, Functions.conform(arguments, Collections.nCopies(arguments.size(), type)), type, body);
+    /// A function of up to two numbers.
+    private static void reals(Functions table, String name, int fewest, RowCalls.Body body) {
+        table.define(name, fewest, 2, arguments -> {
+            Field type = realType(arguments);
+            return RowCalls.of(name, Functions.conform(arguments, List.of(type, type)), type, body);
+        });
     }
 
     private static void unary(Functions table, String name, DoubleUnaryOperator function) {
-        table.define(name, 1, 1, arguments -> unary(name, arguments.getFirst(), function));
+        table.unary(name, value -> unary(name, value, function));
     }
 
     private static Expr unary(String name, Expr argument, DoubleUnaryOperator function) {
@@ -162,19 +152,13 @@ final class MathFunctions {
         });
     }
 
-    private static Expr abs(List<Expr> arguments) {
-        Field type = Types.plain(arguments.getFirst().type());
+    private static Expr abs(Expr value) {
+        Field type = Types.plain(value.type());
+        RowCalls.Body ofInteger = row -> row.integer(0) < 0 ? Arithmetic.negate(row.integer(0), type) : row.integer(0);
         return switch (Kind.of(type)) {
-            case DECIMAL -> RowCalls.of("abs", arguments, type, row -> ((BigDecimal) row.at(0)).abs());
-            case INTEGER ->
-                Types.isUnsigned(type)
-                        ? arguments.getFirst()
-                        : RowCalls.of(
-                                "abs",
-                                arguments,
-                                type,
-                                row -> row.integer(0) < 0 ? Arithmetic.negate(row.integer(0), type) : row.integer(0));
-            default -> unary("abs", arguments.getFirst(), Math::abs);
+            case DECIMAL -> RowCalls.of("abs", List.of(value), type, row -> ((BigDecimal) row.at(0)).abs());
+            case INTEGER -> Types.isUnsigned(type) ? value : RowCalls.of("abs", List.of(value), type, ofInteger);
+            default -> unary("abs", value, Math::abs);
         };
     }
 }

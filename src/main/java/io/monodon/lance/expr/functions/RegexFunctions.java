@@ -1,5 +1,7 @@
 package io.monodon.lance.expr.functions;
 
+import static io.monodon.arrow.value.Types.BIGINT;
+import static io.monodon.arrow.value.Types.TEXT;
 import static java.util.Objects.requireNonNull;
 
 import com.google.re2j.Matcher;
@@ -10,7 +12,6 @@ import io.monodon.arrow.value.Values;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Kernel;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -25,53 +26,37 @@ final class RegexFunctions {
     private static final java.util.regex.Pattern GROUP =
             java.util.regex.Pattern.compile("[\\\\$](\\d{1,3})|\\$\\{(\\w{1,60})}|\\$\\$");
 
+    private static final List<Field> THREE = List.of(TEXT, TEXT, TEXT);
+    private static final List<Field> FOUR = List.of(TEXT, TEXT, TEXT, TEXT);
+    private static final Expr NO_FLAGS = new Expr.Constant("", TEXT);
+
     private RegexFunctions() {}
 
     static void define(Functions table) {
-        List<Field> three = List.of(Types.TEXT, Types.TEXT, Types.TEXT);
-        table.define("regexp_like", 2, 3, arguments -> like(arguments, three));
+        table.define("regexp_like", 2, 3, RegexFunctions::like);
         table.define(
                 "regexp_match",
                 2,
                 3,
-                arguments -> bind("regexp_match", arguments, three, Types.list(Types.TEXT), RegexFunctions::groups));
+                given -> bind("regexp_match", given, THREE, Types.list(TEXT), RegexFunctions::groups));
         table.define(
-                "regexp_replace",
-                3,
-                4,
-                arguments -> bind(
-                        "regexp_replace",
-                        arguments,
-                        Collections.nCopies(4, Types.TEXT),
-                        Types.TEXT,
-                        RegexFunctions::replace));
-        table.define(
-                "regexp_count",
-                2,
-                4,
-                arguments -> Functions.bind(
-                        "coalesce",
-                        List.of(
-                                Functions.fold(bind(
-                                        "regexp_count",
-                                        arguments,
-                                        List.of(Types.TEXT, Types.TEXT, Types.BIGINT, Types.TEXT),
-                                        Types.BIGINT,
-                                        RegexFunctions::count)),
-                                new Expr.Constant(0L, Types.BIGINT))));
+                "regexp_replace", 3, 4, given -> bind("regexp_replace", given, FOUR, TEXT, RegexFunctions::replace));
+        table.define("regexp_count", 2, 4, given -> {
+            Expr count = bind("regexp_count", given, List.of(TEXT, TEXT, BIGINT, TEXT), BIGINT, RegexFunctions::count);
+            return Functions.bind("coalesce", List.of(Functions.fold(count), new Expr.Constant(0L, BIGINT)));
+        });
     }
 
     /// A plain search is far quicker than RE2, so it first drops the rows that lack a literal of the pattern.
-    private static Expr like(List<Expr> arguments, List<Field> parameters) {
-        Expr match =
-                byAutomaton(bind("regexp_like", arguments, parameters, Types.BOOLEAN, (matcher, _) -> matcher.find()));
+    private static Expr like(List<Expr> arguments) {
+        Expr match = byAutomaton(bind("regexp_like", arguments, THREE, Types.BOOLEAN, (matcher, _) -> matcher.find()));
         if (arguments.size() > 2
                 || !(arguments.getFirst() instanceof Expr.Column)
                 || !(arguments.getLast() instanceof Expr.Constant(String pattern, Field _))) {
             return match;
         }
         String literal = Regexes.requiredLiteral(pattern);
-        Expr holds = Functions.bind("contains", List.of(arguments.getFirst(), new Expr.Constant(literal, Types.TEXT)));
+        Expr holds = Functions.bind("contains", List.of(arguments.getFirst(), new Expr.Constant(literal, TEXT)));
         return literal.isEmpty()
                 ? match
                 : literal.equals(pattern) ? holds : new Expr.Junction(true, List.of(holds, match));
@@ -80,7 +65,7 @@ final class RegexFunctions {
     /// The automaton is made at the first batch, since binding cannot be cancelled.
     private static Expr byAutomaton(Expr match) {
         List<Expr> arguments = match.arguments();
-        Expr options = arguments.size() > 2 ? arguments.getLast() : new Expr.Constant("", Types.TEXT);
+        Expr options = arguments.size() > 2 ? arguments.getLast() : NO_FLAGS;
         if (arguments.getFirst() instanceof Expr.Constant
                 || !(arguments.get(1) instanceof Expr.Constant(String pattern, Field _)
                         && options instanceof Expr.Constant(String flags, Field _))) {
@@ -107,8 +92,7 @@ final class RegexFunctions {
             BiFunction<Matcher, RowCalls.Row, @Nullable Object> body) {
         List<Expr> arguments = Functions.conform(given, parameters);
         int flags = parameters.size() - 1;
-        Pattern fixed = fixed(
-                arguments.get(1), flags < arguments.size() ? arguments.get(flags) : new Expr.Constant("", Types.TEXT));
+        Pattern fixed = fixed(arguments.get(1), flags < arguments.size() ? arguments.get(flags) : NO_FLAGS);
         return RowCalls.of(name, arguments, type, row -> {
             Pattern pattern = fixed == null ? Regexes.compile(row.text(1), row.text(flags, "")) : fixed;
             return body.apply(pattern.matcher(row.text(0)), row);

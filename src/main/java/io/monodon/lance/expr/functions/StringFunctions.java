@@ -74,13 +74,7 @@ final class StringFunctions {
         table.define(
                 "split_part", TEXT, List.of(TEXT, TEXT, BIGINT), row -> part(row.text(0), row.text(1), row.integer(2)));
         table.define("string_to_array|string_to_list", Types.list(TEXT), TWO, StringFunctions::split);
-        table.define(
-                "levenshtein",
-                INT,
-                TWO,
-                row -> edits(
-                        row.text(0).codePoints().toArray(),
-                        row.text(1).codePoints().toArray()));
+        table.define("levenshtein", INT, TWO, row -> edits(row.text(0), row.text(1)));
         table.define(
                 "||",
                 2,
@@ -114,12 +108,8 @@ final class StringFunctions {
             Field type,
             Function<String, Object> any,
             Function<Values.Bytes, Values> ascii) {
-        table.define(
-                names,
-                1,
-                1,
-                arguments -> AsciiText.call(
-                        names.split("\\|")[0], arguments.getFirst(), Functions.sizedFor(type, arguments), any, ascii));
+        String name = names.split("\\|")[0];
+        table.unary(names, text -> AsciiText.call(name, text, Functions.sizedFor(type, List.of(text)), any, ascii));
     }
 
     private static List<Expr> asTexts(List<Expr> arguments) {
@@ -294,7 +284,9 @@ final class StringFunctions {
         return wanted.isEmpty();
     }
 
-    private static int edits(int[] left, int[] right) {
+    private static int edits(String one, String other) {
+        int[] left = one.codePoints().toArray();
+        int[] right = other.codePoints().toArray();
         if ((long) left.length * right.length > 100_000_000) {
             throw SqlLimits.exceeded(100_000_000, "for the product of the lengths in levenshtein");
         }

@@ -18,7 +18,7 @@ final class StructFunctions {
     private StructFunctions() {}
 
     static void define(Functions table) {
-        table.define("[]|get_field", 2, 2, StructFunctions::subscript);
+        table.binary("[]|get_field", StructFunctions::subscript);
         table.define(
                 "struct",
                 1,
@@ -49,15 +49,14 @@ final class StructFunctions {
                 "struct", values, Fields.withChildren(Types.of(ArrowType.Struct.INSTANCE), members), RowCalls.Row::all);
     }
 
-    private static Expr subscript(List<Expr> arguments) {
-        Expr parent = arguments.getFirst();
+    private static Expr subscript(Expr parent, Expr key) {
         if (parent.type().getType() instanceof ArrowType.Map) {
-            return entry(parent, arguments.getLast());
+            return entry(parent, key);
         }
         if (Kind.of(parent.type()) != Kind.STRUCT) {
-            return Functions.bind("array_element", arguments);
+            return Functions.bind("array_element", List.of(parent, key));
         }
-        String name = Functions.constantText(arguments.getLast());
+        String name = Functions.constantText(key);
         if (parent instanceof Expr.Column column) {
             return ColumnNames.member(column, name);
         }

@@ -37,33 +37,25 @@ final class TimeFunctions {
                 0,
                 0,
                 _ -> new Expr.Constant(LocalDate.now(ZoneOffset.UTC).toEpochDay(), Types.DATE));
-        table.define("date_part|datepart", 2, 2, TimeFunctions::part);
-        table.define("date_trunc|datetrunc", 2, 2, TimeFunctions::truncate);
-        table.define("to_timestamp", 1, 1, arguments -> timestamp(arguments.getFirst(), SECOND, 1));
-        table.define(
-                "to_timestamp_seconds|from_unixtime",
-                1,
-                1,
-                arguments -> timestamp(arguments.getFirst(), SECOND, SECOND));
-        table.define("to_timestamp_millis", 1, 1, arguments -> timestamp(arguments.getFirst(), 1_000_000, 1_000_000));
-        table.define("to_timestamp_micros", 1, 1, arguments -> timestamp(arguments.getFirst(), 1_000, 1_000));
-        table.define("to_timestamp_nanos", 1, 1, arguments -> timestamp(arguments.getFirst(), 1, 1));
-        table.define(
-                "to_unixtime",
-                1,
-                1,
-                arguments -> Casts.cast(timestamp(arguments.getFirst(), SECOND, SECOND), Types.BIGINT, false));
-        table.define("to_date", 1, 1, arguments -> Casts.cast(arguments.getFirst(), Types.DATE, false));
+        table.binary("date_part|datepart", TimeFunctions::part);
+        table.binary("date_trunc|datetrunc", TimeFunctions::truncate);
+        table.unary("to_timestamp", value -> timestamp(value, SECOND, 1));
+        table.unary("to_timestamp_seconds|from_unixtime", value -> timestamp(value, SECOND, SECOND));
+        table.unary("to_timestamp_millis", value -> timestamp(value, 1_000_000, 1_000_000));
+        table.unary("to_timestamp_micros", value -> timestamp(value, 1_000, 1_000));
+        table.unary("to_timestamp_nanos", value -> timestamp(value, 1, 1));
+        table.unary("to_unixtime", value -> Casts.cast(timestamp(value, SECOND, SECOND), Types.BIGINT, false));
+        table.unary("to_date", value -> Casts.cast(value, Types.DATE, false));
         table.define(
                 "make_date",
                 Types.DATE,
                 List.of(Types.INT, Types.INT, Types.INT),
                 row -> Math.toIntExact(LocalDate.of((int) row.integer(0), (int) row.integer(1), (int) row.integer(2))
                         .toEpochDay()));
-        table.define("to_char|date_format", 2, 2, arguments -> {
-            Expr time = time(arguments.getFirst());
+        table.binary("to_char|date_format", (value, pattern) -> {
+            Expr time = time(value);
             WallClock calendar = WallClock.of(time.type());
-            Function<ZonedDateTime, String> format = TimeFormat.compile(Functions.constantText(arguments.getLast()));
+            Function<ZonedDateTime, String> format = TimeFormat.compile(Functions.constantText(pattern));
             return RowCalls.of("to_char", List.of(time), Types.TEXT, row -> format.apply(calendar.at(row.integer(0))));
         });
     }
@@ -105,12 +97,10 @@ final class TimeFunctions {
         return ErrorCode.INVALID_INPUT.error("The part of a date '" + name + "' is unknown");
     }
 
-    private static Expr part(List<Expr> arguments) {
-        String name = unitName(arguments.getFirst());
+    private static Expr part(Expr unitText, Expr argument) {
+        String name = unitName(unitText);
         if (name.equals("epoch")) {
-            Expr value = Kind.of(arguments.getLast().type()) == Kind.DURATION
-                    ? arguments.getLast()
-                    : time(arguments.getLast());
+            Expr value = Kind.of(argument.type()) == Kind.DURATION ? argument : time(argument);
             long unit = Types.nanosPerUnit(value.type());
             return RowCalls.of(
                     "date_part",
@@ -137,7 +127,7 @@ final class TimeFunctions {
             case "microsecond" -> time -> time.getSecond() * 1_000_000 + time.getNano() / 1_000;
             default -> throw unknownUnit(name);
         };
-        List<Expr> time = List.of(time(arguments.getLast()));
+        List<Expr> time = List.of(time(argument));
         WallClock calendar = WallClock.of(time.getFirst().type());
         return RowCalls.of(
                 "date_part",
@@ -146,8 +136,8 @@ final class TimeFunctions {
                 row -> part.applyAsInt(calendar.at(row.integer(0))));
     }
 
-    private static Expr truncate(List<Expr> arguments) {
-        String name = unitName(arguments.getFirst());
+    private static Expr truncate(Expr unitText, Expr argument) {
+        String name = unitName(unitText);
         UnaryOperator<ZonedDateTime> truncate = switch (name) {
             case "year" -> time -> time.withDayOfYear(1).truncatedTo(ChronoUnit.DAYS);
             case "quarter" -> time -> time.with(IsoFields.DAY_OF_QUARTER, 1).truncatedTo(ChronoUnit.DAYS);
@@ -161,7 +151,7 @@ final class TimeFunctions {
             case "microsecond" -> time -> time.truncatedTo(ChronoUnit.MICROS);
             default -> throw unknownUnit(name);
         };
-        Expr given = time(arguments.getLast());
+        Expr given = time(argument);
         List<Expr> time = List.of(Kind.of(given.type()) == Kind.DATE ? Casts.cast(given, NANOS, false) : given);
         Field type = time.getFirst().type();
         WallClock calendar = WallClock.of(type);

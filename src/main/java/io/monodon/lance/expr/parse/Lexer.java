@@ -70,6 +70,11 @@ public final class Lexer {
         return take();
     }
 
+    /// A word, or a name in any kind of quotes.
+    String takeName(String description) {
+        return token == Token.QUOTED_NAME || token == Token.STRING ? take() : take(Token.WORD, description);
+    }
+
     boolean accept(String wanted) {
         boolean found = key.equals(wanted);
         if (found) {

@@ -116,9 +116,7 @@ public final class Parser {
     }
 
     private Syntax member(Syntax parent, int at) {
-        String name = lexer.token() == Token.QUOTED_NAME || lexer.token() == Token.STRING
-                ? lexer.take()
-                : lexer.take(Token.WORD, "a field name");
+        String name = lexer.takeName("a field name");
         if (parent instanceof Syntax.Name(List<String> path, int start) && path.size() < SqlLimits.MAX_DEPTH) {
             return new Syntax.Name(Stream.concat(path.stream(), Stream.of(name)).toList(), start);
         }

@@ -56,7 +56,7 @@ public record Select(
             lexer.expect("from");
             var table = new ArrayList<String>();
             do {
-                table.add(name());
+                table.add(lexer.takeName("a name"));
             } while (lexer.accept("."));
             if (lexer.accept(",")) {
                 expand();
@@ -84,7 +84,7 @@ public record Select(
                 return new Item(column.path().getLast(), value);
             }
             lexer.expect("as");
-            return new Item(name(), value);
+            return new Item(lexer.takeName("a name"), value);
         }
 
         private Item expand() {
@@ -94,7 +94,7 @@ public record Select(
             lexer.accept("unnest");
             String list = expression();
             lexer.expect("as");
-            unnest = new Item(name(), list);
+            unnest = new Item(lexer.takeName("a name"), list);
             return unnest;
         }
 
@@ -102,13 +102,6 @@ public record Select(
             int start = lexer.position();
             Parser.skipExpression(lexer);
             return sql.substring(start, lexer.position()).strip();
-        }
-
-        /// Clients quote names with double quotes here.
-        private String name() {
-            return lexer.token() == Lexer.Token.QUOTED_NAME || lexer.token() == Lexer.Token.STRING
-                    ? lexer.take()
-                    : lexer.take(Lexer.Token.WORD, "a name");
         }
 
         private long limit() {

@@ -30,35 +30,6 @@ public abstract class ColumnWriter {
         output.add(this);
     }
 
-    /// Rows that can be measured and taken in parts.
-    public interface Rows {
-        /// About how much memory these rows will take.
-        long byteSize(int from, int to);
-
-        void take(int from, int to);
-    }
-
-    /// Takes rows in parts that fit the current page, so that no batch is too large.
-    public final void takeInParts(Rows rows, int from, int to) {
-
-        for (int start = from; start < to; ) {
-            int count = to - start;
-            long size = rows.byteSize(start, to);
-            while (count > 1 && size > room()) {
-                count /= 2;
-                size = rows.byteSize(start, start + count);
-            }
-            if (size > room() && buffered > 0) {
-                flush();
-                continue;
-            }
-            rows.take(start, start + count);
-            start += count;
-            account(size);
-            output.relieve();
-        }
-    }
-
     /// How many more bytes the current page should take.
     public final long room() {
         return Math.min(PAGE_BYTES, output.bufferLimit()) - buffered;
@@ -69,7 +40,7 @@ public abstract class ColumnWriter {
         output.account(bytes);
     }
 
-    final long buffered() {
+    public final long buffered() {
         return buffered;
     }
 

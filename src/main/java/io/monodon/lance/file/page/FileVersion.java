@@ -16,17 +16,14 @@ public enum FileVersion {
             case "2.0", "0.3" -> V2_0;
             case "2.1" -> V2_1;
             case "2.2", "stable" -> V2_2;
-            case "0.1", "legacy" -> throw legacy();
+            case "0.1", "legacy" -> throw unsupported("0.1 (legacy)");
             default -> throw unsupported(label);
         };
     }
 
     /// The version that a manifest or a file's footer gives. Footers call 2.0 by its old number, 0.3.
     public static FileVersion of(int major, int minor) {
-        if (major == 0 && minor < 3) {
-            throw legacy();
-        }
-        return parse(major + "." + minor);
+        return parse(major == 0 && minor < 3 ? "legacy" : major + "." + minor);
     }
 
     public String label() {
@@ -39,10 +36,6 @@ public enum FileVersion {
 
     public int minor() {
         return ordinal();
-    }
-
-    private static MonodonException legacy() {
-        return unsupported("0.1 (legacy)");
     }
 
     private static MonodonException unsupported(String label) {

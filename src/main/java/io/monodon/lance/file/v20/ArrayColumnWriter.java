@@ -7,6 +7,7 @@ import io.monodon.lance.file.blob.BlobWriter;
 import io.monodon.lance.file.page.ColumnFields;
 import io.monodon.lance.file.page.ColumnWriter;
 import io.monodon.lance.file.page.Envelopes;
+import io.monodon.lance.file.page.FieldWriter;
 import io.monodon.lance.file.page.FileOutput;
 import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.file.page.StorableTypes;
@@ -18,7 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /// The column of one field in version 2.0.
-abstract class ArrayColumnWriter extends ColumnWriter {
+public abstract class ArrayColumnWriter extends ColumnWriter {
+    /// Columns are flushed only between parts of this size, when all of them end at the same row.
+    private static final long PART_BYTES = 1 << 20;
+
     final LanceField field;
     /// The dotted name, for messages.
     final String name;
@@ -32,7 +36,13 @@ abstract class ArrayColumnWriter extends ColumnWriter {
         this.name = name;
     }
 
-    static ArrayColumnWriter of(LanceField field, String name, Values shape, FileOutput output, BlobWriter blobs) {
+    /// Gives the field and each field below it a column.
+    public static FieldWriter forField(LanceField field, Values shape, FileOutput output, BlobWriter blobs) {
+        return of(field, field.name(), shape, output, blobs)::writeRows;
+    }
+
+    private static ArrayColumnWriter of(
+            LanceField field, String name, Values shape, FileOutput output, BlobWriter blobs) {
         StorableTypes.check(field, shape, FileVersion.V2_0);
         if (ColumnFields.isLeaf(field)
                 && !(shape instanceof StructValues struct && struct.children().isEmpty())) {
@@ -47,6 +57,18 @@ abstract class ArrayColumnWriter extends ColumnWriter {
                     of(child, name + "." + child.name(), shape.children().get(i), output, blobs));
         }
         return writer;
+    }
+
+    private void writeRows(Values values, int rowCount, long row) {
+        for (int from = 0, count; from < rowCount; from += count) {
+            count = (int) Math.min(rowCount - from, PART_BYTES);
+            while (count > 1 && values.byteSize(from, from + count) > PART_BYTES) {
+                count /= 2;
+            }
+            append(values, from, from + count, row + from);
+            flushFull();
+            output.relieve();
+        }
     }
 
     /// @param row a row of the file that is not after these values
@@ -70,7 +92,7 @@ abstract class ArrayColumnWriter extends ColumnWriter {
 
     void appendNulls(int count) {}
 
-    final void flushFull() {
+    private void flushFull() {
         if (room() <= 0) {
             flush();
         }

@@ -14,7 +14,10 @@ public interface ArrayDecoder {
             case FLAT -> new FlatArray(layout.getFlat(), source);
             case NULLABLE -> NullableArray.of(layout.getNullable(), source);
             case STRUCT_HEADER -> NullableArray.ALL_NULL;
-            case FIXED_SIZE_LIST -> VectorArray.of(layout.getFixedSizeList(), source);
+            case FIXED_SIZE_LIST ->
+                new VectorArray(
+                        layout.getFixedSizeList().getDimension(),
+                        of(layout.getFixedSizeList().getItems(), source));
             case BINARY -> BinaryArray.of(layout.getBinary(), source);
             case DICTIONARY -> new DictionaryArray(layout.getDictionary(), source);
             case FSST -> FsstArray.of(layout.getFsst(), source);

@@ -3,16 +3,10 @@ package io.monodon.lance.file.v20;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.encoding.VectorValues;
 import io.monodon.lance.file.page.Fetch;
-import io.monodon.lance.file.page.PageSource;
-import io.monodon.lance.proto.ArrayProto.ArrayLayout;
 import java.lang.foreign.MemorySegment;
 
 /// Fixed-size lists in a version 2.0 page, as their items.
 record VectorArray(int dimension, ArrayDecoder items) implements ArrayDecoder {
-    static VectorArray of(ArrayLayout.FixedSizeList layout, PageSource source) {
-        return new VectorArray(layout.getDimension(), ArrayDecoder.of(layout.getItems(), source));
-    }
-
     @Override
     public boolean plan(Fetch fetch, long from, long to) {
         return items.plan(fetch, from * dimension, to * dimension);

@@ -1,5 +1,6 @@
 package io.monodon.lance.file.v21;
 
+import io.monodon.arrow.value.Kind;
 import io.monodon.lance.encoding.ByteStreamSplitCodec;
 import io.monodon.lance.encoding.Bytes;
 import io.monodon.lance.encoding.ChunkCodec;
@@ -26,7 +27,6 @@ import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.LanceField;
 import java.util.List;
 import java.util.OptionalDouble;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Picks the encoding of a page's values, mostly by trying the candidates on a sample.
 record CodecChoice(EncodingHints hints, FileVersion version) {
@@ -152,8 +152,7 @@ record CodecChoice(EncodingHints hints, FileVersion version) {
     }
 
     static boolean isText(LanceField field) {
-        ArrowType type = field.toArrow().getType();
-        return type instanceof ArrowType.Utf8 || type instanceof ArrowType.LargeUtf8;
+        return Kind.of(field.toArrow()) == Kind.TEXT;
     }
 
     /// The codec for the levels of a page, which has `blocks` blocks of them.

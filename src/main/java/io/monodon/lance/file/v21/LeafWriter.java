@@ -26,7 +26,7 @@ public final class LeafWriter extends ColumnWriter {
         this.path = path;
         this.blobs = blobs;
         pageWriter = new PageWriter(path.leaf(), output.version(), output.allocator(), this::addPage);
-        page = newPage();
+        page = new PendingPage(path, output.allocator());
     }
 
     public static void checkStorable(LanceField field, FileVersion version) {
@@ -40,22 +40,25 @@ public final class LeafWriter extends ColumnWriter {
         return (values, rowCount, _) -> leaves.forEach(leaf -> leaf.write(values, rowCount));
     }
 
+    /// Takes the rows in parts that fit the current page, so that no batch is too large.
     private void write(Values root, int rowCount) {
         var shredder = new Shredder(path, root, blobs);
-        takeInParts(
-                new Rows() {
-                    @Override
-                    public long byteSize(int from, int to) {
-                        return shredder.byteSize(from, to);
-                    }
-
-                    @Override
-                    public void take(int from, int to) {
-                        shredder.shred(from, to, page);
-                    }
-                },
-                0,
-                rowCount);
+        for (int start = 0; start < rowCount; ) {
+            int count = rowCount - start;
+            long size = shredder.byteSize(start, rowCount);
+            while (count > 1 && size > room()) {
+                count /= 2;
+                size = shredder.byteSize(start, start + count);
+            }
+            if (size > room() && buffered() > 0) {
+                flush();
+                continue;
+            }
+            shredder.shred(start, start + count, page);
+            start += count;
+            account(size);
+            output.relieve();
+        }
     }
 
     @Override
@@ -73,10 +76,6 @@ public final class LeafWriter extends ColumnWriter {
     @Override
     public void discard() {
         page.close();
-        page = newPage();
-    }
-
-    private PendingPage newPage() {
-        return new PendingPage(path, output.allocator());
+        page = new PendingPage(path, output.allocator());
     }
 }

@@ -1,7 +1,6 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Vectors;
@@ -13,6 +12,7 @@ import io.monodon.lance.file.FileReader;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.file.WrittenFile;
 import io.monodon.lance.index.IndexKind;
+import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ final class BTreeIndex extends KeyIndex {
 
     @Override
     void write(SegmentBuild build) {
-        Field key = keyField(build, "values");
+        Field key = keyField(build.column(), "values");
         var nulls = new AtomicLong();
         WrittenFile written;
         try (FileWriter writer = build.create(PAGES, new Schema(List.of(key, IDS)))) {
@@ -69,25 +69,28 @@ final class BTreeIndex extends KeyIndex {
             firsts.add(start);
             lasts.add(Math.min(start + PAGE_ROWS, rows) - 1);
         }
-        List<Field> fields = List.of(
-                keyField(build, "min"),
-                keyField(build, "max"),
-                Field.notNullable("null_count", COUNT),
-                Field.notNullable("page_idx", COUNT));
+        List<Field> fields = lookupFields(build.column());
         int pages = Math.toIntExact(Math.ceilDiv(rows, PAGE_ROWS));
         BufferAllocator allocator = build.execution().allocator();
         IntToLongFunction nullsIn = page -> Math.clamp(nulls.get() - (long) page * PAGE_ROWS, 0, PAGE_ROWS);
         try (FileReader sorted = FileReader.open(build.folder(), PAGES, written.size());
-                Batch lookup = Batches.build(fields.size(), pages, column -> switch (column) {
-                    case 0, 1 -> sorted.column("values").read((column == 0 ? firsts : lasts).build(), allocator);
-                    case 2 -> Vectors.integers(fields.get(column), pages, nullsIn, allocator);
-                    default -> Vectors.integers(fields.get(column), pages, page -> page, allocator);
-                });
                 FileWriter writer = build.create(LOOKUP, new Schema(fields))) {
             writer.putMetadata(PAGE_ROWS_KEY, Integer.toString(PAGE_ROWS));
-            writer.write(lookup);
+            writer.write(pages, column -> switch (column) {
+                case 0, 1 -> sorted.column("values").read((column == 0 ? firsts : lasts).build(), allocator);
+                case 2 -> Vectors.integers(fields.get(column), pages, nullsIn, allocator);
+                default -> Vectors.integers(fields.get(column), pages, page -> page, allocator);
+            });
             writer.finish();
         }
+    }
+
+    private List<Field> lookupFields(IndexedColumn column) {
+        return List.of(
+                keyField(column, "min"),
+                keyField(column, "max"),
+                Field.notNullable("null_count", COUNT),
+                Field.notNullable("page_idx", COUNT));
     }
 
     @Override
@@ -166,12 +169,8 @@ final class BTreeIndex extends KeyIndex {
         if (file.rowCount() != Math.ceilDiv(rowCount, pageRows)) {
             throw ErrorCode.UNSUPPORTED.error("Index '" + segment.name() + "' has pages of uneven sizes");
         }
-        RowRanges all = RowRanges.of(0, file.rowCount());
-        try (Batch batch = Batches.build(4, all.rowCount(), column -> switch (column) {
-            case 0, 1 -> readKeys(segment, file, column == 0 ? "min" : "max", all, execution);
-            default -> read(file, column == 2 ? "null_count" : "page_idx", COUNT, all, execution);
-        })) {
-            List<Slots> columns = batch.columns().stream().map(Slots::new).toList();
+        try (Batch batch = read(file, lookupFields(segment.column()), RowRanges.of(0, file.rowCount()), execution)) {
+            List<Slots> columns = batch.slots();
             var pages = new ArrayList<Page>();
             for (int row = 0; row < batch.rowCount(); row++) {
                 long number = columns.get(3).integer(row);
@@ -203,8 +202,8 @@ final class BTreeIndex extends KeyIndex {
 
     private Entries readEntries(Segment segment, Page page, Execution execution) {
         try (FileReader file = segment.open(PAGES);
-                FieldVector values = readKeys(segment, file, "values", page.rows(), execution);
-                FieldVector ids = read(file, IDS.getName(), IDS.getType(), page.rows(), execution)) {
+                FieldVector values = read(file, keyField(segment.column(), "values"), page.rows(), execution);
+                FieldVector ids = read(file, IDS, page.rows(), execution)) {
             return new Entries(SortedKeys.of(values), new Slots(ids).integers(ids.getValueCount()));
         }
     }

@@ -1,7 +1,6 @@
 package io.monodon.lance.index.scalar;
 
 import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.arrow.Picks;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
@@ -51,7 +50,7 @@ class BitmapIndex extends KeyIndex {
     /// @param seen is lent each batch of the column as it is read
     /// @param last adds to the file once all its rows are written
     final void write(SegmentBuild build, BiConsumer<FieldVector, long[]> seen, Consumer<FileWriter> last) {
-        Field key = keyField(build, "keys");
+        Field key = keyField(build.column(), "keys");
         try (FileWriter writer = build.create(FILE, new Schema(List.of(key, SETS)));
                 var groups = new Groups(key, writer, build.execution().allocator())) {
             forEachSorted(build, key, seen, groups::add);
@@ -117,14 +116,11 @@ class BitmapIndex extends KeyIndex {
         }
 
         private void write(FieldVector keys, Picks rows, List<byte @Nullable []> sets) {
-            try (Batch batch = Batches.build(
-                    2,
+            writer.write(
                     sets.size(),
                     column -> column == 0
                             ? Vectors.gather(key, List.of(keys), rows, allocator)
-                            : Vectors.build(SETS, allocator, vector -> Vectors.fillBytes(vector, sets)))) {
-                writer.write(batch);
-            }
+                            : Vectors.bytes(SETS, sets, allocator));
         }
 
         @Override
@@ -148,7 +144,7 @@ class BitmapIndex extends KeyIndex {
                 for (int i = 0; i < SETS_PER_READ && next.hasNext(); i++) {
                     rows.add(next.nextInt());
                 }
-                try (FieldVector vector = read(file, SETS.getName(), SETS.getType(), rows.build(), execution)) {
+                try (FieldVector vector = read(file, SETS, rows.build(), execution)) {
                     var sets = new Slots(vector);
                     for (int row = 0; row < sets.count(); row++) {
                         found.addEncoded(sets.bytes(row), "index " + segment.name());
@@ -183,7 +179,7 @@ class BitmapIndex extends KeyIndex {
         var sizes = new long[(int) file.rowCount()];
         for (int from = 0; from < sizes.length; from += SETS_PER_READ) {
             RowRanges rows = RowRanges.of(from, Math.min(sizes.length, from + SETS_PER_READ));
-            try (FieldVector vector = read(file, SETS.getName(), SETS.getType(), rows, execution)) {
+            try (FieldVector vector = read(file, SETS, rows, execution)) {
                 var sets = new Slots(vector);
                 for (int row = 0; row < sets.count(); row++) {
                     var set = new RowIdSet();
@@ -204,7 +200,8 @@ class BitmapIndex extends KeyIndex {
     }
 
     private SortedKeys keys(Segment segment, FileReader file, Execution execution) {
-        try (FieldVector keys = readKeys(segment, file, "keys", RowRanges.of(0, file.rowCount()), execution)) {
+        try (FieldVector keys =
+                read(file, keyField(segment.column(), "keys"), RowRanges.of(0, file.rowCount()), execution)) {
             return SortedKeys.of(keys);
         }
     }

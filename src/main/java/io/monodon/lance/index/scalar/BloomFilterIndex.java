@@ -1,8 +1,5 @@
 package io.monodon.lance.index.scalar;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
@@ -10,16 +7,17 @@ import io.monodon.arrow.Layout;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Utf8;
 import io.monodon.arrow.Vectors;
+import io.monodon.arrow.value.Boxing;
 import io.monodon.arrow.value.ValueReader;
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Workers;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.schema.LanceField;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
@@ -27,7 +25,6 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +94,7 @@ final class BloomFilterIndex extends ZoneIndex<BloomFilterIndex.Members> {
     Batch summarize(Slots values, List<Run> runs, SegmentBuild build) {
         double probability = probability(build.request());
         byte[] data = values.data().asSlice(0, values.start(values.count())).toArray(ValueLayout.JAVA_BYTE);
+        var hasNull = new @Nullable Object[runs.size()];
         var filters = new byte[runs.size()][];
         Workers.forEach(filters.length, zone -> {
             Run run = runs.get(zone);
@@ -106,6 +104,7 @@ final class BloomFilterIndex extends ZoneIndex<BloomFilterIndex.Members> {
                     filter.add(BloomFilter.hash(data, (int) values.start(row), (int) values.start(row + 1)));
                 }
             }
+            hasNull[zone] = values.nextNull(run.from(), run.to()) < run.to();
             filters[zone] = filter.encode();
         });
         BufferAllocator allocator = build.execution().allocator();
@@ -113,16 +112,8 @@ final class BloomFilterIndex extends ZoneIndex<BloomFilterIndex.Members> {
                 2,
                 runs.size(),
                 column -> column == 0
-                        ? Vectors.build(HAS_NULL, allocator, vector -> {
-                            for (int zone = 0; zone < runs.size(); zone++) {
-                                Run run = runs.get(zone);
-                                ((BitVector) vector)
-                                        .setSafe(zone, values.nextNull(run.from(), run.to()) < run.to() ? 1 : 0);
-                            }
-                            vector.setValueCount(runs.size());
-                        })
-                        : Vectors.build(
-                                FILTERS, allocator, vector -> Vectors.fillBytes(vector, Arrays.asList(filters))));
+                        ? ValueWriter.vector(HAS_NULL, Arrays.asList(hasNull), allocator)
+                        : Vectors.bytes(FILTERS, Arrays.asList(filters), allocator));
     }
 
     @Override
@@ -149,23 +140,15 @@ final class BloomFilterIndex extends ZoneIndex<BloomFilterIndex.Members> {
 
     private static long hash(Object value, int width) {
         byte[] bytes = switch (value) {
-            case String text -> text.getBytes(UTF_8);
-            case ByteString binary -> binary.toByteArray();
-            case Double real ->
-                littleEndian(
-                        width == Float.BYTES ? Float.floatToIntBits(real.floatValue()) : Double.doubleToLongBits(real),
-                        width);
-            default -> littleEndian((Long) value, width);
+            case Double real when width == Float.BYTES -> littleEndian(Float.floatToIntBits(real.floatValue()), width);
+            case Double real -> littleEndian(Double.doubleToLongBits(real), width);
+            case Long whole -> littleEndian(whole, width);
+            default -> Boxing.bytes(value);
         };
         return BloomFilter.hash(bytes, 0, bytes.length);
     }
 
     private static byte[] littleEndian(long bits, int width) {
-        return Arrays.copyOf(
-                ByteBuffer.allocate(Long.BYTES)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .putLong(bits)
-                        .array(),
-                width);
+        return MemorySegment.ofArray(new long[] {bits}).asSlice(0, width).toArray(ValueLayout.JAVA_BYTE);
     }
 }

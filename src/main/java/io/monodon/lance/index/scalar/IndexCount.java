@@ -23,7 +23,7 @@ public record IndexCount(long rows, List<TableFragment> uncovered) {
         for (KeyIndex kind : IndexSearch.KEYED) {
             Optional<Coverage> index = kind.on(condition.column(), snapshot);
             if (index.isPresent()) {
-                return ScalarIndex.ifReadable(() -> of(kind, index.get(), condition.keys(), execution));
+                return Segment.ifReadable(() -> of(kind, index.get(), condition.keys(), execution));
             }
         }
         return null;

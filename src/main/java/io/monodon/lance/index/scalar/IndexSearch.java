@@ -164,7 +164,7 @@ public final class IndexSearch {
         var found = new ArrayList<long[]>();
         long floor = rowsLeft - Math.min(rowsLeft, limit);
         for (Segment segment : index.segments()) {
-            long[] rowIds = ScalarIndex.ifReadable(() -> finder.rowIds(segment, rowsLeft - floor));
+            long[] rowIds = Segment.ifReadable(() -> finder.rowIds(segment, rowsLeft - floor));
             if (rowIds == null) {
                 return null;
             }

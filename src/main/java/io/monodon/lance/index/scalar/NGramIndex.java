@@ -6,6 +6,7 @@ import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Vectors;
 import io.monodon.arrow.sort.BatchSorter;
+import io.monodon.arrow.value.Kind;
 import io.monodon.base.Bisection;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
@@ -43,8 +44,7 @@ final class NGramIndex extends ScalarIndex {
     @Override
     @Nullable
     Field keyType(LanceField column) {
-        ArrowType type = column.toArrow().getType();
-        return type instanceof ArrowType.Utf8 || type instanceof ArrowType.LargeUtf8 ? super.keyType(column) : null;
+        return Kind.of(column.toArrow()) == Kind.TEXT ? super.keyType(column) : null;
     }
 
     /// Each batch is inverted by itself, and a sort that spills brings together the sets of each trigram.
@@ -145,7 +145,7 @@ final class NGramIndex extends ScalarIndex {
                     grams.size(),
                     column -> column == 0
                             ? Vectors.integers(GRAMS, grams.size(), grams::get, allocator)
-                            : Vectors.build(SETS, allocator, vector -> Vectors.fillBytes(vector, encoded)));
+                            : Vectors.bytes(SETS, encoded, allocator));
             grams.clear();
             encoded.clear();
             return batch;
@@ -171,8 +171,7 @@ final class NGramIndex extends ScalarIndex {
                 }
                 int row = (int) places[at];
                 var holders = new RowIdSet();
-                try (FieldVector set =
-                        read(file, SETS.getName(), SETS.getType(), RowRanges.of(row, row + 1L), execution)) {
+                try (FieldVector set = read(file, SETS, RowRanges.of(row, row + 1L), execution)) {
                     holders.addTree(new Slots(set).bytes(0), "index " + segment.name());
                 }
                 found = found == null ? holders : found.retain(holders);
@@ -183,8 +182,7 @@ final class NGramIndex extends ScalarIndex {
 
     /// Each trigram in the upper half of a number and its row in the lower, ascending.
     private static long[] places(FileReader file, Execution execution) {
-        try (FieldVector grams =
-                read(file, GRAMS.getName(), GRAMS.getType(), RowRanges.of(0, file.rowCount()), execution)) {
+        try (FieldVector grams = read(file, GRAMS, RowRanges.of(0, file.rowCount()), execution)) {
             var slots = new Slots(grams);
             return IntStream.range(0, slots.count())
                     .mapToLong(row -> slots.integer(row) << Integer.SIZE | row)

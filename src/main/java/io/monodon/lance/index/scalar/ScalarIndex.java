@@ -1,13 +1,16 @@
 package io.monodon.lance.index.scalar;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.Any;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Batches;
 import io.monodon.arrow.LogicalTypes;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.sort.BatchSorter;
 import io.monodon.arrow.value.Ordering;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexBuilder;
@@ -21,12 +24,10 @@ import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -108,22 +109,9 @@ public abstract class ScalarIndex implements IndexBuilder {
         return index.segments().getFirst().name() + " (" + kind + ")";
     }
 
-    /// Null if another writer's files are in a layout that we do not read.
-    static <T> @Nullable T ifReadable(Supplier<@Nullable T> search) {
-        try {
-            return search.get();
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.UNSUPPORTED) {
-                return null;
-            }
-            throw e;
-        }
-    }
-
     /// The keys' type as a column of an index file.
-    Field keyField(SegmentBuild build, String name) {
-        return Field.nullable(
-                name, Objects.requireNonNull(keyType(build.column().field())).getType());
+    final Field keyField(IndexedColumn column, String name) {
+        return Field.nullable(name, requireNonNull(keyType(column.field())).getType());
     }
 
     /// Lance puts nulls first and orders floats by their bits: `-0.0` is below `0.0`, and a NaN with the sign bit is
@@ -137,20 +125,21 @@ public abstract class ScalarIndex implements IndexBuilder {
     }
 
     /// Reads a column of an index file, which must have the expected type.
-    static FieldVector read(FileReader file, String name, ArrowType type, RowRanges rows, Execution execution) {
+    static FieldVector read(FileReader file, Field field, RowRanges rows, Execution execution) {
         execution.cancellation().check();
+        String name = field.getName();
+        ArrowType type = field.getType();
         if (file.schema()
                 .find(name)
-                .filter(field -> field.toArrow().getType().equals(type))
+                .filter(stored -> stored.toArrow().getType().equals(type))
                 .isEmpty()) {
             throw ErrorCode.UNSUPPORTED.error("An index file has no column '" + name + "' of the type " + type);
         }
         return file.column(name).read(rows, execution.allocator());
     }
 
-    final FieldVector readKeys(Segment segment, FileReader file, String name, RowRanges rows, Execution execution) {
-        Field key = Objects.requireNonNull(keyType(segment.column().field()));
-        return read(file, name, key.getType(), rows, execution);
+    static Batch read(FileReader file, List<Field> fields, RowRanges rows, Execution execution) {
+        return Batches.build(fields.size(), rows.rowCount(), i -> read(file, fields.get(i), rows, execution));
     }
 
     /// Takes the size of each batch that is read, where reading them all is this share of the build.

@@ -2,6 +2,7 @@ package io.monodon.lance.index.scalar;
 
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import java.util.Arrays;
@@ -49,7 +50,7 @@ public final class SkippedRows {
         if (condition != null) {
             for (ZoneIndex<?> kind : KINDS) {
                 kind.on(condition.column(), snapshot).ifPresent(index -> {
-                    RowIdSet ruledOut = ScalarIndex.ifReadable(() -> kind.ruleOut(index, condition.keys(), execution));
+                    RowIdSet ruledOut = Segment.ifReadable(() -> kind.ruleOut(index, condition.keys(), execution));
                     if (ruledOut != null) {
                         rows.addAll(ruledOut);
                         indexes.add(kind.label(index));

@@ -3,7 +3,6 @@ package io.monodon.lance.index.scalar;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Vectors;
@@ -23,11 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -102,38 +100,26 @@ abstract class ZoneIndex<S> extends ScalarIndex {
     final void write(SegmentBuild build) {
         int zoneRows = zoneRows(build.request());
         BufferAllocator allocator = build.execution().allocator();
-        List<Field> fields = columns(keyField(build, ""));
+        List<Field> fields = columns(keyField(build.column(), ""));
         LongConsumer progress = progress(build, 1);
         try (FileWriter writer = build.create(fileName, new Schema(fields))) {
             metadata(build.request()).forEach(writer::putMetadata);
             build.forEachRows((values, fragment, rows) -> {
-                long[] offsets = IntStream.range(0, rows.size())
-                        .boxed()
-                        .flatMapToLong(range -> LongStream.range(rows.start(range), rows.end(range)))
-                        .toArray();
+                long[] offsets = rows.stream().toArray();
                 List<Run> runs = IntStream.range(0, Math.ceilDiv(offsets.length, zoneRows))
                         .mapToObj(zone ->
                                 new Run(zone * zoneRows, (int) Math.min(offsets.length, (zone + 1L) * zoneRows)))
                         .toList();
-                List<ToLongFunction<Run>> bounds = List.of(
-                        _ -> fragment.id(),
-                        run -> offsets[run.from()],
-                        run -> offsets[run.to() - 1] + 1 - offsets[run.from()]);
-                try (Batch summaries = summarize(new Slots(values), runs, build);
-                        Batch zones = Batches.build(
-                                fields.size(),
-                                runs.size(),
-                                column -> column < bounds.size()
-                                        ? Vectors.integers(
-                                                fields.get(column),
-                                                runs.size(),
-                                                zone -> bounds.get(column).applyAsLong(runs.get(zone)),
-                                                allocator)
-                                        : Vectors.share(
-                                                summaries.column(column - bounds.size()),
-                                                fields.get(column),
-                                                allocator))) {
-                    writer.write(zones);
+                try (Batch summaries = summarize(new Slots(values), runs, build)) {
+                    IntToLongFunction start = zone -> offsets[runs.get(zone).from()];
+                    IntToLongFunction length = zone -> offsets[runs.get(zone).to() - 1] + 1 - start.applyAsLong(zone);
+                    writer.write(runs.size(), column -> switch (column) {
+                        case 0 -> Vectors.integers(fields.get(column), runs.size(), _ -> fragment.id(), allocator);
+                        case 1 -> Vectors.integers(fields.get(column), runs.size(), start, allocator);
+                        case 2 -> Vectors.integers(fields.get(column), runs.size(), length, allocator);
+                        default ->
+                            Vectors.share(summaries.column(column - BOUNDS.size()), fields.get(column), allocator);
+                    });
                 }
                 progress.accept(offsets.length);
             });
@@ -182,13 +168,8 @@ abstract class ZoneIndex<S> extends ScalarIndex {
     }
 
     private Zones<S> load(Segment segment, FileReader file, Field key, RowRanges rows, Execution execution) {
-        List<Field> fields = columns(key);
-        try (Batch batch = Batches.build(
-                fields.size(),
-                rows.rowCount(),
-                column -> read(
-                        file, fields.get(column).getName(), fields.get(column).getType(), rows, execution))) {
-            List<Slots> columns = batch.columns().stream().map(Slots::new).toList();
+        try (Batch batch = read(file, columns(key), rows, execution)) {
+            List<Slots> columns = batch.slots();
             var zones = new ArrayList<Zone<S>>();
             for (int row = 0; row < batch.rowCount(); row++) {
                 long start = columns.get(1).integer(row);

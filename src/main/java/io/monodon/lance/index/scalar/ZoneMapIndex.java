@@ -59,7 +59,7 @@ final class ZoneMapIndex extends ZoneIndex<ZoneMapIndex.Extent> {
     /// As in Lance, a NaN is never the least value, and is the greatest whatever its sign.
     @Override
     Batch summarize(Slots values, List<Run> runs, SegmentBuild build) {
-        Field key = keyField(build, "");
+        Field key = keyField(build.column(), "");
         Ordering.OfRows order = storedOrder(key).ordering();
         boolean real = key.getType() instanceof ArrowType.FloatingPoint;
         var least = new int[runs.size()];

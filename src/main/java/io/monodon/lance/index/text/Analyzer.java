@@ -62,7 +62,7 @@ final class Analyzer {
 
     void split(String text, Words words) {
         int step = options.tokenizer() == Tokenizer.NGRAM ? 0 : 1;
-        Tokenizer.split(text, options, new Tokenizer.Pieces() {
+        options.tokenizer().split(text, options, new Tokenizer.Pieces() {
             private int position;
 
             @Override

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /// A column with a full-text index, as one version sees it.
 final class TextColumn {
@@ -150,9 +149,8 @@ final class TextColumn {
                 execution,
                 _ -> {});
         build.forEachRows((values, _, rows) -> {
-            long[] addresses = IntStream.range(0, rows.size())
-                    .mapToObj(range -> LongStream.range(rows.start(range), rows.end(range)))
-                    .flatMapToLong(offsets -> offsets.map(offset -> RowAddress.of(fragment.id(), (int) offset)))
+            long[] addresses = rows.stream()
+                    .map(offset -> RowAddress.of(fragment.id(), (int) offset))
                     .toArray();
             part.add(values, addresses, 0, addresses.length);
         });

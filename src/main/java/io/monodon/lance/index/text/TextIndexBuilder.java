@@ -3,8 +3,8 @@ package io.monodon.lance.index.text;
 import com.google.protobuf.Any;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Utf8;
+import io.monodon.arrow.value.Kind;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -32,8 +32,7 @@ public final class TextIndexBuilder implements IndexBuilder {
     public void check(IndexRequest request, IndexedColumn column) {
         Field field = column.field().toArrow();
         boolean list = field.getType() instanceof ArrowType.List || field.getType() instanceof ArrowType.LargeList;
-        ArrowType type = (list ? field.getChildren().getFirst() : field).getType();
-        if (!(type instanceof ArrowType.Utf8 || type instanceof ArrowType.LargeUtf8)) {
+        if (Kind.of(list ? field.getChildren().getFirst() : field) != Kind.TEXT) {
             throw ErrorCode.INVALID_INPUT.error("A full-text index needs strings or lists of them, but '%s' holds %s"
                     .formatted(column.name(), column.field().logicalType()));
         }
@@ -105,20 +104,11 @@ public final class TextIndexBuilder implements IndexBuilder {
 
     @Override
     public Optional<IndexRequest> recover(Segment segment) {
-        try {
-            return Optional.of(segment)
-                    .filter(TextSegment::isText)
-                    .map(text -> new IndexRequest(
-                            text.name(),
-                            text.column().name(),
-                            IndexKind.FTS,
-                            TextSegment.of(text).parameters()));
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.UNSUPPORTED) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return Optional.of(segment)
+                .filter(TextSegment::isText)
+                .map(text -> Segment.ifReadable(() -> TextSegment.of(text)))
+                .map(text ->
+                        new IndexRequest(segment.name(), segment.column().name(), IndexKind.FTS, text.parameters()));
     }
 
     private static final class Run {

@@ -39,7 +39,7 @@ record TextOptions(
         boolean older,
         boolean keepsStems) {
     static final int FORMAT = 2;
-    static final String BLOCK_SIZE = "block_size";
+    private static final String BLOCK_SIZE = "block_size";
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String LENGTH_LIMIT = "max_token_length";
@@ -165,6 +165,7 @@ record TextOptions(
     static Map<String, String> parametersIn(String stored) {
         return parse(stored, ErrorCode.DAMAGED_FILE, "An index's 'params'")
                 .propertyStream()
+                .filter(entry -> !entry.getKey().equals(BLOCK_SIZE))
                 .filter(entry -> !entry.getValue().isNull() || entry.getKey().equals(LENGTH_LIMIT))
                 .collect(Collectors.toMap(
                         Map.Entry::getKey,

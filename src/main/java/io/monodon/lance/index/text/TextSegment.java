@@ -8,7 +8,6 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TextDetails;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -55,14 +54,11 @@ record TextSegment(
         try (FileReader file = segment.open(TextFiles.METADATA)) {
             metadata = file.schema().toArrow().getCustomMetadata();
         }
-        var parameters = new HashMap<>(TextOptions.parametersIn(metadata.getOrDefault(TextFiles.PARAMETERS, "{}")));
-        parameters.remove(TextOptions.BLOCK_SIZE);
-        var options = TextOptions.of(new IndexRequest(segment.name(), "", IndexKind.FTS, parameters));
+        Map<String, String> asked = TextOptions.parametersIn(metadata.getOrDefault(TextFiles.PARAMETERS, "{}"));
+        var options = TextOptions.of(new IndexRequest(segment.name(), "", IndexKind.FTS, asked));
         boolean mixed = metadata.containsKey(TextFiles.MIXED);
-        Map<String, String> asked = parameters;
         if (mixed || options.isIcuForSimple()) {
-            asked = new HashMap<>(TextOptions.parametersIn(options.asSimple().toJson()));
-            asked.remove(TextOptions.BLOCK_SIZE);
+            asked = TextOptions.parametersIn(options.asSimple().toJson());
             options = mixed ? options.asSimple().mended() : options;
         }
         // The stemmer and the stop words are not recorded. They changed in releases that name no format in the details.

@@ -1,7 +1,5 @@
 package io.monodon.lance.index.text;
 
-import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.arrow.Vectors;
 import io.monodon.base.Workers;
 import io.monodon.lance.file.FileWriter;
@@ -64,7 +62,7 @@ final class TextWriter {
                 .sum();
         List<Field> ofTokens = List.of(TextFiles.TOKEN_MAP, TextFiles.TOKEN_COUNT, TextFiles.TOKEN_BYTES);
         writeFile(TextFiles.tokens(parts), ofTokens, Map.of(), 1, column -> switch (column) {
-            case 0 -> bytes(TextFiles.TOKEN_MAP, List.of(TokenMapWriter.write(tokens)));
+            case 0 -> Vectors.bytes(TextFiles.TOKEN_MAP, List.of(TokenMapWriter.write(tokens)), allocator);
             case 1 -> Vectors.integers(TextFiles.TOKEN_COUNT, 1, _ -> tokens.size(), allocator);
             default -> Vectors.integers(TextFiles.TOKEN_BYTES, 1, _ -> tokenBytes, allocator);
         });
@@ -98,7 +96,8 @@ final class TextWriter {
                 List.of(TextFiles.DELETED_FRAGMENTS),
                 metadata,
                 1,
-                _ -> bytes(TextFiles.DELETED_FRAGMENTS, List.of(Bitmaps.encode(new RoaringBitmap()))));
+                _ -> Vectors.bytes(
+                        TextFiles.DELETED_FRAGMENTS, List.of(Bitmaps.encode(new RoaringBitmap())), allocator));
     }
 
     private void writePostings(MemoryPart part, List<String> tokens) {
@@ -118,10 +117,7 @@ final class TextWriter {
                 Workers.forEach(
                         encoded.length,
                         i -> encoded[i] = encode(part.postings(some.get(i), options.positions()), part.documents()));
-                List<Encoded> rows = List.of(encoded);
-                try (Batch batch = Batches.build(fields.size(), rows.size(), column -> column(column, rows))) {
-                    file.write(batch);
-                }
+                file.write(encoded.length, column -> column(column, List.of(encoded)));
             }
             file.finish();
         }
@@ -156,7 +152,8 @@ final class TextWriter {
                 yield Vectors.floats(TextFiles.BEST_SCORE, scores, allocator);
             }
             case 2 -> Vectors.integers(TextFiles.HOLDERS, rows.size(), i -> rows.get(i).holders, allocator);
-            case 3 -> bytes(TextFiles.GAPS, rows.stream().map(Encoded::gaps).toList());
+            case 3 ->
+                Vectors.bytes(TextFiles.GAPS, rows.stream().map(Encoded::gaps).toList(), allocator);
             default ->
                 lists(
                         TextFiles.GAP_OFFSETS,
@@ -181,16 +178,11 @@ final class TextWriter {
         });
     }
 
-    private FieldVector bytes(Field field, List<byte[]> values) {
-        return Vectors.build(field, allocator, vector -> Vectors.fillBytes(vector, new ArrayList<>(values)));
-    }
-
     private void writeFile(
             String name, List<Field> fields, Map<String, String> metadata, int rows, IntFunction<FieldVector> column) {
-        try (FileWriter file = build.create(name, new Schema(fields));
-                Batch batch = Batches.build(fields.size(), rows, column)) {
+        try (FileWriter file = build.create(name, new Schema(fields))) {
             metadata.forEach(file::putMetadata);
-            file.write(batch);
+            file.write(rows, column);
             file.finish();
         }
     }

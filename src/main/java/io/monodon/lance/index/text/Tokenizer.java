@@ -42,13 +42,9 @@ enum Tokenizer {
                                         && Character.UnicodeScript.of(letter) == Character.UnicodeScript.KATAKANA));
     }
 
-    static void split(String text, TextOptions options, Pieces words) {
-        split(text, options.tokenizer(), options, words);
-    }
-
-    private static void split(String text, Tokenizer tokenizer, TextOptions options, Pieces words) {
-        switch (tokenizer) {
-            case MIXED -> split(text, hasUnspaced(text) ? ICU_SPLIT : SIMPLE, options, words);
+    void split(String text, TextOptions options, Pieces words) {
+        switch (this) {
+            case MIXED -> (hasUnspaced(text) ? ICU_SPLIT : SIMPLE).split(text, options, words);
             case SIMPLE -> runs(text, 0, text.length(), Tokenizer::isAlphanumeric, words);
             case WHITESPACE -> runs(text, 0, text.length(), letter -> " \t\n\f\r".indexOf(letter) < 0, words);
             case RAW -> words.accept(0, text.length());

@@ -5,12 +5,11 @@ import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.lang.UProperty;
 import com.ibm.icu.util.BytesTrie;
 import com.ibm.icu.util.CharsTrie;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /// ICU's lists of words for scripts without spaces. Lance takes the longest word at each place, while ICU4J's own
@@ -33,11 +32,7 @@ final class WordDictionary {
 
     private WordDictionary(String name) {
         ByteBuffer data = ICUBinary.getRequiredData("brkitr/" + name + "dict.dict");
-        try {
-            ICUBinary.readHeader(data, MAGIC, null);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> ICUBinary.readHeader(data, MAGIC, null));
         int[] header = ICUBinary.getInts(data, HEADER_INTS, 0);
         ICUBinary.skipBytes(data, header[0] - HEADER_INTS * Integer.BYTES);
         int size = header[3] - header[0];

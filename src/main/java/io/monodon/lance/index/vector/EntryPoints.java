@@ -5,9 +5,8 @@ import java.util.stream.IntStream;
 
 /// The nodes that a walk measures without following a link to them.
 ///
-/// @param first all nodes of the lowest upper level that has few enough, and those that no link leads to. A descent
-/// from
-///     the top would enter only one of two clusters that are equally near
+/// @param first all nodes of the lowest upper level that has few enough, and those that no link leads to. A
+///     descent from the top would enter only one of two clusters that are equally near
 /// @param strays those that few links lead to. They lie apart, and are nearest only to queries that do too
 record EntryPoints(int[] first, int[] strays) {
     private static final int MOST_UPPER_NODES = 8192;

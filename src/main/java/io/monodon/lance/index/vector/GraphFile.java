@@ -3,8 +3,6 @@ package io.monodon.lance.index.vector;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.arrow.Buffers;
 import io.monodon.arrow.RowRanges;
 import io.monodon.arrow.Slots;
@@ -72,14 +70,12 @@ final class GraphFile {
 
     private static void writeNodes(
             GraphBuilder built, int level, int[] nodes, FileWriter file, BufferAllocator allocator) {
-        try (Batch batch = Batches.build(3, nodes.length, column -> switch (column) {
+        file.write(nodes.length, column -> switch (column) {
             case 0 -> Vectors.integers(NODES, nodes.length, row -> nodes[row], allocator);
             case 1 ->
                 lists(LINKS, nodes, node -> MemorySegment.ofArray(built.graph().links()[level][node]), allocator);
             default -> lists(DISTANCES, nodes, node -> MemorySegment.ofArray(built.distances(level, node)), allocator);
-        })) {
-            file.write(batch);
-        }
+        });
     }
 
     private static FieldVector lists(

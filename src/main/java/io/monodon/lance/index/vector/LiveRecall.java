@@ -7,8 +7,7 @@ import java.util.List;
 import java.util.Optional;
 
 /// What checks of real searches have shown of one index in this process, and the effort that its searches take from
-/// that.
-/// It holds only numbers.
+/// that. It holds only numbers.
 public final class LiveRecall {
     /// How many of the latest checks are reported.
     public static final int WINDOW = 100;

@@ -3,7 +3,6 @@ package io.monodon.lance.index.vector;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
@@ -35,9 +34,7 @@ final class Metadata {
 
     /// Lance keeps JSON texts as strings within an array.
     static String texts(List<String> texts) {
-        ArrayNode array = JSON.createArrayNode();
-        texts.forEach(array::add);
-        return array.toString();
+        return JSON.valueToTree(texts).toString();
     }
 
     static JsonNode parse(String text) {

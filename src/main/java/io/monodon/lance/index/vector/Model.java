@@ -9,42 +9,32 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /// What an index learns from its sample: the centroids of its partitions, and how to encode a point.
-final class Model {
+///
+/// @param packed the centroids as one run of floats
+/// @param hidesNeighbours whether centroids say too little of where the nearest rows lie. That is so under dot with
+///     uneven lengths, where a long row can be nearest whichever way its centroid points
+record Model(Space space, float[][] centroids, Quantizer quantizer, CodedRows packed, boolean hidesNeighbours) {
     /// A few centroids are cheap to train, and come out badly from a few points each.
     private static final int LEAST_SAMPLE = 4096;
 
     /// Lengths are uneven if the longest centroid is this many times as long as one at the lower quartile.
     private static final double UNEVEN = 3;
 
-    private final Space space;
-    private final float[][] centroids;
-    private final Quantizer quantizer;
-    private final CodedRows packed;
-    private final boolean uneven;
-
-    Model(Space space, float[][] centroids, Quantizer quantizer) {
-        this.space = space;
-        this.centroids = centroids;
-        this.quantizer = quantizer;
+    static Model of(Space space, float[][] centroids, Quantizer quantizer) {
         var items = new float[centroids.length * space.dimension()];
         for (int i = 0; i < centroids.length; i++) {
             System.arraycopy(centroids[i], 0, items, i * space.dimension(), space.dimension());
         }
-        packed = CodedRows.vectors(CodeColumn.toBytes(items), Float.BYTES * space.dimension());
+        CodedRows packed = CodedRows.vectors(CodeColumn.toBytes(items), Float.BYTES * space.dimension());
         double[] lengths = Arrays.stream(centroids)
                 .mapToDouble(centroid -> Math.sqrt(IntStream.range(0, centroid.length)
                         .mapToDouble(i -> (double) centroid[i] * centroid[i])
                         .sum()))
                 .sorted()
                 .toArray();
-        uneven = space.metric() == Metric.DOT && lengths[lengths.length - 1] > UNEVEN * lengths[lengths.length / 4];
-    }
-
-    /// Whether centroids say too little of where the nearest rows lie. That is so under dot with uneven lengths, where
-    /// a
-    /// long row can be nearest whichever way its centroid points.
-    boolean hidesNeighbours() {
-        return uneven;
+        boolean uneven =
+                space.metric() == Metric.DOT && lengths[lengths.length - 1] > UNEVEN * lengths[lengths.length / 4];
+        return new Model(space, centroids, quantizer, packed, uneven);
     }
 
     /// Trains on the first `count` points of the sample.
@@ -69,19 +59,7 @@ final class Model {
                         cancellation);
             case RQ -> RabitQuantizer.create(space, settings.bits(), new Random(space.length()));
         };
-        return new Model(space, centroids, quantizer);
-    }
-
-    Space space() {
-        return space;
-    }
-
-    float[][] centroids() {
-        return centroids;
-    }
-
-    Quantizer quantizer() {
-        return quantizer;
+        return of(space, centroids, quantizer);
     }
 
     /// A [Graph#key] for each partition, nearest centroid first.

@@ -7,6 +7,8 @@ import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.kernel.TopK;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.TableFragment;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
@@ -141,7 +143,7 @@ public final class SegmentSearch {
     private int refine(List<Probing> probings, Probing.Depth depth, Refinement refinement) {
         while (true) {
             List<TopK.Ranked> each = probings.stream().map(Probing::candidates).toList();
-            TopK.Ranked candidates = multi ? MultivectorCandidates.best(each, depth.pool()) : each.getFirst();
+            TopK.Ranked candidates = multi ? likeliest(each, depth.pool()) : each.getFirst();
             if (options.refineFactor() > 0 || (!multi && index.model().quantizer() instanceof FlatQuantizer)) {
                 refinement.measure(candidates, options.refineFactor() > 0 ? refined() : depth.pool());
                 return 0;
@@ -160,6 +162,25 @@ public final class SegmentSearch {
                 return 0;
             }
         }
+    }
+
+    /// Joins what each vector of a multivector query found into a guess at the nearest rows. A row that one of them did
+    /// not find is taken to be as far from it as the last row that it did. Each estimate differs from its distance by a
+    /// constant.
+    private static TopK.Ranked likeliest(List<TopK.Ranked> found, int count) {
+        var leads = new HashMap<Long, Float>();
+        for (TopK.Ranked ranked : found) {
+            float[] distances = ranked.distances();
+            var seen = new HashSet<Long>();
+            for (int i = 0; i < distances.length; i++) {
+                if (seen.add(ranked.addresses()[i])) {
+                    leads.merge(ranked.addresses()[i], distances[i] - distances[distances.length - 1], Float::sum);
+                }
+            }
+        }
+        var best = new TopK(count);
+        leads.forEach((address, lead) -> best.offer(lead, address, address));
+        return best.drain();
     }
 
     /// How many candidates cost as much as a scan.

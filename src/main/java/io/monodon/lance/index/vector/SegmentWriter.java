@@ -1,8 +1,6 @@
 package io.monodon.lance.index.vector;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.monodon.arrow.Batch;
-import io.monodon.arrow.Batches;
 import io.monodon.base.Workers;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.index.SegmentBuild;
@@ -18,6 +16,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -172,18 +171,13 @@ final class SegmentWriter {
     }
 
     private void writeRows(byte[][] stored, int total, FileWriter codes) {
+        BufferAllocator allocator = build.execution().allocator();
         int step = Math.max(
                 1, WRITE_BYTES / columns.stream().mapToInt(CodeColumn::width).sum());
         for (int start = 0; start < total; start += step) {
             int first = start;
             int count = Math.min(step, total - first);
-            try (Batch batch = Batches.build(
-                    stored.length,
-                    count,
-                    i -> columns.get(i)
-                            .toVector(stored[i], first, count, build.execution().allocator()))) {
-                codes.write(batch);
-            }
+            codes.write(count, i -> columns.get(i).toVector(stored[i], first, count, allocator));
         }
     }
 

@@ -7,12 +7,12 @@ import io.monodon.base.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /// Groups rows of fixed-width columns by partition in bounded memory. A full buffer goes to a temporary file as one
@@ -54,27 +54,23 @@ final class Shuffle implements AutoCloseable {
         }
         buffered += (long) partitions.length * rowBytes;
         if (buffered > bufferBytes) {
-            spill();
+            Uncheck.run(this::spill);
         }
     }
 
-    private void spill() {
+    private void spill() throws IOException {
         if (file == null) {
             file = SpillFile.openTemporary();
         }
-        try {
-            var run = new Run(file.position(), new int[buffers.length + 1]);
-            OutputStream output = Channels.newOutputStream(file);
-            for (int partition = 0; partition < buffers.length; partition++) {
-                run.firstRows[partition + 1] = run.firstRows[partition] + buffers[partition].size() / rowBytes;
-                buffers[partition].writeTo(output);
-                buffers[partition] = new ByteArrayOutputStream();
-            }
-            runs.add(run);
-            buffered = 0;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        var run = new Run(file.position(), new int[buffers.length + 1]);
+        OutputStream output = Channels.newOutputStream(file);
+        for (int partition = 0; partition < buffers.length; partition++) {
+            run.firstRows[partition + 1] = run.firstRows[partition] + buffers[partition].size() / rowBytes;
+            buffers[partition].writeTo(output);
+            buffers[partition] = new ByteArrayOutputStream();
         }
+        runs.add(run);
+        buffered = 0;
     }
 
     /// A partition's columns, with the rows in the order they came. No rows can be added afterwards.
@@ -84,21 +80,17 @@ final class Shuffle implements AutoCloseable {
                 .toArray(byte[][]::new);
         int row = 0;
         for (Run run : runs) {
-            row = split(read(run, partition), columns, row);
+            row = split(Uncheck.get(() -> read(run, partition)), columns, row);
         }
         split(buffers[partition].toByteArray(), columns, row);
         buffers[partition] = new ByteArrayOutputStream();
         return columns;
     }
 
-    private byte[] read(Run run, int partition) {
-        try {
-            FileChannel at = requireNonNull(file).position(run.position + (long) run.firstRows[partition] * rowBytes);
-            return Channels.newInputStream(at)
-                    .readNBytes((run.firstRows[partition + 1] - run.firstRows[partition]) * rowBytes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private byte[] read(Run run, int partition) throws IOException {
+        FileChannel at = requireNonNull(file).position(run.position + (long) run.firstRows[partition] * rowBytes);
+        return Channels.newInputStream(at)
+                .readNBytes((run.firstRows[partition + 1] - run.firstRows[partition]) * rowBytes);
     }
 
     private int split(byte[] rows, byte[][] columns, int firstRow) {
@@ -113,12 +105,8 @@ final class Shuffle implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            if (file != null) {
-                file.close();
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (file != null) {
+            Uncheck.run(file::close);
         }
     }
 }

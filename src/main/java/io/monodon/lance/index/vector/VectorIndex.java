@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
-import io.monodon.base.MonodonException;
 import io.monodon.base.Workers;
 import io.monodon.lance.file.FileReader;
 import io.monodon.lance.index.IndexKind;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,11 @@ record VectorIndex(
     static final String DETAILS = "VectorIndexDetails";
     private static final int GRAPHS_AT_ONCE = 32;
 
-    private record Opened(Optional<VectorIndex> index) {}
+    private record Opened(Optional<VectorIndex> index) {
+        long byteSize() {
+            return index.map(known -> known.model.byteSize()).orElse(0L);
+        }
+    }
 
     /// Empty if the segment is no vector index, or has a layout that is not read here.
     static Optional<VectorIndex> of(Segment segment) {
@@ -51,17 +55,11 @@ record VectorIndex(
                 || !(files.isEmpty() || files.contains(Metadata.CODES_FILE))) {
             return Optional.empty();
         }
-        return segment.cached(
-                        DETAILS,
-                        Opened.class,
-                        () -> new Opened(open(segment)),
-                        opened -> opened.index
-                                .map(index -> index.model.byteSize())
-                                .orElse(0L))
-                .index;
+        Supplier<Opened> load = () -> new Opened(Optional.ofNullable(Segment.ifReadable(() -> open(segment))));
+        return segment.cached(DETAILS, Opened.class, load, Opened::byteSize).index;
     }
 
-    private static Optional<VectorIndex> open(Segment segment) {
+    private static @Nullable VectorIndex open(Segment segment) {
         List<String> names = List.of(Metadata.INDEX_FILE, Metadata.CODES_FILE);
         var files = new FileReader[names.size()];
         try {
@@ -69,14 +67,9 @@ record VectorIndex(
                     files.length,
                     segment.folder().isRemote() ? files.length : 1,
                     i -> files[i] = segment.open(names.get(i)));
-            return read(files[0], files[1]);
+            return read(files[0], files[1]).orElse(null);
         } catch (InvalidProtocolBufferException e) {
             throw ErrorCode.DAMAGED_FILE.error("Index '" + segment.name() + "' is damaged: " + e.getMessage(), e);
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.UNSUPPORTED) {
-                return Optional.empty();
-            }
-            throw e;
         } finally {
             Stream.of(files).filter(Objects::nonNull).forEach(FileReader::close);
         }
@@ -126,7 +119,7 @@ record VectorIndex(
             case RQ -> RabitQuantizer.parse(space, storage);
         };
         return quantizer
-                .map(known -> new Model(space, space.fromTensor(tensor, space.dimension()), known))
+                .map(known -> Model.of(space, space.fromTensor(tensor, space.dimension()), known))
                 .filter(model -> columnsOf(model).stream().allMatch(column -> column.isIn(codes)))
                 .map(model -> new VectorIndex(
                         kind,

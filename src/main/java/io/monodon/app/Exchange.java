@@ -13,7 +13,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
@@ -38,8 +37,9 @@ final class Exchange {
     private final RoutingContext context;
     private final String id;
     private final Span span;
-    private final AtomicBoolean over = new AtomicBoolean();
+
     private final List<Consumer<@Nullable Integer>> endings = new ArrayList<>();
+    private boolean over;
     private volatile String route = "none";
 
     private Exchange(RoutingContext context, Traces traces) {
@@ -74,7 +74,7 @@ final class Exchange {
     /// Calls `ending` once, with the reply's status, or with null if the client left first.
     void whenOver(Consumer<@Nullable Integer> ending) {
         synchronized (endings) {
-            if (!over.get()) {
+            if (!over) {
                 endings.add(ending);
                 return;
             }
@@ -102,9 +102,10 @@ final class Exchange {
 
     private void end() {
         synchronized (endings) {
-            if (over.getAndSet(true)) {
+            if (over) {
                 return;
             }
+            over = true;
         }
         Integer answered = context.response().headWritten() ? context.response().getStatusCode() : null;
         endings.forEach(ending -> ending.accept(answered));

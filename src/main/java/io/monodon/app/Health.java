@@ -73,12 +73,11 @@ final class Health {
 
         @Override
         public HealthCheckResponse call() {
-            return HealthCheckResponse.named(name)
-                    .status(current()
-                            .copy()
-                            .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
-                            .join())
-                    .build();
+            boolean up = current()
+                    .copy()
+                    .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            return HealthCheckResponse.named(name).status(up).build();
         }
 
         private synchronized CompletableFuture<Boolean> current() {

@@ -22,39 +22,37 @@ import org.jboss.logging.Logger;
 
 /// Checks tokens through Quarkus's OIDC extension, which is set up from the `MONODON_OIDC_*` variables.
 @Singleton
-final class Oidc implements IdentityProvider {
+record Oidc(Instance<TenantIdentityProvider> tenant) implements IdentityProvider {
     private static final Logger LOG = Logger.getLogger(Oidc.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
-    private final Instance<TenantIdentityProvider> tenant;
-    private final boolean enabled = Settings.text("OIDC_ISSUER").isPresent();
-    private final String nameClaim = Settings.text("OIDC_NAME_CLAIM").orElse("sub");
-
-    Oidc(Instance<TenantIdentityProvider> tenant) {
-        this.tenant = tenant;
-    }
+    private static final boolean ENABLED = Settings.text("OIDC_ISSUER").isPresent();
+    private static final String NAME_CLAIM = Settings.text("OIDC_NAME_CLAIM").orElse("sub");
 
     /// The Quarkus settings that the variables stand for.
     static Map<String, String> settings() {
-        return Settings.text("OIDC_ISSUER")
-                .map(issuer -> Map.of(
-                        "quarkus.oidc.tenant-enabled",
-                        "true",
-                        "quarkus.oidc.auth-server-url",
-                        Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
-                        "quarkus.oidc.token.issuer",
-                        issuer,
-                        // A claim of one string is one group, where Quarkus would split it at each space.
-                        "quarkus.oidc.roles.role-claim-separator",
-                        "(?!)",
-                        "quarkus.oidc.token.audience",
-                        Settings.text("OIDC_AUDIENCE")
-                                .orElseThrow(
-                                        () -> ErrorCode.INVALID_INPUT.error(
-                                                "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted")),
-                        "quarkus.oidc.roles.role-claim-path",
-                        Settings.text("OIDC_GROUPS_CLAIM").orElse("groups")))
-                .orElse(Map.of());
+        String issuer = Settings.text("OIDC_ISSUER").orElse(null);
+        if (issuer == null) {
+            return Map.of();
+        }
+        String audience = Settings.text("OIDC_AUDIENCE")
+                .orElseThrow(
+                        () -> ErrorCode.INVALID_INPUT.error(
+                                "MONODON_OIDC_ISSUER needs MONODON_OIDC_AUDIENCE, or tokens meant for other services would be accepted"));
+        return Map.of(
+                "quarkus.oidc.tenant-enabled",
+                "true",
+                "quarkus.oidc.auth-server-url",
+                Settings.text("OIDC_DISCOVERY_URL").orElse(issuer),
+                "quarkus.oidc.token.issuer",
+                issuer,
+                "quarkus.oidc.token.audience",
+                audience,
+                "quarkus.oidc.roles.role-claim-path",
+                Settings.text("OIDC_GROUPS_CLAIM").orElse("groups"),
+                // A claim of one string is one group, where Quarkus would split it at each space.
+                "quarkus.oidc.roles.role-claim-separator",
+                "(?!)");
     }
 
     @Produces
@@ -72,7 +70,7 @@ final class Oidc implements IdentityProvider {
 
     @Override
     public Optional<Identity> verify(String token) {
-        if (!enabled) {
+        if (!ENABLED) {
             return Optional.empty();
         }
         try {
@@ -81,11 +79,11 @@ final class Oidc implements IdentityProvider {
                     .await()
                     .atMost(PATIENCE);
             var claims = (JsonWebToken) identity.getPrincipal();
-            if (claims.<Object>getClaim(nameClaim) instanceof String name && Subject.isValid(name)) {
+            if (claims.<Object>getClaim(NAME_CLAIM) instanceof String name && Subject.isValid(name)) {
                 return Optional.of(new Identity(
                         name, List.copyOf(identity.getRoles()), Instant.ofEpochSecond(claims.getExpirationTime())));
             }
-            LOG.warnf("A token was refused, since its claim '%s' holds no usable name", nameClaim);
+            LOG.warnf("A token was refused, since its claim '%s' holds no usable name", NAME_CLAIM);
             return Optional.empty();
         } catch (AuthenticationFailedException _) {
             return Optional.empty();

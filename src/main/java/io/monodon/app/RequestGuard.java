@@ -27,50 +27,33 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 
 /// Stands before every route but health and the console: finds the caller and bounds the body before any of it is read.
 @Singleton
-final class RequestGuard {
+record RequestGuard(
+        Traces traces,
+        Metrics metrics,
+        RequestMemory memory,
+        Authenticator authenticator,
+        AuditLog audit,
+        Activity activity,
+        ConsoleFiles console) {
     static final long LARGEST_BODY = 16 << 20;
 
     private static final Logger LOG = Logger.getLogger(RequestGuard.class);
     /// Fits the memory that every request has.
     private static final long LARGEST_SMALL_BODY = 64 << 10;
+    private static final long LARGEST_UPLOAD = ConfigProvider.getConfig()
+            .getValue("quarkus.http.limits.max-body-size", MemorySize.class)
+            .asLongValue();
+
     private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
 
     /// The routes that stream their bodies.
     private static final Pattern UPLOAD =
             Pattern.compile("/v1/table/[^/]+/(create|insert|merge_insert)/?|/api/v1/tables/[^/]+/import");
-
-    private final Traces traces;
-    private final Metrics metrics;
-    private final RequestMemory memory;
-    private final Authenticator authenticator;
-    private final AuditLog audit;
-    private final Activity activity;
-    private final ConsoleFiles console;
-    private final long largestUpload;
-
-    RequestGuard(
-            Traces traces,
-            Metrics metrics,
-            RequestMemory memory,
-            Authenticator authenticator,
-            AuditLog audit,
-            Activity activity,
-            ConsoleFiles console,
-            @ConfigProperty(name = "quarkus.http.limits.max-body-size") MemorySize largestUpload) {
-        this.console = console;
-        this.largestUpload = largestUpload.asLongValue();
-        this.traces = traces;
-        this.metrics = metrics;
-        this.memory = memory;
-        this.authenticator = authenticator;
-        this.audit = audit;
-        this.activity = activity;
-    }
 
     void install(@Observes Router router) {
         // This follows Quarkus's own limit on bodies, which only uploads can reach.
@@ -178,6 +161,6 @@ final class RequestGuard {
     }
 
     private void stream(RoutingContext context, Buffer start) {
-        StreamedBody.begin(context, start, largestUpload, LONGEST_STALL);
+        StreamedBody.begin(context, start, LARGEST_UPLOAD, LONGEST_STALL);
     }
 }

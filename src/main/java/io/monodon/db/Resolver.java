@@ -11,8 +11,10 @@ import io.monodon.model.Privilege;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// Finds what names stand for, and a caller's privileges there. One statement serves all of a caller's requests that
@@ -38,6 +40,20 @@ final class Resolver {
     private final String unrestricted;
     private final String withRights;
     private final SharedLookups<CallerKey, Name, Tree.Resolution> lookups;
+
+    /// All that decides what a caller is told. Callers of one name can differ in their groups and their credential.
+    private record CallerKey(
+            String name,
+            @Nullable List<String> groups,
+            @Nullable UUID credential) {
+        static CallerKey of(Caller caller) {
+            return new CallerKey(caller.name(), caller.groups(), caller.credential());
+        }
+
+        Caller caller() {
+            return new Caller(name, groups, credential, null);
+        }
+    }
 
     private record Step(int above, String name) {}
 

@@ -99,6 +99,6 @@ public final class Activity {
     }
 
     private Instant time(Sql statement) {
-        return database.query(statement, row -> row.getTimestamp(1).toInstant()).getFirst();
+        return database.query(statement, row -> Database.instant(row, 1)).getFirst();
     }
 }

@@ -168,12 +168,6 @@ public final class JobQueue {
                 limit);
     }
 
-    /// Whether a table has a job of this kind that is waiting or running.
-    public boolean isActive(UUID entryId, String kind) {
-        return !select(ACTIVE + " AND entry_id = ? AND kind = ? LIMIT 1", entryId, kind)
-                .isEmpty();
-    }
-
     /// A table's jobs of this kind that are waiting or running.
     public List<Job> active(UUID entryId, String kind) {
         return select(ACTIVE + " AND entry_id = ? AND kind = ?", entryId, kind);
@@ -220,8 +214,7 @@ public final class JobQueue {
     }
 
     private Optional<Job> claim(boolean merge, boolean automatic, boolean asked) {
-        return database.query(Sql.of(CLAIM, merge, automatic, asked), JobQueue::read).stream()
-                .findFirst();
+        return database.first(Sql.of(CLAIM, merge, automatic, asked), JobQueue::read);
     }
 
     /// Returns false when the claim no longer holds.

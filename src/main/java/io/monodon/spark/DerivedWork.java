@@ -14,6 +14,7 @@ import io.monodon.derive.view.Refresh;
 import io.monodon.derive.view.RefreshOrder;
 import io.monodon.derive.view.ViewTask;
 import io.monodon.derive.view.ViewWork;
+import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import java.io.Serializable;
 import java.util.HashSet;
@@ -54,8 +55,8 @@ final class DerivedWork {
             checkIcebergRuntime(view);
             return refresh(view, order, IcebergSources.open(view.connection(), order), full);
         }
-        RemoteTable source =
-                RemoteTable.describe(view.connection(), order.source()).table();
+        RemoteTable source = RemoteTable.describe(view.connection(), new Name(order.source()))
+                .table();
         source.checkReadable();
         TableFolder folder = source.folder();
         long version = folder.open().latest().version();

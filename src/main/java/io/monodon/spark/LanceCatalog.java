@@ -168,10 +168,28 @@ public final class LanceCatalog extends NamespaceCatalog implements StagingTable
     }
 
     private static String route(Identifier table, String action) {
-        return Routes.lance("table", new Name(idOf(table)), action);
+        return Routes.lance("table", idOf(table), action);
     }
 
-    private static List<String> idOf(Identifier table) {
-        return Name.of(table.namespace()).child(table.name()).parts();
+    private static Name idOf(Identifier table) {
+        return Name.of(table.namespace()).child(table.name());
+    }
+
+    /// A table that has just been made for a query's rows.
+    private static final class NewTable extends LanceTable implements StagedTable {
+        private final Runnable drop;
+
+        NewTable(RemoteTable.Description description, Runnable drop) {
+            super(description);
+            this.drop = drop;
+        }
+
+        @Override
+        public void commitStagedChanges() {}
+
+        @Override
+        public void abortStagedChanges() {
+            drop.run();
+        }
     }
 }

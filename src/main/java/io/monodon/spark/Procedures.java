@@ -35,8 +35,7 @@ import org.apache.spark.sql.types.StructType;
 /// The procedures of the namespace `system`, whose tasks run on executors.
 final class Procedures {
     private static final String[] NAMESPACE = {"system"};
-    private static final ProcedureParameter TABLE =
-            ProcedureParameter.in("table", DataTypes.StringType).build();
+    private static final ProcedureParameter TABLE = text("table");
     private static final List<Definition> ALL = List.of(
             new Definition(
                     "compact",
@@ -49,9 +48,8 @@ final class Procedures {
                     "Builds an index, in place of any of that name",
                     List.of(
                             TABLE,
-                            ProcedureParameter.in("column", DataTypes.StringType)
-                                    .build(),
-                            ProcedureParameter.in("type", DataTypes.StringType).build(),
+                            text("column"),
+                            text("type"),
                             optional("name", DataTypes.StringType, "''"),
                             optional(
                                     "options",
@@ -81,6 +79,10 @@ final class Procedures {
             List<ProcedureParameter> parameters,
             List<String> results,
             BiFunction<RemoteTable, InternalRow, List<Long>> body) {}
+
+    private static ProcedureParameter text(String name) {
+        return ProcedureParameter.in(name, DataTypes.StringType).build();
+    }
 
     private static ProcedureParameter optional(String name, DataType type, String fallback) {
         return ProcedureParameter.in(name, type).defaultValue(fallback).build();
@@ -182,8 +184,7 @@ final class Procedures {
                             "'" + parameter.name() + "' cannot be null, nor a number below 1");
                 }
             }
-            RemoteTable table = RemoteTable.describe(
-                            connection, Name.fromString(arguments.getString(0)).parts())
+            RemoteTable table = RemoteTable.describe(connection, Name.fromString(arguments.getString(0)))
                     .table();
             table.checkReadable();
             var row = new GenericInternalRow(

@@ -15,18 +15,17 @@ import java.util.stream.Collectors;
 /// A table of the catalog, in the driver. Tasks get its [#folder].
 ///
 /// @param storage the server's storage options, with credentials if it vends them
-record RemoteTable(Client connection, List<String> id, String location, Map<String, String> storage) {
+record RemoteTable(Client connection, Name id, String location, Map<String, String> storage) {
     /// They tell callers apart in executors, which get no key.
     private static final Map<Client, String> ALIASES = new ConcurrentHashMap<>();
 
     /// @param version the newest
     record Description(RemoteTable table, long version, Map<String, String> properties) {}
 
-    static Description describe(Client connection, List<String> id) {
-        JsonNode reply = connection.post(Routes.lance("table", new Name(id), "describe"), Map.of());
+    static Description describe(Client connection, Name id) {
+        JsonNode reply = connection.post(Routes.lance("table", id, "describe"), Map.of());
         if (!reply.has("version")) {
-            throw ErrorCode.INVALID_STATE.error(
-                    "Table " + new Name(id) + " is declared, but nothing has been written to it yet");
+            throw ErrorCode.INVALID_STATE.error("Table " + id + " is declared, but nothing has been written to it yet");
         }
         return new Description(
                 new RemoteTable(connection, id, reply.path("location").asText(), texts(reply.path("storage_options"))),
@@ -41,7 +40,7 @@ record RemoteTable(Client connection, List<String> id, String location, Map<Stri
     }
 
     String route(String action) {
-        return Routes.lance("table", new Name(id), action);
+        return Routes.lance("table", id, action);
     }
 
     String adminRoute(String collection, String rest) {
@@ -75,6 +74,6 @@ record RemoteTable(Client connection, List<String> id, String location, Map<Stri
 
     @Override
     public String toString() {
-        return new Name(id).id();
+        return id.id();
     }
 }

@@ -2,8 +2,13 @@ package io.monodon.api.admin;
 
 import io.monodon.base.ErrorCode;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
 import jakarta.ws.rs.container.ResourceInfo;
+import jakarta.ws.rs.core.MediaType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.Collection;
@@ -17,6 +22,7 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /// Refuses a body or a query parameter that a route of the admin API would ignore. [AdminJson] does so for fields.
+@Singleton
 public final class AdminInputs {
     private final Map<Method, Inputs> routes = new ConcurrentHashMap<>();
 
@@ -38,6 +44,14 @@ public final class AdminInputs {
             }
             return new Inputs(parameters, body);
         }
+    }
+
+    /// Every body is JSON, whatever its label. `curl` sends none without a body, and a form's with one.
+    void install(@Observes Router router) {
+        router.route("/api/v1/*").order(0).handler(context -> {
+            context.request().headers().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON);
+            context.next();
+        });
     }
 
     @ServerRequestFilter

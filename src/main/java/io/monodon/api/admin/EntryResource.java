@@ -2,7 +2,6 @@ package io.monodon.api.admin;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Drops;
@@ -31,14 +30,12 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public final class EntryResource {
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final Catalog catalog;
     private final Drops drops;
 
-    EntryResource(CurrentCaller caller, Gatekeeper gatekeeper, Catalog catalog, Drops drops) {
+    EntryResource(CurrentCaller caller, Catalog catalog, Drops drops) {
         this.drops = drops;
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.catalog = catalog;
     }
 
@@ -56,7 +53,7 @@ public final class EntryResource {
 
     @GET
     public Description describe(@RestPath Name id) {
-        Permit permit = gatekeeper.admit(caller.get(), Action.DESCRIBE, id);
+        Permit permit = caller.admit(Action.DESCRIBE, id);
         Entry entry = permit.entry();
         return new Description(
                 id,
@@ -73,7 +70,7 @@ public final class EntryResource {
     @Path("children")
     public Page<Item> children(
             @RestPath Name id, @RestQuery @Nullable String after, @RestQuery @DefaultValue("100") int limit) {
-        Permit permit = gatekeeper.admit(caller.get(), Action.LIST, id);
+        Permit permit = caller.admit(Action.LIST, id);
         return Page.of(
                 limit,
                 count -> catalog.list(permit, EnumSet.allOf(Kind.class), after, count).stream()
@@ -85,12 +82,12 @@ public final class EntryResource {
     @PUT
     @Path("protection")
     public void protect(@RestPath Name id) {
-        drops.protect(gatekeeper.admit(caller.get(), Action.ALTER, id), true);
+        drops.protect(caller.admit(Action.ALTER, id), true);
     }
 
     @DELETE
     @Path("protection")
     public void unprotect(@RestPath Name id) {
-        drops.protect(gatekeeper.admit(caller.get(), Action.ALTER, id), false);
+        drops.protect(caller.admit(Action.ALTER, id), false);
     }
 }

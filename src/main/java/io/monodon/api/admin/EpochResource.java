@@ -1,7 +1,6 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.ipc.Ipc;
 import io.monodon.base.ErrorCode;
@@ -32,13 +31,11 @@ public final class EpochResource {
     private static final int BATCH_SIZE = 256;
 
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final TableReads reads;
     private final MemoryBudget budget;
 
-    EpochResource(CurrentCaller caller, Gatekeeper gatekeeper, TableReads reads, MemoryBudget budget) {
+    EpochResource(CurrentCaller caller, TableReads reads, MemoryBudget budget) {
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.reads = reads;
         this.budget = budget;
     }
@@ -81,8 +78,7 @@ public final class EpochResource {
     @POST
     public Response stream(@RestPath Name id, @Nullable Request body, RoutingContext request) {
         Request asked = AdminJson.given(body);
-        LanceSnapshot snapshot =
-                reads.openLance(gatekeeper.admit(caller.get(), Action.READ, id), asked.branch(), asked.pin());
+        LanceSnapshot snapshot = reads.openLance(caller.admit(Action.READ, id), asked.branch(), asked.pin());
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             var shuffled = snapshot.shuffle(asked.columns(), asked.filter(), asked.toEpoch(), execution);
             request.response()

@@ -1,7 +1,6 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.maintenance.Check;
 import io.monodon.maintenance.Erase;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public final class MaintenanceResource {
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final Policies policies;
     private final Maintenance maintenance;
     private final Erase erase;
@@ -35,14 +33,12 @@ public final class MaintenanceResource {
 
     MaintenanceResource(
             CurrentCaller caller,
-            Gatekeeper gatekeeper,
             Policies policies,
             Maintenance maintenance,
             Erase erase,
             Check check,
             JobsResource jobs) {
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.policies = policies;
         this.maintenance = maintenance;
         this.erase = erase;
@@ -62,13 +58,13 @@ public final class MaintenanceResource {
     @GET
     @Path("policy")
     public Settings policy(@RestPath Name id) {
-        return settings(admit(Action.DESCRIBE, id));
+        return settings(caller.admit(Action.DESCRIBE, id));
     }
 
     @PUT
     @Path("policy")
     public Settings setPolicy(@RestPath Name id, Policy policy) {
-        Permit permit = admit(Action.ALTER, id);
+        Permit permit = caller.admit(Action.ALTER, id);
         policies.set(permit, AdminJson.given(policy));
         return settings(permit);
     }
@@ -78,7 +74,7 @@ public final class MaintenanceResource {
     @ResponseStatus(202)
     public JobsResource.Description maintain(@RestPath Name id, MaintainRequest request) {
         return jobs.started(maintenance.ask(
-                admit(Action.WRITE, id), AdminJson.given(request).steps(), request.policy(), request.dryRun()));
+                caller.admit(Action.WRITE, id), AdminJson.given(request).steps(), request.policy(), request.dryRun()));
     }
 
     @POST
@@ -86,19 +82,15 @@ public final class MaintenanceResource {
     @ResponseStatus(202)
     public JobsResource.Description erase(@RestPath Name id, EraseRequest request) {
         return jobs.started(erase.ask(
-                admit(Action.WRITE, id), AdminJson.given(request).branch(), request.filter(), request.dryRun()));
+                caller.admit(Action.WRITE, id), AdminJson.given(request).branch(), request.filter(), request.dryRun()));
     }
 
     @POST
     @Path("check")
     @ResponseStatus(202)
     public JobsResource.Description check(@RestPath Name id, CheckRequest request) {
-        return jobs.started(
-                check.ask(admit(Action.READ, id), AdminJson.given(request).branch(), request.deep()));
-    }
-
-    private Permit admit(Action action, Name id) {
-        return gatekeeper.admit(caller.get(), action, id);
+        return jobs.started(check.ask(
+                caller.admit(Action.READ, id), AdminJson.given(request).branch(), request.deep()));
     }
 
     private Settings settings(Permit permit) {

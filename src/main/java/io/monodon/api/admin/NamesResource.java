@@ -1,7 +1,6 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.base.ErrorCode;
 import io.monodon.db.NameSearch;
 import io.monodon.model.Action;
@@ -21,12 +20,10 @@ public final class NamesResource {
     private static final int LONGEST_QUERY = 500;
 
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final NameSearch names;
 
-    NamesResource(CurrentCaller caller, Gatekeeper gatekeeper, NameSearch names) {
+    NamesResource(CurrentCaller caller, NameSearch names) {
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.names = names;
     }
 
@@ -35,7 +32,7 @@ public final class NamesResource {
 
     @GET
     public Matches find(@RestQuery @DefaultValue("") String query, @RestQuery @DefaultValue("100") int limit) {
-        var _ = gatekeeper.admit(caller.get(), Action.LIST, Name.ROOT);
+        var _ = caller.admit(Action.LIST, Name.ROOT);
         List<String> words = Stream.of(query.split("[\\s.`]+"))
                 .filter(word -> !word.isEmpty())
                 .distinct()

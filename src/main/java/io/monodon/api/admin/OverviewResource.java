@@ -3,7 +3,6 @@ package io.monodon.api.admin;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.json.JsonRows;
@@ -42,7 +41,6 @@ public final class OverviewResource {
     private static final int MOST_PREVIEWED = 100;
 
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final LanceTables lance;
     private final IcebergTables iceberg;
     private final BytesWritten written;
@@ -51,7 +49,6 @@ public final class OverviewResource {
 
     OverviewResource(
             CurrentCaller caller,
-            Gatekeeper gatekeeper,
             LanceTables lance,
             IcebergTables iceberg,
             BytesWritten written,
@@ -59,7 +56,6 @@ public final class OverviewResource {
             MemoryBudget budget) {
         this.written = written;
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.lance = lance;
         this.iceberg = iceberg;
         this.reads = reads;
@@ -70,7 +66,7 @@ public final class OverviewResource {
 
     @GET
     public Description describe(@RestPath Name id, @RestQuery @Nullable String branch) {
-        Permit permit = gatekeeper.admit(caller.get(), Action.DESCRIBE, id);
+        Permit permit = caller.admit(Action.DESCRIBE, id);
         return new Description(
                 inspect(permit, branch).overview(), written.of(permit).orElse(null));
     }
@@ -82,7 +78,7 @@ public final class OverviewResource {
             @RestQuery @Nullable String branch,
             @RestQuery @Nullable Long after,
             @RestQuery @DefaultValue("100") int limit) {
-        Inspection table = inspect(id, branch, Action.DESCRIBE);
+        Inspection table = inspect(caller.admit(Action.DESCRIBE, id), branch);
         return Page.of(limit, count -> table.history(after, count), TableOverview.Version::version);
     }
 
@@ -94,7 +90,7 @@ public final class OverviewResource {
             @RestQuery @Nullable String branch,
             @RestQuery @DefaultValue("0") long after,
             @RestQuery @DefaultValue("100") int limit) {
-        Inspection table = inspect(id, branch, Action.READ);
+        Inspection table = inspect(caller.admit(Action.READ, id), branch);
         if (after < 0) {
             throw ErrorCode.INVALID_INPUT.error("'after' must be the 'next' of the page before");
         }
@@ -110,11 +106,8 @@ public final class OverviewResource {
             @RestQuery @Nullable Long version,
             @RestQuery @DefaultValue("25") int limit,
             RoutingContext request) {
-        IcebergSnapshot table =
-                reads.openIceberg(gatekeeper.admit(caller.get(), Action.READ, id), Pin.of(version, null));
-        if (limit < 1 || limit > MOST_PREVIEWED) {
-            throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + MOST_PREVIEWED);
-        }
+        IcebergSnapshot table = reads.openIceberg(caller.admit(Action.READ, id), Pin.of(version, null));
+        Page.checkLimit(limit, MOST_PREVIEWED);
         List<SearchResource.Column> columns = table.columns().stream()
                 .map(column ->
                         new SearchResource.Column(column.name(), column.type().toString()))
@@ -130,10 +123,6 @@ public final class OverviewResource {
                 throw new UncheckedIOException(e);
             }
         });
-    }
-
-    private Inspection inspect(Name id, @Nullable String branch, Action action) {
-        return inspect(gatekeeper.admit(caller.get(), action, id), branch);
     }
 
     private Inspection inspect(Permit permit, @Nullable String branch) {

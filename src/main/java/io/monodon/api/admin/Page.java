@@ -12,11 +12,15 @@ import org.jspecify.annotations.Nullable;
 public record Page<T>(List<T> items, @Nullable String next) {
     private static final int LARGEST = 1000;
 
+    static void checkLimit(int limit, int largest) {
+        if (limit < 1 || limit > largest) {
+            throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + largest);
+        }
+    }
+
     /// Asks `fetch` for one item more than the page holds, to learn whether another follows.
     static <T> Page<T> of(int limit, IntFunction<List<T>> fetch, Function<T, String> token) {
-        if (limit < 1 || limit > LARGEST) {
-            throw ErrorCode.INVALID_INPUT.error("'limit' must be from 1 to " + LARGEST);
-        }
+        checkLimit(limit, LARGEST);
         List<T> fetched = fetch.apply(limit + 1);
         return fetched.size() > limit
                 ? new Page<>(fetched.subList(0, limit), token.apply(fetched.get(limit - 1)))

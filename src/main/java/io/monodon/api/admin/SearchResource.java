@@ -3,7 +3,6 @@ package io.monodon.api.admin;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Fields;
 import io.monodon.arrow.ipc.Ipc;
@@ -39,22 +38,15 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public final class SearchResource {
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final TableReads reads;
     private final MemoryBudget budget;
     private final ObjectMapper mapper;
     private final EmbeddingModels models;
 
     SearchResource(
-            CurrentCaller caller,
-            Gatekeeper gatekeeper,
-            TableReads reads,
-            MemoryBudget budget,
-            ObjectMapper mapper,
-            EmbeddingModels models) {
+            CurrentCaller caller, TableReads reads, MemoryBudget budget, ObjectMapper mapper, EmbeddingModels models) {
         this.models = models;
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.reads = reads;
         this.budget = budget;
         this.mapper = mapper;
@@ -64,8 +56,8 @@ public final class SearchResource {
     public Response search(@RestPath Name id, @Nullable SearchBody given, RoutingContext request) {
         long started = System.nanoTime();
         SearchBody body = AdminJson.given(given);
-        LanceSnapshot snapshot = reads.openLance(
-                gatekeeper.admit(caller.get(), Action.READ, id), body.branch(), Pin.of(body.version(), body.tag()));
+        LanceSnapshot snapshot =
+                reads.openLance(caller.admit(Action.READ, id), body.branch(), Pin.of(body.version(), body.tag()));
         Cancellation cancellation = Requests.cancellation(request);
         Search search = body.decode(text -> (schema, column) -> models.embed(text, schema, column, cancellation));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));

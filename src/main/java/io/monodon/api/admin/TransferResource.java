@@ -1,7 +1,6 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
@@ -36,15 +35,12 @@ import org.jspecify.annotations.Nullable;
 public final class TransferResource {
     private final CurrentCaller caller;
     private final Imports imports;
-    private final Gatekeeper gatekeeper;
     private final TableReads reads;
     private final MemoryBudget budget;
 
-    TransferResource(
-            CurrentCaller caller, Imports imports, Gatekeeper gatekeeper, TableReads reads, MemoryBudget budget) {
+    TransferResource(CurrentCaller caller, Imports imports, TableReads reads, MemoryBudget budget) {
         this.caller = caller;
         this.imports = imports;
-        this.gatekeeper = gatekeeper;
         this.reads = reads;
         this.budget = budget;
     }
@@ -77,8 +73,8 @@ public final class TransferResource {
     @Path("download")
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
-        LanceSnapshot snapshot = reads.openLance(
-                gatekeeper.admit(caller.get(), Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
+        LanceSnapshot snapshot =
+                reads.openLance(caller.admit(Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             try (BatchStream rows = snapshot.scan(asked.columns(), asked.filter(), Long.MAX_VALUE, execution)) {

@@ -1,7 +1,6 @@
 package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
-import io.monodon.access.Gatekeeper;
 import io.monodon.catalog.WriteStops;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
@@ -18,12 +17,10 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public final class WriteStopResource {
     private final CurrentCaller caller;
-    private final Gatekeeper gatekeeper;
     private final WriteStops stops;
 
-    WriteStopResource(CurrentCaller caller, Gatekeeper gatekeeper, WriteStops stops) {
+    WriteStopResource(CurrentCaller caller, WriteStops stops) {
         this.caller = caller;
-        this.gatekeeper = gatekeeper;
         this.stops = stops;
     }
 
@@ -31,12 +28,12 @@ public final class WriteStopResource {
 
     @GET
     public Description describe(@RestPath Name id) {
-        Optional<String> kept = stops.find(gatekeeper.admit(caller.get(), Action.DESCRIBE, id));
+        Optional<String> kept = stops.find(caller.admit(Action.DESCRIBE, id));
         return new Description(kept.isPresent(), kept.orElse(null));
     }
 
     @DELETE
     public void lift(@RestPath Name id) {
-        stops.lift(gatekeeper.admit(caller.get(), Action.ALTER, id));
+        stops.lift(caller.admit(Action.ALTER, id));
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /// Values as they are shown to people.
 final class Cells {
@@ -17,6 +18,10 @@ final class Cells {
     /// Text that cannot steer a terminal.
     static String plain(String text) {
         return text.replaceAll("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]", " ");
+    }
+
+    static String lines(Stream<String> lines) {
+        return lines.map(Cells::plain).collect(Collectors.joining("\n"));
     }
 
     static String of(JsonNode value) {
@@ -36,7 +41,7 @@ final class Cells {
     }
 
     /// Rows under the names of their fields, in aligned columns. With `cut`, long values are shortened.
-    static String table(List<String> fields, List<JsonNode> rows, boolean cut) {
+    static String table(List<String> fields, Iterable<JsonNode> rows, boolean cut) {
         var lines = new ArrayList<List<String>>();
         lines.add(fields.stream().map(Cells::plain).toList());
         rows.forEach(row -> lines.add(fields.stream()

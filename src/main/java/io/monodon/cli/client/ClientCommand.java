@@ -45,8 +45,13 @@ abstract class ClientCommand implements Callable<Integer> {
         System.out.println(json ? Client.JSON.writeValueAsString(value) : text.get());
     }
 
-    void answerRows(List<JsonNode> rows, String... fields) throws IOException {
+    void answerRows(Iterable<JsonNode> rows, String... fields) throws IOException {
         answer(rows, () -> Cells.table(List.of(fields), rows, false));
+    }
+
+    /// The id in the reply of a route that starts a job, in the admin API or the Lance protocol.
+    static String jobOf(JsonNode reply) {
+        return reply.path(reply.has("job_id") ? "job_id" : "id").asText();
     }
 
     /// Waits for a job, and fails if it does. It goes on in the server if this command is stopped.
@@ -72,17 +77,11 @@ abstract class ClientCommand implements Callable<Integer> {
 
     void follow(Client api, String id, boolean detach) throws IOException, InterruptedException {
         JsonNode job = detach ? api.get("/api/v1/jobs/" + Routes.escape(id)) : await(api, id);
+        String state =
+                Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()));
+        JsonNode steps = job.at("/result/steps");
         answer(
                 job,
-                () -> Cells.plain("Job %s is %s".formatted(id, job.path("state").asText()))
-                        + (job.at("/result/steps").isEmpty()
-                                ? ""
-                                : "\n"
-                                        + Cells.table(
-                                                List.of("step", "counts"),
-                                                job.at("/result/steps")
-                                                        .valueStream()
-                                                        .toList(),
-                                                false)));
+                () -> steps.isEmpty() ? state : state + "\n" + Cells.table(List.of("step", "counts"), steps, false));
     }
 }

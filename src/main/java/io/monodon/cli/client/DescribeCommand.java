@@ -43,9 +43,7 @@ public final class DescribeCommand extends ClientCommand {
 
     private static void section(StringBuilder text, JsonNode rows, String... fields) {
         if (!rows.isEmpty()) {
-            text.append('\n')
-                    .append(Cells.table(List.of(fields), rows.valueStream().toList(), false))
-                    .append('\n');
+            text.append('\n').append(Cells.table(List.of(fields), rows, false)).append('\n');
         }
     }
 }

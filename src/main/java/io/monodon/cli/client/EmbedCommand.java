@@ -1,6 +1,7 @@
 package io.monodon.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
@@ -13,10 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "embed",
         description = "Embeds a computed column, or a view, again with another model. Searches stay right meanwhile.")
-public final class EmbedCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class EmbedCommand extends TableCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -47,16 +45,12 @@ public final class EmbedCommand extends ClientCommand {
         if (column == null ? model != null || branch != null : query != null) {
             throw ErrorCode.INVALID_INPUT.error("--model and --branch go with a column, and --query with a view");
         }
+        ObjectNode body = Client.object();
         JsonNode job = column == null
-                ? api.put(
-                        "/api/v1/materialized-views/" + Routes.escape(table),
-                        Client.object().put("query", query))
+                ? api.put("/api/v1/materialized-views/" + Routes.escape(table), body.put("query", query))
                 : api.post(
                         Routes.admin("tables", table, "embed"),
-                        Client.object()
-                                .put("column", column)
-                                .put("model", model)
-                                .put("branch", branch));
-        follow(api, job.path("id").asText(), detach);
+                        body.put("column", column).put("model", model).put("branch", branch));
+        follow(api, jobOf(job), detach);
     }
 }

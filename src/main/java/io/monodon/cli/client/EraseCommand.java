@@ -5,8 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
 import java.io.IOException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,10 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "erase",
         description =
                 "Removes rows from the files of a table and of its views, exports and clones, with their history.")
-public final class EraseCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class EraseCommand extends TableCommand {
     @Parameters(index = "1", paramLabel = "FILTER", description = "The rows to erase, in SQL.")
     private String filter;
 
@@ -33,25 +29,15 @@ public final class EraseCommand extends ClientCommand {
     void run(Client api) throws IOException, InterruptedException {
         ObjectNode body =
                 Client.object().put("filter", filter).put("branch", branch).put("dry_run", dryRun);
-        JsonNode job = await(
-                api,
-                api.post(Routes.admin("entries", table, "erase"), body)
-                        .path("id")
-                        .asText());
+        JsonNode job = await(api, jobOf(api.post(Routes.admin("entries", table, "erase"), body)));
         JsonNode result = job.path("result");
-        answer(
-                job,
-                () -> Stream.of(
-                                Stream.of("%s %s rows of %s"
-                                        .formatted(dryRun ? "Would erase" : "Erased", result.path("rows"), table)),
-                                result.path("followed")
-                                        .valueStream()
-                                        .map(made -> "and %s of %s"
-                                                .formatted(
-                                                        made.path("rows"),
-                                                        made.path("table").asText())),
-                                result.path("blockers").valueStream().map(blocker -> "Blocked by " + blocker.asText()))
-                        .flatMap(lines -> lines.map(Cells::plain))
-                        .collect(Collectors.joining("\n")));
+        var lines = new ArrayList<String>();
+        lines.add("%s %s rows of %s".formatted(dryRun ? "Would erase" : "Erased", result.path("rows"), table));
+        for (JsonNode made : result.path("followed")) {
+            lines.add("and %s of %s"
+                    .formatted(made.path("rows"), made.path("table").asText()));
+        }
+        result.path("blockers").forEach(blocker -> lines.add("Blocked by " + blocker.asText()));
+        answer(job, () -> Cells.lines(lines.stream()));
     }
 }

@@ -24,10 +24,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "export",
         description = "Writes a Lance table as a Parquet, Arrow or JSON Lines file, or as an Iceberg table.")
-public final class ExportCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class ExportCommand extends TableCommand {
     @Parameters(
             index = "1",
             paramLabel = "TARGET",
@@ -59,12 +56,7 @@ public final class ExportCommand extends ClientCommand {
             body.put("filter", filter);
         }
         if ("iceberg".equalsIgnoreCase(format)) {
-            follow(
-                    api,
-                    api.post(route + "/export", body.put("to", target).put("replace", replace))
-                            .path("id")
-                            .asText(),
-                    false);
+            follow(api, jobOf(api.post(route + "/export", body.put("to", target).put("replace", replace))), false);
             return;
         }
         body.put(

@@ -38,20 +38,13 @@ public final class HoldCommand extends ClientCommand {
         ObjectNode state = Client.object().put("held", held);
         state.set("rolled_forward", rolled);
         state.set("waiting", waiting);
-        answer(
-                state,
-                () -> section("Rolled forward", rolled)
-                        + section("Waiting", waiting)
-                        + (held
-                                ? "The catalog is on hold. Revoke anew what was revoked since the backup, and then run 'monodon hold --lift'."
-                                : "The catalog is not on hold."));
+        String verdict = held
+                ? "The catalog is on hold. Revoke anew what was revoked since the backup, and then run 'monodon hold --lift'."
+                : "The catalog is not on hold.";
+        answer(state, () -> section("Rolled forward", rolled) + section("Waiting", waiting) + verdict);
     }
 
     private static String section(String title, JsonNode tables) {
-        return tables.isEmpty()
-                ? ""
-                : title + ":\n"
-                        + Cells.table(
-                                List.of("id", "newer"), tables.valueStream().toList(), false) + "\n";
+        return tables.isEmpty() ? "" : title + ":\n" + Cells.table(List.of("id", "newer"), tables, false) + "\n";
     }
 }

@@ -31,10 +31,7 @@ import picocli.CommandLine.Parameters;
             "Makes or fills a Lance table from Parquet, Arrow or JSON Lines files, or from any files as blobs.",
             "All of it commits, or nothing."
         })
-public final class ImportCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class ImportCommand extends TableCommand {
     @Parameters(
             index = "1..*",
             arity = "1..*",
@@ -81,15 +78,9 @@ public final class ImportCommand extends ClientCommand {
                                 .collect(Collectors.joining()));
         JsonNode done = api.upload(route, output -> send(sent, output));
         long rows = done.path("rows").asLong();
-        answer(
-                done,
-                () -> "Imported %,d %s%s into %s, as version %d"
-                        .formatted(
-                                rows,
-                                blobs ? "file" : "row",
-                                rows == 1 ? "" : "s",
-                                table,
-                                done.path("version").asLong()));
+        String unit = (blobs ? "file" : "row") + (rows == 1 ? "" : "s");
+        long version = done.path("version").asLong();
+        answer(done, () -> "Imported %,d %s into %s, as version %d".formatted(rows, unit, table, version));
     }
 
     private List<Source> find() throws IOException {
@@ -124,12 +115,9 @@ public final class ImportCommand extends ClientCommand {
 
     /// `files` for a folder without files of rows, and otherwise empty, which leaves it to each file's name.
     private String guessFormat(List<Source> files) {
-        return paths.stream().allMatch(Files::isDirectory)
-                        && files.stream()
-                                .allMatch(
-                                        file -> FileFormat.ofInput(file.name()).isEmpty())
-                ? "files"
-                : "";
+        boolean hasRows =
+                files.stream().anyMatch(file -> FileFormat.ofInput(file.name()).isPresent());
+        return paths.stream().allMatch(Files::isDirectory) && !hasRows ? "files" : "";
     }
 
     private void send(List<Source> files, OutputStream output) throws IOException {

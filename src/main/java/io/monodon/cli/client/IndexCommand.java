@@ -10,10 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "index", description = "Builds or replaces an index of a Lance table.")
-public final class IndexCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class IndexCommand extends TableCommand {
     @Parameters(index = "1", paramLabel = "COLUMN")
     private String column;
 
@@ -37,11 +34,6 @@ public final class IndexCommand extends ClientCommand {
     void run(Client api) throws IOException, InterruptedException {
         ObjectNode body = Client.object().put("column", column).put("index_type", kind);
         parameters.forEach(body::put);
-        follow(
-                api,
-                api.post(Routes.lance(table, "create_index"), body)
-                        .path("job_id")
-                        .asText(),
-                detach);
+        follow(api, jobOf(api.post(Routes.lance(table, "create_index"), body)), detach);
     }
 }

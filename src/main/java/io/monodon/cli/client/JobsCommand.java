@@ -35,9 +35,7 @@ public final class JobsCommand extends ClientCommand {
         if (job == null) {
             answerRows(
                     api.get("/api/v1/jobs?entry=" + Routes.escape(scope) + "&limit=" + limit)
-                            .path("items")
-                            .valueStream()
-                            .toList(),
+                            .path("items"),
                     "id",
                     "table",
                     "kind",

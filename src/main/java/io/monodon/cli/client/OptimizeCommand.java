@@ -9,16 +9,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "optimize",
         description =
                 "Maintains a Lance or Iceberg table now: compacts it, updates its indexes and removes what has expired.")
-public final class OptimizeCommand extends ClientCommand {
-    @Parameters(paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class OptimizeCommand extends TableCommand {
     @Option(
             names = "--steps",
             split = ",",
@@ -42,17 +38,9 @@ public final class OptimizeCommand extends ClientCommand {
     @Override
     void run(Client api) throws IOException, InterruptedException {
         ObjectNode body = Client.object().putPOJO("steps", steps).put("dry_run", dryRun);
-        body.putObject("policy")
-                .put(
-                        "keep_for",
-                        keepFor == null
-                                ? null
-                                : Settings.period("--keep-for", keepFor).toString());
-        follow(
-                api,
-                api.post(Routes.admin("entries", table, "maintain"), body)
-                        .path("id")
-                        .asText(),
-                detach);
+        String period =
+                keepFor == null ? null : Settings.period("--keep-for", keepFor).toString();
+        body.putObject("policy").put("keep_for", period);
+        follow(api, jobOf(api.post(Routes.admin("entries", table, "maintain"), body)), detach);
     }
 }

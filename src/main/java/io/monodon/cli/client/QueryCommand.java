@@ -6,21 +6,16 @@ import io.monodon.client.Client;
 import io.monodon.client.Routes;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "query",
         description =
                 "Shows rows of a Lance table by filter, text, vector or meaning. Text with one of the others is a hybrid search.")
-public final class QueryCommand extends ClientCommand {
-    @Parameters(paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class QueryCommand extends TableCommand {
     @Option(names = "--where", paramLabel = "SQL", description = "A filter.")
     private @Nullable String filter;
 
@@ -79,15 +74,7 @@ public final class QueryCommand extends ClientCommand {
                 .valueStream()
                 .map(column -> column.path("name").asText())
                 .toList();
-        answer(
-                page,
-                () -> Cells.table(names, page.path("rows").valueStream().toList(), true)
-                        + (plan
-                                ? page.path("plan")
-                                        .asText()
-                                        .lines()
-                                        .map(Cells::plain)
-                                        .collect(Collectors.joining("\n", "\n\n", ""))
-                                : ""));
+        String steps = plan ? "\n\n" + Cells.lines(page.path("plan").asText().lines()) : "";
+        answer(page, () -> Cells.table(names, page.path("rows"), true) + steps);
     }
 }

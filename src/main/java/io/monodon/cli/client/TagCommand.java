@@ -11,10 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "tag", description = "Lists, makes or deletes the tags of a Lance table.")
-public final class TagCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = ID)
-    private String table;
-
+public final class TagCommand extends TableCommand {
     @Parameters(
             index = "1",
             arity = "0..1",

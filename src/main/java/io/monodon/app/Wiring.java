@@ -6,6 +6,7 @@ import io.monodon.base.Heap;
 import io.monodon.base.MemoryBudget;
 import io.monodon.db.Database;
 import io.monodon.db.SecretFile;
+import io.monodon.derive.view.Origins;
 import io.monodon.jobs.Activity;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
@@ -67,6 +68,12 @@ final class Wiring {
     @Singleton
     Periods periods() {
         return Settings.periods();
+    }
+
+    @Produces
+    @Singleton
+    Origins origins() {
+        return new Origins();
     }
 
     @Produces

@@ -55,10 +55,8 @@ public record Loans(Database database, StorageRoots roots) {
 
     /// Whether a table has borrowed this very folder, or one inside it.
     public boolean isLent(ObjectStore folder) {
-        return !database.query(
-                        Sql.of("SELECT FROM loan WHERE below(folder) <@ below(?) LIMIT 1", folder.location()),
-                        _ -> true)
-                .isEmpty();
+        Sql loan = Sql.of("SELECT FROM loan WHERE below(folder) <@ below(?) LIMIT 1", folder.location());
+        return database.first(loan, _ -> true).isPresent();
     }
 
     /// The folders of the other tables that may read the files of the permit's table, by id.

@@ -1,6 +1,5 @@
 package io.monodon.derived;
 
-import io.monodon.access.Gatekeeper;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
@@ -26,7 +25,6 @@ import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
-import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.BackfillJob;
@@ -46,7 +44,6 @@ import org.jspecify.annotations.Nullable;
 /// Declares computed columns, and runs the jobs that fill them.
 @Singleton
 public record ComputedColumns(
-        Gatekeeper gatekeeper,
         LanceTables tables,
         EmbeddingModels models,
         JobQueue jobs,
@@ -102,10 +99,7 @@ public record ComputedColumns(
 
     /// Whether the server fills the table's computed columns unasked.
     public boolean isAutomatic(Caller caller, Name table) {
-        return isAutomatic(gatekeeper
-                .admit(caller, Action.DESCRIBE, table)
-                .entry(Kind.LANCE_TABLE)
-                .id());
+        return isAutomatic(support.admit(caller, Action.DESCRIBE, table));
     }
 
     private boolean isAutomatic(UUID table) {
@@ -113,10 +107,7 @@ public record ComputedColumns(
     }
 
     public void setAutomatic(Caller caller, Name table, boolean automatic) {
-        UUID id = gatekeeper
-                .admit(caller, Action.ALTER, table)
-                .entry(Kind.LANCE_TABLE)
-                .id();
+        UUID id = support.admit(caller, Action.ALTER, table);
         var manual = new ManualBackfill();
         manual.entryId = id;
         (automatic ? Records.write(() -> ManualBackfill.deleteById(id)) : Records.save(manual))

@@ -35,7 +35,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
@@ -72,12 +71,7 @@ public record Exports(
         Permit from = gatekeeper.admit(caller, Action.READ, request.from.name());
         LanceSnapshot pinned = reads.openLance(from, request.from.branch(), request.pin);
         SourceVersion source = pinned.source();
-        List<String> columns = request.columns != null
-                ? request.columns
-                : source.schema().getFields().stream()
-                        .map(Field::getName)
-                        .filter(name -> !name.equals(Origins.COLUMN))
-                        .toList();
+        List<String> columns = request.columns != null ? request.columns : Origins.otherColumns(source);
         Types.StructType type = ToIceberg.struct(select(source, columns));
         if (!request.replace
                 || gatekeeper.admit(caller, Action.WRITE, request.to).find().isEmpty()) {
@@ -147,22 +141,18 @@ public record Exports(
         var rows = new AtomicLong();
         double total = Split.count(splits);
         LongConsumer copied = count -> claim.report(rows.addAndGet(count) / total);
-        Rollback.committing(
-                () -> {
-                    Workers.forEach(
-                            groups.size(),
-                            i -> files.addAll(copy(spec, source, groups.get(i), target, copied, execution)));
-                    OverwriteFiles overwrite =
-                            target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
-                    files.forEach(overwrite::addFile);
-                    overwrite
-                            .set(ViewColumns.SOURCE_VERSION, Long.toString(spec.version))
-                            .set("monodon.job", job.id().toString());
-                    claim.beforeCommit();
-                    target.commit(overwrite);
-                    return overwrite;
-                },
-                () -> files.forEach(file -> target.table().io().deleteFile(file.location())));
+        try (var rollback = new Rollback(() -> target.discard(files))) {
+            rollback.run(() -> {
+                Workers.forEach(
+                        groups.size(), i -> files.addAll(copy(spec, source, groups.get(i), target, copied, execution)));
+                OverwriteFiles overwrite = target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+                files.forEach(overwrite::addFile);
+                overwrite.set(ViewColumns.SOURCE_VERSION, Long.toString(spec.version));
+                overwrite.set("monodon.job", job.id().toString());
+                claim.beforeCommit();
+                target.commit(overwrite);
+            });
+        }
         long snapshot = target.metadata().snapshots().reversed().stream()
                 .filter(made -> job.id().toString().equals(made.summary().get("monodon.job")))
                 .findFirst()
@@ -185,16 +175,11 @@ public record Exports(
         var converter = new ToIceberg(spec.truncateTimes);
         try (var writer = new RowWriter(target, target.table().schema())) {
             for (Split split : splits) {
-                source.read(
-                        split.part(),
-                        spec.columns,
-                        split.rows(),
-                        (_, lent) -> {
-                            converter.forEach(schema, lent, type, writer::write, execution);
-                            copied.accept(lent.rowCount());
-                            return true;
-                        },
-                        execution);
+                source.read(split.part(), spec.columns, split.rows(), execution, (_, lent) -> {
+                    converter.forEach(schema, lent, type, execution, writer::write);
+                    copied.accept(lent.rowCount());
+                    return true;
+                });
             }
             return writer.finish();
         }

@@ -6,12 +6,14 @@ import io.monodon.base.ErrorCode;
 import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/// Admits this package's jobs to their tables and sources.
+/// Admits this package's jobs and callers to their tables and sources.
 @Singleton
 record JobSupport(Gatekeeper gatekeeper) {
     /// Admits a job's caller to writing its table, unless that has been dropped and the job was unasked.
@@ -21,6 +23,11 @@ record JobSupport(Gatekeeper gatekeeper) {
             throw ErrorCode.TABLE_NOT_FOUND.error("The table has been dropped");
         }
         return permit;
+    }
+
+    /// Admits a caller to a Lance table, and returns its id.
+    UUID admit(Caller caller, Action action, Name table) {
+        return gatekeeper.admit(caller, action, table).entry(Kind.LANCE_TABLE).id();
     }
 
     Permit admitSource(Caller caller, @Nullable UUID source) {

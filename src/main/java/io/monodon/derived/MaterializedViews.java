@@ -2,7 +2,6 @@ package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
-import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -20,6 +19,7 @@ import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
+import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
@@ -80,19 +80,10 @@ public record MaterializedViews(
         gatekeeper.admit(caller, Action.CREATE, request.name).checkFree(Kind.LANCE_TABLE);
         Bound bound = bind(caller, request.base, request.query);
         Schema schema = bound.plan.schema(0);
-        long version;
-        try (BatchStream empty = Batches.stream(schema, List.of())) {
-            version = creation.create(
-                            new TableCreation.Request(caller, request.name, CreateMode.CREATE, Map.of()),
-                            Map.of(),
-                            empty,
-                            execution)
-                    .version();
-        }
-        UUID id = gatekeeper
-                .admit(caller, Action.ALTER, request.name)
-                .entry(Kind.LANCE_TABLE)
-                .id();
+        var table = new TableCreation.Request(caller, request.name, CreateMode.CREATE, Map.of());
+        long version = creation.create(table, Map.of(), Batches.stream(schema, List.of()), execution)
+                .version();
+        UUID id = support.admit(caller, Action.ALTER, request.name);
         var view = new ViewDefinition();
         view.entryId = id;
         view.sourceId = bound.source;
@@ -116,12 +107,8 @@ public record MaterializedViews(
             throw ErrorCode.INVALID_INPUT.error(
                     "A view's query has at most " + LONGEST_QUERY + " characters, and none is NUL");
         }
-        return bind(
-                gatekeeper.admit(
-                        caller,
-                        Action.READ,
-                        base.resolve(new Name(Select.parse(query).table()))),
-                query);
+        Name source = base.resolve(new Name(Select.parse(query).table()));
+        return bind(gatekeeper.admit(caller, Action.READ, source), query);
     }
 
     private Bound bind(Permit source, String query) {
@@ -202,11 +189,8 @@ public record MaterializedViews(
 
     /// The names of a namespace's views, in order.
     public List<String> list(Caller caller, Name namespace) {
-        return ViewDefinition.in(gatekeeper
-                        .admit(caller, Action.LIST, namespace)
-                        .entry(Kind.NAMESPACE)
-                        .id())
-                .stream()
+        Entry parent = gatekeeper.admit(caller, Action.LIST, namespace).entry(Kind.NAMESPACE);
+        return ViewDefinition.in(parent.id()).stream()
                 .flatMap(view -> gatekeeper.admitIfAllowed(caller, Action.DESCRIBE, view.entryId).stream())
                 .map(permit -> permit.name().last())
                 .sorted()
@@ -238,10 +222,7 @@ public record MaterializedViews(
     }
 
     ViewDefinition definition(Caller caller, Action action, Name name) {
-        return ViewDefinition.of(gatekeeper
-                        .admit(caller, action, name)
-                        .entry(Kind.LANCE_TABLE)
-                        .id())
+        return ViewDefinition.of(support.admit(caller, action, name))
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("Table " + name + " is not a materialized view"));
     }
 

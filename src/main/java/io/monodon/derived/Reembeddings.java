@@ -70,9 +70,7 @@ public record Reembeddings(
     }
 
     private static ComputedColumn find(Snapshot version, String name) {
-        LanceField field = version.schema()
-                .find(name)
-                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
+        LanceField field = version.field(name);
         return ComputedColumn.of(version.schema()).stream()
                 .filter(column ->
                         column.field().equals(field) && column.formula().model() != null)

@@ -38,7 +38,16 @@ import org.jspecify.annotations.Nullable;
 
 /// The jobs that refresh views. Whoever asks, the source is read with the grants that the view's owner has then.
 @Singleton
-final class ViewRefreshes implements JobHandler {
+record ViewRefreshes(
+        LanceTables tables,
+        TableReads reads,
+        Lineages lineages,
+        JobErrors errors,
+        EmbeddingModels models,
+        JobQueue jobs,
+        JobSupport support,
+        Origins origins)
+        implements JobHandler {
     /// The database asks for jobs of this kind too.
     static final String KIND = "refresh_view";
 
@@ -50,32 +59,6 @@ final class ViewRefreshes implements JobHandler {
             @Nullable Boolean full,
             @Nullable Long sourceVersion,
             @Nullable Boolean upgrade) {}
-
-    private final Origins origins = new Origins();
-    private final LanceTables tables;
-    private final TableReads reads;
-    private final Lineages lineages;
-    private final JobErrors errors;
-    private final EmbeddingModels models;
-    private final JobQueue jobs;
-    private final JobSupport support;
-
-    ViewRefreshes(
-            LanceTables tables,
-            TableReads reads,
-            Lineages lineages,
-            JobErrors errors,
-            EmbeddingModels models,
-            JobQueue jobs,
-            JobSupport support) {
-        this.tables = tables;
-        this.reads = reads;
-        this.lineages = lineages;
-        this.errors = errors;
-        this.models = models;
-        this.jobs = jobs;
-        this.support = support;
-    }
 
     UUID ask(UUID view, Caller caller, boolean full, @Nullable Long sourceVersion) {
         return jobs.enqueue(key(view, sourceVersion), new Spec(true, full ? true : null, sourceVersion, null), caller);

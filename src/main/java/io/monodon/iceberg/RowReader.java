@@ -36,22 +36,11 @@ import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
 /// Reads a scan's files as Iceberg's generic records, which hold any value exactly, for upkeep to write them again.
-public final class RowReader {
+///
+/// @param folders the table's own, in normal form
+/// @param columns of the table, and any metadata columns such as `_row_id`
+public record RowReader(Table table, List<String> folders, Schema columns, Cancellation cancellation) {
     private static final int ROWS_PER_CHECK = 256;
-
-    private final List<String> folders;
-    private final Table table;
-    private final Schema columns;
-    private final Cancellation cancellation;
-
-    /// @param folders the table's own, in normal form
-    /// @param columns of the table, and any metadata columns such as `_row_id`
-    public RowReader(Table table, List<String> folders, Schema columns, Cancellation cancellation) {
-        this.table = table;
-        this.folders = folders;
-        this.columns = columns;
-        this.cancellation = cancellation;
-    }
 
     /// Whether the task's files lie in the table's own folders, and are not encrypted.
     public boolean canRead(FileScanTask task) {

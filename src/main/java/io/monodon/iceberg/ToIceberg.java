@@ -136,7 +136,7 @@ public record ToIceberg(boolean truncateTimes) {
 
     /// Converts each row of a borrowed batch.
     public void forEach(
-            Schema schema, Batch lent, Types.StructType type, Consumer<Record> action, Execution execution) {
+            Schema schema, Batch lent, Types.StructType type, Execution execution, Consumer<Record> action) {
         Batch own = Batches.build(
                 schema.getFields().size(),
                 lent.rowCount(),

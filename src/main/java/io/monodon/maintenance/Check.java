@@ -28,7 +28,7 @@ public record Check(Gatekeeper gatekeeper, JobQueue queue, LanceTables tables, I
         permit.require(Action.READ);
         Maintenance.checkTable(permit);
         if (isIceberg(permit)) {
-            var _ = IcebergCheck.headOf(iceberg.open(permit), branch);
+            var _ = iceberg.open(permit).head(branch);
         } else {
             Dataset dataset = tables.open(permit, branch).dataset();
             String name = dataset.files().branch();

@@ -27,14 +27,11 @@ final class EarlierCopies {
             return copies;
         }
         var matched = new TreeSet<Long>();
-        forEach(
-                table,
-                latest,
-                (version, part) -> table.trace()
-                        .of(version, part)
-                        .erased()
-                        .forEach((int offset) ->
-                                matched.add(version.fragment(part).rowIds().get(offset))));
+        forEach(table, latest, (version, part) -> {
+            RoaringBitmap erased = table.trace().of(version, part).erased();
+            erased.forEach(
+                    (int offset) -> matched.add(version.fragment(part).rowIds().get(offset)));
+        });
         // A row that matched once, and no longer does, is not erased.
         for (SourceVersion.Part part : latest.parts(List.of())) {
             Runs ids = latest.fragment(part).rowIds();

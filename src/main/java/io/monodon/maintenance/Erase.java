@@ -21,7 +21,9 @@ import io.monodon.model.Kind;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.UUID;
@@ -89,8 +91,7 @@ public record Erase(
         }
         ErasureWalk.Report report;
         try {
-            report = new ErasureWalk(spec, tables(spec, execution), gatekeeper, derivatives, cleanup, claim, execution)
-                    .run(permit);
+            report = new ErasureWalk(spec, this, gatekeeper, derivatives, cleanup, claim, execution).run(permit);
         } catch (RuntimeException e) {
             // The job keeps its failure, and one of the filter may quote that or a row.
             throw MonodonException.unwrap(e) instanceof MonodonException known
@@ -105,23 +106,18 @@ public record Erase(
         }
     }
 
-    private ErasureWalk.Tables tables(Spec spec, Execution execution) {
-        return new ErasureWalk.Tables() {
-            @Override
-            public Erasable open(Permit permit, @Nullable String branch, boolean named) {
-                if (permit.entry().kind() == Kind.ICEBERG_TABLE) {
-                    return new IcebergErasure(permit, iceberg.open(permit), icebergCleanup, freedFiles, execution);
-                }
-                Instant orphansBefore = Instant.now()
-                        .minus(policies.inherited(permit).orDefaults(true).orphanAge());
-                return new LanceErasure(
-                        tables.open(permit, branch), spec.secret(), named, cleanup, orphansBefore, execution);
-            }
+    /// @param named whether it is the table that the erasure was asked for. Of any other, the main branch is opened
+    Erasable open(Permit permit, Spec spec, boolean named, Execution execution) {
+        if (permit.entry().kind() == Kind.ICEBERG_TABLE) {
+            return new IcebergErasure(permit, iceberg.open(permit), icebergCleanup, freedFiles, execution);
+        }
+        Duration orphanAge = policies.inherited(permit).orDefaults(true).orphanAge();
+        Instant orphansBefore = Instant.now().minus(orphanAge);
+        OpenTable table = tables.open(permit, named ? spec.branch() : null);
+        return new LanceErasure(table, spec.secret(), named, cleanup, orphansBefore, execution);
+    }
 
-            @Override
-            public Set<String> releasesOf(Permit permit) {
-                return releases.of(permit).keySet();
-            }
-        };
+    Set<String> releasesOf(Permit permit) {
+        return releases.of(permit).keySet();
     }
 }

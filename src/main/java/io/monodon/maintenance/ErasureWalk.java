@@ -30,7 +30,6 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /// One erasure, from the table that was named through all that was made from it. A table's history is expired only
 /// after those tables have had their turn, since their rows are traced through it.
@@ -39,13 +38,6 @@ final class ErasureWalk {
     private static final Duration PATIENCE = Duration.ofDays(2);
 
     private static final int MOST_FILES_NAMED = 3;
-
-    /// What the walk needs of the server.
-    interface Tables {
-        Erasable open(Permit permit, @Nullable String branch, boolean named);
-
-        Set<String> releasesOf(Permit permit);
-    }
 
     /// @param rows the live rows that were found there
     record Followed(String table, long rows) {}
@@ -70,7 +62,7 @@ final class ErasureWalk {
     }
 
     private final Erase.Spec spec;
-    private final Tables tables;
+    private final Erase tables;
     private final Gatekeeper gatekeeper;
     private final Derivatives derivatives;
     private final LanceCleanup cleanup;
@@ -89,7 +81,7 @@ final class ErasureWalk {
 
     ErasureWalk(
             Erase.Spec spec,
-            Tables tables,
+            Erase tables,
             Gatekeeper gatekeeper,
             Derivatives derivatives,
             LanceCleanup cleanup,
@@ -105,7 +97,7 @@ final class ErasureWalk {
     }
 
     Report run(Permit permit) {
-        Erasable table = tables.open(permit, spec.branch(), true);
+        Erasable table = tables.open(permit, spec, true, execution);
         RowTrace trace = RowTrace.byFilter(spec.secret(), table::history, execution);
         var first = new Stop(permit, table, trace, "", true);
         // What a refresh brings back is not erased.
@@ -292,7 +284,7 @@ final class ErasureWalk {
         }
         String label = kind + " " + permit.get().name();
         attempt(label, () -> {
-            Erasable table = tables.open(permit.get(), null, false);
+            Erasable table = tables.open(permit.get(), spec, false, execution);
             visit(new Stop(permit.get(), table, trace.apply(table), label, deletes), progress);
         });
         path.remove(id);

@@ -6,7 +6,6 @@ import io.monodon.base.MonodonException;
 import io.monodon.iceberg.RowReader;
 import io.monodon.lance.dataset.cleanup.TableCheck;
 import io.monodon.lance.dataset.cleanup.TableCheck.Problem;
-import io.monodon.lance.table.commit.Branches;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
 import java.io.IOException;
@@ -40,18 +39,8 @@ final class IcebergCheck {
         this.cancellation = cancellation;
     }
 
-    /// Null for a main branch that nothing was written to.
-    static @Nullable Snapshot headOf(IcebergTable table, @Nullable String branch) {
-        Snapshot head =
-                branch == null ? table.table().currentSnapshot() : table.table().snapshot(branch);
-        if (head == null && branch != null) {
-            throw Branches.notFound(branch);
-        }
-        return head;
-    }
-
     TableCheck.Report run(@Nullable String branch) {
-        Snapshot head = headOf(table, branch);
+        Snapshot head = table.head(branch);
         if (head == null) {
             return new TableCheck.Report(0, List.of(), null);
         }

@@ -43,7 +43,7 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
                     .replace("KIND", "\\.(?:parquet|avro|orc|puffin|stats|metadata\\.json(?:\\.gz)?)"));
 
     void run(Step step, IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
-        if (!collects(table)) {
+        if (!table.collects()) {
             if (run.isAsked()) {
                 throw ErrorCode.INVALID_STATE.error("The table's property gc.enabled is false");
             }
@@ -65,10 +65,6 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
         sweep(run.permit(), run.execution().cancellation(), counts);
     }
 
-    private static boolean collects(IcebergTable table) {
-        return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
-    }
-
     private List<ObjectInfo> expire(IcebergTable table, MaintenanceRun run, Progress progress, Counts counts) {
         Set<Long> expired = expired(table, run);
         Set<String> freed = expired.isEmpty()
@@ -76,14 +72,24 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
                 : new IcebergFiles(table, run.execution().cancellation()).freedBy(expired);
         if (!run.spec().dryRun()) {
             // Even with no snapshot to expire, this ends the tags and branches that have outlived their age.
-            ExpireSnapshots expiry = expiry(table).expireOlderThan(0);
-            expired.forEach(expiry::expireSnapshotId);
-            progress.beforeCommit();
-            table.commit(expiry);
+            commitExpiry(table, expired, progress);
             progress.report(0.5);
         }
         counts.add("versions", expired.size());
-        return freed.stream()
+        return stored(table, freed);
+    }
+
+    /// Removes snapshots from the metadata, and deletes no file.
+    static void commitExpiry(IcebergTable table, Set<Long> snapshots, Progress progress) {
+        ExpireSnapshots expiry = expiry(table).expireOlderThan(0);
+        snapshots.forEach(expiry::expireSnapshotId);
+        progress.beforeCommit();
+        table.commit(expiry);
+    }
+
+    /// The files at those locations that are in the table's folders, with Hadoop's checksums of them.
+    static List<ObjectInfo> stored(IcebergTable table, Set<String> locations) {
+        return locations.stream()
                 .flatMap(location -> Stream.of(location, location.replaceFirst("[^/]*$", ".$0.crc")))
                 .flatMap(location -> table.stat(location).stream())
                 .toList();
@@ -159,7 +165,7 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
             return false;
         }
         boolean gzip = TableMetadataParser.Codec.fromFileName(location) == TableMetadataParser.Codec.GZIP;
-        try (InputStream bytes = table.table().io().newInputFile(location).newStream();
+        try (InputStream bytes = table.io().newInputFile(location).newStream();
                 JsonParser json = JsonUtil.factory().createParser(gzip ? new GZIPInputStream(bytes) : bytes)) {
             json.nextToken();
             for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
@@ -181,7 +187,7 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
     void sweep(Permit permit, Cancellation cancellation, Counts counts) {
         freedFiles.sweep(permit, ripe -> {
             IcebergTable table = tables.open(permit);
-            if (!collects(table)) {
+            if (!table.collects()) {
                 return;
             }
             Set<String> needed = new IcebergFiles(table, cancellation).namesNeeded(Set.of());
@@ -191,7 +197,7 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
                         // A link may lead to a file of another name.
                         .filter(file -> file.path().equals(location) && !needed.contains(IcebergFiles.nameOf(location)))
                         .ifPresent(file -> {
-                            table.table().io().deleteFile(location);
+                            table.io().deleteFile(location);
                             count(file, counts);
                         });
             }

@@ -17,11 +17,9 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.BinPacking;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -57,8 +55,7 @@ final class IcebergCompaction {
         this.effort = effort;
         this.cancellation = cancellation;
         target = RowWriter.targetBytes(table.table());
-        Schema schema = table.table().schema();
-        columns = TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
+        columns = table.storedColumns();
         reader = new RowReader(table.table(), table.folderLocations(), columns, cancellation);
     }
 
@@ -115,7 +112,7 @@ final class IcebergCompaction {
     }
 
     private long manifestBytes(Snapshot read) {
-        return read.allManifests(table.table().io()).stream()
+        return read.allManifests(table.io()).stream()
                 .mapToLong(ManifestFile::length)
                 .sum();
     }
@@ -197,8 +194,7 @@ final class IcebergCompaction {
             task.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(rewrite::deleteFile);
         }
         after.forEach(rewrite::addFile);
-        try (var rollback =
-                new Rollback(() -> after.forEach(file -> table.table().io().deleteFile(file.location())))) {
+        try (var rollback = new Rollback(() -> table.discard(after))) {
             rollback.run(() -> table.commit(rewrite));
         }
         counts.add("files_removed", before.size()).add("files_added", after.size());

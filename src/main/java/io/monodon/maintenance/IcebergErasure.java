@@ -34,7 +34,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
@@ -46,8 +45,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -124,9 +121,9 @@ final class IcebergErasure implements Erasable {
 
     private List<DeleteFile> deleteFiles(Snapshot snapshot) {
         var files = new ArrayList<DeleteFile>();
-        for (ManifestFile manifest : snapshot.deleteManifests(table.table().io())) {
+        for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
             try (ManifestReader<DeleteFile> reader = ManifestFiles.readDeleteManifest(
-                    manifest, table.table().io(), table.table().specs())) {
+                    manifest, table.io(), table.table().specs())) {
                 reader.forEach(file -> files.add(file.copyWithoutStats()));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -143,9 +140,7 @@ final class IcebergErasure implements Erasable {
         if (read == null) {
             return;
         }
-        Schema schema = table.table().schema();
-        Schema columns =
-                TableUtil.supportsRowLineage(table.table()) ? MetadataColumns.schemaWithRowLineage(schema) : schema;
+        Schema columns = table.storedColumns();
         var reader = new RowReader(
                 table.table(),
                 table.folderLocations(),
@@ -154,7 +149,7 @@ final class IcebergErasure implements Erasable {
         List<DeleteFile> deletes = deleteFiles(read);
         var removed = new ArrayList<DataFile>();
         var added = new ArrayList<DataFile>();
-        try (var rollback = new Rollback(() -> discard(added))) {
+        try (var rollback = new Rollback(() -> table.discard(added))) {
             for (SourceVersion.Part part : version.parts(List.of())) {
                 FileScanTask task = IcebergVersion.taskOf(part);
                 RoaringBitmap erased = trace.of(version, part).erased();
@@ -196,10 +191,6 @@ final class IcebergErasure implements Erasable {
         }
     }
 
-    private void discard(List<DataFile> files) {
-        files.forEach(file -> table.table().io().deleteFile(file.location()));
-    }
-
     @Override
     public void rewrite(Progress progress) {
         if (latest().version() == 0) {
@@ -217,32 +208,20 @@ final class IcebergErasure implements Erasable {
         earlier.retainAll(snapshots().stream().map(Snapshot::snapshotId).toList());
         earlier.removeAll(pins().keySet());
         earlier.remove(latest().version());
-        if (earlier.isEmpty() || !collects()) {
+        if (earlier.isEmpty() || !table.collects()) {
             return;
         }
         freed.addAll(new IcebergFiles(table, execution.cancellation()).freedBy(earlier));
         summarizesPartitions = earlier.stream()
                 .map(id -> table.metadata().snapshot(id).summary())
                 .anyMatch(summary -> summary != null && summary.containsKey(SnapshotSummary.PARTITION_SUMMARY_PROP));
-        ExpireSnapshots expiry = table.table()
-                .expireSnapshots()
-                .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
-                .expireOlderThan(0);
-        earlier.forEach(expiry::expireSnapshotId);
-        progress.beforeCommit();
-        table.commit(expiry);
+        IcebergCleanup.commitExpiry(table, earlier, progress);
         removed.add("versions", earlier.size());
         freedFiles.addFreed(
                 permit,
-                freed.stream()
-                        .flatMap(location -> Stream.of(location, location.replaceFirst("[^/]*$", ".$0.crc")))
-                        .flatMap(location -> table.stat(location).stream())
+                IcebergCleanup.stored(table, freed).stream()
                         .map(ObjectInfo::path)
                         .collect(Collectors.toSet()));
-    }
-
-    private boolean collects() {
-        return table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     }
 
     /// What holds each snapshot in place, apart from the main branch.
@@ -307,7 +286,7 @@ final class IcebergErasure implements Erasable {
         table.table().refresh();
         table.metadata().previousFiles().stream()
                 .flatMap(previous -> table.stat(previous.file()).stream())
-                .forEach(file -> table.table().io().deleteFile(file.path()));
+                .forEach(file -> table.io().deleteFile(file.path()));
     }
 
     @Override
@@ -319,7 +298,7 @@ final class IcebergErasure implements Erasable {
                 blockers.addAll(holders);
             }
         });
-        if (!collects() && holds(trace)) {
+        if (!table.collects() && holds(trace)) {
             blockers.add("property gc.enabled");
         }
         if (!freed.stream().allMatch(table::holds)) {

@@ -114,13 +114,12 @@ final class IcebergFiles {
 
     /// A snapshot keeps the list that it reads, so a copy reads it, or a long history would fill the heap.
     static List<ManifestFile> manifestsOf(IcebergTable table, Snapshot snapshot) {
-        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot))
-                .allManifests(table.table().io());
+        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(table.io());
     }
 
     /// Passes on the live files of a manifest, with only their location and size.
     static void forEachIn(IcebergTable table, ManifestFile manifest, Consumer<ContentFile<?>> sink) {
-        FileIO storage = table.table().io();
+        FileIO storage = table.io();
         try (ManifestReader<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
                 ? ManifestFiles.read(manifest, storage, table.table().specs())
                 : ManifestFiles.readDeleteManifest(

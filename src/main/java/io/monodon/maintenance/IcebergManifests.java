@@ -23,7 +23,7 @@ final class IcebergManifests {
         long target = table.metadata()
                 .propertyAsLong(
                         TableProperties.MANIFEST_TARGET_SIZE_BYTES, TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
-        List<ManifestFile> small = current.dataManifests(table.table().io()).stream()
+        List<ManifestFile> small = current.dataManifests(table.io()).stream()
                 .filter(manifest -> manifest.length() < target / 2)
                 .toList();
         Set<ManifestFile> chosen = Set.copyOf(effort.choose(small, ManifestFile::length));

@@ -8,9 +8,12 @@ import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.ReleaseTags;
 import io.monodon.catalog.WriteStops;
+import io.monodon.db.Derivations;
+import io.monodon.db.TransactionNote;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.cleanup.Cleanup;
+import io.monodon.lance.table.Versions;
 import io.monodon.lance.table.commit.Tags;
 import io.monodon.lance.table.commit.VersionLog;
 import io.monodon.model.Action;
@@ -26,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
 /// Cleans a Lance table up beside running work. Between the two passes of a [Cleanup], its files are [FreedFiles].
 @Singleton
@@ -39,7 +41,7 @@ record LanceCleanup(
         ReleaseTags releaseTags,
         Engine engine,
         WriteStops stops,
-        VersionRecords records) {
+        Derivations derivations) {
     void run(MaintenanceRun run, Cleanup.Retention retention, Instant orphansBefore, Counts counts) {
         Permit permit = run.permit();
         Cancellation cancellation = run.execution().cancellation();
@@ -55,7 +57,7 @@ record LanceCleanup(
         counts.add("versions", expiry.versions());
         Dataset main = tables.open(permit, null).dataset();
         if (orphansBefore.equals(Instant.EPOCH)) {
-            records.forgetExpired(permit, main);
+            forgetExpired(permit, main);
         } else {
             main.files().root().deleteUnfinished(orphansBefore);
         }
@@ -71,6 +73,24 @@ record LanceCleanup(
         freedFiles.addOrphans(permit, expiry.orphans());
         freedFiles.addLent(permit, expiry.lent());
         return expiry;
+    }
+
+    /// Deletes the catalog's rows about single versions that have gone.
+    private void forgetExpired(Permit table, Dataset main) {
+        List<Long> kept =
+                main.versions().list().stream().map(Versions.Entry::version).toList();
+        if (kept.isEmpty()) {
+            return;
+        }
+        // The newest versions have no gaps, so their first stands for them all.
+        int first = kept.size() - 1;
+        while (first > 0 && kept.get(first - 1) == kept.get(first) - 1) {
+            first--;
+        }
+        UUID id = table.entry().id();
+        Long[] earlier = kept.subList(0, first).toArray(Long[]::new);
+        derivations.expire(id, kept.get(first), earlier);
+        TransactionNote.expire(id, kept.get(first), earlier);
     }
 
     /// The files from before a time that no version names.
@@ -130,13 +150,12 @@ record LanceCleanup(
 
     /// The folders that this table has borrowed, each opened if the caller may read it.
     Map<String, Optional<Dataset>> sources(Permit permit) {
-        return loans.borrowedBy(permit).stream()
-                .collect(Collectors.toMap(
-                        location -> location,
-                        location -> Optional.of(location)
-                                .filter(_ -> locations.isReadable(permit.caller(), location))
-                                .map(loans::folder)
-                                .map(this::unchecked)));
+        var sources = new HashMap<String, Optional<Dataset>>();
+        for (String location : loans.borrowedBy(permit)) {
+            boolean readable = locations.isReadable(permit.caller(), location);
+            sources.put(location, readable ? Optional.of(unchecked(loans.folder(location))) : Optional.empty());
+        }
+        return sources;
     }
 
     private Dataset unchecked(ObjectStore table) {

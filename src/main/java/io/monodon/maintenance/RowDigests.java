@@ -53,19 +53,12 @@ final class RowDigests {
                 if (RowTrace.has(version, columns) && seen.add(version.contentOf(part))) {
                     RowTrace.Marks marks = source.trace().of(version, part);
                     RoaringBitmap live = newest ? version.live(part, execution) : new RoaringBitmap();
-                    forEach(
-                            version,
-                            part,
-                            columns,
-                            (position, digest) -> {
-                                if (!marks.unknown().contains(position)) {
-                                    (marks.erased().contains(position)
-                                                    ? erased
-                                                    : live.contains(position) ? present : past)
-                                            .add(digest);
-                                }
-                            },
-                            execution);
+                    forEach(version, part, columns, execution, (position, digest) -> {
+                        if (!marks.unknown().contains(position)) {
+                            (marks.erased().contains(position) ? erased : live.contains(position) ? present : past)
+                                    .add(digest);
+                        }
+                    });
                 }
             }
         }
@@ -85,27 +78,18 @@ final class RowDigests {
 
     /// Digests each row of a part, deleted or not, as an export would store it.
     static void forEach(
-            StoredVersion version, SourceVersion.Part part, List<String> columns, Sink sink, Execution execution) {
-        SourceVersion.Part whole = version.undeleted(part);
+            StoredVersion version, SourceVersion.Part part, List<String> columns, Execution execution, Sink sink) {
+
         var schema =
                 new Schema(columns.stream().map(version.schema()::findField).toList());
         Types.StructType type = ToIceberg.struct(schema);
         var converter = new ToIceberg(true);
-        version.read(
-                whole,
-                columns,
-                version.live(whole, execution),
-                (positions, rows) -> {
-                    PrimitiveIterator.OfInt next = Arrays.stream(positions).iterator();
-                    converter.forEach(
-                            schema,
-                            rows,
-                            type,
-                            row -> sink.add(next.nextInt(), Fingerprints.of(text(FromIceberg.value(type, row)))),
-                            execution);
-                    return true;
-                },
-                execution);
+        version.readAll(version.undeleted(part), columns, execution, (positions, rows) -> {
+            PrimitiveIterator.OfInt next = Arrays.stream(positions).iterator();
+            converter.forEach(schema, rows, type, execution, row -> {
+                sink.add(next.nextInt(), Fingerprints.of(text(FromIceberg.value(type, row))));
+            });
+        });
     }
 
     private static String text(@Nullable Object value) {

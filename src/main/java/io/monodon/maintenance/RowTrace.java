@@ -37,6 +37,13 @@ final class RowTrace {
             this(new RoaringBitmap(), new RoaringBitmap());
         }
 
+        /// What two versions together tell of one part.
+        Marks joined(Marks other) {
+            return equals(other)
+                    ? this
+                    : new Marks(RoaringBitmap.or(erased, other.erased), RoaringBitmap.and(unknown, other.unknown));
+        }
+
         boolean isEmpty() {
             return erased.isEmpty() && unknown.isEmpty();
         }
@@ -133,32 +140,20 @@ final class RowTrace {
                     .get()
                     .filter(version -> has(version, inputs))
                     .forEach(version -> version.parts(inputs).forEach(part -> {
-                        Marks found = source.trace.of(version, part);
-                        marks.merge(
-                                part.id(),
-                                found,
-                                (one, other) -> one.equals(other)
-                                        ? one
-                                        : new Marks(
-                                                RoaringBitmap.or(one.erased, other.erased),
-                                                RoaringBitmap.and(one.unknown, other.unknown)));
+                        marks.merge(part.id(), source.trace.of(version, part), Marks::joined);
                     }));
             return marks;
         });
         Finder finder = (view, fragment) -> {
             var marks = new Marks();
-            Origins.forEach(
-                    view,
-                    view.undeleted(fragment),
-                    origin -> {
-                        Marks there = byPart.get().get(origin.part());
-                        if (there == null || there.unknown.contains(origin.position())) {
-                            marks.unknown.add(RowAddress.offset(origin.address()));
-                        } else if (there.erased.contains(origin.position())) {
-                            marks.erased.add(RowAddress.offset(origin.address()));
-                        }
-                    },
-                    execution);
+            Origins.forEach(view, view.undeleted(fragment), execution, origin -> {
+                Marks there = byPart.get().get(origin.part());
+                if (there == null || there.unknown.contains(origin.position())) {
+                    marks.unknown.add(RowAddress.offset(origin.address()));
+                } else if (there.erased.contains(origin.position())) {
+                    marks.erased.add(RowAddress.offset(origin.address()));
+                }
+            });
             return Optional.of(marks);
         };
         return new RowTrace(null, finder, execution);
@@ -168,24 +163,16 @@ final class RowTrace {
     private static RowTrace byValues(Source source, Execution execution) {
         var byColumns = new HashMap<List<String>, RowDigests>();
         Finder finder = (copy, part) -> {
-            List<String> columns = copy.schema().getFields().stream()
-                    .map(Field::getName)
-                    .filter(name -> !name.equals(Origins.COLUMN))
-                    .toList();
+            List<String> columns = Origins.otherColumns(copy);
             RowDigests digests = byColumns.computeIfAbsent(columns, _ -> RowDigests.of(source, columns, execution));
             var marks = new Marks();
-            RowDigests.forEach(
-                    copy,
-                    part,
-                    columns,
-                    (position, digest) -> {
-                        switch (digests.fateOf(digest)) {
-                            case GOES -> marks.erased.add(position);
-                            case UNKNOWN -> marks.unknown.add(position);
-                            case STAYS -> {}
-                        }
-                    },
-                    execution);
+            RowDigests.forEach(copy, part, columns, execution, (position, digest) -> {
+                switch (digests.fateOf(digest)) {
+                    case GOES -> marks.erased.add(position);
+                    case UNKNOWN -> marks.unknown.add(position);
+                    case STAYS -> {}
+                }
+            });
             return Optional.of(marks);
         };
         return new RowTrace(null, finder, execution);

@@ -22,7 +22,7 @@ public record ModelIdentity(String id, int dimension, String longText) implement
     /// What a column of the named model records. The first release recorded nothing, but had one built-in model.
     public static Optional<ModelIdentity> of(String name, Field column) {
         Map<String, String> metadata = column.getMetadata();
-        if (!isRecordedIn(column)) {
+        if (!metadata.containsKey(ID)) {
             return Optional.of(MiniLm.CUTTING.identity()).filter(_ -> name.equals(MiniLm.NAME));
         }
         String dimension = metadata.getOrDefault(DIMENSION, "");
@@ -35,10 +35,6 @@ public record ModelIdentity(String id, int dimension, String longText) implement
     /// That of any column that names a model.
     public static Optional<ModelIdentity> of(Field column) {
         return Optional.ofNullable(column.getMetadata().get(NAME)).flatMap(name -> of(name, column));
-    }
-
-    static boolean isRecordedIn(Field column) {
-        return column.getMetadata().containsKey(ID);
     }
 
     Map<String, String> metadata(String name) {

@@ -61,20 +61,13 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
                 .findFirst()
                 .orElseThrow();
         try (FragmentReader reader = read.open(fragment)) {
-            Lookup lookup = (model, texts) -> known.isEmpty()
-                    ? _ -> null
-                    : KnownVectors.find(known, dataset, model, texts, KnownVectors.fingerprints(texts), execution);
-            return new Run(this, read, reader, column, models, lookup, execution).write();
+            return new Run(dataset, read, reader, column, models, known, execution).write();
         }
     }
 
-    private interface Lookup {
-        IntFunction<float @Nullable []> find(EmbeddingModel model, FieldVector texts);
-    }
-
-    private static final class Run {
-        private final Lookup known;
-        private final FillTask task;
+    private final class Run {
+        private final Dataset dataset;
+        private final List<KnownVectors> known;
         private final Snapshot read;
         private final TableFragment fragment;
         private final ComputedColumn column;
@@ -91,14 +84,14 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
         private int next;
 
         Run(
-                FillTask task,
+                Dataset dataset,
                 Snapshot read,
                 FragmentReader reader,
                 ComputedColumn column,
                 EmbeddingModels models,
-                Lookup known,
+                List<KnownVectors> known,
                 Execution execution) {
-            this.task = task;
+            this.dataset = dataset;
             this.known = known;
             this.read = read;
             this.column = column;
@@ -138,29 +131,26 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
 
         private Batch step(int start, int length, RoaringBitmap wanted, long started) {
             int end = (int) Math.min((long) start + length, fragment.physicalRows());
-            boolean computing = next <= wanted.first() || System.nanoTime() - started < task.patience.toNanos();
+            boolean computing = next <= wanted.first() || System.nanoTime() - started < patience.toNanos();
             next = computing ? end : next;
             return merged(start, end, wanted.selectRange(start, end).toArray(), computing);
         }
 
         private RoaringBitmap wanted() {
-            RoaringBitmap live = read.live(fragment).selectRange(task.from, fragment.physicalRows());
+            RoaringBitmap live = read.live(fragment).selectRange(from, fragment.physicalRows());
             if (!hasFile) {
                 return live;
             }
             var wanted = new RoaringBitmap();
-            stored.forEach(
-                    live,
-                    (offsets, batch) -> {
-                        var values = new Slots(batch.column(0));
-                        for (int row = values.nextNull(0, offsets.length);
-                                row < offsets.length;
-                                row = values.nextNull(row + 1, offsets.length)) {
-                            wanted.add(offsets[row]);
-                        }
-                        return true;
-                    },
-                    execution);
+            stored.forEach(live, execution, (offsets, batch) -> {
+                var values = new Slots(batch.column(0));
+                for (int row = values.nextNull(0, offsets.length);
+                        row < offsets.length;
+                        row = values.nextNull(row + 1, offsets.length)) {
+                    wanted.add(offsets[row]);
+                }
+                return true;
+            });
             return wanted;
         }
 
@@ -184,6 +174,12 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
             }
         }
 
+        private IntFunction<float @Nullable []> knownFor(EmbeddingModel model, FieldVector texts) {
+            return known.isEmpty()
+                    ? _ -> null
+                    : KnownVectors.find(known, dataset, model, texts, KnownVectors.fingerprints(texts), execution);
+        }
+
         private FieldVector compute(int[] offsets) {
             RowFailures.Sink sink =
                     (row, message) -> failures.add(column.name(), read.version(), fragment.id(), offsets[row], message);
@@ -193,7 +189,7 @@ public record FillTask(long version, long fragmentId, int fieldId, int from, Dur
                     FieldVector values = Evaluation.values(value, column.name(), rows, sink, execution)) {
                 FieldVector made = model == null
                         ? Vectors.share(values, field, execution.allocator())
-                        : Embedder.embed(model, values, field, known.find(model, values), sink, execution);
+                        : Embedder.embed(model, values, field, knownFor(model, values), sink, execution);
                 assigned += offsets.length - made.getNullCount();
                 return made;
             }

@@ -3,7 +3,6 @@ package io.monodon.derive.column;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.Fingerprints;
-import io.monodon.derive.source.LanceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.expr.eval.Expr;
@@ -124,7 +123,7 @@ public final class KnownVectors implements Serializable {
         Snapshot read = view.at(version);
         Hits hits =
                 Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray());
-        var stored = new Expr.Column(new LanceVersion(read).field(column).toArrow());
+        var stored = new Expr.Column(read.field(column).toArrow());
         PrimitiveIterator.OfLong keys = Arrays.stream(found).iterator();
         try (var lookups = new Lookups(hits, List.of(stored), read, execution)) {
             lookups.forEach(lookup -> {

@@ -26,15 +26,8 @@ public final class FragmentRows {
 
     /// How many rows a batch should have, if it may have `most`.
     public int step(int most) {
-        return Math.clamp(
-                STEP_BYTES
-                        / Math.max(
-                                1,
-                                columns.stream()
-                                        .mapToLong(ColumnReader::bytesPerRow)
-                                        .sum()),
-                1,
-                most);
+        long rowBytes = columns.stream().mapToLong(ColumnReader::bytesPerRow).sum();
+        return Math.clamp(STEP_BYTES / Math.max(1, rowBytes), 1, most);
     }
 
     /// The offsets ascend.
@@ -51,7 +44,7 @@ public final class FragmentRows {
     }
 
     /// Lends each batch of these rows, with their offsets, for as long as `action` returns true.
-    public void forEach(RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution) {
+    public void forEach(RoaringBitmap rows, Execution execution, BiPredicate<int[], Batch> action) {
         var buffer = new int[step(STEP_ROWS)];
         boolean more = true;
         for (BatchIterator offsets = rows.getBatchIterator(); more && offsets.hasNext(); ) {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
@@ -172,18 +173,11 @@ public final class IcebergVersion implements StoredVersion, Serializable {
     @Override
     public RoaringBitmap matching(Part part, String filter, Execution execution) {
         Expr test = Sql.filter(filter, schema());
-        Part whole = undeleted(part);
         var found = new RoaringBitmap();
-        read(
-                whole,
-                List.copyOf(columnsOf(filter)),
-                live(whole, execution),
-                (positions, rows) -> {
-                    new Input(rows.rowCount(), rows::column, execution.cancellation())
-                            .matches(test).stream().forEach(row -> found.add(positions[row]));
-                    return true;
-                },
-                execution);
+        readAll(undeleted(part), List.copyOf(columnsOf(filter)), execution, (positions, rows) -> {
+            BitSet matches = new Input(rows.rowCount(), rows::column, execution.cancellation()).matches(test);
+            matches.stream().forEach(row -> found.add(positions[row]));
+        });
         return found;
     }
 
@@ -196,17 +190,19 @@ public final class IcebergVersion implements StoredVersion, Serializable {
 
     @Override
     public void read(
-            Part part, List<String> names, RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution) {
+            Part part, List<String> names, RoaringBitmap rows, Execution execution, BiPredicate<int[], Batch> action) {
         IntIterator positions = rows.getIntIterator();
         try (BatchStream batches = reader(execution).read(taskOf(part), fields(names), rows)) {
             for (boolean more = true; more; ) {
                 try (Batch batch = batches.next()) {
-                    more = batch != null
-                            && action.test(
-                                    IntStream.generate(positions::next)
-                                            .limit(batch.rowCount())
-                                            .toArray(),
-                                    batch);
+                    if (batch == null) {
+                        return;
+                    }
+                    more = action.test(
+                            IntStream.generate(positions::next)
+                                    .limit(batch.rowCount())
+                                    .toArray(),
+                            batch);
                 }
             }
         }

@@ -1,7 +1,6 @@
 package io.monodon.derive.source;
 
 import io.monodon.arrow.Batch;
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.Formula;
 import io.monodon.lance.expr.Sql;
@@ -42,12 +41,12 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
 
     @Override
     public void checkReadable(List<String> columns) {
-        columns.forEach(this::field);
+        columns.forEach(snapshot::field);
     }
 
     @Override
     public List<Part> parts(List<String> columns) {
-        List<LanceField> fields = columns.stream().map(this::field).toList();
+        List<LanceField> fields = columns.stream().map(snapshot::field).toList();
         return snapshot.fragments().stream()
                 .<Part>map(fragment -> new FragmentPart(
                         Fingerprints.ofColumns(fragment, fields),
@@ -101,20 +100,14 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
             Part part,
             List<String> columns,
             RoaringBitmap rows,
-            BiPredicate<int[], Batch> action,
-            Execution execution) {
+            Execution execution,
+            BiPredicate<int[], Batch> action) {
         try (FragmentReader reader = snapshot.open(fragment(part))) {
-            new FragmentRows(reader, columns.stream().map(this::field).toList()).forEach(rows, action, execution);
+            new FragmentRows(reader, columns.stream().map(snapshot::field).toList()).forEach(rows, execution, action);
         }
     }
 
     public TableFragment fragment(Part part) {
         return snapshot.fragment(part.fragmentId());
-    }
-
-    public LanceField field(String name) {
-        return snapshot.schema()
-                .find(name)
-                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
     }
 }

@@ -4,6 +4,7 @@ import io.monodon.arrow.Batch;
 import io.monodon.base.Execution;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
@@ -41,5 +42,13 @@ public interface SourceVersion {
 
     /// Lends each batch of these live rows, with their positions, for as long as `action` returns true.
     void read(
-            Part part, List<String> columns, RoaringBitmap rows, BiPredicate<int[], Batch> action, Execution execution);
+            Part part, List<String> columns, RoaringBitmap rows, Execution execution, BiPredicate<int[], Batch> action);
+
+    /// As [#read], for all the live rows of a part.
+    default void readAll(Part part, List<String> columns, Execution execution, BiConsumer<int[], Batch> action) {
+        read(part, columns, live(part, execution), execution, (positions, rows) -> {
+            action.accept(positions, rows);
+            return true;
+        });
+    }
 }

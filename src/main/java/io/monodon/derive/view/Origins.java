@@ -69,6 +69,14 @@ public final class Origins {
         return new ArrowType.FixedSizeBinary((BEFORE_TEXTS + embeddings) * Long.BYTES);
     }
 
+    /// The names of a version's columns, without this one.
+    public static List<String> otherColumns(SourceVersion version) {
+        return version.schema().getFields().stream()
+                .map(Field::getName)
+                .filter(name -> !name.equals(COLUMN))
+                .toList();
+    }
+
     /// Whether a version of a view was derived by this revision of its query.
     public static boolean isOf(Snapshot view, long revision) {
         return view.schema()
@@ -107,8 +115,8 @@ public final class Origins {
             forEachOther(
                     view,
                     Map.of(),
-                    origin -> known.forEach((i, place) -> place.add(origin.text(i), origin.address())),
-                    execution);
+                    execution,
+                    origin -> known.forEach((i, place) -> place.add(origin.text(i), origin.address())));
         }
         return List.copyOf(known.values());
     }
@@ -176,22 +184,18 @@ public final class Origins {
     }
 
     /// Shows the origin of each row of a view that is not from one of the `kept` positions.
-    void forEachOther(Snapshot view, Map<Long, RoaringBitmap> kept, Consumer<Origin> action, Execution execution) {
+    void forEachOther(Snapshot view, Map<Long, RoaringBitmap> kept, Execution execution, Consumer<Origin> action) {
         var rows = new LanceVersion(view);
         var none = new RoaringBitmap();
         for (SourceVersion.Part fragment : rows.parts(List.of(COLUMN))) {
             if (!summary(rows, fragment, execution).entrySet().stream()
                     .allMatch(held -> kept.getOrDefault(held.getKey(), none).contains(held.getValue()))) {
-                forEach(
-                        rows,
-                        fragment,
-                        part -> kept.getOrDefault(part, none),
-                        (positions, origin) -> {
-                            if (!positions.contains(origin.position())) {
-                                action.accept(origin);
-                            }
-                        },
-                        execution);
+                LongFunction<RoaringBitmap> keptOf = part -> kept.getOrDefault(part, none);
+                forEach(rows, fragment, keptOf, execution, (positions, origin) -> {
+                    if (!positions.contains(origin.position())) {
+                        action.accept(origin);
+                    }
+                });
             }
         }
     }
@@ -204,21 +208,17 @@ public final class Origins {
             return known;
         }
         var parts = new HashMap<Long, RoaringBitmap>();
-        forEach(
-                view,
-                fragment,
-                part -> parts.computeIfAbsent(part, _ -> new RoaringBitmap()),
-                (positions, origin) -> positions.add(origin.position()),
-                execution);
+        LongFunction<RoaringBitmap> positionsOf = part -> parts.computeIfAbsent(part, _ -> new RoaringBitmap());
+        forEach(view, fragment, positionsOf, execution, (positions, origin) -> positions.add(origin.position()));
         summaries.put(key, parts);
         return parts;
     }
 
     /// Shows the origin of each row of a fragment.
     public static void forEach(
-            SourceVersion view, SourceVersion.Part fragment, Consumer<Origin> action, Execution execution) {
+            SourceVersion view, SourceVersion.Part fragment, Execution execution, Consumer<Origin> action) {
         var none = new RoaringBitmap();
-        forEach(view, fragment, _ -> none, (_, origin) -> action.accept(origin), execution);
+        forEach(view, fragment, _ -> none, execution, (_, origin) -> action.accept(origin));
     }
 
     /// Shows each row's origin with the positions of its part, which are looked up once for a run of rows.
@@ -226,29 +226,23 @@ public final class Origins {
             SourceVersion view,
             SourceVersion.Part fragment,
             LongFunction<RoaringBitmap> positionsOf,
-            BiConsumer<RoaringBitmap, Origin> action,
-            Execution execution) {
-        view.read(
-                fragment,
-                List.of(COLUMN),
-                view.live(fragment, execution),
-                (offsets, batch) -> {
-                    var column = new Slots(batch.column(0));
-                    RoaringBitmap positions = null;
-                    long part = 0;
-                    for (int row = 0; row < offsets.length; row++) {
-                        var origin = new Origin(
-                                RowAddress.of(fragment.fragmentId(), offsets[row]),
-                                column.data(),
-                                (long) row * column.width() / Long.BYTES);
-                        if (positions == null || origin.part() != part) {
-                            part = origin.part();
-                            positions = positionsOf.apply(part);
-                        }
-                        action.accept(positions, origin);
-                    }
-                    return true;
-                },
-                execution);
+            Execution execution,
+            BiConsumer<RoaringBitmap, Origin> action) {
+        view.readAll(fragment, List.of(COLUMN), execution, (offsets, batch) -> {
+            var column = new Slots(batch.column(0));
+            RoaringBitmap positions = null;
+            long part = 0;
+            for (int row = 0; row < offsets.length; row++) {
+                var origin = new Origin(
+                        RowAddress.of(fragment.fragmentId(), offsets[row]),
+                        column.data(),
+                        (long) row * column.width() / Long.BYTES);
+                if (positions == null || origin.part() != part) {
+                    part = origin.part();
+                    positions = positionsOf.apply(part);
+                }
+                action.accept(positions, origin);
+            }
+        });
     }
 }

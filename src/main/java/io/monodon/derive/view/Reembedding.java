@@ -153,29 +153,22 @@ public final class Reembedding {
     /// The column's present vectors, if the new model would give some texts the same.
     private List<KnownVectors> stored(LanceVersion source, EmbeddingModel model) {
         Formula formula = column.formula();
-        List<KnownVectors> known = ModelIdentity.of(
-                        requireNonNull(formula.model()), column.field().toArrow())
-                .stream()
+        Field vectors = column.field().toArrow();
+        List<KnownVectors> known = ModelIdentity.of(requireNonNull(formula.model()), vectors).stream()
                 .map(identity -> new KnownVectors(null, source.version(), column.name(), identity))
                 .filter(place -> place.suits(model))
                 .toList();
         for (KnownVectors place : known) {
             for (SourceVersion.Part part : source.parts(formula.inputs())) {
-                source.read(
-                        part,
-                        formula.inputs(),
-                        source.live(part, execution),
-                        (offsets, batch) -> {
-                            try (FieldVector texts =
-                                    Evaluation.values(formula.value(), VECTOR, batch, (_, _) -> {}, execution)) {
-                                long[] fingerprints = KnownVectors.fingerprints(texts);
-                                for (int row = 0; row < offsets.length; row++) {
-                                    place.add(fingerprints[row], RowAddress.of(part.fragmentId(), offsets[row]));
-                                }
-                            }
-                            return true;
-                        },
-                        execution);
+                source.readAll(part, formula.inputs(), execution, (offsets, batch) -> {
+                    try (FieldVector texts =
+                            Evaluation.values(formula.value(), VECTOR, batch, (_, _) -> {}, execution)) {
+                        long[] fingerprints = KnownVectors.fingerprints(texts);
+                        for (int row = 0; row < offsets.length; row++) {
+                            place.add(fingerprints[row], RowAddress.of(part.fragmentId(), offsets[row]));
+                        }
+                    }
+                });
             }
         }
         return known;

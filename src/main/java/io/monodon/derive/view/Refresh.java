@@ -200,16 +200,12 @@ public final class Refresh {
     /// The addresses of the rows that do not stay. Their vectors are added to `known`.
     private long[] leaving(Snapshot read, List<KnownVectors> known) {
         LongStream.Builder addresses = LongStream.builder();
-        origins.forEachOther(
-                read,
-                kept,
-                origin -> {
-                    addresses.add(origin.address());
-                    for (int i = 0; i < known.size(); i++) {
-                        known.get(i).add(origin.text(i), origin.address());
-                    }
-                },
-                execution);
+        origins.forEachOther(read, kept, execution, origin -> {
+            addresses.add(origin.address());
+            for (int i = 0; i < known.size(); i++) {
+                known.get(i).add(origin.text(i), origin.address());
+            }
+        });
         return addresses.build().toArray();
     }
 

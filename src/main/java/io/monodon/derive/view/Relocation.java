@@ -23,6 +23,7 @@ import io.monodon.lance.table.Versions;
 import io.monodon.lance.table.rowids.RowAddress;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -91,17 +92,14 @@ public final class Relocation {
     }
 
     private static Move move(Snapshot before, Snapshot after, List<String> inputs) {
-        return new Move(
-                before,
-                after,
-                new LanceVersion(before)
-                        .parts(inputs).stream()
-                                .filter(part -> after.manifest().findFragment(part.fragmentId()) == null)
-                                .collect(Collectors.toMap(
-                                        SourceVersion.Part::id, part -> before.fragment(part.fragmentId()))),
-                new LanceVersion(after)
-                        .parts(inputs).stream()
-                                .collect(Collectors.toMap(SourceVersion.Part::fragmentId, SourceVersion.Part::id)));
+        var move = new Move(before, after, new HashMap<>(), new HashMap<>());
+        for (SourceVersion.Part part : new LanceVersion(before).parts(inputs)) {
+            if (after.manifest().findFragment(part.fragmentId()) == null) {
+                move.from.put(part.id(), before.fragment(part.fragmentId()));
+            }
+        }
+        new LanceVersion(after).parts(inputs).forEach(part -> move.to.put(part.fragmentId(), part.id()));
+        return move;
     }
 
     private void commit() {
@@ -138,18 +136,15 @@ public final class Relocation {
                         new LanceSchema(List.of(origins), Map.of()),
                         view.manifest().fileVersion(),
                         execution.allocator())) {
-            new FragmentRows(reader, List.of(origins))
-                    .forEach(
-                            RoaringBitmap.bitmapOfRange(0, fragment.physicalRows()),
-                            (_, read) -> {
-                                try (Batch copy = Batches.slice(read, 0, read.rowCount(), execution.allocator())) {
-                                    List<Origins.Origin> rows = Origins.in(copy.column(0));
-                                    moves.forEach(move -> follow(move, rows));
-                                    writer.write(copy);
-                                }
-                                return true;
-                            },
-                            execution);
+            var stored = new FragmentRows(reader, List.of(origins));
+            stored.forEach(RoaringBitmap.bitmapOfRange(0, fragment.physicalRows()), execution, (_, read) -> {
+                try (Batch copy = Batches.slice(read, 0, read.rowCount(), execution.allocator())) {
+                    List<Origins.Origin> rows = Origins.in(copy.column(0));
+                    moves.forEach(move -> follow(move, rows));
+                    writer.write(copy);
+                }
+                return true;
+            });
             return writer.finish();
         }
     }

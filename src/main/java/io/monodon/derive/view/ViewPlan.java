@@ -41,10 +41,7 @@ public record ViewPlan(
     /// its owner's grants, a column that the source gains later.
     public static String spellOut(String sql, SourceVersion source) {
         Select query = Select.parse(sql);
-        List<String> names = source.schema().getFields().stream()
-                .map(Field::getName)
-                .collect(Collectors.toCollection(ArrayList::new));
-        names.remove(Origins.COLUMN);
+        var names = new ArrayList<>(Origins.otherColumns(source));
         if (query.unnest() != null) {
             String element = query.unnest().name();
             names.remove(element);
@@ -79,13 +76,10 @@ public record ViewPlan(
                 .toList();
         Expr filter = query.filter() == null ? null : Formula.filter(query.filter(), visible);
         String own = element == null ? null : element.getName();
-        boolean late = names(filter).anyMatch(name -> name.equals(own));
-        List<String> inputs = Stream.concat(
-                        names(list),
-                        Stream.concat(
-                                        names(filter),
-                                        outputs.stream().flatMap(output -> output.formula.inputs().stream()))
-                                .filter(name -> !name.equals(own)))
+        boolean late = Expr.columnNames(filter).anyMatch(name -> name.equals(own));
+        Stream<String> read = Stream.concat(
+                Expr.columnNames(filter), outputs.stream().flatMap(output -> output.formula.inputs().stream()));
+        List<String> inputs = Stream.concat(Expr.columnNames(list), read.filter(name -> !name.equals(own)))
                 .distinct()
                 .toList();
         source.checkReadable(inputs);
@@ -102,12 +96,6 @@ public record ViewPlan(
                     + Fields.describe(formula.value().type()));
         }
         return formula.value();
-    }
-
-    private static Stream<String> names(@Nullable Expr expr) {
-        return Stream.ofNullable(expr)
-                .flatMap(given -> given.columns().stream())
-                .map(column -> column.path().getFirst());
     }
 
     List<Field> embeddings() {

@@ -120,21 +120,17 @@ final class ViewRows {
         Set<String> used = Stream.concat(
                         Stream.ofNullable(plan.after()),
                         plan.outputs().stream().map(output -> output.formula().value()))
-                .flatMap(expr -> expr.columns().stream())
-                .map(column -> column.path().getFirst())
+                .flatMap(Expr::columnNames)
                 .filter(name -> !name.equals(element.getName()))
                 .collect(Collectors.toSet());
-        var parents = new Rows(
-                rows.part,
-                rows.positions,
-                new Batch(
-                        rows.batch.columns().stream()
-                                .filter(column -> used.contains(column.getName()))
-                                .toList(),
-                        rows.positions.length));
+        List<FieldVector> copied = rows.batch.columns().stream()
+                .filter(column -> used.contains(column.getName()))
+                .toList();
+        var parents = new Rows(rows.part, rows.positions, new Batch(copied, rows.positions.length));
         try (FieldVector vector = Evaluation.values(
                 plan.list(), element.getName(), rows.batch, sink(element.getName(), rows), execution)) {
             var lists = new Slots(vector);
+            List<FieldVector> items = List.of(lists.children().getFirst().vector());
             int[] owners = IntStream.range(0, rows.positions.length)
                     .flatMap(row -> elements(lists, row).map(_ -> row))
                     .toArray();
@@ -149,13 +145,7 @@ final class ViewRows {
                 int end = Math.min(start + step, owners.length);
                 Picks picks = Picks.of(Arrays.copyOfRange(elements, start, end));
                 pick(parents, Arrays.copyOfRange(owners, start, end), repeated -> {
-                    repeated.batch
-                            .columns()
-                            .add(Vectors.gather(
-                                    element,
-                                    List.of(lists.children().getFirst().vector()),
-                                    picks,
-                                    execution.allocator()));
+                    repeated.batch.columns().add(Vectors.gather(element, items, picks, execution.allocator()));
                     next.accept(repeated);
                 });
             }

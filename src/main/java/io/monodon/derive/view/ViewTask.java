@@ -73,19 +73,14 @@ public record ViewTask(
             for (Split split : splits) {
                 RoaringBitmap left = split.rows().clone();
                 if (more.get()) {
-                    source.read(
-                            split.part(),
-                            plan.inputs(),
-                            split.rows(),
-                            (positions, rows) -> {
-                                deriver.derive(split.part(), positions, rows);
-                                read.accept(positions.length);
-                                left.remove(0L, positions[positions.length - 1] + 1L);
-                                more.set(deriver.count() < limit
-                                        && (patience == null || System.nanoTime() - started < patience.toNanos()));
-                                return more.get();
-                            },
-                            execution);
+                    source.read(split.part(), plan.inputs(), split.rows(), execution, (positions, rows) -> {
+                        deriver.derive(split.part(), positions, rows);
+                        read.accept(positions.length);
+                        left.remove(0L, positions[positions.length - 1] + 1L);
+                        more.set(deriver.count() < limit
+                                && (patience == null || System.nanoTime() - started < patience.toNanos()));
+                        return more.get();
+                    });
                 }
                 if (!more.get() && !left.isEmpty()) {
                     rest.add(new Split(split.part(), left));

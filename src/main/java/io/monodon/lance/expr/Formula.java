@@ -66,9 +66,6 @@ public record Formula(Expr value, @Nullable String model) {
 
     /// The top-level columns that it reads.
     public List<String> inputs() {
-        return value.columns().stream()
-                .map(column -> column.path().getFirst())
-                .distinct()
-                .toList();
+        return Expr.columnNames(value).distinct().toList();
     }
 }

@@ -3,8 +3,10 @@ package io.monodon.lance.table;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.RowRanges;
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.rowids.RowAddress;
 import io.monodon.lance.table.rowids.Runs;
@@ -21,6 +23,11 @@ public record Snapshot(TableFiles files, Manifest manifest) {
 
     public LanceSchema schema() {
         return manifest.schema();
+    }
+
+    public LanceField field(String name) {
+        return schema().find(name)
+                .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));
     }
 
     /// The version as queries show it, with a descriptor in place of each blob. It is for reading only.

@@ -4,8 +4,6 @@ import io.monodon.base.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -27,6 +25,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class S3Bucket {
     private static final int CONNECTIONS = 128;
     private static final int ATTEMPTS = 6;
+    private static final int NOT_FOUND = 404;
     private static final int CONFLICT = 409;
 
     private final String name;
@@ -84,13 +83,13 @@ final class S3Bucket {
         }
     }
 
-    /// As [#call], but the given status is an answer, and gives nothing.
-    <T> Optional<T> callUnless(int status, String action, String key, Function<S3Client, T> request) {
-        return call(action, key, s3 -> {
+    /// As [#call], but an object that does not exist is an answer, and gives nothing.
+    <T> Optional<T> find(String key, Function<S3Client, T> request) {
+        return call("read", key, s3 -> {
             try {
                 return Optional.of(request.apply(s3));
             } catch (S3Exception e) {
-                if (e.statusCode() == status
+                if (e.statusCode() == NOT_FOUND
                         && !"NoSuchBucket".equals(e.awsErrorDetails().errorCode())) {
                     return Optional.empty();
                 }
@@ -121,14 +120,5 @@ final class S3Bucket {
     static RequestBody body(byte[] bytes, int length) {
         return RequestBody.fromContentProvider(
                 () -> new ByteArrayInputStream(bytes, 0, length), length, "application/octet-stream");
-    }
-
-    /// Waits for a request that runs on another thread, and fails as it did.
-    static <T> T await(CompletableFuture<T> request) {
-        try {
-            return request.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
     }
 }

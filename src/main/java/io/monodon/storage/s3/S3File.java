@@ -29,7 +29,7 @@ final class S3File implements StoredFile {
     private static final long LARGEST_REQUEST = 4 << 20;
     private static final int REQUESTS_IN_FLIGHT = 32;
     private static final int COPY_BYTES = 64 << 10;
-    private static final int NOT_FOUND = 404;
+
     private static final int RANGE_NOT_SATISFIABLE = 416;
 
     private final S3Bucket bucket;
@@ -140,7 +140,7 @@ final class S3File implements StoredFile {
                 .key(key)
                 .range("bytes=" + request.start() + "-" + (request.end() - 1))
                 .build();
-        boolean whole = bucket.callUnless(NOT_FOUND, "read", key, s3 -> {
+        boolean whole = bucket.find(key, s3 -> {
                     try {
                         return s3.getObject(get, (response, body) -> copy(response, body, request));
                     } catch (S3Exception e) {

@@ -14,18 +14,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
 
 /// A prefix of an S3 bucket. Commits rest on put-if-absent, so nothing is written until the service has shown that
 /// it honours that: some accept the header and overwrite anyway.
 final class S3Store implements ObjectStore {
-    private static final int NOT_FOUND = 404;
+
     private static final int PRECONDITION_FAILED = 412;
     private static final int NOT_IMPLEMENTED = 501;
 
@@ -88,9 +91,7 @@ final class S3Store implements ObjectStore {
     @Override
     public Optional<byte[]> find(String path) {
         String key = key(path);
-        return bucket.callUnless(
-                NOT_FOUND,
-                "read",
+        return bucket.find(
                 key,
                 s3 -> s3.getObjectAsBytes(get -> get.bucket(bucket.name()).key(key))
                         .asByteArrayUnsafe());
@@ -121,28 +122,20 @@ final class S3Store implements ObjectStore {
 
     @Override
     public boolean isEmpty() {
-        return bucket.call(
-                "list",
+        return listing(
                 prefix,
-                s3 -> s3
-                        .listObjectsV2Paginator(list ->
-                                list.bucket(bucket.name()).prefix(prefix).maxKeys(10))
-                        .contents()
-                        .stream()
+                10,
+                pages -> pages.contents().stream()
                         .allMatch(object -> object.key().endsWith("/")));
     }
 
     @Override
     public List<String> firstNames(String folder, int limit) {
         String start = key(folder) + "/";
-        return bucket.call(
-                "list",
+        return listing(
                 start,
-                s3 -> s3
-                        .listObjectsV2Paginator(
-                                list -> list.bucket(bucket.name()).prefix(start).maxKeys(Math.min(limit, 1000)))
-                        .contents()
-                        .stream()
+                Math.min(limit, 1000),
+                pages -> pages.contents().stream()
                         .map(object -> object.key().substring(start.length()))
                         .filter(name -> !name.isEmpty())
                         .limit(limit)
@@ -249,21 +242,25 @@ final class S3Store implements ObjectStore {
     }
 
     private Optional<HeadObjectResponse> head(String key) {
-        return bucket.callUnless(
-                NOT_FOUND,
-                "read",
-                key,
-                s3 -> s3.headObject(head -> head.bucket(bucket.name()).key(key)));
+        return bucket.find(
+                key, s3 -> s3.headObject(head -> head.bucket(bucket.name()).key(key)));
     }
 
     private void forEachPage(String folder, Consumer<List<S3Object>> reader) {
         String start = folder.isEmpty() ? prefix : key(folder) + "/";
-        bucket.call("list", start, s3 -> {
-            s3.listObjectsV2Paginator(list -> list.bucket(bucket.name()).prefix(start)).stream()
-                    .filter(page -> !page.contents().isEmpty())
-                    .forEach(page -> reader.accept(page.contents()));
+        listing(start, null, pages -> {
+            pages.stream().filter(page -> !page.contents().isEmpty()).forEach(page -> reader.accept(page.contents()));
             return start;
         });
+    }
+
+    /// Pages are requested as they are read, so `reader` runs within the call.
+    private <T> T listing(String start, @Nullable Integer pageSize, Function<ListObjectsV2Iterable, T> reader) {
+        var request = ListObjectsV2Request.builder()
+                .bucket(bucket.name())
+                .prefix(start)
+                .maxKeys(pageSize);
+        return bucket.call("list", start, s3 -> reader.apply(s3.listObjectsV2Paginator(request.build())));
     }
 
     private String key(String path) {

@@ -1,5 +1,6 @@
 package io.monodon.storage.s3;
 
+import io.monodon.base.Started;
 import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -8,8 +9,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /// Writes a small object in one request, and a large one in parts that upload while the next is filled.
 final class S3Writer implements ObjectWriter {
@@ -23,7 +27,7 @@ final class S3Writer implements ObjectWriter {
     private final S3Bucket bucket;
     private final String key;
     private final LongConsumer meter;
-    private final List<CompletableFuture<CompletedPart>> parts = new ArrayList<>();
+    private final List<Started<CompletedPart>> parts = new ArrayList<>();
     private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
     private int filled;
     private long position;
@@ -70,7 +74,7 @@ final class S3Writer implements ObjectWriter {
 
     private void completeParts() {
         uploadPart();
-        List<CompletedPart> uploaded = parts.stream().map(S3Bucket::await).toList();
+        List<CompletedPart> uploaded = parts.stream().map(Started::join).toList();
         bucket.call(
                 "write",
                 key,
@@ -87,8 +91,7 @@ final class S3Writer implements ObjectWriter {
         if (unfinished != null) {
             uploadId = null;
             // A part that arrived after the abort would be kept, and billed.
-            parts.forEach(part ->
-                    part.exceptionally(_ -> CompletedPart.builder().build()).join());
+            parts.forEach(part -> part.discard(_ -> {}));
             bucket.call(
                     "discard",
                     key,
@@ -103,34 +106,29 @@ final class S3Writer implements ObjectWriter {
 
     private void uploadPart() {
         if (uploadId == null) {
-            uploadId = bucket.call(
-                            "create",
-                            key,
-                            s3 -> s3.createMultipartUpload(
-                                    create -> create.bucket(bucket.name()).key(key)))
+            var create = CreateMultipartUploadRequest.builder()
+                    .bucket(bucket.name())
+                    .key(key)
+                    .build();
+            uploadId = bucket.call("create", key, s3 -> s3.createMultipartUpload(create))
                     .uploadId();
         }
         if (parts.size() >= PARTS_IN_FLIGHT) {
-            var _ = S3Bucket.await(parts.get(parts.size() - PARTS_IN_FLIGHT));
+            var _ = parts.get(parts.size() - PARTS_IN_FLIGHT).join();
         }
-        String id = uploadId;
-        int number = parts.size() + 1;
+        var request = UploadPartRequest.builder()
+                .bucket(bucket.name())
+                .key(key)
+                .uploadId(uploadId)
+                .partNumber(parts.size() + 1)
+                .build();
         var body = S3Bucket.body(buffer, filled);
-        parts.add(CompletableFuture.supplyAsync(
-                () -> {
-                    String tag = bucket.call(
-                                    "write",
-                                    key,
-                                    s3 -> s3.uploadPart(
-                                            part -> part.bucket(bucket.name())
-                                                    .key(key)
-                                                    .uploadId(id)
-                                                    .partNumber(number),
-                                            body))
-                            .eTag();
-                    return CompletedPart.builder().partNumber(number).eTag(tag).build();
-                },
-                Thread::startVirtualThread));
+        Supplier<CompletedPart> upload = () -> CompletedPart.builder()
+                .partNumber(request.partNumber())
+                .eTag(bucket.call("write", key, s3 -> s3.uploadPart(request, body))
+                        .eTag())
+                .build();
+        parts.add(new Started<>(CompletableFuture.supplyAsync(upload, Thread::startVirtualThread)));
         filled = 0;
     }
 }

@@ -68,12 +68,10 @@ sealed interface Document {
         /// The table that the updates of a staged creation describe.
         static OfTable create(UpdateTableRequest request) {
             TableMetadata.Builder builder = request.updates().stream()
-                    .<TableMetadata.Builder>mapMulti((update, builders) -> {
-                        if (update instanceof MetadataUpdate.UpgradeFormatVersion format) {
-                            builders.accept(TableMetadata.buildFromEmpty(format.formatVersion()));
-                        }
-                    })
+                    .filter(MetadataUpdate.UpgradeFormatVersion.class::isInstance)
+                    .map(MetadataUpdate.UpgradeFormatVersion.class::cast)
                     .findFirst()
+                    .map(format -> TableMetadata.buildFromEmpty(format.formatVersion()))
                     .orElseGet(TableMetadata::buildFromEmpty);
             request.updates().forEach(update -> update.applyTo(builder));
             TableMetadata metadata = builder.build();

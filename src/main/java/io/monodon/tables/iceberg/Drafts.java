@@ -44,13 +44,8 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
     Draft update(Permit permit, MetadataFiles.Stored base, Document document) {
         UUID id = permit.entry().id();
         if (document.equals(base.document())) {
-            return new Draft(
-                    new TableChange.IcebergPointer(permit, base.location(), List.of()),
-                    id,
-                    base,
-                    base,
-                    List.of(),
-                    false);
+            var unchanged = new TableChange.IcebergPointer(permit, base.location(), List.of());
+            return new Draft(unchanged, id, base, base, List.of(), false);
         }
         PropertyRules.check(document.properties());
         releaseTags.checkFree(permit, base.document().tagsChangedIn(document));
@@ -61,7 +56,9 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
         if (!Folders.unclaimed(document, owned).isEmpty()
                 || !Folders.outside(references, owned).isEmpty()) {
             owned = new ArrayList<>(locations.owned(permit));
-            claims = adopt(permit, document, owned);
+            claims = Folders.unclaimed(document, owned).stream()
+                    .map(folder -> locations.adopt(permit, folder))
+                    .toList();
             owned.addAll(stores(claims));
             checkReferences(permit, references, owned);
         }
@@ -102,21 +99,11 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
         PropertyRules.check(document.properties());
         checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
-        return exists
-                ? new Draft(
-                        new TableChange.IcebergPointer(permit, metadataLocation, claims),
-                        permit.entry().id(),
-                        null,
-                        result,
-                        owned,
-                        false)
-                : new Draft(
-                        TableChange.Create.iceberg(permit, kind, claims, metadataLocation),
-                        claims.getFirst().id(),
-                        null,
-                        result,
-                        owned,
-                        false);
+        TableChange change = exists
+                ? new TableChange.IcebergPointer(permit, metadataLocation, claims)
+                : TableChange.Create.iceberg(permit, kind, claims, metadataLocation);
+        return new Draft(
+                change, exists ? permit.entry().id() : claims.getFirst().id(), null, result, owned, false);
     }
 
     private Locations.Return compare(Permit dropped, Kind kind, String metadataLocation, Document document) {
@@ -134,12 +121,6 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
                         .equals(document.uuid())
                 ? Locations.Return.OTHER_VERSION
                 : Locations.Return.OTHER_TABLE;
-    }
-
-    private List<Reservation> adopt(Permit permit, Document document, List<ObjectStore> owned) {
-        return Folders.unclaimed(document, owned).stream()
-                .map(folder -> locations.adopt(permit, folder))
-                .toList();
     }
 
     /// A file outside the table's folders must lie in one that the caller could have claimed for it.

@@ -40,13 +40,8 @@ public record GenericTables(
             properties.put(DOC, table.doc());
         }
         if (table.format().equalsIgnoreCase(LANCE)) {
-            return describe(
-                    table.name(),
-                    declarations
-                            .declare(permit, table.baseLocation(), properties)
-                            .entry()
-                            .location(),
-                    properties);
+            Permit declared = declarations.declare(permit, table.baseLocation(), properties);
+            return describe(table.name(), declared.entry().location(), properties);
         }
         properties.put(FORMAT, table.format());
         if (table.baseLocation() != null) {
@@ -87,13 +82,8 @@ public record GenericTables(
     private static GenericTable describe(String name, @Nullable String lanceFolder, Map<String, String> stored) {
         var properties = new TreeMap<>(stored);
         properties.keySet().removeAll(Set.of(FORMAT, BASE_LOCATION, DOC, LanceStandIns.MARK));
-        return lanceFolder != null
-                ? new GenericTable(name, LANCE, lanceFolder, stored.get(DOC), properties)
-                : new GenericTable(
-                        name,
-                        requireNonNull(stored.get(FORMAT)),
-                        stored.get(BASE_LOCATION),
-                        stored.get(DOC),
-                        properties);
+        String format = lanceFolder != null ? LANCE : requireNonNull(stored.get(FORMAT));
+        String location = lanceFolder != null ? lanceFolder : stored.get(BASE_LOCATION);
+        return new GenericTable(name, format, location, stored.get(DOC), properties);
     }
 }

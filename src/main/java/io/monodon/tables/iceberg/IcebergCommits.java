@@ -2,8 +2,6 @@ package io.monodon.tables.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.Backoff;
@@ -14,6 +12,7 @@ import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.TableChange;
+import io.monodon.catalog.Turns;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -25,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
@@ -36,37 +34,18 @@ import org.jboss.logging.Logger;
 /// Commits to tables and views. Commits to one name queue on this server; when another replica comes first, the
 /// requirements are checked again on its result, so a commit fails only if one of them no longer holds.
 @Singleton
-public final class IcebergCommits {
+public record IcebergCommits(
+        Gatekeeper gatekeeper,
+        Committer committer,
+        Locations locations,
+        MetadataFiles files,
+        Drafts drafts,
+        BytesWritten written,
+        Provider<SmallFiles> smallFiles,
+        Turns turns) {
     private static final Logger LOG = Logger.getLogger(IcebergCommits.class);
 
     private static final int MOST_TABLES = 1000;
-
-    private final Gatekeeper gatekeeper;
-    private final Committer committer;
-    private final Locations locations;
-    private final MetadataFiles files;
-    private final Drafts drafts;
-    private final BytesWritten written;
-    private final Provider<SmallFiles> smallFiles;
-    private final LoadingCache<Name, ReentrantLock> queues =
-            Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new ReentrantLock(true));
-
-    IcebergCommits(
-            Gatekeeper gatekeeper,
-            Committer committer,
-            Locations locations,
-            MetadataFiles files,
-            Drafts drafts,
-            BytesWritten written,
-            Provider<SmallFiles> smallFiles) {
-        this.written = written;
-        this.smallFiles = smallFiles;
-        this.gatekeeper = gatekeeper;
-        this.committer = committer;
-        this.locations = locations;
-        this.files = files;
-        this.drafts = drafts;
-    }
 
     public LoadReply commit(Caller caller, Kind kind, Name name, UpdateTableRequest request) {
         return commit(caller, kind, Map.of(name, List.of(request))).getFirst();
@@ -122,13 +101,7 @@ public final class IcebergCommits {
 
     /// Does work while no other commit of this server to these names does.
     <T> T inTurn(List<Name> names, Supplier<T> work) {
-        List<ReentrantLock> turns = names.stream().map(queues::get).toList();
-        turns.forEach(ReentrantLock::lock);
-        try {
-            return work.get();
-        } finally {
-            turns.forEach(ReentrantLock::unlock);
-        }
+        return turns.take(names, work);
     }
 
     /// Replaces the metadata that the permit saw, or fails with `CONFLICT`.

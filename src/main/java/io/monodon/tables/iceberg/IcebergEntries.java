@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 /// Loads, lists, renames and drops tables and views.
 @Singleton
 public record IcebergEntries(
-        Gatekeeper gatekeeper, Catalog catalog, Drops drops, MetadataFiles files, LanceStandIns standIns) {
+        Gatekeeper gatekeeper,
+        Catalog catalog,
+        Drops drops,
+        MetadataFiles files,
+        LanceStandIns standIns,
+        LanceDeclarations declarations) {
     /// One SQL statement, and then bytes from the cache.
     public LoadReply load(Caller caller, Kind kind, Name name, boolean refsOnly) {
         Permit permit = admit(caller, Action.DESCRIBE, kind, name);
@@ -51,7 +56,8 @@ public record IcebergEntries(
     public void drop(Caller caller, Kind kind, Name name, boolean purge) {
         Permit permit = admit(caller, Action.DROP, kind, name);
         if (permit.entry().kind() == Kind.LANCE_TABLE) {
-            standIns.deregister(permit);
+            // Not even a purge deletes files: a call of one format's protocol never does that to another format.
+            declarations.deregister(permit);
         } else {
             drops.drop(permit, purge);
         }

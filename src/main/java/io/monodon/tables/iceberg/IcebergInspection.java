@@ -1,6 +1,5 @@
 package io.monodon.tables.iceberg;
 
-import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.model.Inspection;
 import io.monodon.model.TableOverview;
@@ -23,6 +22,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public record IcebergInspection(
     @Override
     public TableOverview overview() {
         Table table = source.table();
-        Snapshot head = head();
+        Snapshot head = source.head(branch);
         return new TableOverview(
                 Integer.toString(source.metadata().formatVersion()),
                 head == null ? null : Long.toString(head.snapshotId()),
@@ -52,14 +52,6 @@ public record IcebergInspection(
                 List.of());
     }
 
-    private @Nullable Snapshot head() {
-        if (branch == null) {
-            return source.table().currentSnapshot();
-        }
-        return Optional.ofNullable(source.table().snapshot(branch))
-                .orElseThrow(() -> ErrorCode.BRANCH_NOT_FOUND.error("Branch '" + branch + "' does not exist"));
-    }
-
     /// A summary is whatever its writer put there.
     private static @Nullable Long total(@Nullable Snapshot snapshot, String key) {
         return snapshot == null
@@ -68,25 +60,16 @@ public record IcebergInspection(
     }
 
     private static List<TableOverview.Column> columns(List<Types.NestedField> fields) {
-        return fields.stream()
-                .map(field -> field.type().isNestedType()
-                        ? new TableOverview.Column(
-                                field.name(),
-                                field.type().typeId().name().toLowerCase(Locale.ROOT),
-                                field.isOptional(),
-                                false,
-                                field.doc(),
-                                Map.of(),
-                                columns(field.type().asNestedType().fields()))
-                        : new TableOverview.Column(
-                                field.name(),
-                                field.type().toString(),
-                                field.isOptional(),
-                                false,
-                                field.doc(),
-                                Map.of(),
-                                List.of()))
-                .toList();
+        return fields.stream().map(IcebergInspection::column).toList();
+    }
+
+    private static TableOverview.Column column(Types.NestedField field) {
+        Type type = field.type();
+        String name = type.isNestedType() ? type.typeId().name().toLowerCase(Locale.ROOT) : type.toString();
+        List<Types.NestedField> members =
+                type.isNestedType() ? type.asNestedType().fields() : List.of();
+        return new TableOverview.Column(
+                field.name(), name, field.isOptional(), false, field.doc(), Map.of(), columns(members));
     }
 
     private List<TableOverview.Ref> refs(Predicate<SnapshotRef> wanted) {
@@ -101,7 +84,7 @@ public record IcebergInspection(
 
     @Override
     public List<TableOverview.Version> history(@Nullable Long after, int limit) {
-        Snapshot head = head();
+        Snapshot head = source.head(branch);
         Long first = head == null ? null : head.snapshotId();
         if (after != null) {
             first = Optional.ofNullable(source.table().snapshot(after))
@@ -129,7 +112,7 @@ public record IcebergInspection(
 
     @Override
     public List<TableOverview.Fragment> fragments(long skip, int limit) {
-        Snapshot head = head();
+        Snapshot head = source.head(branch);
         if (head == null) {
             return List.of();
         }

@@ -2,19 +2,28 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.table.commit.Branches;
 import io.monodon.model.Name;
 import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PendingUpdate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /// An Iceberg table that is open for one piece of the server's own work.
 public final class IcebergTable {
@@ -51,6 +60,36 @@ public final class IcebergTable {
 
     public List<String> folderLocations() {
         return folders.stream().map(ObjectStore::location).toList();
+    }
+
+    public FileIO io() {
+        return operations.io();
+    }
+
+    /// Whether the table's properties allow its files to be deleted.
+    public boolean collects() {
+        return metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    }
+
+    /// The head of a branch, or for null of main. Null for a main branch that nothing was written to.
+    public @Nullable Snapshot head(@Nullable String branch) {
+        Snapshot head = branch == null ? table.currentSnapshot() : table.snapshot(branch);
+        if (head == null && branch != null) {
+            throw Branches.notFound(branch);
+        }
+        return head;
+    }
+
+    /// What a copy of a row must hold: its columns, and its lineage where the table has that.
+    public Schema storedColumns() {
+        return TableUtil.supportsRowLineage(table)
+                ? MetadataColumns.schemaWithRowLineage(table.schema())
+                : table.schema();
+    }
+
+    /// Deletes new files that are certain not to be committed.
+    public void discard(Collection<DataFile> files) {
+        files.forEach(file -> io().deleteFile(file.location()));
     }
 
     /// Whether a location that the metadata names lies in the table's folders.

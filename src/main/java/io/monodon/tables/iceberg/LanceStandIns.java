@@ -42,17 +42,9 @@ record LanceStandIns(Locations locations, LanceDeclarations declarations) {
         return describe(declarations.declare(permit, request.location(), properties));
     }
 
-    /// Not even a purge deletes files: a call of one format's protocol never does that to another format.
-    void deregister(Permit permit) {
-        declarations.deregister(permit);
-    }
-
     LoadReply describe(Permit permit) {
-        return describe(locations.open(permit), permit.entry().properties());
-    }
-
-    private static LoadReply describe(ObjectStore table, Map<String, String> properties) {
-        var shown = new HashMap<>(properties);
+        ObjectStore table = locations.open(permit);
+        var shown = new HashMap<>(permit.entry().properties());
         shown.remove(MARK);
         TableMetadata blank =
                 TableMetadata.newTableMetadata(PLACEHOLDER, PartitionSpec.unpartitioned(), table.location(), Map.of());

@@ -62,8 +62,7 @@ public final class RowWriter implements AutoCloseable {
         properties.keySet().removeIf(key -> !key.startsWith("write."));
         TableMetadata metadata = table.metadata().replaceProperties(properties);
         return new BaseTable(
-                new StaticTableOperations(metadata, table.table().io()),
-                table.table().name());
+                new StaticTableOperations(metadata, table.io()), table.table().name());
     }
 
     public static long targetBytes(Table table) {

@@ -72,19 +72,14 @@ public record LanceInspection(OpenTable table) implements Inspection {
     }
 
     private static List<TableOverview.Column> columns(List<LanceField> fields) {
-        return fields.stream()
-                .map(field -> Blobs.isBlob(field)
-                        ? new TableOverview.Column(
-                                field.name(), "blob", field.nullable(), true, null, field.metadata(), List.of())
-                        : new TableOverview.Column(
-                                field.name(),
-                                Fields.describe(field.toArrow()),
-                                field.nullable(),
-                                false,
-                                null,
-                                field.metadata(),
-                                columns(field.children())))
-                .toList();
+        return fields.stream().map(LanceInspection::column).toList();
+    }
+
+    private static TableOverview.Column column(LanceField field) {
+        boolean blob = Blobs.isBlob(field);
+        String type = blob ? "blob" : Fields.describe(field.toArrow());
+        List<TableOverview.Column> members = blob ? List.of() : columns(field.children());
+        return new TableOverview.Column(field.name(), type, field.nullable(), blob, null, field.metadata(), members);
     }
 
     private static TableOverview.Index index(String name, IndexStatistics index) {

@@ -83,7 +83,8 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
     /// Checks a staged manifest: that it lies in this branch, is the next version, and names no file out of reach.
     Staged check(Target target, long version, String stagedPath) {
         OpenTable table = tables.open(target, Action.WRITE);
-        TableFiles files = table.dataset().files();
+        Dataset dataset = table.dataset();
+        TableFiles files = dataset.files();
         String folder = pathOf(files, ManifestNaming.FOLDER + "/");
         String relative = stagedPath.replaceFirst("^/", "");
         String fileName = relative.startsWith(folder) ? relative.substring(folder.length()) : "";
@@ -95,11 +96,8 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
         // A client that wrote the final name itself has committed already, and only reports it.
         boolean published = path.equals(name.path());
-        Manifest latest = table.dataset()
-                .commits()
-                .latest(version - 1)
-                .map(Snapshot::manifest)
-                .orElse(null);
+        Manifest latest =
+                dataset.commits().latest(version - 1).map(Snapshot::manifest).orElse(null);
         if (latest != null && !published) {
             checkFollows(latest, name);
         }
@@ -111,13 +109,10 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
             throw ErrorCode.LIMIT_EXCEEDED.error("The manifest is over the limit of " + LARGEST_MANIFEST + " bytes");
         }
         byte[] bytes = files.store().read(path);
-        Manifest manifest = decode(table.dataset(), name, bytes, latest);
+        Manifest manifest = decode(dataset, name, bytes, latest);
         if (latest != null && !published) {
             var base = new Snapshot(files, latest);
-            table.dataset()
-                    .versions()
-                    .transaction(manifest)
-                    .ifPresent(change -> views.check(table.permit(), base, change));
+            dataset.versions().transaction(manifest).ifPresent(change -> views.check(table.permit(), base, change));
         }
         tables.borrowBases(target, manifest);
         long added = addedFileBytes(manifest, latest);

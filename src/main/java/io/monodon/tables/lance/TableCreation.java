@@ -1,7 +1,5 @@
 package io.monodon.tables.lance;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.arrow.BatchStream;
@@ -16,6 +14,7 @@ import io.monodon.catalog.Locations;
 import io.monodon.catalog.PropertyRules;
 import io.monodon.catalog.Reservation;
 import io.monodon.catalog.TableChange;
+import io.monodon.catalog.Turns;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.dataset.Overwrites;
@@ -33,42 +32,21 @@ import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The ways in which a Lance table comes to be: from rows, as a bare name, from existing files, or as a clone.
 @Singleton
-public final class TableCreation {
-    private final Gatekeeper gatekeeper;
-    private final Catalog catalog;
-    private final Committer committer;
-    private final Locations locations;
-    private final Loans loans;
-    private final LanceTables tables;
-    private final Engine engine;
-    private final LoadingCache<Name, Lock> creating =
-            Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock(true));
-
-    TableCreation(
-            Gatekeeper gatekeeper,
-            Catalog catalog,
-            Committer committer,
-            Locations locations,
-            Loans loans,
-            LanceTables tables,
-            Engine engine) {
-        this.gatekeeper = gatekeeper;
-        this.catalog = catalog;
-        this.committer = committer;
-        this.locations = locations;
-        this.loans = loans;
-        this.tables = tables;
-        this.engine = engine;
-    }
-
+public record TableCreation(
+        Gatekeeper gatekeeper,
+        Catalog catalog,
+        Committer committer,
+        Locations locations,
+        Loans loans,
+        LanceTables tables,
+        Engine engine,
+        Turns turns) {
     /// A table that a call made or found. `version` is 0 while it is only declared.
     public record Made(ObjectStore store, long version, Map<String, String> properties) {}
 
@@ -76,17 +54,11 @@ public final class TableCreation {
 
     /// Makes a table from an upload. An overwrite keeps the earlier versions.
     public Made create(Request request, Map<String, String> storageOptions, BatchStream upload, Execution execution) {
-        if (request.mode() == CreateMode.CREATE) {
-            return createAlone(request, storageOptions, upload, execution);
-        }
+        Supplier<Made> create = () -> createAlone(request, storageOptions, upload, execution);
         // An upload can be read only once, so of several that may meet each other's table, one goes at a time.
-        Lock turn = creating.get(request.name());
-        execution.cancellation().lock(turn);
-        try {
-            return createAlone(request, storageOptions, upload, execution);
-        } finally {
-            turn.unlock();
-        }
+        return request.mode() == CreateMode.CREATE
+                ? create.get()
+                : turns.take(request.name(), execution.cancellation(), create);
     }
 
     private Made createAlone(
@@ -100,11 +72,7 @@ public final class TableCreation {
             return fill(
                     permit,
                     request.properties(),
-                    place -> Overwrites.create(
-                                    engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT),
-                                    upload,
-                                    options,
-                                    execution)
+                    place -> Overwrites.create(direct(permit, place.store()), upload, options, execution)
                             .snapshot());
         } catch (MonodonException e) {
             Permit now = gatekeeper.renew(permit);
@@ -213,7 +181,7 @@ public final class TableCreation {
         }
         PropertyRules.check(request.properties());
         Reservation place = locations.adopt(permit, location, TableCreation::returning);
-        Snapshot latest = engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT)
+        Snapshot latest = direct(permit, place.store())
                 .commits()
                 .latest(Long.MAX_VALUE)
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("There is no Lance table at " + location));
@@ -237,20 +205,22 @@ public final class TableCreation {
     /// Makes a table that shares the files of one version of another, which is given by its location.
     public Made shallowClone(Caller caller, Name name, String sourceLocation, Pin pin) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
-        Dataset source = engine.open(
-                locations.openReferenced(permit, sourceLocation), tables.basePaths(permit), VersionLog.DIRECT);
+        Dataset source = direct(permit, locations.openReferenced(permit, sourceLocation));
         return fill(permit, Map.of(), place -> {
             loans.take(place.id(), source.files().root());
             if (source.commits().latest(Long.MAX_VALUE).isEmpty()) {
                 throw ErrorCode.INVALID_INPUT.error("There is no Lance table at " + sourceLocation);
             }
             Snapshot from = new OpenTable(permit, source).read(pin);
-            Snapshot clone = engine.open(place.store(), tables.basePaths(permit), VersionLog.DIRECT)
-                    .commits()
-                    .createFrom(from)
-                    .orElseThrow();
+            Snapshot clone =
+                    direct(permit, place.store()).commits().createFrom(from).orElseThrow();
             clone.outsideFolders().forEach(folder -> loans.take(place.id(), folder));
             return clone;
         });
+    }
+
+    /// The table in a folder, without the catalog.
+    private Dataset direct(Permit permit, ObjectStore folder) {
+        return engine.open(folder, tables.basePaths(permit), VersionLog.DIRECT);
     }
 }

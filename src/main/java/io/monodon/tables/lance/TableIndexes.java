@@ -2,6 +2,7 @@ package io.monodon.tables.lance;
 
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.Turns;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.dataset.indexing.IndexStatistics;
@@ -16,33 +17,20 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /// Asks for, describes and drops a table's indexes, taking account of the builds that are under way.
 @Singleton
-public final class TableIndexes {
+public record TableIndexes(LanceTables tables, JobQueue jobs, Turns turns) {
     /// A build that ends this soon is over when its caller hears of it.
     private static final Duration SHORT_BUILD = Duration.ofSeconds(2);
     private static final long POLL_NANOS = 10_000_000;
 
-    private final LanceTables tables;
-    private final JobQueue jobs;
-
-    /// Requests for one table take turns, so that two kinds asked for at once do not get one name.
-    private final Object[] naming = Stream.generate(Object::new).limit(64).toArray();
-
-    TableIndexes(LanceTables tables, JobQueue jobs) {
-        this.tables = tables;
-        this.jobs = jobs;
-    }
-
     /// Checks a request and returns the id of the job that builds it. An empty name is left to [Indexes#named].
     public UUID create(Target target, IndexRequest asked, boolean replace) {
         OpenTable table = tables.open(target, Action.WRITE);
-        UUID id;
-        synchronized (naming[Math.floorMod(table.permit().entry().id().hashCode(), naming.length)]) {
-            id = enqueue(table, asked, replace, target.caller());
-        }
+        // Requests for one table take turns, so that two kinds asked for at once do not get one name.
+        UUID id =
+                turns.take(List.of(table.permit().entry().id()), () -> enqueue(table, asked, replace, target.caller()));
         jobs.await(id, SHORT_BUILD)
                 .filter(ended -> ended.state() == Job.State.FAILED)
                 .map(Job::failure)

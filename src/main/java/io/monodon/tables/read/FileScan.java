@@ -45,10 +45,7 @@ final class FileScan implements BatchStream {
         this.version = version;
         this.filter = filter;
         this.execution = execution;
-        Set<String> tested = Stream.ofNullable(filter)
-                .flatMap(given -> given.columns().stream())
-                .map(column -> column.path().getFirst())
-                .collect(Collectors.toSet());
+        Set<String> tested = Expr.columnNames(filter).collect(Collectors.toSet());
         read = Stream.concat(
                         shown.stream(), version.columns().stream().filter(column -> tested.contains(column.name())))
                 .distinct()

@@ -23,7 +23,6 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -82,10 +81,7 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
 
     /// The columns that a matched row keeps, and those that the clause's filter reads.
     private List<Expr> neededFromTable() {
-        Set<String> filtered = Stream.ofNullable(plan.updateFilter())
-                .flatMap(filter -> filter.columns().stream())
-                .map(column -> column.path().getFirst())
-                .collect(Collectors.toSet());
+        Set<String> filtered = Expr.columnNames(plan.updateFilter()).collect(Collectors.toSet());
         return table.schema().toArrow().getFields().stream()
                 .filter(field -> !plan.sourceNames().contains(field.getName())
                         || filtered.contains(MergePlan.TARGET + field.getName()))

@@ -4,6 +4,7 @@ import io.monodon.arrow.Fields;
 import io.monodon.arrow.value.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,13 @@ public sealed interface Expr {
         var columns = new ArrayList<Column>();
         collect(this, columns);
         return columns;
+    }
+
+    /// The top-level column of every mention in an expression, if there is one.
+    static Stream<String> columnNames(@Nullable Expr expr) {
+        return expr == null
+                ? Stream.empty()
+                : expr.columns().stream().map(column -> column.path().getFirst());
     }
 
     private static void collect(Expr expr, List<Column> columns) {

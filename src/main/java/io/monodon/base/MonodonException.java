@@ -2,6 +2,7 @@ package io.monodon.base;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// A failure that a caller can act on. Made by [ErrorCode#error(String)].
@@ -25,6 +26,13 @@ public final class MonodonException extends RuntimeException {
 
     public ErrorCode code() {
         return code;
+    }
+
+    /// For a catch block that takes only some failures as an answer.
+    public void rethrowUnless(ErrorCode... expected) {
+        if (!List.of(expected).contains(code)) {
+            throw this;
+        }
     }
 
     @Override

@@ -72,9 +72,7 @@ public record Locations(StorageRoots roots, Database database, Gatekeeper gateke
             checkReadable(caller, location);
             return true;
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.FORBIDDEN) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.FORBIDDEN);
             return false;
         }
     }

@@ -126,9 +126,7 @@ record ViewRefreshes(
             reads.open(source, new Pin.Version(version));
             return true;
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.VERSION_NOT_FOUND) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.VERSION_NOT_FOUND);
             return false;
         }
     }

@@ -81,9 +81,7 @@ final class IcebergFiles {
             try {
                 walk(metadata.snapshot(id), sink);
             } catch (MonodonException e) {
-                if (e.code() != ErrorCode.FILE_NOT_FOUND && e.code() != ErrorCode.FORBIDDEN) {
-                    throw e;
-                }
+                e.rethrowUnless(ErrorCode.FILE_NOT_FOUND, ErrorCode.FORBIDDEN);
             }
         }
         return freed;

@@ -79,7 +79,6 @@ final class RowDigests {
     /// Digests each row of a part, deleted or not, as an export would store it.
     static void forEach(
             StoredVersion version, SourceVersion.Part part, List<String> columns, Execution execution, Sink sink) {
-
         var schema =
                 new Schema(columns.stream().map(version.schema()::findField).toList());
         Types.StructType type = ToIceberg.struct(schema);
@@ -87,7 +86,8 @@ final class RowDigests {
         version.readAll(version.undeleted(part), columns, execution, (positions, rows) -> {
             PrimitiveIterator.OfInt next = Arrays.stream(positions).iterator();
             converter.forEach(schema, rows, type, execution, row -> {
-                sink.add(next.nextInt(), Fingerprints.of(text(FromIceberg.value(type, row))));
+                long digest = Fingerprints.of(text(FromIceberg.value(type, row)));
+                sink.add(next.nextInt(), digest);
             });
         });
     }

@@ -26,9 +26,6 @@ import org.roaringbitmap.RoaringBitmap;
 /// Finds the rows of an erasure in one table's files, deleted or not. In the table that was named a filter does. In a
 /// table that was made from it the same filter may, or else the trace follows each row back to its source.
 final class RowTrace {
-    private static final Set<ErrorCode> NOT_APPLICABLE =
-            Set.of(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.UNSUPPORTED);
-
     /// Positions in a part. Neither bitmap may be changed.
     ///
     /// @param unknown the rows of which it cannot be told
@@ -136,12 +133,11 @@ final class RowTrace {
     private static RowTrace byOrigin(Source source, List<String> inputs, Execution execution) {
         Supplier<Map<Long, Marks>> byPart = once(() -> {
             var marks = new HashMap<Long, Marks>();
-            source.history
-                    .get()
-                    .filter(version -> has(version, inputs))
-                    .forEach(version -> version.parts(inputs).forEach(part -> {
-                        marks.merge(part.id(), source.trace.of(version, part), Marks::joined);
-                    }));
+            source.history.get().filter(version -> has(version, inputs)).forEach(version -> {
+                for (SourceVersion.Part part : version.parts(inputs)) {
+                    marks.merge(part.id(), source.trace.of(version, part), Marks::joined);
+                }
+            });
             return marks;
         });
         Finder finder = (view, fragment) -> {
@@ -222,9 +218,8 @@ final class RowTrace {
         try {
             return finder.find(version, part);
         } catch (MonodonException e) {
-            if (!NOT_APPLICABLE.contains(e.code())) {
-                throw e;
-            }
+            // The trace does not apply to this version.
+            e.rethrowUnless(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.UNSUPPORTED);
             return Optional.empty();
         }
     }

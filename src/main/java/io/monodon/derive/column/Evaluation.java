@@ -27,9 +27,7 @@ public final class Evaluation {
             return new Input(rows.rowCount(), rows::column, execution.cancellation())
                     .vector(expr, field, execution.allocator());
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.INVALID_INPUT && e.code() != ErrorCode.LIMIT_EXCEEDED) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.INVALID_INPUT, ErrorCode.LIMIT_EXCEEDED);
             if (rows.rowCount() <= 1) {
                 failures.add(0, e.getMessage());
                 return Vectors.nulls(field, rows.rowCount(), execution.allocator());

@@ -59,9 +59,7 @@ public final class FileUnits {
             try {
                 return files.folder(name, snapshot.manifest(), hasBase, baseId).location() + "/";
             } catch (MonodonException e) {
-                if (e.code() != ErrorCode.FORBIDDEN) {
-                    throw e;
-                }
+                e.rethrowUnless(ErrorCode.FORBIDDEN);
                 // A place that the server may not reach is no table's folder.
                 return "";
             }

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /// @param query which of a search's queries found them
 /// @param measure the column that shows the distances
 public record Hits(long[] addresses, float @Nullable [] distances, int query, Field measure) {
-
     public static Hits of(long[] addresses) {
         return new Hits(addresses, null, 0, SystemColumns.DISTANCE);
     }

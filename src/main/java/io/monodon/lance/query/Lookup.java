@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /// The columns of one batch of rows. Each fragment is read once a column, in ascending order.
 public final class Lookup implements AutoCloseable {
-
     private static final int REMOTE_READS_AT_ONCE = 8;
 
     private final Hits hits;
@@ -30,7 +29,6 @@ public final class Lookup implements AutoCloseable {
 
     Lookup(Hits hits, LongFunction<FragmentColumns> fragments, Reading reading) {
         this.reading = reading;
-
         this.hits = hits;
         this.fragments = fragments;
         allocator = reading.execution().allocator();

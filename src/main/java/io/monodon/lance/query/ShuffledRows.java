@@ -168,7 +168,6 @@ public final class ShuffledRows implements BatchStream {
 
     @Override
     public void close() {
-
         if (nextBuffer != null) {
             nextBuffer.discard(_ -> {});
             nextBuffer = null;

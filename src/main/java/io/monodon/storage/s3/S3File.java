@@ -29,7 +29,6 @@ final class S3File implements StoredFile {
     private static final long LARGEST_REQUEST = 4 << 20;
     private static final int REQUESTS_IN_FLIGHT = 32;
     private static final int COPY_BYTES = 64 << 10;
-
     private static final int RANGE_NOT_SATISFIABLE = 416;
 
     private final S3Bucket bucket;

@@ -28,7 +28,6 @@ import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
 /// A prefix of an S3 bucket. Commits rest on put-if-absent, so nothing is written until the service has shown that
 /// it honours that: some accept the header and overwrite anyway.
 final class S3Store implements ObjectStore {
-
     private static final int PRECONDITION_FAILED = 412;
     private static final int NOT_IMPLEMENTED = 501;
 

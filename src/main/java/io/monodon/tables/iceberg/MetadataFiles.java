@@ -82,9 +82,7 @@ final class MetadataFiles {
         try {
             return read.apply(permit);
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.FILE_NOT_FOUND) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.FILE_NOT_FOUND);
             Entry seen = permit.entry();
             return following(
                     gatekeeper
@@ -172,9 +170,7 @@ final class MetadataFiles {
         try {
             return Optional.of(read(permit, kind, location, locations.owned(permit)));
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.FILE_NOT_FOUND && e.code() != ErrorCode.DAMAGED_FILE) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.FILE_NOT_FOUND, ErrorCode.DAMAGED_FILE);
             return Optional.empty();
         }
     }

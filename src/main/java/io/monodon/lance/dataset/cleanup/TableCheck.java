@@ -154,9 +154,7 @@ public final class TableCheck {
         try {
             read.run();
         } catch (MonodonException e) {
-            if (e.code() != ErrorCode.FILE_NOT_FOUND && e.code() != ErrorCode.DAMAGED_FILE) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorCode.FILE_NOT_FOUND, ErrorCode.DAMAGED_FILE);
             problems.add(new Problem(file, e.getMessage()));
         }
     }

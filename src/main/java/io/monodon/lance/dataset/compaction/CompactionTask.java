@@ -22,7 +22,6 @@ import java.util.function.LongConsumer;
 public record CompactionTask(
         long version, List<Long> fragmentIds, CompactionPlan.Shape shape, long firstId, int reservedIds)
         implements Serializable {
-
     /// Writes the new fragments. `copied` hears the number of rows in each batch.
     public List<Fragment> run(Dataset dataset, Execution execution, LongConsumer copied) {
         return run(dataset.at(version), execution, copied);

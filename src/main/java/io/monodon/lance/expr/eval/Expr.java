@@ -51,7 +51,6 @@ public sealed interface Expr {
     }
 
     record Constant(@Nullable Object value, Field valueType) implements Expr {
-
         @Override
         public Field type() {
             return Fields.withNullability(valueType, value == null);

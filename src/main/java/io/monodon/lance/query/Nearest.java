@@ -44,17 +44,6 @@ public record Nearest(
         vectors = List.copyOf(vectors);
     }
 
-    /// A search that leaves the use of indexes to their defaults.
-    public Nearest(
-            @Nullable String column,
-            List<float[]> vectors,
-            @Nullable Metric metric,
-            long k,
-            @Nullable Float lowerBound,
-            @Nullable Float upperBound) {
-        this(column, vectors, metric, k, lowerBound, upperBound, SearchOptions.DEFAULT);
-    }
-
     Nearest only(int query) {
         return new Nearest(column, List.of(vectors.get(query)), metric, k, lowerBound, upperBound, options);
     }
@@ -70,10 +59,5 @@ public record Nearest(
     /// The greatest distance that is kept.
     float highest() {
         return upperBound == null ? Float.POSITIVE_INFINITY : Math.nextDown(upperBound);
-    }
-
-    /// The `k` rows nearest to one vector, with everything else left to its default.
-    public static Nearest to(float[] vector, long k) {
-        return new Nearest(null, List.of(vector), null, k, null, null);
     }
 }

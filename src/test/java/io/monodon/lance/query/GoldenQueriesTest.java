@@ -9,6 +9,7 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.ipc.Ipc;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.lance.index.text.TextQuery;
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.storage.local.LocalStore;
@@ -142,7 +143,8 @@ class GoldenQueriesTest {
                         Metric.parse(recorded.get("metric").asText()),
                         recorded.get("k").asInt(),
                         null,
-                        null));
+                        null,
+                        SearchOptions.DEFAULT));
             }
             if (search || (recorded.get("kind").asText().equals("filter") && recorded.has("ids"))) {
                 LongStream ids = rows(name, query).stream().mapToLong(row -> ((Number) row.getFirst()).longValue());

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.monodon.base.MonodonException;
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.testing.Memory;
 import io.monodon.testing.SampleTable;
+import io.monodon.testing.Shorthands;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +65,7 @@ class QueriesTest {
         assertThat(table.rows(Query.builder().limit(Long.MAX_VALUE).offset(3))).hasSize((int) rows - 3);
         long vectors = Queries.count(table.dataset().latest(), "vector IS NOT NULL", memory.execution());
         assertThat(table.rows(Query.builder()
-                        .nearest(Nearest.to(new float[4], Long.MAX_VALUE))
+                        .nearest(Shorthands.nearest(new float[4], Long.MAX_VALUE))
                         .offset(3)))
                 .hasSize((int) vectors - 3);
     }
@@ -73,15 +75,17 @@ class QueriesTest {
         List<float[]> vectors = List.of(new float[] {1, 2, 3, 0}, new float[] {-3, 0, 0, 1});
         var expected = new ArrayList<List<Object>>();
         for (int i = 0; i < vectors.size(); i++) {
-            for (List<Object> row : table.rows(
-                    SampleTable.byId().columns(List.of("id")).offset(2).nearest(Nearest.to(vectors.get(i), 4)))) {
+            for (List<Object> row : table.rows(SampleTable.byId()
+                    .columns(List.of("id"))
+                    .offset(2)
+                    .nearest(Shorthands.nearest(vectors.get(i), 4)))) {
                 expected.add(List.of(i, row.get(0), row.get(1)));
             }
         }
         assertThat(table.rows(SampleTable.byId()
                         .columns(List.of("id"))
                         .offset(2)
-                        .nearest(new Nearest(null, vectors, null, 4, null, null))))
+                        .nearest(new Nearest(null, vectors, null, 4, null, null, SearchOptions.DEFAULT))))
                 .hasSize(8)
                 .isEqualTo(expected);
     }
@@ -90,7 +94,7 @@ class QueriesTest {
     void analyzeCountsTheRowsOfEachOperator() {
         Query query = Query.builder()
                 .filter("id < 3")
-                .nearest(Nearest.to(new float[4], 2))
+                .nearest(Shorthands.nearest(new float[4], 2))
                 .build();
         assertThat(Queries.analyze(table.dataset().latest(), query, memory.execution())
                         .lines())
@@ -105,15 +109,26 @@ class QueriesTest {
         Map<String, Query.Builder> mistakes = Map.of(
                 "no column 'nope'", Query.builder().columns(List.of("nope")),
                 "two columns named 'id'", Query.builder().columns(List.of("id", "id")),
-                "no column '_distance'", Query.builder().filter("_distance < 1").nearest(Nearest.to(new float[4], 1)),
+                "no column '_distance'",
+                        Query.builder().filter("_distance < 1").nearest(Shorthands.nearest(new float[4], 1)),
                 "no column 'point.z'", Query.builder().orderBy(List.of(new Query.Order("point.z", true, true))),
                 "must be boolean", Query.builder().filter("id + 1"),
-                "length 4, but a query vector has length 3", Query.builder().nearest(Nearest.to(new float[3], 1)),
+                "length 4, but a query vector has length 3",
+                        Query.builder().nearest(Shorthands.nearest(new float[3], 1)),
                 "'nums' cannot be searched",
-                        Query.builder().nearest(new Nearest("nums", List.of(new float[4]), null, 1, null, null)),
+                        Query.builder()
+                                .nearest(new Nearest(
+                                        "nums", List.of(new float[4]), null, 1, null, null, SearchOptions.DEFAULT)),
                 "needs uint8",
                         Query.builder()
-                                .nearest(new Nearest(null, List.of(new float[4]), Metric.HAMMING, 1, null, null)));
+                                .nearest(new Nearest(
+                                        null,
+                                        List.of(new float[4]),
+                                        Metric.HAMMING,
+                                        1,
+                                        null,
+                                        null,
+                                        SearchOptions.DEFAULT)));
         mistakes.forEach((message, query) -> assertThatThrownBy(
                         () -> Queries.run(table.dataset().latest(), query.build(), memory.execution()))
                 .isInstanceOf(MonodonException.class)
@@ -128,7 +143,7 @@ class QueriesTest {
         assertThat(table.column("id", Query.builder().filter("6 / (id - 3) = 6")))
                 .containsExactly(4);
         memory.execution().cancellation().cancel();
-        assertThatThrownBy(() -> table.rows(Query.builder().nearest(Nearest.to(new float[4], 1))))
+        assertThatThrownBy(() -> table.rows(Query.builder().nearest(Shorthands.nearest(new float[4], 1))))
                 .hasMessageContaining("cancelled");
     }
 }

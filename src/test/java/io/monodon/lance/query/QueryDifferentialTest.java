@@ -4,6 +4,7 @@ import static io.monodon.testing.Upstream.js;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.arrow.BatchStream;
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
@@ -131,7 +132,14 @@ class QueryDifferentialTest {
         boolean bounded = random.nextInt(4) == 0;
         boolean prefilter = random.nextInt(3) > 0;
         query.prefilter(prefilter)
-                .nearest(new Nearest(null, List.of(vector), metric, k, bounded ? 3f : null, bounded ? 20f : null));
+                .nearest(new Nearest(
+                        null,
+                        List.of(vector),
+                        metric,
+                        k,
+                        bounded ? 3f : null,
+                        bounded ? 20f : null,
+                        SearchOptions.DEFAULT));
         return "table.vectorSearch(%s).distanceType('%s')".formatted(js(vector), metric.label())
                 + (bounded ? ".distanceRange(3, 20)" : "")
                 + (prefilter ? "" : ".postfilter()");

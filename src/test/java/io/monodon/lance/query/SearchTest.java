@@ -4,6 +4,7 @@ import static io.monodon.testing.Upstream.js;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.testing.Memory;
 import io.monodon.testing.SampleTable;
@@ -58,8 +59,14 @@ class SearchTest {
                     List<List<Object>> expected = Upstream.query(folder, List.of(script), memory.allocator())
                             .getFirst()
                             .rows();
-                    var nearest =
-                            new Nearest(null, List.of(vectors), Metric.parse(metric), Nearest.DEFAULT_K, null, null);
+                    var nearest = new Nearest(
+                            null,
+                            List.of(vectors),
+                            Metric.parse(metric),
+                            Nearest.DEFAULT_K,
+                            null,
+                            null,
+                            SearchOptions.DEFAULT);
                     List<List<Object>> found = table.rows(Query.builder()
                             .columns(List.of("id"))
                             .filter(filter)

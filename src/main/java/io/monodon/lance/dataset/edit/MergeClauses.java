@@ -31,9 +31,4 @@ public record MergeClauses(
         }
         on = List.copyOf(on);
     }
-
-    /// Updates the rows that match and inserts the others.
-    public static MergeClauses upsert(String... on) {
-        return new MergeClauses(List.of(on), true, null, true, false, null);
-    }
 }

@@ -8,11 +8,11 @@ import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.AlterColumns.Alteration;
-import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Query;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomSql;
 import io.monodon.testing.SampleTable;
+import io.monodon.testing.Shorthands;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +96,7 @@ class ColumnChangesTest {
             assertThat(table.upstreamRows().stream().map(List::getLast))
                     .isNotEmpty()
                     .containsOnlyNulls();
-            assertThat(table.rows(Query.builder().nearest(Nearest.to(new float[4], 5))))
+            assertThat(table.rows(Query.builder().nearest(Shorthands.nearest(new float[4], 5))))
                     .isEmpty();
         }
     }

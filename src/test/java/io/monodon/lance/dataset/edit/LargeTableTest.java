@@ -17,6 +17,7 @@ import io.monodon.lance.table.TableOptions;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SampleTable;
+import io.monodon.testing.Shorthands;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -106,7 +107,7 @@ class LargeTableTest {
             Overwrites.create(table.dataset(), rows(0, 10, 1_000, 1, small.allocator()), TableOptions.DEFAULT, small);
             ChangedRows merged = MergeInserts.run(
                     table.dataset(),
-                    MergeClauses.upsert("id"),
+                    Shorthands.upsert("id"),
                     rows(5_000, 40, 1_000, 2_000, small.allocator()),
                     1 << 20,
                     small);

@@ -16,6 +16,7 @@ import io.monodon.lance.table.TableOptions;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import io.monodon.testing.SampleTable;
+import io.monodon.testing.Shorthands;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,7 +74,7 @@ class RowChangesTest {
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> merge(
                                     i % 2 == 0 ? table : other,
-                                    MergeClauses.upsert("id"),
+                                    Shorthands.upsert("id"),
                                     "id = 0",
                                     "id",
                                     "500",
@@ -89,7 +90,7 @@ class RowChangesTest {
 
     @Test
     void aCompositeKeyMatchesOnAllItsColumnsAndNullMatchesNothing() {
-        MergeClauses clauses = MergeClauses.upsert("big", "entityName");
+        MergeClauses clauses = Shorthands.upsert("big", "entityName");
         String[] columns = {
             "id", "id + 1000", "big", "900 + id % 2", "entityName", "CASE WHEN id < 2 THEN 'a' WHEN id < 4 THEN 'b' END"
         };
@@ -101,7 +102,7 @@ class RowChangesTest {
     @Test
     void aSourceRowUpdatesEveryRowWithItsKey() {
         long holders = Queries.count(table.dataset().latest(), "entityName = 'whale'", memory.execution());
-        assertThat(merge(table, MergeClauses.upsert("entityName"), "id = 0", "entityName", "'whale'", "note", "'seen'")
+        assertThat(merge(table, Shorthands.upsert("entityName"), "id = 0", "entityName", "'whale'", "note", "'seen'")
                         .updated())
                 .isEqualTo(holders)
                 .isGreaterThan(1);
@@ -112,12 +113,12 @@ class RowChangesTest {
     @Test
     void aRefusedChangeNamesItsCauseAndLeavesNothingBehind() {
         Execution execution = memory.execution();
-        MergeClauses upsert = MergeClauses.upsert("id");
+        MergeClauses upsert = Shorthands.upsert("id");
         Map<String, Runnable> refused = Map.of(
                 "key (id = 700, entityName = 'x') more than once",
                         () -> merge(
                                 table,
-                                MergeClauses.upsert("id", "entityName"),
+                                Shorthands.upsert("id", "entityName"),
                                 "id < 2",
                                 "id",
                                 "700",
@@ -127,7 +128,7 @@ class RowChangesTest {
                 "no column 'extra'", () -> merge(table, upsert, "id < 2", "id", "id", "extra", "1"),
                 "lacks 'point.odd name'",
                         () -> merge(table, upsert, "id < 2", "id", "id", "point", "named_struct('x', 1)"),
-                "'id' is not nullable", () -> merge(table, MergeClauses.upsert("big"), "id < 2", "big", "id * 9999"),
+                "'id' is not nullable", () -> merge(table, Shorthands.upsert("big"), "id < 2", "big", "id * 9999"),
                 "Column 'id' is not nullable",
                         () -> Updates.run(
                                 table.dataset(), List.of(Map.entry("id", "nullif(id, 110)")), null, execution),
@@ -174,12 +175,12 @@ class RowChangesTest {
             List<List<Object>> before = wide.rows(original);
 
             Updates.run(wide.dataset(), List.of(Map.entry("mark", "1")), "id % 3 = 0", execution);
-            assertThat(merge(wide, MergeClauses.upsert("id"), "id < 30", "id", "id * 2", "mark", "2")
+            assertThat(merge(wide, Shorthands.upsert("id"), "id < 30", "id", "id * 2", "mark", "2")
                             .updated())
                     .isEqualTo(30);
             try (BatchStream all = Queries.run(
                     wide.dataset().latest(), Query.builder().filter("id > 50").build(), execution)) {
-                assertThat(MergeInserts.run(wide.dataset(), MergeClauses.upsert("id"), all, 300, execution)
+                assertThat(MergeInserts.run(wide.dataset(), Shorthands.upsert("id"), all, 300, execution)
                                 .updated())
                         .isEqualTo(39);
             }
@@ -208,7 +209,7 @@ class RowChangesTest {
         AddColumns.nulls(table.dataset(), new Schema(List.of(blob)), execution);
         merge(
                 table,
-                MergeClauses.upsert("id"),
+                Shorthands.upsert("id"),
                 "id < 3",
                 "id",
                 "id",
@@ -217,7 +218,7 @@ class RowChangesTest {
         assertThat(Updates.run(table.dataset(), List.of(Map.entry("big", "5")), "photo.size > 0", execution)
                         .updated())
                 .isEqualTo(2);
-        merge(table, MergeClauses.upsert("id"), "id < 3", "id", "id", "big", "6");
+        merge(table, Shorthands.upsert("id"), "id < 3", "id", "id", "big", "6");
 
         assertThat(
                         RandomData.rows(new TableBlobs(table.dataset().latest(), "photo")

@@ -159,7 +159,7 @@ class VectorIndexTest {
     void aRowLiesWithinARangeFromZeroOfItself(Element element) {
         float[][] rows = vectors(200, 2);
         try (var table = new VectorTable(folder, element, true, rows, memory.execution())) {
-            var nearest = new Nearest("v", List.of(rows), Metric.COSINE, 1, 0f, 0.001f);
+            var nearest = new Nearest("v", List.of(rows), Metric.COSINE, 1, 0f, 0.001f, SearchOptions.DEFAULT);
             Query query =
                     Query.builder().columns(List.of("id")).nearest(nearest).build();
             assertThat(table.run(query)).hasSize(rows.length);

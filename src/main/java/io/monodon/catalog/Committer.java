@@ -1,5 +1,7 @@
 package io.monodon.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -69,8 +71,18 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
                 .sorted(Comparator.comparing(Decision::entryId))
                 .toList();
         decisions.forEach(decision -> prepare(decision, joint));
-        decide(decisions, commitId);
-        return publish(decisions, commitId, joint);
+        var staged = new HashMap<UUID, ObjectStore.Staged>();
+        try {
+            for (Decision decision : decisions) {
+                if (decision.manifest() instanceof TableChange.Manifest manifest) {
+                    staged.put(decision.entryId(), store(decision).stage(manifest.path(), manifest.bytes()));
+                }
+            }
+            decide(decisions, commitId);
+            return publish(decisions, staged, commitId);
+        } finally {
+            staged.values().forEach(ObjectStore.Staged::close);
+        }
     }
 
     /// Runs a step that follows the decision, and so cannot make the commit fail.
@@ -183,15 +195,18 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
         new WriteStops(database).check(now);
     }
 
-    private Map<Name, TableChange.Manifest> publish(List<Decision> decisions, UUID commitId, boolean joint) {
+    private Map<Name, TableChange.Manifest> publish(
+            List<Decision> decisions, Map<UUID, ObjectStore.Staged> staged, UUID commitId) {
+        boolean joint = decisions.size() > 1;
         var published = new HashMap<Name, TableChange.Manifest>();
         var displaced = new ArrayList<Decision>();
         for (Decision decision : decisions) {
             TableChange.Manifest manifest = decision.manifest();
             if (manifest != null) {
                 Permit permit = decision.change().permit();
+                var pending = new PendingVersions.Pending(commitId, joint, manifest);
                 recorded(() -> pendingOf(permit, decision.entryId(), store(decision))
-                                .finish(new PendingVersions.Pending(commitId, joint, manifest)))
+                                .finish(pending, requireNonNull(staged.get(decision.entryId()))))
                         .ifPresentOrElse(done -> published.put(permit.name(), done), () -> displaced.add(decision));
             }
         }

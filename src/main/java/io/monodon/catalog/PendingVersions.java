@@ -50,7 +50,6 @@ final class PendingVersions {
             WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
 
     private final Database database;
-
     private final UUID entryId;
     private final ObjectStore table;
     private final BasePaths basePaths;
@@ -58,7 +57,6 @@ final class PendingVersions {
     /// @param basePaths opens a location outside the table that a manifest names
     PendingVersions(Database database, UUID entryId, ObjectStore table, BasePaths basePaths) {
         this.database = database;
-
         this.entryId = entryId;
         this.table = table;
         this.basePaths = basePaths;
@@ -111,9 +109,9 @@ final class PendingVersions {
     /// Publishes and settles, and returns what was published. When a writer that bypasses the catalog took the name
     /// first, a lone version is left to its author. One of a joint commit cannot be taken back, so it moves to a
     /// later number if it can. The row says which manifest that is, so that all who finish it publish the same one.
-    Optional<TableChange.Manifest> finish(Pending decided) {
+    Optional<TableChange.Manifest> finish(Pending decided, ObjectStore.Staged staged) {
         Pending pending = decided;
-        while (!publish(pending.manifest())) {
+        for (boolean put = staged.publish(); !put && !isStored(pending.manifest()); put = put(pending)) {
             Optional<TableChange.Manifest> next =
                     pending.joint() ? place(pending.manifest(), Displacement::carry) : Optional.empty();
             if (next.isEmpty()) {
@@ -132,8 +130,12 @@ final class PendingVersions {
         return Optional.of(pending.manifest());
     }
 
-    private boolean publish(TableChange.Manifest manifest) {
-        return table.putIfAbsent(manifest.path(), manifest.bytes()) || isStored(manifest);
+    private Optional<TableChange.Manifest> finish(Pending decided) {
+        return finish(decided, () -> put(decided));
+    }
+
+    private boolean put(Pending pending) {
+        return table.putIfAbsent(pending.manifest().path(), pending.manifest().bytes());
     }
 
     private boolean isStored(TableChange.Manifest manifest) {
@@ -195,9 +197,7 @@ final class PendingVersions {
                     pending.commitId(),
                     manifest.version(),
                     head));
-
         } catch (MonodonException e) {
-
             LOG.warnf(
                     "Version %d of %s is published and will be settled later: %s",
                     manifest.version(), table.location(), e);

@@ -66,6 +66,20 @@ public interface ObjectStore {
     /// Creates an object all at once, or returns false when the name is taken.
     boolean putIfAbsent(String path, byte[] bytes);
 
+    /// Begins what it can of a [#putIfAbsent], beside the caller's next step. Nobody sees the object yet.
+    default Staged stage(String path, byte[] bytes) {
+        return () -> putIfAbsent(path, bytes);
+    }
+
+    /// An object that can be published once. Closing frees what was not published.
+    interface Staged extends AutoCloseable {
+        /// Returns false when the name is taken.
+        boolean publish();
+
+        @Override
+        default void close() {}
+    }
+
     /// Deletes an object if it exists.
     void delete(String path);
 

@@ -13,6 +13,7 @@ import io.monodon.model.Entry;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Races;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -339,7 +340,11 @@ class CommitterTest extends CatalogFixture {
 
     static <T> T intercept(Class<T> type, T target, Interceptor interceptor) {
         return type.cast(Proxy.newProxyInstance(
-                CommitterTest.class.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
+                CommitterTest.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    // A staged object is then published by putIfAbsent, as on an object store.
+                    if (method.getName().equals("stage")) {
+                        return InvocationHandler.invokeDefault(proxy, method, arguments);
+                    }
                     try {
                         return interceptor.around(method, () -> method.invoke(target, arguments));
                     } catch (InvocationTargetException e) {

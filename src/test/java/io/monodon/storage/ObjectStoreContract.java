@@ -84,6 +84,20 @@ public abstract class ObjectStoreContract {
     }
 
     @Test
+    void showsAStagedObjectOnlyOnceItIsPublished() {
+        try (ObjectStore.Staged first = store.stage("v/1", new byte[] {1});
+                ObjectStore.Staged second = store.stage("v/1", new byte[] {2});
+                ObjectStore.Staged _ = store.stage("v/2", new byte[] {3})) {
+            assertThat(store.find("v/1")).isEmpty();
+            assertThat(first.publish()).isTrue();
+            assertThat(second.publish()).isFalse();
+        }
+        assertThat(store.read("v/1")).containsExactly(1);
+        store.delete("v/1");
+        assertThat(store.isEmpty()).isTrue();
+    }
+
+    @Test
     void deletesAFolderButNotItsNamesakes() {
         Stream.of("t/a", "t/deep/b", "t2/a").forEach(path -> store.put(path, new byte[3]));
         store.deleteFolder("t");

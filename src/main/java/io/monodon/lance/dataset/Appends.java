@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /// Adds rows. Whichever append gets the table's turn commits all that are queued, and waits for no others. The small
 /// ones among them share one data file, and the others write their files before they queue.
 public final class Appends {
+    /// Appends that queue while a file is written get another file in the same commit, up to this many in a row.
+    private static final int ROUNDS = 4;
+
     private Appends() {}
 
     public static Written run(Dataset dataset, BatchStream upload, Execution execution) {
@@ -83,24 +86,11 @@ public final class Appends {
     }
 
     private static void commitWaiting(Dataset dataset, WriteQueue queue) {
-
         var group = new ArrayList<Waiting>();
-        for (Waiting next = queue.appends().poll();
-                next != null;
-                next = queue.appends().poll()) {
-            group.add(next);
-        }
         try {
-            group.forEach(waiting -> waiting.failOn(waiting.cancellation::checkNow));
-            for (Waiting waiting : group) {
-                if (waiting.needsFile()) {
-                    write(
-                            dataset.files(),
-                            group.stream()
-                                    .filter(other ->
-                                            other.needsFile() && other.held().isLike(waiting.held()))
-                                    .toList());
-                }
+            for (int round = 0; round < ROUNDS && queue.appends().drainTo(group) > 0; round++) {
+                group.forEach(waiting -> waiting.failOn(waiting.cancellation::checkNow));
+                writeFiles(dataset.files(), group);
             }
             // No one caller's deadline may fail the others.
             Manifest made = dataset.change(Cancellation.withoutDeadline(), read -> plan(read, group))
@@ -108,6 +98,19 @@ public final class Appends {
             group.forEach(waiting -> waiting.outcome.complete(made));
         } catch (RuntimeException | Error e) {
             group.forEach(waiting -> waiting.outcome.completeExceptionally(e));
+        }
+    }
+
+    private static void writeFiles(TableFiles files, List<Waiting> group) {
+        for (Waiting waiting : group) {
+            if (waiting.needsFile()) {
+                write(
+                        files,
+                        group.stream()
+                                .filter(other ->
+                                        other.needsFile() && other.held().isLike(waiting.held()))
+                                .toList());
+            }
         }
     }
 

@@ -7,7 +7,9 @@ import io.monodon.base.ErrorCode;
 import io.monodon.lance.proto.TableProto.DeletionFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.storage.ObjectStore;
+import io.monodon.storage.ObjectWriter;
 import java.io.ByteArrayInputStream;
+import java.lang.foreign.MemorySegment;
 import java.util.UUID;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BaseIntVector;
@@ -33,7 +35,10 @@ public final class DeletionFiles {
         byte[] bytes = Bitmaps.encode(compact);
         ObjectStore folder = snapshot.files().store().child(TableFiles.DELETIONS);
         String name = name(fragment.getId(), file);
-        folder.put(name, bytes);
+        try (ObjectWriter writer = folder.create(name)) {
+            writer.write(MemorySegment.ofArray(bytes));
+            writer.commit();
+        }
         snapshot.files().cache().keep(folder.location() + "/" + name, compact, bytes.length);
         return fragment.toBuilder().setDeletions(file).build();
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.ObjectWriter;
@@ -31,6 +33,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /// A folder on local disk. Writes sync the file and then its folder, so that the name survives a power cut too.
@@ -197,11 +200,32 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    /// Unlike a rename, a link fails when the name is taken.
     @Override
     public boolean putIfAbsent(String path, byte[] bytes) {
         Path file = resolve(path);
-        Path aside = writeAside(file, bytes);
+        return link(file, writeAside(file, bytes));
+    }
+
+    @Override
+    public Staged stage(String path, byte[] bytes) {
+        Path file = resolve(path);
+        Started<Path> aside = Workers.start(() -> writeAside(file, bytes));
+        return new Staged() {
+            @Override
+            public boolean publish() {
+                return link(file, aside.join());
+            }
+
+            /// Cleanup removes a file that stays.
+            @Override
+            public void close() {
+                aside.discard(left -> FileUtils.deleteQuietly(left.toFile()));
+            }
+        };
+    }
+
+    /// Unlike a rename, a link fails when the name is taken.
+    private static boolean link(Path file, Path aside) {
         try {
             try {
                 Files.createLink(file, aside);

@@ -21,8 +21,11 @@ import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Races;
 import io.monodon.testing.RandomData;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -45,6 +48,35 @@ class SharedAppendsTest extends TableFixture {
         assertThat(Ids.of(upstream("return ids(table.query());")))
                 .containsExactlyInAnyOrderElementsOf(Ids.range(0, 20_001));
         assertThat(Ids.read(dataset.latest(), "_rowid", memory.execution())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void oneThatQueuesWhileAFileIsWrittenJoinsTheCommit() {
+        Dataset plain = create(0, 1, true);
+        var late = new ArrayList<Started<Written>>();
+        var watched = new AtomicReference<Dataset>();
+        watched.set(open(beforeEachFile(plain.files().root(), () -> {
+            if (late.isEmpty()) {
+                late.add(start(watched.get(), rows(2, 3)));
+                await().until(() -> watched.get().queue().appends().size() == 1);
+            }
+        })));
+
+        Written first = start(watched.get(), rows(1, 2)).join();
+
+        assertThat(late.getFirst().join().snapshot().version()).isEqualTo(2);
+        assertThat(ids(first.snapshot())).containsExactly(0L, 1L, 2L);
+    }
+
+    private static ObjectStore beforeEachFile(ObjectStore store, Runnable action) {
+        return (ObjectStore) Proxy.newProxyInstance(
+                ObjectStore.class.getClassLoader(), new Class<?>[] {ObjectStore.class}, (_, method, arguments) -> {
+                    if (method.getName().equals("create")) {
+                        action.run();
+                    }
+                    Object result = method.invoke(store, arguments);
+                    return result instanceof ObjectStore child ? beforeEachFile(child, action) : result;
+                });
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.monodon.lance.dataset.edit;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
+import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.ComputedValues;
 import io.monodon.lance.proto.TableProto.Fragment;
@@ -113,16 +115,25 @@ final class RowEdits implements AutoCloseable {
     /// @param changed the columns whose values may differ in the replaced rows
     /// @param keyed see [Change]
     Change asUpdate(Set<String> changed, boolean keyed) {
-        Update.Builder update =
-                Update.newBuilder().setMode(Update.Mode.MOVE_ROWS).addAllAdded(writer.finish());
-        update.getAddedList().forEach(fragment -> fragment.getFilesList().forEach(attempt::wrote));
-        read.schema().fields().stream()
-                .filter(field ->
-                        changed.contains(field.name()) || field.metadata().containsKey(ComputedColumn.KEY))
-                .flatMap(LanceField::flatten)
-                .forEach(field -> update.addChangedFields(field.id()));
-        finish(update::addChanged, update::addRemovedIds);
-        return new Change(Transaction.newBuilder().setUpdate(update).build(), keyed);
+        Started<Update.Builder> deleting = Workers.start(() -> {
+            Update.Builder deletions = Update.newBuilder();
+            finish(deletions::addChanged, deletions::addRemovedIds);
+            return deletions;
+        });
+        try {
+            List<Fragment> added = writer.finish();
+            added.forEach(fragment -> fragment.getFilesList().forEach(attempt::wrote));
+            Update.Builder update =
+                    deleting.join().setMode(Update.Mode.MOVE_ROWS).addAllAdded(added);
+            read.schema().fields().stream()
+                    .filter(field ->
+                            changed.contains(field.name()) || field.metadata().containsKey(ComputedColumn.KEY))
+                    .flatMap(LanceField::flatten)
+                    .forEach(field -> update.addChangedFields(field.id()));
+            return new Change(Transaction.newBuilder().setUpdate(update).build(), keyed);
+        } finally {
+            deleting.discard(_ -> {});
+        }
     }
 
     private void finish(Consumer<Fragment> changed, LongConsumer emptied) {

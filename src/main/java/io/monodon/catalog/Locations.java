@@ -42,7 +42,7 @@ public record Locations(StorageRoots roots, Database database, Gatekeeper gateke
         String folder = Location.normalize(location);
         ObjectStore store = roots.open(folder);
         Entry table = permit.find().orElse(null);
-        if (table != null && table.location() != null && Location.contains(table.location(), folder)) {
+        if (table != null && table.location() != null && Location.contains(table.location(), /* location= */ folder)) {
             return store;
         }
         FolderOwner claim = holder(folder);

@@ -60,7 +60,7 @@ record Postings(int[] documents, int[] frequencies, int[] gaps, float[] bests) {
         Arrays.setAll(steps, i -> documents[from + i] - (i == 0 ? base : documents[from + i - 1]));
         Packing.write(steps, 0, steps.length, out);
         Packing.write(frequencies, from, to, out);
-        return Arrays.copyOf(out.array(), out.position());
+        return written(out);
     }
 
     /// @param older whether a last block that is not full holds plain integers, as Lance 7 wrote it
@@ -126,7 +126,7 @@ record Postings(int[] documents, int[] frequencies, int[] gaps, float[] bests) {
             blockOffsets.accept(out.position());
             Packing.write(gaps, starts[from], starts[Math.min(size(), from + BLOCK)], out);
         }
-        return Arrays.copyOf(out.array(), out.position());
+        return written(out);
     }
 
     Postings withGaps(byte[] stream) {
@@ -137,6 +137,12 @@ record Postings(int[] documents, int[] frequencies, int[] gaps, float[] bests) {
             Packing.read(in, decoded, starts[from], starts[Math.min(size(), from + BLOCK)]);
         }
         return withGaps(decoded);
+    }
+
+    private static byte[] written(ByteBuffer out) {
+        var bytes = new byte[out.position()];
+        out.get(0, bytes);
+        return bytes;
     }
 
     private static ByteBuffer buffer(int values) {

@@ -165,8 +165,8 @@ public final class SegmentSearch {
     }
 
     /// Joins what each vector of a multivector query found into a guess at the nearest rows. A row that one of them did
-    /// not find is taken to be as far from it as the last row that it did. Each estimate differs from its distance by a
-    /// constant.
+    /// not find is taken to be as far from it as the last row that it did. Each estimate differs from its distance
+    /// by a constant.
     private static TopK.Ranked likeliest(List<TopK.Ranked> found, int count) {
         var leads = new HashMap<Long, Float>();
         for (TopK.Ranked ranked : found) {

@@ -74,7 +74,8 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
         var staged = new HashMap<UUID, ObjectStore.Staged>();
         try {
             for (Decision decision : decisions) {
-                if (decision.manifest() instanceof TableChange.Manifest manifest) {
+                TableChange.Manifest manifest = decision.manifest();
+                if (manifest != null) {
                     staged.put(decision.entryId(), store(decision).stage(manifest.path(), manifest.bytes()));
                 }
             }

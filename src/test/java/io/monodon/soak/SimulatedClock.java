@@ -30,8 +30,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 
 /// A server's clock, which runs as the real one does, but can jump ahead. Its JVM and its files' times follow through
-/// the
-/// [ClockAgent], and its embedded database through a `now()` that hides the built-in one.
+/// the [ClockAgent], and its embedded database through a `now()` that hides the built-in one.
 public final class SimulatedClock implements AutoCloseable {
     private static final int MOST_JUMPS = 100_000;
 

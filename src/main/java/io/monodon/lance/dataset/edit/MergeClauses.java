@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /// nothing.
 ///
 /// @param on the key's columns
-/// @param updateMatched whether a matched row takes the source's values, keeping its own in columns that the source
-/// lacks
+/// @param updateMatched whether a matched row takes the source's values, keeping its own in columns that the
+///     source lacks
 /// @param updateFilter which matched rows do so, in terms of `source.x` and `target.x`; null for all
 /// @param insertUnmatched whether source rows without a match are inserted
 /// @param deleteMissing whether the table's rows without a match are deleted

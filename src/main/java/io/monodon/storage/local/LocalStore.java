@@ -216,7 +216,7 @@ public final class LocalStore implements ObjectStore {
                 return link(file, aside.join());
             }
 
-            /// Cleanup removes a file that stays.
+            // Cleanup removes a file that stays.
             @Override
             public void close() {
                 aside.discard(left -> FileUtils.deleteQuietly(left.toFile()));

@@ -13,7 +13,6 @@ import io.monodon.model.Entry;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.local.LocalStore;
 import io.monodon.testing.Races;
-import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -281,8 +280,21 @@ class CommitterTest extends CatalogFixture {
     static ObjectStore withoutWrites(ObjectStore store) {
         return intercept(ObjectStore.class, store, (method, call) -> switch (method.getName()) {
             case "putIfAbsent" -> throw ErrorCode.UNAVAILABLE.error("Storage is down");
+            case "stage" ->
+                beforePublishing(call.call(), () -> {
+                    throw ErrorCode.UNAVAILABLE.error("Storage is down");
+                });
             case "child", "metered" -> withoutWrites((ObjectStore) call.call());
             default -> call.call();
+        });
+    }
+
+    static ObjectStore.Staged beforePublishing(Object staged, Runnable action) {
+        return intercept(ObjectStore.Staged.class, (ObjectStore.Staged) staged, (method, call) -> {
+            if (method.getName().equals("publish")) {
+                action.run();
+            }
+            return call.call();
         });
     }
 
@@ -340,11 +352,7 @@ class CommitterTest extends CatalogFixture {
 
     static <T> T intercept(Class<T> type, T target, Interceptor interceptor) {
         return type.cast(Proxy.newProxyInstance(
-                CommitterTest.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    // A staged object is then published by putIfAbsent, as on an object store.
-                    if (method.getName().equals("stage")) {
-                        return InvocationHandler.invokeDefault(proxy, method, arguments);
-                    }
+                CommitterTest.class.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
                     try {
                         return interceptor.around(method, () -> method.invoke(target, arguments));
                     } catch (InvocationTargetException e) {

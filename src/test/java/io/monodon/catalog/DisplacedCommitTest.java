@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -64,9 +65,13 @@ class DisplacedCommitTest extends CatalogFixture {
 
     /// Runs the next of some calls before each publication.
     private ObjectStore racing(ObjectStore store, Queue<String> calls) {
+        Runnable next = () -> Optional.ofNullable(calls.poll()).ifPresent(this::change);
         return CommitterTest.intercept(ObjectStore.class, store, (method, call) -> {
-            if (method.getName().equals("putIfAbsent") && !calls.isEmpty()) {
-                change(calls.remove());
+            if (method.getName().equals("stage")) {
+                return CommitterTest.beforePublishing(call.call(), next);
+            }
+            if (method.getName().equals("putIfAbsent")) {
+                next.run();
             }
             return method.getReturnType() == ObjectStore.class ? racing((ObjectStore) call.call(), calls) : call.call();
         });

@@ -89,7 +89,10 @@ public final class Appends {
         var group = new ArrayList<Waiting>();
         try {
             for (int round = 0; round < ROUNDS && queue.appends().drainTo(group) > 0; round++) {
-                group.forEach(waiting -> waiting.failOn(waiting.cancellation::checkNow));
+                // A refused append deletes its file, so one that shares a file can no longer be cancelled.
+                group.stream()
+                        .filter(waiting -> !waiting.isInSharedFile())
+                        .forEach(waiting -> waiting.failOn(waiting.cancellation::checkNow));
                 writeFiles(dataset.files(), group);
             }
             // No one caller's deadline may fail the others.
@@ -169,6 +172,10 @@ public final class Appends {
             } catch (MonodonException e) {
                 outcome.completeExceptionally(e);
             }
+        }
+
+        private boolean isInSharedFile() {
+            return held != null && staged != null;
         }
 
         private boolean needsFile() {

@@ -1,13 +1,13 @@
 package io.monodon.storage.s3;
 
 import io.monodon.base.Started;
+import io.monodon.base.Workers;
 import io.monodon.storage.ObjectWriter;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -128,7 +128,7 @@ final class S3Writer implements ObjectWriter {
                 .eTag(bucket.call("write", key, s3 -> s3.uploadPart(request, body))
                         .eTag())
                 .build();
-        parts.add(new Started<>(CompletableFuture.supplyAsync(upload, Thread::startVirtualThread)));
+        parts.add(Workers.start(upload));
         filled = 0;
     }
 }

@@ -25,6 +25,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -66,6 +67,33 @@ class SharedAppendsTest extends TableFixture {
 
         assertThat(late.getFirst().join().snapshot().version()).isEqualTo(2);
         assertThat(ids(first.snapshot())).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void oneThatIsCancelledOnceItSharesAFileLeavesThatToTheOthers() {
+        Cancellation leaving = Cancellation.withoutDeadline();
+        var appends = new CopyOnWriteArrayList<Started<Written>>();
+        var watched = new AtomicReference<Dataset>();
+        watched.set(open(beforeEachFile(create(0, 1, true).files().root(), () -> {
+            if (appends.size() == 2) {
+                leaving.cancel();
+                appends.add(start(watched.get(), rows(3, 4)));
+                await().until(() -> watched.get().queue().appends().size() == 1);
+            }
+        })));
+        WriteQueue queue = watched.get().queue();
+        queue.turn().lock();
+        try {
+            appends.add(start(watched.get(), rows(1, 2), new Execution(memory.allocator(), leaving)));
+            appends.add(start(watched.get(), rows(2, 3)));
+            await().until(() -> queue.appends().size() == 2);
+        } finally {
+            queue.turn().unlock();
+        }
+
+        assertThat(Races.outcome(appends.getFirst()::join)).isEqualTo("done");
+        appends.forEach(Started::join);
+        assertThat(ids(watched.get().latest())).containsExactlyInAnyOrder(0L, 1L, 2L, 3L);
     }
 
     private static ObjectStore beforeEachFile(ObjectStore store, Runnable action) {
@@ -172,9 +200,13 @@ class SharedAppendsTest extends TableFixture {
     }
 
     private Started<Written> start(Dataset dataset, BatchStream upload) {
+        return start(dataset, upload, memory.execution());
+    }
+
+    private static Started<Written> start(Dataset dataset, BatchStream upload, Execution execution) {
         return Workers.start(() -> {
             try (upload) {
-                return Appends.run(dataset, upload, memory.execution());
+                return Appends.run(dataset, upload, execution);
             }
         });
     }

@@ -26,10 +26,20 @@ visit(
 visit("makes a service that sees only what it is granted, until it is deleted", async (person, page) => {
   const name = `${namespace}-reports`;
   const subject = `service:${name}`;
+  // The first listing is read before the subject is made, and arrives after that.
+  let arrive;
+  const made = new Promise((resolve) => (arrive = resolve));
+  const delay = async (route) => {
+    const response = await route.fetch();
+    await made;
+    await route.fulfill({ response });
+  };
+  await page.route("**/api/v1/subjects", delay, { times: 1 });
   await page.getByRole("link", { name: "Access" }).click();
   await person.click("New subject");
   await person.fill("Name", name);
   await person.confirm("Create");
+  arrive();
   await person.click("Add role", person.row(subject));
   await person.fill("Role", "admin");
   await person.confirm("Add");

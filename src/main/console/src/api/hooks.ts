@@ -41,15 +41,20 @@ export const queries = new QueryClient({
   queryCache: new QueryCache({ onError: endIfExpired }),
   mutationCache: new MutationCache({
     onError: endIfExpired,
-    onSuccess: () => void queries.invalidateQueries(),
+    onSuccess: () => void reload(),
   }),
 });
+
+/** Asks again for what is shown. A first answer that is on its way may be older than the change, so it is dropped. */
+export async function reload(queryKey: unknown[] = []) {
+  await queries.cancelQueries({ queryKey });
+  await queries.invalidateQueries({ queryKey });
+}
 
 /** A change that needs no dialog. A notification says why it failed. */
 export function useAction<Argument = void>(run: (argument: Argument) => Promise<unknown>) {
   return useMutation({
     mutationFn: run,
-
     onError: (error) => notifications.show({ color: "red", message: error.message }),
   });
 }

@@ -2,7 +2,7 @@ import { Badge, Button, Drawer, SegmentedControl, Stack, Text } from "@mantine/c
 import { Activity } from "lucide-react";
 import { useEffect, useState } from "react";
 import { api, data } from "../api/client";
-import { queries, useAction, usePages } from "../api/hooks";
+import { reload, useAction, usePages } from "../api/hooks";
 import type { Job } from "../api/types";
 import { words } from "../format";
 import { EntryLink, Share, Snippet, Time } from "../ui/bits";
@@ -45,7 +45,7 @@ export function useJobs(entry?: string, state?: Job["state"]) {
     .join();
 
   useEffect(() => {
-    if (entry && ended) void queries.invalidateQueries({ queryKey: ["table", entry] });
+    if (entry && ended) void reload(["table", entry]);
   }, [entry, ended]);
   return jobs;
 }
@@ -57,7 +57,7 @@ export async function reloadAfter(started: Job, entry: string) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     job = await data(api.GET("/api/v1/jobs/{job}", { params: { path: { job: job.id } } }));
   }
-  await queries.invalidateQueries({ queryKey: ["table", entry] });
+  await reload(["table", entry]);
 }
 
 export function JobState({ job }: { job: Job }) {

@@ -57,6 +57,7 @@ final class Trino implements SqlEngine {
     }
 
     /// Trino answers queries some seconds before its node is known to have the catalog, so readiness is a write.
+    /// One to a partitioned table is the last to work.
     void awaitReady() {
         await().atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofSeconds(1))
@@ -64,7 +65,8 @@ final class Trino implements SqlEngine {
                 .ignoreExceptions()
                 .untilAsserted(() -> {
                     sql("CREATE SCHEMA IF NOT EXISTS ready");
-                    sql("CREATE TABLE IF NOT EXISTS ready.probe (id bigint)");
+                    sql(
+                            "CREATE TABLE IF NOT EXISTS ready.probe (id bigint) WITH (partitioning = ARRAY['bucket(id, 2)'])");
                     assertThat(sql("INSERT INTO ready.probe VALUES (1)")).containsExactly("1");
                 });
     }

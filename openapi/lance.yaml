@@ -1565,6 +1565,11 @@ components:
         version: {type: integer}
         manifest_path: {type: string}
         branch: {type: string}
+        rebase:
+          type: boolean
+          description: >
+            Monodon's own, and not for batches. If the version is taken, the server rebases the manifest's transaction
+            and commits that. The reply names the version that it made.
       required: [version, manifest_path]
     Declaration:
       type: object

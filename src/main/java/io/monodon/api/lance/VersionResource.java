@@ -61,12 +61,14 @@ public class VersionResource {
     @POST
     @Path("table/{id}/version/create")
     public Object create(Call call) {
+        long version = call.body().number("version");
+        String path = call.body().text("manifest_path");
         return Map.of(
                 "version",
-                encode(versions.create(
-                        call.target(),
-                        call.body().number("version"),
-                        call.body().text("manifest_path"))));
+                encode(
+                        call.body().flag("rebase")
+                                ? versions.rebase(call.target(), version, path, call.cancellation())
+                                : versions.create(call.target(), version, path)));
     }
 
     @POST

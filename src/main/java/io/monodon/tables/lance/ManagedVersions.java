@@ -1,10 +1,12 @@
 package io.monodon.tables.lance;
 
+import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
+import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.lance.proto.TableProto.DataFile;
@@ -13,6 +15,7 @@ import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.Versions;
+import io.monodon.lance.table.commit.Displacement;
 import io.monodon.model.Action;
 import io.monodon.storage.Location;
 import jakarta.inject.Singleton;
@@ -80,9 +83,42 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
         return staged.committed();
     }
 
+    /// Commits the change of a manifest whose version may have been taken, in turn with this replica's own writers.
+    public TableVersion rebase(Target target, long version, String stagedPath, Cancellation cancellation) {
+        OpenTable table = tables.open(target, Action.WRITE);
+        Dataset dataset = table.dataset();
+        Manifest base = dataset.versions().find(version - 1).orElseThrow(ManagedVersions::notRebased);
+        Staged staged = check(target, table, base, version, stagedPath);
+        if (staged.stagedPath() == null) {
+            throw ErrorCode.INVALID_INPUT.error("Only a manifest under a staged name can be rebased");
+        }
+        var late = new Displacement(dataset.files(), staged.manifest().file().encode());
+        Snapshot made = dataset.change(
+                cancellation,
+                latest -> late.rebased(latest)
+                        .map(change -> Optional.of(
+                                new Change(change, change.getUpdate().hasInsertedKeys())))
+                        .orElseThrow(ManagedVersions::notRebased));
+        staged.finish();
+        return describe(made.files(), made.manifest());
+    }
+
+    private static MonodonException notRebased() {
+        return ErrorCode.CONFLICT.error("The change must be worked out anew from the latest version");
+    }
+
     /// Checks a staged manifest: that it lies in this branch, is the next version, and names no file out of reach.
     Staged check(Target target, long version, String stagedPath) {
         OpenTable table = tables.open(target, Action.WRITE);
+        Manifest latest = table.dataset()
+                .commits()
+                .latest(version - 1)
+                .map(Snapshot::manifest)
+                .orElse(null);
+        return check(target, table, latest, version, stagedPath);
+    }
+
+    private Staged check(Target target, OpenTable table, @Nullable Manifest latest, long version, String stagedPath) {
         Dataset dataset = table.dataset();
         TableFiles files = dataset.files();
         String folder = pathOf(files, ManifestNaming.FOLDER + "/");
@@ -96,8 +132,6 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
         // A client that wrote the final name itself has committed already, and only reports it.
         boolean published = path.equals(name.path());
-        Manifest latest =
-                dataset.commits().latest(version - 1).map(Snapshot::manifest).orElse(null);
         if (latest != null && !published) {
             checkFollows(latest, name);
         }
@@ -177,6 +211,11 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
         TableVersion committed() {
             new Versions(files).published(manifest);
+            finish();
+            return describe(files, manifest);
+        }
+
+        private void finish() {
             count.run();
             try {
                 if (stagedPath != null) {
@@ -185,7 +224,6 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
             } catch (MonodonException _) {
                 // The version is recorded, and an error now would make some clients append their rows again.
             }
-            return describe(files, manifest);
         }
     }
 

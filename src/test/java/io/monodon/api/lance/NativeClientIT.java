@@ -108,6 +108,35 @@ class NativeClientIT {
     }
 
     @Test
+    void aManifestWhoseVersionIsTakenIsRebasedOnlyIfItAsksAndItsChangeStillApplies() {
+        remote.run("""
+                const table = await db.createTable("t", numbered(0, 2));
+                const folder = await locationOf("t");
+                const stage = async (version, change) => {
+                  const copy = fs.mkdtempSync(`${folder}-`);
+                  fs.cpSync(folder, `${copy}/t.lance`, { recursive: true });
+                  await change(await (await lancedb.connect(copy)).openTable("t"));
+                  const name = `_versions/${2n ** 64n - 1n - BigInt(version)}.manifest`;
+                  fs.renameSync(`${copy}/t.lance/${name}`, `${copy}/t.lance/${name}-1`);
+                  fs.cpSync(`${copy}/t.lance`, folder, { recursive: true, force: false });
+                  fs.rmSync(copy, { recursive: true });
+                  return { version, manifest_path: `${folder}/${name}-1`.slice(1) };
+                };
+                const create = (body) => post("table/t/version/create", body);
+
+                const append = await stage(2, (copy) => copy.add(numbered(2, 3)));
+                await table.add(numbered(3, 4));
+                assert.equal((await create(append)).status, 409);
+                assert.equal((await create({ ...append, rebase: true })).status, 200);
+                assert.deepEqual([await table.version(), await table.countRows(), await table.countRows("id = 2")], [3, 4, 1]);
+
+                const update = await stage(4, (copy) => copy.update({ where: "id = 0", values: { id: 9 } }));
+                await table.delete("id = 0");
+                assert.equal((await create({ ...update, rebase: true })).status, 409);
+                assert.deepEqual([await table.version(), await table.countRows()], [4, 3]);""");
+    }
+
+    @Test
     void anExistingDatasetIsRegisteredWithItsHistoryAndSurvivesADrop() {
         remote.run("""
                 const table = await (await lancedb.connect(args.folder)).createTable("old", numbered(0, 1));

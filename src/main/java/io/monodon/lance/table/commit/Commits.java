@@ -17,6 +17,7 @@ import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableOptions;
 import io.monodon.lance.table.Versions;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,7 @@ public final class Commits {
     public Optional<Snapshot> create(Overwrite content, TableOptions options) {
         Transaction transaction =
                 identify(Transaction.newBuilder().setOverwrite(content).build(), 0);
-        return publish(ManifestBuilder.first(transaction, options), ManifestNaming.V2, null);
+        return publish(ManifestBuilder.first(transaction, options), ManifestNaming.V2, null, false);
     }
 
     /// Starts this branch or table as a shallow clone. Empty when it already has that version.
@@ -66,7 +67,7 @@ public final class Commits {
         Transaction transaction =
                 identify(Transaction.newBuilder().setShallowClone(clone).build(), source.version());
         return publish(
-                ManifestBuilder.cloning(source, transaction), source.manifest().naming(), null);
+                ManifestBuilder.cloning(source, transaction), source.manifest().naming(), null, false);
     }
 
     /// Commits an operation that was worked out from `read`. Empty when it must be redone on a newer version.
@@ -95,7 +96,8 @@ public final class Commits {
             }
             Manifest previous = base.manifest();
             previous.checkWritable();
-            Optional<Snapshot> committed = publish(next(versions, previous, transaction), previous.naming(), previous);
+            Optional<Snapshot> committed =
+                    publish(next(versions, previous, transaction), previous.naming(), previous, !keyed);
             if (committed.isPresent()) {
                 return committed;
             }
@@ -198,13 +200,25 @@ public final class Commits {
                 .build();
     }
 
-    private Optional<Snapshot> publish(ManifestFile file, ManifestNaming naming, @Nullable Manifest previous) {
+    private Snapshot readCommitted(long version) {
+        try {
+            return new Snapshot(files, versions.read(version));
+        } catch (MonodonException e) {
+            throw ErrorCode.COMMIT_UNKNOWN.error(
+                    "Version " + version + " was committed, but cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    /// @param handOver whether the transaction alone says all that a rebase must know
+    private Optional<Snapshot> publish(
+            ManifestFile file, ManifestNaming naming, @Nullable Manifest previous, boolean handOver) {
         byte[] bytes = file.encode();
         var manifest = new Manifest(file, naming, bytes.length, previous);
         writeTransaction(files, file);
-        if (!versions.publish(
-                manifest, () -> log.publish(files, manifest.version(), naming.path(manifest.version()), bytes))) {
-            return Optional.empty();
+        String path = naming.path(manifest.version());
+        if (!versions.publish(manifest, () -> log.publish(files, manifest.version(), path, bytes))) {
+            OptionalLong later = handOver ? log.handOver(files, manifest.version(), path, bytes) : OptionalLong.empty();
+            return later.isEmpty() ? Optional.empty() : Optional.of(readCommitted(later.getAsLong()));
         }
         withdrawIfBranchWent(manifest);
         var snapshot = new Snapshot(files, manifest);

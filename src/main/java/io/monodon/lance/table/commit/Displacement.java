@@ -54,22 +54,23 @@ public final class Displacement {
         if (carried.isPresent()) {
             return carried;
         }
-        Manifest base = versions.read(ours.version() - 1);
         latest.checkWritable();
+        return rebased(new Snapshot(files, latest)).map(transaction -> {
+            ManifestFile next = Commits.next(versions, latest, transaction);
+            Commits.writeTransaction(files, next);
+            long version = latest.version() + 1;
+            return new Placed(version, latest.naming().path(version), next.encode());
+        });
+    }
+
+    /// The transaction as it applies to a later version. It is empty, or fails, as [#carry] is or does.
+    public Optional<Transaction> rebased(Snapshot onto) {
+        Manifest base = versions.read(ours.version() - 1);
         return versions.transaction(ours)
                 .filter(transaction ->
                         !transaction.getUuid().isEmpty() && explains(Commits.next(versions, base, transaction)))
                 .flatMap(transaction -> Rebase.of(
-                        transaction,
-                        transaction.getUpdate().hasInsertedKeys(),
-                        new Snapshot(files, base),
-                        new Snapshot(files, latest)))
-                .map(transaction -> {
-                    ManifestFile next = Commits.next(versions, latest, transaction);
-                    Commits.writeTransaction(files, next);
-                    long version = latest.version() + 1;
-                    return new Placed(version, latest.naming().path(version), next.encode());
-                });
+                        transaction, transaction.getUpdate().hasInsertedKeys(), new Snapshot(files, base), onto));
     }
 
     /// Another program made the manifest, so the transaction stands for it only if it gives the same table here.

@@ -5,6 +5,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
+import java.util.OptionalLong;
 
 /// Who orders a table's commits: storage alone, or a catalog in front of it.
 public interface VersionLog {
@@ -23,6 +24,13 @@ public interface VersionLog {
     /// Makes the bytes the manifest of a version, at `path` below the branch's folder. Returns false when another
     /// writer took the version, whose manifest is then in storage. Throws `COMMIT_UNKNOWN` when neither is certain.
     boolean publish(TableFiles files, long version, String path, byte[] manifest);
+
+    /// After a lost [#publish], has the catalog rebase the change and commit it in its own turn, and returns the
+    /// version.
+    /// A writer elsewhere is slower than the catalog's own, and might never win. Empty leaves that to the caller.
+    default OptionalLong handOver(TableFiles files, long version, String path, byte[] manifest) {
+        return OptionalLong.empty();
+    }
 
     /// Throws `INVALID_INPUT` if the table may not have this change.
     default void check(Snapshot base, Transaction transaction) {}

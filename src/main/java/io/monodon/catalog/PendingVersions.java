@@ -21,7 +21,9 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /// One table's Lance versions that are decided. Anyone on any replica may finish one, any number of times.
-final class PendingVersions {
+///
+/// @param basePaths opens a location outside the table that a manifest names
+record PendingVersions(Database database, UUID entryId, ObjectStore table, BasePaths basePaths) {
     private static final Logger LOG = Logger.getLogger(PendingVersions.class);
     private static final long CACHE_BYTES = 8 << 20;
 
@@ -48,19 +50,6 @@ final class PendingVersions {
             WITH head AS (SELECT id FROM entry WHERE id = ? FOR NO KEY UPDATE)
             UPDATE pending_version SET version = ?, path = ?, manifest = ? FROM head
             WHERE entry_id = head.id AND commit_id = ? AND version = ?""";
-
-    private final Database database;
-    private final UUID entryId;
-    private final ObjectStore table;
-    private final BasePaths basePaths;
-
-    /// @param basePaths opens a location outside the table that a manifest names
-    PendingVersions(Database database, UUID entryId, ObjectStore table, BasePaths basePaths) {
-        this.database = database;
-        this.entryId = entryId;
-        this.table = table;
-        this.basePaths = basePaths;
-    }
 
     /// @param joint whether its commit changed other tables too
     record Pending(UUID commitId, boolean joint, TableChange.Manifest manifest) {}

@@ -17,7 +17,6 @@ record MaintenanceSpec(
         @Nullable Policy policy,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dryRun,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean everyRow) {
-
     boolean followsCommits() {
         return routine != null && routine.followsCommits();
     }

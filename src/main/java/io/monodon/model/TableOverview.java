@@ -23,7 +23,6 @@ public record TableOverview(
         List<Ref> tags,
         List<Ref> branches,
         List<Index> indexes) {
-
     /// @param blob whether a search gives a descriptor in place of the bytes
     public record Column(
             String name,

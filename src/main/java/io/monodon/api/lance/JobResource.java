@@ -58,7 +58,6 @@ public class JobResource {
         ArrayNode page = reply.putArray("jobs");
         List<Jobs.Seen> found = jobs.list(call.caller(), call.database(), null, before, paging.toFetch());
         for (Jobs.Seen seen : paging.cut(found, each -> "" + each.job().number(), reply)) {
-
             page.add(encode(seen.job())
                     .put("table", seen.table().relativeTo(call.database()).join(call.delimiter()))
                     .put("state", stateOf(seen.job()))

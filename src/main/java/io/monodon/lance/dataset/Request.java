@@ -12,7 +12,6 @@ import java.util.stream.LongStream;
 ///
 /// @param since the table's version when the request first arrived
 record Request(UUID id, long since) {
-
     Change mark(Change change) {
         return new Change(
                 change.transaction().toBuilder()

@@ -25,7 +25,6 @@ public record Query(
         @Nullable TextQuery text,
         @Nullable Fusion fusion,
         @Nullable Long exceptRowId) {
-
     public Query {
         if (limit < 0 || offset < 0) {
             throw ErrorCode.INVALID_INPUT.error("The limit and the offset cannot be negative");

@@ -96,7 +96,6 @@ record LosslessCast(Field to, String path) {
             double value = real ? source.real(row) : exact(source, row).doubleValue();
             Conversions.require(Math.abs(value) < largest || (real && !Double.isFinite(value)));
             if (from instanceof ArrowType.Int) {
-
                 Conversions.require(Types.round(value, Byte.SIZE * width) == value
                         && (Math.abs(value) < EXACT_DOUBLES
                                 || new BigDecimal(value).compareTo(exact(source, row)) == 0));

@@ -20,7 +20,6 @@ record Draft(
         MetadataFiles.Stored result,
         List<ObjectStore> owned,
         boolean written) {
-
     /// The size of the data and delete files that its new snapshots say they add.
     long addedFileBytes() {
         if (!(result.document() instanceof Document.OfTable(TableMetadata after))) {

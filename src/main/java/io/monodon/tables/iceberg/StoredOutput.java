@@ -9,8 +9,6 @@ import org.apache.iceberg.io.PositionOutputStream;
 
 /// A new file, which is whole and durable once its stream is closed.
 record StoredOutput(String location, ObjectStore store, String path) implements OutputFile {
-    private static final int BUFFER_BYTES = 64 << 10;
-
     @Override
     public PositionOutputStream create() {
         return new Writing(store.create(path));
@@ -33,9 +31,6 @@ record StoredOutput(String location, ObjectStore store, String path) implements 
 
     private static final class Writing extends PositionOutputStream {
         private final ObjectWriter writer;
-        private final byte[] buffer = new byte[BUFFER_BYTES];
-        private int held;
-        private long position;
         private boolean closed;
 
         Writing(ObjectWriter writer) {
@@ -44,36 +39,18 @@ record StoredOutput(String location, ObjectStore store, String path) implements 
 
         @Override
         public long getPos() {
-            return position;
+            return writer.position();
         }
 
         @Override
         public void write(int value) {
-            if (held == buffer.length) {
-                drain();
-            }
-            buffer[held++] = (byte) value;
-            position++;
+            write(new byte[] {(byte) value}, 0, 1);
         }
 
         @Override
         public void write(byte[] bytes, int offset, int length) {
-            for (int done = 0; done < length; ) {
-                if (held == buffer.length) {
-                    drain();
-                }
-                int count = Math.min(length - done, buffer.length - held);
-                System.arraycopy(bytes, offset + done, buffer, held, count);
-                held += count;
-                done += count;
-            }
-            position += length;
-        }
-
-        private void drain() {
             try {
-                writer.write(MemorySegment.ofArray(buffer).asSlice(0, held));
-                held = 0;
+                writer.write(MemorySegment.ofArray(bytes).asSlice(offset, length));
             } catch (RuntimeException e) {
                 closed = true;
                 writer.close();
@@ -85,7 +62,6 @@ record StoredOutput(String location, ObjectStore store, String path) implements 
         public void close() {
             if (!closed) {
                 closed = true;
-                drain();
                 try (writer) {
                     writer.commit();
                 }

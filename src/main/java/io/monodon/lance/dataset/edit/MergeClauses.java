@@ -21,7 +21,6 @@ public record MergeClauses(
         boolean insertUnmatched,
         boolean deleteMissing,
         @Nullable String deleteFilter) {
-
     public MergeClauses {
         if (on.isEmpty()) {
             throw ErrorCode.INVALID_INPUT.error("A merge needs at least one column to match on");

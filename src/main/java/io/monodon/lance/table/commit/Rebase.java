@@ -21,15 +21,7 @@ import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Carries a transaction from the version that it read to a newer one.
-final class Rebase {
-    private final Snapshot from;
-    private final Snapshot onto;
-
-    private Rebase(Snapshot from, Snapshot onto) {
-        this.from = from;
-        this.onto = onto;
-    }
-
+record Rebase(Snapshot from, Snapshot onto) {
     /// The transaction as it applies to `onto`, or empty when the operation must be redone there.
     static Optional<Transaction> of(Transaction ours, boolean keyed, Snapshot from, Snapshot onto) {
         var versions = new Versions(from.files());

@@ -40,8 +40,8 @@ def images(count: int) -> pa.Table:
     return pa.table({"id": np.arange(count), "image": pa.array(files, pa.large_binary())})
 
 
-def ours(name: str, epoch: int) -> Batches:
-    dataset = EpochDataset(monodon.connect().epochs(name, version=1, batch_size=BATCH))
+def ours(name: str, version: int, epoch: int) -> Batches:
+    dataset = EpochDataset(monodon.connect().epochs(name, version=version, batch_size=BATCH))
     dataset.set_epoch(epoch)
     return EpochLoader(dataset)
 
@@ -71,7 +71,8 @@ def rate(loader: Callable[[int], Batches], epoch: int, count: int) -> float:
         if (seconds := time.perf_counter() - started) > MOST_SECONDS:
             break
     seen = np.concatenate(ids)
-    assert len(np.unique(seen)) == len(seen) and (len(seen) == count or seconds > MOST_SECONDS)
+    assert len(np.unique(seen)) == len(seen)
+    assert len(seen) == count or seconds > MOST_SECONDS
     return len(seen) / seconds
 
 
@@ -85,9 +86,10 @@ def main(folder: str, *words: str) -> None:
         for name, rows in {"small": small_rows(1_000_000), "images": images(10_000)}.items():
             if words and not any(word in f"{place} {name}" for word in words):
                 continue
-            lancedb.connect(f"db://{place}", host_override=url, api_key=key).create_table(name, rows)
+            db = lancedb.connect(f"db://{place}", host_override=url, api_key=key)
+            version = db.create_table(name, schema=rows.schema).add(rows).version
             table = lancedb.connect(location).create_table(name, rows)
-            loaders = [partial(ours, f"{place}.{name}"), *(partial(peer, table) for peer in PEERS)]
+            loaders = [partial(ours, f"{place}.{name}", version), *(partial(peer, table) for peer in PEERS)]
             rates = [[rate(loader, epoch, len(rows)) for loader in loaders] for epoch in range(EPOCHS)]
             later, *peers, unmixed = (statistics.median(each) for each in zip(*rates[1:], strict=True))
             figures = " | ".join(f"{figure:,.0f}" for figure in (rates[0][0], later, *peers))

@@ -34,6 +34,7 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>
+        <include>clients/python/**</include>
         <include>docs/**</include>
         <include>openapi/**</include>
       </includes>

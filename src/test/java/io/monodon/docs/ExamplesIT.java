@@ -3,6 +3,7 @@ package io.monodon.docs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.testing.Python;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,29 +14,66 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /// Runs the examples of the first pages that a newcomer reads. A comment on a line of its own is part of the output.
 class ExamplesIT {
-    private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|js)\n(.*?)```");
+    private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|js|python)\n(.*?)```");
     private static final Pattern EXPECTED = Pattern.compile("(?m)^(?:#|//) (.*)$");
+    private static final String SHELL = "import subprocess\nsubprocess.run(['bash', '-euc', r'''%s'''], check=True)\n";
 
     @Test
     void runAsTheyAreWritten(@TempDir Path folder) throws IOException, InterruptedException {
         try (Server server = Server.start(Map.of())) {
-            Files.createSymbolicLink(folder.resolve("data"), server.dataDir());
-            for (String name : List.of("monodon", "node_modules")) {
-                Files.createSymbolicLink(folder.resolve(name), Path.of(name).toAbsolutePath());
-            }
+            link(server, folder);
             run(server, folder, "bash", String.join("", blocks("docs/tutorial.md", "sh")));
-            for (String page : List.of("README.md", "docs/clients.md")) {
-                assertThat(blocks(page, "js")).isNotEmpty();
-                for (String script : blocks(page, "js")) {
-                    run(server, folder, "node", script);
-                }
+            runEach(server, folder, "node", blocks("docs/clients.md", "js"));
+        }
+    }
+
+    @Test
+    @Tag("partner")
+    void runAsTheyAreWrittenInPython(@TempDir Path folder) throws IOException, InterruptedException {
+        try (Server server = Server.start(Map.of())) {
+            link(server, folder);
+            runEach(server, folder, Python.PROGRAM, blocks("README.md", "python"));
+            run(server, folder, "bash", "./monodon demo");
+            runEach(server, folder, Python.PROGRAM, blocks("docs/clients.md", "python"));
+        }
+    }
+
+    /// These pages are each one sitting at Python's prompt, with a shell beside it.
+    @Test
+    @Tag("partner")
+    void runInOrder(@TempDir Path folder) throws IOException, InterruptedException {
+        try (Server server = Server.start(Map.of())) {
+            link(server, folder);
+            for (String page : List.of("docs/tutorial.md", "docs/python.md")) {
+                String script = BLOCK.matcher(Files.readString(Path.of(page)))
+                        .results()
+                        .map(block -> block.group(1).equals("sh") ? SHELL.formatted(block.group(2)) : block.group(2))
+                        .collect(Collectors.joining());
+                run(server, folder, Python.PROGRAM, script);
             }
+        }
+    }
+
+    private static void link(Server server, Path folder) throws IOException {
+        Files.createSymbolicLink(folder.resolve("data"), server.dataDir());
+        Files.createSymbolicLink(
+                folder.resolve("node_modules"), Path.of("node_modules").toAbsolutePath());
+        Files.createSymbolicLink(folder.resolve("monodon"), Path.of("monodon").toAbsolutePath());
+    }
+
+    private static void runEach(Server server, Path folder, String program, List<String> scripts)
+            throws IOException, InterruptedException {
+        assertThat(scripts).isNotEmpty();
+        for (String script : scripts) {
+            run(server, folder, program, script);
         }
     }
 
@@ -57,6 +95,7 @@ class ExamplesIT {
                 .redirectErrorStream(true);
         command.environment().keySet().removeIf(name -> name.startsWith("MONODON_"));
         command.environment().putAll(Map.of("MONODON_URL", server.url(), "MONODON_KEY", server.key()));
+        command.environment().putAll(Python.ENVIRONMENT);
         Process process = command.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();

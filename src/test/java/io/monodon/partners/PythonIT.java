@@ -3,6 +3,7 @@ package io.monodon.partners;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.testing.Python;
 import io.monodon.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +23,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("partner")
 class PythonIT {
     private static final Path TESTS = Path.of("src/test/python");
-    private static final Path PYTHON = Path.of(System.getProperty("python", "target/python"), "bin/python");
 
     @TempDir
     static Path folder;
@@ -58,18 +58,16 @@ class PythonIT {
     @ParameterizedTest
     @MethodSource("files")
     void passes(Path file) throws IOException, InterruptedException {
-        var command =
-                new ProcessBuilder(PYTHON.toString(), "-B", "-m", "pytest", file.toString()).redirectErrorStream(true);
+        var command = new ProcessBuilder(Python.PROGRAM, "-m", "pytest", file.toString()).redirectErrorStream(true);
         command.environment().keySet().removeIf(name -> name.startsWith("MONODON_") || name.startsWith("AWS_"));
         command.environment()
                 .putAll(Map.of(
-                        "PYTHONPATH",
-                                Path.of("clients/python/src").toAbsolutePath().toString(),
                         "MONODON_URL", server.url(),
                         "MONODON_KEY", server.key(),
                         "TEST_S3_ENDPOINT", ceph.url(),
                         "TEST_S3_ACCESS_KEY", Ceph.KEYS.accessKeyId(),
                         "TEST_S3_SECRET_KEY", Ceph.KEYS.secretAccessKey()));
+        command.environment().putAll(Python.ENVIRONMENT);
         Process process = command.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();

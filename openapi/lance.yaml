@@ -5,7 +5,8 @@ info:
   description: >
     The Lance Namespace REST protocol and the LanceDB remote protocol, on one set of routes. A trailing slash selects
     the LanceDB SDK's reply shapes and statuses. The header x-lancedb-database makes ids relative to that top-level
-    namespace. Modes ignore case and underscores. Any other route under /v1 answers 406.
+    namespace. Modes ignore case and underscores. Any other route under /v1 answers 406. The SDK's reads are answered
+    with the header x-lancedb-query-snapshot, and a read that sends it back is refused on any other version.
 security:
   - key: []
   - bearer: []
@@ -281,8 +282,9 @@ paths:
               schema:
                 type: object
                 properties:
-                  total_bytes: {type: integer}
+                  total_bytes: {type: integer, description: Of data files and index files.}
                   num_rows: {type: integer}
+                  num_deleted_rows: {type: integer}
                   num_indices: {type: integer}
                   fragment_stats:
                     type: object
@@ -292,6 +294,34 @@ paths:
                       lengths: {type: object, additionalProperties: {type: integer}}
                     required: [num_fragments, num_small_fragments, lengths]
                 required: [total_bytes, num_rows, num_indices, fragment_stats]
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/get_lsm_write_spec:
+    post:
+      tags: [Tables]
+      summary: Say that the table takes no LSM writes, or answer 406 if another writer has turned them on.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, properties: {lsm_write_spec: {type: 'null'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/get_rte_spec:
+    post:
+      tags: [Tables]
+      summary: The same as get_lsm_write_spec, under its name from LanceDB 0.41.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, properties: {rte_spec: {type: 'null'}}}
         default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/rename:
     post:
@@ -604,9 +634,9 @@ paths:
                 properties:
                   version: {type: integer}
                   transaction_id: {type: string}
-                  updated_rows: {type: integer}
+                  updated_rows: {type: integer, description: Left out with a trailing slash.}
                   rows_updated: {type: integer}
-                required: [version, updated_rows, rows_updated]
+                required: [version, rows_updated]
         default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/delete:
     post:
@@ -1172,6 +1202,21 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Tags'}
         default: {$ref: '#/components/responses/Error'}
+    get:
+      tags: [Refs]
+      summary: List tags, as pylance asks before 14.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+        - {name: page_token, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer}}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Tags'}
+        default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/tags/version:
     post:
       tags: [Refs]
@@ -1396,6 +1441,22 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/IndexStatistics'}
         default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/index/{name}/prewarm:
+    post:
+      tags: [Indexes]
+      summary: Load an index into the cache of the replica that answers.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: branch, in: query, schema: {type: string}}
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Empty'}
+        default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/index/{name}/drop:
     post:
       tags: [Indexes]
@@ -1556,6 +1617,7 @@ components:
         manifest_path: {type: string}
         manifest_size: {type: integer}
         timestamp_millis: {type: integer}
+        metadata: {$ref: '#/components/schemas/Properties'}
       required: [version, manifest_path, manifest_size, timestamp_millis]
     OneVersion: {type: object, properties: {version: {$ref: '#/components/schemas/Version'}}, required: [version]}
     NewVersion:
@@ -1737,6 +1799,7 @@ components:
               size_bytes: {type: integer}
               num_segments: {type: integer}
               index_version: {type: integer}
+              index_details: {type: string, description: Its settings as JSON.}
               created_at: {type: string, format: date-time}
     IndexStatistics:
       type: object

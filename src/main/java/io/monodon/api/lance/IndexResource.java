@@ -12,6 +12,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.TableIndexes;
+import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -36,10 +37,12 @@ public class IndexResource {
 
     private final LanceTables tables;
     private final TableIndexes indexes;
+    private final Work work;
 
-    IndexResource(LanceTables tables, TableIndexes indexes) {
+    IndexResource(LanceTables tables, TableIndexes indexes, Work work) {
         this.tables = tables;
         this.indexes = indexes;
+        this.work = work;
     }
 
     @POST
@@ -104,6 +107,7 @@ public class IndexResource {
                 .put("size_bytes", index.bytes())
                 .put("num_segments", index.segments())
                 .put("index_version", main.getFormatVersion());
+        IndexDetailsJson.encode(index).ifPresent(details -> entry.put("index_details", details));
         entry.putArray("columns").add(index.main().column().name());
         return main.hasCreatedAtMillis()
                 ? entry.put(
@@ -131,6 +135,16 @@ public class IndexResource {
                         .put("recall_queries", measured.queries())
                         .put("search_effort", measured.effort().level()));
         return reply;
+    }
+
+    @POST
+    @Path("table/{id}/index/{name}/prewarm")
+    public Object prewarm(Call call, @PathParam("name") String name) {
+        LanceSnapshot snapshot = work.open(call, call.target(), call.body());
+        return work.run(call, execution -> {
+            snapshot.prewarm(name, execution);
+            return Map.of();
+        });
     }
 
     @POST

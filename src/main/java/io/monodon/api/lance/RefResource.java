@@ -10,6 +10,7 @@ import io.monodon.model.Action;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.List;
@@ -32,6 +33,17 @@ public class RefResource {
     @POST
     @Path("table/{id}/tags/list")
     public Object listTags(Call call) {
+        return tags(call);
+    }
+
+    /// As pylance asks before 14.
+    @GET
+    @Path("table/{id}/tags/list")
+    public Object getTags(Call call) {
+        return tags(call);
+    }
+
+    private Object tags(Call call) {
         ObjectNode page = Paging.of(call)
                 .entries("tags", open(call, Action.DESCRIBE).tags().list(), RefResource::encode);
         return call.isFromSdk() ? page.get("tags") : page;
@@ -42,10 +54,11 @@ public class RefResource {
     public Object readTag(Call call) {
         String name = call.body().text("tag");
         Tags.Tag tag = open(call, Action.DESCRIBE).tags().read(name);
-        // The SDK drops the branch from this reply, and would read that version number of main.
-        if (call.isFromSdk() && tag.branch() != null) {
-            throw ErrorCode.INVALID_INPUT.error("Tag '%s' is on branch '%s': check out version %d of that branch"
-                    .formatted(name, tag.branch(), tag.version()));
+        // An older SDK drops the branch from this reply, and would read that version number of main.
+        if (call.isFromSdk() && tag.branch() != null && !SdkRelease.CHECKS_TAG_BRANCH.isReachedBy(call)) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Tag '%s' is on branch '%s': check out version %d of that branch, or use LanceDB %s or later"
+                            .formatted(name, tag.branch(), tag.version(), SdkRelease.CHECKS_TAG_BRANCH));
         }
         return encode(tag);
     }

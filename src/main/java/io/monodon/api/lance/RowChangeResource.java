@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.api.lance.Answered.Input;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.ChangedRows;
@@ -18,7 +19,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 
-/// Updates, deletes and upserts. The dialects name the counts differently, so replies carry both names.
+/// Updates, deletes and upserts. The dialects name the counts differently.
 @Path("/v1")
 @RunOnVirtualThread
 @Answered
@@ -46,7 +47,9 @@ public class RowChangeResource {
                 .orElse(table.dataset());
         ChangedRows changed = work.run(call, execution -> Updates.run(dataset, assignments, filter, execution));
         long rows = changed.attempts() > 0 ? changed.updated() : Retries.rowsUpdatedBy(changed.snapshot());
-        return Replies.committed(changed.snapshot()).put("updated_rows", rows).put("rows_updated", rows);
+        ObjectNode reply = Replies.committed(changed.snapshot()).put("rows_updated", rows);
+        // From 0.41 the SDK reads either name, and fails on a reply that has both.
+        return call.isFromSdk() ? reply : reply.put("updated_rows", rows);
     }
 
     private static List<Map.Entry<String, String>> assignments(Body body) {

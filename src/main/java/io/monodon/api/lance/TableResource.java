@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.api.lance.Answered.Input;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.TableStatistics;
+import io.monodon.lance.index.Segment;
 import io.monodon.lance.schema.Json;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
@@ -173,13 +174,15 @@ public class TableResource {
         reply.putPOJO("metadata", snapshot.manifest().stored().getTableMetadataMap());
         reply.putObject("stats")
                 .put("num_fragments", snapshot.fragments().size())
-                .put(
-                        "num_deleted_rows",
-                        snapshot.fragments().stream()
-                                        .mapToLong(TableFragment::physicalRows)
-                                        .sum()
-                                - snapshot.rowCount());
+                .put("num_deleted_rows", deletedRows(snapshot));
         return reply;
+    }
+
+    private static long deletedRows(Snapshot snapshot) {
+        return snapshot.fragments().stream()
+                        .mapToLong(TableFragment::physicalRows)
+                        .sum()
+                - snapshot.rowCount();
     }
 
     @POST
@@ -193,10 +196,14 @@ public class TableResource {
     @POST
     @Path("table/{id}/stats")
     public Object stats(Call call) {
-        TableStatistics stats = TableStatistics.of(call.read(tables.open(call.target(), Action.DESCRIBE), call.body()));
+        Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
+        TableStatistics stats = TableStatistics.of(snapshot);
+        long indexBytes =
+                Segment.all(snapshot).stream().mapToLong(Segment::byteSize).sum();
         ObjectNode reply = Body.reply()
-                .put("total_bytes", stats.bytes())
+                .put("total_bytes", stats.bytes() + indexBytes)
                 .put("num_rows", stats.rows())
+                .put("num_deleted_rows", deletedRows(snapshot))
                 .put("num_indices", stats.indexes());
         ObjectNode lengths = reply.putObject("fragment_stats")
                 .put("num_fragments", stats.fragments())

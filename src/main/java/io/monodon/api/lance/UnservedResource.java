@@ -14,6 +14,10 @@ public class UnservedResource {
     @GET
     @Path("{route:.+}")
     public Object get(Call call) {
+        if (call.route().equals("count_rows")) {
+            throw ErrorCode.UNSUPPORTED.error("Send count_rows as a POST, as pylance does from 14. Earlier releases"
+                    + " send a GET without the caller's predicate and version, so the count could be wrong");
+        }
         return post(call);
     }
 

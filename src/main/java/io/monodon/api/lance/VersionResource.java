@@ -169,6 +169,7 @@ public class VersionResource {
                 .put("version", version.version())
                 .put("manifest_path", version.manifestPath())
                 .put("manifest_size", version.manifestSize())
-                .put("timestamp_millis", version.committedAt().toEpochMilli());
+                .put("timestamp_millis", version.summary().committedAt().toEpochMilli())
+                .putPOJO("metadata", version.summary().totals());
     }
 }

@@ -1,6 +1,8 @@
 package io.monodon.lance.index;
 
 import com.google.protobuf.Any;
+import io.monodon.base.Execution;
+import io.monodon.storage.ObjectInfo;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +23,14 @@ public interface IndexBuilder {
     /// Those of an index's segments that should be built again although their rows have not changed.
     default List<Segment> outdated(List<Segment> segments) {
         return List.of();
+    }
+
+    /// Loads into the cache what searches of a segment share. That is at least its open files, with their metadata.
+    default void prewarm(Segment segment, Execution execution) {
+        for (ObjectInfo file : segment.folder().list("")) {
+            execution.cancellation().check();
+            segment.open(file.path()).close();
+        }
     }
 
     /// Thrown by a build whose segment could not serve beside its siblings, so that all are rebuilt as one.

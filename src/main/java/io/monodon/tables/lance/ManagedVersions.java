@@ -43,8 +43,7 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
             return latest.map(snapshot -> describe(snapshot.files(), snapshot.manifest())).stream()
                     .toList();
         }
-        Versions versions = dataset.versions();
-        List<Versions.Entry> all = versions.list();
+        List<Versions.Entry> all = dataset.versions().list();
         return (descending ? all.reversed() : all)
                 .stream()
                         .filter(entry ->
@@ -56,7 +55,7 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
                                         entry.version(),
                                         pathOf(dataset.files(), entry.name().path()),
                                         entry.file().size(),
-                                        versions.committedAt(entry))))
+                                        VersionSummary.read(dataset.files(), entry.file()))))
                         .toList();
     }
 
@@ -70,7 +69,7 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
                 manifest.version(),
                 pathOf(files, manifest.naming().path(manifest.version())),
                 manifest.byteSize(),
-                manifest.committedAt());
+                VersionSummary.of(manifest.stored()));
     }
 
     private static String pathOf(TableFiles files, String path) {

@@ -1,8 +1,6 @@
 package io.monodon.tables.lance;
 
-import java.time.Instant;
-
 /// A version as native clients know it.
 ///
 /// @param manifestPath relative to the bucket, or to the file system's root
-public record TableVersion(long version, String manifestPath, long manifestSize, Instant committedAt) {}
+public record TableVersion(long version, String manifestPath, long manifestSize, VersionSummary summary) {}

@@ -1,15 +1,20 @@
 package io.monodon.tables.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.monodon.arrow.BatchStream;
+import io.monodon.base.Digests;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.query.Epoch;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.query.ShuffledRows;
 import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.table.Snapshot;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,13 @@ public final class LanceSnapshot implements TableSnapshot {
     /// Null for main.
     public @Nullable String branch() {
         return snapshot.files().branch();
+    }
+
+    /// Tells this version from any other, even one with its number in a table or branch that was made again.
+    public String fingerprint() {
+        String identity = snapshot.files().store().location() + " " + snapshot.version() + " "
+                + snapshot.manifest().committedAt();
+        return HexFormat.of().formatHex(Digests.sha256().digest(identity.getBytes(UTF_8)));
     }
 
     @Override
@@ -67,6 +79,10 @@ public final class LanceSnapshot implements TableSnapshot {
             @Nullable List<String> columns, @Nullable String filter, Epoch epoch, Execution execution) {
         return ShuffledRows.of(
                 snapshot, Query.builder().columns(columns).filter(filter).build(), epoch, execution);
+    }
+
+    public void prewarm(String index, Execution execution) {
+        Indexes.prewarm(snapshot, index, execution);
     }
 
     public TableBlobs blobs(String column) {

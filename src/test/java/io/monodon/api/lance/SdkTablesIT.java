@@ -121,6 +121,14 @@ class SdkTablesIT {
     }
 
     @Test
+    void buildsAPermutation() {
+        remote.run("""
+                const table = await db.createTable("t", numbered(0, 10));
+                const permutation = await lancedb.permutationBuilder(table).filter("id >= 4").shuffle({ seed: 1 }).execute();
+                assert.equal(await permutation.countRows(), 6);""");
+    }
+
+    @Test
     void travelsInTimeWithTagsAndBranches() {
         remote.run("""
                 const table = await db.createTable("t", numbered(0, 1));

@@ -7,6 +7,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.IndexedColumn;
@@ -117,6 +118,18 @@ public final class Indexes {
             }
             return replacing(segments, List.of());
         });
+    }
+
+    /// Loads an index into the cache, as far as it fits. One that no search here would use is left alone.
+    public static void prewarm(Snapshot snapshot, String name, Execution execution) {
+        List<Segment> segments = segments(snapshot, name);
+        if (segments.isEmpty()) {
+            throw notFound(name);
+        }
+        for (Segment segment : Coverage.of(snapshot, segments).segments()) {
+            IndexBuilders.recover(segment)
+                    .ifPresent(request -> IndexBuilders.of(request.kind()).prewarm(segment, execution));
+        }
     }
 
     /// The segments of one index, or none.

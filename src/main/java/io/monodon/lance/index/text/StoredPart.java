@@ -38,7 +38,7 @@ record StoredPart(Segment segment, long number, boolean older, BufferAllocator a
         }
     }
 
-    private TokenMap tokens() {
+    TokenMap tokens() {
         String name = TextFiles.tokens(number);
         return segment.cached(name, TokenMap.class, () -> readTokens(name), TokenMap::byteSize);
     }

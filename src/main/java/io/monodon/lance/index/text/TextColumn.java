@@ -6,10 +6,12 @@ import io.monodon.base.Workers;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
+import io.monodon.lance.index.IndexedColumn;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.SegmentBuild;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;
@@ -22,25 +24,46 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/// A column with a full-text index, as one version sees it.
+/// A column that is searched for text, as one version sees it.
 final class TextColumn {
     private static final int LONGEST_FUZZY_WORD = 100;
     private static final long MOST_CACHED_BYTES = 8 << 20;
 
-    private final Segment first;
+    private static final String NO_INDEX = "none";
+
+    private final Snapshot snapshot;
+    private final IndexedColumn column;
+    private final Index index;
     private final TextOptions options;
     private final Coverage coverage;
-    private final int unusable;
     private final Execution execution;
+
+    /// The index, as plans and errors name it.
+    private record Index(String name, Tokenizer tokenizer, int unusableSegments) {}
+
+    private TextColumn(
+            Snapshot snapshot,
+            IndexedColumn column,
+            Index index,
+            TextOptions options,
+            List<Segment> usable,
+            Execution execution) {
+        this.snapshot = snapshot;
+        this.column = column;
+        this.index = index;
+        this.options = options;
+        this.execution = execution;
+        coverage = Coverage.of(snapshot, usable);
+    }
 
     /// `segments` are the text segments on the column. One that covers nothing still says how to make tokens.
     /// The rows of one that lacks some of the query's words are read instead.
-    TextColumn(List<Segment> segments, String query, boolean fuzzy, Execution execution) {
-        this.execution = execution;
-        first = segments.stream()
+    static TextColumn indexed(List<Segment> segments, String query, boolean fuzzy, Execution execution) {
+        Segment first = segments.stream()
                 .max(Comparator.comparingLong(Segment::liveRows))
                 .orElseThrow();
-        options = TextSegment.of(first).options().mended().finding(query);
+        TextOptions stored = TextSegment.of(first).options();
+        TextOptions options = stored.mended().finding(query);
         List<Segment> own = segments.stream()
                 .filter(segment -> segment.name().equals(first.name()))
                 .toList();
@@ -50,8 +73,17 @@ final class TextColumn {
                     return text.options().mended().equals(options) && text.answers(query, fuzzy);
                 })
                 .toList();
-        coverage = Coverage.of(first.snapshot(), usable);
-        unusable = own.size() - usable.size();
+        var index = new Index(first.name(), stored.tokenizer(), own.size() - usable.size());
+        return new TextColumn(first.snapshot(), first.column(), index, options, usable, execution);
+    }
+
+    /// Reads every row, and finds what a default index with positions would.
+    static TextColumn withoutIndex(Snapshot snapshot, IndexedColumn column, String query, Execution execution) {
+        var request = new IndexRequest(NO_INDEX, column.name(), IndexKind.FTS, Map.of("with_position", "true"));
+        new TextIndexBuilder().check(request, column);
+        TextOptions usual = TextOptions.of(request);
+        var index = new Index(NO_INDEX, usual.tokenizer(), 0);
+        return new TextColumn(snapshot, column, index, usual.mended().finding(query), List.of(), execution);
     }
 
     /// Checks a query now, and scores it when asked.
@@ -89,7 +121,7 @@ final class TextColumn {
     Function<Cutoff, Scores> phrase(TextQuery.Phrase query) {
         if (!options.positions() || options.tokenizer() == Tokenizer.NGRAM) {
             throw ErrorCode.INVALID_INPUT.error(
-                    "A phrase needs an index of words made with 'with_position', which '" + first.name() + "' is not");
+                    "A phrase needs an index of words made with 'with_position', which '" + index.name() + "' is not");
         }
         var positions = new ArrayList<Integer>();
         List<String> tokens = new Analyzer(options).tokens(query.text(), positions);
@@ -114,20 +146,20 @@ final class TextColumn {
     /// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
     private Part unindexed(TableFragment fragment, Predicate<String> wanted, boolean positions) {
         long bytes;
-        try (FragmentReader reader = first.snapshot().open(fragment)) {
-            bytes = reader.column(first.column().path().getFirst()).bytesPerRow() * fragment.physicalRows();
+        try (FragmentReader reader = snapshot.open(fragment)) {
+            bytes = reader.column(column.path().getFirst()).bytesPerRow() * fragment.physicalRows();
         }
         if (bytes > MOST_CACHED_BYTES) {
             return scan(fragment, wanted, positions);
         }
         record Key(String table, Fragment fragment, int field, TextOptions options, boolean positions) {}
-        TableFiles files = first.snapshot().files();
+        TableFiles files = snapshot.files();
         return files.cache()
                 .decoded(
                         new Key(
                                 files.store().location(),
                                 fragment.stored(),
-                                first.column().field().id(),
+                                column.field().id(),
                                 options,
                                 positions),
                         MemoryPart.class,
@@ -138,14 +170,14 @@ final class TextColumn {
     /// Reads a fragment as a build would, but keeps only the wanted tokens and writes nothing.
     private MemoryPart scan(TableFragment fragment, Predicate<String> wanted, boolean positions) {
         var part = new PartBuilder(options, positions, wanted);
-        var request = new IndexRequest(first.name(), first.column().name(), IndexKind.FTS, Map.of());
+        var request = new IndexRequest(index.name(), column.name(), IndexKind.FTS, Map.of());
         var build = new SegmentBuild(
                 request,
-                first.column(),
-                first.snapshot(),
+                column,
+                snapshot,
                 List.of(fragment),
                 List.of(),
-                first.folder(),
+                snapshot.files().store(),
                 execution,
                 _ -> {});
         build.forEachRows((values, _, rows) -> {
@@ -161,11 +193,11 @@ final class TextColumn {
     public String toString() {
         return "%s(column=%s, tokenizer=%s, segments=%d, %sunindexed_rows=%d)"
                 .formatted(
-                        first.name(),
-                        first.column().name(),
-                        TextSegment.of(first).options().tokenizer().label(),
+                        index.name(),
+                        column.name(),
+                        index.tokenizer().label(),
                         coverage.segments().size(),
-                        unusable == 0 ? "" : "unusable_segments=" + unusable + ", ",
+                        index.unusableSegments() == 0 ? "" : "unusable_segments=" + index.unusableSegments() + ", ",
                         coverage.uncoveredRows());
     }
 }

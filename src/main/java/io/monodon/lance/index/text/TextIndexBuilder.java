@@ -5,6 +5,7 @@ import io.monodon.arrow.Slots;
 import io.monodon.arrow.Utf8;
 import io.monodon.arrow.value.Kind;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -109,6 +110,24 @@ public final class TextIndexBuilder implements IndexBuilder {
                 .map(text -> Segment.ifReadable(() -> TextSegment.of(text)))
                 .map(text ->
                         new IndexRequest(segment.name(), segment.column().name(), IndexKind.FTS, text.parameters()));
+    }
+
+    @Override
+    public void prewarm(Segment segment, Execution execution) {
+        TextSegment text = TextSegment.of(segment);
+        if (text.readable()) {
+            IndexBuilder.super.prewarm(segment, execution);
+            for (long number : text.parts()) {
+                var part = new StoredPart(segment, number, text.options().older(), execution.allocator());
+                var _ = part.tokens();
+                var _ = part.documents();
+            }
+        }
+    }
+
+    /// How a segment that [#recover] knows makes its tokens, in Lance's JSON.
+    public static String tokenizerOf(Segment segment) {
+        return TextSegment.of(segment).options().toJson();
     }
 
     private static final class Run {

@@ -8,7 +8,6 @@ import io.monodon.lance.table.Snapshot;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
@@ -100,16 +99,17 @@ public final class TextPlan {
     }
 
     private Stream<TextColumn> columns(@Nullable String name, String text, boolean fuzzy) {
-        Set<Integer> fields = name == null
-                ? segmentsByField.keySet()
-                : Set.of(IndexedColumn.named(name, snapshot.schema()).field().id());
-        if (fields.isEmpty() || !segmentsByField.keySet().containsAll(fields)) {
-            throw ErrorCode.INVALID_INPUT.error((name == null ? "The table" : "Column '" + name + "'")
-                    + " has no full-text index; create one first");
+        if (name == null && segmentsByField.isEmpty()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The table has no full-text index; create one, or name the column to search");
         }
-        return fields.stream()
-                .map(field -> columns.computeIfAbsent(
-                        new Use(field, text, fuzzy),
-                        _ -> new TextColumn(segmentsByField.getOrDefault(field, List.of()), text, fuzzy, execution)));
+        Stream<IndexedColumn> searched = name == null
+                ? segmentsByField.values().stream().map(all -> all.getFirst().column())
+                : Stream.of(IndexedColumn.named(name, snapshot.schema()));
+        return searched.map(column -> columns.computeIfAbsent(
+                new Use(column.field().id(), text, fuzzy),
+                use -> segmentsByField.containsKey(use.field())
+                        ? TextColumn.indexed(segmentsByField.get(use.field()), text, fuzzy, execution)
+                        : TextColumn.withoutIndex(snapshot, column, text, execution)));
     }
 }

@@ -3,6 +3,7 @@ package io.monodon.lance.index.vector;
 import com.google.protobuf.Any;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
 import io.monodon.lance.index.IndexBuilder;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -17,12 +18,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
 
 /// Builds every kind of vector index.
 
 public final class VectorIndexBuilder implements IndexBuilder {
     private static final String DETAILS_URL = "/lance.index.pb." + VectorIndex.DETAILS;
     private static final String PARTITIONS_HINT = "monodon." + Settings.PARTITIONS;
+    private static final int PREWARMED_AT_ONCE = 8;
 
     @Override
     public Set<IndexKind> kinds() {
@@ -43,6 +47,20 @@ public final class VectorIndexBuilder implements IndexBuilder {
                 .setValue(details(settings).toByteString())
                 .build();
         return new Built(details, settings.kind() == IndexKind.IVF_RQ ? 2 : 1);
+    }
+
+    @Override
+    public void prewarm(Segment segment, Execution execution) {
+        VectorIndex.of(segment)
+                .ifPresent(index -> IntStream.range(0, index.partitions())
+                        .filter(number -> index.codeRows().getRowCounts(number) > 0
+                                && segment.findCached(number, Partition.class) == null)
+                        .boxed()
+                        .gather(Gatherers.windowFixed(PREWARMED_AT_ONCE))
+                        .forEach(numbers -> {
+                            execution.cancellation().check();
+                            var _ = index.load(segment, numbers, execution.allocator());
+                        }));
     }
 
     private static VectorDetails details(Settings settings) {
@@ -100,7 +118,7 @@ public final class VectorIndexBuilder implements IndexBuilder {
                         .map(distance -> Metric.valueOf(distance.name())));
     }
 
-    private static VectorDetails detailsOf(Segment segment) {
+    public static VectorDetails detailsOf(Segment segment) {
         try {
             return VectorDetails.parseFrom(segment.stored().getDetails().getValue());
         } catch (InvalidProtocolBufferException e) {

@@ -207,7 +207,9 @@ class TextSearchTest extends TableFixture {
     void unspacedTextChoosesItsTokenizer() {
         Dataset dataset = table("['東京都に住んでいます', '京都の寺', 'the war', '雨です']", false);
         var tokyo = new Match(TEXT, "東京");
-        assertThatThrownBy(() -> search(dataset.latest(), query(RUN))).hasMessageContaining("no full-text index");
+        assertThat(search(dataset.latest(), query(tokyo))).containsOnlyKeys(0L);
+        assertThatThrownBy(() -> search(dataset.latest(), query(new Match(null, "war"))))
+                .hasMessageContaining("no full-text index");
         assertThatThrownBy(() -> index(dataset, Map.of("base_tokenizer", "jieba/default")))
                 .hasMessageContaining("not 'jieba/default'");
         Snapshot snapshot = index(dataset, Map.of("base_tokenizer", "simple"));

@@ -3,6 +3,7 @@ package io.monodon.lance.index.vector;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.monodon.lance.dataset.Engine;
+import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.kernel.Element;
@@ -52,6 +53,17 @@ class ColdSearchTest {
                     .as("fewer requests than partitions")
                     .isBetween(1, 11);
             assertThat(distance.count(search)).isZero();
+
+            try (var other = new Engine(64 << 20)) {
+                Snapshot warm =
+                        other.open(s3.open(location, distance.url(), 64 << 20)).latest();
+                Indexes.prewarm(warm, built.name(), memory.execution());
+                Runnable first = () -> assertThat(candidates(Segment.all(warm).getFirst(), query, options))
+                        .isEqualTo(expected);
+                assertThat(distance.count(first))
+                        .as("requests after prewarming")
+                        .isZero();
+            }
         }
     }
 

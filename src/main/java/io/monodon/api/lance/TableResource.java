@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.api.lance.Answered.Input;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.dataset.TableStatistics;
-import io.monodon.lance.index.Segment;
+import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.schema.Json;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
@@ -198,10 +198,8 @@ public class TableResource {
     public Object stats(Call call) {
         Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
         TableStatistics stats = TableStatistics.of(snapshot);
-        long indexBytes =
-                Segment.all(snapshot).stream().mapToLong(Segment::byteSize).sum();
         ObjectNode reply = Body.reply()
-                .put("total_bytes", stats.bytes() + indexBytes)
+                .put("total_bytes", stats.bytes() + Indexes.byteSize(snapshot))
                 .put("num_rows", stats.rows())
                 .put("num_deleted_rows", deletedRows(snapshot))
                 .put("num_indices", stats.indexes());

@@ -139,6 +139,11 @@ public final class Indexes {
                 .toList();
     }
 
+    /// The size of all the indexes' files.
+    public static long byteSize(Snapshot snapshot) {
+        return Segment.all(snapshot).stream().mapToLong(Segment::byteSize).sum();
+    }
+
     public static List<String> names(Snapshot snapshot) {
         return Segment.all(snapshot).stream()
                 .map(Segment::name)

@@ -167,7 +167,7 @@ public record BatchReader(Table table, List<String> folders, Execution execution
     }
 
     /// Iceberg's own adapter is private, and in Spark it is for a shaded Parquet.
-    private record ParquetInput(org.apache.iceberg.io.InputFile file) implements InputFile {
+    record ParquetInput(org.apache.iceberg.io.InputFile file) implements InputFile {
         @Override
         public long getLength() {
             return file.getLength();

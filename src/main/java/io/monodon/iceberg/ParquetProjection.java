@@ -78,7 +78,7 @@ record ParquetProjection(
             }
         }
         Object initial = GenericDataUtil.internalToGeneric(field.type(), field.initialDefault());
-        return initial == null && field.isRequired()
+        return NestedDefaults.hasInitial(field) || (initial == null && field.isRequired())
                 ? null
                 : new Constant(arrow, FromIceberg.value(field.type(), initial));
     }

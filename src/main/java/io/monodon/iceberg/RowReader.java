@@ -3,7 +3,9 @@ package io.monodon.iceberg;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.parquet.ParquetFile;
 import io.monodon.storage.Location;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -33,6 +36,7 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
+import org.apache.parquet.schema.GroupType;
 import org.jspecify.annotations.Nullable;
 
 /// Reads a scan's files as Iceberg's generic records, which hold any value exactly, for upkeep to write them again.
@@ -70,9 +74,38 @@ public record RowReader(Table table, List<String> folders, Schema columns, Cance
     CloseableIterable<Record> open(FileScanTask task, Schema projection) {
         ReadBuilder<Record, ?> file = FormatModelRegistry.readBuilder(
                 task.file().format(), Record.class, table.io().newInputFile(task.file()));
-        file.project(projection).split(task.start(), task.length()).idToConstant(constants(task));
+        var constants = new HashMap<Integer, @Nullable Object>(constants(task));
+        for (Types.NestedField field : NestedDefaults.withInitial(projection)) {
+            if (!stores(task, field)) {
+                constants.put(field.fieldId(), NestedDefaults.initial(field));
+            }
+        }
+        file.project(projection).split(task.start(), task.length()).idToConstant(constants);
         nameMapping(table).ifPresent(file::withNameMapping);
         return file.build();
+    }
+
+    private boolean stores(FileScanTask task, Types.NestedField field) {
+        if (task.file().format() == FileFormat.PARQUET) {
+            try (var file = reading(
+                    task,
+                    () -> new ParquetFile(
+                            new BatchReader.ParquetInput(table.io().newInputFile(task.file()))))) {
+                GroupType stored = file.columns().stored().asGroupType();
+                if (stored.getFields().stream().anyMatch(column -> column.getId() != null)) {
+                    return holds(stored, field.fieldId());
+                }
+            }
+        }
+        throw ErrorCode.UNSUPPORTED.error(
+                "The initial default of '%s' is applied only to Parquet files with field ids, unlike %s"
+                        .formatted(field.name(), task.file().location()));
+    }
+
+    private static boolean holds(GroupType group, int id) {
+        return group.getFields().stream()
+                .anyMatch(column -> (column.getId() != null && column.getId().intValue() == id)
+                        || (!column.isPrimitive() && holds(column.asGroupType(), id)));
     }
 
     /// Shows each position that the task's position deletes or deletion vector name.

@@ -1,6 +1,7 @@
 package io.monodon.tables.iceberg;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.iceberg.NestedDefaults;
 import io.monodon.model.Kind;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +49,8 @@ sealed interface Document {
     /// This document as it would be read back from a file.
     Document storedAt(String metadataLocation);
 
-    static Document parse(Kind kind, String metadataLocation, String json) {
+    static Document parse(Kind kind, String metadataLocation, String text) {
+        String json = IcebergJson.forLibrary(text);
         return kind == Kind.ICEBERG_VIEW
                 ? new OfView(ViewMetadataParser.fromJson(metadataLocation, json))
                 : new OfTable(TableMetadataParser.fromJson(metadataLocation, json));
@@ -58,10 +60,17 @@ sealed interface Document {
         /// Iceberg's library also writes the next version, whose specification is not final.
         private static final int NEWEST_FORMAT = 3;
 
+        private static final int FIRST_FORMAT_WITH_DEFAULTS = 3;
+
         public OfTable {
             if (metadata.formatVersion() > NEWEST_FORMAT) {
                 throw ErrorCode.INVALID_INPUT.error("Format versions 1 to %d are supported, not %d"
                         .formatted(NEWEST_FORMAT, metadata.formatVersion()));
+            }
+            if (metadata.formatVersion() < FIRST_FORMAT_WITH_DEFAULTS
+                    && !NestedDefaults.withInitial(metadata.schema()).isEmpty()) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "An initial default needs format version " + FIRST_FORMAT_WITH_DEFAULTS);
             }
         }
 
@@ -73,7 +82,7 @@ sealed interface Document {
                     .findFirst()
                     .map(format -> TableMetadata.buildFromEmpty(format.formatVersion()))
                     .orElseGet(TableMetadata::buildFromEmpty);
-            request.updates().forEach(update -> update.applyTo(builder));
+            SnapshotTimes.corrected(request.updates(), List.of()).forEach(update -> update.applyTo(builder));
             TableMetadata metadata = builder.build();
             if (metadata == null || metadata.location() == null) {
                 throw ErrorCode.INVALID_INPUT.error("A commit that creates a table must set its schema and location");
@@ -98,7 +107,7 @@ sealed interface Document {
 
         @Override
         public byte[] toJson() {
-            return IcebergJson.generate(json -> TableMetadataParser.toJson(metadata, json));
+            return IcebergJson.metadata(json -> TableMetadataParser.toJson(metadata, json));
         }
 
         @Override
@@ -117,7 +126,8 @@ sealed interface Document {
         public Document update(UpdateTableRequest request) {
             request.requirements().forEach(requirement -> requirement.validate(metadata));
             TableMetadata.Builder builder = TableMetadata.buildFrom(metadata);
-            request.updates().forEach(update -> update.applyTo(builder));
+            SnapshotTimes.corrected(request.updates(), metadata.snapshotLog())
+                    .forEach(update -> update.applyTo(builder));
             TableMetadata updated = builder.build();
             return updated.changes().isEmpty() ? this : new OfTable(updated);
         }
@@ -149,7 +159,7 @@ sealed interface Document {
 
         @Override
         public byte[] toJson() {
-            return IcebergJson.generate(json -> ViewMetadataParser.toJson(metadata, json));
+            return IcebergJson.metadata(json -> ViewMetadataParser.toJson(metadata, json));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.monodon.tables.iceberg;
 
 import io.monodon.base.MonodonException;
+import io.monodon.iceberg.NestedDefaults;
 import io.monodon.model.Inspection;
 import io.monodon.model.TableOverview;
 import java.io.IOException;
@@ -69,7 +70,7 @@ public record IcebergInspection(
         List<Types.NestedField> members =
                 type.isNestedType() ? type.asNestedType().fields() : List.of();
         return new TableOverview.Column(
-                field.name(), name, field.isOptional(), false, field.doc(), Map.of(), columns(members));
+                field.name(), name, field.isOptional(), false, NestedDefaults.doc(field), Map.of(), columns(members));
     }
 
     private List<TableOverview.Ref> refs(Predicate<SnapshotRef> wanted) {

@@ -1,5 +1,7 @@
 package io.monodon.tables.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -11,14 +13,19 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.iceberg.DefaultsJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.iceberg.rest.RESTMessage;
 import org.apache.iceberg.rest.RESTSerializers;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.util.JsonUtil;
 
 /// JSON as Iceberg's REST protocol spells it.
 public final class IcebergJson {
@@ -42,8 +49,8 @@ public final class IcebergJson {
     /// Parses a request's body, and validates it if it is one of Iceberg's.
     public static <T> T read(byte[] body, Class<T> type) {
         try {
-            T request = type == CreateTableRequest.class
-                    ? MAPPER.treeToValue(withIds(MAPPER.readTree(body)), type)
+            T request = type == CreateTableRequest.class || DefaultsJson.mayHaveDefaults(new String(body, UTF_8))
+                    ? MAPPER.treeToValue(withIds(DefaultsJson.toLibrary(MAPPER.readTree(body))), type)
                     : MAPPER.readValue(body, type);
             if (request == null) {
                 throw ErrorCode.INVALID_INPUT.error("The request has no body");
@@ -52,6 +59,17 @@ public final class IcebergJson {
                 message.validate();
             }
             return request;
+        } catch (MismatchedInputException e) {
+            // Jackson's own message speaks of Java's classes.
+            String field = e.getPath().stream()
+                    .map(step -> Objects.requireNonNullElse(step.getFieldName(), Integer.toString(step.getIndex())))
+                    .collect(Collectors.joining("."));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Malformed request: "
+                            + (field.isEmpty()
+                                    ? "the body is not a JSON object"
+                                    : "'" + field + "' has the wrong type"),
+                    e);
         } catch (JsonProcessingException e) {
             throw ErrorCode.INVALID_INPUT.error("Malformed request: " + e.getOriginalMessage(), e);
         } catch (IOException | RuntimeException e) {
@@ -68,6 +86,21 @@ public final class IcebergJson {
             order.putIfAbsent("order-id", IntNode.valueOf(order.path("fields").isEmpty() ? 0 : 1));
         }
         return creation;
+    }
+
+    /// A metadata file's text, as Iceberg's library can parse it.
+    static String forLibrary(String metadata) {
+        return DefaultsJson.mayHaveDefaults(metadata)
+                ? JsonUtil.parse(metadata, DefaultsJson::toLibrary).toString()
+                : metadata;
+    }
+
+    /// What the library writes for a table or view, as the specification spells it.
+    static byte[] metadata(Writer writer) {
+        byte[] json = generate(writer);
+        return DefaultsJson.mayHaveNested(json)
+                ? bytes(JsonUtil.parse(new String(json, UTF_8), DefaultsJson::fromLibrary))
+                : json;
     }
 
     public static byte[] bytes(Object value) {

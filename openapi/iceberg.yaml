@@ -261,6 +261,7 @@ paths:
     post:
       tags: [Storage]
       summary: Sign an S3 request, as far as the grants on the table that it touches allow.
+      description: A bulk deletion without its body is signed only if its checksum is that of deleting one file of this table.
       parameters:
         - $ref: '#/components/parameters/prefix'
         - $ref: '#/components/parameters/namespace'
@@ -543,7 +544,7 @@ components:
     parent:
       name: parent
       in: query
-      description: Its levels joined by %1F.
+      description: Its levels joined by %1F. It may be escaped twice, as PyIceberg sends it.
       schema: {type: string}
     pageToken:
       name: pageToken

@@ -5,6 +5,7 @@ import io.monodon.access.Permit;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
+import io.monodon.model.Name;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.StorageProvider;
 import io.monodon.storage.roots.StorageRoots;
@@ -17,7 +18,26 @@ import java.util.Optional;
 /// is allowed by the Iceberg table whose folder it touches.
 @Singleton
 public record Signing(StorageRoots roots, Locations locations, Gatekeeper gatekeeper) {
-    public StorageProvider.Request sign(Caller caller, StorageProvider.Request request) {
+    /// @param table the one for which the client asks, which matters only to a request that lacks its body
+    public StorageProvider.Request sign(Caller caller, Name table, StorageProvider.Request request) {
+        boolean lacksBody =
+                roots.all().stream().anyMatch(root -> root.provider().lacksBody(request));
+        return signWhole(caller, lacksBody ? withBody(caller, table, request) : request);
+    }
+
+    private StorageProvider.Request withBody(Caller caller, Name table, StorageProvider.Request request) {
+        Permit permit = gatekeeper.admit(caller, Action.WRITE, table);
+        var _ = permit.entry(Kind.ICEBERG_TABLE);
+        return locations.owned(permit).stream()
+                .flatMap(folder -> folder.provider().restoreBody(request, folder).stream())
+                .findFirst()
+                .orElseThrow(() -> gatekeeper.refuse(
+                        caller,
+                        Action.WRITE,
+                        "A deletion without its body is signed only if its checksum names one file of " + table));
+    }
+
+    private StorageProvider.Request signWhole(Caller caller, StorageProvider.Request request) {
         StorageProvider.Signable asked = roots.all().stream()
                 .flatMap(root -> root.provider().parse(request).stream())
                 .findFirst()

@@ -80,6 +80,9 @@ public interface ObjectStore {
         default void close() {}
     }
 
+    /// Makes an empty folder, where storage has such things.
+    default void createFolder(String folder) {}
+
     /// Deletes an object if it exists.
     void delete(String path);
 

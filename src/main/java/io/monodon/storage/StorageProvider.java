@@ -76,6 +76,16 @@ public interface StorageProvider {
         return Map.of();
     }
 
+    /// Whether the request lacks a body that decides what it touches.
+    default boolean lacksBody(Request request) {
+        return false;
+    }
+
+    /// Such a request with its body, if that can be told from the files in a folder.
+    default Optional<Request> restoreBody(Request request, ObjectStore folder) {
+        return Optional.empty();
+    }
+
     /// Empty if the request is for storage that this provider has not opened. One that is never signed is refused.
     default Optional<Signable> parse(Request request) {
         return Optional.empty();

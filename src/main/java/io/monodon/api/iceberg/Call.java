@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergClient;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.Encoded;
@@ -30,6 +31,10 @@ public record Call(
     /// Clients send a space as `+` or as `%20`, and a plus sign as `%2B`.
     static String decode(String segment) {
         return URLDecoder.decode(segment, UTF_8);
+    }
+
+    IcebergClient client() {
+        return IcebergClient.of(request.request().getHeader("User-Agent"));
     }
 
     Name warehouse() {

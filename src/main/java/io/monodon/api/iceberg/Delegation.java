@@ -24,6 +24,7 @@ record Delegation(StorageAccess access) {
             return loaded;
         }
         var wanted = new StorageAccess.Wanted(
+                call.client(),
                 asked.contains("vended-credentials"),
                 asked.contains("remote-signing"),
                 "v1/%s/namespaces/%s/tables/%s".formatted(call.prefix(), call.namespace(), table));

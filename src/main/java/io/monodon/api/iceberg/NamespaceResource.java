@@ -4,6 +4,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergClient;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.tables.iceberg.IcebergNamespaces;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -14,6 +15,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.jboss.resteasy.reactive.RestQuery;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 @Path("/iceberg/v1/{prefix}")
 @RunOnVirtualThread
 public final class NamespaceResource {
+    private static final Pattern ESCAPED = Pattern.compile("(?:[\\w.~*+\\x1F-]|%\\p{XDigit}{2})++");
+
     private final Replies replies;
     private final IcebergNamespaces namespaces;
 
@@ -36,14 +40,18 @@ public final class NamespaceResource {
     public RestResponse<byte[]> list(Call call, @RestQuery @Nullable String parent) {
         return replies.read(call, caller -> {
             String levels = Objects.requireNonNullElse(parent, "");
+            if (!levels.contains("%") || !ESCAPED.matcher(levels).matches()) {
+                return list(call, caller, levels);
+            }
+            // PyIceberg escapes the parent twice. So do some others, whom we can tell only by the name's absence.
+            if (call.client() == IcebergClient.PYICEBERG) {
+                return list(call, caller, Call.decode(levels));
+            }
             try {
                 return list(call, caller, levels);
             } catch (MonodonException e) {
-                // Some clients escape the separator twice.
-                if (e.code() == ErrorCode.NAMESPACE_NOT_FOUND && levels.contains(Call.ENCODED_SEPARATOR)) {
-                    return list(call, caller, Call.decode(levels));
-                }
-                throw e;
+                e.rethrowUnless(ErrorCode.NAMESPACE_NOT_FOUND, ErrorCode.FORBIDDEN, ErrorCode.INVALID_INPUT);
+                return list(call, caller, Call.decode(levels));
             }
         });
     }

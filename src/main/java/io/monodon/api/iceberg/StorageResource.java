@@ -38,7 +38,7 @@ public final class StorageResource {
                 call, caller -> Reply.of(Map.of("storage-credentials", access.refresh(caller, call.name(), location))));
     }
 
-    /// The table in the path plays no part: the request's own location decides.
+    /// The request's own location decides which table's grants apply.
     @POST
     @Path(TABLE + "/sign")
     public RestResponse<byte[]> sign(Call call, byte[] body) {
@@ -46,7 +46,9 @@ public final class StorageResource {
         return replies.read(call, caller -> {
             var asked = IcebergJson.read(body, RemoteSignRequest.class);
             StorageProvider.Request signed = signing.sign(
-                    caller, new StorageProvider.Request(asked.method(), asked.uri(), asked.headers(), asked.body()));
+                    caller,
+                    call.name(),
+                    new StorageProvider.Request(asked.method(), asked.uri(), asked.headers(), asked.body()));
             return Reply.of(Map.of("uri", signed.uri().toString(), "headers", signed.headers()));
         });
     }

@@ -242,6 +242,15 @@ public final class LocalStore implements ObjectStore {
     }
 
     @Override
+    public void createFolder(String folder) {
+        try {
+            createFolderOf(resolve(folder).resolve("file"));
+        } catch (IOException e) {
+            throw failure("create", resolve(folder), e);
+        }
+    }
+
+    @Override
     public void delete(String path) {
         try {
             Files.deleteIfExists(resolve(path));

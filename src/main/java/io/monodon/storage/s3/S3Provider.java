@@ -99,6 +99,8 @@ public final class S3Provider implements StorageProvider {
             }
             case ICEBERG -> {
                 settings.put("client.region", endpoint.region());
+                // Polars knows only this name, and without it asks AWS for the bucket's region.
+                settings.put("s3.region", endpoint.region());
                 settings.put("s3.path-style-access", Boolean.toString(endpoint.pathStyle()));
                 if (url != null) {
                     settings.put("s3.endpoint", url);
@@ -136,7 +138,20 @@ public final class S3Provider implements StorageProvider {
                 "s3.signer.endpoint",
                 route,
                 "signer.endpoint",
-                route);
+                route,
+                // PyIceberg's default way to reach files has no signer.
+                "py-io-impl",
+                "pyiceberg.io.fsspec.FsspecFileIO");
+    }
+
+    @Override
+    public boolean lacksBody(Request request) {
+        return OmittedDeletion.isOne(request);
+    }
+
+    @Override
+    public Optional<Request> restoreBody(Request request, ObjectStore folder) {
+        return OmittedDeletion.restore(request, folder);
     }
 
     @Override

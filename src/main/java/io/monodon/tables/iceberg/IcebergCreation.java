@@ -55,6 +55,8 @@ public record IcebergCreation(
         if (request.stageCreate()) {
             List<Reservation> claims = drafts.claims(permit, table, reserved);
             committer.commit(TableChange.Create.staged(permit, claims));
+            // DuckDB writes its first manifest there without making the folder.
+            claims.getFirst().store().createFolder("metadata");
             return LoadReply.of(null, table.toJson(), claims.getFirst().store(), "");
         }
         return commit(() -> drafts.create(permit, Kind.ICEBERG_TABLE, table, reserved));

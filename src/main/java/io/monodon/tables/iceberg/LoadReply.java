@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.storage.ObjectStore;
 import io.monodon.storage.StorageProvider;
 import java.io.ByteArrayOutputStream;
@@ -48,9 +49,23 @@ public record LoadReply(byte[] json, @Nullable String etag) {
 
     /// The parts of a reply's JSON that storage access needs.
     ///
+    /// @param settingsStart the offset of the brace that opens `config`
     /// @param settingsEnd the offset of the brace that closes `config`
     /// @param location the table's
-    record Outline(byte[] json, int settingsEnd, String location) {
+    record Outline(byte[] json, int settingsStart, int settingsEnd, String location) {
+        boolean hasProperty(String key) {
+            return IcebergJson.read(json, JsonNode.class)
+                    .at("/metadata/properties")
+                    .has(key);
+        }
+
+        byte[] withoutSettings() {
+            var out = new ByteArrayOutputStream();
+            out.write(json, 0, settingsStart + 1);
+            out.write(json, settingsEnd, json.length - settingsEnd);
+            return out.toByteArray();
+        }
+
         byte[] with(Map<String, String> settings, List<StorageAccess.Credential> credentials) {
             byte[] more = IcebergJson.bytes(settings);
             var out = new ByteArrayOutputStream();
@@ -69,13 +84,18 @@ public record LoadReply(byte[] json, @Nullable String etag) {
     /// Reads no further than the location, which comes early in metadata of any size.
     static Outline outline(byte[] json) {
         try (JsonParser parser = JsonUtil.factory().createParser(json)) {
+            int settingsStart = 0;
             int settingsEnd = 0;
             while (parser.nextToken() != JsonToken.VALUE_STRING || !"location".equals(parser.currentName())) {
+                if (parser.currentToken() == JsonToken.START_OBJECT && settingsEnd == 0) {
+                    settingsStart =
+                            Math.toIntExact(parser.currentTokenLocation().getByteOffset());
+                }
                 if (parser.currentToken() == JsonToken.END_OBJECT && settingsEnd == 0) {
                     settingsEnd = Math.toIntExact(parser.currentTokenLocation().getByteOffset());
                 }
             }
-            return new Outline(json, settingsEnd, parser.getText());
+            return new Outline(json, settingsStart, settingsEnd, parser.getText());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

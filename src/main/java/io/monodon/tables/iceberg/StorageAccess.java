@@ -2,6 +2,7 @@ package io.monodon.tables.iceberg;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.Vending;
 import io.monodon.model.Action;
@@ -26,7 +27,7 @@ public record StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending 
     /// What a client has asked for.
     ///
     /// @param tableRoute the table's own path, relative to the catalog's address
-    public record Wanted(boolean credentials, boolean signing, String tableRoute) {}
+    public record Wanted(IcebergClient client, boolean credentials, boolean signing, String tableRoute) {}
 
     /// Adds credentials, or else the settings for signing, to a [LoadReply]'s JSON.
     public byte[] addTo(byte[] reply, Caller caller, Wanted wanted) {
@@ -43,7 +44,14 @@ public record StorageAccess(Gatekeeper gatekeeper, Locations locations, Vending 
             config.put(
                     "client.refresh-credentials-endpoint",
                     wanted.tableRoute() + "/credentials?location=" + RESTUtil.encodeString(outline.location()));
+        } else if (wanted.client() == IcebergClient.DUCKDB) {
+            // DuckDB would make a secret without keys from the address, and prefer it to the user's own.
+            return outline.withoutSettings();
         } else if (wanted.signing()) {
+            if (wanted.client() == IcebergClient.PYICEBERG && outline.hasProperty("uri")) {
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The table has a property 'uri', to which PyIceberg's signer would send your key. Remove or rename it");
+            }
             config.putAll(roots.open(Location.normalize(outline.location()))
                     .provider()
                     .signingSettings(wanted.tableRoute() + "/sign"));

@@ -3,8 +3,8 @@ import importlib.resources
 import duckdb
 import lance
 import pytest
-from catalogs import OWN_ICEBERG_KEYS, by_id, iceberg_catalog, lance_table, rows, served_rows
 
+from catalogs import OWN_ICEBERG_KEYS, by_id, iceberg_catalog, lance_table, rows, served_rows
 from places import S3_ACCESS_KEY, S3_ENDPOINT, S3_SECRET_KEY, URL, Place, call
 
 HOST = S3_ENDPOINT.removeprefix("http://")

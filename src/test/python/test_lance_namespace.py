@@ -2,8 +2,8 @@ import lance
 import lance_namespace as ln
 import pyarrow as pa
 import pytest
-from catalogs import by_id, lance_catalog, rows
 
+from catalogs import by_id, lance_catalog, rows
 from places import new_key
 
 

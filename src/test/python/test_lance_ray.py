@@ -5,9 +5,9 @@ from pathlib import Path
 
 import lance
 import pytest
-from catalogs import by_id, lance_settings, lance_table, rows, served_rows
 from lance_namespace import DeclareTableRequest
 
+from catalogs import by_id, lance_settings, lance_table, rows, served_rows
 from places import Place
 
 

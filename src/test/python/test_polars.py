@@ -1,5 +1,6 @@
 import lance
 import polars as pl
+
 from catalogs import OWN_ICEBERG_KEYS, by_id, iceberg_catalog, lance_table, rows, served_rows
 
 

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pytest
 import requests
 import s3fs
-from catalogs import OWN_ICEBERG_KEYS, by_id, iceberg_catalog, rows
 from pyiceberg.exceptions import BadRequestError, ForbiddenError, NoSuchNamespaceError, SignError
 from pyiceberg.table.snapshots import Snapshot
 from pyiceberg.transforms import BucketTransform
 from pyiceberg.types import DoubleType
 
+from catalogs import OWN_ICEBERG_KEYS, by_id, iceberg_catalog, rows
 from places import S3_ENDPOINT, URL, Place, call, new_key
 
 # PyIceberg swaps the signer of a shared file system while other threads and tables use it.

@@ -3,10 +3,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import lance
 import pytest
-from catalogs import OWN_LANCE_KEYS, by_id, lance_table, rows, served_rows
 from lance.fragment import write_fragments
 from lance_namespace import DeclareTableRequest
 
+from catalogs import OWN_LANCE_KEYS, by_id, lance_table, rows, served_rows
 from places import Place, new_key
 
 

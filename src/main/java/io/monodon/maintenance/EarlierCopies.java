@@ -29,12 +29,12 @@ final class EarlierCopies {
         var matched = new TreeSet<Long>();
         forEach(table, latest, (version, part) -> {
             RoaringBitmap erased = table.trace().of(version, part).erased();
-            erased.forEach(
-                    (int offset) -> matched.add(version.fragment(part).rowIds().get(offset)));
+            erased.forEach((int offset) -> matched.add(
+                    version.snapshot().rowIds(version.fragment(part)).get(offset)));
         });
         // A row that matched once, and no longer does, is not erased.
         for (SourceVersion.Part part : latest.parts(List.of())) {
-            Runs ids = latest.fragment(part).rowIds();
+            Runs ids = latest.snapshot().rowIds(latest.fragment(part));
             RoaringBitmap.andNot(
                             latest.live(part, execution),
                             table.trace().of(latest, part).erased())
@@ -45,7 +45,7 @@ final class EarlierCopies {
             RoaringBitmap known = table.trace().of(version, part).erased();
             for (int offset = 0; offset < fragment.physicalRows() && !matched.isEmpty(); offset++) {
                 if (!known.contains(offset)
-                        && matched.contains(fragment.rowIds().get(offset))) {
+                        && matched.contains(version.snapshot().rowIds(fragment).get(offset))) {
                     copies.computeIfAbsent(key(version, part), _ -> new RoaringBitmap())
                             .add(offset);
                 }

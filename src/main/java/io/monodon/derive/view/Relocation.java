@@ -157,7 +157,7 @@ public final class Relocation {
             // The id of a row that had been deleted may be that of its updated form.
             if (fragment != null && !move.before.deletions(fragment).contains(origin.position())) {
                 moved.add(origin);
-                ids.add(fragment.rowIds().get(origin.position()));
+                ids.add(move.before.rowIds(fragment).get(origin.position()));
             }
         }
         long[] addresses = moved.isEmpty()

@@ -8,8 +8,10 @@ import io.monodon.lance.proto.TableProto.DeletionFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
 import io.monodon.lance.table.DeletionFiles;
+import io.monodon.lance.table.ManagedBlobs;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
+import io.monodon.lance.table.TableFragment;
 import java.util.HashMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,9 +26,10 @@ public final class FileUnits {
     private static final String DATA_SUFFIX = ".lance";
 
     /// A native client may name a branch `fix/data`, so the last of these folders in a path is the one that counts.
-    private static final Pattern UNIT = Pattern.compile("((?:tree/.+/)?)(?:"
-            + "(data/.+)\\.lance|(data/.+)/[^/]+\\.blob|((?:_indices|_uploads|_staging)/[^/]+)/.+"
-            + "|(_deletions/[^/]+\\.(?:bin|arrow)|_transactions/[^/]+\\.txn|_versions/[^/]+\\.manifest-[^/]+))");
+    private static final Pattern UNIT = Pattern.compile(
+            "((?:tree/.+/)?)(?:"
+                    + "(data/.+)\\.lance|(data/.+)/[^/]+\\.blob|((?:_indices|_uploads|_staging)/[^/]+)/.+"
+                    + "|(_blobs/[^/]+\\.blob|_deletions/[^/]+\\.(?:bin|arrow)|_transactions/[^/]+\\.txn|_versions/[^/]+\\.manifest-[^/]+))");
 
     private FileUnits() {}
 
@@ -68,10 +71,17 @@ public final class FileUnits {
             for (DataFile file : fragment.getFilesList()) {
                 units.accept(folder.of(TableFiles.DATA, file.hasBaseId(), file.getBaseId()) + ofData(file.getPath()));
             }
-            if (fragment.hasDeletions()) {
+            if (DeletionFiles.hasFile(fragment)) {
                 DeletionFile file = fragment.getDeletions();
                 units.accept(folder.of(TableFiles.DELETIONS, file.hasBaseId(), file.getBaseId())
                         + DeletionFiles.name(fragment.getId(), file));
+            }
+        }
+        for (TableFragment fragment : snapshot.fragments()) {
+            for (ManagedBlobs.Place blob : ManagedBlobs.of(snapshot, fragment)) {
+                // It is a unit itself, or the side file of a data file that may have left the table.
+                units.accept(blob.location());
+                units.accept(blob.location().substring(0, blob.location().lastIndexOf('/')));
             }
         }
         for (IndexSegment index : snapshot.manifest().indexes()) {

@@ -6,6 +6,7 @@ import io.monodon.lance.encoding.StructValues;
 import io.monodon.lance.encoding.Values;
 import io.monodon.lance.file.blob.BlobBatch;
 import io.monodon.lance.file.blob.BlobDescriptor;
+import io.monodon.lance.file.blob.BlobFiles;
 import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import java.util.Collections;
@@ -35,6 +36,7 @@ public final class BlobColumn {
             return Collections.nCopies(rows.rowCount(), Optional.empty());
         }
         FileReader file = column.file();
+        BlobFiles files = column.blobs();
         return FileErrors.guard(file.stored().name(), () -> {
             Values values = ArrowValues.builder(root.field().toArrow(), null);
             FieldRead.run(root, values, rows, null);
@@ -44,7 +46,7 @@ public final class BlobColumn {
                 values = values.children().getFirst();
             }
             return BlobDescriptor.all(values.as(StructValues.class)).stream()
-                    .map(row -> row.map(blob -> new BlobBatch.Place(file.blobs(), blob)))
+                    .map(row -> row.map(blob -> new BlobBatch.Place(files, blob)))
                     .toList();
         });
     }

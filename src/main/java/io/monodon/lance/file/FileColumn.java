@@ -1,6 +1,7 @@
 package io.monodon.lance.file;
 
 import io.monodon.lance.encoding.Malformed;
+import io.monodon.lance.file.blob.BlobFiles;
 import io.monodon.lance.file.page.PageSource;
 import io.monodon.lance.proto.ContainerProto.StoredPage;
 import io.monodon.lance.schema.LanceField;
@@ -8,7 +9,15 @@ import io.monodon.storage.ByteRange;
 import java.util.ArrayList;
 
 /// One of a file's columns, by the index that a manifest lists beside a field id.
-public record FileColumn(FileReader file, int index) {
+public record FileColumn(FileReader file, int index, BlobFiles.Managed managed) {
+    public FileColumn(FileReader file, int index) {
+        this(file, index, BlobFiles.Managed.NONE);
+    }
+
+    BlobFiles blobs() {
+        return file.blobs(managed);
+    }
+
     Column load() {
         return file.load(index);
     }

@@ -39,7 +39,7 @@ public final class FileReader extends Shared {
     private static final int BYTES_PER_FIELD = 512;
 
     private final StoredFile file;
-    private final BlobFiles blobs;
+    private final IntFunction<StoredFile> sideFiles;
     private final MemorySegment tail;
     private final Footer footer;
     private final MemorySegment globalTable;
@@ -52,7 +52,7 @@ public final class FileReader extends Shared {
     private record Fields(LanceSchema schema, List<LanceField> byColumn, Map<Integer, Integer> columnById) {}
 
     private FileReader(StoredFile file, IntFunction<StoredFile> sideFiles) throws InvalidProtocolBufferException {
-        blobs = new BlobFiles(this, file, sideFiles);
+        this.sideFiles = sideFiles;
         this.file = file;
         long tailBytes = Math.min(file.size(), TAIL_BYTES);
         tail = file.read(file.size() - tailBytes, tailBytes);
@@ -131,8 +131,8 @@ public final class FileReader extends Shared {
         return file;
     }
 
-    BlobFiles blobs() {
-        return blobs;
+    BlobFiles blobs(BlobFiles.Managed managed) {
+        return new BlobFiles(this, file, sideFiles, managed);
     }
 
     void retain(long bytes) {

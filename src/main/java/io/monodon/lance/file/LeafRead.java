@@ -90,7 +90,7 @@ final class LeafRead implements AutoCloseable {
         }
         column.load().read(fetch, rows, assembler);
         if (stored != target && Blobs.isBlob(field)) {
-            BlobRead.load(column.file().blobs(), stored.as(StructValues.class), field, target);
+            BlobRead.load(column.blobs(), stored.as(StructValues.class), field, target);
         } else if (stored != target) {
             pickChildren();
         }

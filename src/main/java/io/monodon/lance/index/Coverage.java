@@ -34,7 +34,7 @@ public record Coverage(List<Segment> segments, List<TableFragment> uncovered) {
     /// Of the indexes on a field whose segments the caller can read, the one that leaves the fewest rows to scan.
     public static Optional<Coverage> best(Snapshot snapshot, int fieldId, Predicate<Segment> readable) {
         return Segment.all(snapshot).stream()
-                .filter(segment -> segment.stored().getFieldIdsList().equals(List.of(fieldId))
+                .filter(segment -> segment.isOn(fieldId)
                         && snapshot.fragments().stream().anyMatch(segment::covers)
                         && readable.test(segment))
                 .collect(Collectors.groupingBy(Segment::name, TreeMap::new, Collectors.toList()))

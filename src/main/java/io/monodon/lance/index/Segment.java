@@ -30,10 +30,11 @@ public final class Segment {
     private Segment(Snapshot snapshot, IndexSegment stored) {
         this.snapshot = snapshot;
         this.stored = stored;
-        // A compaction that put off its remapping leaves older segments with addresses that no longer hold.
+        // A compaction that put off its remapping leaves older segments with addresses that no longer hold. A
+        // tagged record of those, which has a format version, may apply to any segment.
         boolean stale = snapshot.manifest().indexes().stream()
-                .anyMatch(other ->
-                        other.getName().equals(FRAGMENT_REUSE) && other.getTableVersion() >= stored.getTableVersion());
+                .anyMatch(other -> other.getName().equals(FRAGMENT_REUSE)
+                        && (other.getFormatVersion() > 0 || other.getTableVersion() >= stored.getTableVersion()));
         coverage = stale ? new RoaringBitmap() : IndexUpkeep.coverage(stored);
     }
 
@@ -76,10 +77,19 @@ public final class Segment {
                 .orElseThrow(() -> ErrorCode.DAMAGED_FILE.error("Index '" + name() + "' is on no column of the table"));
     }
 
-    /// The name of its details' message without the package, such as `BTreeIndexDetails`. Early writers left it empty.
+    /// As [IndexUpkeep#detailsType].
     public String detailsType() {
-        String url = stored.getDetails().getTypeUrl();
-        return url.substring(url.lastIndexOf('.') + 1);
+        return IndexUpkeep.detailsType(stored);
+    }
+
+    /// Whether this field is its only key. It may hold the values of others too.
+    public boolean isOn(int fieldId) {
+        return stored.getFieldIdsCount() - stored.getCoveringFieldIdsCount() == 1 && stored.getFieldIds(0) == fieldId;
+    }
+
+    /// Whether its entries are stable row ids, and not addresses.
+    private boolean holdsStableIds() {
+        return snapshot.manifest().stableRowIds() && !IndexUpkeep.holdsAddresses(stored);
     }
 
     public boolean covers(TableFragment fragment) {
@@ -91,11 +101,11 @@ public final class Segment {
         return snapshot.fragments().stream().filter(this::covers).toList();
     }
 
-    /// Whether it may have entries, now outdated, for the `_rowid`s of a fragment that it does not cover. Without
-    /// stable row ids that takes a rewrite in place, which adds a file to the fragment or leaves a gap in the
+    /// Whether it may have entries, now outdated, for the `_rowid`s of a fragment that it does not cover. If they
+    /// are addresses, that takes a rewrite in place, which adds a file to the fragment or leaves a gap in the
     /// coverage.
     public boolean mayHoldRowsOf(TableFragment fragment) {
-        return snapshot.manifest().stableRowIds()
+        return holdsStableIds()
                 ? snapshot.oldestVersion(fragment) <= stored.getTableVersion()
                 : fragment.stored().getFilesCount() > 1 || coverage.nextValue((int) fragment.id()) >= 0;
     }
@@ -148,10 +158,10 @@ public final class Segment {
         }
     }
 
-    /// The address of the row with each `_rowid` that the segment gave. It is [RowAddress#NONE] for a row that has
+    /// The address of the row of each entry that the segment gave. It is [RowAddress#NONE] for a row that has
     /// been deleted, or that now lies in a fragment for which the segment does not answer.
     public long[] addressesOf(long[] rowIds) {
-        return snapshot.manifest().stableRowIds() ? current(snapshot.addressesOf(rowIds)) : current(rowIds.clone());
+        return holdsStableIds() ? current(snapshot.addressesOf(rowIds)) : current(rowIds.clone());
     }
 
     private long[] current(long[] addresses) {

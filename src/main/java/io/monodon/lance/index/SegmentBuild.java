@@ -6,8 +6,10 @@ import io.monodon.lance.file.ColumnReader;
 import io.monodon.lance.file.FileWriter;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.IndexUpkeep;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
 import io.monodon.storage.ObjectStore;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -42,10 +44,21 @@ public record SegmentBuild(
         return fragments.stream().mapToLong(TableFragment::liveRows).sum();
     }
 
-    /// Reads the live rows in order, a batch at a time, with the `_rowid` of each. The vector is lent.
+    /// Whether its entries are row addresses and not `_rowid`s. Lance takes all of an index's segments to be alike.
+    public boolean byAddress() {
+        return !siblings.isEmpty()
+                && IndexUpkeep.holdsAddresses(siblings.getFirst().stored());
+    }
+
+    /// Reads the live rows in order, a batch at a time, with the entry of each. The vector is lent.
     public void forEachBatch(BiConsumer<FieldVector, long[]> action) {
-        forEachRows((values, fragment, rows) ->
-                action.accept(values, fragment.rowIds().get(rows)));
+        forEachRows((values, fragment, rows) -> action.accept(
+                values,
+                byAddress()
+                        ? rows.stream()
+                                .map(offset -> RowAddress.of(fragment.id(), (int) offset))
+                                .toArray()
+                        : snapshot.rowIds(fragment).get(rows)));
     }
 
     /// Reads the live rows in order, a batch at a time.

@@ -60,7 +60,7 @@ record Reading(
     /// A system column's values at some rows of a fragment.
     long[] system(String name, TableFragment fragment, RowRanges rows) {
         return switch (name) {
-            case SystemColumns.ROW_ID -> fragment.rowIds().get(rows);
+            case SystemColumns.ROW_ID -> snapshot.rowIds(fragment).get(rows);
             case SystemColumns.CREATED_AT -> snapshot.createdAt(fragment).get(rows);
             case SystemColumns.UPDATED_AT -> snapshot.updatedAt(fragment).get(rows);
             case SystemColumns.ROW_OFFSET -> requireNonNull(rowOffsets).of(fragment, offsets(rows));

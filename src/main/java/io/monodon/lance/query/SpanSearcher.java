@@ -178,7 +178,10 @@ final class SpanSearcher implements AutoCloseable {
         for (int i = 0; i < count; i++) {
             float distance = distances[i];
             if (distance <= bar && distance >= lowest) {
-                nearest.offer(distance, fragment.rowIds().get(offsets[i]), RowAddress.of(fragment.id(), offsets[i]));
+                nearest.offer(
+                        distance,
+                        reading.snapshot().rowIds(fragment).get(offsets[i]),
+                        RowAddress.of(fragment.id(), offsets[i]));
                 bar = Math.min(highest, nearest.bar());
             }
         }

@@ -52,7 +52,8 @@ final class TextSearch extends RowSource {
 
     private long rowId(long address) {
         return snapshot.manifest().stableRowIds()
-                ? snapshot.fragment(RowAddress.fragmentId(address)).rowIds().get(RowAddress.offset(address))
+                ? snapshot.rowIds(snapshot.fragment(RowAddress.fragmentId(address)))
+                        .get(RowAddress.offset(address))
                 : address;
     }
 

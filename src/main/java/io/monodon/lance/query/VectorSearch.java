@@ -106,7 +106,7 @@ final class VectorSearch extends RowSource {
     /// cannot be read here.
     private static Optional<Metric> indexedMetric(Snapshot snapshot, int fieldId) {
         return Segment.all(snapshot).stream()
-                .filter(segment -> segment.stored().getFieldIdsList().equals(List.of(fieldId)))
+                .filter(segment -> segment.isOn(fieldId))
                 .flatMap(segment -> VectorIndexBuilder.metricOf(segment).stream())
                 .findFirst();
     }

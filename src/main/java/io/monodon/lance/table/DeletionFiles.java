@@ -1,5 +1,6 @@
 package io.monodon.lance.table;
 
+import com.google.protobuf.ByteString;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.Ipc;
@@ -15,9 +16,11 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BaseIntVector;
 import org.roaringbitmap.RoaringBitmap;
 
-/// The files that list a fragment's deleted rows. We read both kinds and write roaring bitmaps.
+/// The files that list a fragment's deleted rows. We read both kinds and write roaring bitmaps. A table's config may
+/// have the small ones stored in the manifest instead.
 public final class DeletionFiles {
     private static final RoaringBitmap NONE = new RoaringBitmap();
+    private static final String INLINE_BYTES_KEY = "lance.deletions.inline_max_bytes";
     private static final long ARROW_OVERHEAD_BYTES = 1 << 20;
 
     private DeletionFiles() {}
@@ -33,6 +36,11 @@ public final class DeletionFiles {
         RoaringBitmap compact = deleted.clone();
         compact.runOptimize();
         byte[] bytes = Bitmaps.encode(compact);
+        if (bytes.length <= mostInlineBytes(snapshot)) {
+            return fragment.toBuilder()
+                    .setDeletions(file.toBuilder().setInline(ByteString.copyFrom(bytes)))
+                    .build();
+        }
         ObjectStore folder = snapshot.files().store().child(TableFiles.DELETIONS);
         String name = name(fragment.getId(), file);
         try (ObjectWriter writer = folder.create(name)) {
@@ -43,11 +51,36 @@ public final class DeletionFiles {
         return fragment.toBuilder().setDeletions(file).build();
     }
 
+    private static long mostInlineBytes(Snapshot snapshot) {
+        String limit = snapshot.manifest()
+                .stored()
+                .getConfigOrDefault(INLINE_BYTES_KEY, "")
+                .strip();
+        return limit.matches("\\d{1,18}") ? Long.parseLong(limit) : 0;
+    }
+
+    public static boolean hasFile(Fragment fragment) {
+        return fragment.hasDeletions() && !fragment.getDeletions().hasInline();
+    }
+
     public static RoaringBitmap read(Snapshot snapshot, Fragment fragment) {
         if (!fragment.hasDeletions()) {
             return NONE;
         }
         DeletionFile file = fragment.getDeletions();
+        if (file.hasInline()) {
+            String source = "fragment " + fragment.getId() + " of version " + snapshot.version();
+            return snapshot.files()
+                    .cache()
+                    .decoded(
+                            file,
+                            RoaringBitmap.class,
+                            () -> checked(
+                                    Bitmaps.decode(file.getInline().toByteArray(), source),
+                                    fragment,
+                                    "The deletion set of " + source),
+                            RoaringBitmap::getLongSizeInBytes);
+        }
         ObjectStore folder =
                 snapshot.files().folder(TableFiles.DELETIONS, snapshot.manifest(), file.hasBaseId(), file.getBaseId());
         String name = name(fragment.getId(), file);
@@ -61,12 +94,15 @@ public final class DeletionFiles {
         RoaringBitmap deleted = file.getKind() == DeletionFile.Kind.ROARING
                 ? Bitmaps.decode(bytes, location)
                 : fromArrow(bytes, file, location);
-        if (deleted.getLongCardinality() != file.getDeletedRows()
+        return cache.keep(location, checked(deleted, fragment, "File " + location), deleted.serializedSizeInBytes());
+    }
+
+    private static RoaringBitmap checked(RoaringBitmap deleted, Fragment fragment, String source) {
+        if (deleted.getLongCardinality() != fragment.getDeletions().getDeletedRows()
                 || (!deleted.isEmpty() && Integer.toUnsignedLong(deleted.last()) >= fragment.getPhysicalRows())) {
-            throw ErrorCode.DAMAGED_FILE.error(
-                    "File " + location + " is damaged: its rows differ from the manifest's count");
+            throw ErrorCode.DAMAGED_FILE.error(source + " is damaged: its rows differ from the manifest's count");
         }
-        return cache.keep(location, deleted, deleted.serializedSizeInBytes());
+        return deleted;
     }
 
     private static RoaringBitmap fromArrow(byte[] bytes, DeletionFile file, String location) {

@@ -40,7 +40,11 @@ public final class FragmentReader implements AutoCloseable {
 
     public @Nullable FileColumn locate(int fieldId) {
         TableFragment.Place place = fragment.placeOf(fieldId);
-        return place == null ? null : new FileColumn(file(place.file()), place.column());
+        if (place == null) {
+            return null;
+        }
+        DataFile stored = fragment.stored().getFiles(place.file());
+        return new FileColumn(file(place.file()), place.column(), blob -> ManagedBlobs.open(snapshot, stored, blob));
     }
 
     private synchronized FileReader file(int index) {

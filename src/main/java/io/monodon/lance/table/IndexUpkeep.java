@@ -10,8 +10,8 @@ import io.monodon.lance.proto.TransactionProto.Rewrite;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -20,9 +20,15 @@ import org.roaringbitmap.RoaringBitmap;
 public final class IndexUpkeep {
     public static final String INTERNAL_PREFIX = "__lance_";
 
-    /// The kinds that hold row ids. Others may hold addresses, which a moved row does not keep.
-    private static final Pattern BY_ROW_ID =
-            Pattern.compile(".*\\.(BTree|Bitmap|LabelList|NGram|Inverted|Vector)IndexDetails");
+    /// The kinds that hold row ids, each with the format version from which it holds addresses instead. Others may
+    /// hold addresses too, which a moved row does not keep.
+    private static final Map<String, Integer> BY_ADDRESS_FROM = Map.of(
+            "BTreeIndexDetails", 1,
+            "BitmapIndexDetails", 1,
+            "LabelListIndexDetails", 2,
+            "NGramIndexDetails", 1,
+            "InvertedIndexDetails", 4,
+            "VectorIndexDetails", 3);
 
     private final List<IndexSegment> segments;
 
@@ -88,10 +94,19 @@ public final class IndexUpkeep {
         });
     }
 
-    private static boolean holdsRowIds(IndexSegment segment) {
-        String kind = segment.getDetails().getTypeUrl();
-        // From its version 1, a B-tree holds addresses.
-        return BY_ROW_ID.matcher(kind).matches() && !(kind.contains("BTree") && segment.getFormatVersion() > 0);
+    static boolean holdsRowIds(IndexSegment segment) {
+        return segment.getFormatVersion() < BY_ADDRESS_FROM.getOrDefault(detailsType(segment), 0);
+    }
+
+    /// Whether it has row addresses where earlier versions of its kind have row ids.
+    public static boolean holdsAddresses(IndexSegment segment) {
+        return BY_ADDRESS_FROM.containsKey(detailsType(segment)) && !holdsRowIds(segment);
+    }
+
+    /// The name of its details' message without the package, such as `BTreeIndexDetails`. Early writers left it empty.
+    public static String detailsType(IndexSegment segment) {
+        String url = segment.getDetails().getTypeUrl();
+        return url.substring(url.lastIndexOf('.') + 1);
     }
 
     void remapped(Rewrite.RemappedIndex index) {

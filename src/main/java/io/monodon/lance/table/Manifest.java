@@ -12,7 +12,6 @@ import io.monodon.lance.schema.LanceSchema;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// One version of a table, decoded and checked. It holds no store, so requests share it through the cache.
@@ -166,15 +165,9 @@ public final class Manifest {
         return file.indexes();
     }
 
-    /// The first id that neither the schema nor a data file uses. A dropped column's id stays in its files.
+    /// The first id that is free for a new field.
     public int nextFieldId() {
-        IntStream inFiles = stored().getFragmentsList().stream()
-                .flatMap(fragment -> fragment.getFilesList().stream())
-                .flatMapToInt(data -> data.getFieldIdsList().stream().mapToInt(id -> id));
-        return IntStream.concat(schema.flatten().mapToInt(LanceField::id), inFiles)
-                        .max()
-                        .orElse(-1)
-                + 1;
+        return FieldIds.highest(stored()) + 1;
     }
 
     /// Fails when the table uses a feature that our writers would break.

@@ -72,6 +72,11 @@ public final class ManifestBuilder {
         builder.nextFragmentId = Math.max(builder.nextFragmentId, nextFragmentId(base.stored()));
         builder.next.setNextRowId(
                 Math.max(restored.stored().getNextRowId(), base.stored().getNextRowId()));
+        builder.next.setMaxClusteringId(base.stored().getMaxClusteringId());
+        if (base.stored().hasMaxFieldId()) {
+            builder.next.setMaxFieldId(base.stored().getMaxFieldId());
+        }
+        FeatureFlags.inherit(builder.next, base.stored());
         return builder.finish(transaction);
     }
 
@@ -113,7 +118,7 @@ public final class ManifestBuilder {
     private static Fragment underBase(Fragment fragment, int baseId) {
         Fragment.Builder moved = fragment.toBuilder();
         moved.getFilesBuilderList().stream().filter(file -> !file.hasBaseId()).forEach(file -> file.setBaseId(baseId));
-        if (fragment.hasDeletions() && !fragment.getDeletions().hasBaseId()) {
+        if (DeletionFiles.hasFile(fragment) && !fragment.getDeletions().hasBaseId()) {
             moved.getDeletionsBuilder().setBaseId(baseId);
         }
         return moved.build();
@@ -138,7 +143,11 @@ public final class ManifestBuilder {
                         transaction.getDelete().getChangedList(),
                         transaction.getDelete().getRemovedIdsList());
             case UPDATE -> update(transaction.getUpdate());
-            case OVERWRITE -> overwrite(transaction.getOverwrite());
+            case OVERWRITE ->
+                overwrite(
+                        next.hasMaxFieldId()
+                                ? FieldIds.above(next.getMaxFieldId(), transaction.getOverwrite())
+                                : transaction.getOverwrite());
             case REWRITE -> rewrite(transaction.getRewrite());
             case MERGE -> merge(transaction.getMerge());
             case PROJECT -> project(transaction.getProject().getFieldsList());
@@ -173,8 +182,13 @@ public final class ManifestBuilder {
         if (nextFragmentId > 0) {
             next.setMaxFragmentId((int) (nextFragmentId - 1));
         }
-        FeatureFlags.update(next);
-        return new ManifestFile(next.build(), indexes.remaining(next.getFieldsList(), fragments.keySet()), transaction);
+        if (next.hasMaxFieldId()) {
+            next.setMaxFieldId(FieldIds.highest(next));
+        }
+        List<IndexSegment> remaining =
+                ObjectMetadata.dropBrokenClusterings(next, indexes.remaining(next.getFieldsList(), fragments.keySet()));
+        FeatureFlags.update(next, remaining);
+        return new ManifestFile(next.build(), remaining, transaction);
     }
 
     private void put(Fragment fragment) {
@@ -196,13 +210,7 @@ public final class ManifestBuilder {
             Fragment.Builder placed =
                     fragment.toBuilder().setId(fragment.getId() == 0 ? nextFragmentId++ : fragment.getId());
             if (stableRowIds) {
-                Runs.Builder rowIds = RunCodec.decodeIds(fragment.getRowIds()).toBuilder();
-                long fresh = fragment.getPhysicalRows() - rowIds.rowCount();
-                placed.setRowIds(RunCodec.encodeIds(
-                                rowIds.add(next.getNextRowId(), fresh).build()))
-                        .setCreatedAt(stampRest(fragment.getCreatedAt(), fragment))
-                        .setUpdatedAt(stampRest(fragment.getUpdatedAt(), fragment));
-                next.setNextRowId(next.getNextRowId() + fresh);
+                number(placed);
             }
             put(placed.build());
             ids.add(placed.getId());
@@ -210,8 +218,22 @@ public final class ManifestBuilder {
         return ids;
     }
 
-    private ByteString stampRest(ByteString known, Fragment fragment) {
-        return RowVersions.stampRest(known, fragment.getPhysicalRows(), version);
+    /// What another writer has spilled is complete.
+    private void number(Fragment.Builder fragment) {
+        long rows = fragment.getPhysicalRows();
+        if (!fragment.hasSpilledRowIds()) {
+            Runs.Builder rowIds = RunCodec.decodeIds(fragment.getRowIds()).toBuilder();
+            long fresh = rows - rowIds.rowCount();
+            fragment.setRowIds(
+                    RunCodec.encodeIds(rowIds.add(next.getNextRowId(), fresh).build()));
+            next.setNextRowId(next.getNextRowId() + fresh);
+        }
+        if (!fragment.hasSpilledCreatedAt()) {
+            fragment.setCreatedAt(RowVersions.stampRest(fragment.getCreatedAt(), rows, version));
+        }
+        if (!fragment.hasSpilledUpdatedAt()) {
+            fragment.setUpdatedAt(RowVersions.stampRest(fragment.getUpdatedAt(), rows, version));
+        }
     }
 
     /// Replaces a fragment. Where that gives a field another file, its rows count as changed and leave its indexes.
@@ -226,8 +248,9 @@ public final class ManifestBuilder {
         indexes.uncover(fragment.getId(), rewritten);
         put(
                 stableRowIds && !rewritten.isEmpty()
-                        ? fragment.toBuilder()
-                                .setUpdatedAt(stampRest(ByteString.EMPTY, fragment))
+                        ? TableFragment.without(fragment, Set.of(SpilledLineage.UPDATED_AT.fieldId()))
+                                .setUpdatedAt(
+                                        RowVersions.stampRest(ByteString.EMPTY, fragment.getPhysicalRows(), version))
                                 .build()
                         : fragment);
     }
@@ -254,7 +277,8 @@ public final class ManifestBuilder {
     private void overwrite(Overwrite overwrite) {
         fragments.clear();
         indexes.clear();
-        next.clearFields()
+        next.clearClusterings()
+                .clearFields()
                 .addAllFields(overwrite.getFieldsList())
                 .clearSchemaMetadata()
                 .putAllSchemaMetadata(overwrite.getSchemaMetadataMap());
@@ -294,7 +318,9 @@ public final class ManifestBuilder {
     /// Drops the files that hold no wanted field, but keeps one, since upstream cannot open a fragment without.
     private static Fragment withFilesOf(Fragment fragment, Predicate<Integer> wanted) {
         List<DataFile> files = fragment.getFilesList().stream()
-                .filter(file -> file.getFieldIdsList().stream().anyMatch(wanted) || LineageFile.is(file, fragment))
+                .filter(file -> file.getFieldIdsList().stream().anyMatch(wanted)
+                        || LineageFile.is(file, fragment)
+                        || SpilledLineage.isIn(file))
                 .toList();
         return files.isEmpty() || files.size() == fragment.getFilesCount()
                 ? fragment

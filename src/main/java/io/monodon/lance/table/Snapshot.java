@@ -78,19 +78,36 @@ public record Snapshot(TableFiles files, Manifest manifest) {
         return rows.add(next, end).build();
     }
 
+    /// The `_rowid` at each of a fragment's offsets. Without stable row ids, that is the row's address.
+    public Runs rowIds(TableFragment fragment) {
+        return fragment.rowIds(() -> SpilledLineage.ROW_IDS.read(this, fragment));
+    }
+
+    /// Reports each of the ascending `ids` that a fragment holds, deleted or not.
+    public void find(TableFragment fragment, long[] ids, TableFragment.Hit hit) {
+        var _ = rowIds(fragment);
+        fragment.find(ids, hit);
+    }
+
     /// The version that made each of a fragment's rows.
     public Runs createdAt(TableFragment fragment) {
-        return LineageFile.versions(this, fragment, LineageFile.Event.CREATED);
+        return fragment.stored().hasSpilledCreatedAt()
+                ? SpilledLineage.CREATED_AT.read(this, fragment)
+                : LineageFile.versions(this, fragment, LineageFile.Event.CREATED);
     }
 
     /// The version that last changed each of a fragment's rows.
     public Runs updatedAt(TableFragment fragment) {
-        return LineageFile.versions(this, fragment, LineageFile.Event.UPDATED);
+        return fragment.stored().hasSpilledUpdatedAt()
+                ? SpilledLineage.UPDATED_AT.read(this, fragment)
+                : LineageFile.versions(this, fragment, LineageFile.Event.UPDATED);
     }
 
     /// The least version that made one of a fragment's rows.
     public long oldestVersion(TableFragment fragment) {
-        return LineageFile.oldestVersion(this, fragment);
+        return fragment.stored().hasSpilledCreatedAt()
+                ? createdAt(fragment).least()
+                : LineageFile.oldestVersion(this, fragment);
     }
 
     /// How many of a fragment's deleted rows never held values, but only keep its ids in ranges.
@@ -130,7 +147,7 @@ public record Snapshot(TableFiles files, Manifest manifest) {
         for (TableFragment fragment : fragments()) {
             // An updated row keeps its id, so its deleted earlier copy matches too.
             var deleted = new RoaringBitmap[1];
-            fragment.find(sorted, (position, offset) -> {
+            find(fragment, sorted, (position, offset) -> {
                 if (deleted[0] == null) {
                     deleted[0] = deletions(fragment);
                 }

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// decoded row ids.
 public final class TableFragment {
     /// Marks a data file's column whose field now lies in a later file.
-    static final int REPLACED_FIELD = -2;
+    public static final int REPLACED_FIELD = -2;
 
     private final Fragment stored;
     private final boolean stableRowIds;
@@ -65,8 +66,16 @@ public final class TableFragment {
         return physicalRows() - (int) stored.getDeletions().getDeletedRows();
     }
 
-    /// The `_rowid` at each offset. Without stable row ids, that is the row's address.
-    public Runs rowIds() {
+    /// Its row ids, which `spilled` reads if the manifest does not hold them.
+    Runs rowIds(Supplier<Runs> spilled) {
+        if (rowIds == null && stored.hasSpilledRowIds()) {
+            rowIds = whole(spilled.get());
+        }
+        return rowIds();
+    }
+
+    /// Its row ids, if they are in the manifest or have been read.
+    Runs rowIds() {
         Runs ids = rowIds;
         if (ids == null) {
             ids = whole(
@@ -141,8 +150,8 @@ public final class TableFragment {
     }
 
     /// Reports each of the ascending `ids` that this fragment holds, deleted or not, in time that follows the smaller
-    /// of the two.
-    public void find(long[] ids, Hit hit) {
+    /// of the two. Spilled ids must have been read.
+    void find(long[] ids, Hit hit) {
         Runs runs = rowIds();
         int[] order = runsByFirstId();
         int run = 0;

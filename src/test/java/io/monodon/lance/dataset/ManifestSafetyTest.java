@@ -45,13 +45,14 @@ class ManifestSafetyTest extends TableFixture {
 
     @Test
     void anUnknownReaderFlagIsRefused() {
-        commitEdited(manifest -> manifest.setReaderFlags(2 | 2048));
-        assertThatThrownBy(() -> open().latest()).hasMessageContaining("cannot read (reader flags 2048)");
+        commitEdited(manifest -> manifest.setReaderFlags(2 | 64 | (1L << 40)));
+        assertThatThrownBy(() -> open().latest())
+                .hasMessageContaining("cannot read: data overlay files (flag bit 6), an unknown feature (flag bit 40)");
     }
 
     @Test
     void anUnknownWriterFlagMakesTheTableReadOnly() {
-        commitEdited(manifest -> manifest.setWriterFlags(2 | 32768));
+        commitEdited(manifest -> manifest.setWriterFlags(2 | (1L << 40)));
         Dataset dataset = open();
         assertThat(ids(dataset.latest())).isEqualTo(Ids.range(0, 3));
         assertThatThrownBy(() -> append(dataset, 3, 4)).hasMessageContaining("read-only");

@@ -14,6 +14,7 @@ import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.IndexUpkeep;
+import io.monodon.lance.table.ManagedBlobs;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.Versions;
@@ -55,7 +56,8 @@ public record Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsR
     }
 
     /// Rewrites every fragment that has deleted rows or replaced values, since any may be an earlier copy of an erased
-    /// row, and builds every index anew.
+    /// row, and builds every index anew. So it does with those that have managed blobs, whose objects outlive a
+    /// compaction by Lance.
     /// Returns a version that is clean, as all later ones are.
     public static Snapshot rewrite(Dataset dataset, Progress progress, Execution execution) {
         Snapshot read = dataset.latest(Long.MAX_VALUE);
@@ -65,7 +67,9 @@ public record Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsR
                 .filter(field -> field.children().isEmpty())
                 .count();
         Set<Long> tainted = read.fragments().stream()
-                .filter(fragment -> fragment.stored().hasDeletions() || replacedFields(fragment) > computed)
+                .filter(fragment -> fragment.stored().hasDeletions()
+                        || replacedFields(fragment) > computed
+                        || hasManagedBlobs(read, fragment))
                 .map(TableFragment::id)
                 .collect(Collectors.toSet());
         Function<Snapshot, List<List<TableFragment>>> left = snapshot -> snapshot.fragments().stream()
@@ -82,10 +86,14 @@ public record Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsR
         return dataset.latest();
     }
 
+    private static boolean hasManagedBlobs(Snapshot snapshot, TableFragment fragment) {
+        return !ManagedBlobs.of(snapshot, fragment).isEmpty();
+    }
+
     private static long replacedFields(TableFragment fragment) {
         return fragment.stored().getFilesList().stream()
                 .flatMap(file -> file.getFieldIdsList().stream())
-                .filter(id -> id < 0)
+                .filter(id -> id == TableFragment.REPLACED_FIELD)
                 .count();
     }
 
@@ -117,13 +125,15 @@ public record Erasure(Dataset dataset, String filter, Predicate<Snapshot> holdsR
         return versions(other).anyMatch(this::holds);
     }
 
-    /// Errs toward yes: an index may hold rows that have left its version, and a renamed column hides from the filter.
+    /// Errs toward yes: an index or a managed blob's object may hold rows that have left its version, and a renamed
+    /// column hides from the filter.
     private boolean holds(Snapshot snapshot) {
         return quotesFilter(snapshot)
                 || Segment.all(snapshot).stream()
                         .anyMatch(segment ->
                                 IndexUpkeep.coverage(segment.stored()).getCardinality()
                                         > segment.fragments().size())
+                || snapshot.fragments().stream().anyMatch(fragment -> hasManagedBlobs(snapshot, fragment))
                 || holdsRows.test(snapshot);
     }
 

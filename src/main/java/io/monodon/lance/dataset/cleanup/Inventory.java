@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 /// One listing of a table's folder, with all its branches.
 final class Inventory {
     private static final Pattern MANIFEST = Pattern.compile("(?:tree/(.+)/)?_versions/([^/]+\\.manifest)");
+
+    /// What may be a folder within a branch that some unknown feature has made, and the path up to its end.
+    private static final Pattern OTHER_FOLDER = Pattern.compile(
+            "tree/(.+/_(?!(?:versions|deletions|transactions|indices|blobs|uploads|staging)/)[^/]*/).*");
 
     private final Dataset main;
     private final List<Version> versions = new ArrayList<>();
@@ -39,7 +44,16 @@ final class Inventory {
 
     Inventory(Dataset table) {
         main = table.branch(null);
-        for (ObjectInfo file : main.files().root().list("")) {
+        List<ObjectInfo> files = main.files().root().list("");
+        Set<String> branches = files.stream()
+                        .anyMatch(file -> OTHER_FOLDER.matcher(file.path()).matches())
+                ? main.branches().list().keySet()
+                : Set.of();
+        for (ObjectInfo file : files) {
+            Matcher other = OTHER_FOLDER.matcher(file.path());
+            if (other.matches() && branches.stream().noneMatch(branch -> (branch + "/").startsWith(other.group(1)))) {
+                continue;
+            }
             Matcher manifest = MANIFEST.matcher(file.path());
             if (manifest.matches()) {
                 long number = ManifestNaming.parse(manifest.group(2))

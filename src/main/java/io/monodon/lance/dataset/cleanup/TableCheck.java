@@ -13,6 +13,8 @@ import io.monodon.lance.proto.TableProto.DeletionFile;
 import io.monodon.lance.proto.TableProto.IndexFile;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.DeletionFiles;
+import io.monodon.lance.table.FragmentReader;
+import io.monodon.lance.table.ManagedBlobs;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFiles;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the missing and damaged files of a version, and the last version without any. It reads past the caches.
@@ -93,7 +96,9 @@ public final class TableCheck {
                         throw ErrorCode.DAMAGED_FILE.error("It has %d rows, but its fragment has %d"
                                 .formatted(reader.rowCount(), fragment.physicalRows()));
                     }
-                    decode(reader);
+                }
+                if (deep) {
+                    decode(snapshot, fragment, file);
                 }
             });
         }
@@ -101,9 +106,17 @@ public final class TableCheck {
             DeletionFile file = fragment.stored().getDeletions();
             ObjectStore folder = snapshot.files()
                     .folder(TableFiles.DELETIONS, snapshot.manifest(), file.hasBaseId(), file.getBaseId());
-            attempt(problems, folder.location() + "/" + DeletionFiles.name(fragment.id(), file), () -> {
+            String place = file.hasInline()
+                    ? snapshot.files().store().location()
+                    : folder.location() + "/" + DeletionFiles.name(fragment.id(), file);
+            attempt(problems, place, () -> {
                 var _ = snapshot.deletions(fragment);
             });
+        }
+        if (problems.isEmpty()) {
+            for (ManagedBlobs.Place blob : ManagedBlobs.ofLiveRows(snapshot, fragment)) {
+                attempt(problems, blob.location(), () -> checkSize(blob.base(), blob.path(), 0));
+            }
         }
         return problems;
     }
@@ -133,18 +146,26 @@ public final class TableCheck {
         }
     }
 
-    private void decode(FileReader reader) {
-        if (!deep) {
-            return;
-        }
-        for (LanceField field : reader.schema().fields()) {
-            ColumnReader column = reader.column(field);
-            long step = Math.clamp(BATCH_BYTES / Math.max(1, column.bytesPerRow()), 1, 65_536);
-            for (long start = 0; start < reader.rowCount(); start += step) {
-                execution.cancellation().check();
-                RowRanges rows = RowRanges.of(start, Math.min(start + step, reader.rowCount()));
-                column.read(rows, execution.allocator()).close();
+    /// Goes by the table's schema, as a read does. Lance's files with blobs cannot be read by their own.
+    private void decode(Snapshot snapshot, TableFragment fragment, DataFile file) {
+        try (FragmentReader reader = snapshot.open(fragment)) {
+            IntPredicate inFile = id -> file.equals(reader.fileOf(id));
+            for (LanceField field : snapshot.schema().fields()) {
+                if (field.flatten().mapToInt(LanceField::id).anyMatch(inFile)) {
+                    decode(
+                            new ColumnReader(field, id -> inFile.test(id) ? reader.locate(id) : null),
+                            fragment.physicalRows());
+                }
             }
+        }
+    }
+
+    private void decode(ColumnReader column, long rowCount) {
+        long step = Math.clamp(BATCH_BYTES / Math.max(1, column.bytesPerRow()), 1, 65_536);
+        for (long start = 0; start < rowCount; start += step) {
+            execution.cancellation().check();
+            RowRanges rows = RowRanges.of(start, Math.min(start + step, rowCount));
+            column.read(rows, execution.allocator()).close();
         }
     }
 

@@ -2,6 +2,7 @@ package io.monodon.lance.dataset.cleanup;
 
 import io.monodon.base.Cancellation;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.storage.ObjectInfo;
@@ -22,7 +23,9 @@ public final class VersionRemoval {
 
     public static long run(Dataset dataset, LongPredicate which) {
         TableFiles files = dataset.files();
-        long newest = dataset.latest(Long.MAX_VALUE).version();
+        Manifest head = dataset.latest(Long.MAX_VALUE).manifest();
+        head.checkWritable();
+        long newest = head.version();
         List<Inventory.Version> doomed = dataset.versions().list().stream()
                 .filter(entry -> entry.version() < newest && which.test(entry.version()))
                 .map(entry -> new Inventory.Version(

@@ -91,7 +91,7 @@ public record Compaction(Dataset dataset, Snapshot read, List<CompactionTask> ta
     /// The most fragments that a group can become.
     private static int idsFor(Snapshot read, List<TableFragment> group, CompactionPlan.Shape shape) {
         long live = Fragments.liveRows(group);
-        long rows = read.manifest().stableRowIds() ? RowLayout.mostRows(group) : live;
+        long rows = read.manifest().stableRowIds() ? RowLayout.mostRows(read, group) : live;
         int each = rows > live ? Math.min(shape.targetRows(), RowLayout.ROWS_WITH_BLANKS) : shape.targetRows();
         return Math.toIntExact(1
                 + rows / each

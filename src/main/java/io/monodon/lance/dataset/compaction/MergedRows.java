@@ -132,7 +132,7 @@ public final class MergedRows implements BatchStream {
                                 ? Arrays.stream(wanted)
                                         .mapToLong(layout.order()::idOf)
                                         .toArray()
-                                : rows.each(TableFragment::rowIds),
+                                : rows.each(snapshot::rowIds),
                         rows.each(snapshot::createdAt),
                         rows.each(snapshot::updatedAt),
                         blank)

@@ -67,7 +67,7 @@ record Rewrites(Snapshot snapshot, CompactionPlan.Shape shape, boolean asked) {
     private boolean isSound(TableFragment fragment) {
         return fragment.byteSize() > SMALL_BYTES / 16
                 && !fragment.stored().hasDeletions()
-                && fragment.rowIds().runCount() == 1
+                && snapshot.rowIds(fragment).runCount() == 1
                 && fragment.versionBytes() <= FEW_VERSION_BYTES
                 && !overflowsItsKeys(fragment);
     }
@@ -82,7 +82,9 @@ record Rewrites(Snapshot snapshot, CompactionPlan.Shape shape, boolean asked) {
         record Span(TableFragment fragment, long least, long greatest) {}
         List<Span> spans = fragments.stream()
                 .map(fragment -> new Span(
-                        fragment, fragment.rowIds().least(), fragment.rowIds().greatest()))
+                        fragment,
+                        snapshot.rowIds(fragment).least(),
+                        snapshot.rowIds(fragment).greatest()))
                 .sorted(Comparator.comparingLong(Span::least))
                 .toList();
         var sets = new ArrayList<List<TableFragment>>();

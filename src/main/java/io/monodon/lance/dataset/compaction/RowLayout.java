@@ -52,7 +52,7 @@ record RowLayout(RowOrder order, RoaringBitmap rows, long idBytes) {
                 order.numbersOfIds(group.stream()));
         long longest = Math.max(
                 SHORT_GAP, GAP_BYTES / Math.max(1, RowSize.of(snapshot, group).blank()));
-        long most = mostRows(group);
+        long most = mostRows(snapshot, group);
         for (long gap = 1; gap <= longest && best.idBytes > allowed; gap *= 4) {
             RoaringBitmap filled = filling(order.live(), gap, elsewhere);
             long bytes = idBytes(filled);
@@ -63,10 +63,10 @@ record RowLayout(RowOrder order, RoaringBitmap rows, long idBytes) {
         return best;
     }
 
-    /// The most rows that the layout of a group with stable row ids can have. It reads only the manifest.
-    static long mostRows(List<TableFragment> group) {
+    /// The most rows that the layout of a group with stable row ids can have. It reads only their ids.
+    static long mostRows(Snapshot snapshot, List<TableFragment> group) {
         long rows = Fragments.sum(group, TableFragment::physicalRows);
-        return Math.max(rows, Math.min(RowOrder.idSpan(group), FragmentWriter.FULL_ROWS + SHORT_GAP * rows));
+        return Math.max(rows, Math.min(RowOrder.idSpan(snapshot, group), FragmentWriter.FULL_ROWS + SHORT_GAP * rows));
     }
 
     private static RoaringBitmap filling(RoaringBitmap live, long longestGap, RoaringBitmap barred) {

@@ -23,8 +23,10 @@ final class RowOrder {
     private final long[] starts;
     private final RoaringBitmap live = new RoaringBitmap();
     private final List<RoaringBitmap> deleted;
+    private final Snapshot snapshot;
 
     private RowOrder(Snapshot snapshot, List<TableFragment> group, long firstId) {
+        this.snapshot = snapshot;
         this.group = group;
         this.firstId = firstId;
         deleted = group.stream().map(snapshot::deletions).toList();
@@ -41,8 +43,8 @@ final class RowOrder {
     }
 
     static RowOrder of(Snapshot snapshot, List<TableFragment> group) {
-        if (snapshot.manifest().stableRowIds() && idSpan(group) < Integer.MAX_VALUE) {
-            var byId = new RowOrder(snapshot, group, leastId(group));
+        if (snapshot.manifest().stableRowIds() && idSpan(snapshot, group) < Integer.MAX_VALUE) {
+            var byId = new RowOrder(snapshot, group, leastId(snapshot, group));
             // Otherwise some writer gave two rows one id, and both must be kept.
             if (byId.live.getLongCardinality() == Fragments.liveRows(group)) {
                 return byId;
@@ -51,20 +53,20 @@ final class RowOrder {
         return new RowOrder(snapshot, group, -1);
     }
 
-    private static long leastId(List<TableFragment> group) {
+    private static long leastId(Snapshot snapshot, List<TableFragment> group) {
         return group.stream()
-                .mapToLong(fragment -> fragment.rowIds().least())
+                .mapToLong(fragment -> snapshot.rowIds(fragment).least())
                 .min()
                 .orElseThrow();
     }
 
     /// How many ids there are from the fragments' least to their greatest.
-    static long idSpan(List<TableFragment> group) {
+    static long idSpan(Snapshot snapshot, List<TableFragment> group) {
         long greatest = group.stream()
-                .mapToLong(fragment -> fragment.rowIds().greatest())
+                .mapToLong(fragment -> snapshot.rowIds(fragment).greatest())
                 .max()
                 .orElseThrow();
-        return greatest < 0 ? 0 : greatest - leastId(group) + 1;
+        return greatest < 0 ? 0 : greatest - leastId(snapshot, group) + 1;
     }
 
     boolean followsIds() {
@@ -83,7 +85,7 @@ final class RowOrder {
     /// The numbers of some rows of the fragment at a place in the group.
     int[] numbers(int fragment, RowRanges rows) {
         LongStream numbers = followsIds()
-                ? Arrays.stream(group.get(fragment).rowIds().get(rows)).map(id -> id - firstId)
+                ? Arrays.stream(snapshot.rowIds(group.get(fragment)).get(rows)).map(id -> id - firstId)
                 : rows.stream().map(offset -> starts[fragment] + offset);
         return numbers.mapToInt(Math::toIntExact).toArray();
     }
@@ -91,7 +93,7 @@ final class RowOrder {
     /// The numbers that stand for the ids of some fragments of the table, deleted or not.
     RoaringBitmap numbersOfIds(Stream<TableFragment> fragments) {
         var numbers = new RoaringBitmap();
-        fragments.map(TableFragment::rowIds).forEach(ids -> {
+        fragments.map(snapshot::rowIds).forEach(ids -> {
             for (int run = 0; run < ids.runCount(); run++) {
                 numbers.add(
                         (long) Math.clamp(ids.first(run) - firstId, 0, Integer.MAX_VALUE),
@@ -118,7 +120,7 @@ final class RowOrder {
         for (int i = 0; i < group.size(); i++) {
             TableFragment fragment = group.get(i);
             RoaringBitmap gone = deleted.get(i);
-            fragment.find(ids, (position, offset) -> {
+            snapshot.find(fragment, ids, (position, offset) -> {
                 if (!gone.contains(offset)) {
                     addresses[position] = RowAddress.of(fragment.id(), offset);
                 }

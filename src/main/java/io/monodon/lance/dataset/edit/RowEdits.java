@@ -74,8 +74,7 @@ final class RowEdits implements AutoCloseable {
         write(
                 rows,
                 read.manifest().stableRowIds()
-                        ? new Lineage(
-                                moved.each(TableFragment::rowIds), moved.each(read::createdAt), null, new BitSet())
+                        ? new Lineage(moved.each(read::rowIds), moved.each(read::createdAt), null, new BitSet())
                         : null);
         updated += addresses.length;
     }

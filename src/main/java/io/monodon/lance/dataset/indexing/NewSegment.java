@@ -55,6 +55,11 @@ record NewSegment(SegmentBuild build, IndexSegment.Builder entry, Progress progr
                     .setDetails(built.details())
                     .setFormatVersion(built.formatVersion())
                     .setCreatedAtMillis(System.currentTimeMillis());
+            // A segment may declare covering fields without holding their values.
+            siblings.stream()
+                    .findFirst()
+                    .map(sibling -> sibling.stored().getCoveringFieldIdsList())
+                    .ifPresent(covering -> entry.addAllFieldIds(covering).addAllCoveringFieldIds(covering));
             folder.list("")
                     .forEach(file -> entry.addFiles(
                             IndexFile.newBuilder().setPath(file.path()).setSize(file.size())));

@@ -43,7 +43,9 @@ public final class Swaps {
             return dataset.change(execution.cancellation(), rollback, latest -> {
                 Transaction swap = plan.apply(latest);
                 Snapshot next = dataset.commits().preview(latest, swap);
-                if (!lost(latest, next).equals(lost)) {
+                // An overwrite's field ids can depend on the version before it.
+                if (!lost(latest, next).equals(lost)
+                        || (swap.hasOverwrite() && !next.schema().equals(preview.schema()))) {
                     throw ErrorCode.CONFLICT.error("The table's indexes were changed meanwhile; try again");
                 }
                 CreateIndex.Builder indexes = CreateIndex.newBuilder();

@@ -33,7 +33,9 @@ public final class BlobBatch {
 
         /// Equal for blobs in one file.
         private Object file() {
-            return blob.kind() == BlobDescriptor.Kind.EXTERNAL ? this : List.of(files, blob.kind(), blob.id());
+            return blob.kind() == BlobDescriptor.Kind.EXTERNAL
+                    ? this
+                    : List.of(files, blob.kind(), blob.id(), blob.uri());
         }
     }
 

@@ -3,6 +3,7 @@ package io.monodon.lance.file.blob;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.FixedValues;
 import io.monodon.lance.encoding.StructValues;
@@ -38,7 +39,25 @@ public record BlobDescriptor(Kind kind, long position, long size, int id, String
         PACKED,
         /// All of a side file.
         DEDICATED,
-        EXTERNAL
+        EXTERNAL,
+        /// In an object of the table, at `uri` below the table's folder or the base path of the data file.
+        MANAGED,
+        /// The same, below the base path that `id` names.
+        MANAGED_IN_BASE;
+
+        private static final List<Kind> ALL = List.of(values());
+
+        public static Kind of(long stored) {
+            if (stored >= ALL.size()) {
+                throw ErrorCode.UNSUPPORTED.error(
+                        "A blob is stored in a way that Monodon does not know (kind " + stored + ")");
+            }
+            return ALL.get((int) stored);
+        }
+
+        public boolean isManaged() {
+            return this == MANAGED || this == MANAGED_IN_BASE;
+        }
     }
 
     static BlobDescriptor inline(long position, long size) {
@@ -66,7 +85,7 @@ public record BlobDescriptor(Kind kind, long position, long size, int id, String
             return inline(number(parts.get(0), index), number(parts.get(1), index));
         }
         return new BlobDescriptor(
-                Kind.values()[(int) number(parts.get(0), index)],
+                Kind.of(number(parts.get(0), index)),
                 number(parts.get(1), index),
                 number(parts.get(2), index),
                 (int) number(parts.get(3), index),

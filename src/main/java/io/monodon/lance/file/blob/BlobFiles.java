@@ -1,14 +1,24 @@
 package io.monodon.lance.file.blob;
 
+import io.monodon.base.ErrorCode;
 import io.monodon.base.Shared;
 import io.monodon.storage.ByteRange;
 import io.monodon.storage.StoredFile;
 import java.util.function.IntFunction;
 
-/// Where the blobs of one data file lie: in that file, in its side files, or in external objects.
+/// Where the blobs of one data file lie: in that file, in its side files, or in objects of their own.
 ///
 /// @param owner keeps `data` open
-public record BlobFiles(Shared owner, StoredFile data, IntFunction<StoredFile> sideFiles) {
+public record BlobFiles(Shared owner, StoredFile data, IntFunction<StoredFile> sideFiles, Managed managed) {
+    /// Opens the object of a managed blob, which only the file's table can find.
+    public interface Managed {
+        Managed NONE = blob -> {
+            throw ErrorCode.UNSUPPORTED.error("The managed blob " + blob.uri() + " can only be read through its table");
+        };
+
+        StoredFile open(BlobDescriptor blob);
+    }
+
     /// The blob stays valid after the file's other holders have closed it.
     Blob open(BlobDescriptor blob, Blob.Resolver external) {
         var range = new ByteRange(blob.position(), blob.size());
@@ -19,7 +29,7 @@ public record BlobFiles(Shared owner, StoredFile data, IntFunction<StoredFile> s
             return new Blob(data, range, owner::close);
         }
         if (blob.kind() != BlobDescriptor.Kind.EXTERNAL) {
-            StoredFile side = sideFiles.apply(blob.id());
+            StoredFile side = blob.kind().isManaged() ? managed.open(blob) : sideFiles.apply(blob.id());
             return new Blob(side, range, side::close);
         }
         StoredFile object = external.open(blob.id(), blob.uri());

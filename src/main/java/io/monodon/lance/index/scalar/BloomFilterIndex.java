@@ -44,6 +44,11 @@ final class BloomFilterIndex extends ZoneIndex<BloomFilterIndex.Members> {
         super(IndexKind.BLOOMFILTER, "lance.index.pb.BloomFilterIndexDetails", "bloomfilter.lance");
     }
 
+    @Override
+    int newestVersion() {
+        return 0;
+    }
+
     record Members(boolean nulls, BloomFilter filter) {}
 
     /// Lance fails a query on a filter of any other type.

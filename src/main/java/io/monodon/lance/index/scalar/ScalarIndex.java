@@ -61,9 +61,14 @@ public abstract class ScalarIndex implements IndexBuilder {
                 && Blobs.described(field).equals(field);
     }
 
+    /// The last format version that is read. The one after ours has the same files, with addresses for row ids.
+    int newestVersion() {
+        return formatVersion + 1;
+    }
+
     boolean reads(Segment segment) {
         return segment.detailsType().equalsIgnoreCase(detailsType.substring(detailsType.lastIndexOf('.') + 1))
-                && segment.stored().getFormatVersion() <= formatVersion
+                && segment.stored().getFormatVersion() <= newestVersion()
                 && keyType(segment.column().field()) != null;
     }
 
@@ -82,8 +87,12 @@ public abstract class ScalarIndex implements IndexBuilder {
 
     @Override
     public Built build(SegmentBuild build) {
+        int version = build.byAddress() ? newestVersion() : formatVersion;
+        if (build.siblings().stream().anyMatch(sibling -> sibling.stored().getFormatVersion() != version)) {
+            throw new UnlikeSiblings();
+        }
         write(build);
-        return new Built(Any.newBuilder().setTypeUrl("/" + detailsType).build(), formatVersion);
+        return new Built(Any.newBuilder().setTypeUrl("/" + detailsType).build(), version);
     }
 
     @Override

@@ -29,6 +29,12 @@ final class ZoneMapIndex extends ZoneIndex<ZoneMapIndex.Extent> {
         super(IndexKind.ZONEMAP, "lance.table.ZoneMapIndexDetails", "zonemap.lance");
     }
 
+    /// Version 1 only counts NaNs, and leaves them out of the bounds.
+    @Override
+    int newestVersion() {
+        return 1;
+    }
+
     /// @param least null, like `greatest`, when the file gives no bound
     record Extent(@Nullable Object least, @Nullable Object greatest, boolean nulls, boolean values) {}
 

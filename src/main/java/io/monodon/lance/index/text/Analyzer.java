@@ -2,6 +2,7 @@ package io.monodon.lance.index.text;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.stem.Language;
+import io.monodon.lance.index.stem.StopWords;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +61,25 @@ final class Analyzer {
         return tokens;
     }
 
+    /// Whether some release of Lance keeps one of the text's words out of an index, while another does not.
+    boolean hasDisputedWord(String text) {
+        var stems = new ArrayList<String>();
+        split(text, (start, end, _) -> stems.add(stemOf(lowered(text.substring(start, end)))));
+        return stems.stream()
+                .anyMatch(
+                        options.dropsForeignWords()
+                                ? StopWords::isDisputedInAnyLanguage
+                                : StopWords.disputed(options.language())::contains);
+    }
+
+    private String lowered(String word) {
+        return options.lowerCase() ? LetterFolding.lower(word) : word;
+    }
+
+    private String stemOf(String word) {
+        return options.stem() ? stemmer.apply(word) : word;
+    }
+
     void split(String text, Words words) {
         int step = options.tokenizer() == Tokenizer.NGRAM ? 0 : 1;
         options.tokenizer().split(text, options, new Tokenizer.Pieces() {
@@ -82,8 +102,8 @@ final class Analyzer {
                 && word.getBytes(StandardCharsets.UTF_8).length >= limit) {
             return null;
         }
-        String lowered = options.lowerCase() ? LetterFolding.lower(word) : word;
-        String token = options.stem() ? stemmer.apply(lowered) : lowered;
+        String lowered = lowered(word);
+        String token = stemOf(lowered);
         if (stopWords.contains(token) && (!options.keepsStems() || stopWords.contains(lowered))) {
             return null;
         }

@@ -16,6 +16,10 @@ final class TextFiles {
     /// Present when a build with the `simple` tokenizer met no script without spaces. Lance does not carry it over.
     static final String SPACED = "monodon:spaced";
 
+    /// Present when only the stop words that all releases of Lance agree on were left out. Lance does not carry it
+    /// over.
+    static final String AGREED = "monodon:agreed-stop-words";
+
     /// Present when `icu/split` stands for [Tokenizer#MIXED].
     static final String MIXED = "monodon:mixed";
     /// The layout of Lance 7, which is only read.

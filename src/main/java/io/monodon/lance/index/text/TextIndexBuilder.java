@@ -64,8 +64,13 @@ public final class TextIndexBuilder implements IndexBuilder {
         boolean mixed = segments.stream().anyMatch(TextIndexBuilder::isMixed);
         return segments.stream()
                 .filter(segment -> {
-                    TextOptions options = TextSegment.of(segment).options();
-                    return options.tokenizer() == Tokenizer.SIMPLE ? mixed : !options.equals(options.mended());
+                    TextSegment text = TextSegment.of(segment);
+                    TextOptions options = text.options();
+                    // Only our own segments are marked as spaced. Lance's may well have the disputed words.
+                    boolean lacksWords = text.spaced() && text.mayLackDisputed();
+                    return options.tokenizer() == Tokenizer.SIMPLE
+                            ? mixed || lacksWords
+                            : !options.equals(options.mended());
                 })
                 .toList();
     }

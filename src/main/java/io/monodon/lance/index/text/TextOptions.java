@@ -82,7 +82,12 @@ record TextOptions(
         if (older) {
             return StopWords.ofOlderEnglish();
         }
-        return dropsForeignWords() ? StopWords.ofEveryLanguage() : StopWords.of(language);
+        return dropsForeignWords() ? StopWords.ofEveryLanguage() : StopWords.agreed(language);
+    }
+
+    /// Whether the stop words depend on the release of Lance that builds the index.
+    boolean leavesStopWordsOpen() {
+        return dropStopWords && customStopWords == null && !older;
     }
 
     /// Unless it is given a list, Lance's `icu` drops the stop words of every language, such as `dog`, `sea` and `war`.
@@ -107,7 +112,7 @@ record TextOptions(
         if (tokenizer == Tokenizer.SIMPLE || isIcuForSimple()) {
             return with(Tokenizer.MIXED, asSimple().customStopWords, older);
         }
-        return dropsForeignWords() ? with(tokenizer, ownStopWords().reversed(), false) : this;
+        return dropsForeignWords() ? with(tokenizer, ownStopWords(), false) : this;
     }
 
     /// These options, unless they would lose a query's word to the default limit of length, or all its words for their
@@ -120,18 +125,22 @@ record TextOptions(
     }
 
     /// Whether this is the `icu` that the first release put in the place of `simple`, which keeps `report.pdf` as one
-    /// word. Only that one has the language's stop words in ascending order.
+    /// word. Only that one has Lance 13's stop words in ascending order.
     boolean isIcuForSimple() {
-        return tokenizer == Tokenizer.ICU && ownStopWords().equals(customStopWords);
+        return tokenizer == Tokenizer.ICU
+                && StopWords.of(language).stream().sorted().toList().equals(customStopWords);
     }
 
     /// These options with `simple` back in its place.
     TextOptions asSimple() {
-        return with(Tokenizer.SIMPLE, ownStopWords().equals(customStopWords) ? null : customStopWords, older);
+        return with(
+                Tokenizer.SIMPLE,
+                isIcuForSimple() || ownStopWords().equals(customStopWords) ? null : customStopWords,
+                older);
     }
 
     private List<String> ownStopWords() {
-        return StopWords.of(language).stream().sorted().toList();
+        return StopWords.agreed(language).stream().sorted().toList();
     }
 
     private TextOptions with(Tokenizer splitter, @Nullable List<String> words, boolean ofLance7) {

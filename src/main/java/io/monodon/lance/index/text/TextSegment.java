@@ -8,6 +8,7 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.proto.TextDetails;
+import io.monodon.lance.table.IndexUpkeep;
 import java.util.List;
 import java.util.Map;
 
@@ -16,8 +17,14 @@ import java.util.Map;
 /// @param parameters those of a request that builds more like it
 /// @param readable false when its layout, or the release that made its tokens, is not one known here
 /// @param spaced whether it is known to hold no text in a script without spaces
+/// @param mayLackDisputed whether its builder may have left out the stop words that only some releases have
 record TextSegment(
-        Map<String, String> parameters, TextOptions options, List<Long> parts, boolean readable, boolean spaced) {
+        Map<String, String> parameters,
+        TextOptions options,
+        List<Long> parts,
+        boolean readable,
+        boolean spaced,
+        boolean mayLackDisputed) {
     static final String DETAILS = "InvertedIndexDetails";
 
     static boolean isText(Segment segment) {
@@ -35,7 +42,7 @@ record TextSegment(
 
     /// Whether it holds all that a search with the mended options would find for a text.
     boolean answers(String text, boolean fuzzy) {
-        if (!readable || options.isIcuForSimple()) {
+        if (!readable || options.isIcuForSimple() || (mayLackDisputed && new Analyzer(options).hasDisputedWord(text))) {
             return false;
         }
         if (options.dropsForeignWords()) {
@@ -63,6 +70,7 @@ record TextSegment(
         }
         // The stemmer and the stop words are not recorded. They changed in releases that name no format in the details.
         boolean current = details.getPostingFormat() == TextOptions.FORMAT
+                && !IndexUpkeep.holdsAddresses(segment.stored())
                 && metadata.entrySet()
                         .containsAll(TextFiles.layout(options.positions()).entrySet());
         boolean older = !details.hasPostingFormat()
@@ -78,7 +86,8 @@ record TextSegment(
                         .map(part -> part.bigIntegerValue().longValue())
                         .toList(),
                 (current || older) && metadata.keySet().containsAll(List.of(TextFiles.PARAMETERS, TextFiles.PARTS)),
-                metadata.containsKey(TextFiles.SPACED));
+                metadata.containsKey(TextFiles.SPACED),
+                !older && options.leavesStopWordsOpen() && !metadata.containsKey(TextFiles.AGREED));
     }
 
     private static boolean hasMetadata(Segment segment) {

@@ -86,6 +86,7 @@ final class TextWriter {
         var metadata = new TreeMap<>(TextFiles.layout(options.positions()));
         metadata.put(TextFiles.PARAMETERS, options.toJson());
         metadata.put(TextFiles.PARTS, IntStream.range(0, parts).boxed().toList().toString());
+        metadata.put(TextFiles.AGREED, "true");
         if (options.tokenizer() == Tokenizer.SIMPLE) {
             metadata.put(TextFiles.SPACED, "true");
         } else if (options.tokenizer() == Tokenizer.MIXED) {

@@ -70,7 +70,8 @@ record Points(float[] items, long[] rowIds) {
             RowRanges rows = drawn.build();
             if (rows.rowCount() > 0) {
                 try (FieldVector vectors = build.read(fragment, rows)) {
-                    var stored = StoredVectors.of(vectors, fragment.rowIds().get(rows));
+                    var stored = StoredVectors.of(
+                            vectors, build.snapshot().rowIds(fragment).get(rows));
                     reservoir.add(of(space, stored, 0, stored.count()));
                 }
             }

@@ -3,6 +3,7 @@ package io.monodon.lance.index.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.index.stem.Language;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -108,8 +110,14 @@ class AnalyzerTest {
                 const tokens = await lancedb.tokenize(args.text, { baseTokenizer: args.tokenizer, language: args.language });
                 return tokens.map((token) => token.position + ":" + token.text);
                 """, Map.of("text", text, "tokenizer", tokenizer, "language", language.label()));
-        var request = new IndexRequest(
-                "i", "c", IndexKind.FTS, Map.of("base_tokenizer", tokenizer, "language", language.label()));
+        var parameters = new HashMap<>(Map.of("base_tokenizer", tokenizer, "language", language.label()));
+        if (!tokenizer.startsWith("icu")) {
+            // The SDK has the longer lists of Lance 13.
+            parameters.put(
+                    "custom_stop_words",
+                    new ObjectMapper().valueToTree(StopWords.of(language)).toString());
+        }
+        var request = new IndexRequest("i", "c", IndexKind.FTS, parameters);
         var ours = new ArrayList<String>();
         new Analyzer(TextOptions.of(request)).tokenize(text, (token, position) -> ours.add(position + ":" + token));
         List<String> theirs = expected.valueStream().map(JsonNode::asText).toList();

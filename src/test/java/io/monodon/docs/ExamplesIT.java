@@ -24,7 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 class ExamplesIT {
     private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|js|python)\n(.*?)```");
     private static final Pattern EXPECTED = Pattern.compile("(?m)^(?:#|//) (.*)$");
-    private static final String SHELL = "import subprocess\nsubprocess.run(['bash', '-euc', r'''%s'''], check=True)\n";
 
     @Test
     void runAsTheyAreWritten(@TempDir Path folder) throws IOException, InterruptedException {
@@ -55,11 +54,15 @@ class ExamplesIT {
             for (String page : List.of("docs/tutorial.md", "docs/python.md")) {
                 String script = BLOCK.matcher(Files.readString(Path.of(page)))
                         .results()
-                        .map(block -> block.group(1).equals("sh") ? SHELL.formatted(block.group(2)) : block.group(2))
+                        .map(block -> block.group(1).equals("sh") ? inShell(block.group(2)) : block.group(2))
                         .collect(Collectors.joining());
                 run(server, folder, Python.PROGRAM, script);
             }
         }
+    }
+
+    private static String inShell(String commands) {
+        return "import subprocess\nsubprocess.run(['bash', '-euc', r'''%s'''], check=True)\n".formatted(commands);
     }
 
     private static void link(Server server, Path folder) throws IOException {

@@ -1631,7 +1631,7 @@ components:
           type: boolean
           description: >
             Monodon's own, and not for batches. If the version is taken, the server rebases the manifest's transaction
-            and commits that. The reply names the version that it made.
+            and commits that, once however often it is sent. The reply names the version that it made.
       required: [version, manifest_path]
     Declaration:
       type: object

@@ -10,6 +10,7 @@ import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.cleanup.VersionRemoval;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
@@ -22,6 +23,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
@@ -83,22 +85,34 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
     }
 
     /// Commits the change of a manifest whose version may have been taken, in turn with this replica's own writers.
+    /// The staged manifest stays until cleanup, so a request that is sent again finds the version that it made.
     public TableVersion rebase(Target target, long version, String stagedPath, Cancellation cancellation) {
         OpenTable table = tables.open(target, Action.WRITE);
         Dataset dataset = table.dataset();
-        Manifest base = dataset.versions().find(version - 1).orElseThrow(ManagedVersions::notRebased);
+        Versions versions = dataset.versions();
+        Manifest taken = versions.find(version).orElse(null);
+        if (taken == null) {
+            return create(target, version, stagedPath);
+        }
+        Manifest base = versions.find(version - 1).orElseThrow(ManagedVersions::notRebased);
         Staged staged = check(target, table, base, version, stagedPath);
         if (staged.stagedPath() == null) {
             throw ErrorCode.INVALID_INPUT.error("Only a manifest under a staged name can be rebased");
         }
-        var late = new Displacement(dataset.files(), staged.manifest().file().encode());
-        Snapshot made = dataset.change(
-                cancellation,
-                latest -> late.rebased(latest)
-                        .map(change -> Optional.of(
-                                new Change(change, change.getUpdate().hasInsertedKeys())))
-                        .orElseThrow(ManagedVersions::notRebased));
-        staged.finish();
+        Optional<Transaction> ours = versions.transaction(staged.manifest());
+        if (ours.isPresent() && ours.equals(versions.transaction(taken))) {
+            return describe(dataset.files(), taken);
+        }
+        byte[] bytes = staged.manifest().file().encode();
+        var late = new Displacement(dataset.files(), bytes);
+        Snapshot made = dataset.once(UUID.nameUUIDFromBytes(bytes), version)
+                .change(
+                        cancellation,
+                        latest -> late.rebased(latest)
+                                .map(change -> Optional.of(
+                                        new Change(change, change.getUpdate().hasInsertedKeys())))
+                                .orElseThrow(ManagedVersions::notRebased));
+        staged.count().run();
         return describe(made.files(), made.manifest());
     }
 
@@ -210,11 +224,6 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
         TableVersion committed() {
             new Versions(files).published(manifest);
-            finish();
-            return describe(files, manifest);
-        }
-
-        private void finish() {
             count.run();
             try {
                 if (stagedPath != null) {
@@ -223,6 +232,7 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
             } catch (MonodonException _) {
                 // The version is recorded, and an error now would make some clients append their rows again.
             }
+            return describe(files, manifest);
         }
     }
 

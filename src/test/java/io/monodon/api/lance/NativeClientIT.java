@@ -127,13 +127,22 @@ class NativeClientIT {
                 const append = await stage(2, (copy) => copy.add(numbered(2, 3)));
                 await table.add(numbered(3, 4));
                 assert.equal((await create(append)).status, 409);
-                assert.equal((await create({ ...append, rebase: true })).status, 200);
+                const copies = await Promise.all([1, 2, 3].map(() => create({ ...append, rebase: true })));
+                copies.push(await create({ ...append, rebase: true }));
+                assert.deepEqual(copies.map((reply) => reply.status), [200, 200, 200, 200]);
                 assert.deepEqual([await table.version(), await table.countRows(), await table.countRows("id = 2")], [3, 4, 1]);
 
                 const update = await stage(4, (copy) => copy.update({ where: "id = 0", values: { id: 9 } }));
                 await table.delete("id = 0");
                 assert.equal((await create({ ...update, rebase: true })).status, 409);
-                assert.deepEqual([await table.version(), await table.countRows()], [4, 3]);""");
+                assert.deepEqual([await table.version(), await table.countRows()], [4, 3]);
+
+                const won = await stage(5, (copy) => copy.add(numbered(4, 5)));
+                const bytes = fs.readFileSync(`/${won.manifest_path}`);
+                assert.equal((await create(won)).status, 200);
+                fs.writeFileSync(`/${won.manifest_path}`, bytes);
+                assert.equal((await create({ ...won, rebase: true })).status, 200);
+                assert.deepEqual([await table.version(), await table.countRows()], [5, 4]);""");
     }
 
     @Test

@@ -13,8 +13,8 @@ from monodon.releases import Release
 
 
 def connect(url: str | None = None, key: str | None = None) -> "Client":
-    """The defaults are `MONODON_URL`, or else this machine's port 8181, and `MONODON_KEY`. A token serves as a key."""
-    key = key or os.environ.get("MONODON_KEY")
+    """The defaults are `MONODON_URL` or this machine's port 8181, and `MONODON_KEY` or `MONODON_ADMIN_KEY`."""
+    key = key or os.environ.get("MONODON_KEY") or os.environ.get("MONODON_ADMIN_KEY")
     if not key:
         raise ValueError("Give a key, or set MONODON_KEY")
     url = url or os.environ.get("MONODON_URL") or "http://127.0.0.1:8181"
@@ -68,7 +68,7 @@ class Client:
             text=given(query=text, column=text_column, match=match) or None,
             vector=near | given(refine_factor=refine_factor) | _values_of(vector) or None,
             fusion=given(method=fusion, vector_weight=vector_weight) or None,
-            order_by=order_by and [_order_of(column, way) for column, way in order_by.items()],
+            order_by=[_order_of(column, way) for column, way in (order_by or {}).items()] or None,
             filter=filter,
             columns=_list_of(columns),
             with_row_id=with_row_id,

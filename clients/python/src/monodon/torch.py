@@ -109,6 +109,9 @@ class EpochDataset(IterableDataset[Any]):
         self._reached = position
 
     def _begin(self, parts: int) -> "_Position":
+        if get_worker_info() is None:
+            # A pass that was left early is taken up again, as it would be from a saved state.
+            self._start.copy_(torch.tensor(self._reached))
         start, self._own_start = self._own_start or _Position(*self._start.tolist()), None
         if start.batches > 0 and start.parts != parts:
             raise ValueError(f"The state was saved within an epoch with {start.parts} workers, but there are {parts}")

@@ -87,6 +87,13 @@ def test_each_pass_is_a_new_epoch(shared, options):
     assert ids(loader) == first
 
 
+@pytest.mark.parametrize("options", [{}, {"num_workers": 2}, {"num_workers": 2, "persistent_workers": True}])
+def test_a_pass_that_is_left_early_is_taken_up_again(shared, options):
+    loader = EpochLoader(dataset(shared), **options)
+    pieces = ids(itertools.islice(loader, 3)) + ids(itertools.islice(loader, 2)) + ids(loader)
+    assert pieces == ids(EpochLoader(dataset(shared), **options))
+
+
 def test_a_plain_loader_gives_the_same_batches_but_refuses_a_state_that_it_cannot_know(shared):
     data = dataset(shared)
     data.set_epoch(3)

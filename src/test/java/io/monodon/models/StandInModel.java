@@ -1,5 +1,7 @@
 package io.monodon.models;
 
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,11 +12,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntFunction;
 
 /// An OpenAI-compatible endpoint. A text's vector is its length, its first character and 1, or 2 by the model
@@ -32,6 +36,7 @@ public final class StandInModel implements AutoCloseable {
     /// The status for a batch, or 200 to go on.
     public volatile ToIntFunction<List<String>> gate = _ -> 200;
 
+    private final AtomicInteger answering = new AtomicInteger();
     private final HttpServer http;
 
     public StandInModel() {
@@ -56,14 +61,17 @@ public final class StandInModel implements AutoCloseable {
                 "MONODON_MODEL_STANDIN_REQUESTS_PER_MINUTE", "600000"));
     }
 
-    /// The texts that have been embedded since the last call.
+    /// The texts that have been embedded since the last call. It first waits for the requests that the gate holds,
+    /// which a job that was cancelled may have left behind.
     public List<String> drain() {
+        await().atMost(Duration.ofMinutes(1)).until(() -> answering.get() == 0);
         List<String> texts = batches.stream().flatMap(List::stream).toList();
         batches.clear();
         return texts;
     }
 
     private void answer(HttpExchange exchange) throws IOException {
+        answering.incrementAndGet();
         try (exchange) {
             arrivals.add(System.nanoTime());
             JsonNode request = JSON.readTree(exchange.getRequestBody());
@@ -93,6 +101,8 @@ public final class StandInModel implements AutoCloseable {
             }
             exchange.sendResponseHeaders(status, 0);
             JSON.writeValue(exchange.getResponseBody(), reply);
+        } finally {
+            answering.decrementAndGet();
         }
     }
 

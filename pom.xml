@@ -148,6 +148,18 @@
       </exclusions>
     </dependency>
 
+    <!-- SQL. Only the native library of DuckDB's driver is used, and only by worker processes. -->
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>2.0.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+
     <!-- Server -->
     <dependency>
       <groupId>io.quarkus</groupId>

@@ -48,12 +48,7 @@ public record DatabaseSettings(String url, Map<String, String> login) {
     /// Takes the data dir's database for this process, without starting it.
     public static EmbeddedPostgres embed(Path dataDir) throws IOException {
         Path home = Files.createDirectories(dataDir).toRealPath();
-        return new EmbeddedPostgres(
-                folder(home),
-                Settings.text("CACHE_DIR")
-                        .map(Path::of)
-                        .orElse(home.resolve("cache"))
-                        .toAbsolutePath());
+        return new EmbeddedPostgres(folder(home), Settings.cacheDir(home));
     }
 
     public static Path folder(Path dataDir) {

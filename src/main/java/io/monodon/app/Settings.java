@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.sun.management.OperatingSystemMXBean;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Periods;
+import io.monodon.sql.pool.StatementLimits;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySize;
+import io.quarkus.runtime.configuration.MemorySizeConverter;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -18,6 +22,7 @@ import org.eclipse.microprofile.config.ConfigProvider;
 /// The server's own settings, from `MONODON_*` variables.
 public final class Settings {
     private static final double DEFAULT_MEMORY_SHARE = 0.4;
+    private static final long LEAST_SQL_MEMORY = 512 << 20;
     /// What STS allows.
     private static final Duration SHORTEST_SESSION = Duration.ofMinutes(15);
     private static final Duration LONGEST_SESSION = Duration.ofHours(12);
@@ -51,6 +56,33 @@ public final class Settings {
 
     static Path dataDir() {
         return Path.of(ConfigProvider.getConfig().getValue("monodon.data-dir", String.class));
+    }
+
+    /// Where programs are unpacked.
+    static Path cacheDir(Path dataDir) {
+        return text("CACHE_DIR").map(Path::of).orElse(dataDir.resolve("cache")).toAbsolutePath();
+    }
+
+    static StatementLimits sqlLimits() throws IOException {
+        long free = Files.getFileStore(Path.of(System.getProperty("java.io.tmpdir")))
+                .getUsableSpace();
+        return new StatementLimits(
+                bytes("SQL_MEMORY", Math.max(LEAST_SQL_MEMORY, memoryBytes() / 2)),
+                bytes("SQL_SPILL", free / 2 / StatementLimits.AT_ONCE),
+                period("SQL_TIMEOUT", Duration.ofMinutes(10)));
+    }
+
+    private static long bytes(String name, long fallback) {
+        return text(name)
+                .map(text -> {
+                    if (!text.matches("(?i)\\d{1,12}[KMGT]?")) {
+                        throw ErrorCode.INVALID_INPUT.error(
+                                "MONODON_%s must be a size such as 512M or 4G, not '%s'".formatted(name, text));
+                    }
+                    return requireNonNull(new MemorySizeConverter().convert(text))
+                            .asLongValue();
+                })
+                .orElse(fallback);
     }
 
     public static Optional<String> adminKey() {

@@ -14,10 +14,12 @@ import io.monodon.jobs.JobRunner;
 import io.monodon.lance.dataset.Engine;
 import io.monodon.model.Periods;
 import io.monodon.models.EmbeddingModels;
+import io.monodon.sql.pool.SqlWorkers;
 import io.monodon.storage.RangeCache;
 import io.monodon.storage.roots.Providers;
 import io.monodon.storage.roots.StorageRoots;
 import io.quarkus.arc.All;
+import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -62,6 +64,17 @@ final class Wiring {
     StorageRoots storageRoots(MemoryBudget memory) {
         var cache = new RangeCache(memory.cacheBytes() / 8 * 3);
         return new StorageRoots(Providers.openRoots(System.getenv(), Settings.dataDir(), cache), Settings.dataDir());
+    }
+
+    @Produces
+    @Singleton
+    @io.quarkus.runtime.Startup
+    SqlWorkers sqlWorkers() throws IOException {
+        return new SqlWorkers(Settings.sqlLimits(), Settings.cacheDir(Settings.dataDir()));
+    }
+
+    void stop(@Disposes SqlWorkers workers) {
+        workers.close();
     }
 
     @Produces

@@ -11,10 +11,16 @@ public final class Cancellation {
     private final long started = System.nanoTime();
     private final @Nullable Duration timeout;
     private final Runnable pause;
+    private final @Nullable Cancellation outer;
     private volatile boolean cancelled;
     private volatile boolean shed;
 
     private Cancellation(@Nullable Duration timeout, Runnable pause) {
+        this(timeout, pause, null);
+    }
+
+    private Cancellation(@Nullable Duration timeout, Runnable pause, @Nullable Cancellation outer) {
+        this.outer = outer;
         this.pause = pause;
         this.timeout = timeout;
     }
@@ -30,6 +36,13 @@ public final class Cancellation {
 
     public static Cancellation after(Duration timeout) {
         return new Cancellation(timeout, () -> {});
+    }
+
+    /// For a part of this work, which ends with it and can also end before it.
+    ///
+    /// @param timeout null for none of its own
+    public Cancellation within(@Nullable Duration timeout) {
+        return new Cancellation(timeout, pause, this);
     }
 
     public void cancel() {
@@ -65,6 +78,9 @@ public final class Cancellation {
 
     /// [#check] without a pause, for work that others are waiting on.
     public void checkNow() {
+        if (outer != null) {
+            outer.checkNow();
+        }
         if (cancelled) {
             throw ErrorCode.CANCELLED.error("The request was cancelled");
         }

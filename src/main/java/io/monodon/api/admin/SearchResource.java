@@ -18,6 +18,7 @@ import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.Search;
+import io.monodon.tables.read.SearchBody;
 import io.monodon.tables.read.TableReads;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
@@ -29,7 +30,9 @@ import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.OptionalLong;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jspecify.annotations.Nullable;
 
@@ -83,11 +86,7 @@ public final class SearchResource {
             JsonGenerator json = mapper.createGenerator(output);
             json.writeStartObject();
             json.writeNumberField("version", snapshot.version());
-            json.writeObjectField(
-                    "columns",
-                    result.rows().schema().getFields().stream()
-                            .map(field -> new Column(field.getName(), Fields.describe(field)))
-                            .toList());
+            json.writeObjectField("columns", Column.of(result.rows().schema()));
             json.writeArrayFieldStart("rows");
             OptionalLong next = search.nextOffset(JsonRows.write(result.rows(), json));
             json.writeEndArray();
@@ -106,5 +105,11 @@ public final class SearchResource {
         }
     }
 
-    public record Column(String name, String type) {}
+    public record Column(String name, String type) {
+        static List<Column> of(Schema schema) {
+            return schema.getFields().stream()
+                    .map(field -> new Column(field.getName(), Fields.describe(field)))
+                    .toList();
+        }
+    }
 }

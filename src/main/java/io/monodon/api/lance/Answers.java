@@ -1,6 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.monodon.model.Body;
 import io.vertx.core.http.HttpMethod;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.file.blob.Blob;
 import io.monodon.lance.query.TableBlobs;
+import io.monodon.model.Body;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;

@@ -9,6 +9,7 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.http.Requests;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Body;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.OpenTable;

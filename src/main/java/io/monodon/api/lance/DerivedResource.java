@@ -12,6 +12,7 @@ import io.monodon.jobs.JobErrors;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.expr.parse.Select;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;

@@ -2,6 +2,7 @@ package io.monodon.api.lance;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.model.Body;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;

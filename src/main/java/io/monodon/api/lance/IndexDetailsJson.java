@@ -6,6 +6,7 @@ import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.text.TextIndexBuilder;
 import io.monodon.lance.index.vector.VectorIndexBuilder;
 import io.monodon.lance.proto.VectorProto.VectorDetails;
+import io.monodon.model.Body;
 import java.util.Optional;
 
 /// An index's settings, in the JSON that embedded LanceDB shows. The SDK's `tokenize` builds its tokenizer from them.

@@ -10,6 +10,7 @@ import io.monodon.lance.index.IndexRequest;
 import io.monodon.lance.proto.TableProto.IndexSegment;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.TableIndexes;
 import io.monodon.tables.read.LanceSnapshot;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Body;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;

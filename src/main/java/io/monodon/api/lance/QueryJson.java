@@ -5,6 +5,8 @@ import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Nearest;
 import io.monodon.lance.query.Query;
+import io.monodon.model.Body;
+import io.monodon.tables.read.TextQueryJson;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

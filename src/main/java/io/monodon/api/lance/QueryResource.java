@@ -5,6 +5,7 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.Ipc;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.query.Query;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;

@@ -7,6 +7,7 @@ import io.monodon.catalog.ReleaseTags;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.table.commit.Tags;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.smallrye.common.annotation.RunOnVirtualThread;

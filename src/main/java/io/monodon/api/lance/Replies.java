@@ -3,6 +3,7 @@ package io.monodon.api.lance;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Body;
 
 /// What the replies to all writes share.
 final class Replies {

@@ -8,6 +8,7 @@ import io.monodon.lance.dataset.edit.Deletes;
 import io.monodon.lance.dataset.edit.MergeClauses;
 import io.monodon.lance.dataset.edit.Updates;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Retries;

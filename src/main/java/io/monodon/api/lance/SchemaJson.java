@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.arrow.Fields;
 import io.monodon.arrow.LogicalTypes;
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Body;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;

@@ -13,6 +13,7 @@ import io.monodon.lance.dataset.edit.DropColumns;
 import io.monodon.lance.dataset.edit.MetadataChanges;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;

@@ -2,6 +2,7 @@ package io.monodon.api.lance;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.model.Body;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

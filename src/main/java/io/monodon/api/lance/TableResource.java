@@ -11,6 +11,7 @@ import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.model.Entry;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.CreateMode;

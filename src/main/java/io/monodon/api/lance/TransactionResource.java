@@ -1,6 +1,7 @@
 package io.monodon.api.lance;
 
 import io.monodon.base.ErrorCode;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.lance.Transactions;
 import io.smallrye.common.annotation.RunOnVirtualThread;

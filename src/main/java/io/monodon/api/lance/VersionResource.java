@@ -3,6 +3,7 @@ package io.monodon.api.lance;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.model.Entry;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.BatchCommits;

@@ -7,6 +7,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MemoryBudget;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.TableReads;

@@ -3,6 +3,7 @@ package io.monodon.api.lance;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
+import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.POST;

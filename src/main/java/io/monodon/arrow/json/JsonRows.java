@@ -11,8 +11,10 @@ import io.monodon.arrow.value.Texts;
 import io.monodon.arrow.value.Types;
 import java.io.IOException;
 import java.lang.foreign.ValueLayout;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /// Writes rows as JSON objects, for people and for scripts.
@@ -21,6 +23,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 /// infinities, and dates, times and durations in ISO 8601. Binary is base64, and a map is a list of its entries.
 public final class JsonRows {
     private static final long LARGEST_EXACT = (1L << 53) - 1;
+    private static final ArrowType SUM = new ArrowType.Decimal(38, 0, 128);
 
     private interface Encoder {
         void write(Slots column, int row) throws IOException;
@@ -28,13 +31,24 @@ public final class JsonRows {
 
     private final JsonGenerator json;
 
-    private JsonRows(JsonGenerator json) {
+    private final boolean sums;
+
+    private JsonRows(JsonGenerator json, boolean sums) {
         this.json = json;
+        this.sums = sums;
     }
 
     /// Writes an object for each remaining row, into an array or at the top level, and returns their number.
     public static long write(BatchStream rows, JsonGenerator json) throws IOException {
-        var writer = new JsonRows(json);
+        return write(rows, new JsonRows(json, false));
+    }
+
+    /// As [#write], but a decimal of 38 digits and no fraction is an integer. That is the type of DuckDB's sums.
+    public static long writeSums(BatchStream rows, JsonGenerator json) throws IOException {
+        return write(rows, new JsonRows(json, true));
+    }
+
+    private static long write(BatchStream rows, JsonRows writer) throws IOException {
         Members members = writer.members(rows.schema().getFields());
         long count = 0;
         for (Batch next = rows.next(); next != null; next = rows.next()) {
@@ -85,8 +99,7 @@ public final class JsonRows {
                 Types.bits(type) == Double.SIZE
                         ? (column, row) -> json.writeNumber(column.real(row))
                         : (column, row) -> json.writeNumber((float) column.real(row));
-            case DECIMAL ->
-                (column, row) -> json.writeString(column.decimal(row).toPlainString());
+            case DECIMAL -> decimals(sums && type.getType().equals(SUM));
             case TEXT -> (column, row) -> json.writeString(column.text(row));
             case BINARY -> (column, row) -> json.writeBinary(column.bytes(row).toArray(ValueLayout.JAVA_BYTE));
             case DATE, TIME, TIMESTAMP, DURATION -> {
@@ -97,6 +110,17 @@ public final class JsonRows {
             case STRUCT -> {
                 Members members = members(type.getChildren());
                 yield (column, row) -> writeObject(members, column.children(), row);
+            }
+        };
+    }
+
+    private Encoder decimals(boolean integers) {
+        return (column, row) -> {
+            BigDecimal value = column.decimal(row);
+            if (integers && value.abs().compareTo(BigDecimal.valueOf(LARGEST_EXACT)) <= 0) {
+                json.writeNumber(value.longValue());
+            } else {
+                json.writeString(value.toPlainString());
             }
         };
     }

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expressions;
@@ -97,6 +99,16 @@ public final class IcebergVersion implements StoredVersion, Serializable {
 
     public List<Types.NestedField> columns() {
         return columns.columns();
+    }
+
+    /// The rows in its data files, as its writer has counted them; 0 if that has not.
+    public long writtenRows() {
+        return Optional.ofNullable(table.snapshot(snapshotId))
+                .map(snapshot -> snapshot.summary())
+                .map(summary -> summary.get(SnapshotSummary.TOTAL_RECORDS_PROP))
+                .filter(count -> count.matches("\\d{1,18}"))
+                .map(Long::valueOf)
+                .orElse(0L);
     }
 
     public BatchReader reader(Execution execution) {

@@ -7,8 +7,10 @@ import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.index.scalar.IndexCount;
 import io.monodon.lance.index.vector.Effort;
+import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.schema.Json;
 import io.monodon.lance.table.Snapshot;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,19 @@ public final class Queries {
 
     /// As [#run], but with the bytes of blobs.
     public static BatchStream runWithBlobs(Snapshot snapshot, Query query, Execution execution) {
-        return Json.asText(new Planner(snapshot, execution).plan(query), execution.allocator());
+        return runWithBlobs(snapshot, query, _ -> {}, execution);
+    }
+
+    /// @param samples is offered the searches whose recall could be checked
+    public static BatchStream runWithBlobs(
+            Snapshot snapshot, Query query, Consumer<RecallSample> samples, Execution execution) {
+        return Json.asText(new Planner(snapshot, execution).plan(query, samples), execution.allocator());
+    }
+
+    /// The metric of a search of a column that names none. Empty if the column holds no vectors.
+    public static Optional<Metric> metricOf(Snapshot snapshot, String column) {
+        return VectorColumn.of(Sql.column(column, snapshot.schema().toArrow()))
+                .map(vectors -> VectorSearch.usualMetric(snapshot, vectors));
     }
 
     /// The rows of [#run], and the plan with what each operator has given so far.

@@ -24,7 +24,7 @@ public final class SystemColumns {
     static final Field RELEVANCE = Fields.named(DISTANCE, "_relevance_score");
     static final Field QUERY_INDEX = Field.notNullable("query_index", new ArrowType.Int(32, true));
 
-    private static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT)
+    public static final List<Field> OF_ROWS = Stream.of(ROW_ID, ROW_ADDRESS, ROW_OFFSET, CREATED_AT, UPDATED_AT)
             .map(SystemColumns::field)
             .toList();
 

@@ -66,7 +66,7 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
         });
     }
 
-    private static Optional<VectorColumn> of(Expr.Column column) {
+    static Optional<VectorColumn> of(Expr.Column column) {
         boolean multi = Layout.of(column.type().getType()) == Layout.LIST;
         Field vector = multi ? column.type().getChildren().getFirst() : column.type();
         if (!(vector.getType() instanceof ArrowType.FixedSizeList list)) {
@@ -90,6 +90,11 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
         return String.join(".", column.path());
     }
 
+    /// The metric where neither the search nor an index has one.
+    Metric plainMetric() {
+        return element == Element.UINT8 ? Metric.HAMMING : Metric.L2;
+    }
+
     long vectorBytes() {
         return (long) dimension * element.bytes();
     }
@@ -110,8 +115,7 @@ record VectorColumn(Expr.Column column, Element element, int dimension, boolean 
                 }
             }
         }
-        Metric metric =
-                Objects.requireNonNullElse(nearest.metric(), element == Element.UINT8 ? Metric.HAMMING : Metric.L2);
+        Metric metric = Objects.requireNonNullElse(nearest.metric(), plainMetric());
         if (metric == Metric.HAMMING && element != Element.UINT8) {
             throw ErrorCode.INVALID_INPUT.error("The hamming distance needs uint8 vectors, but column '" + name()
                     + "' has type " + Fields.describe(column.type()));

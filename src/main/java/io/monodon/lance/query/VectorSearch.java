@@ -60,18 +60,14 @@ final class VectorSearch extends RowSource {
         this.execution = execution;
         column = VectorColumn.find(
                 snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
-        Metric usual = column.metricOf(nearest);
+        Metric named = column.metricOf(nearest);
         long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, snapshot.rowCount()));
         if (wanted > Nearest.MAX_RESULTS / queryCount()) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "k and the offset, over all query vectors, pass the limit of " + Nearest.MAX_RESULTS + " rows");
         }
-        int fieldId = IndexedColumn.at(column.column().path(), snapshot.schema())
-                .orElseThrow()
-                .field()
-                .id();
-        Metric metric =
-                nearest.metric() == null ? indexedMetric(snapshot, fieldId).orElse(usual) : usual;
+        int fieldId = fieldIdOf(snapshot, column);
+        Metric metric = nearest.metric() == null ? usualMetric(snapshot, column) : named;
         Optional<Coverage> coverage = nearest.options().bypass()
                 ? Optional.empty()
                 : Coverage.best(snapshot, fieldId, segment -> metricOf(segment).equals(Optional.of(metric)));
@@ -104,11 +100,20 @@ final class VectorSearch extends RowSource {
 
     /// A search that names no metric takes that of the column's index, even if that is bypassed, covers no row or
     /// cannot be read here.
-    private static Optional<Metric> indexedMetric(Snapshot snapshot, int fieldId) {
+    static Metric usualMetric(Snapshot snapshot, VectorColumn column) {
+        int fieldId = fieldIdOf(snapshot, column);
         return Segment.all(snapshot).stream()
                 .filter(segment -> segment.isOn(fieldId))
                 .flatMap(segment -> VectorIndexBuilder.metricOf(segment).stream())
-                .findFirst();
+                .findFirst()
+                .orElse(column.plainMetric());
+    }
+
+    private static int fieldIdOf(Snapshot snapshot, VectorColumn column) {
+        return IndexedColumn.at(column.column().path(), snapshot.schema())
+                .orElseThrow()
+                .field()
+                .id();
     }
 
     private Optional<Metric> metricOf(Segment segment) {

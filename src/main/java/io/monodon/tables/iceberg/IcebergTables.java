@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.view.ViewMetadata;
 
 /// Opens Iceberg tables for the server's own work on their rows and snapshots.
 @Singleton
@@ -29,6 +30,11 @@ public record IcebergTables(Gatekeeper gatekeeper, Locations locations, Metadata
                 .admit(permit.caller(), permit.action(), id)
                 .orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
         return new IcebergTable(permit.name(), new CatalogOperations(admit, files, commits, owned), commits, owned);
+    }
+
+    /// A view as the permit saw it.
+    public ViewMetadata view(Permit permit) {
+        return ((Document.OfView) files.current(permit, Kind.ICEBERG_VIEW).document()).metadata();
     }
 
     /// The current snapshot in one of the table's metadata files.

@@ -5,16 +5,27 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.iceberg.FromIceberg;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /// One snapshot of an Iceberg table.
 public final class IcebergSnapshot implements TableSnapshot {
+    private static final List<Types.NestedField> SYSTEM =
+            List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
+
     private final IcebergVersion version;
 
     IcebergSnapshot(IcebergVersion version) {
@@ -40,10 +51,37 @@ public final class IcebergSnapshot implements TableSnapshot {
         return new FileScan(version, shown, test, limit, execution);
     }
 
+    @Override
+    public Schema schema() {
+        return version.schema();
+    }
+
+    @Override
+    public List<Field> systemColumns() {
+        return FromIceberg.schema(SYSTEM).getFields();
+    }
+
+    @Override
+    public long estimatedRows() {
+        return version.writtenRows();
+    }
+
+    @Override
+    public String explain(@Nullable String filter, Execution execution) {
+        try (CloseableIterable<FileScanTask> files =
+                version.files(filter == null ? null : Sql.filter(filter, schema()))) {
+            return "Scan: snapshot=%d, files=%d%s"
+                    .formatted(
+                            version(),
+                            StreamSupport.stream(files.spliterator(), false).count(),
+                            filter == null ? "" : ", filter=" + filter);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private Types.NestedField field(String name) {
-        return Stream.concat(
-                        columns().stream(),
-                        Stream.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER))
+        return Stream.concat(columns().stream(), SYSTEM.stream())
                 .filter(field -> field.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> ErrorCode.COLUMN_NOT_FOUND.error("The table has no column '" + name + "'"));

@@ -8,14 +8,22 @@ import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.indexing.Indexes;
+import io.monodon.lance.index.Segment;
+import io.monodon.lance.index.text.TextSegment;
+import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Epoch;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.Query;
 import io.monodon.lance.query.ShuffledRows;
+import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.query.TableBlobs;
+import io.monodon.lance.schema.Json;
 import io.monodon.lance.table.Snapshot;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// One version of a Lance table, with the reads that only its format has.
@@ -47,10 +55,46 @@ public final class LanceSnapshot implements TableSnapshot {
 
     @Override
     public BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution) {
-        return Queries.runWithBlobs(
-                snapshot,
-                Query.builder().columns(columns).filter(filter).limit(limit).build(),
-                execution);
+        return scan(Query.builder().columns(columns).filter(filter).limit(limit).build(), execution);
+    }
+
+    /// Blobs come as their bytes.
+    public BatchStream scan(Query query, Execution execution) {
+        return Queries.runWithBlobs(snapshot, query, recall, execution);
+    }
+
+    @Override
+    public Schema schema() {
+        return Json.asText(snapshot.schema().toArrow());
+    }
+
+    @Override
+    public List<Field> systemColumns() {
+        return SystemColumns.OF_ROWS;
+    }
+
+    @Override
+    public long estimatedRows() {
+        return snapshot.rowCount();
+    }
+
+    @Override
+    public String explain(@Nullable String filter, Execution execution) {
+        return explain(Query.builder().columns(List.of()).filter(filter).build(), execution);
+    }
+
+    /// The metric of a search of a column that names none. Empty if the column cannot be searched.
+    public Optional<Metric> metricOf(String column) {
+        return Queries.metricOf(snapshot, column);
+    }
+
+    public boolean hasTextIndex() {
+        return Segment.all(snapshot).stream().anyMatch(TextSegment::isText);
+    }
+
+    /// Embeds the search's text, or finds the row that it is to be like.
+    public Query toQuery(Search search, Execution execution) {
+        return search.toQuery(snapshot, execution);
     }
 
     /// Blobs come as descriptors.
@@ -59,7 +103,7 @@ public final class LanceSnapshot implements TableSnapshot {
     }
 
     public Queries.Analyzed search(Search search, Execution execution) {
-        return query(search.toQuery(snapshot, execution), execution);
+        return query(toQuery(search, execution), execution);
     }
 
     public long count(@Nullable String filter, Execution execution) {

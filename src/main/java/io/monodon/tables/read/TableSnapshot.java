@@ -4,6 +4,8 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.SourceVersion;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /// One version of a table as a caller may read it. It holds nothing that needs closing.
@@ -15,6 +17,18 @@ public sealed interface TableSnapshot permits LanceSnapshot, IcebergSnapshot {
     default long version() {
         return source().version();
     }
+
+    /// The columns as [#scan] gives them.
+    Schema schema();
+
+    /// The columns that a scan can name beside the table's own.
+    List<Field> systemColumns();
+
+    /// Known without reading any file.
+    long estimatedRows();
+
+    /// How a scan with this filter would find its rows.
+    String explain(@Nullable String filter, Execution execution);
 
     /// The first `limit` rows that a filter keeps, read as they are pulled. Blobs come as their bytes.
     ///

@@ -1,6 +1,7 @@
 package io.monodon.api.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.model.Body;
 import io.monodon.testing.OpenApi;
 import io.monodon.testing.Server;
 import io.restassured.response.Response;

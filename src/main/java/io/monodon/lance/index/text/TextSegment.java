@@ -18,7 +18,7 @@ import java.util.Map;
 /// @param readable false when its layout, or the release that made its tokens, is not one known here
 /// @param spaced whether it is known to hold no text in a script without spaces
 /// @param mayLackDisputed whether its builder may have left out the stop words that only some releases have
-record TextSegment(
+public record TextSegment(
         Map<String, String> parameters,
         TextOptions options,
         List<Long> parts,
@@ -27,7 +27,7 @@ record TextSegment(
         boolean mayLackDisputed) {
     static final String DETAILS = "InvertedIndexDetails";
 
-    static boolean isText(Segment segment) {
+    public static boolean isText(Segment segment) {
         return segment.detailsType().equals(DETAILS);
     }
 

@@ -1,4 +1,4 @@
-package io.monodon.api.admin;
+package io.monodon.tables.read;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,14 +9,13 @@ import io.monodon.lance.index.vector.SearchOptions;
 import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Fusion;
 import io.monodon.lance.query.Query;
-import io.monodon.tables.read.Search;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// A request to [SearchResource].
+/// A request of the search API, or of SQL's `search`.
 public record SearchBody(
         @Nullable String branch,
         @Nullable Long version,
@@ -110,7 +109,7 @@ public record SearchBody(
         }
     }
 
-    Search decode(Function<String, Search.Subject.Text> embedding) {
+    public Search decode(Function<String, Search.Subject.Text> embedding) {
         if ((fusion != null && (text == null || vector == null)) || (depth != null && vector == null)) {
             throw ErrorCode.INVALID_INPUT.error("'depth' needs a 'vector', and 'fusion' needs a 'text' as well");
         }

@@ -1,4 +1,4 @@
-package io.monodon.api.lance;
+package io.monodon.model;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A JSON object from a request. A null counts as absent, and a value of the wrong type is an error naming its field.
-final class Body {
-    static final ObjectMapper JSON = JsonMapper.builder()
+public final class Body {
+    public static final ObjectMapper JSON = JsonMapper.builder()
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
@@ -39,7 +39,7 @@ final class Body {
     }
 
     /// No bytes at all, and the literal `null`, are both an empty object. `name` is empty for a request's body.
-    static Body parse(byte[] bytes, String name) {
+    public static Body parse(byte[] bytes, String name) {
         try {
             return new Body(bytes.length == 0 ? MissingNode.getInstance() : JSON.readTree(bytes), name);
         } catch (IOException e) {
@@ -49,20 +49,20 @@ final class Body {
         }
     }
 
-    static ObjectNode reply() {
+    public static ObjectNode reply() {
         return JSON.createObjectNode();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return node.isEmpty();
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return node.hasNonNull(name);
     }
 
     /// The name of the one field, of these, that is there.
-    String oneOf(String... names) {
+    public String oneOf(String... names) {
         List<String> given = Stream.of(names).filter(this::has).toList();
         if (given.size() != 1) {
             throw ErrorCode.INVALID_INPUT.error("Each of '" + path + "' must have exactly one of " + List.of(names));
@@ -71,78 +71,78 @@ final class Body {
     }
 
     /// For the fields whose shape differs between the dialects.
-    JsonNode raw(String name) {
+    public JsonNode raw(String name) {
         return node.path(name);
     }
 
-    Optional<String> findText(String name) {
+    public Optional<String> findText(String name) {
         return find(name, JsonNode::isTextual, "a string").map(JsonNode::textValue);
     }
 
-    String text(String name) {
+    public String text(String name) {
         return findText(name).orElseThrow(() -> missing(name));
     }
 
-    Optional<Long> findNumber(String name) {
+    public Optional<Long> findNumber(String name) {
         return find(name, Body::isLong, "a 64-bit integer").map(JsonNode::longValue);
     }
 
-    static boolean isLong(JsonNode value) {
+    public static boolean isLong(JsonNode value) {
         return value.isIntegralNumber() && value.canConvertToLong();
     }
 
-    long number(String name) {
+    public long number(String name) {
         return findNumber(name).orElseThrow(() -> missing(name));
     }
 
-    Optional<Float> findFloat(String name) {
+    public Optional<Float> findFloat(String name) {
         return find(name, JsonNode::isNumber, "a number").map(JsonNode::floatValue);
     }
 
-    Optional<Boolean> findFlag(String name) {
+    public Optional<Boolean> findFlag(String name) {
         return find(name, JsonNode::isBoolean, "true or false").map(JsonNode::booleanValue);
     }
 
-    boolean flag(String name) {
+    public boolean flag(String name) {
         return findFlag(name).orElse(false);
     }
 
-    Body object(String name) {
+    public Body object(String name) {
         return new Body(node.path(name), pathOf(name));
     }
 
     /// An array that must be there.
-    List<Body> objects(String name) {
+    public List<Body> objects(String name) {
         return array(name)
                 .valueStream()
                 .map(item -> new Body(item, pathOf(name)))
                 .toList();
     }
 
-    List<String> texts(String name) {
+    public List<String> texts(String name) {
         return texts(array(name), name);
     }
 
-    List<String> texts(JsonNode array, String name) {
+    public List<String> texts(JsonNode array, String name) {
         if (!array.isArray() || !array.valueStream().allMatch(JsonNode::isTextual)) {
             throw wrong(name, "an array of strings");
         }
         return array.valueStream().map(JsonNode::textValue).toList();
     }
 
-    JsonNode array(String name) {
+    public JsonNode array(String name) {
         return find(name, JsonNode::isArray, "an array").orElseThrow(() -> missing(name));
     }
 
     /// This object's fields, in order, without those that are null.
-    Map<String, String> toTexts() {
+    public Map<String, String> toTexts() {
         var texts = new LinkedHashMap<String, String>();
         node.fieldNames().forEachRemaining(name -> findText(name).ifPresent(text -> texts.put(name, text)));
         return texts;
     }
 
     /// This object's strings, numbers and flags, as text.
-    Map<String, String> scalars() {
+    public Map<String, String> scalars() {
         var texts = new LinkedHashMap<String, String>();
         node.forEachEntry((name, value) -> {
             if (value.isValueNode() && !value.isNull()) {
@@ -152,7 +152,7 @@ final class Body {
         return texts;
     }
 
-    Map<String, @Nullable String> toNullableTexts() {
+    public Map<String, @Nullable String> toNullableTexts() {
         var texts = new LinkedHashMap<String, @Nullable String>();
         node.fieldNames()
                 .forEachRemaining(name -> texts.put(name, findText(name).orElse(null)));
@@ -166,7 +166,7 @@ final class Body {
         return has(name) ? Optional.of(node.get(name)) : Optional.empty();
     }
 
-    MonodonException wrong(String name, String expected) {
+    public MonodonException wrong(String name, String expected) {
         return ErrorCode.INVALID_INPUT.error("'" + pathOf(name) + "' must be " + expected);
     }
 

@@ -1,22 +1,23 @@
-package io.monodon.api.lance;
+package io.monodon.tables.read;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.index.text.TextQuery;
+import io.monodon.model.Body;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// A query's `full_text_query`, in either dialect.
-final class TextQueryJson {
+public final class TextQueryJson {
     private static final int MOST_EDITS = 3;
     private static final int MOST_EXPANSIONS = 1000;
     private static final int DEEPEST = 32;
 
     private TextQueryJson() {}
 
-    static TextQuery decode(Body given) {
+    public static TextQuery decode(Body given) {
         String shape = given.oneOf("query", "string_query", "structured_query");
         Body body = shape.equals("query") ? given : given.object(shape);
         if (body.raw("query").isObject()) {

@@ -1,0 +1,192 @@
+package io.monodon.sql.pool;
+
+import io.monodon.base.Cancellation;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Lends worker processes to statements, and ends those that pass a limit or are cancelled.
+public final class SqlWorkers implements AutoCloseable {
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+    private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
+    private static final Duration WATCH_PERIOD = Duration.ofMillis(25);
+
+    /// A worker's JVM, and what DuckDB holds without counting it.
+    private static final long OVERHEAD_BYTES = 384 << 20;
+
+    private record Use(String caller, Cancellation cancellation, AtomicReference<@Nullable WorkerProcess> worker) {}
+
+    private record Idle(WorkerProcess worker, long since) {}
+
+    private final StatementLimits limits;
+    private final WorkerProgram program;
+    private final Lock lock = new ReentrantLock(true);
+    private final Condition freed = lock.newCondition();
+    private final List<Use> uses = new ArrayList<>();
+
+    /// The one that was used last comes first.
+    private final Deque<Idle> idle = new ArrayDeque<>();
+
+    private boolean watching;
+
+    /// Starts nothing until a statement comes.
+    ///
+    /// @param cache where DuckDB's library is unpacked
+    public SqlWorkers(StatementLimits limits, Path cache) {
+        this.limits = limits;
+        program = new WorkerProgram(cache, limits);
+    }
+
+    public StatementLimits limits() {
+        return limits;
+    }
+
+    /// Waits for a turn, and for a new worker if none is idle.
+    public Lease lease(String caller, Execution execution) {
+        var use = new Use(caller, execution.cancellation(), new AtomicReference<>());
+        enter(use);
+        try {
+            WorkerProcess worker = use.worker.get();
+            if (worker == null) {
+                worker = new WorkerProcess(program.command());
+                use.worker.set(worker);
+            }
+            return new Lease(worker, limits, execution, () -> leave(use));
+        } catch (IOException e) {
+            leave(use);
+            throw ErrorCode.UNAVAILABLE.error("No worker process could be started; the server's log has the cause", e);
+        } catch (RuntimeException e) {
+            leave(use);
+            throw e;
+        }
+    }
+
+    private void enter(Use use) {
+        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+        lock.lock();
+        try {
+            while (uses.size() == StatementLimits.AT_ONCE
+                    || uses.stream()
+                                    .filter(other -> other.caller.equals(use.caller))
+                                    .count()
+                            == StatementLimits.AT_ONCE - 1) {
+                use.cancellation.checkNow();
+                if (deadline - System.nanoTime() < 0) {
+                    throw ErrorCode.OVERLOADED.error("Too many statements are running; try again shortly");
+                }
+                var _ = freed.awaitNanos(WATCH_PERIOD.multipliedBy(4).toNanos());
+            }
+            uses.add(use);
+            idle.removeIf(each -> !each.worker.isUsable());
+            use.worker.set(idle.isEmpty() ? null : idle.pop().worker);
+            if (!watching) {
+                watching = true;
+                Thread.ofPlatform().name("sql-watch").daemon().start(this::watch);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw ErrorCode.CANCELLED.error("The request was cancelled", e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void leave(Use use) {
+        lock.lock();
+        try {
+            uses.remove(use);
+            WorkerProcess worker = use.worker.get();
+            if (worker != null && worker.isUsable()) {
+                idle.push(new Idle(worker, System.nanoTime()));
+            }
+            freed.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void watch() {
+        for (boolean again = true; again; ) {
+            LockSupport.parkNanos(WATCH_PERIOD.toNanos());
+            lock.lock();
+            try {
+                uses.forEach(this::checkStatement);
+                checkAll();
+                watching = again = !uses.isEmpty() || !idle.isEmpty();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private void checkStatement(Use use) {
+        WorkerProcess worker = use.worker.get();
+        if (worker == null) {
+            return;
+        }
+        try {
+            use.cancellation.checkNow();
+            if (worker.residentBytes() > limits.statementBytes() / 4 * 5 + OVERHEAD_BYTES) {
+                throw limits.outOfMemory();
+            }
+        } catch (MonodonException e) {
+            worker.kill(e);
+        }
+    }
+
+    /// When all together hold too much, idle workers go first, and then the largest.
+    private void checkAll() {
+        if (!idle.isEmpty() && System.nanoTime() - idle.getLast().since > LONGEST_IDLE.toNanos()) {
+            retire(idle.removeLast().worker);
+        }
+        List<WorkerProcess> all = workers().filter(WorkerProcess::isUsable).toList();
+        if (uses.isEmpty()
+                || all.size() < 2
+                || all.stream().mapToLong(WorkerProcess::residentBytes).sum()
+                        <= limits.memoryBytes() / 4 * 5 + all.size() * OVERHEAD_BYTES / 2) {
+            return;
+        }
+        if (idle.isEmpty()) {
+            Collections.max(all, Comparator.comparingLong(WorkerProcess::residentBytes))
+                    .kill(ErrorCode.OVERLOADED.error("The memory for SQL is in use; try again shortly"));
+        } else {
+            retire(idle.removeLast().worker);
+        }
+    }
+
+    private Stream<WorkerProcess> workers() {
+        return Stream.concat(
+                idle.stream().map(Idle::worker), uses.stream().flatMap(use -> Stream.ofNullable(use.worker.get())));
+    }
+
+    private static void retire(WorkerProcess worker) {
+        worker.kill(ErrorCode.UNAVAILABLE.error("The server is stopping"));
+    }
+
+    @Override
+    public void close() {
+        lock.lock();
+        try {
+            workers().forEach(SqlWorkers::retire);
+            workers().forEach(WorkerProcess::awaitEnd);
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package io.monodon.sql.query;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Name;
+import io.monodon.models.EmbeddingModels;
+import io.monodon.sql.pool.Source;
+import io.monodon.sql.query.References.Reference;
+import io.monodon.sql.text.SqlText;
+import io.monodon.sql.text.Token;
+import io.monodon.sql.text.Tokens;
+import io.monodon.tables.read.JointReads;
+import io.monodon.tables.read.TableSnapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+
+/// Rewrites a query so that DuckDB reads nothing but the sources that it is handed.
+final class Planner {
+    private static final int DEEPEST_VIEWS = 16;
+    private static final int MOST_TABLES = 256;
+
+    /// A query, or that of a view in it, with the tables that it names.
+    private record Part(ParsedQuery query, List<TableUse> uses, Map<TableUse, Part> views) {}
+
+    private final Session session;
+    private final Relations relations;
+    private final EmbeddingModels models;
+    private final SequencedMap<TableUse, JointReads.Wanted> wanted = new LinkedHashMap<>();
+    private final List<Plan.Read> reads = new ArrayList<>();
+    private int named;
+
+    Planner(Session session, Relations relations, EmbeddingModels models) {
+        this.session = session;
+        this.relations = relations;
+        this.models = models;
+    }
+
+    Plan plan(SqlText query, Scope scope) {
+        Part whole = admit(query, scope, 0);
+        Iterator<TableSnapshot> snapshots =
+                relations.open(List.copyOf(wanted.values())).iterator();
+        var tables = new ArrayList<Plan.Table>();
+        wanted.forEach((use, table) -> {
+            use.snapshot = snapshots.next();
+            tables.add(new Plan.Table(table.permit(), use.snapshot));
+        });
+        return new Plan(session, rewrite(whole), tables, reads);
+    }
+
+    private Part admit(SqlText text, Scope scope, int depth) {
+        var part = new Part(new ParsedQuery(text, session), new ArrayList<>(), new HashMap<>());
+        for (Reference reference : part.query.references.all) {
+            if (reference.use() != References.Use.TABLE && reference.use() != References.Use.SEARCH) {
+                continue;
+            }
+            if (++named > MOST_TABLES || depth > DEEPEST_VIEWS) {
+                throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of %d tables, or of %d levels of views"
+                        .formatted(MOST_TABLES, DEEPEST_VIEWS));
+            }
+            boolean search = reference.use() == References.Use.SEARCH;
+            SearchCall call = search ? new SearchCall(part.query, reference.node()) : null;
+            Tokens.Range tokens = call != null ? call.range() : nameOf(reference.node(), part.query);
+            Name name = call != null ? call.table() : new Name(References.path(reference.node()));
+            Travel travel = call != null ? call.travel() : part.query.takeTravel(reference.node());
+            var use = new TableUse(reference, name, tokens, relations.find(session.caller(), name, scope));
+            part.uses.add(use);
+            if (use.relation instanceof Relations.Stored(Permit permit)) {
+                wanted.put(use, travel.of(permit));
+            } else if (search || !travel.equals(Travel.NOW)) {
+                throw part.query.tokens.mistake(
+                        name + " is a view, which has no versions and cannot be searched", tokens.from());
+            } else if (use.relation instanceof Relations.View view) {
+                part.views.put(use, admit(view.query(), view.scope(), depth + 1));
+            }
+        }
+        return part;
+    }
+
+    private static Tokens.Range nameOf(JsonNode table, ParsedQuery query) {
+        int start = query.start(table);
+        if (start < 0) {
+            throw ErrorCode.INVALID_INPUT.error("A table is read only in a FROM clause");
+        }
+        Tokens tokens = query.tokens;
+        if (tokens.get(start + 1).is(":")) {
+            start += 2;
+        }
+        if (tokens.get(start).type() == Token.Type.STRING) {
+            throw tokens.mistake("A statement reads the catalog's tables, and no files. Import the file first", start);
+        }
+        Tokens.Named name = tokens.name(start);
+        if (!name.name().parts().equals(References.path(table))) {
+            throw tokens.mistake("A table's name is expected, as in namespace.table", start);
+        }
+        return new Tokens.Range(start, name.end());
+    }
+
+    private SqlText rewrite(Part part) {
+        ParsedQuery query = part.query;
+        var columns = new ColumnUses(query, part.uses);
+        columns.shortenNames();
+        for (TableUse use : part.uses) {
+            if (use.reference.use() == References.Use.TABLE) {
+                query.edits.replace(use.name, use.as(subquery(use, part, columns)));
+            }
+        }
+        var calls = new OwnFunctions(query, session, models, columns);
+        var nearest = new NearestRows(query, session, calls);
+        Iterator<TableUse> searches = part.uses.stream()
+                .filter(use -> use.reference.use() == References.Use.SEARCH)
+                .iterator();
+        for (Reference reference : query.references.all) {
+            switch (reference.use()) {
+                case TABLE -> {}
+                case CALL ->
+                    calls.rewrite(reference)
+                            .ifPresent(
+                                    distance -> NearestJoin.rewrite(distance, calls.otherOf(distance), query, session));
+                case SELECT -> nearest.choose(reference.node());
+                case SEARCH -> {
+                    TableUse use = searches.next();
+                    Source found = new SearchCall(query, reference.node()).source(use, models, session.execution());
+                    query.edits.replace(use.name, use.as(read(use, found)));
+                }
+            }
+        }
+        return query.edits.render(query.tokens.all());
+    }
+
+    private String subquery(TableUse use, Part part, ColumnUses columns) {
+        return switch (use.relation) {
+            case Relations.Listed listed -> read(use, listed.source());
+            case Relations.View _ -> "(" + rewrite(requireNonNull(part.views.get(use))) + ")";
+            case Relations.Stored _ -> {
+                use.source = new TableSource(requireNonNull(use.snapshot), columns.systemColumnsOf(use));
+                yield read(use, use.source);
+            }
+        };
+    }
+
+    private String read(TableUse use, Source source) {
+        reads.add(new Plan.Read(use.written.toString(), source));
+        return session.inputs().add(source);
+    }
+}

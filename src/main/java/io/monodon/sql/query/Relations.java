@@ -1,0 +1,45 @@
+package io.monodon.sql.query;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Entry;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.sql.pool.Source;
+import io.monodon.sql.text.SqlText;
+import io.monodon.tables.read.JointReads;
+import io.monodon.tables.read.TableSnapshot;
+import jakarta.inject.Singleton;
+import java.util.List;
+
+/// Finds what a name in a query stands for.
+@Singleton
+public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews views) {
+    sealed interface Relation {}
+
+    record Stored(Permit permit) implements Relation {}
+
+    /// @param scope where the names in its query lie
+    record View(Name name, SqlText query, Scope scope) implements Relation {}
+
+    /// Rows that the server makes.
+    record Listed(Source source) implements Relation {}
+
+    Relation find(Caller caller, Name written, Scope scope) {
+        Permit permit = gatekeeper.admit(caller, Action.READ, scope.resolve(written));
+        return switch (permit.find().map(Entry::kind).orElse(Kind.NAMESPACE)) {
+            case LANCE_TABLE, ICEBERG_TABLE -> new Stored(permit);
+            case ICEBERG_VIEW -> views.open(permit);
+            case GENERIC_TABLE ->
+                throw ErrorCode.UNSUPPORTED.error(permit.name() + " is neither a Lance nor an Iceberg table");
+            case NAMESPACE -> throw Kind.LANCE_TABLE.missing(permit.name());
+        };
+    }
+
+    List<TableSnapshot> open(List<JointReads.Wanted> tables) {
+        return reads.open(tables);
+    }
+}

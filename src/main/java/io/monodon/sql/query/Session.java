@@ -1,0 +1,127 @@
+package io.monodon.sql.query;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.json.JsonRows;
+import io.monodon.base.Execution;
+import io.monodon.model.Caller;
+import io.monodon.model.Name;
+import io.monodon.models.EmbeddingModels;
+import io.monodon.sql.pool.Inputs;
+import io.monodon.sql.pool.Lease;
+import io.monodon.sql.pool.SqlWorkers;
+import io.monodon.sql.text.Edits;
+import io.monodon.sql.text.Parameter;
+import io.monodon.sql.text.Parameters;
+import io.monodon.sql.text.SqlText;
+import io.monodon.sql.text.Token;
+import io.monodon.sql.text.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
+
+/// What the queries of one statement share: a caller, parameters and a worker. One result is open at a time.
+public final class Session implements AutoCloseable {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final Caller caller;
+    private final Scope scope;
+    private final List<Parameter> parameters;
+    private final Execution execution;
+    private final SqlWorkers workers;
+    private final Relations relations;
+    private final EmbeddingModels models;
+    private final Inputs inputs = new Inputs();
+    private @Nullable Lease lease;
+
+    Session(
+            Caller caller,
+            Scope scope,
+            List<Parameter> parameters,
+            Execution execution,
+            SqlWorkers workers,
+            Relations relations,
+            EmbeddingModels models) {
+        this.caller = caller;
+        this.scope = scope;
+        this.parameters = new ArrayList<>(parameters);
+        this.execution = execution;
+        this.workers = workers;
+        this.relations = relations;
+        this.models = models;
+    }
+
+    public Caller caller() {
+        return caller;
+    }
+
+    public Execution execution() {
+        return execution;
+    }
+
+    public Name resolve(Name written) {
+        return scope.resolve(written);
+    }
+
+    /// Checks a query, and opens its tables at one moment. Planning it again opens them anew.
+    public Plan plan(SqlText query) {
+        return new Planner(this, relations, models).plan(query, scope);
+    }
+
+    Inputs inputs() {
+        return inputs;
+    }
+
+    Parameter parameter(Token placeholder) {
+        return parameters.get(Integer.parseInt(placeholder.value()) - 1);
+    }
+
+    /// Returns its placeholder.
+    String add(Parameter parameter) {
+        parameters.add(parameter);
+        return "$" + parameters.size();
+    }
+
+    byte[] parse(SqlText query) {
+        return lease().parse(query);
+    }
+
+    /// @param query as the planner has written it
+    Lease.Result run(SqlText query, long mostRows) {
+        var tokens = new Tokens(query);
+        var edits = new Edits(tokens);
+        Parameters.namesIn(tokens)
+                .forEach((position, number) ->
+                        edits.replace(position, parameter(tokens.get(position)).sql("$" + number)));
+        return lease().run(
+                        edits.render(tokens.all()),
+                        parameters.stream().map(Parameter::text).toList(),
+                        inputs,
+                        mostRows);
+    }
+
+    /// The value of an expression that the planner has written, as the search API would give it.
+    JsonNode evaluate(SqlText expression) {
+        try (BatchStream rows = run(SqlText.join("SELECT ", expression, " AS value"), Long.MAX_VALUE)
+                .rows()) {
+            var json = new TokenBuffer(JSON, false);
+            Uncheck.run(() -> JsonRows.write(rows, json));
+            return Uncheck.<JsonNode>get(() -> JSON.readTree(json.asParser())).path("value");
+        }
+    }
+
+    private Lease lease() {
+        lease = lease == null ? workers.lease(caller.name(), execution) : lease;
+        return lease;
+    }
+
+    @Override
+    public void close() {
+        if (lease != null) {
+            lease.close();
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.monodon.sql.statement;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.base.Cancellation;
+import io.monodon.model.Caller;
+import io.monodon.sql.pool.SqlWorkers;
+import io.monodon.sql.query.Plan;
+import io.monodon.sql.query.Session;
+import io.monodon.sql.query.Sessions;
+import io.monodon.sql.text.Parameters;
+import io.monodon.sql.text.SqlText;
+import io.monodon.sql.text.Token;
+import io.monodon.sql.text.Tokens;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/// Runs one statement, of whichever kind its first words say.
+@Singleton
+public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers) {
+    private static final Pattern QUERY = Pattern.compile("(?i)SELECT|FROM|WITH|VALUES|PIVOT|UNPIVOT|\\(");
+
+    /// Lends the result to `reply`, which reads it at its own pace.
+    public <T> T run(Caller caller, SqlRequest request, Cancellation cancellation, Function<SqlResult, T> reply) {
+        Parameters.Numbered statement = request.parameters().number(request.query());
+        Duration longest = workers.limits().timeout();
+        Duration timeout =
+                request.timeout() == null || request.timeout().compareTo(longest) > 0 ? longest : request.timeout();
+        return sessions.open(caller, request.scope(), statement.values(), cancellation.within(timeout), session -> {
+            SqlResult result = start(new Tokens(statement.text()), session, request.mostRows());
+            try (var _ = result.rows()) {
+                return reply.apply(result);
+            }
+        });
+    }
+
+    private SqlResult start(Tokens tokens, Session session, long mostRows) {
+        if (tokens.are(0, "EXPLAIN")) {
+            boolean analyze = tokens.are(1, "ANALYZE") || tokens.are(1, "ANALYSE");
+            return new SqlResult(plan(tokens, analyze ? 2 : 1, session).explain(analyze && mostRows > 0), null);
+        }
+        return new SqlResult(plan(tokens, 0, session).rows(mostRows), null);
+    }
+
+    private Plan plan(Tokens tokens, int from, Session session) {
+        Token first = tokens.get(from);
+        SqlText rest = tokens.text(new Tokens.Range(from + 1, tokens.size()));
+        SqlText query;
+        if (isQuery(first)) {
+            query = tokens.text(new Tokens.Range(from, tokens.size()));
+        } else if (first.is("TABLE")) {
+            query = SqlText.join("FROM ", rest);
+        } else if (first.is("DESCRIBE") || first.is("DESC") || first.is("SUMMARIZE")) {
+            SqlText subject =
+                    tokens.text(new Tokens.Range(from + (tokens.are(from + 1, "TABLE") ? 2 : 1), tokens.size()));
+            query = SqlText.join(first.value(), isQuery(tokens.get(from + 1)) ? " " : " FROM ", subject);
+        } else {
+            throw tokens.mistake("No statement that begins with '" + first.value() + "' is supported", from);
+        }
+        Plan plan = session.plan(query);
+        // Admitting a table has seen that the key still holds.
+        if (plan.tables().isEmpty()) {
+            gatekeeper.verify(session.caller());
+        }
+        return plan;
+    }
+
+    private static boolean isQuery(Token first) {
+        return first.is(first.value()) && QUERY.matcher(first.value()).matches();
+    }
+}

@@ -1,0 +1,106 @@
+package io.monodon.sql.worker;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import io.monodon.sql.wire.Execute;
+import io.monodon.sql.wire.Finished;
+import io.monodon.sql.wire.Link;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// The query that a worker is running, with what its callbacks have made. DuckDB holds those objects by number.
+final class Run {
+    private static volatile @Nullable Run current;
+
+    private final Execute request;
+    private final List<Object> objects = new CopyOnWriteArrayList<>();
+
+    private Run(Execute request) {
+        this.request = request;
+    }
+
+    static Run current() {
+        return requireNonNull(current);
+    }
+
+    Execute request() {
+        return request;
+    }
+
+    /// Runs a query on a connection of its own, so that nothing is left of it for the next, and sends its rows.
+    static Finished execute(Instance instance, Execute request, Link server) {
+        var run = new Run(request);
+        current = run;
+        long connection = instance.connect();
+        try {
+            long result = DuckDb.using(
+                    "sql_statement",
+                    Instance.statement(connection, request.sql()),
+                    statement -> run.start(connection, statement));
+            try {
+                ResultWriter.write(result, request.mostRows(), server);
+            } finally {
+                // Threads that wait for rows must not hold up the end of the result.
+                run.all(TableScan.class).forEach(TableScan::stop);
+                DuckDb.destroy("arrow_result", result);
+            }
+            var filters = new HashMap<Integer, String>();
+            run.all(TableScan.Bound.class)
+                    .forEach(bound -> bound.filter().ifPresent(filter -> filters.put(bound.table(), filter)));
+            return new Finished(filters);
+        } finally {
+            run.all(Importer.class).forEach(Importer::close);
+            DuckDb.destroy("connection", connection);
+            current = null;
+        }
+    }
+
+    private long start(long connection, long statement) {
+        long factory = DuckDb.get("connection_get_factory", connection);
+        var names = new String[(int) DuckDb.get("sql_statement_get_parameter_count", statement)];
+        var values = new long[names.length];
+        try (Arena arena = Arena.ofConfined()) {
+            for (int i = 0; i < names.length; i++) {
+                names[i] = DuckDb.borrow("sql_statement_get_parameter_name", statement, i);
+                String text = request.parameters().get(Integer.parseInt(names[i]) - 1);
+                values[i] = DuckDb.get("value_create_varchar", factory, DuckDb.strings(arena, text));
+            }
+            return DuckDb.get(
+                    "statement_execute_arrow",
+                    connection,
+                    statement,
+                    DuckDb.strings(arena, names),
+                    arena.allocateFrom(JAVA_LONG, values).address(),
+                    names.length,
+                    request.batchRows());
+        } finally {
+            Arrays.stream(values).forEach(value -> DuckDb.destroy("value", value));
+        }
+    }
+
+    /// Keeps an object until the query ends, and gives its number to one of DuckDB's setters of state.
+    synchronized void attach(String setter, long info, Object state) {
+        objects.add(state);
+        try (Arena arena = Arena.ofConfined()) {
+            DuckDb.call(
+                    setter,
+                    info,
+                    arena.allocateFrom(JAVA_LONG, objects.size(), 0, 0).address());
+        }
+    }
+
+    /// The object that [#attach] gave to the setter of this getter.
+    <T> T attached(String getter, long info, Class<T> type) {
+        return type.cast(objects.get((int) DuckDb.get(getter, info) - 1));
+    }
+
+    private <T> Stream<T> all(Class<T> type) {
+        return objects.stream().filter(type::isInstance).map(type::cast);
+    }
+}

@@ -8,8 +8,10 @@ import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.Bitmap;
 import io.monodon.lance.encoding.Malformed;
 import io.monodon.lance.encoding.Values;
+import io.monodon.lance.encoding.VariableValues;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
@@ -24,54 +26,71 @@ import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.ValuesReader;
-import org.apache.parquet.column.values.dictionary.DictionaryValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.jspecify.annotations.Nullable;
 
-/// Reads one leaf column of one row group. The library decodes levels and encodings; plain pages of numbers are copied,
-/// and a dictionary is converted once.
+/// Reads one leaf column of one row group. Levels, dictionary indices and the usual plain values are decoded in bulk,
+/// and the rest one by one by the library. A dictionary is converted once.
 final class ChunkReader {
     private static final int MOST_LEVELS = 1 << 25;
+    private static final int LEVELS_AHEAD = 1024;
 
-    private interface Levels {
-        int next() throws IOException;
+    private interface Numbers {
+        void read(int[] into, int from, int to) throws IOException;
+    }
+
+    private interface Appender {
+        void append(int count, Values into);
     }
 
     private final ColumnDescriptor column;
     private final PageReader pages;
     private final ValueDecoder decoder;
-    private final int plainWidth;
+    private final @Nullable PlainDecoder plain;
     private final Values dictionary;
     private long valuesLeft;
     private Page page;
-    private short[] repetitions = new short[1024];
-    private short[] definitions = new short[1024];
+    private int[] repetitions = {};
+    private int[] definitions = {};
     private int size;
 
     ChunkReader(ParquetColumn.Leaf leaf, PageReader pages, boolean exact) throws IOException {
         this.pages = pages;
         column = leaf.stored();
         decoder = ValueDecoder.of(leaf, exact);
-        plainWidth = ValueDecoder.plainWidth(leaf);
+        plain = PlainDecoder.of(leaf, exact);
         valuesLeft = pages.getTotalValueCount();
         dictionary = ArrowValues.builder(leaf.field(), null);
         DictionaryPage stored = pages.readDictionaryPage();
         if (stored != null) {
-            ValuesReader entries = Encoding.PLAIN.getValuesReader(column, ValuesType.VALUES);
-            entries.initFromPage(stored.getDictionarySize(), stored.getBytes().toInputStream());
-            for (int i = 0; i < stored.getDictionarySize(); i++) {
-                decoder.append(entries, dictionary);
-            }
+            ByteBufferInputStream bytes = stored.getBytes().toInputStream();
+            require(
+                    stored.getDictionarySize() >= 0 && stored.getDictionarySize() / Byte.SIZE <= bytes.available(),
+                    "a dictionary is shorter than it says");
+            appender(Encoding.PLAIN, stored.getDictionarySize(), bytes).append(stored.getDictionarySize(), dictionary);
         }
         page = new Page(pages.readPage());
     }
 
+    private Appender appender(Encoding encoding, int valueCount, ByteBufferInputStream bytes) throws IOException {
+        PlainDecoder bulk = encoding == Encoding.PLAIN ? plain : null;
+        if (bulk != null) {
+            ByteBuffer rest = bytes.slice(bytes.available()).order(ByteOrder.LITTLE_ENDIAN);
+            return (count, into) -> bulk.append(rest, count, into);
+        }
+        ValuesReader reader = encoding.getValuesReader(column, ValuesType.VALUES);
+        reader.initFromPage(valueCount, bytes);
+        return (count, into) -> {
+            for (int i = 0; i < count; i++) {
+                decoder.append(reader, into);
+            }
+        };
+    }
+
     /// The most bytes that its values can take beyond those of their pages.
     long expandedBytes() {
-        long longest = IntStream.range(0, dictionary.count())
-                .mapToLong(i -> dictionary.byteSize(i, i + 1))
-                .max()
-                .orElse(0);
+        long longest = dictionary instanceof VariableValues strings && strings.count() > 0
+                ? strings.byteSize(strings.longest(), strings.longest() + 1)
+                : dictionary.plainWidth();
         return pages.getTotalValueCount() * Math.max(longest, Long.BYTES);
     }
 
@@ -105,36 +124,47 @@ final class ChunkReader {
         require(rows == 0, "a column has fewer rows than its row group");
     }
 
-    private void add(int repetition, int definition) {
-        if (size == definitions.length) {
-            if (size == MOST_LEVELS) {
-                throw ErrorCode.LIMIT_EXCEEDED.error(
-                        "The lists of a few rows pass the limit of " + MOST_LEVELS + " items");
-            }
-            repetitions = Arrays.copyOf(repetitions, 2 * size);
-            definitions = Arrays.copyOf(definitions, 2 * size);
+    private void makeRoom(int added) {
+        if (size + added > MOST_LEVELS) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("The lists of a few rows pass the limit of " + MOST_LEVELS + " items");
         }
-        repetitions[size] = (short) repetition;
-        definitions[size++] = (short) definition;
+        if (size + added > definitions.length) {
+            repetitions = Arrays.copyOf(repetitions, Math.max(size + added, 2 * size));
+            definitions = Arrays.copyOf(definitions, repetitions.length);
+        }
     }
 
     private final class Page {
-        private final Levels repeats;
-        private final Levels defines;
-        private final ByteBufferInputStream bytes;
-        private final Encoding encoding;
-        /// Null if the values are copied.
-        private final @Nullable ValuesReader values;
+        private final Numbers repeats;
+        private final Numbers defines;
+        private final @Nullable Numbers indices;
+        private final @Nullable Appender values;
         private int left;
-        private int nextRepetition;
+
+        /// Repetition levels that have been decoded, since only the next one tells whether a row has ended.
+        private int[] ahead = {};
+
+        private int taken;
 
         Page(DataPage stored) throws IOException {
+            ByteBufferInputStream bytes;
+            Encoding encoding;
             switch (stored) {
                 case DataPageV1 first -> {
                     bytes = first.getBytes().toInputStream();
                     encoding = first.getValueEncoding();
-                    repeats = reader(first.getRlEncoding(), ValuesType.REPETITION_LEVEL, first, bytes)::readInteger;
-                    defines = reader(first.getDlEncoding(), ValuesType.DEFINITION_LEVEL, first, bytes)::readInteger;
+                    repeats = levels(
+                            column.getMaxRepetitionLevel(),
+                            first.getRlEncoding(),
+                            ValuesType.REPETITION_LEVEL,
+                            first,
+                            bytes);
+                    defines = levels(
+                            column.getMaxDefinitionLevel(),
+                            first.getDlEncoding(),
+                            ValuesType.DEFINITION_LEVEL,
+                            first,
+                            bytes);
                 }
                 case DataPageV2 second -> {
                     bytes = second.getData().toInputStream();
@@ -146,74 +176,90 @@ final class ChunkReader {
             }
             left = stored.getValueCount();
             valuesLeft -= left;
-            nextRepetition = left > 0 ? repeats.next() : 0;
-            values = encoding == Encoding.PLAIN && plainWidth > 0
-                    ? null
-                    : reader(encoding, ValuesType.VALUES, stored, bytes);
+            // A page of nulls may lack even the width of its indices.
+            indices = encoding.usesDictionary()
+                    ? new HybridDecoder(Math.max(0, bytes.read()), bytes.slice(bytes.available()))::read
+                    : null;
+            values = encoding.usesDictionary() ? null : appender(encoding, left, bytes);
         }
 
-        private ValuesReader reader(Encoding encoding, ValuesType kind, DataPage stored, ByteBufferInputStream bytes)
+        private Numbers levels(
+                int most, Encoding encoding, ValuesType kind, DataPage stored, ByteBufferInputStream bytes)
                 throws IOException {
-            // Only the indices are asked of a reader with a dictionary.
-            ValuesReader reader = encoding.usesDictionary()
-                    ? new DictionaryValuesReader(null)
-                    : encoding.getValuesReader(column, kind);
+            if (most == 0 || encoding == Encoding.RLE) {
+                return levels(
+                        most,
+                        most == 0
+                                ? BytesInput.empty()
+                                : BytesInput.from(bytes.slice(BytesUtils.readIntLittleEndian(bytes))));
+            }
+            ValuesReader reader = encoding.getValuesReader(column, kind);
             reader.initFromPage(stored.getValueCount(), bytes);
-            return reader;
+            return (into, from, to) -> IntStream.range(from, to).forEach(i -> into[i] = reader.readInteger());
         }
 
-        private static Levels levels(int most, BytesInput stored) throws IOException {
-            return most == 0
-                    ? () -> 0
-                    : new RunLengthBitPackingHybridDecoder(BytesUtils.getWidthFromMaxInt(most), stored.toInputStream())
-                            ::readInt;
+        private static Numbers levels(int most, BytesInput stored) throws IOException {
+            if (most == 0) {
+                // They are all 0, as the arrays are.
+                return (_, _, _) -> {};
+            }
+            ByteBufferInputStream bytes = stored.toInputStream();
+            return new HybridDecoder(BytesUtils.getWidthFromMaxInt(most), bytes.slice(bytes.available()))::read;
         }
 
         /// Stops at the page's end, or before a row too many. Returns how many rows it has begun.
         int readLevels(int rows) throws IOException {
-            boolean flat = column.getMaxRepetitionLevel() == 0;
-            boolean required = column.getMaxDefinitionLevel() == 0;
+            int first = size;
             int begun = 0;
-            while (left > 0 && (nextRepetition > 0 || begun < rows)) {
-                begun += nextRepetition == 0 ? 1 : 0;
-                add(nextRepetition, required ? 0 : defines.next());
-                nextRepetition = --left == 0 || flat ? 0 : repeats.next();
+            if (column.getMaxRepetitionLevel() == 0) {
+                begun = Math.clamp(left, 0, rows);
+                makeRoom(begun);
+                size += begun;
+                left -= begun;
+            } else {
+                for (; left > 0 && (nextRepetition() > 0 || begun < rows); left--) {
+                    begun += ahead[taken] == 0 ? 1 : 0;
+                    makeRoom(1);
+                    repetitions[size++] = ahead[taken++];
+                }
             }
+            defines.read(definitions, first, size);
             return begun;
+        }
+
+        private int nextRepetition() throws IOException {
+            if (taken == ahead.length) {
+                ahead = new int[Math.min(left, LEVELS_AHEAD)];
+                repeats.read(ahead, 0, ahead.length);
+                taken = 0;
+            }
+            return ahead[taken];
         }
 
         /// Appends the values of the levels from `first` on.
         void readValues(int first, int slot, Values into) throws IOException {
             Bitmap validity = into.validity();
             int start = validity.length();
-            for (int from = first, to = first; from < size; from = to) {
-                while (to < size && definitions[to] == definitions[from]) {
-                    to++;
-                }
+            for (int from = first, to; from < size; from = to) {
+                int differing = Arrays.mismatch(definitions, from, size - 1, definitions, from + 1, size);
+                to = differing < 0 ? size : from + differing + 1;
                 if (definitions[from] >= slot) {
                     validity.appendRun(definitions[from] == column.getMaxDefinitionLevel(), to - from);
                 }
             }
-            if (encoding.usesDictionary()) {
-                var indices = new int[validity.length() - start];
-                for (int i = 0; i < indices.length; i++) {
-                    indices[i] =
-                            validity.get(start + i) ? requireNonNull(values).readValueDictionaryId() : 0;
-                }
-                into.gather(dictionary, indices);
-                return;
-            }
+            var picked = new int[indices == null ? 0 : validity.length() - start];
             for (int from = start, to; from < validity.length(); from = to) {
                 to = validity.runEnd(from, validity.length());
-                if (!validity.get(from)) {
-                    into.appendEmpty(to - from);
-                } else if (values == null) {
-                    into.appendPlain(MemorySegment.ofBuffer(bytes.slice((to - from) * plainWidth)), 0, to - from);
+                if (indices != null) {
+                    indices.read(picked, from - start, (validity.get(from) ? to : from) - start);
+                } else if (validity.get(from)) {
+                    requireNonNull(values).append(to - from, into);
                 } else {
-                    for (int i = from; i < to; i++) {
-                        decoder.append(values, into);
-                    }
+                    into.appendEmpty(to - from);
                 }
+            }
+            if (indices != null) {
+                into.gather(dictionary, picked);
             }
         }
     }

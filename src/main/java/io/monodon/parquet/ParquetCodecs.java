@@ -1,5 +1,8 @@
 package io.monodon.parquet;
 
+import static io.monodon.lance.encoding.Malformed.require;
+
+import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
@@ -7,8 +10,10 @@ import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.brotli.dec.BrotliInputStream;
+import org.xerial.snappy.Snappy;
 
-/// Parquet's codecs with Brotli, which the library leaves to a Hadoop plugin.
+/// Parquet's codecs in a form that a file's columns can use side by side, and with Brotli, which the library
+/// leaves to a Hadoop plugin.
 @SuppressWarnings("deprecation") // The factory's own signatures use the deprecated class.
 final class ParquetCodecs extends CodecFactory {
     ParquetCodecs() {
@@ -17,15 +22,56 @@ final class ParquetCodecs extends CodecFactory {
 
     @Override
     protected BytesDecompressor createDecompressor(CompressionCodecName codec) {
-        return codec == CompressionCodecName.BROTLI ? new Brotli() : super.createDecompressor(codec);
+        return switch (codec) {
+            case BROTLI ->
+                new Pages((page, size) -> {
+                    try (var bytes = new BrotliInputStream(page.toInputStream())) {
+                        return BytesInput.from(bytes.readNBytes(size));
+                    }
+                });
+            case SNAPPY -> new Pages(ParquetCodecs::snappy);
+            case ZSTD -> new Pages((page, size) -> BytesInput.from(Zstd.decompress(page.toByteArray(), size)));
+            case UNCOMPRESSED -> super.createDecompressor(codec);
+            default -> {
+                BytesDecompressor shared = super.createDecompressor(codec);
+                yield new Pages(
+                        (page, size) -> {
+                            synchronized (shared) {
+                                return BytesInput.from(
+                                        shared.decompress(page, size).toByteArray());
+                            }
+                        },
+                        shared::release);
+            }
+        };
     }
 
-    private static final class Brotli extends BytesDecompressor {
+    private static BytesInput snappy(BytesInput page, int size) throws IOException {
+        byte[] packed = page.toByteArray();
+        require(size == 0 || Snappy.uncompressedLength(packed) == size, "a page has another size than it says");
+        return size == 0 ? BytesInput.empty() : BytesInput.from(Snappy.uncompress(packed));
+    }
+
+    private interface Expansion {
+        BytesInput expand(BytesInput page, int size) throws IOException;
+    }
+
+    private static final class Pages extends BytesDecompressor {
+        private final Expansion expansion;
+        private final Runnable release;
+
+        Pages(Expansion expansion) {
+            this(expansion, () -> {});
+        }
+
+        Pages(Expansion expansion, Runnable release) {
+            this.expansion = expansion;
+            this.release = release;
+        }
+
         @Override
         public BytesInput decompress(BytesInput page, int size) throws IOException {
-            try (var bytes = new BrotliInputStream(page.toInputStream())) {
-                return BytesInput.from(bytes.readNBytes(size));
-            }
+            return expansion.expand(page, size);
         }
 
         @Override
@@ -36,6 +82,8 @@ final class ParquetCodecs extends CodecFactory {
         }
 
         @Override
-        public void release() {}
+        public void release() {
+            release.run();
+        }
     }
 }

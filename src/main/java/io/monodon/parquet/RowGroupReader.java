@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.value.ValueWriter;
+import io.monodon.base.Workers;
 import io.monodon.lance.encoding.ArrowValues;
 import io.monodon.lance.encoding.ListValues;
 import io.monodon.lance.encoding.StructValues;
@@ -12,20 +13,22 @@ import io.monodon.lance.encoding.Values;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.parquet.column.page.PageReadStore;
 import org.jspecify.annotations.Nullable;
 
 /// Reads the rows of one row group in order. Each leaf is decoded by itself, and the nulls and lengths of the
 /// structs and lists above it follow from its levels.
 final class RowGroupReader {
-    private static final int BATCH_ROWS = 8192;
+    private static final int BATCH_ROWS = 32_768;
     private static final long BATCH_BYTES = 4 << 20;
 
-    /// A batch grows by so many rows at most before its size is looked at.
+    /// A batch with lists grows by so many rows at most before its size is looked at.
     private static final int STEP_ROWS = 512;
 
     private final List<ParquetColumn> columns;
@@ -45,13 +48,18 @@ final class RowGroupReader {
         this.columns = columns;
         this.allocator = allocator;
         left = pages.getRowCount();
-        for (ParquetColumn.Leaf leaf :
-                columns.stream().flatMap(RowGroupReader::leaves).toList()) {
-            chunks.put(leaf, new ChunkReader(leaf, pages.getPageReader(leaf.stored()), exact));
-        }
+        List<ParquetColumn.Leaf> leaves =
+                columns.stream().flatMap(RowGroupReader::leaves).toList();
+        var opened = new ChunkReader[leaves.size()];
+        Workers.forEach(
+                opened.length,
+                i -> opened[i] = Uncheck.get(() -> new ChunkReader(
+                        leaves.get(i), pages.getPageReader(leaves.get(i).stored()), exact)));
+        IntStream.range(0, opened.length).forEach(i -> chunks.put(leaves.get(i), opened[i]));
+        boolean flat = leaves.stream().allMatch(leaf -> leaf.stored().getMaxRepetitionLevel() == 0);
         long bytes = storedBytes
                 + chunks.values().stream().mapToLong(ChunkReader::expandedBytes).sum();
-        step = Math.clamp(BATCH_BYTES / Math.max(1, bytes / left), 1, STEP_ROWS);
+        step = Math.clamp(BATCH_BYTES / Math.max(1, bytes / left), 1, flat ? BATCH_ROWS : STEP_ROWS);
     }
 
     static Stream<ParquetColumn.Leaf> leaves(ParquetColumn column) {
@@ -69,11 +77,16 @@ final class RowGroupReader {
                 .toList();
         try {
             int count = 0;
+            values.forEach(each -> each.expect((int) Math.min(step, left)));
             while (left > 0
                     && count < BATCH_ROWS
+                    && (count == 0 || step <= STEP_ROWS)
                     && values.stream().mapToLong(Values::byteSize).sum() < BATCH_BYTES) {
                 int rows = (int) Math.min(Math.min(step, BATCH_ROWS - count), left);
-                readStored(columns, values, rows, 0, 0);
+                Workers.forEach(
+                        columns.size(),
+                        i -> Uncheck.run(
+                                () -> readStored(columns.subList(i, i + 1), values.subList(i, i + 1), rows, 0, 0)));
                 count += rows;
                 fillConstants(columns, values, count);
                 left -= rows;

@@ -118,7 +118,7 @@ interface ValueDecoder {
         return new UUID(halves.getLong(), halves.getLong()).toString().getBytes(UTF_8);
     }
 
-    private static byte[] valid(byte[] text, PrimitiveType column, boolean exact) {
+    static byte[] valid(byte[] text, PrimitiveType column, boolean exact) {
         if (UnsafeByteOperations.unsafeWrap(text).isValidUtf8()) {
             return text;
         }

@@ -1,6 +1,9 @@
 package io.monodon.lance.encoding;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.Buffers;
 import java.lang.foreign.MemorySegment;
@@ -95,6 +98,49 @@ public final class Bytes implements AutoCloseable {
         }
         for (int done = 0; done < length; done += 8) {
             set(offset + done, 8, source.get(sourceOffset + done, 8));
+        }
+    }
+
+    /// Overwrites values of 1, 2, 4, 8 or 16 bytes with some of those in `source`.
+    void gather(long offset, Bytes source, int width, int[] indices, int from, int to) {
+        Objects.checkFromIndexSize(offset, (long) (to - from) * width, capacity);
+        int count = (int) Math.min(source.size / width, Integer.MAX_VALUE);
+        byte[] entries = source.array;
+        long target = address + offset - (long) from * width;
+        // A dictionary on the heap that fills an Arrow buffer is the usual case, which these loops keep free of
+        // branches.
+        switch (entries == null || array != null ? 0 : width) {
+            case Integer.BYTES -> {
+                for (int i = from; i < to; i++) {
+                    int entry = Objects.checkIndex(indices[i], count) * Integer.BYTES;
+                    Buffers.MEMORY.set(
+                            JAVA_INT_UNALIGNED, target + 4L * i, Unsigned.getInt(requireNonNull(entries), entry));
+                }
+            }
+            case Long.BYTES -> {
+                for (int i = from; i < to; i++) {
+                    int entry = Objects.checkIndex(indices[i], count) * Long.BYTES;
+                    Buffers.MEMORY.set(
+                            JAVA_LONG_UNALIGNED, target + 8L * i, Unsigned.getLong(requireNonNull(entries), entry));
+                }
+            }
+            case 2 * Long.BYTES -> {
+                for (int i = from; i < to; i++) {
+                    int entry = Objects.checkIndex(indices[i], count) * 2 * Long.BYTES;
+                    Buffers.MEMORY.set(
+                            JAVA_LONG_UNALIGNED, target + 16L * i, Unsigned.getLong(requireNonNull(entries), entry));
+                    Buffers.MEMORY.set(JAVA_LONG_UNALIGNED, target + 16L * i + 8, Unsigned.getLong(entries, entry + 8));
+                }
+            }
+            default -> {
+                int step = Math.min(width, Long.BYTES);
+                for (int i = from; i < to; i++) {
+                    long entry = (long) Objects.checkIndex(indices[i], count) * width;
+                    for (int done = 0; done < width; done += step) {
+                        set(offset + (long) (i - from) * width + done, step, source.get(entry + done, step));
+                    }
+                }
+            }
         }
     }
 

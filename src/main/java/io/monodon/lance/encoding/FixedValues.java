@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -91,28 +90,21 @@ public final class FixedValues extends ByteValues {
 
     @Override
     public void gather(Values dictionary, int[] indices) {
-        if (!Unsigned.isWidth(width)) {
+        if (!Unsigned.isWidth(width) && width != 2 * Long.BYTES) {
             super.gather(dictionary, indices);
             return;
         }
         FixedValues entries = of(dictionary, width);
         int first = count;
-        boolean allValid = validity().allSet(first, first + indices.length);
-        long[] numbers = new long[indices.length];
-        for (int i = 0; i < indices.length; i++) {
-            if (allValid || validity().get(first + i)) {
-                numbers[i] = entries.get(Objects.checkIndex(indices[i], entries.count));
+        long at = extend(indices.length);
+        for (int from = 0, to; from < indices.length; from = to) {
+            to = validity().runEnd(first + from, first + indices.length) - first;
+            if (validity().get(first + from)) {
+                data().gather(at + start(from), entries.data(), width, indices, from, to);
+            } else {
+                data().segment().asSlice(at + start(from), start(to - from)).fill((byte) 0);
             }
         }
-        if (width == Long.BYTES) {
-            appendPlain(MemorySegment.ofArray(numbers), 0, numbers.length);
-            return;
-        }
-        byte[] narrow = new byte[numbers.length * width + Long.BYTES];
-        for (int i = 0; i < numbers.length; i++) {
-            Unsigned.setLong(narrow, i * width, numbers[i]);
-        }
-        appendPlain(MemorySegment.ofArray(narrow), 0, numbers.length);
     }
 
     /// Zeroes the nulls among the values from `first` on.

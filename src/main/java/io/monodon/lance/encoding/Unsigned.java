@@ -39,6 +39,10 @@ public final class Unsigned {
         }
     }
 
+    static int getInt(byte[] bytes, int offset) {
+        return (int) INTS.get(bytes, offset);
+    }
+
     static long getLong(byte[] bytes, int offset) {
         return (long) LONGS.get(bytes, offset);
     }

@@ -1,5 +1,7 @@
 package io.monodon.lance.encoding;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
@@ -7,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Strings or binary values.
 public final class VariableValues extends ByteValues {
+    private static final int SMALL_DICTIONARY_BYTES = 4096;
+
     private final Offsets offsets;
     private byte[] scratch = {};
 
@@ -72,6 +76,12 @@ public final class VariableValues extends ByteValues {
     public void gather(Values dictionary, int[] indices) {
         VariableValues entries = dictionary.as(VariableValues.class);
         int first = count();
+        if (entries.count() <= indices.length
+                && entries.data().size() <= SMALL_DICTIONARY_BYTES
+                && validity().allSet(first, first + indices.length)) {
+            gatherShort(entries, indices);
+            return;
+        }
         long[] starts = new long[indices.length];
         int[] ends = new int[indices.length];
         long size = 0;
@@ -87,6 +97,31 @@ public final class VariableValues extends ByteValues {
         for (int i = 0, start = 0; i < indices.length; start = ends[i++]) {
             data().overwrite(at + start, entries.data(), starts[i], ends[i] - start);
         }
+        offsets.append(ends, ends.length);
+    }
+
+    /// A small dictionary is first copied to plain arrays, which are much quicker to pick from.
+    private void gatherShort(VariableValues entries, int[] indices) {
+        int[] bounds = new int[entries.count() + 1];
+        System.arraycopy(entries.offsets.ends(0, entries.count()), 0, bounds, 1, entries.count());
+        byte[] source = new byte[bounds[entries.count()] + Long.BYTES];
+        MemorySegment.copy(entries.data().segment(), JAVA_BYTE, entries.start(0), source, 0, bounds[entries.count()]);
+        int[] ends = new int[indices.length];
+        long size = 0;
+        for (int i = 0; i < indices.length; i++) {
+            size += bounds[indices[i] + 1] - bounds[indices[i]];
+            ends[i] = (int) size;
+        }
+        Offsets.checkFits(size + Long.BYTES, Integer.BYTES);
+        byte[] target = scratch((int) size + Long.BYTES);
+        for (int i = 0, at = 0; i < indices.length; at = ends[i++]) {
+            int entry = bounds[indices[i]];
+            Unsigned.setLong(target, at, Unsigned.getLong(source, entry));
+            for (int done = Long.BYTES; at + done < ends[i]; done += Long.BYTES) {
+                Unsigned.setLong(target, at + done, Unsigned.getLong(source, entry + done));
+            }
+        }
+        data().append(target, (int) size);
         offsets.append(ends, ends.length);
     }
 

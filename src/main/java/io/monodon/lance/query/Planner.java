@@ -24,9 +24,13 @@ import org.jspecify.annotations.Nullable;
 /// Checks a query and chooses its operators. It reads scalar indexes but no rows, and the plan holds no buffer until
 /// it is pulled.
 final class Planner {
+    /// A wider row costs more to read in vain than a filter does.
+    private static final int NARROW_ROW_BYTES = 256;
+
     private final Snapshot snapshot;
     private final Execution execution;
     private @Nullable Effort effort;
+    private boolean loose;
 
     Planner(Snapshot snapshot, Execution execution) {
         this.snapshot = snapshot;
@@ -35,6 +39,18 @@ final class Planner {
 
     Fetch plan(Query query) {
         return plan(query, _ -> {});
+    }
+
+    Fetch planLoosely(Query query) {
+        if (query.filter() != null && snapshot.rowCount() > Scan.LOOSE_WAVE_ROWS) {
+            List<Expr> values = new Outputs(query, snapshot.schema().toArrow(), SystemColumns.with(snapshot)).values();
+            try (var first = new FragmentColumns(
+                    Reading.of(values, snapshot, execution),
+                    snapshot.fragments().getFirst())) {
+                loose = first.bytesPerRow() <= NARROW_ROW_BYTES;
+            }
+        }
+        return plan(query);
     }
 
     /// @param samples is offered the searches whose recall could be checked
@@ -108,7 +124,8 @@ final class Planner {
         }
         IndexMatch match = filter == null ? null : IndexSearch.of(snapshot, filter, execution);
         if (match == null) {
-            return new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
+            var scan = new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
+            return loose ? scan.loosely() : scan;
         }
         var indexed = new Listed(
                 () -> "IndexLookup: indexes=" + match.indexes() + ", found=" + match.addresses().length,

@@ -35,6 +35,11 @@ public final class Queries {
         return Json.asText(new Planner(snapshot, execution).plan(query, samples), execution.allocator());
     }
 
+    /// As [#runWithBlobs], but a scan of narrow columns gives all rows where its filter would keep most of them anyway.
+    public static BatchStream runLoosely(Snapshot snapshot, Query query, Execution execution) {
+        return Json.asText(new Planner(snapshot, execution).planLoosely(query), execution.allocator());
+    }
+
     /// The metric of a search of a column that names none. Empty if the column holds no vectors.
     public static Optional<Metric> metricOf(Snapshot snapshot, String column) {
         return VectorColumn.of(Sql.column(column, snapshot.schema().toArrow()))

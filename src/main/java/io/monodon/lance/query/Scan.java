@@ -27,6 +27,11 @@ final class Scan extends RowSource {
 
     private static final int LARGEST_WAVE_ROWS = 1 << 20;
 
+    static final int LOOSE_WAVE_ROWS = 8 * SPAN_ROWS;
+
+    /// Picking out more than one row in this many is slower than reading them all.
+    private static final int DENSE = 8;
+
     private final Snapshot snapshot;
     private final @Nullable Expr filter;
     private final Reading reading;
@@ -35,6 +40,7 @@ final class Scan extends RowSource {
     private final int fragmentCount;
     private int waveRows;
     private long scanned;
+    private boolean loose;
 
     /// @param whole whether all rows are likely to be pulled
     Scan(Snapshot snapshot, List<TableFragment> fragments, @Nullable Expr filter, boolean whole, Execution execution) {
@@ -46,6 +52,13 @@ final class Scan extends RowSource {
         skipped = new SkippedRows(snapshot, filter, execution);
         spans = Span.cover(fragments, SPAN_ROWS).iterator();
         fragmentCount = fragments.size();
+    }
+
+    /// Has it keep all the rows of a wave if the filter keeps many of its first span's.
+    Scan loosely() {
+        loose = true;
+        waveRows = LOOSE_WAVE_ROWS;
+        return this;
     }
 
     @Override
@@ -65,11 +78,14 @@ final class Scan extends RowSource {
             return null;
         }
         var kept = new BitSet[wave.size()];
-        if (filter == null) {
+        BitSet sample = loose && filter != null ? matches(wave.getFirst(), filter) : null;
+        if (filter == null
+                || (sample != null && sample.cardinality() > wave.getFirst().size() / DENSE)) {
             Arrays.setAll(kept, i -> wave.get(i).live(snapshot));
         } else {
-            Workers.forEach(kept.length, i -> kept[i] = matches(wave.get(i), filter));
-            waveRows = Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
+            Workers.forEach(
+                    kept.length, i -> kept[i] = i == 0 && sample != null ? sample : matches(wave.get(i), filter));
+            waveRows = loose ? waveRows : Math.min(LARGEST_WAVE_ROWS, 4 * waveRows);
         }
         var addresses =
                 new long[Arrays.stream(kept).mapToInt(BitSet::cardinality).sum()];

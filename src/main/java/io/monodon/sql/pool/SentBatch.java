@@ -104,9 +104,11 @@ final class SentBatch implements AutoCloseable {
         int count = decimals.count();
         owned.add(allocator.buffer((long) count * Long.BYTES));
         MemorySegment narrow = first(owned.getLast(), (long) count * Long.BYTES);
-        MemorySegment wide = decimals.data();
-        for (long row = 0; row < count; row++) {
-            narrow.setAtIndex(JAVA_LONG_UNALIGNED, row, wide.getAtIndex(JAVA_LONG_UNALIGNED, 2 * row));
+        long from = decimals.data().asSlice(0, 2 * narrow.byteSize()).address();
+        long to = narrow.address();
+        for (int row = 0; row < count; row++) {
+            Buffers.MEMORY.set(
+                    JAVA_LONG_UNALIGNED, to + 8L * row, Buffers.MEMORY.get(JAVA_LONG_UNALIGNED, from + 16L * row));
         }
         return narrow;
     }

@@ -52,11 +52,12 @@ final class TableSource implements Source {
     @Override
     public BatchStream scan(List<String> columns, @Nullable String hint, Execution execution) {
         if (!(snapshot instanceof LanceSnapshot)) {
-            return snapshot.scan(columns, hint, Long.MAX_VALUE, execution);
+            return snapshot.scanLoosely(columns, hint, execution);
         }
         Function<@Nullable String, long[]> choice = chosen;
-        return snapshot.scan(
-                quoted(columns), choice == null ? hint : listed(choice.apply(hint)), Long.MAX_VALUE, execution);
+        return choice == null
+                ? snapshot.scanLoosely(quoted(columns), hint, execution)
+                : snapshot.scan(quoted(columns), listed(choice.apply(hint)), Long.MAX_VALUE, execution);
     }
 
     static List<String> quoted(List<String> columns) {

@@ -30,19 +30,24 @@ final class FileScan implements BatchStream {
     private final IcebergVersion version;
     private final Schema schema;
     private final List<Types.NestedField> read;
+    private final @Nullable Expr pruning;
     private final @Nullable Expr filter;
     private final Execution execution;
     private @Nullable CloseableIterator<FileScanTask> files;
     private @Nullable BatchStream file;
     private long left;
 
+    /// @param pruning rules files out
+    /// @param filter rules rows out
     FileScan(
             IcebergVersion version,
             List<Types.NestedField> shown,
+            @Nullable Expr pruning,
             @Nullable Expr filter,
             long limit,
             Execution execution) {
         this.version = version;
+        this.pruning = pruning;
         this.filter = filter;
         this.execution = execution;
         Set<String> tested = Expr.columnNames(filter).collect(Collectors.toSet());
@@ -80,7 +85,7 @@ final class FileScan implements BatchStream {
 
     private @Nullable BatchStream nextFile() {
         try {
-            files = files == null ? version.files(filter).iterator() : files;
+            files = files == null ? version.files(pruning).iterator() : files;
             if (!files.hasNext()) {
                 return null;
             }
@@ -93,6 +98,12 @@ final class FileScan implements BatchStream {
     }
 
     private @Nullable Batch keep(Batch batch) {
+        if (filter == null && batch.rowCount() <= left) {
+            return Batches.build(
+                    schema.getFields().size(),
+                    batch.rowCount(),
+                    i -> Vectors.share(batch.column(i), batch.column(i).getField(), execution.allocator()));
+        }
         IntStream matches = filter == null
                 ? IntStream.range(0, batch.rowCount())
                 : new Input(batch.rowCount(), batch::column, execution.cancellation()).matches(filter).stream();

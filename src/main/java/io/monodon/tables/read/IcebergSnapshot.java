@@ -48,7 +48,13 @@ public final class IcebergSnapshot implements TableSnapshot {
         Expr test = filter == null ? null : Sql.filter(filter, version.schema());
         List<Types.NestedField> shown =
                 columns == null ? columns() : columns.stream().map(this::field).toList();
-        return new FileScan(version, shown, test, limit, execution);
+        return new FileScan(version, shown, test, test, limit, execution);
+    }
+
+    @Override
+    public BatchStream scanLoosely(List<String> columns, @Nullable String filter, Execution execution) {
+        Expr test = filter == null ? null : Sql.filter(filter, version.schema());
+        return new FileScan(version, columns.stream().map(this::field).toList(), test, null, Long.MAX_VALUE, execution);
     }
 
     @Override

@@ -58,6 +58,12 @@ public final class LanceSnapshot implements TableSnapshot {
         return scan(Query.builder().columns(columns).filter(filter).limit(limit).build(), execution);
     }
 
+    @Override
+    public BatchStream scanLoosely(List<String> columns, @Nullable String filter, Execution execution) {
+        return Queries.runLoosely(
+                snapshot, Query.builder().columns(columns).filter(filter).build(), execution);
+    }
+
     /// Blobs come as their bytes.
     public BatchStream scan(Query query, Execution execution) {
         return Queries.runWithBlobs(snapshot, query, recall, execution);

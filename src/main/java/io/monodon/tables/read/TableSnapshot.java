@@ -34,4 +34,8 @@ public sealed interface TableSnapshot permits LanceSnapshot, IcebergSnapshot {
     ///
     /// @param columns null for all
     BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution);
+
+    /// At least the rows that a filter keeps, for a reader that tests them itself. Others are left out only where that
+    /// saves work.
+    BatchStream scanLoosely(List<String> columns, @Nullable String filter, Execution execution);
 }

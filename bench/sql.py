@@ -69,7 +69,7 @@ def generate(folder: Path, scale: int) -> duckdb.DuckDBPyConnection:
 def load_lance(parquet: duckdb.DuckDBPyConnection, namespace: str) -> None:
     db = lancedb.connect(f"db://{namespace}", host_override=URL, api_key=KEY)
     for name in sorted(set(TABLES) - set(db.list_tables().tables)):
-        rows = parquet.execute(f"FROM {name}").to_arrow_reader(1 << 16)
+        rows = parquet.sql(f"FROM {name}").to_arrow_reader(1 << 16)
         db.create_table(name, schema=rows.schema).add(rows)
 
 
@@ -79,7 +79,7 @@ def load_iceberg(parquet: duckdb.DuckDBPyConnection, folder: Path, namespace: st
     catalog.create_namespace_if_not_exists(namespace)
     for name in TABLES:
         if not catalog.table_exists((namespace, name)):
-            schema = parquet.execute(f"FROM {name} LIMIT 0").to_arrow_table().schema
+            schema = parquet.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema
             table = catalog.create_table((namespace, name), schema)
             file = Path(table.location().removeprefix("file:")) / "rows.parquet"
             file.hardlink_to(folder / f"{name}.parquet")
@@ -117,7 +117,7 @@ def tpch(folder: Path) -> None:
     sides: dict[str, Callable[[str], pa.Table]] = {
         "Monodon on Lance": partial(ours, "lance"),
         "Monodon on Iceberg": partial(ours, "iceberg"),
-        "DuckDB on Parquet": lambda query: parquet.execute(query).to_arrow_table(),
+        "DuckDB on Parquet": lambda query: parquet.sql(query).to_arrow_table(),
         "DataFusion over pylance": lambda query: fusion.sql(query).to_arrow_table(),
     }
     queries = tpch_queries()
@@ -142,7 +142,7 @@ def spill(folder: Path) -> None:
     load_lance(parquet, "large")
     for number, query in enumerate(tpch_queries()):
         took, answer = timed(partial(ours, "large", query))
-        check_alike(parquet.execute(query).to_arrow_table(), answer, f"Q{number + 1}")
+        check_alike(parquet.sql(query).to_arrow_table(), answer, f"Q{number + 1}")
         print(f"| Q{number + 1} | {took / 1000:.1f} s |", flush=True)
 
 

@@ -14,8 +14,10 @@ import io.monodon.testing.S3;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -48,6 +50,32 @@ class DistantS3StoreTest extends ObjectStoreContract {
         assertThat(PROXY.count(() -> file.read(far))).isEqualTo(far.size());
         assertThat(PROXY.mostInFlight()).isGreaterThan(1);
         assertThat(PROXY.count(() -> Stream.of(near, far).forEach(file::read))).isZero();
+    }
+
+    @Test
+    void asksForNoByteAgainHoweverLaterReadsAreCut() {
+        ObjectStore store = newStore();
+        var random = new Random(3);
+        var bytes = new byte[3_000_000];
+        random.nextBytes(bytes);
+        store.put("f", bytes);
+        store.put("g", new byte[bytes.length]);
+        StoredFile file = store.open("f", bytes.length);
+        StoredFile other = store.open("g", bytes.length);
+        IntConsumer readAnywhere = _ -> {
+            int start = random.nextInt(bytes.length);
+            int end = Math.min(bytes.length, start + random.nextInt(400_000));
+            assertThat(file.read(start, end - start).toArray(ValueLayout.JAVA_BYTE))
+                    .isEqualTo(Arrays.copyOfRange(bytes, start, end));
+        };
+
+        IntStream.range(0, 15).forEach(readAnywhere);
+        file.read(IntStream.range(0, 30)
+                .mapToObj(i -> new ByteRange(i * 100_000L, 100_000))
+                .toList());
+        assertThat(PROXY.count(() -> IntStream.range(0, 100).forEach(readAnywhere)))
+                .isZero();
+        assertThat(other.read(0, 100).toArray(ValueLayout.JAVA_BYTE)).containsOnly(0);
     }
 
     @Test

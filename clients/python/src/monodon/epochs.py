@@ -12,6 +12,7 @@ from monodon._transport import UNAVAILABLE, Transport
 from monodon.errors import MonodonError
 
 _PAST_THE_END = 2**62
+_PIECE_BYTES = 1 << 20
 _PAUSES = (0, 1, 2, 4, 8, 16, 32)
 
 
@@ -53,7 +54,7 @@ class Epochs:
     def _stream(self, fields: dict[str, Any]) -> Generator[pa.RecordBatch, None, None]:
         with closing(self._transport.read(["tables", self.table, "epoch"], fields, stream=True)) as reply:
             try:
-                reader = pa.ipc.open_stream(reply)
+                reader = pa.ipc.open_stream(_Body(reply))
                 for _ in range(fields["start_batch"], int(reply.headers["x-monodon-batches"])):
                     yield reader.read_next_batch()
             except (OSError, StopIteration, pa.ArrowInvalid, urllib3.exceptions.HTTPError) as error:
@@ -62,3 +63,20 @@ class Epochs:
     def _headers(self, **fields: int) -> urllib3.HTTPHeaderDict:
         body = self.fields | fields | {"start_batch": _PAST_THE_END}
         return self._transport.read(["tables", self.table, "epoch"], body).headers
+
+
+class _Body:
+    """A reply as a file that reads into Arrow's memory pool. Its own `read` copies more, and into fresh pages."""
+
+    closed = False
+
+    def __init__(self, reply: urllib3.BaseHTTPResponse) -> None:
+        self._reply = reply
+
+    def read(self, size: int) -> pa.Buffer:
+        buffer = pa.allocate_buffer(size)
+        room = memoryview(buffer).cast("B")
+        while room and (piece := self._reply.read1(min(len(room), _PIECE_BYTES), decode_content=False)):
+            room[: len(piece)] = piece
+            room = room[len(piece) :]
+        return buffer.slice(0, size - len(room))

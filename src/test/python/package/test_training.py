@@ -190,3 +190,14 @@ def test_columns_become_tensors_or_lists():
     for column in (pa.array([1, None]), pa.array([[1.0], None], pa.list_(pa.float32(), 1))):
         with pytest.raises(ValueError, match="'label' has nulls"):
             to_tensors(pa.record_batch({"label": column}))
+
+
+def test_large_values_arrive_whole_in_every_epoch(place):
+    """They fill many pieces of a reply, and memory that both sides use again."""
+    chance = random.Random(1)
+    files = [chance.randbytes(chance.randrange(60_000)) for _ in range(600)]
+    images = pa.table({"id": range(600), "image": [{"bytes": file} for file in files], "file": files})
+    version = create(place, images[:250]).add(images[250:]).version
+    epochs = monodon.connect(URL, place.key).epochs([place.namespace, "t"], version=version, batch_size=30)
+    for epoch in range(2):
+        assert pa.Table.from_batches(list(epochs.batches(epoch))).sort_by("id").equals(images)

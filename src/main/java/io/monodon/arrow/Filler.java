@@ -8,8 +8,10 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.jspecify.annotations.Nullable;
 
 /// Gives a new vector its buffers, in Arrow's order: validity, offsets, data. Children are filled on their own.
 public final class Filler implements AutoCloseable {
@@ -43,7 +45,12 @@ public final class Filler implements AutoCloseable {
 
     /// The next buffer, with unset content.
     public MemorySegment buffer(long bytes) {
-        ArrowBuf buffer = target.getAllocator().buffer(bytes);
+        return buffer(bytes, null);
+    }
+
+    MemorySegment buffer(long bytes, @Nullable ReusedBuffer reused) {
+        BufferAllocator allocator = target.getAllocator();
+        ArrowBuf buffer = reused == null ? allocator.buffer(bytes) : reused.take(bytes, allocator);
         buffers.add(buffer);
         return Buffers.view(buffer).asSlice(0, bytes);
     }

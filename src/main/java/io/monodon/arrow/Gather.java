@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
 /// Fills a vector with runs of rows from others of its type. Take, slice and concat are all this one copy.
 public final class Gather {
@@ -30,6 +31,11 @@ public final class Gather {
     }
 
     public static void into(FieldVector target, List<Slots> sources, Picks picks) {
+        into(target, sources, picks, null);
+    }
+
+    /// @param reused where the bytes of strings go
+    public static void into(FieldVector target, List<Slots> sources, Picks picks, @Nullable ReusedBuffer reused) {
         ArrowType type = target.getField().getType();
         Layout layout = Layout.of(type);
         try (var filler = new Filler(target, picks.rowCount())) {
@@ -41,13 +47,13 @@ public final class Gather {
                 case NULL -> {}
                 case BITS -> gather.bits(Slots::data, false);
                 case FIXED -> gather.fixed(sources, filler.values(), Layout.width(type));
-                case BYTES -> gather.bytes(filler.buffer(gather.offsets()));
+                case BYTES -> gather.bytes(filler.buffer(gather.offsets(), reused));
                 case LIST -> {
                     gather.offsets();
-                    gather.children(target, 0);
+                    gather.children(target, 0, reused);
                 }
                 case FIXED_LIST -> gather.vectors(target, Layout.width(type));
-                case STRUCT -> gather.children(target, 1);
+                case STRUCT -> gather.children(target, 1, reused);
             }
             filler.finish();
         }
@@ -162,7 +168,7 @@ public final class Gather {
         List<Slots> holders =
                 sources.stream().map(source -> source.children().getFirst()).toList();
         if (Layout.of(item) != Layout.FIXED || items > Integer.MAX_VALUE || !hasNoNulls(holders, length)) {
-            children(target, length);
+            children(target, length, null);
             return;
         }
         try (var numbers = new Filler(child, (int) items)) {
@@ -172,7 +178,7 @@ public final class Gather {
         }
     }
 
-    private void children(FieldVector target, int itemsOfNull) {
+    private void children(FieldVector target, int itemsOfNull, @Nullable ReusedBuffer reused) {
         var items = new Picks(picks.size());
         for (int run = 0; run < picks.size(); run++) {
             long from = 0;
@@ -193,7 +199,7 @@ public final class Gather {
             for (Slots source : sources) {
                 childSources.add(source.children().get(i));
             }
-            into(children.get(i), childSources, items);
+            into(children.get(i), childSources, items, reused);
         }
     }
 }

@@ -15,6 +15,8 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -23,9 +25,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /// A reply's body. A small one goes out in one write with its length, and until then a failure can still become an
-/// error reply. A large one goes out a piece at a time, each waiting for the one before, so a slow reader slows it.
+/// error reply. A large one goes out through two pieces that are filled in turn, so a slow reader slows it.
 public final class ReplyStream extends OutputStream implements WritableByteChannel {
     private static final int PIECE_BYTES = 256 << 10;
+    /// Each piece wakes two threads, so a long reply takes larger ones.
+    private static final int LARGE_PIECE_BYTES = 1 << 20;
+    private static final int SMALL_PIECES = 16;
     private static final int FIRST_BYTES = 16 << 10;
     /// A reader that takes nothing for this long loses its query, which holds memory and files.
     private static final Duration LONGEST_STALL = Duration.ofMinutes(5);
@@ -35,7 +40,11 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
     private final String contentType;
     /// After the first few bytes, pieces lie outside the heap, where the socket takes them without another copy.
     private ByteBuf piece = Unpooled.buffer(FIRST_BYTES, FIRST_BYTES);
-    private CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
+    /// The pieces that the socket may still be reading, oldest first.
+    private final Deque<Sending> sending = new ArrayDeque<>();
+    private long pieceCount;
+
+    private record Sending(ByteBuf piece, CompletableFuture<?> sent) {}
 
     private ReplyStream(HttpServerResponse response, int status, String contentType) {
         this.response = response;
@@ -54,10 +63,9 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
                         .entity(ByteBufUtil.getBytes(stream.piece))
                         .build();
             }
-            stream.awaitSent();
-            stream.sendPiece(stream.response::end, Unpooled.EMPTY_BUFFER);
+            stream.sendPiece(stream.response::end);
             // The framework edits the headers once this returns, which would spoil them while they wait to be sent.
-            stream.awaitSent();
+            stream.sending.forEach(ReplyStream::await);
             return Response.status(status).build();
         } catch (RuntimeException | Error e) {
             if (request.response().headWritten()) {
@@ -67,6 +75,9 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
             throw e;
         } finally {
             stream.piece.release();
+            for (Sending each : stream.sending) {
+                var _ = each.sent().whenComplete((_, _) -> each.piece().release());
+            }
         }
     }
 
@@ -100,42 +111,44 @@ public final class ReplyStream extends OutputStream implements WritableByteChann
     }
 
     private void makeRoom() {
-        if (piece.isDirect()) {
-            awaitSent();
-            if (!response.headWritten()) {
-                response.setChunked(true);
-            }
-            sendPiece(response::write, newPiece());
-        } else {
-            piece = newPiece().writeBytes(piece);
+        if (!piece.isDirect()) {
+            piece = newPiece(PIECE_BYTES).writeBytes(piece);
+            return;
+        }
+        if (!response.headWritten()) {
+            response.setChunked(true);
+        }
+        sendPiece(response::write);
+        // Netty pools no buffer of this size, and clears each new one.
+        if (sending.size() > 1) {
+            await(sending.getFirst());
+            piece = sending.removeFirst().piece().clear();
+        }
+        int size = ++pieceCount < SMALL_PIECES ? PIECE_BYTES : LARGE_PIECE_BYTES;
+        if (piece.capacity() < size) {
+            ByteBuf outgrown = piece;
+            piece = newPiece(size);
+            outgrown.release();
         }
     }
 
-    private static ByteBuf newPiece() {
-        return PooledByteBufAllocator.DEFAULT.directBuffer(PIECE_BYTES, PIECE_BYTES);
+    private static ByteBuf newPiece(int size) {
+        return PooledByteBufAllocator.DEFAULT.directBuffer(size, size);
     }
 
-    /// Starts to send the piece, which is freed when that ends.
-    private void sendPiece(Function<Buffer, io.vertx.core.Future<Void>> write, ByteBuf next) {
-        ByteBuf full = piece;
-        piece = next;
-        try {
-            if (!response.headWritten()) {
-                response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType);
-            }
-            sent = write.apply(BufferImpl.buffer(full))
-                    .onComplete(_ -> full.release())
-                    .toCompletionStage()
-                    .toCompletableFuture();
-        } catch (RuntimeException e) {
-            full.release();
-            throw e;
+    /// Starts to send the piece, and leaves none to write to.
+    private void sendPiece(Function<Buffer, io.vertx.core.Future<Void>> write) {
+        if (!response.headWritten()) {
+            response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, contentType);
         }
+        sending.add(new Sending(
+                piece, write.apply(BufferImpl.buffer(piece)).toCompletionStage().toCompletableFuture()));
+        piece = Unpooled.EMPTY_BUFFER;
     }
 
-    private void awaitSent() {
+    private static void await(Sending sending) {
         try {
-            sent.get(LONGEST_STALL.toSeconds(), TimeUnit.SECONDS);
+            sending.sent().get(LONGEST_STALL.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException | InterruptedException e) {
             throw ErrorCode.CANCELLED.error("The client stopped reading", e);
         }

@@ -5,6 +5,7 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.Gather;
 import io.monodon.arrow.Picks;
+import io.monodon.arrow.ReusedBuffer;
 import io.monodon.arrow.Slots;
 import io.monodon.arrow.Vectors;
 import java.util.ArrayList;
@@ -28,6 +29,8 @@ public final class Reordered implements AutoCloseable {
     private final @Nullable Scatter[] scattered;
     /// For each other column, its vector in each batch.
     private final List<List<Slots>> held;
+
+    private final List<ReusedBuffer> taken;
     private int[] order = {};
 
     /// Where each batch ends.
@@ -42,6 +45,7 @@ public final class Reordered implements AutoCloseable {
         fields = schema.getFields();
         scattered = new Scatter[fields.size()];
         held = Stream.<List<Slots>>generate(ArrayList::new).limit(fields.size()).toList();
+        taken = Stream.generate(ReusedBuffer::new).limit(fields.size()).toList();
     }
 
     /// Replaces the rows, in the same memory where it can.
@@ -104,7 +108,8 @@ public final class Reordered implements AutoCloseable {
         return Batches.build(fields.size(), count, i -> {
             Scatter column = scattered[i];
             return column == null
-                    ? Vectors.build(fields.get(i), allocator, target -> Gather.into(target, held.get(i), picks))
+                    ? Vectors.build(
+                            fields.get(i), allocator, target -> Gather.into(target, held.get(i), picks, taken.get(i)))
                     : column.slice(start, count);
         });
     }
@@ -131,6 +136,7 @@ public final class Reordered implements AutoCloseable {
     public void close() {
         Stream.of(scattered).filter(Objects::nonNull).forEach(Scatter::close);
         Arrays.fill(scattered, null);
+        taken.forEach(ReusedBuffer::close);
         dropHeld();
     }
 

@@ -86,6 +86,7 @@ public final class Lookups implements AutoCloseable {
         int start = position;
         int end = Math.min(addresses.length, start + BATCH_ROWS);
         long bytes = 0;
+        boolean whole;
         do {
             long id = RowAddress.fragmentId(addresses[position]);
             if (!open.containsKey(id)) {
@@ -98,9 +99,11 @@ public final class Lookups implements AutoCloseable {
                 next++;
             }
             bytes += (next - position) * bytesPerRow;
+            // Joining the rows of another fragment to a long run would copy it all again.
+            whole = bytes >= BATCH_BYTES || (position == start && next < end && bytes >= BATCH_BYTES / 4);
             position = next;
-        } while (position < end && bytes < BATCH_BYTES && open.size() < 2 * OPEN_FRAGMENTS);
-        full = bytes >= BATCH_BYTES || position - start == BATCH_ROWS;
+        } while (position < end && !whole && open.size() < 2 * OPEN_FRAGMENTS);
+        full = whole || position - start == BATCH_ROWS;
         return new Lookup(pending.slice(start, position), this::fragment, reading);
     }
 

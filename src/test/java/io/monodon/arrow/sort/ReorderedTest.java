@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
+import io.monodon.arrow.Vectors;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
 import java.util.ArrayList;
@@ -13,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -73,6 +76,33 @@ class ReorderedTest {
         try (Batch kept = held.take(10, 20)) {
             reorder(List.of(50));
             assertThat(RandomData.rows(kept)).isEqualTo(first.subList(10, 30));
+        }
+    }
+
+    @Test
+    void largeValuesGoToUsedMemoryOnlyOnceNoBatchHoldsIt() {
+        Field field = Field.nullable("file", ArrowType.Binary.INSTANCE);
+        var files = new Schema(List.of(field));
+        List<byte[]> values = List.of(new byte[300_000], new byte[300_000], new byte[300_000], new byte[900_000]);
+        values.forEach(random::nextBytes);
+        var all = new Batch(List.of(Vectors.bytes(field, values, memory.allocator())), values.size());
+        try (var rows = new Reordered(files, memory.allocator());
+                BatchStream stream = Batches.stream(files, List.of(all))) {
+            rows.fill(stream, new int[] {0, 1, 2, 3});
+            long used;
+            try (Batch first = rows.take(0, 1);
+                    Batch second = rows.take(1, 1)) {
+                assertThat(first.column(0).getObject(0)).isEqualTo(values.get(0));
+                assertThat(second.column(0).getObject(0)).isEqualTo(values.get(1));
+                used = second.column(0).getDataBufferAddress();
+            }
+            for (int row : new int[] {2, 3}) {
+                try (Batch later = rows.take(row, 1)) {
+                    assertThat(later.column(0).getObject(0)).isEqualTo(values.get(row));
+                    assertThat(row == 3 || later.column(0).getDataBufferAddress() == used)
+                            .isTrue();
+                }
+            }
         }
     }
 

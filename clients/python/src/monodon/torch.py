@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 import torch
 import torch.distributed
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from monodon._cursor import Cursor, Position
 from monodon.epochs import Epochs
 from monodon.tensors import to_tensors
 
@@ -40,27 +41,23 @@ class EpochDataset(IterableDataset[Any]):
             raise ValueError(f"The rank must be from 0 to {self.world_size - 1}, but it is {self.rank}")
         self._epochs = epochs
         self._transform = transform
-        # Where the next pass starts, in memory that is shared with the workers, since those may outlive a pass.
-        self._start = torch.zeros(3, dtype=torch.int64).share_memory_()
+        self._cursor = Cursor()
         self._has_workers = torch.zeros(1, dtype=torch.bool).share_memory_()
-        # Where a worker's next pass starts, if a StatefulDataLoader has told it.
-        self._own_start: _Position | None = None
-        self._reached = _Position(0, 0, 0)
 
     @property
     def epoch(self) -> int:
-        return int(self._start[0])
+        return self._cursor.position.epoch
 
     def set_epoch(self, epoch: int) -> None:
         """Setting the current epoch keeps a place that was loaded."""
         if epoch != self.epoch:
-            self._move(_Position(epoch, 0, 0))
+            self._move(Position(epoch))
 
     def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
         number, parts = (worker.id, worker.num_workers) if worker else (0, 1)
         self._has_workers[0] = worker is not None
-        start = self._begin(parts)
+        start = self._cursor.begin_pass(parts)
         # A loader asks its workers in turn, from the first. So that one must read the part whose turn is next.
         done, part = divmod(start.batches + number, parts)
         batches = self._epochs.batches(start.epoch, self.rank * parts + part, self.world_size * parts, done)
@@ -70,10 +67,10 @@ class EpochDataset(IterableDataset[Any]):
         with closing(batches):
             for batch in batches:
                 item = self._transform(batch)
-                self._advance(step)
+                self._cursor.advance(step)
                 yield item
         if last:
-            self.set_epoch(self._reached.epoch + 1)
+            self.set_epoch(self.epoch + 1)
 
     def state_dict(self) -> dict[str, Any]:
         """The place after the last batch that was taken. At the same step it is the same on all ranks."""
@@ -91,43 +88,18 @@ class EpochDataset(IterableDataset[Any]):
             saved, now = state["order"].get(name), order.get(name)
             if saved != now and (name != "world_size" or state["batches"] > 0):
                 raise ValueError(f"The state was saved with {name}={saved!r}, but this dataset has {now!r}")
-        position = _Position(state["epoch"], state["batches"], state["parts"])
-        if get_worker_info() is None:
-            self._move(position)
-        else:
-            self._own_start = self._reached = position
+        self._move(Position(state["epoch"], state["batches"], state["parts"]))
 
     def _order(self) -> dict[str, Any]:
         return {"table": self._epochs.table, "world_size": self.world_size, **self._epochs.fields}
 
     def _state(self) -> dict[str, Any]:
-        return {**self._reached._asdict(), "order": self._order()}
+        return {**self._cursor.position._asdict(), "order": self._order()}
 
-    def _move(self, position: "_Position") -> None:
-        self._start.copy_(torch.tensor(position))
-        self._has_workers[0] = False
-        self._reached = position
-
-    def _begin(self, parts: int) -> "_Position":
+    def _move(self, position: Position) -> None:
+        self._cursor.move(position)
         if get_worker_info() is None:
-            # A pass that was left early is taken up again, as it would be from a saved state.
-            self._start.copy_(torch.tensor(self._reached))
-        start, self._own_start = self._own_start or _Position(*self._start.tolist()), None
-        if start.batches > 0 and start.parts != parts:
-            raise ValueError(f"The state was saved within an epoch with {start.parts} workers, but there are {parts}")
-        self._reached = start._replace(parts=parts)
-        return start
-
-    def _advance(self, batches: int) -> None:
-        self._reached = self._reached._replace(batches=self._reached.batches + batches)
-
-
-class _Position(NamedTuple):
-    """After some batches of an epoch, for which a rank's share is cut into a part for each worker."""
-
-    epoch: int
-    batches: int
-    parts: int
+            self._has_workers[0] = False
 
 
 class EpochLoader(DataLoader[Any]):
@@ -149,9 +121,9 @@ class EpochLoader(DataLoader[Any]):
         if self.num_workers == 0:
             yield from super().__iter__()
             return
-        start = self.dataset._begin(self.num_workers)
+        start = self.dataset._cursor.begin_pass(self.num_workers)
         for batch in super().__iter__():
-            self.dataset._advance(1)
+            self.dataset._cursor.advance(1)
             yield batch
         self.dataset.set_epoch(start.epoch + 1)
 

@@ -1,17 +1,6 @@
-import os
-
 import pytest
 
 from places import Place
-
-# Left alone, some clients look for a cloud's metadata service or report their use.
-os.environ.update(
-    AWS_EC2_METADATA_DISABLED="true",
-    DAFT_ANALYTICS_ENABLED="0",
-    DO_NOT_TRACK="true",
-    RAY_USAGE_STATS_ENABLED="0",
-    SCARF_NO_ANALYTICS="true",
-)
 
 
 @pytest.fixture(params=["default", "vended"])

@@ -1,4 +1,4 @@
-"""A Lance table on local disk, which the server and pylance both read and write."""
+"""A Lance table that the server and pylance both read and write. What looks at its files needs local disk."""
 
 import struct
 import time
@@ -10,6 +10,7 @@ import lance
 import pyarrow as pa
 import requests
 
+from catalogs import lance_table
 from places import ADMIN_KEY, URL, Place, call
 
 READER_FLAGS, WRITER_FLAGS = 9, 10
@@ -29,13 +30,19 @@ class SharedTable:
     def create(place: Place, rows: pa.Table, **options: Any) -> "SharedTable":
         """Written by pylance. The server maintains it only when asked."""
         call("PUT", f"api/v1/entries/{place.namespace}/policy", {"enabled": False})
-        table = SharedTable(place, "t", call("POST", f"v1/table/{place.namespace}$t/declare", {})["location"])
-        lance.write_dataset(rows, table.folder, **options)
-        return table
+        if place.root == "default":
+            location = call("POST", f"v1/table/{place.namespace}$t/declare", {})["location"]
+            lance.write_dataset(rows, location, **options)
+        else:
+            location = lance.write_dataset(rows, **lance_table(place), **options).uri
+        return SharedTable(place, "t", location)
 
     @property
     def native(self) -> lance.LanceDataset:
-        return lance.dataset(self.folder)
+        """On local disk it commits straight to storage, and on S3 through the catalog."""
+        if self.place.root == "default":
+            return lance.dataset(self.folder)
+        return lance.dataset(**lance_table(self.place, self.name))
 
     def post(self, route: str, **request: Any) -> requests.Response:
         return _post(f"v1/table/{self.place.namespace}${self.name}/{route}", **request)

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pytest
 from shared_table import SharedTable
 
+from places import Place
+
 SCHEMA = pa.schema(
     {
         "id": pa.int64(),
@@ -159,21 +161,22 @@ class Turns:
 
 
 @pytest.mark.parametrize(
-    ("seed", "stable", "first", "config"),
+    ("seed", "root", "stable", "first", "config"),
     [
-        (1, True, "pylance", {}),
-        (2, True, "server", {}),
-        (3, False, "pylance", {}),
-        (4, False, "server", {"lance.deletions.inline_max_bytes": "100"}),
-        (5, True, "pylance", {"lance.row_lineage.spill": "true", "lance.row_lineage.inline_max_bytes": "0"}),
+        (1, "default", True, "pylance", {}),
+        (2, "default", True, "server", {}),
+        (3, "default", False, "pylance", {}),
+        (4, "default", False, "server", {"lance.deletions.inline_max_bytes": "100"}),
+        (5, "default", True, "pylance", {"lance.row_lineage.spill": "true", "lance.row_lineage.inline_max_bytes": "0"}),
+        (6, "vended", True, "pylance", {}),
     ],
 )
-def test_both_agree_with_the_model_after_every_turn(local, seed, stable, first, config):
-    turns = Turns(local, seed + int(os.environ.get("TEST_SEED", "0")), 400, stable)
+def test_both_agree_with_the_model_after_every_turn(seed, root, stable, first, config):
+    turns = Turns(Place.create(root), seed + int(os.environ.get("TEST_SEED", "0")), 400, stable)
     if config:
         turns.table.native.update_config(config)
     turns.index(first == "server", INDEXES)
-    steps = [(side, operation) for side in SIDES for operation in OPERATIONS] * 2
+    steps = [(side, operation) for side in SIDES for operation in OPERATIONS] * (2 if root == "default" else 1)
     turns.random.shuffle(steps)
     for number, (side, operation) in enumerate(steps):
         getattr(turns, operation)(side == "server")

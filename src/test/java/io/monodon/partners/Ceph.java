@@ -71,7 +71,7 @@ final class Ceph implements AutoCloseable {
                 osd_pool_default_pg_num = 4
                 osd_pool_default_pgp_num = 4
                 osd_crush_chooseleaf_type = 0
-                rgw_frontends = beast endpoint=127.0.0.1:%4$d
+                rgw_frontends = beast endpoint=127.0.0.1:%4$d tcp_nodelay=1
                 rgw_s3_auth_use_sts = true
                 rgw_sts_min_session_duration = 1
                 rgw_sts_key = 0123456789abcdef

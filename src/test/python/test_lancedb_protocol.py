@@ -10,6 +10,7 @@ from lance_namespace import CountTableRowsRequest, MergeInsertIntoTableRequest
 from lancedb.index import FTS, Bitmap, BTree, HnswSq, IvfPq, IvfRq
 from lancedb.query import MatchQuery, PhraseQuery
 
+from catalogs import lance_table
 from places import URL, call
 
 TEXTS = ["The whales were running", "A Café for whales and seals", "Seals run", None]
@@ -179,3 +180,44 @@ def test_statistics_count_deleted_rows_and_index_files(local):
     table.create_index("id", config=BTree())
     table.wait_for_index(["id_idx"])
     assert table.stats()["total_bytes"] == before["total_bytes"] + table.list_indices()[0].size_bytes
+
+
+def test_a_primary_key_is_set_once_and_lance_sees_it(local):
+    required = pa.field("id", pa.int64(), nullable=False)
+    columns = {"id": [1], "other": [2], "note": ["a"], "box": [{"id": 3}], "items": [[4]]}
+    schema = pa.schema(
+        [
+            required,
+            required.with_name("other"),
+            ("note", pa.string()),
+            ("box", pa.struct([required])),
+            pa.field("items", pa.list_(required), nullable=False),
+        ]
+    )
+    table = connect(local).create_table("t", pa.table(columns, schema))
+    position = "lance-schema:unenforced-primary-key:position"
+
+    def refusal(path: str, value: str | None = "1") -> str:
+        edit = {"updates": [{"path": path, "metadata": {position: value}}]}
+        route = f"{URL}/v1/table/{local.namespace}$t/update_field_metadata"
+        reply = requests.post(route, json=edit, headers={"x-api-key": local.key}, timeout=120)
+        assert reply.status_code == 400
+        return reply.json()["error"]
+
+    assert "'note' is nullable" in refusal("note")
+    assert "'box' is nullable" in refusal("box.id")
+    assert "it has members" in refusal("items")
+    assert "in a list" in refusal("items.id")
+    assert "not a number" in refusal("id", "first")
+
+    table.set_unenforced_primary_key("id")
+    assert "cannot change" in refusal("other")
+    assert "cannot change" in refusal("id", None)
+    table.update_field_metadata({"path": "id", "metadata": {"unit": "m"}, "replace": True})
+    table.add(pa.table(columns | {"id": [5]}, schema))
+
+    native = lance.dataset(**lance_table(local))
+    assert [field.name() for field in native.lance_schema.fields() if field.is_unenforced_primary_key()] == ["id"]
+    # Lance merges on the primary key when it is given no other.
+    native.merge_insert().when_matched_update_all().execute(pa.table(columns | {"note": ["b"]}, schema))
+    assert table.search().to_arrow().sort_by("id")["note"].to_pylist() == ["b", "a"]

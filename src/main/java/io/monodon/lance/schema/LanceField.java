@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /// A field with the id that ties it to columns in data files, whatever it is renamed to. It wraps the stored message,
 /// so attributes that we do not know survive our commits.
 public final class LanceField {
-    private static final String PRIMARY_KEY = "lance-schema:unenforced-primary-key";
     private static final String FIELD_ID = "lance:field_id";
 
     private final StoredField stored;
@@ -45,20 +44,15 @@ public final class LanceField {
         if (type.equals(LogicalTypes.JSON)) {
             metadata.put(LogicalTypes.EXTENSION_NAME, "lance.json");
         }
-        String keyPosition = metadata.getOrDefault(PRIMARY_KEY + ":position", "");
-        boolean positioned = keyPosition.matches("\\d{1,9}");
-        var stored = StoredField.newBuilder()
+        StoredField.Builder unmarked = StoredField.newBuilder()
                 .setId(ids.getAsInt())
                 .setParentId(parentId)
                 .setName(Objects.requireNonNullElse(field.getName(), ""))
                 .setLogicalType(type)
                 .setNullable(field.isNullable())
                 .setExtensionName(metadata.getOrDefault(LogicalTypes.EXTENSION_NAME, ""))
-                .setInPrimaryKey(
-                        positioned || metadata.getOrDefault(PRIMARY_KEY, "").matches("(?i)true|1|yes"))
-                .setPrimaryKeyPosition(positioned ? Integer.parseInt(keyPosition) : 0)
-                .putAllMetadata(LanceSchema.toBytes(metadata))
-                .build();
+                .putAllMetadata(LanceSchema.toBytes(metadata));
+        StoredField stored = PrimaryKey.mark(unmarked).build();
         List<Field> children = LogicalTypes.hasStoredChildren(field) ? field.getChildren() : List.of();
         return new LanceField(stored, LanceSchema.assignIds(children, stored.getId(), ids));
     }

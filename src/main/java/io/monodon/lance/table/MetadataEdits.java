@@ -7,14 +7,18 @@ import io.monodon.lance.proto.TableProto.StoredManifest;
 import io.monodon.lance.proto.TransactionProto.MapEdit;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
+import io.monodon.lance.schema.PrimaryKey;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Edits to a table's config and to the metadata of the table, its schema and its fields.
@@ -43,16 +47,32 @@ public final class MetadataEdits {
                 .putAllTableMetadata(table)
                 .clearSchemaMetadata()
                 .putAllSchemaMetadata(schema);
+        editFields(update, manifest);
+    }
+
+    private static void editFields(UpdateConfig update, StoredManifest.Builder manifest) {
         var edits = new HashMap<>(update.getFieldMetadataMap());
+        List<StoredField> before = List.copyOf(manifest.getFieldsList());
+        var newKey = new ArrayList<StoredField>();
         for (StoredField.Builder field : manifest.getFieldsBuilderList()) {
             MapEdit edit = edits.remove(field.getId());
             if (edit != null) {
                 Map<String, ByteString> metadata = editedBytes(field.getMetadataMap(), edit);
+                boolean changesKey = Stream.concat(metadata.keySet().stream(), field.getMetadataMap().keySet().stream())
+                        .filter(PrimaryKey::isNamedBy)
+                        .anyMatch(key -> !Objects.equals(
+                                metadata.get(key), field.getMetadataMap().get(key)));
                 field.clearMetadata().putAllMetadata(metadata);
+                if (changesKey) {
+                    newKey.add(PrimaryKey.mark(field).build());
+                }
             }
         }
         if (!edits.isEmpty()) {
             throw ErrorCode.COLUMN_NOT_FOUND.error("The table has no fields with the ids " + edits.keySet());
+        }
+        if (!newKey.isEmpty()) {
+            PrimaryKey.checkNew(before, newKey);
         }
     }
 

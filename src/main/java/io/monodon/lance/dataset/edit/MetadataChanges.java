@@ -11,6 +11,7 @@ import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.proto.TransactionProto.UpdateConfig;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
+import io.monodon.lance.schema.PrimaryKey;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.MetadataEdits;
 import io.monodon.lance.table.Snapshot;
@@ -73,7 +74,10 @@ public final class MetadataChanges {
             LanceField field, FieldEdit edit, Predicate<String> fixed) {
         var changes = new LinkedHashMap<String, @Nullable String>(edit.changes());
         edit.changes().forEach((key, value) -> {
-            if (fixed.test(key) && !Objects.equals(value, field.metadata().get(key))) {
+            // A table that has no primary key may be given one, which the commit checks.
+            if (fixed.test(key)
+                    && !PrimaryKey.isNamedBy(key)
+                    && !Objects.equals(value, field.metadata().get(key))) {
                 throw ErrorCode.INVALID_INPUT.error("The metadata key '" + key + "' of column '" + edit.path()
                         + "' is part of its type, and cannot change");
             }

@@ -111,6 +111,27 @@ def test_writes_lance_on_local_disk(db, local):
     assert served_rows(local) == expected
 
 
+def test_leaves_the_query_out_of_create_table_as_until_it_has_listed_the_tables(db, local):
+    """The server then sees the requests of a plain CREATE TABLE. Once this fails, drop the docs' warning."""
+
+    def plans_the_query(name: str) -> bool:
+        return "RANGE" in db.sql(f"EXPLAIN CREATE TABLE lake.main.{name} AS FROM range(3)").fetchone()[1]
+
+    attach_lance(db, local)
+    assert not plans_the_query("a")
+    db.sql("SHOW TABLES FROM lake.main").fetchall()
+    assert plans_the_query("b")
+    db.sql("CREATE TABLE lake.main.c (id BIGINT)")
+    assert not plans_the_query("d")
+
+
+def test_pylance_stores_its_results(db, place):
+    lance.write_dataset(rows(range(5)), **lance_table(place))
+    table = attach_lance(db, place)
+    lance.write_dataset(db.sql(f"FROM {table} WHERE id > 2").to_arrow_reader(), **lance_table(place, "copy"))
+    assert served_rows(place, "copy") == by_id(rows([3, 4]))
+
+
 def test_vended_credentials_refuse_its_lance_commits(db):
     """The extension puts its manifests straight into storage, though the catalog says that it manages versions."""
     place = Place.create("vended")

@@ -1,5 +1,6 @@
 import importlib
 import pickle
+import re
 import tempfile
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from lance_namespace import DeclareTableRequest
 
 from catalogs import by_id, lance_settings, lance_table, rows, served_rows
-from places import Place
+from places import URL, Place
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +78,25 @@ def test_writes_fragments_in_tasks_for_one_commit_and_reads(ray, place):
     assert served_rows(place) == by_id(rows(range(4)))
     found = lance_ray.read_lance(filter="id > 0", **found_by(place)).take_all()
     assert sorted(found, key=lambda row: row["id"]) == by_id(rows([1, 2, 3]))
+
+
+def test_the_sink_in_the_docs_creates_appends_and_overwrites_through_the_catalog(ray, capsys, monkeypatch):
+    place = Place.create("vended")
+    page = Path(__file__).parents[3].joinpath("docs/clients.md").read_text()
+    (example,) = [block for block in re.findall(r"(?s)```python\n(.*?)```", page) if "lance_ray" in block]
+    monkeypatch.setenv("MONODON_KEY", place.key)
+    defined = {"__name__": "example"}
+    exec(example.replace("http://127.0.0.1:8181", URL).replace("demo", place.namespace), defined)
+    assert re.findall(r"(?m)^# (.*)", example)[0] in capsys.readouterr().out.splitlines()
+
+    def write(ids, mode):
+        numbers = rows(ids).select(["id"])
+        ray.data.from_arrow(numbers).write_datasink(defined["CatalogSink"](**defined["table"], mode=mode))
+        return [row["id"] for row in served_rows(place, "numbers")]
+
+    assert write([1000], "append") == list(range(1001))
+    assert write([7], "overwrite") == [7]
+    assert lance.dataset(**lance_table(place, "numbers")).version == 3
 
 
 def test_its_own_commit_is_adopted(ray, local):

@@ -41,7 +41,11 @@ class ExamplesIT {
             link(server, folder);
             runEach(server, folder, Python.PROGRAM, blocks("README.md", "python"));
             run(server, folder, "bash", "./monodon demo");
-            runEach(server, folder, Python.PROGRAM, blocks("docs/clients.md", "python"));
+            // Ray must be kept to the loopback address, so test_lance_ray.py runs its example.
+            List<String> examples = blocks("docs/clients.md", "python").stream()
+                    .filter(example -> !example.contains("lance_ray"))
+                    .toList();
+            runEach(server, folder, Python.PROGRAM, examples);
         }
     }
 

@@ -178,7 +178,7 @@ final class ChunkReader {
             valuesLeft -= left;
             // A page of nulls may lack even the width of its indices.
             indices = encoding.usesDictionary()
-                    ? new HybridDecoder(Math.max(0, bytes.read()), bytes.slice(bytes.available()))::read
+                    ? new HybridDecoder(bytes.available() == 0 ? 0 : bytes.read(), bytes.slice(bytes.available()))::read
                     : null;
             values = encoding.usesDictionary() ? null : appender(encoding, left, bytes);
         }

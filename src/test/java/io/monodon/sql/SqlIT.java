@@ -62,6 +62,28 @@ class SqlIT {
     }
 
     @Test
+    void tellsTablesOfOneNameApart() {
+        Sandbox other = Sandbox.create(server);
+        sandbox.createLance("t");
+        Iceberg.append(other.createIceberg("t"), List.of(List.of(1L)));
+        Object[] names = {sandbox.id("t"), other.id("t")};
+
+        assertThat(sql.rows("SELECT id FROM %s WHERE NOT EXISTS (FROM %s WHERE %2$s.id = %1$s.id)".formatted(names))).isEqualTo("0;2");
+        assertThat(sql.rows("SELECT text FROM %s JOIN %s ON %1$s.id = %2$s.id".formatted(names))).isEqualTo("row 1");
+        assertThat(sql.error(400, "FROM %s WHERE EXISTS (FROM %s WHERE t.id = %1$s.id)".formatted(names))).contains("give them aliases");
+    }
+
+    @Test
+    void readsNoMoreThanItNeeds() {
+        sandbox.lance(server.request(), "l", "create", Ids.upload(0, 100_000));
+        assertThat(sql.rows("SELECT id FROM l LIMIT 2 OFFSET 1")).isEqualTo("1;2");
+        assertThat(sql.rows("EXPLAIN SELECT id FROM l LIMIT 2 OFFSET 1")).contains("Limit: rows=3");
+        assertThat(sql.rows("SELECT count(*) FROM l LIMIT 2")).isEqualTo("100000");
+        // Each step leaves a scan unfinished.
+        assertThat(sql.rows("WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 600 AND EXISTS (FROM l)) SELECT count(*) FROM r")).isEqualTo("600");
+    }
+
+    @Test
     void readsVersionsTagsBranchesAndReleases() {
         sandbox.createLance("l");
         Table iceberg = sandbox.createIceberg("i");
@@ -192,6 +214,9 @@ class SqlIT {
         assertThat(sql.error(400, "SELECT " + "(".repeat(100_000))).contains("200 levels");
         assertThat(sql.error(400, "SELECT 1" + "+1".repeat(5000))).contains("depth");
         assertThat(sql.error(400, "SELECT " + "1".repeat(1 << 20))).contains("1048576 characters");
+        assertThat(sql.error(400, "SELECT " + "a,".repeat(100_000))).contains("too many terms");
+        assertThat(sql.error(400, "SELECT chunk('a', unnest(range(10000000)))")).contains("More than one row");
+        assertThat(sql.error(400, "SELECT chunk('a', range(1000000))")).contains("1048576 bytes");
     }
 
     @Test

@@ -76,6 +76,9 @@ class SqlSearchIT {
                   await sql(nearest.replace("$1", "$1, 'metric=dot'"), q),
                   await api({ columns, vector: { values: q, metric: "dot" } }));
 
+                assert.match((await send("SELECT distance(v, ?) FROM (SELECT vector AS v FROM t)", q)).error, /name one/);
+                assert.equal((await sql("SELECT id FROM t WHERE random() < 0.1 ORDER BY distance(vector, ?) LIMIT 10", q)).length, 10);
+
                 const text = { query: "w3 w5" };
                 assert.deepEqual(await sql("SELECT id, _score FROM search(t, 'w3 w5')"), await api({ columns, text }));
                 assert.deepEqual(

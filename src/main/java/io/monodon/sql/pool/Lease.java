@@ -28,11 +28,15 @@ public final class Lease implements AutoCloseable {
     private static final AtomicLong RUNS = new AtomicLong();
     private static final int READ_BYTES = 64 << 10;
 
+    /// Syntax trees lie on the heap. This is about 60,000 terms.
+    private static final long MOST_TREE_BYTES = 8 << 20;
+
     private final WorkerProcess worker;
     private final StatementLimits limits;
     private final Execution execution;
     private final Runnable release;
     private @Nullable Answer open;
+    private long treeBytes;
 
     /// A query's rows.
     ///
@@ -53,6 +57,11 @@ public final class Lease implements AutoCloseable {
             if (link.receive() == Frame.FAILURE) {
                 throw explain(link.message(Failure.class), sql);
             }
+            treeBytes += link.remaining();
+            if (treeBytes > MOST_TREE_BYTES) {
+                worker.kill(ErrorCode.LIMIT_EXCEEDED.error("The statement, with its views, has too many terms; send a long list as one parameter"));
+                throw worker.cause();
+            }
             return link.bytes();
         });
     }
@@ -67,7 +76,13 @@ public final class Lease implements AutoCloseable {
             link.sendMessage(Frame.EXECUTE, inputs.request(number, sql.toString(), parameters, mostRows));
             return link;
         });
-        BatchStream rows = Ipc.read(answer, execution.allocator());
+        BatchStream rows;
+        try {
+            rows = Ipc.read(answer, execution.allocator());
+        } catch (RuntimeException e) {
+            answer.close();
+            throw e;
+        }
         return new Result(
                 Batches.stream(rows.schema(), rows::next, () -> {
                     try (rows) {

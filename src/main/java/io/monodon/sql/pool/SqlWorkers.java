@@ -127,6 +127,10 @@ public final class SqlWorkers implements AutoCloseable {
             lock.lock();
             try {
                 uses.forEach(this::checkStatement);
+                // A stopped statement whose client has stalled must not keep its turn.
+                if (uses.removeIf(use -> Stream.ofNullable(use.worker.get()).anyMatch(worker -> !worker.isUsable()))) {
+                    freed.signalAll();
+                }
                 checkAll();
                 watching = again = !uses.isEmpty() || !idle.isEmpty();
             } finally {

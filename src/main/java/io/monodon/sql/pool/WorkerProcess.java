@@ -1,5 +1,7 @@
 package io.monodon.sql.pool;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Semaphore;
 import io.monodon.base.ErrorCode;
 import io.monodon.sql.wire.Call;
 import io.monodon.sql.wire.Frame;
@@ -31,6 +33,8 @@ final class WorkerProcess {
     private static final Logger LOG = Logger.getLogger(WorkerProcess.class);
     private static final Pattern RESIDENT = Pattern.compile("RssAnon:\\s*(\\d+) kB");
     private static final String OUTPUT = "output";
+    private static final int MOST_LINKS = 512;
+    private static final long LONGEST_START_SECONDS = 60;
 
     private final Path folder;
     private final Process process;
@@ -38,6 +42,7 @@ final class WorkerProcess {
     private final Link control;
     private final CompletableFuture<?> gone;
     private final AtomicReference<@Nullable RuntimeException> killedFor = new AtomicReference<>();
+    private final Semaphore links = new Semaphore(MOST_LINKS);
     private volatile @Nullable Run run;
 
     /// Waits until it is ready.
@@ -58,7 +63,9 @@ final class WorkerProcess {
             throw e;
         }
         gone = process.onExit().thenAccept(this::ended);
+        var deadline = CompletableFuture.runAsync(process::destroyForcibly, CompletableFuture.delayedExecutor(LONGEST_START_SECONDS, TimeUnit.SECONDS));
         control = new Link(listener.accept());
+        deadline.cancel(false);
         Thread.ofPlatform().name("sql-listener").daemon().start(this::listen);
         // If the machine runs out of memory, Linux is to end a worker and not the server.
         if (Files.isWritable(status("oom_score_adj"))) {
@@ -95,7 +102,12 @@ final class WorkerProcess {
         try {
             while (true) {
                 var link = new Link(listener.accept());
-                Thread.ofPlatform().name("sql-scan").daemon().start(() -> serve(link));
+                if (links.tryAcquire()) {
+                    Thread.ofPlatform().name("sql-scan").daemon().start(() -> serve(link));
+                } else {
+                    kill(ErrorCode.LIMIT_EXCEEDED.error("The statement runs more than " + MOST_LINKS + " scans at once"));
+                    link.close();
+                }
             }
         } catch (IOException _) {
             control.close();
@@ -114,7 +126,9 @@ final class WorkerProcess {
             }
         } catch (UncheckedIOException _) {
             // The worker wants no more rows.
-        }
+        } finally {
+ links.release();
+}
     }
 
     Link control() {

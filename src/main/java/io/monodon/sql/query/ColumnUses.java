@@ -15,22 +15,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Ties a query's column names to its tables, as far as the planner needs that before DuckDB binds them.
-record ColumnUses(ParsedQuery query, List<TableUse> uses) {
-    /// Writes `namespace.table.column` without its namespaces, which the subquery in the table's place lacks.
-    void shortenNames() {
-        for (Reference column : query.references.columns) {
-            var path = new Name(References.columnPath(column.node()));
-            int start = query.start(column.node());
-            uses.stream()
-                    .map(use -> use.written)
-                    .filter(table ->
-                            start >= 0 && table.parts().size() > 1 && path.startsWith(table) && !path.equals(table))
-                    .findFirst()
-                    .ifPresent(table -> query.edits.replace(
-                            new Tokens.Range(start, start + 2 * table.parts().size() - 2), ""));
-        }
-    }
-
+///
+/// @param everywhere those of the whole statement, with its views
+record ColumnUses(ParsedQuery query, List<TableUse> uses, List<TableUse> everywhere) {
     /// The system columns that the table's SELECT names. This keeps them out of its `*`.
     List<Field> systemColumnsOf(TableUse use) {
         JsonNode select = use.reference.selects().isEmpty()
@@ -40,6 +27,9 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses) {
                 .filter(field -> query.references.columns.stream().anyMatch(column -> isOf(use, field, column, select)))
                 .toList();
         if (select != null && !named.isEmpty()) {
+            if (select.path("from_table").findValuesAsText("ref_type").contains("NATURAL")) {
+                throw query.tokens.mistake("A NATURAL join would match on " + named.getFirst().getName() + " too; use USING", use.name.from());
+            }
             select.path("select_list").forEach(item -> exclude(item, use, named));
         }
         return named;
@@ -104,6 +94,6 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses) {
         return own(expression, selects)
                 .map(List::of)
                 .orElseGet(() ->
-                        uses.stream().flatMap(use -> use.column(bare).stream()).toList());
+                        everywhere.stream().flatMap(use -> use.column(bare).stream()).toList());
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.sql.query;
 
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -12,6 +13,7 @@ import java.util.Optional;
 /// Reads the constants that need no DuckDB: strings, numbers, flags, parameters and lists of numbers.
 record Literals(Tokens tokens, Session session) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    private static final Pattern DIGITS = Pattern.compile("\\.?\\d.{0,100}");
 
     Optional<JsonNode> of(Tokens.Range range) {
         Token first = tokens.get(range.from());
@@ -46,7 +48,7 @@ record Literals(Tokens tokens, Session session) {
     private Optional<JsonNode> number(Tokens.Range range) {
         boolean negative = tokens.get(range.from()).is("-");
         Token digits = tokens.get(range.to() - 1);
-        if (range.size() != (negative ? 2 : 1) || digits.type() != Token.Type.NUMBER) {
+        if (range.size() != (negative ? 2 : 1) || digits.type() != Token.Type.NUMBER || !DIGITS.matcher(digits.value()).matches()) {
             return Optional.empty();
         }
         String text = (negative ? "-" : "") + digits.value().replace("_", "");

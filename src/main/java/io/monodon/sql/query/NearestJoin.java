@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Gives `JOIN table NEAREST k BY DISTANCE distance(…)` to the table's search, many vectors at a time.
 record NearestJoin(Neighbours search, int count) implements ServerFunction {
+    /// Those of a whole chunk of rows are held at once.
+    private static final int MOST_NEIGHBOURS = 500;
+
     private static final Field ADDRESS = Field.nullable(SystemColumns.ROW_ADDRESS, Types.UNSIGNED_BIGINT.getType());
 
     /// Makes it a lateral join to the rows whose addresses the search gives. DuckDB runs any other form by itself.
@@ -35,7 +38,7 @@ record NearestJoin(Neighbours search, int count) implements ServerFunction {
         int count = join.path("nearest_count").asInt();
         if (!join.path("ranking_expression").equals(distance.call().node())
                 || !join.path("nearest_order_type").asText().equals("ASCENDING")
-                || count > Nearest.MAX_RESULTS
+                || count > MOST_NEIGHBOURS
                 || table.source == null
                 || table.reference.node().has("sample")
                 || !query.tokens.get(table.name.from() - 1).is("JOIN")
@@ -59,7 +62,7 @@ record NearestJoin(Neighbours search, int count) implements ServerFunction {
                                 : Stream.concat(system.stream(), Stream.of(ADDRESS))
                                         .toList()));
         int function = session.inputs().add(new NearestJoin(search, count));
-        table.source.choose(_ -> new long[0], _ -> "Search in batches: k=" + count + (search.exact() ? ", exact" : ""));
+        table.source.choose(_ -> new long[0], _ -> "Search in batches: k=" + count + (search.exact() ? ", exact" : "") + "\nScan: the named columns of all rows");
         query.edits.replace(
                 new Tokens.Range(table.name.from(), distance.range().to()),
                 "LATERAL (SELECT \"near.rows\".*" + (named ? "" : " EXCLUDE (_rowaddr)") + " FROM unnest("

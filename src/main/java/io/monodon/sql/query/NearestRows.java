@@ -37,42 +37,26 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
     private static final int DEEPEST = 100_000;
     private static final Set<String> PLAIN_JOINS = Set.of("REGULAR", "CROSS", "NATURAL");
 
-    /// Functions that give one value for each row. Any other may be an aggregate, or `unnest`.
-    private static final Pattern ROW_BY_ROW =
-            Pattern.compile("\\W+|distance|embed|list_value|array_value|struct_(pack|extract)"
-                    + "|round|abs|sqrt|exp|ln|pow(er)?|floor|ceil|least|greatest|left|right|substr(ing)?|lower|upper|trim|len(gth)?"
-                    + "|concat(_ws)?|replace|strftime|date_(part|trunc)|year|month|day|json_extract(_string)?");
-
     void choose(JsonNode select) {
-        JsonNode orders = modifier(select, "ORDER_MODIFIER").path("orders");
-        OwnFunctions.Distance distance = calls.distanceAt(target(orders.path(0).path("expression"), select))
-                .orElse(null);
+        var shape = new SelectShape(select, query);
+        JsonNode orders = shape.modifier("ORDER_MODIFIER").path("orders");
+        OwnFunctions.Distance distance = calls.distanceAt(target(orders.path(0).path("expression"), select)).orElse(null);
+        long wanted = shape.wantedRows().orElse(Long.MAX_VALUE);
         if (distance == null
-                || !isPlain(select, orders.path(0))
+                || wanted > DEEPEST
+                || References.is(orders.path(0), "DESCENDING")
+                || orders.path(0).path("null_order").asText().contains("FIRST")
+                || !shape.isRowByRow()
+                || shape.isRandom()
                 || !keepsRows(select.path("from_table"), distance.column().use())) {
             return;
         }
-        JsonNode limit = modifier(select, "LIMIT_MODIFIER");
-        long wanted = count(limit.path("limit")) + (limit.has("offset") ? count(limit.path("offset")) : 0);
         try {
-            if (wanted > 0
-                    && wanted <= DEEPEST
-                    && limit.path("limit_type").asText().equals("ROW_COUNT")) {
-                vectorOf(distance)
-                        .ifPresent(vector -> deepen(select, distance, vector, (int) wanted, orders.size() > 1));
-            }
+            vectorOf(distance).ifPresent(vector -> deepen(select, distance, vector, (int) wanted, orders.size() > 1));
         } catch (MonodonException e) {
             // The vector or the filter needs the query around this one, or has a mistake that DuckDB will report.
             e.rethrowUnless(ErrorCode.INVALID_INPUT);
         }
-    }
-
-    private static JsonNode modifier(JsonNode select, String type) {
-        return select.path("modifiers")
-                .valueStream()
-                .filter(each -> References.is(each, type))
-                .findFirst()
-                .orElse(MissingNode.getInstance());
     }
 
     /// The item of the select list that a key names by alias or position, or else the key.
@@ -84,29 +68,13 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
                 : 0;
         if (position > 0
                 && position <= items.size()
-                && items.stream().limit(position).noneMatch(item -> References.is(item, "STAR"))) {
+                && items.stream().limit(position).noneMatch(item -> item.findValuesAsText("class").contains("STAR") || item.findValuesAsText("function_name").contains("unnest"))) {
             return items.get(position - 1);
         }
         List<JsonNode> named = items.stream()
                 .filter(item -> name.size() == 1 && item.path("alias").asText().equalsIgnoreCase(name.getFirst()))
                 .toList();
         return named.size() == 1 ? named.getFirst() : key;
-    }
-
-    /// Whether each row of the result comes from one row of the FROM clause, and the nearest come first.
-    private static boolean isPlain(JsonNode select, JsonNode order) {
-        return !References.is(order, "DESCENDING")
-                && !order.path("null_order").asText().contains("FIRST")
-                && select.path("modifiers").size() == 2
-                && select.path("aggregate_handling").asText().equals("STANDARD_HANDLING")
-                && Stream.of("group_expressions", "group_sets", "having", "qualify", "sample")
-                        .noneMatch(select::has)
-                && Stream.of("select_list", "modifiers")
-                        .map(select::path)
-                        .allMatch(part -> part.findValuesAsText("function_name").stream()
-                                        .allMatch(
-                                                name -> ROW_BY_ROW.matcher(name).matches())
-                                && !part.findValuesAsText("class").contains("WINDOW"));
     }
 
     /// Whether leaving out rows of the table only leaves out the rows that they would have given.
@@ -119,19 +87,6 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
                 && !from.has("sample")
                 && ((kind.matches("INNER|LEFT|SEMI|ANTI") && keepsRows(from.path("left"), table))
                         || (kind.equals("INNER") && keepsRows(from.path("right"), table)));
-    }
-
-    /// A number that is written out or given as a parameter, and otherwise one far below zero.
-    private long count(JsonNode expression) {
-        int start = query.start(expression);
-        boolean single = expression.path("class").asText().matches("CONSTANT|PARAMETER") && start >= 0;
-        return !single
-                ? Integer.MIN_VALUE
-                : query.literals
-                        .of(new Tokens.Range(start, start + 1))
-                        .filter(value -> value.isIntegralNumber() && value.canConvertToInt())
-                        .map(JsonNode::longValue)
-                        .orElse((long) Integer.MIN_VALUE);
     }
 
     private Optional<float[]> vectorOf(OwnFunctions.Distance distance) {

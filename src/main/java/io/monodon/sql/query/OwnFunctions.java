@@ -127,15 +127,21 @@ final class OwnFunctions {
         return Stream.of(0, 1).flatMap(side -> columns.likely(argument(distance, side), selects).stream());
     }
 
-    /// That of the index of a column that is compared.
+    /// That of the index of a column that is compared. A column that has come through a subquery is known only by its
+    /// name, or not at all, so all that it could be must agree.
     private Metric usualMetric(Reference call, Tokens.Range range) {
-        List<Metric> metrics = comparedColumns(call.node(), call.selects())
-                .map(TableColumn::metric)
-                .filter(metric -> metric != Metric.L2)
-                .distinct()
-                .toList();
+        List<JsonNode> sides = List.of(argument(call.node(), 0), argument(call.node(), 1));
+        List<Metric> own = sides.stream().flatMap(side -> columns.own(side, call.selects()).stream()).map(TableColumn::metric).toList();
+        List<Metric> named = comparedColumns(call.node(), call.selects()).map(TableColumn::metric).toList();
+        // A plain column may well be compared with an indexed one.
+        Stream<Metric> possible = !own.isEmpty()
+                ? own.stream().filter(metric -> metric != Metric.L2)
+                : !named.isEmpty() || sides.stream().allMatch(side -> side.findValue("column_names") == null)
+                        ? named.stream()
+                        : Stream.concat(Stream.of(Metric.L2), columns.everywhere().stream().flatMap(TableUse::columns).map(TableColumn::metric));
+        List<Metric> metrics = possible.distinct().toList();
         if (metrics.size() > 1) {
-            throw tokens.mistake("These columns have different metrics; name one, as in 'metric=cosine'", range.from());
+            throw tokens.mistake("It is not clear which index's metric applies; name one, as in 'metric=cosine'", range.from());
         }
         return metrics.isEmpty() ? Metric.L2 : metrics.getFirst();
     }

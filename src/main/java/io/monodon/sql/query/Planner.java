@@ -105,8 +105,8 @@ final class Planner {
 
     private SqlText rewrite(Part part) {
         ParsedQuery query = part.query;
-        var columns = new ColumnUses(query, part.uses);
-        columns.shortenNames();
+        var columns = new ColumnUses(query, part.uses, List.copyOf(wanted.keySet()));
+        Qualifiers.rewrite(query, part.uses);
         for (TableUse use : part.uses) {
             if (use.reference.use() == References.Use.TABLE) {
                 query.edits.replace(use.name, use.as(subquery(use, part, columns)));
@@ -140,8 +140,10 @@ final class Planner {
             case Relations.Listed listed -> read(use, listed.source());
             case Relations.View _ -> "(" + rewrite(requireNonNull(part.views.get(use))) + ")";
             case Relations.Stored _ -> {
-                use.source = new TableSource(requireNonNull(use.snapshot), columns.systemColumnsOf(use));
-                yield read(use, use.source);
+                var source = new TableSource(requireNonNull(use.snapshot), columns.systemColumnsOf(use));
+use.source = source;
+                new SelectShape(use.reference.parent(), part.query).firstRowsOf(use).ifPresent(source::limit);
+ yield read(use, source);
             }
         };
     }

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 /// All that a query refers to. Making this refuses whatever would reach past the caller's tables.
 final class References {
+    private static final int MOST = 1000;
     private static final Set<String> QUERIES = Set.of("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE");
     private static final Set<String> TABLE_FUNCTIONS =
             Set.of("range", "generate_series", "unnest", "repeat", "repeat_row", "json_each", "json_tree");
@@ -39,6 +40,12 @@ final class References {
 
     final List<Reference> columns = new ArrayList<>();
 
+    /// What it calls each of its tables and subqueries.
+    final List<String> aliases = new ArrayList<>();
+
+    /// The first parts of its longer column names, and the tables of its stars.
+    final Set<String> qualifiers = new HashSet<>();
+
     /// The positions at which it reads a WITH query.
     final List<Integer> cteUses = new ArrayList<>();
 
@@ -47,6 +54,13 @@ final class References {
     References(ParsedQuery query, JsonNode statement) {
         this.query = query;
         visit(statement, statement, Set.of(), List.of());
+        checkCount(all.size(), "SELECTs, tables and calls of distance, embed and chunk");
+    }
+
+    private static void checkCount(int count, String what) {
+        if (count > MOST) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of " + MOST + " " + what);
+        }
     }
 
     static String functionName(JsonNode call) {
@@ -84,6 +98,12 @@ final class References {
             return;
         }
         String type = node.path("type").asText();
+        if (!node.has("class") && (node.has("alias") || node.has("table_name"))) {
+            aliases.add(node.path("alias").asText(node.path("table_name").asText()));
+        }
+        if (node.has("relation_name") || node.path("column_names").size() > 1) {
+            qualifiers.add(node.path("relation_name").asText(node.path("column_names").path(0).asText()));
+        }
         if (type.endsWith("_NODE")) {
             visitQuery(node, parent, ctes, selects);
             return;
@@ -106,12 +126,6 @@ final class References {
             throw refusal("This form of SHOW or DESCRIBE is not supported", node);
         } else if (type.equals("COLUMN_REF")) {
             columns.add(new Reference(Use.CALL, node, parent, selects));
-            // Some functions need no brackets.
-            checkAllowed(
-                    lower(columnPath(node).getLast()).startsWith("current_")
-                            ? lower(columnPath(node).getLast())
-                            : "",
-                    node);
         } else if (node.has("function_name")) {
             checkAllowed(functionName(node), node);
             if (OWN_FUNCTIONS.contains(functionName(node))) {
@@ -135,6 +149,7 @@ final class References {
         for (JsonNode cte : node.path("cte_map").path("map")) {
             visit(cte.path("value"), node, Set.copyOf(ctes), around);
             ctes.add(lower(cte.path("key").asText()));
+            checkCount(ctes.size(), "WITH queries");
         }
         boolean select = is(node, "SELECT_NODE");
         List<JsonNode> selects =

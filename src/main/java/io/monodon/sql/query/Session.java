@@ -1,5 +1,8 @@
 package io.monodon.sql.query;
 
+import io.monodon.base.ErrorCode;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Batch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /// What the queries of one statement share: a caller, parameters and a worker. One result is open at a time.
 public final class Session implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final int LARGEST_CONSTANT = 1 << 20;
 
     private final Caller caller;
     private final Scope scope;
@@ -105,12 +109,20 @@ public final class Session implements AutoCloseable {
 
     /// The value of an expression that the planner has written, as the search API would give it.
     JsonNode evaluate(SqlText expression) {
-        try (BatchStream rows = run(SqlText.join("SELECT ", expression, " AS value"), Long.MAX_VALUE)
-                .rows()) {
+        SqlText query = SqlText.join("SELECT (SELECT ", expression, ") AS value");
+        BatchStream all = run(query, Long.MAX_VALUE).rows();
+        try (BatchStream rows = Batches.map(all, all.schema(), this::checkSmall)) {
             var json = new TokenBuffer(JSON, false);
             Uncheck.run(() -> JsonRows.write(rows, json));
             return Uncheck.<JsonNode>get(() -> JSON.readTree(json.asParser())).path("value");
         }
+    }
+
+    private Batch checkSmall(Batch value) {
+        if (value.byteSize() > LARGEST_CONSTANT) {
+            throw ErrorCode.LIMIT_EXCEEDED.error("A constant of a search passes the limit of " + LARGEST_CONSTANT + " bytes");
+        }
+        return Batches.slice(value, 0, value.rowCount(), execution.allocator());
     }
 
     private Lease lease() {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class TableSource implements Source {
     private final TableSnapshot snapshot;
     private final Schema schema;
+    private volatile long limit = Long.MAX_VALUE;
     private volatile @Nullable Function<@Nullable String, long[]> chosen;
     private volatile @Nullable Function<@Nullable String, String> choosing;
 
@@ -28,6 +29,11 @@ final class TableSource implements Source {
         this.snapshot = snapshot;
         schema = new Schema(Stream.concat(snapshot.schema().getFields().stream(), system.stream())
                 .toList());
+    }
+
+    /// Leaves out all rows but the first.
+    void limit(long rows) {
+        limit = rows;
     }
 
     /// Leaves out all rows of a Lance table but some.
@@ -46,18 +52,17 @@ final class TableSource implements Source {
 
     @Override
     public long estimatedRows() {
-        return snapshot.estimatedRows();
+        return Math.min(limit, snapshot.estimatedRows());
     }
 
     @Override
     public BatchStream scan(List<String> columns, @Nullable String hint, Execution execution) {
-        if (!(snapshot instanceof LanceSnapshot)) {
-            return snapshot.scanLoosely(columns, hint, execution);
-        }
+        List<String> named = snapshot instanceof LanceSnapshot ? quoted(columns) : columns;
         Function<@Nullable String, long[]> choice = chosen;
-        return choice == null
-                ? snapshot.scanLoosely(quoted(columns), hint, execution)
-                : snapshot.scan(quoted(columns), listed(choice.apply(hint)), Long.MAX_VALUE, execution);
+        if (choice != null) {
+            return snapshot.scan(named, listed(choice.apply(hint)), Long.MAX_VALUE, execution);
+        }
+        return limit == Long.MAX_VALUE ? snapshot.scanLoosely(named, hint, execution) : snapshot.scan(named, null, limit, execution);
     }
 
     static List<String> quoted(List<String> columns) {
@@ -75,6 +80,6 @@ final class TableSource implements Source {
     @Override
     public String explain(@Nullable String hint, Execution execution) {
         Function<@Nullable String, String> plan = choosing;
-        return plan == null ? snapshot.explain(hint, execution) : plan.apply(hint);
+        return plan != null ? plan.apply(hint) : (limit == Long.MAX_VALUE ? "" : "Limit: rows=" + limit + "\n") + snapshot.explain(hint, execution);
     }
 }

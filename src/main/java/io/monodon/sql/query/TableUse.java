@@ -1,5 +1,6 @@
 package io.monodon.sql.query;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.expr.Sql;
 import io.monodon.model.Name;
@@ -30,21 +31,33 @@ final class TableUse {
     @Nullable
     TableSource source;
 
+    private String alias;
+
     TableUse(References.Reference reference, Name written, Tokens.Range name, Relations.Relation relation) {
         this.reference = reference;
         this.written = written;
         this.name = name;
         this.relation = relation;
+alias = reference.node().path("alias").asText(written.last());
     }
 
     /// What the query calls it.
     String alias() {
-        return reference.node().path("alias").asText(written.last());
+        return alias;
+}
+
+void rename(String name) {
+alias = name;
     }
 
     /// What takes the place of its name, for a subquery to stand there.
     SqlText as(Object subquery) {
-        return SqlText.join(subquery, reference.node().has("alias") ? "" : " AS " + Tokens.quote(written.last()));
+        return SqlText.join(subquery, reference.node().has("alias") ? "" : " AS " + Tokens.quote(alias));
+    }
+
+    Stream<TableColumn> columns() {
+        return Stream.ofNullable(snapshot).flatMap(table -> table.schema().getFields().stream()
+                .map(field -> new TableColumn(this, table, Sql.quote(List.of(field.getName())), field)));
     }
 
     /// The column of this table that a reference names, if it can be one.
@@ -54,7 +67,7 @@ final class TableUse {
             return Optional.empty();
         }
         TableSnapshot table = snapshot;
-        boolean qualified = path.size() > 1 && path.getFirst().equalsIgnoreCase(alias());
+        boolean qualified = path.size() > 1 && path.getFirst().equalsIgnoreCase(alias);
         int skipped = new Name(path).startsWith(written)
                         && path.size() > written.parts().size()
                 ? written.parts().size()

@@ -1,5 +1,8 @@
 package io.monodon.sql.worker;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
@@ -16,10 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /// The query that a worker is running, with what its callbacks have made. DuckDB holds those objects by number.
 final class Run {
+    private static final AtomicLong NUMBERS = new AtomicLong();
+
+    /// A recursive query begins and drops a scan at each step.
+    private static final long DESTROY = DuckDb.pointer((number, _, _, _) -> {
+        Run run = Run.current;
+        switch (run == null ? null : run.objects.remove(number)) {
+            case TableScan scan -> scan.stop();
+            case Importer importer -> importer.close();
+            case null, default -> {}
+        }
+    });
+
     private static volatile @Nullable Run current;
 
     private final Execute request;
-    private final List<Object> objects = new CopyOnWriteArrayList<>();
+    private final Map<Long, Object> objects = new ConcurrentHashMap<>();
+    private final Map<Integer, TableScan.Bound> bound = new ConcurrentHashMap<>();
 
     private Run(Execute request) {
         this.request = request;
@@ -51,11 +67,11 @@ final class Run {
                 DuckDb.destroy("arrow_result", result);
             }
             var filters = new HashMap<Integer, String>();
-            run.all(TableScan.Bound.class)
+            run.bound.values()
                     .forEach(bound -> bound.filter().ifPresent(filter -> filters.put(bound.table(), filter)));
             return new Finished(filters);
         } finally {
-            run.all(Importer.class).forEach(Importer::close);
+            
             DuckDb.destroy("connection", connection);
             current = null;
         }
@@ -84,23 +100,24 @@ final class Run {
         }
     }
 
-    /// Keeps an object until the query ends, and gives its number to one of DuckDB's setters of state.
-    synchronized void attach(String setter, long info, Object state) {
-        objects.add(state);
+    /// Keeps an object until DuckDB is done with it, and gives its number to one of DuckDB's setters of state.
+    void attach(String setter, long info, Object state) {
+        long number = NUMBERS.incrementAndGet();
+        objects.put(number, state);
+        if (state instanceof TableScan.Bound call) {
+            bound.put(call.table(), call);
+        }
         try (Arena arena = Arena.ofConfined()) {
-            DuckDb.call(
-                    setter,
-                    info,
-                    arena.allocateFrom(JAVA_LONG, objects.size(), 0, 0).address());
+            DuckDb.call(setter, info, arena.allocateFrom(JAVA_LONG, number, DESTROY, 0).address());
         }
     }
 
     /// The object that [#attach] gave to the setter of this getter.
     <T> T attached(String getter, long info, Class<T> type) {
-        return type.cast(objects.get((int) DuckDb.get(getter, info) - 1));
+        return type.cast(requireNonNull(objects.get(DuckDb.get(getter, info))));
     }
 
     private <T> Stream<T> all(Class<T> type) {
-        return objects.stream().filter(type::isInstance).map(type::cast);
+        return objects.values().stream().filter(type::isInstance).map(type::cast);
     }
 }

@@ -22,6 +22,7 @@
     <spark.version>4.1.4</spark.version>
     <protobuf.version>4.33.2</protobuf.version>
     <aws.version>2.59.7</aws.version>
+    <jline.version>4.6.0</jline.version>
     <prometheus.version>1.4.3</prometheus.version>
     <postgres.version>17.12.0</postgres.version>
     <postgres.os>linux</postgres.os>
@@ -250,6 +251,21 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-ffm</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

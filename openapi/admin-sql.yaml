@@ -18,11 +18,14 @@ paths:
             schema: {$ref: '#/components/schemas/Statement'}
       responses:
         2XX:
-          description: The result, as JSON unless Accept names the Arrow stream
+          description: >
+            The result, as JSON unless Accept names the Arrow stream or CSV. In CSV, text that a spreadsheet would
+            run as a formula gets an apostrophe in front.
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Result'}
             application/vnd.apache.arrow.stream: {}
+            text/csv: {}
         default:
           description: The call failed. The message of a mistake in the statement ends with its line and column.
           content:

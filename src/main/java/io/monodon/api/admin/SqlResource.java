@@ -16,6 +16,7 @@ import io.monodon.sql.statement.SqlRequest;
 import io.monodon.sql.statement.SqlResult;
 import io.monodon.sql.statement.Statements;
 import io.monodon.sql.text.Parameters;
+import io.monodon.transfer.CsvOutput;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
@@ -69,13 +70,22 @@ public final class SqlResource {
                 mostRows == 0 ? 0 : Math.max(mostRows, mostRows + 1));
         return statements.run(caller.get(), statement, Requests.cancellation(request), result -> {
             var rows = new FirstRows(result.rows(), mostRows);
-            return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
-                    ? ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))
-                    : ReplyStream.send(
+            return switch (String.valueOf(request.request().getHeader(HttpHeaders.ACCEPT))) {
+                case Ipc.STREAM_TYPE ->
+                    ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output));
+                case CsvOutput.MEDIA_TYPE ->
+                    ReplyStream.send(
+                            request,
+                            200,
+                            CsvOutput.MEDIA_TYPE + "; charset=utf-8",
+                            output -> CsvOutput.write(rows, output));
+                default ->
+                    ReplyStream.send(
                             request,
                             200,
                             MediaType.APPLICATION_JSON,
                             output -> Uncheck.run(() -> writeJson(result, rows, started, output)));
+            };
         });
     }
 

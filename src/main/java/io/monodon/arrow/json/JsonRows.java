@@ -25,7 +25,8 @@ public final class JsonRows {
     private static final long LARGEST_EXACT = (1L << 53) - 1;
     private static final ArrowType SUM = new ArrowType.Decimal(38, 0, 128);
 
-    private interface Encoder {
+    /// Writes one value, which is not null.
+    public interface Encoder {
         void write(Slots column, int row) throws IOException;
     }
 
@@ -61,6 +62,10 @@ public final class JsonRows {
             }
         }
         return count;
+    }
+
+    public static Encoder encoder(Field type, JsonGenerator json) {
+        return new JsonRows(json, false).encoder(type);
     }
 
     private record Members(List<SerializedString> names, List<Encoder> encoders) {}

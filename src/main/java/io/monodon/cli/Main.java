@@ -17,6 +17,7 @@ import io.monodon.cli.client.KeyCommand;
 import io.monodon.cli.client.ListCommand;
 import io.monodon.cli.client.OptimizeCommand;
 import io.monodon.cli.client.QueryCommand;
+import io.monodon.cli.client.SqlCommand;
 import io.monodon.cli.client.TagCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import picocli.AutoComplete;
@@ -40,6 +41,7 @@ import picocli.CommandLine.ScopeType;
             ImportCommand.class,
             ExportCommand.class,
             QueryCommand.class,
+            SqlCommand.class,
             IndexCommand.class,
             EmbedCommand.class,
             OptimizeCommand.class,

@@ -102,7 +102,14 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
     }
 
     public InputStream download(String path, Object body) throws IOException {
-        return reply(send("POST", path, JSON_TYPE, json(body)), ErrorCode.UNAVAILABLE);
+        return download(path, body, "*/*");
+    }
+
+    /// @param accept the media type to ask for
+    public InputStream download(String path, Object body, String accept) throws IOException {
+        HttpURLConnection call = request("POST", path);
+        call.setRequestProperty("Accept", accept);
+        return reply(send(call, JSON_TYPE, json(body)), ErrorCode.UNAVAILABLE);
     }
 
     private static Body json(Object body) {
@@ -150,7 +157,10 @@ public record Client(String url, String key, boolean bearer, Duration connectTim
     }
 
     private HttpURLConnection send(String method, String path, String type, Body body) throws IOException {
-        HttpURLConnection call = request(method, path);
+        return send(request(method, path), type, body);
+    }
+
+    private HttpURLConnection send(HttpURLConnection call, String type, Body body) throws IOException {
         call.setDoOutput(true);
         call.setRequestProperty("Content-Type", type);
         call.setChunkedStreamingMode(CHUNK_BYTES);

@@ -40,6 +40,10 @@ abstract class ClientCommand implements Callable<Integer> {
         return 0;
     }
 
+    boolean wantsJson() {
+        return json;
+    }
+
     /// Prints `value` for a script, or `text` for a person.
     void answer(Object value, Supplier<String> text) throws IOException {
         System.out.println(json ? Client.JSON.writeValueAsString(value) : text.get());

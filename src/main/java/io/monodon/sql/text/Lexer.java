@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// Cuts DuckDB's dialect into tokens. What they mean is left to DuckDB's parser.
-final class Lexer {
+public final class Lexer {
     /// The spaces outside ASCII that DuckDB takes for plain ones.
     private static final Pattern WIDE_SPACE =
             Pattern.compile("[\\u00A0\\u2000-\\u200B\\u202F\\u205F\\u2060\\u3000\\uFEFF]");
@@ -26,7 +26,7 @@ final class Lexer {
         number = NUMBER.matcher(sql);
     }
 
-    static List<Token> cut(SqlText text) {
+    public static List<Token> cut(SqlText text) {
         var lexer = new Lexer(text);
         var tokens = new ArrayList<Token>();
         while (lexer.skipBlanks()) {

@@ -1,5 +1,18 @@
 import { ActionIcon, Button, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { Activity, CircleUser, Database, LogOut, Moon, Package, ScrollText, Sun, Trash2, Users } from "lucide-react";
+import {
+  Activity,
+  CircleUser,
+  Database,
+  LogOut,
+  Moon,
+  Package,
+  ScrollText,
+  SquareTerminal,
+  Sun,
+  Trash2,
+  Users,
+} from "lucide-react";
+import { lazy, Suspense } from "react";
 import { ROOT } from "./api/names";
 import { signOut } from "./api/session";
 import type { Me } from "./api/types";
@@ -15,8 +28,12 @@ import { href, useRoute } from "./route";
 import { Tree } from "./tree/Tree";
 import { Boundary } from "./ui/Boundary";
 
+// The editor is large, so it is fetched only for its page.
+const SqlPage = lazy(() => import("./sql/SqlPage"));
+
 const PAGES = [
   { page: undefined, label: "Catalog", Icon: Database },
+  { page: "sql", label: "SQL", Icon: SquareTerminal, Page: SqlPage },
   { page: "releases", label: "Releases", Icon: Package, Page: ReleasesPage },
   { page: "jobs", label: "Jobs", Icon: Activity, Page: JobsPage },
   { page: "dropped", label: "Dropped", Icon: Trash2, Page: DroppedPage },
@@ -85,7 +102,9 @@ export function Shell({ me }: { me: Me }) {
       <Tree selected={Page ? undefined : entry} />
       <main key={route.page ?? entry}>
         {me.administrator && <HoldNotice />}
-        <Boundary>{Page ? <Page /> : <EntryPage id={entry} />}</Boundary>
+        <Boundary>
+          <Suspense>{Page ? <Page me={me} /> : <EntryPage id={entry} />}</Suspense>
+        </Boundary>
       </main>
     </div>
   );

@@ -8,6 +8,7 @@ export interface Route {
   branch?: string;
   version?: string;
   like?: string;
+  query?: string;
 }
 
 export function href(route: Route): string {

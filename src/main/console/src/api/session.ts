@@ -55,8 +55,22 @@ export async function forget() {
   await users?.removeUser();
 }
 
+/** Keeps something of a subject's in this tab, until someone signs out. What does not fit is not kept. */
+export function remember(subject: string, name: string, value: unknown) {
+  try {
+    sessionStorage.setItem(`monodon.${name}.${subject}`, JSON.stringify(value));
+  } catch (error) {
+    if ((error as Error).name !== "QuotaExceededError") throw error;
+  }
+}
+
+export function recall<T>(subject: string, name: string): T | null {
+  return JSON.parse(sessionStorage.getItem(`monodon.${name}.${subject}`) ?? "null") as T | null;
+}
+
 /** Loads the page anew, so that nothing of this caller's stays in memory. */
 export async function signOut() {
   await forget();
+  sessionStorage.clear();
   location.reload();
 }

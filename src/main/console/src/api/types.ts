@@ -5,6 +5,7 @@ import type * as Files from "../../generated/admin-import";
 import type * as Maintenance from "../../generated/admin-maintenance";
 import type * as Releases from "../../generated/admin-releases";
 import type * as Search from "../../generated/admin-search";
+import type * as Sql from "../../generated/admin-sql";
 import type * as Admin from "../../generated/admin";
 import type * as Lance from "../../generated/lance";
 
@@ -16,7 +17,8 @@ export type Paths = Access.paths &
   Lance.paths &
   Releases.paths &
   Maintenance.paths &
-  Search.paths;
+  Search.paths &
+  Sql.paths;
 
 type Schemas = Access.components["schemas"] &
   Admin.components["schemas"] &
@@ -40,6 +42,8 @@ export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];
 
 export type SearchPage = Search.components["schemas"]["Page"];
+
+export type SqlResult = Sql.components["schemas"]["Result"];
 
 export type Row = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { Badge, Breadcrumbs, Button, Text } from "@mantine/core";
-import { Shield, ShieldOff, Trash2 } from "lucide-react";
+import { Shield, ShieldOff, SquareTerminal, Trash2 } from "lucide-react";
 import { about, api } from "../api/client";
 import { useAction, useEntry } from "../api/hooks";
 import { above, partsOf, ROOT } from "../api/names";
@@ -7,6 +7,7 @@ import { drop } from "../api/protocols";
 import type { Entry } from "../api/types";
 import { Import } from "../files/Import";
 import { go, href, useRoute } from "../route";
+import { firstRowsOf } from "../sql/names";
 import { TableTabs } from "../table/TableTabs";
 import { KindBadge } from "../ui/bits";
 import { Dialog } from "../ui/Dialog";
@@ -46,6 +47,7 @@ function Heading({ entry }: { entry: Entry }) {
   const creates = entry.kind === "namespace" && entry.privileges.includes("create");
   const { branch } = useRoute();
   const fills = entry.kind === "lance_table" && entry.privileges.includes("write") && !branch;
+  const queries = !["namespace", "generic_table"].includes(entry.kind) && entry.privileges.includes("read");
   return (
     <PageHeading
       title={entry.name.at(-1) ?? "Catalog"}
@@ -57,6 +59,17 @@ function Heading({ entry }: { entry: Entry }) {
       }
       actions={
         <>
+          {queries && (
+            <Button
+              component="a"
+              href={href({ page: "sql", query: firstRowsOf(entry.name, branch) })}
+              variant="default"
+              size="xs"
+              leftSection={<SquareTerminal />}
+            >
+              Query with SQL
+            </Button>
+          )}
           {(creates || fills) && <Import into={entry} />}
           {creates && <NewTable parent={entry} />}
           {creates && <NewNamespace parent={entry} />}

@@ -3,6 +3,7 @@ import { Download as DownloadIcon } from "lucide-react";
 import { about, api, data } from "../api/client";
 import { versionLabel, type Table } from "../table/table";
 import { Dialog } from "../ui/Dialog";
+import { save } from "./save";
 
 const FORMATS = [
   { value: "parquet", label: "Parquet" },
@@ -24,12 +25,7 @@ export function Download({ table, version }: { table: Table; version: string }) 
         const file = await data(
           api.POST("/api/v1/tables/{id}/download", { ...about(entry.id), body, signal, parseAs: "blob" }),
         );
-        const link = Object.assign(document.createElement("a"), {
-          href: URL.createObjectURL(file),
-          download: `${entry.name.at(-1)}.${format}`,
-        });
-        link.click();
-        URL.revokeObjectURL(link.href);
+        save(file, `${entry.name.at(-1)}.${format}`);
       }}
     >
       The browser holds the whole file before it saves it, so use the command line for a large table.

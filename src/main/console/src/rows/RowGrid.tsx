@@ -10,17 +10,20 @@ import { Value } from "./Value";
 
 const SCORES = ["_distance", "_score", "_relevance_score"];
 
-export function RowGrid({ table, rows, empty }: { table: Table; rows: Rows; empty: ReactNode }) {
+/** Rows of a table, or without one the result of a statement, whose columns are shown as they come. */
+export function RowGrid({ table, rows, empty }: { table?: Table; rows: Rows; empty: ReactNode }) {
   const [opened, setOpened] = useState<Row>();
-  const columns = rows.columns
-    .filter(({ name }) => name !== "_rowid")
-    .sort((a, b) => Number(SCORES.includes(b.name)) - Number(SCORES.includes(a.name)));
-  const hasVectors = table.isLance && table.columns.some(isVector);
+  const columns = table
+    ? rows.columns
+        .filter(({ name }) => name !== "_rowid")
+        .sort((a, b) => Number(SCORES.includes(b.name)) - Number(SCORES.includes(a.name)))
+    : rows.columns;
+  const hasVectors = table?.isLance && table.columns.some(isVector);
 
   function show(row: Row, { name, type }: Rows["columns"][number], whole = false) {
     const value = row[name];
     if (SCORES.includes(name) && typeof value === "number") return <span className="mono">{value.toFixed(4)}</span>;
-    return value && table.columns.some((column) => column.blob && column.name === name) ? (
+    return value && table?.columns.some((column) => column.blob && column.name === name) ? (
       <BlobValue table={table} version={rows.version} column={name} row={row} whole={whole} />
     ) : (
       <Value value={value} type={type} whole={whole} />
@@ -69,7 +72,7 @@ export function RowGrid({ table, rows, empty }: { table: Table; rows: Rows; empt
                   {column.name}
                 </Text>
                 <Text inherit fw={400} truncate maw={200}>
-                  {table.columns.find(({ name }) => name === column.name)?.type ?? column.type}
+                  {table?.columns.find(({ name }) => name === column.name)?.type ?? column.type}
                 </Text>
               </>
             ),

@@ -41,7 +41,7 @@ class ConsoleIT {
     private static final String NAMESPACE = "shop";
 
     @ParameterizedTest
-    @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs"})
+    @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs", "sql.mjs"})
     void worksWithAKey(String script) throws IOException, InterruptedException {
         try (Server server = Server.start(Map.of())) {
             createOrders(server, NAMESPACE);

@@ -47,7 +47,7 @@ class Transport:
     key: str = field(repr=False)
 
     def call(self, method: str, route: Sequence[str], body: Any = None, query: Mapping[str, Any] = {}) -> Any:
-        reply = self._send(method, route, body, query, "application/json")
+        reply = self._send(method, route, body, query, "application/json", _READS if method == "GET" else _WRITES)
         return reply.json() if reply.data else None
 
     def items(self, route: Sequence[str], query: Mapping[str, Any]) -> Iterator[Any]:
@@ -61,13 +61,23 @@ class Transport:
 
     def read(self, route: Sequence[str], body: Any, stream: bool = False) -> urllib3.BaseHTTPResponse:
         """Asks for rows, as Arrow. The caller closes a `stream`."""
-        return self._send("POST", route, body, {}, ARROW, stream)
+        return self._send("POST", route, body, {}, ARROW, _READS, stream)
+
+    def run(self, route: Sequence[str], body: Any) -> bytes:
+        """As `read`, for a call that may write. It is not sent again once it may have begun."""
+        return self._send("POST", route, body, {}, ARROW, _WRITES).data
 
     def _send(
-        self, method: str, route: Sequence[str], body: Any, query: Mapping[str, Any], accept: str, stream: bool = False
+        self,
+        method: str,
+        route: Sequence[str],
+        body: Any,
+        query: Mapping[str, Any],
+        accept: str,
+        retries: urllib3.Retry,
+        stream: bool = False,
     ) -> urllib3.BaseHTTPResponse:
         url = "/".join([self.url, "api/v1", *(quote(part, safe="") for part in route)])
-        retries = _READS if method == "GET" or accept == ARROW else _WRITES
         try:
             reply = _connections(os.getpid()).urlopen(
                 method,

@@ -1,8 +1,12 @@
 """The entry point."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
 from typing import Any, Literal
+from uuid import UUID
 
 import pyarrow as pa
 
@@ -84,6 +88,29 @@ class Client:
         metadata = (rows.schema.metadata or {}) | {b"version": reply.headers["x-monodon-version"]}
         return rows.replace_schema_metadata(metadata)
 
+    def sql(
+        self,
+        query: str,
+        parameters: Sequence[Any] | Mapping[str, Any] | None = None,
+        *,
+        namespace: Name | None = None,
+        timeout: float | None = None,
+    ) -> pa.Table:
+        """Runs one statement, over tables of both formats.
+
+        `parameters` is a list for `?` or `$1`, or a dict for `$name`. A table that is named without its namespace
+        lies in `namespace`. The server stops the statement after `timeout` seconds.
+        """
+        if isinstance(parameters, str):
+            raise TypeError("The parameters are a list or a dict. Put a single one in a list")
+        body = given(
+            query=query,
+            parameters=_parameter_of(parameters),
+            namespace=namespace and id_of(namespace),
+            timeout_ms=None if timeout is None else math.ceil(timeout * 1000),
+        )
+        return pa.ipc.open_stream(self._transport.run(["sql"], body)).read_all()
+
     def epochs(
         self,
         table: Name,
@@ -158,6 +185,20 @@ def _values_of(vector: Any) -> dict[str, Any]:
         raise TypeError("A vector is a list of numbers. To search by a text's meaning, give it as 'about'")
     values = _plain(vector)
     return {"multivector" if values and isinstance(values[0], list) else "values": values}
+
+
+def _parameter_of(value: Any) -> Any:
+    """What JSON has no form for goes as text, which takes the type that its place in the statement needs."""
+    if isinstance(value, Mapping):
+        return {name: _parameter_of(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_parameter_of(item) for item in value]
+    if isinstance(value, bytes | bytearray | memoryview):
+        raise TypeError("A parameter cannot be bytes. Give them in base64, and use from_base64(?)")
+    if isinstance(value, date | time | Decimal | UUID):
+        return str(value)
+    plain = _plain(value)
+    return value if plain is value else _parameter_of(plain)
 
 
 def _plain(value: Any) -> Any:

@@ -72,7 +72,7 @@ class ArchitectureTest {
             "tables.lance",
             "tables.iceberg",
             "tables.read",
-            "sql.text sql.wire",
+            "sql.text sql.wire sql.dialect",
             "sql.worker",
             "sql.pool",
             "sql.catalog",

@@ -57,7 +57,7 @@ public record Gatekeeper(Tree tree) {
     }
 
     /// As [#admit(Caller, Action, Name)], but a refusal is no error.
-    Optional<Permit> admitIfAllowed(Caller caller, Action action, Name name) {
+    public Optional<Permit> admitIfAllowed(Caller caller, Action action, Name name) {
         Tree.Resolution found = resolve(caller, name);
         return allows(caller, action, name, found)
                 ? Optional.of(new Permit(caller, action, name, found, null))

@@ -15,6 +15,7 @@ import io.monodon.lance.dataset.Engine;
 import io.monodon.model.Periods;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.pool.SqlWorkers;
+import io.monodon.sql.query.CatalogNames;
 import io.monodon.storage.RangeCache;
 import io.monodon.storage.roots.Providers;
 import io.monodon.storage.roots.StorageRoots;
@@ -81,6 +82,13 @@ final class Wiring {
     @Singleton
     Periods periods() {
         return Settings.periods();
+    }
+
+    @Produces
+    @Singleton
+    CatalogNames catalogNames() {
+        return new CatalogNames(
+                List.of(Settings.text("CATALOG_NAMES").orElse("monodon").split("\\s*,\\s*")));
     }
 
     @Produces

@@ -1,6 +1,7 @@
 package io.monodon.partners;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Iceberg;
@@ -137,6 +138,12 @@ class SparkAndTrinoIT {
         Sandbox sandbox = Sandbox.create(server);
         Exported.make(sandbox);
         Exported.check(trino, sandbox.id("exported"));
+    }
+
+    @Test
+    void ourSqlReadsTheirViewsAsTheyDo() throws IOException {
+        ViewCases.createTables(spark);
+        assertAll(() -> ViewCases.check(server, spark, "spark"), () -> ViewCases.check(server, trino, "trino"));
     }
 
     private static void bothRead(String query, String... rows) {

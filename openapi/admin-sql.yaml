@@ -68,7 +68,15 @@ components:
               type: {type: string}
         rows:
           type: array
-          items: {type: object, additionalProperties: true}
+          items: {$ref: '#/components/schemas/Row'}
         truncated: {type: boolean, description: Present if there were more rows than max_rows.}
         changed_rows: {type: integer, description: Present after a write.}
         elapsed_ms: {type: number}
+    Row:
+      type: object
+      additionalProperties: {$ref: '#/components/schemas/Value'}
+    Value:
+      anyOf:
+        - type: ['null', boolean, integer, number, string]
+        - {type: array, items: {$ref: '#/components/schemas/Value'}}
+        - $ref: '#/components/schemas/Row'

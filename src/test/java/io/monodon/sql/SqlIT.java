@@ -68,9 +68,12 @@ class SqlIT {
         Iceberg.append(other.createIceberg("t"), List.of(List.of(1L)));
         Object[] names = {sandbox.id("t"), other.id("t")};
 
-        assertThat(sql.rows("SELECT id FROM %s WHERE NOT EXISTS (FROM %s WHERE %2$s.id = %1$s.id)".formatted(names))).isEqualTo("0;2");
-        assertThat(sql.rows("SELECT text FROM %s JOIN %s ON %1$s.id = %2$s.id".formatted(names))).isEqualTo("row 1");
-        assertThat(sql.error(400, "FROM %s WHERE EXISTS (FROM %s WHERE t.id = %1$s.id)".formatted(names))).contains("give them aliases");
+        assertThat(sql.rows("SELECT id FROM %s WHERE NOT EXISTS (FROM %s WHERE %2$s.id = %1$s.id)".formatted(names)))
+                .isEqualTo("0;2");
+        assertThat(sql.rows("SELECT text FROM %s JOIN %s ON %1$s.id = %2$s.id".formatted(names)))
+                .isEqualTo("row 1");
+        assertThat(sql.error(400, "FROM %s WHERE EXISTS (FROM %s WHERE t.id = %1$s.id)".formatted(names)))
+                .contains("give them aliases");
     }
 
     @Test
@@ -80,7 +83,10 @@ class SqlIT {
         assertThat(sql.rows("EXPLAIN SELECT id FROM l LIMIT 2 OFFSET 1")).contains("Limit: rows=3");
         assertThat(sql.rows("SELECT count(*) FROM l LIMIT 2")).isEqualTo("100000");
         // Each step leaves a scan unfinished.
-        assertThat(sql.rows("WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 600 AND EXISTS (FROM l)) SELECT count(*) FROM r")).isEqualTo("600");
+        assertThat(
+                        sql.rows(
+                                "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 600 AND EXISTS (FROM l)) SELECT count(*) FROM r"))
+                .isEqualTo("600");
     }
 
     @Test

@@ -59,7 +59,8 @@ public final class Lease implements AutoCloseable {
             }
             treeBytes += link.remaining();
             if (treeBytes > MOST_TREE_BYTES) {
-                worker.kill(ErrorCode.LIMIT_EXCEEDED.error("The statement, with its views, has too many terms; send a long list as one parameter"));
+                worker.kill(ErrorCode.LIMIT_EXCEEDED.error(
+                        "The statement, with its views, has too many terms; send a long list as one parameter"));
                 throw worker.cause();
             }
             return link.bytes();

@@ -1,7 +1,5 @@
 package io.monodon.sql.pool;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Semaphore;
 import io.monodon.base.ErrorCode;
 import io.monodon.sql.wire.Call;
 import io.monodon.sql.wire.Frame;
@@ -19,6 +17,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -63,7 +63,8 @@ final class WorkerProcess {
             throw e;
         }
         gone = process.onExit().thenAccept(this::ended);
-        var deadline = CompletableFuture.runAsync(process::destroyForcibly, CompletableFuture.delayedExecutor(LONGEST_START_SECONDS, TimeUnit.SECONDS));
+        var deadline = CompletableFuture.runAsync(
+                process::destroyForcibly, CompletableFuture.delayedExecutor(LONGEST_START_SECONDS, TimeUnit.SECONDS));
         control = new Link(listener.accept());
         deadline.cancel(false);
         Thread.ofPlatform().name("sql-listener").daemon().start(this::listen);
@@ -105,7 +106,8 @@ final class WorkerProcess {
                 if (links.tryAcquire()) {
                     Thread.ofPlatform().name("sql-scan").daemon().start(() -> serve(link));
                 } else {
-                    kill(ErrorCode.LIMIT_EXCEEDED.error("The statement runs more than " + MOST_LINKS + " scans at once"));
+                    kill(ErrorCode.LIMIT_EXCEEDED.error(
+                            "The statement runs more than " + MOST_LINKS + " scans at once"));
                     link.close();
                 }
             }
@@ -127,8 +129,8 @@ final class WorkerProcess {
         } catch (UncheckedIOException _) {
             // The worker wants no more rows.
         } finally {
- links.release();
-}
+            links.release();
+        }
     }
 
     Link control() {

@@ -28,7 +28,9 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses, List<TableUse> everywh
                 .toList();
         if (select != null && !named.isEmpty()) {
             if (select.path("from_table").findValuesAsText("ref_type").contains("NATURAL")) {
-                throw query.tokens.mistake("A NATURAL join would match on " + named.getFirst().getName() + " too; use USING", use.name.from());
+                throw query.tokens.mistake(
+                        "A NATURAL join would match on " + named.getFirst().getName() + " too; use USING",
+                        use.name.from());
             }
             select.path("select_list").forEach(item -> exclude(item, use, named));
         }
@@ -93,7 +95,8 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses, List<TableUse> everywh
         bare.putArray("column_names").add(path.getLast());
         return own(expression, selects)
                 .map(List::of)
-                .orElseGet(() ->
-                        everywhere.stream().flatMap(use -> use.column(bare).stream()).toList());
+                .orElseGet(() -> everywhere.stream()
+                        .flatMap(use -> use.column(bare).stream())
+                        .toList());
     }
 }

@@ -1,6 +1,5 @@
 package io.monodon.sql.query;
 
-import java.util.regex.Pattern;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -9,6 +8,7 @@ import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
 import java.math.BigInteger;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /// Reads the constants that need no DuckDB: strings, numbers, flags, parameters and lists of numbers.
 record Literals(Tokens tokens, Session session) {
@@ -48,7 +48,9 @@ record Literals(Tokens tokens, Session session) {
     private Optional<JsonNode> number(Tokens.Range range) {
         boolean negative = tokens.get(range.from()).is("-");
         Token digits = tokens.get(range.to() - 1);
-        if (range.size() != (negative ? 2 : 1) || digits.type() != Token.Type.NUMBER || !DIGITS.matcher(digits.value()).matches()) {
+        if (range.size() != (negative ? 2 : 1)
+                || digits.type() != Token.Type.NUMBER
+                || !DIGITS.matcher(digits.value()).matches()) {
             return Optional.empty();
         }
         String text = (negative ? "-" : "") + digits.value().replace("_", "");

@@ -62,7 +62,10 @@ record NearestJoin(Neighbours search, int count) implements ServerFunction {
                                 : Stream.concat(system.stream(), Stream.of(ADDRESS))
                                         .toList()));
         int function = session.inputs().add(new NearestJoin(search, count));
-        table.source.choose(_ -> new long[0], _ -> "Search in batches: k=" + count + (search.exact() ? ", exact" : "") + "\nScan: the named columns of all rows");
+        table.source.choose(
+                _ -> new long[0],
+                _ -> "Search in batches: k=" + count + (search.exact() ? ", exact" : "")
+                        + "\nScan: the named columns of all rows");
         query.edits.replace(
                 new Tokens.Range(table.name.from(), distance.range().to()),
                 "LATERAL (SELECT \"near.rows\".*" + (named ? "" : " EXCLUDE (_rowaddr)") + " FROM unnest("

@@ -3,7 +3,6 @@ package io.monodon.sql.query;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.ErrorCode;
@@ -21,7 +20,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +38,8 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
     void choose(JsonNode select) {
         var shape = new SelectShape(select, query);
         JsonNode orders = shape.modifier("ORDER_MODIFIER").path("orders");
-        OwnFunctions.Distance distance = calls.distanceAt(target(orders.path(0).path("expression"), select)).orElse(null);
+        OwnFunctions.Distance distance = calls.distanceAt(target(orders.path(0).path("expression"), select))
+                .orElse(null);
         long wanted = shape.wantedRows().orElse(Long.MAX_VALUE);
         if (distance == null
                 || wanted > DEEPEST
@@ -68,7 +67,10 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
                 : 0;
         if (position > 0
                 && position <= items.size()
-                && items.stream().limit(position).noneMatch(item -> item.findValuesAsText("class").contains("STAR") || item.findValuesAsText("function_name").contains("unnest"))) {
+                && items.stream()
+                        .limit(position)
+                        .noneMatch(item -> item.findValuesAsText("class").contains("STAR")
+                                || item.findValuesAsText("function_name").contains("unnest"))) {
             return items.get(position - 1);
         }
         List<JsonNode> named = items.stream()

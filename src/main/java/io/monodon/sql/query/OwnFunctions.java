@@ -131,17 +131,27 @@ final class OwnFunctions {
     /// name, or not at all, so all that it could be must agree.
     private Metric usualMetric(Reference call, Tokens.Range range) {
         List<JsonNode> sides = List.of(argument(call.node(), 0), argument(call.node(), 1));
-        List<Metric> own = sides.stream().flatMap(side -> columns.own(side, call.selects()).stream()).map(TableColumn::metric).toList();
-        List<Metric> named = comparedColumns(call.node(), call.selects()).map(TableColumn::metric).toList();
+        List<Metric> own = sides.stream()
+                .flatMap(side -> columns.own(side, call.selects()).stream())
+                .map(TableColumn::metric)
+                .toList();
+        List<Metric> named = comparedColumns(call.node(), call.selects())
+                .map(TableColumn::metric)
+                .toList();
         // A plain column may well be compared with an indexed one.
         Stream<Metric> possible = !own.isEmpty()
                 ? own.stream().filter(metric -> metric != Metric.L2)
                 : !named.isEmpty() || sides.stream().allMatch(side -> side.findValue("column_names") == null)
                         ? named.stream()
-                        : Stream.concat(Stream.of(Metric.L2), columns.everywhere().stream().flatMap(TableUse::columns).map(TableColumn::metric));
+                        : Stream.concat(
+                                Stream.of(Metric.L2),
+                                columns.everywhere().stream()
+                                        .flatMap(TableUse::columns)
+                                        .map(TableColumn::metric));
         List<Metric> metrics = possible.distinct().toList();
         if (metrics.size() > 1) {
-            throw tokens.mistake("It is not clear which index's metric applies; name one, as in 'metric=cosine'", range.from());
+            throw tokens.mistake(
+                    "It is not clear which index's metric applies; name one, as in 'metric=cosine'", range.from());
         }
         return metrics.isEmpty() ? Metric.L2 : metrics.getFirst();
     }

@@ -141,9 +141,11 @@ final class Planner {
             case Relations.View _ -> "(" + rewrite(requireNonNull(part.views.get(use))) + ")";
             case Relations.Stored _ -> {
                 var source = new TableSource(requireNonNull(use.snapshot), columns.systemColumnsOf(use));
-use.source = source;
-                new SelectShape(use.reference.parent(), part.query).firstRowsOf(use).ifPresent(source::limit);
- yield read(use, source);
+                use.source = source;
+                new SelectShape(use.reference.parent(), part.query)
+                        .firstRowsOf(use)
+                        .ifPresent(source::limit);
+                yield read(use, source);
             }
         };
     }

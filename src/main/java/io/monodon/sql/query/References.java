@@ -102,7 +102,8 @@ final class References {
             aliases.add(node.path("alias").asText(node.path("table_name").asText()));
         }
         if (node.has("relation_name") || node.path("column_names").size() > 1) {
-            qualifiers.add(node.path("relation_name").asText(node.path("column_names").path(0).asText()));
+            qualifiers.add(node.path("relation_name")
+                    .asText(node.path("column_names").path(0).asText()));
         }
         if (type.endsWith("_NODE")) {
             visitQuery(node, parent, ctes, selects);

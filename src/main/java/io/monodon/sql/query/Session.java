@@ -1,13 +1,13 @@
 package io.monodon.sql.query;
 
-import io.monodon.base.ErrorCode;
-import io.monodon.arrow.Batches;
-import io.monodon.arrow.Batch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
+import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
 import io.monodon.arrow.json.JsonRows;
+import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
@@ -120,7 +120,8 @@ public final class Session implements AutoCloseable {
 
     private Batch checkSmall(Batch value) {
         if (value.byteSize() > LARGEST_CONSTANT) {
-            throw ErrorCode.LIMIT_EXCEEDED.error("A constant of a search passes the limit of " + LARGEST_CONSTANT + " bytes");
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "A constant of a search passes the limit of " + LARGEST_CONSTANT + " bytes");
         }
         return Batches.slice(value, 0, value.rowCount(), execution.allocator());
     }

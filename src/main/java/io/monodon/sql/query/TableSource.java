@@ -62,7 +62,9 @@ final class TableSource implements Source {
         if (choice != null) {
             return snapshot.scan(named, listed(choice.apply(hint)), Long.MAX_VALUE, execution);
         }
-        return limit == Long.MAX_VALUE ? snapshot.scanLoosely(named, hint, execution) : snapshot.scan(named, null, limit, execution);
+        return limit == Long.MAX_VALUE
+                ? snapshot.scanLoosely(named, hint, execution)
+                : snapshot.scan(named, null, limit, execution);
     }
 
     static List<String> quoted(List<String> columns) {
@@ -80,6 +82,8 @@ final class TableSource implements Source {
     @Override
     public String explain(@Nullable String hint, Execution execution) {
         Function<@Nullable String, String> plan = choosing;
-        return plan != null ? plan.apply(hint) : (limit == Long.MAX_VALUE ? "" : "Limit: rows=" + limit + "\n") + snapshot.explain(hint, execution);
+        return plan != null
+                ? plan.apply(hint)
+                : (limit == Long.MAX_VALUE ? "" : "Limit: rows=" + limit + "\n") + snapshot.explain(hint, execution);
     }
 }

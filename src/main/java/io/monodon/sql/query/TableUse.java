@@ -1,6 +1,5 @@
 package io.monodon.sql.query;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.lance.expr.Sql;
 import io.monodon.model.Name;
@@ -10,6 +9,7 @@ import io.monodon.tables.read.TableSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -38,16 +38,16 @@ final class TableUse {
         this.written = written;
         this.name = name;
         this.relation = relation;
-alias = reference.node().path("alias").asText(written.last());
+        alias = reference.node().path("alias").asText(written.last());
     }
 
     /// What the query calls it.
     String alias() {
         return alias;
-}
+    }
 
-void rename(String name) {
-alias = name;
+    void rename(String name) {
+        alias = name;
     }
 
     /// What takes the place of its name, for a subquery to stand there.
@@ -56,8 +56,9 @@ alias = name;
     }
 
     Stream<TableColumn> columns() {
-        return Stream.ofNullable(snapshot).flatMap(table -> table.schema().getFields().stream()
-                .map(field -> new TableColumn(this, table, Sql.quote(List.of(field.getName())), field)));
+        return Stream.ofNullable(snapshot)
+                .flatMap(table -> table.schema().getFields().stream()
+                        .map(field -> new TableColumn(this, table, Sql.quote(List.of(field.getName())), field)));
     }
 
     /// The column of this table that a reference names, if it can be one.

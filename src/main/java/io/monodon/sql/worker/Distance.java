@@ -34,6 +34,7 @@ final class Distance {
         FlatVector rowItems = rows.items();
         FlatVector queryItems = queries.items();
         long result = DuckDb.get("scalar_function_exec_get_result", info);
+        DuckDb.call("vector_set_size", result, count);
         long distances = DuckDb.get("vector_get_data_mutable", result);
         var distance = new float[1];
         MemorySegment scored = null;

@@ -1,8 +1,5 @@
 package io.monodon.sql.worker;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
@@ -12,8 +9,9 @@ import io.monodon.sql.wire.Link;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,11 +65,10 @@ final class Run {
                 DuckDb.destroy("arrow_result", result);
             }
             var filters = new HashMap<Integer, String>();
-            run.bound.values()
-                    .forEach(bound -> bound.filter().ifPresent(filter -> filters.put(bound.table(), filter)));
+            run.bound.values().forEach(bound -> bound.filter().ifPresent(filter -> filters.put(bound.table(), filter)));
             return new Finished(filters);
         } finally {
-            
+
             DuckDb.destroy("connection", connection);
             current = null;
         }
@@ -108,7 +105,10 @@ final class Run {
             bound.put(call.table(), call);
         }
         try (Arena arena = Arena.ofConfined()) {
-            DuckDb.call(setter, info, arena.allocateFrom(JAVA_LONG, number, DESTROY, 0).address());
+            DuckDb.call(
+                    setter,
+                    info,
+                    arena.allocateFrom(JAVA_LONG, number, DESTROY, 0).address());
         }
     }
 

@@ -8,9 +8,11 @@ import io.monodon.sql.wire.Execute;
 import io.monodon.sql.wire.Frame;
 import io.monodon.sql.wire.Link;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.apache.commons.io.file.PathUtils;
 
 /// A worker's entry point. It answers one request at a time, and ends when the server does.
@@ -37,13 +39,19 @@ public final class Worker {
     }
 
     /// @param arguments DuckDB's library, and the bytes of memory and of spill that a query may use
-    public static void main(String... arguments) {
-        Thread.ofPlatform().daemon().start(Worker::endWithServer);
+    public static void main(String... arguments) throws InterruptedException {
+        Thread ending = Thread.ofPlatform().daemon().start(Worker::endWithServer);
         System.setProperty(DuckDb.LIBRARY_PROPERTY, arguments[0]);
         var instance = new Instance(Long.parseLong(arguments[1]), Long.parseLong(arguments[2]));
-        var worker = new Worker(ServerLinks.connect(), instance);
-        while (true) {
-            worker.answer();
+        try {
+            var worker = new Worker(ServerLinks.connect(), instance);
+            while (true) {
+                worker.answer();
+            }
+        } catch (UncheckedIOException e) {
+            // The server has most likely gone, and then the folder is still to be deleted.
+            var _ = ending.join(Duration.ofSeconds(10));
+            throw e;
         }
     }
 

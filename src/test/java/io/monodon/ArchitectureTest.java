@@ -176,11 +176,12 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    /// Above the engines, rows are read for a caller in `tables.read`, and for upkeep in `maintenance`. Spark reads
-    /// with the storage credentials that its caller was given.
+    /// Above the engines, rows are read for a caller in `tables.read`, for upkeep in `maintenance`, and to be
+    /// copied in `tables.iceberg.edit`. Spark reads with the storage credentials that its caller was given.
     @Test
     void rowsAreReadThroughTableReads() {
-        String[] readers = packages(List.of("lance parquet iceberg derive tables.read maintenance spark"));
+        String[] readers =
+                packages(List.of("lance parquet iceberg derive tables.iceberg.edit tables.read maintenance spark"));
         String[] scans = packages(List.of("lance.index lance.query iceberg derive.source"));
         noClasses()
                 .that()

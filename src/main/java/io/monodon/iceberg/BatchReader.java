@@ -1,5 +1,7 @@
 package io.monodon.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
@@ -11,6 +13,7 @@ import io.monodon.lance.expr.RowBatches;
 import io.monodon.parquet.ParquetColumn;
 import io.monodon.parquet.ParquetFile;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntToLongFunction;
@@ -43,6 +46,10 @@ import org.roaringbitmap.RoaringBitmap;
 ///
 /// @param folders the table's own, in normal form, outside which no rows are read
 public record BatchReader(Table table, List<String> folders, Execution execution) {
+    /// The metadata columns that say where a row lies.
+    private static final List<Types.NestedField> PLACE =
+            List.of(MetadataColumns.FILE_PATH, MetadataColumns.ROW_POSITION);
+
     /// The positions of the rows that no delete file removes.
     public RoaringBitmap live(FileScanTask task) {
         Set<Integer> keys = task.deletes().stream()
@@ -68,6 +75,31 @@ public record BatchReader(Table table, List<String> folders, Execution execution
     ///
     /// @param fields of the table, or metadata columns such as `_row_id`
     public BatchStream read(FileScanTask task, List<Types.NestedField> fields, RoaringBitmap rows) {
+        List<Types.NestedField> stored =
+                fields.stream().filter(field -> !PLACE.contains(field)).toList();
+        BatchStream batches = readStored(task, stored, rows);
+        if (stored.size() == fields.size()) {
+            return batches;
+        }
+        var schema = FromIceberg.schema(fields);
+        byte[] location = task.file().location().getBytes(UTF_8);
+        IntIterator positions = rows.getIntIterator();
+        return Batches.map(batches, schema, batch -> {
+            int[] at =
+                    IntStream.generate(positions::next).limit(batch.rowCount()).toArray();
+            return Batches.build(fields.size(), at.length, i -> {
+                Field field = schema.getFields().get(i);
+                if (fields.get(i).equals(MetadataColumns.FILE_PATH)) {
+                    return Vectors.bytes(field, Collections.nCopies(at.length, location), execution.allocator());
+                }
+                return fields.get(i).equals(MetadataColumns.ROW_POSITION)
+                        ? Vectors.integers(field, at.length, row -> at[row], execution.allocator())
+                        : Vectors.share(batch.column(stored.indexOf(fields.get(i))), field, execution.allocator());
+            });
+        });
+    }
+
+    private BatchStream readStored(FileScanTask task, List<Types.NestedField> fields, RoaringBitmap rows) {
         RowReader records = records(task, new Schema(fields));
         BatchStream batches = RowReader.reading(task, () -> {
             BatchStream decoded = task.file().format() == FileFormat.PARQUET ? parquet(task, fields, rows) : null;

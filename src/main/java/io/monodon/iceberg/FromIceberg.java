@@ -82,11 +82,19 @@ public final class FromIceberg {
     }
 
     public static void checkReadable(Types.NestedField column) {
+        check(column, "a view cannot read");
+    }
+
+    public static void checkWritable(Types.NestedField column) {
+        check(column, "a statement cannot write");
+    }
+
+    private static void check(Types.NestedField column, String refusal) {
         for (Types.NestedField field :
                 TypeUtil.indexById(Types.StructType.of(column)).values()) {
             if (ONLY_SHOWN.contains(field.type().typeId())) {
-                throw ErrorCode.UNSUPPORTED.error("Column '%s' holds the type %s, which a view cannot read"
-                        .formatted(column.name(), field.type()));
+                throw ErrorCode.UNSUPPORTED.error(
+                        "Column '%s' holds the type %s, which %s".formatted(column.name(), field.type(), refusal));
             }
         }
     }

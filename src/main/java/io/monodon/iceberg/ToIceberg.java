@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -85,9 +86,8 @@ public record ToIceberg(boolean truncateTimes) {
             }
             case ArrowType.Struct _ when !field.getChildren().isEmpty() -> struct(field.getChildren(), ids);
             default ->
-                throw ErrorCode.UNSUPPORTED.error(
-                        "Iceberg has no type for '%s', which is a %s; leave it out of 'columns'"
-                                .formatted(field.getName(), Fields.describe(field)));
+                throw ErrorCode.UNSUPPORTED.error("Iceberg has no type for '%s', which is a %s; leave it out"
+                        .formatted(field.getName(), Fields.describe(field)));
         };
     }
 
@@ -115,6 +115,12 @@ public record ToIceberg(boolean truncateTimes) {
                         ? new BigDecimal(Long.toUnsignedString(column.integer(row)))
                         : column.decimal(row);
             case Types.StringType _ -> column.text(row);
+            case Types.UUIDType _ -> uuid(column, row);
+            case Types.FixedType _ -> column.bytes(row).toArray(ValueLayout.JAVA_BYTE);
+            case Types.TimestampNanoType time ->
+                time.shouldAdjustToUTC()
+                        ? DateTimeUtil.timestamptzFromNanos(column.integer(row))
+                        : DateTimeUtil.timestampFromNanos(column.integer(row));
             case Types.DateType _ ->
                 LocalDate.ofEpochDay(Math.floorDiv(
                         column.integer(row), TimeScale.NANOS_PER_DAY / TimeScale.nanosPerUnit(column.type())));
@@ -149,6 +155,14 @@ public record ToIceberg(boolean truncateTimes) {
         }
     }
 
+    private static UUID uuid(Slots column, int row) {
+        try {
+            return UUID.fromString(column.text(row));
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.INVALID_INPUT.error("'" + column.vector().getName() + "' has a value that is no UUID", e);
+        }
+    }
+
     private static IntStream items(Slots column, int row) {
         return IntStream.range((int) column.start(row), (int) column.start(row + 1));
     }
@@ -171,8 +185,9 @@ public record ToIceberg(boolean truncateTimes) {
         long count = column.integer(row);
         if (nanosPerUnit < NANOS_PER_MICRO) {
             if (count % NANOS_PER_MICRO != 0 && !truncateTimes) {
-                throw ErrorCode.INVALID_INPUT.error("'" + column.vector().getName()
-                        + "' has times finer than Iceberg's microseconds; set 'truncate_times' to cut them");
+                throw ErrorCode.INVALID_INPUT.error(
+                        "'" + column.vector().getName()
+                                + "' has times finer than Iceberg's microseconds; cut them by a cast, or by an export's 'truncate_times'");
             }
             return Math.floorDiv(count, NANOS_PER_MICRO);
         }

@@ -1,7 +1,6 @@
 package io.monodon.maintenance;
 
 import io.monodon.access.Permit;
-import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
@@ -10,12 +9,11 @@ import io.monodon.catalog.FreedFiles;
 import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.source.StoredVersion;
-import io.monodon.iceberg.RowReader;
 import io.monodon.storage.Location;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.storage.ObjectStore;
 import io.monodon.tables.iceberg.IcebergTable;
-import io.monodon.tables.iceberg.RowWriter;
+import io.monodon.tables.iceberg.edit.FileCopy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -39,13 +37,10 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -140,12 +135,7 @@ final class IcebergErasure implements Erasable {
         if (read == null) {
             return;
         }
-        Schema columns = table.storedColumns();
-        var reader = new RowReader(
-                table.table(),
-                table.folderLocations(),
-                TypeUtil.join(columns, new Schema(MetadataColumns.ROW_POSITION)),
-                execution.cancellation());
+        var copies = new FileCopy(table, execution.cancellation());
         List<DeleteFile> deletes = deleteFiles(read);
         var removed = new ArrayList<DataFile>();
         var added = new ArrayList<DataFile>();
@@ -154,7 +144,11 @@ final class IcebergErasure implements Erasable {
                 FileScanTask task = IcebergVersion.taskOf(part);
                 RoaringBitmap erased = trace.of(version, part).erased();
                 if (!erased.isEmpty() || !task.deletes().isEmpty()) {
-                    added.addAll(copy(task, erased, reader, columns));
+                    added.addAll(copies.run(task, (row, position, copy) -> {
+                        if (!erased.contains(Math.toIntExact(position))) {
+                            copy.write(row, task);
+                        }
+                    }));
                     removed.add(task.file());
                 }
             }
@@ -172,22 +166,6 @@ final class IcebergErasure implements Erasable {
             added.forEach(delta::addRows);
             deletes.forEach(delta::removeDeletes);
             rollback.run(() -> table.commit(delta));
-        }
-    }
-
-    private List<DataFile> copy(FileScanTask task, RoaringBitmap erased, RowReader reader, Schema columns) {
-        if (!reader.canRead(task)) {
-            throw ErrorCode.UNSUPPORTED.error(
-                    permit.name() + " has files that are encrypted, or lie outside its folders");
-        }
-        int position = columns.columns().size();
-        try (var writer = new RowWriter(table, columns)) {
-            reader.read(task, row -> {
-                if (!erased.contains(Math.toIntExact(row.get(position, Long.class)))) {
-                    writer.write(row, task);
-                }
-            });
-            return writer.finish();
         }
     }
 

@@ -83,6 +83,10 @@ final class CatalogOperations implements TableOperations {
 
     @Override
     public LocationProvider locationProvider() {
+        return locationsFor(current);
+    }
+
+    static LocationProvider locationsFor(TableMetadata current) {
         var properties = new HashMap<>(current.properties());
         // A client must not choose a class for the server to load.
         properties.remove(TableProperties.WRITE_LOCATION_PROVIDER_IMPL);

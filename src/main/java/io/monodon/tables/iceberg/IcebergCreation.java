@@ -98,7 +98,7 @@ public record IcebergCreation(
     }
 
     /// The location asked for, or a new folder in the namespace's own `location`, or else in its storage root.
-    private static String location(Permit permit, @Nullable String asked, Reservation reserved) {
+    static String location(Permit permit, @Nullable String asked, Reservation reserved) {
         if (asked != null) {
             return LocationUtil.stripTrailingSlash(asked);
         }

@@ -18,6 +18,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -28,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 /// An Iceberg table that is open for one piece of the server's own work.
 public final class IcebergTable {
     private final Name name;
-    private final CatalogOperations operations;
+    private final TableOperations operations;
     private final IcebergCommits commits;
     private final List<ObjectStore> folders;
     private final Table table;
 
-    IcebergTable(Name name, CatalogOperations operations, IcebergCommits commits, List<ObjectStore> folders) {
+    IcebergTable(Name name, TableOperations operations, IcebergCommits commits, List<ObjectStore> folders) {
         if (operations.current().properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw ErrorCode.UNSUPPORTED.error("Table " + name + " is encrypted, and the server has no keys");
         }

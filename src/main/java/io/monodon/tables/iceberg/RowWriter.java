@@ -2,9 +2,14 @@ package io.monodon.tables.iceberg;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
@@ -20,7 +25,9 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.FanoutDataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /// Writes Iceberg's generic records as data files of a table, in its format and of its target size. Each partition
 /// that it meets holds a row group on the heap. Closing it before [#finish] deletes what it wrote.
@@ -32,6 +39,8 @@ public final class RowWriter implements AutoCloseable {
     private final PartitionKey key;
     private final InternalRecordWrapper wrapper;
     private final FanoutDataWriter<Record> files;
+    private final Set<PartitionKey> partitions = new HashSet<>();
+    private long sharedBytes;
     private boolean finished;
 
     /// @param columns the table's, and after them any that carry row lineage
@@ -76,6 +85,38 @@ public final class RowWriter implements AutoCloseable {
     public void write(Record row) {
         key.partition(wrapper.wrap(row));
         files.write(row, spec, spec.isUnpartitioned() ? null : key);
+        if (!partitions.contains(key)) {
+            partitions.add(key.copy());
+        }
+        sharedBytes += partitions.size() > 1 ? bytesOf(row) : 0;
+    }
+
+    /// Whether [#write(Record)] has met so many partitions, or been given about so many bytes since the second.
+    public boolean isCrowded(int mostPartitions, long mostBytes) {
+        return partitions.size() > mostPartitions || sharedBytes > mostBytes;
+    }
+
+    private static long bytesOf(@Nullable Object value) {
+        return switch (value) {
+            case CharSequence text -> text.length();
+            case ByteBuffer bytes -> bytes.remaining();
+            case byte[] bytes -> bytes.length;
+            case Collection<?> items ->
+                items.stream().mapToLong(RowWriter::bytesOf).sum();
+            case Map<?, ?> map -> bytesOf(map.keySet()) + bytesOf(map.values());
+            case Record row ->
+                IntStream.range(0, row.size())
+                        .mapToLong(i -> bytesOf(row.get(i)))
+                        .sum();
+            case null, default -> Long.BYTES;
+        };
+    }
+
+    /// Whether a row's values put it in the partition of an existing file, which is of today's spec.
+    public boolean belongsWith(Record row, FileScanTask file) {
+        key.partition(wrapper.wrap(row));
+        return file.spec().specId() == spec.specId()
+                && Comparators.forType(spec.partitionType()).compare(key, file.partition()) == 0;
     }
 
     /// Writes a row to the partition of an existing file, which may be of an earlier spec.

@@ -23,8 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /// One snapshot of an Iceberg table.
 public final class IcebergSnapshot implements TableSnapshot {
-    private static final List<Types.NestedField> SYSTEM =
-            List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
+    private static final List<Types.NestedField> SYSTEM = List.of(
+            MetadataColumns.ROW_ID,
+            MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER,
+            MetadataColumns.FILE_PATH,
+            MetadataColumns.ROW_POSITION);
 
     private final IcebergVersion version;
 
@@ -42,7 +45,7 @@ public final class IcebergSnapshot implements TableSnapshot {
         return version.columns();
     }
 
-    /// @param columns top-level ones, or `_row_id` and `_last_updated_sequence_number`
+    /// @param columns top-level ones, or the [#systemColumns]
     @Override
     public BatchStream scan(@Nullable List<String> columns, @Nullable String filter, long limit, Execution execution) {
         Expr test = filter == null ? null : Sql.filter(filter, version.schema());

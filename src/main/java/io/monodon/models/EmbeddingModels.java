@@ -135,10 +135,19 @@ public final class EmbeddingModels {
             return Fields.withNullability(
                     AddColumns.column(name, formula.value().type()), true);
         }
+        return column(name, model);
+    }
+
+    /// The column that holds a model's vectors, and records the model.
+    public Field column(String name, String model) {
         ModelIdentity identity = named(model).identity();
+        return vectors(name, identity.dimension(), identity.metadata(model));
+    }
+
+    public static Field vectors(String name, int dimension, Map<String, String> metadata) {
         return new Field(
                 name,
-                new FieldType(true, new ArrowType.FixedSizeList(identity.dimension()), null, identity.metadata(model)),
+                new FieldType(true, new ArrowType.FixedSizeList(dimension), null, metadata),
                 List.of(Field.nullable("item", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE))));
     }
 

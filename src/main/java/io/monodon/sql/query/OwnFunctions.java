@@ -183,7 +183,8 @@ final class OwnFunctions {
         EmbeddingModel model = compared.isEmpty()
                 ? models.named(names.getFirst())
                 : models.of(names.getFirst(), compared.getFirst().field());
-        int function = embeddings.computeIfAbsent(model, _ -> session.inputs().add(new Embedding(model)));
+        int function =
+                embeddings.computeIfAbsent(model, _ -> session.inputs().add(new Embedding(session.embedding(model))));
         return SqlText.join("embed(", query.edits.render(arguments.getFirst()), ", " + function + ")");
     }
 

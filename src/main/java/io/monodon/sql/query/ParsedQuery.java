@@ -32,6 +32,7 @@ final class ParsedQuery {
     final Edits edits;
     final Literals literals;
     final References references;
+    final JsonNode root;
 
     private final Session session;
     private final IntUnaryOperator characters;
@@ -57,6 +58,7 @@ final class ParsedQuery {
         if (tree.path("statements").size() != 1) {
             throw ErrorCode.INVALID_INPUT.error("One query is expected here");
         }
+        root = tree.at("/statements/0/node");
         references = new References(this, tree.path("statements").get(0));
     }
 

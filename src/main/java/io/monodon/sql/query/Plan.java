@@ -3,14 +3,21 @@ package io.monodon.sql.query;
 import io.monodon.access.Permit;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Slots;
+import io.monodon.arrow.value.Types;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.RowBatches;
+import io.monodon.lance.schema.Conform;
+import io.monodon.lance.schema.Json;
 import io.monodon.sql.pool.Lease;
 import io.monodon.sql.pool.Source;
 import io.monodon.sql.text.SqlText;
 import io.monodon.tables.read.TableSnapshot;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -18,7 +25,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /// A query that is ready to run.
 public final class Plan {
     /// A table that it reads.
-    public record Table(Permit permit, TableSnapshot snapshot) {}
+    ///
+    /// @param newest whether that is the head of its main branch
+    public record Table(Permit permit, TableSnapshot snapshot, boolean newest) {}
 
     /// A place where it reads one.
     record Read(String label, Source source) {}
@@ -31,8 +40,10 @@ public final class Plan {
     private final SqlText sql;
     private final List<Table> tables;
     private final List<Read> reads;
+    private final ColumnOrigins origins;
 
-    Plan(Session session, SqlText sql, List<Table> tables, List<Read> reads) {
+    Plan(Session session, SqlText sql, List<Table> tables, List<Read> reads, ColumnOrigins origins) {
+        this.origins = origins;
         this.session = session;
         this.sql = sql;
         this.tables = tables;
@@ -51,6 +62,49 @@ public final class Plan {
     /// @param mostRows after so many rows, the result may end early. For 0 nothing is computed
     public BatchStream rows(long mostRows) {
         return session.run(sql, mostRows).rows();
+    }
+
+    /// As [#rows(long)], for a new table: a column that is unchanged has the type and metadata that it had.
+    public BatchStream rowsToStore(long mostRows) {
+        List<String> types = types();
+        BatchStream rows = rows(mostRows);
+        List<Field> fields = rows.schema().getFields();
+        // DuckDB gives JSON as plain text.
+        var marked = new Schema(IntStream.range(0, fields.size())
+                .mapToObj(i -> types.get(i).equals("JSON")
+                        ? Fields.named(Types.JSON, fields.get(i).getName())
+                        : fields.get(i))
+                .toList());
+        return Conform.to(
+                origins.of(Json.asText(marked)), rows, session.execution().allocator());
+    }
+
+    /// DuckDB's name for the type of each column.
+    private List<String> types() {
+        var types = new ArrayList<String>();
+        try (BatchStream rows = session.run(
+                        SqlText.join("SELECT column_type FROM (DESCRIBE FROM (", sql, "))"), Long.MAX_VALUE)
+                .rows()) {
+            Batches.forEach(
+                    rows,
+                    batch -> IntStream.range(0, batch.rowCount())
+                            .mapToObj(new Slots(batch.column(0))::text)
+                            .forEach(types::add));
+        }
+        return types;
+    }
+
+    /// The result's columns, for which nothing is computed.
+    public Schema schema() {
+        try (BatchStream none = rows(0)) {
+            // A result that is left before its end costs the worker.
+            Batches.forEach(none, _ -> {});
+            return none.schema();
+        }
+    }
+
+    public List<String> names() {
+        return schema().getFields().stream().map(Field::getName).toList();
     }
 
     /// DuckDB's plan, and then how each table's rows are found.

@@ -28,7 +28,7 @@ final class Planner {
     private static final int MOST_TABLES = 256;
 
     /// A query, or that of a view in it, with the tables that it names.
-    private record Part(ParsedQuery query, List<TableUse> uses, Map<TableUse, Part> views) {}
+    record Part(ParsedQuery query, List<TableUse> uses, Map<TableUse, Part> views) {}
 
     private final Session session;
     private final Relations relations;
@@ -50,9 +50,9 @@ final class Planner {
         var tables = new ArrayList<Plan.Table>();
         wanted.forEach((use, table) -> {
             use.snapshot = snapshots.next();
-            tables.add(new Plan.Table(table.permit(), use.snapshot));
+            tables.add(new Plan.Table(table.permit(), use.snapshot, table.isHead()));
         });
-        return new Plan(session, rewrite(whole), tables, reads);
+        return new Plan(session, rewrite(whole), tables, reads, new ColumnOrigins(whole, models));
     }
 
     private Part admit(SqlText text, Scope scope, int depth) {

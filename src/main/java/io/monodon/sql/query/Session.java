@@ -11,6 +11,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
+import io.monodon.models.EmbeddingModel;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.pool.Inputs;
 import io.monodon.sql.pool.Lease;
@@ -23,6 +24,7 @@ import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ public final class Session implements AutoCloseable {
     private final Relations relations;
     private final EmbeddingModels models;
     private final Inputs inputs = new Inputs();
+    private UnaryOperator<EmbeddingModel> embedding = model -> model;
     private @Nullable Lease lease;
 
     Session(
@@ -73,6 +76,20 @@ public final class Session implements AutoCloseable {
     /// Checks a query, and opens its tables at one moment. Planning it again opens them anew.
     public Plan plan(SqlText query) {
         return new Planner(this, relations, models).plan(query, scope);
+    }
+
+    /// Waits for the worker now, which is otherwise taken when it is first needed.
+    public void reserveWorker() {
+        var _ = lease();
+    }
+
+    /// Has `embed` use what this gives in place of each model, in the queries that are planned from now on.
+    public void embedWith(UnaryOperator<EmbeddingModel> replacement) {
+        embedding = replacement;
+    }
+
+    EmbeddingModel embedding(EmbeddingModel model) {
+        return embedding.apply(model);
     }
 
     Inputs inputs() {

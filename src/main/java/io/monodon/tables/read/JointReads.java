@@ -30,7 +30,7 @@ public record JointReads(Gatekeeper gatekeeper, Tree tree, TableReads reads, Ice
             return permit.entry().id();
         }
 
-        private boolean isHead() {
+        public boolean isHead() {
             return branch == null && pin instanceof Pin.Latest;
         }
     }

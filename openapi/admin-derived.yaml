@@ -43,7 +43,7 @@ paths:
             schema:
               type: object
               properties:
-                query: {type: string, description: It names its source from the root.}
+                query: {type: string, description: It names its sources from the root. It may join and group.}
                 auto_refresh: {type: boolean, description: Refresh after each commit of the source.}
               required: [query]
       responses:
@@ -258,7 +258,7 @@ paths:
   /api/v1/entries/{id}/lineage/steps:
     get:
       tags: [Derived data]
-      summary: List the version of its source that each refresh or export gave this table, newest first.
+      summary: List the version of its source that each refresh, export or CREATE TABLE AS gave this table, newest first.
       parameters:
         - $ref: 'admin.yaml#/components/parameters/id'
         - $ref: 'admin.yaml#/components/parameters/after'
@@ -312,12 +312,14 @@ components:
             type: object
             properties:
               id: {type: string}
-              query: {type: string, description: Absent unless the caller may read the source or manage the view.}
-              source: {type: string, description: Absent if it is dropped or hidden from the caller.}
+              query: {type: string, description: Absent unless the caller may read all its sources or manage the view.}
+              source: {type: string, description: That of an incremental view. Absent if it is dropped or hidden from the caller.}
+              sources: {type: array, items: {type: string}, description: The tables that it reads and that the caller may know.}
+              incremental: {type: boolean, description: False if each refresh runs the whole query.}
               owner: {type: string, description: Whose grants read the source.}
               auto_refresh: {type: boolean}
               refreshed: {$ref: '#/components/schemas/Step'}
-            required: [id, owner, auto_refresh]
+            required: [id, sources, incremental, owner, auto_refresh]
   schemas:
     BackfillSettings:
       type: object
@@ -328,14 +330,14 @@ components:
       properties:
         id: {type: string}
         kind: {type: string, enum: [lance_table, iceberg_table]}
-        operation: {type: string, enum: [refresh, export]}
+        operation: {type: string, enum: [refresh, export, create]}
       required: [id, kind, operation]
     Step:
       type: object
       description: Versions are Lance versions or snapshot ids, as text. An Iceberg table without a snapshot has '0'.
       properties:
         number: {type: integer}
-        operation: {type: string, enum: [refresh, export]}
+        operation: {type: string, enum: [refresh, export, create]}
         version: {type: string}
         source: {type: string}
         source_branch: {type: string}

@@ -61,8 +61,10 @@ export function Lineage({ table }: { table: Table }) {
   );
 }
 
+const MADE_BY = { refresh: "Materialized view", export: "Export", create: "Made by a query" };
+
 function Neighbours({ links, derived }: { links: Link[]; derived?: boolean }) {
-  const noteOf = (link: Link) => (!derived ? "Source" : link.operation === "export" ? "Export" : "Materialized view");
+  const noteOf = (link: Link) => (derived ? MADE_BY[link.operation] : "Source");
   return (
     links.length > 0 && (
       <Stack gap="xs" miw={0}>

@@ -30,12 +30,13 @@ export function ViewCard({ table }: { table: Table }) {
   if (view.isPending || (view.error instanceof ApiError && [400, 404].includes(view.error.status))) return null;
   return (
     <Loaded query={view}>
-      {({ query, owner, auto_refresh, refreshed }) => (
+      {({ query, owner, sources, incremental, auto_refresh, refreshed }) => (
         <Card
           title="Materialized view"
           note={
             <>
-              Reads its source as {owner}.{" "}
+              Reads its {sources.length > 1 ? "sources" : "source"} as {owner}.{" "}
+              {!incremental && "Each refresh runs the whole query. "}
               {refreshed ? (
                 <>
                   Refreshed <Time at={refreshed.created} />.
@@ -48,7 +49,7 @@ export function ViewCard({ table }: { table: Table }) {
           actions={
             <>
               <Switch
-                label="Follow the source"
+                label={sources.length > 1 ? "Follow the sources" : "Follow the source"}
                 checked={auto_refresh}
                 disabled={!privileges.includes("manage")}
                 onChange={(event) => follow.mutate(event.target.checked)}
@@ -70,7 +71,7 @@ export function ViewCard({ table }: { table: Table }) {
         >
           <Box px="md" pb="md">
             {query === undefined ? (
-              <Note>The query is shown to those who may read the source or manage the view.</Note>
+              <Note>The query is shown to those who may read its sources or manage the view.</Note>
             ) : (
               <Snippet>{query}</Snippet>
             )}

@@ -11,10 +11,13 @@ public record Derivations(Database database) {
     private static final String OF = """
             SELECT DISTINCT ON (entry_id) entry_id, kind, kind <> 'INDIRECT' AND ?::uuid IS NOT DISTINCT FROM CASE kind
                 WHEN 'REFRESH' THEN (SELECT source_id FROM materialized_view WHERE entry_id = made.entry_id)
+                WHEN 'CREATE' THEN (SELECT source_id FROM lineage WHERE entry_id = made.entry_id AND source_id = ?
+                    AND version = (SELECT version FROM lineage WHERE entry_id = made.entry_id ORDER BY number DESC LIMIT 1)
+                    LIMIT 1)
                 ELSE (SELECT source_id FROM lineage WHERE entry_id = made.entry_id ORDER BY number DESC LIMIT 1) END
             FROM (SELECT entry_id, kind FROM derivation WHERE source_id = ?
                 UNION SELECT entry_id, 'EXPORT' FROM job WHERE kind = 'export' AND spec ->> 'source' = ?) made
-            ORDER BY entry_id, kind = 'INDIRECT'""";
+            ORDER BY entry_id, kind = 'INDIRECT', kind = 'EXPORT'""";
 
     /// A step of lineage speaks of the versions up to the next step. The last one from each source always stays.
     private static final String STEPS = """
@@ -28,6 +31,8 @@ public record Derivations(Database database) {
     public enum Way {
         REFRESH,
         EXPORT,
+        /// By CREATE TABLE AS.
+        CREATE,
         /// Through a table that has been purged.
         INDIRECT
     }
@@ -38,7 +43,7 @@ public record Derivations(Database database) {
     /// The tables that were made from a source.
     public List<Derivative> of(UUID source) {
         return database.query(
-                Sql.of(OF, source, source, source.toString()),
+                Sql.of(OF, source, source, source, source.toString()),
                 row -> new Derivative(row.getObject(1, UUID.class), Way.valueOf(row.getString(2)), row.getBoolean(3)));
     }
 

@@ -82,6 +82,9 @@ public record ClientWork(
 
     /// The caller reads the source, and may bring no more into the view than its owner could.
     private Permit admitSource(Caller caller, ViewDefinition view) {
+        if (!view.isIncremental()) {
+            throw ErrorCode.UNSUPPORTED.error("Only the server refreshes a view that is not incremental");
+        }
         Permit source = support.admitSource(caller, view.sourceId);
         var _ = support.admitSource(new Caller(view.owner), view.sourceId);
         return source;

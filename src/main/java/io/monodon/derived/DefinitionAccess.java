@@ -8,6 +8,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.tables.lance.BackfillJob;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public record DefinitionAccess(Gatekeeper gatekeeper, JobJson json) {
     boolean showsDefinition(Caller caller, ViewDefinition view) {
-        return may(caller, Action.ALTER, view.entryId) || may(caller, Action.READ, view.sourceId);
+        List<@Nullable UUID> sources = view.allSources();
+        return may(caller, Action.ALTER, view.entryId)
+                || (!sources.isEmpty() && sources.stream().allMatch(source -> may(caller, Action.READ, source)));
     }
 
     /// Whether a caller may see the message of a job's failure, which can quote a definition or the source's values.

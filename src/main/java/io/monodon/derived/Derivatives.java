@@ -35,9 +35,12 @@ public record Derivatives(Derivations derivations, JobErrors errors, ViewRefresh
     /// @param redefined whether it has had another query, which may have given those names to other values
     public record ViewSource(List<String> inputs, Set<String> copies, boolean redefined) {}
 
-    /// Empty if the view's query no longer fits its source.
+    /// Empty if the view's query no longer fits its source, or its rows come from no one row there.
     public Optional<ViewSource> sourceOf(UUID id, SourceVersion source) {
         ViewDefinition view = ViewDefinition.of(id).orElseThrow();
+        if (!view.isIncremental()) {
+            return Optional.empty();
+        }
         try {
             ViewPlan plan = ViewPlan.of(view.query, source, models);
             return Optional.of(new ViewSource(plan.inputs(), plan.copies(), view.revision != 0));
@@ -46,9 +49,11 @@ public record Derivatives(Derivations derivations, JobErrors errors, ViewRefresh
         }
     }
 
-    /// The query of a view whose source has not been purged.
+    /// The query of a view, unless its only source has been purged.
     public Optional<String> queryOf(UUID table) {
-        return ViewDefinition.of(table).filter(view -> view.sourceId != null).map(view -> view.query);
+        return ViewDefinition.of(table)
+                .filter(view -> !view.isIncremental() || view.sourceId != null)
+                .map(view -> view.query);
     }
 
     /// Refreshes a view, with its owner's grants on the source. Returns whether that worked.

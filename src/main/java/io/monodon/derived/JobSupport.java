@@ -3,6 +3,7 @@ package io.monodon.derived;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.db.ViewDefinition;
 import io.monodon.jobs.Job;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -28,6 +29,10 @@ record JobSupport(Gatekeeper gatekeeper) {
     /// Admits a caller to a Lance table, and returns its id.
     UUID admit(Caller caller, Action action, Name table) {
         return gatekeeper.admit(caller, action, table).entry(Kind.LANCE_TABLE).id();
+    }
+
+    void admitSources(Caller caller, ViewDefinition view) {
+        view.allSources().forEach(source -> admitSource(caller, source));
     }
 
     Permit admitSource(Caller caller, @Nullable UUID source) {

@@ -15,7 +15,8 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/// Which version of a source a refresh or an export took. An Iceberg table's versions are its snapshot ids.
+/// Which version of a source a refresh, an export or a CREATE TABLE AS took. An Iceberg table's versions are its
+/// snapshot ids.
 @Entity
 @Table(name = "lineage")
 class LineageStep extends PanacheEntityBase {

@@ -8,6 +8,8 @@ import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.sql.query.Plan;
+import io.monodon.tables.read.LanceSnapshot;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.Comparator;
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record Lineages(Gatekeeper gatekeeper) {
     public enum Operation {
         REFRESH,
-        EXPORT
+        EXPORT,
+        CREATE
     }
 
     /// From `version` until the next step, the table held what this version of its source gave. Versions are text,
@@ -47,7 +50,9 @@ public record Lineages(Gatekeeper gatekeeper) {
             UUID table, long version, Operation operation, UUID source, @Nullable String branch, long sourceVersion) {
         Records.write(() -> {
                     if (LineageStep.last(table)
-                            .filter(last -> last.version == version && last.sourceVersion == sourceVersion)
+                            .filter(last -> last.version == version
+                                    && last.sourceVersion == sourceVersion
+                                    && source.equals(last.sourceId))
                             .isEmpty()) {
                         var step = new LineageStep();
                         step.entryId = table;
@@ -60,6 +65,19 @@ public record Lineages(Gatekeeper gatekeeper) {
                     }
                 })
                 .known("the lineage was recorded");
+    }
+
+    /// Adds a step for each version of another table that a query has read.
+    public void record(UUID table, long version, Operation operation, List<Plan.Table> sources) {
+        record Read(UUID id, @Nullable String branch, long version) {}
+        sources.stream()
+                .map(source -> new Read(
+                        source.permit().entry().id(),
+                        source.snapshot() instanceof LanceSnapshot lance ? lance.branch() : null,
+                        source.snapshot().version()))
+                .filter(read -> !read.id.equals(table))
+                .distinct()
+                .forEach(read -> record(table, version, operation, read.id, read.branch, read.version));
     }
 
     boolean hasSteps(UUID table) {
@@ -82,9 +100,7 @@ public record Lineages(Gatekeeper gatekeeper) {
         String steps = "select distinct %s, kind from LineageStep where %s = ?1".formatted(far, near);
         List<Neighbour> neighbours = Records.call(() -> Stream.concat(
                         LineageStep.find(steps, table).project(Neighbour.class).list().stream(),
-                        ViewDefinition.<ViewDefinition>list(near, table).stream()
-                                .map(view -> new Neighbour(
-                                        view.entryId.equals(table) ? view.sourceId : view.entryId, Operation.REFRESH)))
+                        definitions(table, near).map(id -> new Neighbour(id, Operation.REFRESH)))
                 .distinct()
                 .toList());
         return neighbours.stream()
@@ -93,6 +109,13 @@ public record Lineages(Gatekeeper gatekeeper) {
                         .stream())
                 .sorted(Comparator.comparing(link -> link.id.id()))
                 .toList();
+    }
+
+    private static Stream<@Nullable UUID> definitions(UUID table, String near) {
+        return near.equals("entryId")
+                ? ViewDefinition.<ViewDefinition>findByIdOptional(table).stream()
+                        .flatMap(view -> view.allSources().stream())
+                : ViewDefinition.reading(table).stream().map(view -> view.entryId);
     }
 
     /// The newest steps whose numbers are below `before`.

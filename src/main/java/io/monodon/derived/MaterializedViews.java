@@ -1,18 +1,16 @@
 package io.monodon.derived;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.access.Gatekeeper;
-import io.monodon.access.Permit;
 import io.monodon.arrow.Batches;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.db.Outcome;
 import io.monodon.db.Records;
 import io.monodon.db.ViewDefinition;
-import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.Origins;
-import io.monodon.derive.view.ViewPlan;
 import io.monodon.lance.dataset.ViewColumns;
-import io.monodon.lance.expr.parse.Select;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
@@ -22,7 +20,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
-import io.monodon.models.EmbeddingModels;
+import io.monodon.sql.query.Scope;
 import io.monodon.tables.lance.CreateMode;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Pin;
@@ -30,17 +28,18 @@ import io.monodon.tables.lance.TableCreation;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
+import jakarta.persistence.LockModeType;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/// Lance tables that a query over another table defines.
+/// Lance tables that a query over other tables defines.
 @Singleton
 public record MaterializedViews(
         Gatekeeper gatekeeper,
@@ -48,18 +47,21 @@ public record MaterializedViews(
         TableReads reads,
         ViewRefreshes refreshes,
         Lineages lineages,
-        EmbeddingModels models,
+        ViewQueries queries,
         JobSupport support,
         DefinitionAccess definitionAccess,
         LanceTables tables) {
-    /// @param query null unless the caller may read the source or manage the view
-    /// @param source null if it has been dropped, or the caller may not know it
+    /// @param query null unless the caller may read all its sources or manage the view
+    /// @param source that of an incremental view; null if it has been dropped, or the caller may not know it
+    /// @param sources those that the caller may know
     /// @param owner whose grants read the source
     /// @param refreshed the last refresh
     public record View(
             Name id,
             @Nullable String query,
             @Nullable Name source,
+            List<Name> sources,
+            boolean incremental,
             String owner,
             boolean autoRefresh,
             Lineages.@Nullable Step refreshed) {}
@@ -67,10 +69,16 @@ public record MaterializedViews(
     /// @param job the first refresh, if it was asked for
     public record Created(long version, @Nullable UUID job) {}
 
-    /// @param base the namespace that the query's table name starts from
-    public record Request(Caller caller, Name name, Name base, String query, boolean withData, boolean autoRefresh) {}
+    /// @param scope where its names lie
+    /// @param inFull whether DuckDB must run it, even if it has the incremental form
+    public record Query(String sql, Scope scope, boolean inFull) {
+        /// @param base the namespace that its names start from
+        public Query(String sql, Name base) {
+            this(sql, base::resolve, false);
+        }
+    }
 
-    private static final int LONGEST_QUERY = 1 << 20;
+    public record Request(Caller caller, Name name, Query query, boolean withData, boolean autoRefresh) {}
 
     /// JSON carries it whole.
     private static final long LARGEST_REVISION = 1L << 53;
@@ -78,16 +86,14 @@ public record MaterializedViews(
     public Created create(Request request, Execution execution) {
         Caller caller = request.caller;
         gatekeeper.admit(caller, Action.CREATE, request.name).checkFree(Kind.LANCE_TABLE);
-        Bound bound = bind(caller, request.base, request.query);
-        Schema schema = bound.plan.schema(0);
+        ViewQueries.Bound bound = queries.bind(caller, request.query);
+        Schema schema = bound.columns();
         var table = new TableCreation.Request(caller, request.name, CreateMode.CREATE, Map.of());
         long version = creation.create(table, Map.of(), Batches.stream(schema, List.of()), execution)
                 .version();
         UUID id = support.admit(caller, Action.ALTER, request.name);
-        var view = new ViewDefinition();
+        ViewDefinition view = bound.view();
         view.entryId = id;
-        view.sourceId = bound.source;
-        view.query = bound.query;
         view.owner = caller.name();
         view.autoRefresh = request.autoRefresh;
         store(view::persist);
@@ -100,62 +106,42 @@ public record MaterializedViews(
         }
     }
 
-    private record Bound(UUID source, String query, ViewPlan plan) {}
-
-    private Bound bind(Caller caller, Name base, String query) {
-        if (query.length() > LONGEST_QUERY || !Name.isStorable(query)) {
-            throw ErrorCode.INVALID_INPUT.error(
-                    "A view's query has at most " + LONGEST_QUERY + " characters, and none is NUL");
-        }
-        Name source = base.resolve(new Name(Select.parse(query).table()));
-        return bind(gatekeeper.admit(caller, Action.READ, source), query);
-    }
-
-    private Bound bind(Permit source, String query) {
-        SourceVersion rows = reads.open(source, Pin.orNewest(null)).source();
-        String spelled = ViewPlan.spellOut(query, rows);
-        return new Bound(source.entry().id(), spelled, ViewPlan.of(spelled, rows, models));
+    /// As [#redefineAs], for names that begin at the root. The view's own query keeps its sources, however it names
+    /// them.
+    public UUID redefine(Caller caller, Name name, @Nullable String query) {
+        boolean same = query == null || query.equals(definition(caller, Action.ALTER, name).query);
+        return redefineAs(caller, name, same ? null : new Query(requireNonNull(query), Name.ROOT));
     }
 
     /// Gives a view a query, or for null its own again with today's models, and returns the job that derives it. The
     /// caller becomes the owner. Sending the same while that is unfinished goes on with it.
-    public UUID redefine(Caller caller, Name name, @Nullable String query) {
+    public UUID redefineAs(Caller caller, Name name, @Nullable Query query) {
         ViewDefinition old = definition(caller, Action.ALTER, name);
-        Bound bound = query == null || query.equals(old.query)
-                ? bind(support.admitSource(caller, old.sourceId), old.query)
-                : bind(caller, Name.ROOT, query);
-        checkNoCycle(old.entryId, bound.source);
+        ViewQueries.Bound bound = query == null ? queries.bindAgain(caller, old) : queries.bind(caller, query);
+        ViewDefinition view = bound.view();
+        view.entryId = old.entryId;
+        ViewQueries.checkNoCycle(view);
         Snapshot latest = tables.open(new Target(caller, name, null), Action.WRITE)
                 .dataset()
                 .latest();
-        checkColumns(latest.schema(), bound.plan.schema(0));
-        boolean unfinished = bound.query.equals(old.query)
-                && bound.source.equals(old.sourceId)
+        checkColumns(latest.schema(), bound.columns());
+        boolean unfinished = view.query.equals(old.query)
+                && view.allSources().equals(old.allSources())
                 && !Origins.isOf(latest, old.revision);
         // A counter would repeat itself after the catalog is restored.
         long revision = unfinished ? old.revision : ThreadLocalRandom.current().nextLong(1, LARGEST_REVISION);
-        store(() -> Records.expectRows(ViewDefinition.update(
-                "sourceId = ?1, query = ?2, revision = ?3, owner = ?4 where entryId = ?5",
-                bound.source,
-                bound.query,
-                revision,
-                caller.name(),
-                old.entryId)));
+        store(() -> {
+            ViewDefinition stored = ViewDefinition.<ViewDefinition>findByIdOptional(
+                            old.entryId, LockModeType.PESSIMISTIC_WRITE)
+                    .orElseThrow(() -> Kind.LANCE_TABLE.missing(name));
+            stored.takeQuery(view);
+            stored.revision = revision;
+            stored.owner = caller.name();
+        });
         if (!unfinished) {
             refreshes.cancel(old.entryId);
         }
         return refreshes.ask(old.entryId, caller, false, null);
-    }
-
-    private void checkNoCycle(UUID view, UUID source) {
-        var seen = new HashSet<>(Set.of(view));
-        for (UUID next = source;
-                next != null;
-                next = ViewDefinition.of(next).map(above -> above.sourceId).orElse(null)) {
-            if (!seen.add(next)) {
-                throw ErrorCode.INVALID_INPUT.error("A view cannot be made from itself, or from a view of it");
-            }
-        }
     }
 
     /// Fails unless the columns that users have added to a view can stay beside the query's.
@@ -197,10 +183,10 @@ public record MaterializedViews(
                 .toList();
     }
 
-    /// Makes the caller the view's owner, who must be able to read its source.
+    /// Makes the caller the view's owner, who must be able to read its sources.
     public View configure(Caller caller, Name name, boolean autoRefresh) {
         ViewDefinition view = definition(caller, Action.ALTER, name);
-        var _ = support.admitSource(caller, view.sourceId);
+        support.admitSources(caller, view);
         view.owner = caller.name();
         view.autoRefresh = autoRefresh;
         store(() -> Records.expectRows(ViewDefinition.update(
@@ -216,6 +202,9 @@ public record MaterializedViews(
     public UUID refresh(Caller caller, Name name, boolean full, @Nullable Long sourceVersion) {
         ViewDefinition view = definition(caller, Action.WRITE, name);
         if (sourceVersion != null) {
+            if (!view.isIncremental()) {
+                throw ErrorCode.INVALID_INPUT.error("Only an incremental view takes a version of its source");
+            }
             reads.open(support.admitSource(caller, view.sourceId), new Pin.Version(sourceVersion));
         }
         return refreshes.ask(view.entryId, caller, full, sourceVersion);
@@ -231,6 +220,11 @@ public record MaterializedViews(
                 name,
                 definitionAccess.showsDefinition(caller, view) ? view.query : null,
                 lineages.visible(caller, view.sourceId).orElse(null),
+                view.allSources().stream()
+                        .flatMap(source -> lineages.visible(caller, source).stream())
+                        .sorted(Comparator.comparing(Name::id))
+                        .toList(),
+                view.isIncremental(),
                 view.owner,
                 view.autoRefresh,
                 lineages.steps(caller, view.entryId, Long.MAX_VALUE, 1).stream()

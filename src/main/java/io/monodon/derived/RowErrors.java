@@ -17,7 +17,7 @@ public record RowErrors(JobErrors errors, JobSupport support) {
     public List<JobErrors.RowError> list(
             Caller caller, Name table, @Nullable String job, @Nullable String column, int limit) {
         UUID id = support.admit(caller, Action.READ, table);
-        ViewDefinition.of(id).ifPresent(view -> support.admitSource(caller, view.sourceId));
+        ViewDefinition.of(id).ifPresent(view -> support.admitSources(caller, view));
         return errors.list(id, job, column, limit);
     }
 }

@@ -46,7 +46,8 @@ record ViewRefreshes(
         EmbeddingModels models,
         JobQueue jobs,
         JobSupport support,
-        Origins origins)
+        Origins origins,
+        FullViews fullViews)
         implements JobHandler {
     /// The database asks for jobs of this kind too.
     static final String KIND = "refresh_view";
@@ -140,6 +141,26 @@ record ViewRefreshes(
             UUID job,
             Progress progress,
             Execution execution) {
+        try {
+            return view.isIncremental()
+                    ? inPart(view, dataset, version, full, job, progress, execution)
+                    : fullViews.refresh(view, dataset, progress, execution);
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.UNAVAILABLE || (e.code() == ErrorCode.OVERLOADED && !view.isIncremental())) {
+                suggest(view, ComputedColumns.LATER);
+            }
+            throw e;
+        }
+    }
+
+    private Refresh.Result inPart(
+            ViewDefinition view,
+            Dataset dataset,
+            @Nullable Long version,
+            boolean full,
+            UUID job,
+            Progress progress,
+            Execution execution) {
         Permit source = support.admitSource(new Caller(view.owner), view.sourceId);
         SourceVersion rows = reads.open(source, Pin.orNewest(version)).source();
         var work = new ViewWork(
@@ -152,19 +173,11 @@ record ViewRefreshes(
                 TaskRunner.alone((task, read) -> task.run(rows, dataset, models, read, execution)),
                 progress,
                 execution);
-        Report<Refresh.Result> report;
-        try {
-            lineages.lastSourceVersion(view.entryId).filter(_ -> !full).ifPresent(since -> Relocation.run(work, since));
-            report = work.run(
-                    ViewDefinition.settled(view.entryId),
-                    full,
-                    lineages.hasSteps(view.entryId) ? null : Refresh.FIRST_PATIENCE);
-        } catch (MonodonException e) {
-            if (e.code() == ErrorCode.UNAVAILABLE) {
-                suggest(view, ComputedColumns.LATER);
-            }
-            throw e;
-        }
+        lineages.lastSourceVersion(view.entryId).filter(_ -> !full).ifPresent(since -> Relocation.run(work, since));
+        Report<Refresh.Result> report = work.run(
+                ViewDefinition.settled(view.entryId),
+                full,
+                lineages.hasSteps(view.entryId) ? null : Refresh.FIRST_PATIENCE);
         record(view.entryId, source.entry().id(), job, report);
         return report.result();
     }

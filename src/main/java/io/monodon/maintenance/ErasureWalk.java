@@ -253,7 +253,7 @@ final class ErasureWalk {
             String kind = switch (each.way()) {
                 case REFRESH -> "view";
                 case EXPORT -> "export";
-                case INDIRECT -> "table";
+                case CREATE, INDIRECT -> "table";
             };
             reach(
                     kind,

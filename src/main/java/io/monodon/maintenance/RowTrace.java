@@ -103,6 +103,10 @@ final class RowTrace {
             Derivatives derivatives,
             Execution execution) {
         Optional<Filter> filter = Optional.ofNullable(source.trace.filter).filter(_ -> made.current());
+        if (made.way() == Derivations.Way.CREATE) {
+            // Its query may have given the filter's columns other values.
+            return byValues(source, execution);
+        }
         if (made.way() != Derivations.Way.REFRESH) {
             return filter.filter(same -> has(latest, same.columns))
                     .map(same -> byFilter(same, execution))

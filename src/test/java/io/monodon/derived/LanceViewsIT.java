@@ -72,11 +72,9 @@ class LanceViewsIT {
                 const python = await create("p", { kind: "chunker", source_query: "{}", udtf_spec: { udtf: "gASV" } });
                 assert.match((await python.json()).error, /never runs Python/);
                 for (const [query, problem] of [
-                  ["SELECT id FROM t GROUP BY id", /no grouping or order/],
-                  ["SELECT id + 1 FROM t", /Expected 'AS'/],
+                  ["SELECT text FROM t GROUP BY id", /must appear in the GROUP BY/],
                   ["SELECT id, id FROM t", /two fields named 'id'/],
                   ["SELECT unnest(text) AS x FROM t", /needs a list/],
-                  ["SELECT id FROM t WHERE now() > now()", /whose value changes/],
                 ]) assert.match((await (await create("bad", { source_query: query })).json()).error, problem);
                 """);
     }

@@ -84,7 +84,11 @@ public final class DerivedDataResource {
     @ResponseStatus(202)
     public JobsResource.Description create(@RestPath Name id, NewView body) {
         var request = new MaterializedViews.Request(
-                caller.get(), id, Name.ROOT, AdminJson.given(body).query(), true, body.autoRefresh());
+                caller.get(),
+                id,
+                new MaterializedViews.Query(AdminJson.given(body).query(), Name.ROOT),
+                true,
+                body.autoRefresh());
         return jobs.started(requireNonNull(budget.run(
                         caller.get().name(),
                         Cancellation.withoutDeadline(),

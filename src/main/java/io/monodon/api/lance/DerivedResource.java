@@ -22,7 +22,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 
 /// Backfills of computed columns, and materialized views.
@@ -104,8 +103,7 @@ public class DerivedResource {
         var asked = new MaterializedViews.Request(
                 call.caller(),
                 call.name(),
-                call.database(),
-                body.text(fromSdk ? "query" : "source_query"),
+                new MaterializedViews.Query(body.text(fromSdk ? "query" : "source_query"), call.database()),
                 !body.findFlag("with_no_data").orElse(!fromSdk),
                 body.flag("auto_refresh"));
         MaterializedViews.Created made = work.run(call, execution -> views.create(asked, execution));
@@ -116,9 +114,9 @@ public class DerivedResource {
     @POST
     @Path("materialized_view/{id}/describe")
     public Object describe(Call call) {
-        // The SDK describes a view to open it, and parses the query.
-        String query = Objects.requireNonNullElse(
-                views.describe(call.caller(), call.name()).query(), "SELECT * FROM undisclosed");
+        // The SDK describes a view to open it, and parses the query, which must have the incremental form.
+        MaterializedViews.View view = views.describe(call.caller(), call.name());
+        String query = view.query() != null && view.incremental() ? view.query() : "SELECT * FROM undisclosed";
         return Body.reply()
                 .put("query", query)
                 .put("source_table", Select.parse(query).table().getLast());

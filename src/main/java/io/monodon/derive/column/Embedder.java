@@ -64,7 +64,13 @@ public final class Embedder {
                 case EmbeddingModel.Refused(String reason) -> rows.forEach(row -> failures.add(row, reason));
             }
         }
-        return Vectors.build(field, execution.allocator(), target -> fill(target, vectors, model.dimension()));
+        return column(field, vectors, execution);
+    }
+
+    /// A column of fixed-size lists, which is null where `vectors` is.
+    public static FieldVector column(Field field, float[][] vectors, Execution execution) {
+        int dimension = ((ArrowType.FixedSizeList) field.getType()).getListSize();
+        return Vectors.build(field, execution.allocator(), target -> fill(target, vectors, dimension));
     }
 
     private static void fill(FieldVector target, float[][] vectors, int dimension) {

@@ -24,8 +24,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
-/// Where one version of a table has a vector for a text, by the text's fingerprint. It is a hash table with open
-/// addressing, since it may hold all of a table's rows.
+/// Where one version of a table has a vector for a text, by the text's fingerprint.
 public final class KnownVectors implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -34,13 +33,16 @@ public final class KnownVectors implements Serializable {
     private final @Nullable String staged;
     private final ModelIdentity identity;
 
-    /// Pairs of a fingerprint and an address. A fingerprint of 0 marks a free slot.
-    private long[] slots = new long[16];
-
-    private int size;
+    private final FingerprintTable addresses;
 
     /// @param staged the [Staging] table that has them, or null for the table itself
     public KnownVectors(@Nullable String staged, long version, String column, ModelIdentity identity) {
+        this(staged, version, column, identity, new FingerprintTable());
+    }
+
+    private KnownVectors(
+            @Nullable String staged, long version, String column, ModelIdentity identity, FingerprintTable addresses) {
+        this.addresses = addresses;
         this.staged = staged;
         this.identity = identity;
         this.version = version;
@@ -86,43 +88,24 @@ public final class KnownVectors implements Serializable {
     }
 
     public void add(long fingerprint, long address) {
-        int slot = slot(fingerprint);
-        if (fingerprint == 0 || slots[slot] != 0) {
-            return;
-        }
-        slots[slot] = fingerprint;
-        slots[slot + 1] = address;
-        if (++size > slots.length / 3) {
-            long[] old = slots;
-            slots = new long[Math.multiplyExact(old.length, 2)];
-            size = 0;
-            for (int i = 0; i < old.length; i += 2) {
-                add(old[i], old[i + 1]);
-            }
-        }
+        addresses.add(fingerprint, address);
     }
 
-    private int slot(long fingerprint) {
-        int slot = (int) fingerprint & (slots.length - 2);
-        while (slots[slot] != 0 && slots[slot] != fingerprint) {
-            slot = (slot + 2) & (slots.length - 2);
-        }
-        return slot;
+    /// These vectors in a later version, which has only gained rows. It takes the place of this.
+    public KnownVectors at(long later) {
+        return new KnownVectors(staged, later, column, identity, addresses);
     }
 
     /// The vectors that are known for these fingerprints.
     private Map<Long, float[]> read(Dataset view, long[] fingerprints, Execution execution) {
-        long[] found = Arrays.stream(fingerprints)
-                .filter(each -> slots[slot(each)] != 0)
-                .distinct()
-                .toArray();
+        long[] found =
+                Arrays.stream(fingerprints).filter(addresses::has).distinct().toArray();
         var vectors = new HashMap<Long, float[]>();
         if (found.length == 0) {
             return vectors;
         }
         Snapshot read = view.at(version);
-        Hits hits =
-                Hits.of(Arrays.stream(found).map(each -> slots[slot(each) + 1]).toArray());
+        Hits hits = Hits.of(Arrays.stream(found).map(addresses::get).toArray());
         var stored = new Expr.Column(read.field(column).toArrow());
         PrimitiveIterator.OfLong keys = Arrays.stream(found).iterator();
         try (var lookups = new Lookups(hits, List.of(stored), read, execution)) {

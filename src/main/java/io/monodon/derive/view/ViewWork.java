@@ -1,5 +1,6 @@
 package io.monodon.derive.view;
 
+import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Progress;
@@ -100,14 +101,19 @@ public record ViewWork(
                 .toList();
     }
 
-    private Report<Refresh.Result> rebuild(Snapshot read, Schema defined) {
+    /// The defined columns, and after them those that users have added to a version of the view.
+    static Schema withAdded(Snapshot read, Schema defined) {
         Stream<Field> added = ViewColumns.added(read.schema()).stream()
                 .filter(field -> defined.getFields().stream()
                         .noneMatch(other -> other.getName().equals(field.name())))
-                .map(LanceField::toArrow);
-        var schema = new Schema(
+                .map(field -> Fields.withNullability(field.toArrow(), true));
+        return new Schema(
                 Stream.concat(defined.getFields().stream(), added).toList(),
                 read.schema().metadata());
+    }
+
+    private Report<Refresh.Result> rebuild(Snapshot read, Schema defined) {
+        Schema schema = withAdded(read, defined);
         String name = stagingName(revision, shape(LanceSchema.of(schema).fields()));
         boolean trusted = ViewEdits.of(read) != ViewEdits.VALUES;
         Report<Refresh.Result> staged =

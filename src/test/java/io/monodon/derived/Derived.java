@@ -13,9 +13,9 @@ import io.restassured.specification.RequestSpecification;
 import java.util.Map;
 
 /// A server that has the stand-in model, for SDK snippets that also see what [Upkeep] gives.
-final class Derived {
-    static final StandInModel MODEL = new StandInModel();
-    static final Server SERVER = Server.start(MODEL.settings());
+public final class Derived {
+    public static final StandInModel MODEL = new StandInModel();
+    public static final Server SERVER = Server.start(MODEL.settings());
 
     private static final OpenApi API = OpenApi.read(java.nio.file.Path.of("openapi/admin-derived.yaml"));
 

@@ -147,7 +147,7 @@ public class TableResource {
         OpenTable table = tables.open(call.target(), Action.DESCRIBE);
         String location = table.store().location();
         ObjectNode reply = encode(
-                new TableCreation.Made(table.store(), 0, table.properties()),
+                new TableCreation.Made(table.permit().entry().id(), table.store(), 0, table.properties()),
                 wantsCredentials(call)
                         ? storage.withCredentials(table.permit())
                         : StorageOptions.address(table.store()));

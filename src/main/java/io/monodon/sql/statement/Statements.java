@@ -11,6 +11,7 @@ import io.monodon.sql.text.Parameters;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
+import io.monodon.sql.write.Writes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.function.Function;
@@ -18,7 +19,7 @@ import java.util.regex.Pattern;
 
 /// Runs one statement, of whichever kind its first words say.
 @Singleton
-public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers) {
+public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers, Writes writes) {
     private static final Pattern QUERY = Pattern.compile("(?i)SELECT|FROM|WITH|VALUES|PIVOT|UNPIVOT|\\(");
 
     /// Lends the result to `reply`, which reads it at its own pace.
@@ -36,6 +37,11 @@ public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers wo
     }
 
     private SqlResult start(Tokens tokens, Session session, long mostRows) {
+        if (Writes.isWrite(tokens)) {
+            // Asking for the columns alone writes nothing.
+            Long count = mostRows == 0 ? null : writes.run(tokens, session);
+            return new SqlResult(Writes.result(count, session.execution()), count == null ? 0 : count);
+        }
         if (tokens.are(0, "EXPLAIN")) {
             boolean analyze = tokens.are(1, "ANALYZE") || tokens.are(1, "ANALYSE");
             return new SqlResult(plan(tokens, analyze ? 2 : 1, session).explain(analyze && mostRows > 0), null);

@@ -32,6 +32,7 @@ import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ public record TableCreation(
         Engine engine,
         Turns turns) {
     /// A table that a call made or found. `version` is 0 while it is only declared.
-    public record Made(ObjectStore store, long version, Map<String, String> properties) {}
+    public record Made(UUID id, ObjectStore store, long version, Map<String, String> properties) {}
 
     public record Request(Caller caller, Name name, CreateMode mode, Map<String, String> properties) {}
 
@@ -104,17 +105,23 @@ public record TableCreation(
                 ? Overwrites.create(table.dataset(), upload, options, execution)
                 : Overwrites.run(table.dataset(), upload, execution);
         if (request.properties().isEmpty()) {
-            return new Made(table.store(), written.snapshot().version(), table.properties());
+            return new Made(
+                    table.permit().entry().id(),
+                    table.store(),
+                    written.snapshot().version(),
+                    table.properties());
         }
         catalog.updateProperties(
                 table.permit(), request.properties(), table.properties().keySet());
-        return new Made(table.store(), written.snapshot().version(), request.properties());
+        return new Made(
+                table.permit().entry().id(), table.store(), written.snapshot().version(), request.properties());
     }
 
     private Made found(Permit permit) {
         permit.require(Action.DESCRIBE, Action.CREATE);
         OpenTable table = tables.open(permit, null);
         return new Made(
+                permit.entry().id(),
                 table.store(),
                 table.dataset().commits().latest().map(Snapshot::version).orElse(0L),
                 table.properties());
@@ -140,7 +147,7 @@ public record TableCreation(
         })) {
             long version = prepare.get().version();
             rollback.run(() -> committer.commit(TableChange.Create.lance(permit, place, properties, version)));
-            return new Made(place.store(), version, properties);
+            return new Made(place.id(), place.store(), version, properties);
         }
     }
 
@@ -163,7 +170,11 @@ public record TableCreation(
     }
 
     static Made declared(TableChange.Create declaration) {
-        return new Made(declaration.claims().getFirst().store(), 0, declaration.properties());
+        return new Made(
+                declaration.claims().getFirst().id(),
+                declaration.claims().getFirst().store(),
+                0,
+                declaration.properties());
     }
 
     /// Names a dataset that lies under a storage root, with its history. Nothing in it is written.

@@ -1,0 +1,186 @@
+package io.monodon.sql.write;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.derived.Lineages;
+import io.monodon.iceberg.ToIceberg;
+import io.monodon.model.Action;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.sql.query.Plan;
+import io.monodon.sql.query.Session;
+import io.monodon.sql.text.SqlText;
+import io.monodon.sql.text.Tokens;
+import io.monodon.tables.iceberg.FilledTables;
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.tables.lance.CreateMode;
+import io.monodon.tables.lance.TableCreation;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/// Runs CREATE TABLE.
+@Singleton
+record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages) {
+    private static final String FORMAT = "format";
+    private static final String FORMAT_VERSION = "format_version";
+    private static final String[] CONSTRAINTS = {
+        "NOT",
+        "NULL",
+        "PRIMARY",
+        "UNIQUE",
+        "DEFAULT",
+        "CHECK",
+        "REFERENCES",
+        "FOREIGN",
+        "CONSTRAINT",
+        "GENERATED",
+        "AS",
+        "COLLATE"
+    };
+
+    /// @param required the columns that are not nullable
+    /// @param withData whether the table gets the query's rows, and not only its columns
+    private record Contents(SqlText query, Set<String> required, boolean withData) {}
+
+    /// Reads what follows the table's name.
+    long create(Creation creation, Cursor statement, Session session) {
+        Cursor head = statement.before("AS");
+        List<String> names = statement.isEmpty() ? List.of() : head.names();
+        Contents contents = statement.accept("AS") ? query(names, statement) : columns(head.brackets());
+        Map<String, String> options = head.options(FORMAT, FORMAT_VERSION);
+        head.expectEnd();
+        return RowWrites.TRIES.retryConflicts(() -> create(creation, contents, options, session));
+    }
+
+    private static Contents query(List<String> names, Cursor statement) {
+        Cursor query = statement.beforeClosing("WITH", "NO", "DATA");
+        boolean withData = statement.isEmpty();
+        query = query.beforeClosing("WITH", "DATA");
+        SqlText text = query.enclosed();
+        return new Contents(names.isEmpty() ? text : Creation.renamed(text, names), Set.of(), withData);
+    }
+
+    private static Contents columns(Cursor list) {
+        var values = new ArrayList<SqlText>();
+        var names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        var required = new HashSet<String>();
+        for (Cursor definition : list.split()) {
+            Cursor column = definition.before(CONSTRAINTS);
+            boolean notNull = definition.accept("NOT", "NULL");
+            definition.accept("NULL");
+            definition.expectEnd();
+            String name = column.identifier();
+            if (column.isEmpty() || !names.add(name)) {
+                throw column.mistake("Column '" + name + "' needs a type, and a name of its own");
+            }
+            values.add(SqlText.join("CAST(NULL AS ", column.text(), ") AS " + Tokens.quote(name)));
+            if (notNull) {
+                required.add(name);
+            }
+        }
+        if (values.isEmpty()) {
+            throw list.mistake("A table needs at least one column");
+        }
+        return new Contents(SqlText.join("SELECT ", Cursor.list(values.stream())), required, false);
+    }
+
+    private long create(Creation creation, Contents contents, Map<String, String> options, Session session) {
+        Permit permit = creation.admit(gatekeeper, session);
+        if (creation.isDone(permit)) {
+            return 0;
+        }
+        Kind kind = kindOf(
+                options, creation.replaces() && permit.find(Kind.ICEBERG_TABLE).isPresent());
+        boolean replaces = creation.replaces() && permit.find(kind).isPresent();
+        if (replaces) {
+            permit.require(Action.WRITE, Action.CREATE);
+        } else {
+            permit.checkFree(kind);
+        }
+        Plan plan = session.plan(contents.query);
+        Made made;
+        try (BatchStream rows = plan.rowsToStore(contents.withData ? Long.MAX_VALUE : 0)) {
+            made = kind == Kind.LANCE_TABLE
+                    ? inLance(creation, rows, contents.required, session)
+                    : inIceberg(creation.name(), replaces, rows, contents.required, options, session);
+        } catch (MonodonException e) {
+            if (e.code() == ErrorCode.TABLE_EXISTS && creation.ifFree()) {
+                return 0;
+            }
+            throw e;
+        }
+        if (contents.withData) {
+            lineages.record(made.id, made.version, Lineages.Operation.CREATE, plan.tables());
+        }
+        return made.rows;
+    }
+
+    private static Kind kindOf(Map<String, String> options, boolean isIceberg) {
+        return switch (options.getOrDefault(FORMAT, isIceberg ? "iceberg" : "lance")) {
+            case "iceberg" -> Kind.ICEBERG_TABLE;
+            case String format when format.equals("lance") && !options.containsKey(FORMAT_VERSION) -> Kind.LANCE_TABLE;
+            default ->
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The format is 'lance' or 'iceberg', and only Iceberg takes a " + FORMAT_VERSION);
+        };
+    }
+
+    private record Made(UUID id, long version, long rows) {}
+
+    private Made inLance(Creation creation, BatchStream rows, Set<String> required, Session session) {
+        var schema = new Schema(rows.schema().getFields().stream()
+                .map(field -> Fields.withNullability(field, !required.contains(field.getName())))
+                .toList());
+        var count = new AtomicLong();
+        Supplier<@Nullable Batch> counted = () -> {
+            Batch batch = rows.next();
+            count.addAndGet(batch == null ? 0 : batch.rowCount());
+            return batch;
+        };
+        CreateMode mode = creation.replaces() ? CreateMode.OVERWRITE : CreateMode.CREATE;
+        TableCreation.Made made = lance.create(
+                new TableCreation.Request(session.caller(), creation.name(), mode, Map.of()),
+                Map.of(),
+                Batches.stream(schema, counted, () -> {}),
+                session.execution());
+        return new Made(made.id(), made.version(), count.get());
+    }
+
+    private Made inIceberg(
+            Name name,
+            boolean replaces,
+            BatchStream rows,
+            Set<String> required,
+            Map<String, String> options,
+            Session session) {
+        var schema = new org.apache.iceberg.Schema(ToIceberg.struct(rows.schema()).fields().stream()
+                .map(field -> required.contains(field.name()) ? field.asRequired() : field)
+                .toList());
+        String version = options.get(FORMAT_VERSION);
+        Map<String, String> properties = version == null ? Map.of() : Map.of(TableProperties.FORMAT_VERSION, version);
+        var count = new AtomicLong();
+        Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, rows, session.execution()));
+        FilledTables.Filled made = replaces
+                ? iceberg.replace(gatekeeper.admit(session.caller(), Action.WRITE, name), schema, properties, fill)
+                : iceberg.create(session.caller(), name, schema, properties, fill);
+        return new Made(made.id(), made.snapshot(), count.get());
+    }
+}

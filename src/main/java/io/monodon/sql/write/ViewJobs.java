@@ -1,0 +1,96 @@
+package io.monodon.sql.write;
+
+import io.monodon.access.Gatekeeper;
+import io.monodon.access.Permit;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.derive.view.Refresh;
+import io.monodon.derived.DefinitionAccess;
+import io.monodon.derived.MaterializedViews;
+import io.monodon.jobs.Job;
+import io.monodon.jobs.JobJson;
+import io.monodon.jobs.JobQueue;
+import io.monodon.model.Caller;
+import io.monodon.model.Kind;
+import io.monodon.model.Name;
+import io.monodon.sql.query.Session;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/// Runs CREATE and REFRESH MATERIALIZED VIEW, which wait for a job. They hold no worker meanwhile, as it may need one.
+@Singleton
+record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, JobJson json, DefinitionAccess access) {
+    private static final String AUTO_REFRESH = "auto_refresh";
+    private static final Duration BETWEEN_CHECKS = Duration.ofMillis(250);
+
+    /// Reads what follows the view's name.
+    long create(Creation creation, Cursor statement, Session session) {
+        String auto = statement.options(AUTO_REFRESH).get(AUTO_REFRESH);
+        if (auto != null && !Set.of("true", "false").contains(auto)) {
+            throw statement.mistake(AUTO_REFRESH + " is true or false");
+        }
+        statement.expect("AS");
+        Cursor query = statement.beforeClosing("WITH", "NO", "DATA").beforeClosing("WITH", "DATA");
+        boolean withData = statement.isEmpty();
+        // Lance's dialect, which an incremental view has, divides and casts to other results.
+        boolean inFull =
+                query.has(token -> Stream.of("/", "::", "CAST", "TRY_CAST").anyMatch(token::is));
+        var definition = new MaterializedViews.Query(query.definition(), session::resolve, inFull);
+        Permit permit = creation.admit(gatekeeper, session);
+        if (creation.isDone(permit)) {
+            return 0;
+        }
+        Caller caller = session.caller();
+        if (!creation.replaces() || permit.find(Kind.LANCE_TABLE).isEmpty()) {
+            var request = new MaterializedViews.Request(
+                    caller, creation.name(), definition, withData, Boolean.parseBoolean(auto));
+            UUID job = views.create(request, session.execution()).job();
+            return job == null ? 0 : await(job, session);
+        }
+        if (!withData) {
+            throw statement.mistake("A view that is replaced is always refreshed");
+        }
+        UUID job = views.redefineAs(caller, creation.name(), definition);
+        if (auto != null) {
+            views.configure(caller, creation.name(), Boolean.parseBoolean(auto));
+        }
+        return await(job, session);
+    }
+
+    /// Reads what follows `REFRESH`.
+    long refresh(Cursor statement, Session session) {
+        statement.expect("MATERIALIZED", "VIEW");
+        Name name = session.resolve(statement.name());
+        boolean full = statement.accept("FULL");
+        statement.expectEnd();
+        return await(views.refresh(session.caller(), name, full, null), session);
+    }
+
+    /// Returns how many rows the job has written.
+    private long await(UUID id, Session session) {
+        Job job;
+        do {
+            try {
+                session.execution().cancellation().checkNow();
+            } catch (MonodonException e) {
+                throw e.code().error(e.getMessage() + ". The refresh goes on as job " + id, e);
+            }
+            job = jobs.await(id, BETWEEN_CHECKS)
+                    .orElseThrow(() -> ErrorCode.TABLE_NOT_FOUND.error("The view has been dropped"));
+        } while (job.isActive());
+        if (job.state() == Job.State.DONE) {
+            return job.result() == null
+                    ? 0
+                    : json.read(job.result(), Refresh.Result.class).rowsWritten();
+        }
+        Job.Failure failure = job.failure();
+        if (job.state() == Job.State.CANCELLED || failure == null) {
+            throw ErrorCode.CANCELLED.error("The refresh was cancelled");
+        }
+        throw failure.code()
+                .error(access.showsFailure(session.caller(), job) ? failure.message() : "The refresh has failed");
+    }
+}

@@ -12,6 +12,7 @@ import io.monodon.sql.wire.Failure;
 import io.monodon.sql.wire.Finished;
 import io.monodon.sql.wire.Frame;
 import io.monodon.sql.wire.Link;
+import io.monodon.sql.wire.ParameterTypes;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -64,6 +65,17 @@ public final class Lease implements AutoCloseable {
                 throw worker.cause();
             }
             return link.bytes();
+        });
+    }
+
+    /// The types that a query's parameters would take. Nothing runs.
+    public ParameterTypes bind(SqlText sql, Inputs inputs) {
+        return ask(link -> {
+            link.sendMessage(Frame.BIND, inputs.request(RUNS.incrementAndGet(), sql.toString(), List.of(), 0));
+            if (link.receive() == Frame.FAILURE) {
+                throw explain(link.message(Failure.class), sql);
+            }
+            return link.message(ParameterTypes.class);
         });
     }
 

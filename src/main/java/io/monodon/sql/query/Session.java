@@ -22,8 +22,11 @@ import io.monodon.sql.text.Parameters;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
+import io.monodon.sql.wire.ParameterTypes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,17 @@ public final class Session implements AutoCloseable {
     private final Inputs inputs = new Inputs();
     private UnaryOperator<EmbeddingModel> embedding = model -> model;
     private @Nullable Lease lease;
+    private boolean probing;
+
+    /// Ends a statement at the query that has been bound.
+    private static final class Probed extends RuntimeException {
+        final transient ParameterTypes types;
+
+        Probed(ParameterTypes types) {
+            super(null, null, false, false);
+            this.types = types;
+        }
+    }
 
     Session(
             Caller caller,
@@ -92,6 +106,48 @@ public final class Session implements AutoCloseable {
         return embedding.apply(model);
     }
 
+    /// A query as it is stored. A name of several parts is read from the root there, so one that this session's scope
+    /// reads otherwise is written out.
+    public SqlText withFullNames(SqlText query) {
+        var meant = new HashMap<Name, Name>();
+        var _ = new Planner(this, relations, models)
+                .plan(query, written -> meant.computeIfAbsent(written, scope::resolve));
+        meant.entrySet()
+                .removeIf(name ->
+                        name.getKey().parts().size() == 1 || name.getKey().equals(name.getValue()));
+        var tokens = new Tokens(query);
+        var edits = new Edits(tokens);
+        for (int i = 0; i < tokens.size(); i++) {
+            var written = Name.ROOT;
+            for (int at = i; tokens.get(at).isName() && tokens.get(at - 1).is(".") == (at > i); at += 2) {
+                written = written.child(tokens.get(at).value());
+                Name full = meant.get(written);
+                if (full != null && full.parts().size() == 1) {
+                    throw tokens.mistake("A view names a table of the root only by its lone name", i);
+                }
+                if (full != null) {
+                    edits.replace(new Tokens.Range(i, at + 1), Tokens.quote(full));
+                    break;
+                }
+            }
+        }
+        return meant.isEmpty() ? query : edits.render(tokens.all());
+    }
+
+    /// The types of the parameters in the first query that a statement would run. It gets no further, so this suits
+    /// a statement that changes nothing before it has read a query's rows.
+    public Map<Integer, String> parameterTypes(Runnable statement) {
+        probing = true;
+        try {
+            statement.run();
+            return Map.of();
+        } catch (Probed probed) {
+            return probed.types.byNumber();
+        } finally {
+            probing = false;
+        }
+    }
+
     Inputs inputs() {
         return inputs;
     }
@@ -112,6 +168,9 @@ public final class Session implements AutoCloseable {
 
     /// @param query as the planner has written it
     Lease.Result run(SqlText query, long mostRows) {
+        if (probing) {
+            throw new Probed(lease().bind(query, inputs));
+        }
         var tokens = new Tokens(query);
         var edits = new Edits(tokens);
         Parameters.namesIn(tokens)

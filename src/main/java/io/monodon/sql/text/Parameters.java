@@ -3,6 +3,7 @@ package io.monodon.sql.text;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.monodon.base.ErrorCode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,6 +26,12 @@ public record Parameters(Map<String, Parameter> byName) {
         return new Parameters(IntStream.range(0, values.size())
                 .boxed()
                 .collect(Collectors.toMap(i -> Integer.toString(i + 1), values::get)));
+    }
+
+    /// For planning a statement before its values are known.
+    public static Parameters nulls(List<String> names) {
+        return new Parameters(
+                names.stream().collect(Collectors.toMap(name -> name, _ -> Parameter.of(NullNode.instance))));
     }
 
     /// An array, an object by name, or nothing.

@@ -6,6 +6,8 @@ public enum Frame {
     PARSE,
     /// To a worker: an [Execute]. The answer is an Arrow stream in `DATA` frames, and then `END` with a [Finished].
     EXECUTE,
+    /// To a worker: an [Execute] that is only bound. The answer is `END` with its [ParameterTypes].
+    BIND,
     /// To the server: a [Scan]. The answer is a `DATA` for each batch, and then `END`.
     SCAN,
     /// To the server: a [Call]. The answer is one batch, as for a scan.

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.sql.wire.Execute;
 import io.monodon.sql.wire.Finished;
 import io.monodon.sql.wire.Link;
+import io.monodon.sql.wire.ParameterTypes;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -69,6 +70,34 @@ final class Run {
             return new Finished(filters);
         } finally {
 
+            DuckDb.destroy("connection", connection);
+            current = null;
+        }
+    }
+
+    /// Binds a query without running it.
+    static ParameterTypes bind(Instance instance, Execute request) {
+        var run = new Run(request);
+        current = run;
+        long connection = instance.connect();
+        try (Arena arena = Arena.ofConfined()) {
+            long columns = arena.allocate(JAVA_LONG).address();
+            long parameters = DuckDb.using(
+                    "sql_statement",
+                    Instance.statement(connection, request.sql()),
+                    statement -> DuckDb.get("statement_bind", connection, statement, columns));
+            DuckDb.destroy("schema", DuckDb.longAt(columns));
+            return DuckDb.using("schema", parameters, _ -> {
+                var types = new HashMap<Integer, String>();
+                long name = arena.allocate(JAVA_LONG, 2).address();
+                for (long i = DuckDb.get("schema_get_count", parameters) - 1; i >= 0; i--) {
+                    long type = DuckDb.get("schema_get_field", parameters, i, name);
+                    types.put(Integer.valueOf(DuckDb.stringAt(name)), DuckDb.print("logical_type_to_text", type));
+                }
+                return new ParameterTypes(types);
+            });
+        } finally {
+            run.all(Importer.class).forEach(Importer::close);
             DuckDb.destroy("connection", connection);
             current = null;
         }

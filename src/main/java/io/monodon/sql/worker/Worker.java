@@ -69,7 +69,10 @@ public final class Worker {
 
     private void answer() {
         try {
-            if (server.receive() == Frame.PARSE) {
+            Frame frame = server.receive();
+            if (frame == Frame.BIND) {
+                server.sendMessage(Frame.END, Run.bind(instance, server.message(Execute.class)));
+            } else if (frame == Frame.PARSE) {
                 server.send(
                         Frame.DATA,
                         ByteBuffer.wrap(parse(new String(server.bytes(), UTF_8)).getBytes(UTF_8)));

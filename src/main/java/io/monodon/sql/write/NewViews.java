@@ -54,7 +54,8 @@ record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits 
                         session.resolve(Name.of("table")).parent().parts().toArray(String[]::new)))
                 .addRepresentations(ImmutableSQLViewRepresentation.builder()
                         .dialect(IcebergViews.DIALECT)
-                        .sql(named.apply(SqlText.of(written)).toString())
+                        .sql(named.apply(session.withFullNames(SqlText.of(written)))
+                                .toString())
                         .build())
                 .build();
         if (replaces) {

@@ -16,6 +16,7 @@ import io.monodon.model.Name;
 import io.monodon.sql.query.Session;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -24,11 +25,13 @@ import java.util.stream.Stream;
 @Singleton
 record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, JobJson json, DefinitionAccess access) {
     private static final String AUTO_REFRESH = "auto_refresh";
+    private static final String SDK_AUTO_REFRESH = "auto_refresh_enabled";
     private static final Duration BETWEEN_CHECKS = Duration.ofMillis(250);
 
     /// Reads what follows the view's name.
     long create(Creation creation, Cursor statement, Session session) {
-        String auto = statement.options(AUTO_REFRESH).get(AUTO_REFRESH);
+        Map<String, String> options = statement.options(AUTO_REFRESH, SDK_AUTO_REFRESH);
+        String auto = options.getOrDefault(AUTO_REFRESH, options.get(SDK_AUTO_REFRESH));
         if (auto != null && !Set.of("true", "false").contains(auto)) {
             throw statement.mistake(AUTO_REFRESH + " is true or false");
         }
@@ -64,7 +67,8 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
     long refresh(Cursor statement, Session session) {
         statement.expect("MATERIALIZED", "VIEW");
         Name name = session.resolve(statement.name());
-        boolean full = statement.accept("FULL");
+        // The second form is that of LanceDB's SDK.
+        boolean full = statement.accept("FULL") || statement.accept("WITH", "(", "full", "=", "true", ")");
         statement.expectEnd();
         return await(views.refresh(session.caller(), name, full, null), session);
     }

@@ -16,11 +16,12 @@
 
     <quarkus.version>3.33.2</quarkus.version>
     <arrow.version>19.0.0</arrow.version>
+    <flight.sql.version>18.3.0</flight.sql.version>
     <iceberg.version>1.12.0</iceberg.version>
     <iceberg.kit.version>1.11.0</iceberg.kit.version>
     <hadoop.version>3.4.3</hadoop.version>
     <spark.version>4.1.4</spark.version>
-    <protobuf.version>4.33.2</protobuf.version>
+    <protobuf.version>4.33.4</protobuf.version>
     <aws.version>2.59.7</aws.version>
     <jline.version>4.6.0</jline.version>
     <prometheus.version>1.4.3</prometheus.version>
@@ -248,6 +249,41 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-oidc</artifactId>
     </dependency>
+    <!-- Flight SQL is served on gRPC itself, so Arrow's jars give only their messages and schemas. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-util</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-core</artifactId>
+      <version>${arrow.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-sql</artifactId>
+      <version>${flight.sql.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -432,6 +468,12 @@
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-sql-jdbc-driver</artifactId>
+      <version>${flight.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -663,7 +705,7 @@
                       <include>com.microsoft.onnxruntime:*</include>
                       <include>dev.langchain4j:*</include>
                       <include>net.java.dev.jna:jna</include>
-                      <include>org.apache.arrow:*</include>
+                      <include>org.apache.arrow:arrow-*</include>
                       <include>org.apache.httpcomponents.client5:*</include>
                       <include>org.apache.httpcomponents.core5:*</include>
                       <include>org.apache.lucene:*</include>

@@ -8,6 +8,7 @@ from typing import Any
 import requests
 
 URL = os.environ["MONODON_URL"]
+FLIGHT_URL = os.environ["MONODON_FLIGHT_URL"]
 ADMIN_KEY = os.environ["MONODON_KEY"]
 
 # The root `default` is a local folder. The other two are on S3, and only `vended` has a role.

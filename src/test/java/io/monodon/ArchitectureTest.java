@@ -81,8 +81,9 @@ class ArchitectureTest {
             "maintenance",
             "sql.write",
             "sql.statement",
+            "requests",
             "http",
-            "api.lance api.iceberg api.admin",
+            "api.lance api.iceberg api.admin api.flight",
             "app",
             "cli spark");
 

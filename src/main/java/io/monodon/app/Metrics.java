@@ -7,6 +7,7 @@ import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
+import io.monodon.requests.RequestMemory;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;

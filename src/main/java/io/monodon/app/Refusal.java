@@ -2,25 +2,16 @@ package io.monodon.app;
 
 import io.monodon.access.Authenticator;
 import io.monodon.base.ErrorCode;
+import io.monodon.requests.Admission;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
 
 /// A reason to turn a request away that is no route's own.
 enum Refusal {
-    NO_KEY(
-            401,
-            16,
-            ErrorCode.UNAUTHENTICATED,
-            "NotAuthorizedException",
-            "A valid key is needed, in the x-api-key header or as a bearer token"),
+    NO_KEY(401, 16, ErrorCode.UNAUTHENTICATED, "NotAuthorizedException", Admission.NO_KEY),
     HELD(401, 16, ErrorCode.UNAUTHENTICATED, "NotAuthorizedException", Authenticator.HELD),
-    CANNOT_CHECK(
-            503,
-            17,
-            ErrorCode.UNAVAILABLE,
-            "ServiceUnavailableException",
-            "The key or token cannot be checked now: the database or the identity provider does not answer"),
+    CANNOT_CHECK(503, 17, ErrorCode.UNAVAILABLE, "ServiceUnavailableException", Admission.CANNOT_CHECK),
     NO_ROUTE(404, 0, ErrorCode.UNSUPPORTED, "UnsupportedOperationException", "Monodon has no such route"),
     WRONG_METHOD(
             405,
@@ -28,12 +19,7 @@ enum Refusal {
             ErrorCode.UNSUPPORTED,
             "UnsupportedOperationException",
             "Monodon has no such route for this method"),
-    OVERLOADED(
-            429,
-            21,
-            ErrorCode.OVERLOADED,
-            "TooManyRequestsException",
-            "The server's memory is in use; try again shortly"),
+    OVERLOADED(429, 21, ErrorCode.OVERLOADED, "TooManyRequestsException", Admission.OVERLOADED),
     /// Clients send an insert again after a 429 or 5xx, which could add its rows twice.
     CUT_SHORT(
             424,

@@ -1,17 +1,14 @@
 package io.monodon.app;
 
-import io.monodon.access.AuditEvent;
-import io.monodon.access.AuditLog;
-import io.monodon.access.Authenticator;
 import io.monodon.access.CurrentCaller;
 import io.monodon.api.admin.SignInResource;
 import io.monodon.api.iceberg.TokenResource;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.http.Requests;
-import io.monodon.jobs.Activity;
-import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
+import io.monodon.requests.Admission;
+import io.monodon.requests.Traces;
 import io.monodon.storage.Location;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
@@ -28,21 +25,12 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.ConfigProvider;
-import org.jboss.logging.Logger;
 
 /// Stands before every route but health and the console: finds the caller and bounds the body before any of it is read.
 @Singleton
-record RequestGuard(
-        Traces traces,
-        Metrics metrics,
-        RequestMemory memory,
-        Authenticator authenticator,
-        AuditLog audit,
-        Activity activity,
-        ConsoleFiles console) {
+record RequestGuard(Traces traces, Metrics metrics, Admission admission, ConsoleFiles console) {
     static final long LARGEST_BODY = 16 << 20;
 
-    private static final Logger LOG = Logger.getLogger(RequestGuard.class);
     /// Fits the memory that every request has.
     private static final long LARGEST_SMALL_BODY = 64 << 10;
     private static final long LARGEST_UPLOAD = ConfigProvider.getConfig()
@@ -89,10 +77,8 @@ record RequestGuard(
         } else if (path.equals(TokenResource.PATH) || path.equals(SignInResource.PATH)) {
             gather(context, LARGEST_SMALL_BODY, _ -> true);
         } else {
-            List<String> secrets = Requests.secrets(context.request())
-                    .filter(authenticator::isPlausible)
-                    .toList();
-            Optional<Caller> known = secrets.stream().findFirst().flatMap(authenticator::recognise);
+            List<String> secrets = admission.plausible(Requests.secrets(context.request()));
+            Optional<Caller> known = admission.recognise(secrets);
             if (known.isPresent() || secrets.isEmpty()) {
                 admit(context, known);
             } else {
@@ -107,24 +93,18 @@ record RequestGuard(
         context.request().pause();
         Thread.startVirtualThread(() -> {
             try {
-                Optional<Caller> caller = secrets.stream()
-                        .flatMap(secret -> authenticator.authenticate(secret).stream())
-                        .findFirst();
+                Optional<Caller> caller = admission.authenticate(secrets);
                 loop.runOnContext(_ -> admit(context, caller));
-            } catch (RuntimeException e) {
-                if (e instanceof MonodonException known && known.code() == ErrorCode.UNAUTHENTICATED) {
-                    loop.runOnContext(_ -> Refusal.HELD.send(context));
-                    return;
-                }
-                LOG.warnf("A key or token could not be checked: %s", e.getMessage());
-                loop.runOnContext(_ -> Refusal.CANNOT_CHECK.send(context));
+            } catch (MonodonException e) {
+                Refusal refusal = e.code() == ErrorCode.UNAUTHENTICATED ? Refusal.HELD : Refusal.CANNOT_CHECK;
+                loop.runOnContext(_ -> refusal.send(context));
             }
         });
     }
 
     private void admit(RoutingContext context, Optional<Caller> caller) {
         if (caller.isEmpty()) {
-            audit.note(AuditEvent.unauthenticated(AuditEvent.ANONYMOUS));
+            admission.noteStranger();
             context.response().putHeader("WWW-Authenticate", "Bearer");
             Refusal.NO_KEY.send(context);
             return;
@@ -132,22 +112,16 @@ record RequestGuard(
         if (context.response().closed()) {
             return;
         }
-        RequestMemory.Share share = memory.admit(caller.get()).orElse(null);
-        if (share == null) {
+        Admission.Admitted admitted = admission.admit(caller.get()).orElse(null);
+        if (admitted == null) {
             Refusal.OVERLOADED.send(context);
             return;
         }
-        var trail = new AuditTrail();
-        CurrentCaller.set(context, caller.get().withTrail(trail));
-        Activity.Ticket ticket = activity.beginRequest();
+        CurrentCaller.set(context, admitted.caller());
         Exchange exchange = Exchange.of(context);
-        exchange.whenOver(status -> {
-            ticket.close();
-            share.release();
-            audit.noteRequest(caller.get(), trail, exchange.request(), status);
-        });
+        exchange.whenOver(status -> admitted.end(exchange.request(), status));
         if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
-            gather(context, LARGEST_BODY, share::growForBody);
+            gather(context, LARGEST_BODY, admitted::growForBody);
         } else if (Objects.toString(context.request().query(), "").contains("upload_id=")) {
             // A part goes to its route at once, which marks it, so that its upload fails if the part breaks off later.
             stream(context, Buffer.buffer());

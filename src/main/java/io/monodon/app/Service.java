@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 public final class Service implements QuarkusApplication {
     private static volatile CompletableFuture<?> database = CompletableFuture.completedFuture(true);
 
+    private final FlightPort flight;
+
+    Service(FlightPort flight) {
+        this.flight = flight;
+    }
+
     /// Does not return: the process ends with the server.
     public static void serve(String host, int port, Path dataDir) throws IOException {
         Path home = Files.createDirectories(dataDir).toRealPath();
@@ -57,7 +63,9 @@ public final class Service implements QuarkusApplication {
         return switch (failure) {
             case MonodonException _, SQLException _ -> String.valueOf(failure.getMessage());
             case AccessDeniedException e -> "Permission denied: " + e.getFile();
-            case QuarkusBindException e -> e.getMessage() + "; choose another with --port";
+            case QuarkusBindException e ->
+                e.getMessage()
+                        + "; choose another with --port. A Monodon on the port before it has Flight SQL there, unless its MONODON_FLIGHT_PORT says otherwise";
             default -> failure.getCause() == null ? failure.toString() : explain(failure.getCause());
         };
     }
@@ -89,17 +97,19 @@ public final class Service implements QuarkusApplication {
     public int run(String... arguments) {
         var config = ConfigProvider.getConfig();
         String host = config.getValue("quarkus.http.host", String.class);
-        String url = "%s://%s:%d"
-                .formatted(
-                        Settings.text("TLS_CERTIFICATE").isPresent() ? "https" : "http",
-                        host.contains(":") ? "[" + host + "]" : host,
-                        config.getValue("quarkus.http.port", Integer.class));
+        boolean secure = Settings.text("TLS_CERTIFICATE").isPresent();
+        String address = "://" + (host.contains(":") ? "[" + host + "]" : host) + ":";
+        String url = (secure ? "https" : "http") + address + config.getValue("quarkus.http.port", Integer.class);
+        String flightUrl = flight.port()
+                .map(port -> (secure ? "grpc+tls" : "grpc") + address + port)
+                .orElse("off");
         String key = Settings.adminKey().isPresent()
                 ? "is the value of MONODON_ADMIN_KEY"
                 : "is in a file: export MONODON_ADMIN_KEY=$(cat '%s')"
                         .formatted(Settings.adminKeyFile(Settings.dataDir()));
         if (Settings.logsJson()) {
-            Logger.getLogger(Service.class).infof("Monodon is ready at %s. The admin key %s", url, key);
+            Logger.getLogger(Service.class)
+                    .infof("Monodon is ready at %s. Flight SQL: %s. The admin key %s", url, flightUrl, key);
             Quarkus.waitForExit();
             return 0;
         }
@@ -109,13 +119,14 @@ public final class Service implements QuarkusApplication {
                   Console            %1$s
                   Lance and LanceDB  %1$s
                   Iceberg REST       %1$s/iceberg
+                  Flight SQL         %4$s
                   Readiness          %1$s/q/health/ready
 
                 The admin key %3$s
 
                   const db = await lancedb.connect("db://demo", { apiKey: process.env.MONODON_ADMIN_KEY, hostOverride: "%1$s" });
                   catalog = load_catalog(uri="%1$s/iceberg", token=os.environ["MONODON_ADMIN_KEY"])
-                """.formatted(url, Settings.dataDir(), key));
+                """.formatted(url, Settings.dataDir(), key, flightUrl));
         Quarkus.waitForExit();
         return 0;
     }

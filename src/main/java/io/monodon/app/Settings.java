@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.sun.management.OperatingSystemMXBean;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Periods;
+import io.monodon.requests.Observation;
 import io.monodon.sql.pool.StatementLimits;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySize;
@@ -142,7 +143,7 @@ public final class Settings {
         return Map.of(
                 "quarkus.log.console.json.enabled",
                 Boolean.toString(logsJson()),
-                "quarkus.log.category.\"" + Exchange.LOG_CATEGORY + "\".level",
+                "quarkus.log.category.\"" + Observation.LOG_CATEGORY + "\".level",
                 isChosen("LOG_REQUESTS", "true", "false") ? "DEBUG" : "INFO",
                 "quarkus.shutdown.delay",
                 period("SHUTDOWN_DELAY", Duration.ZERO).toString());

@@ -44,6 +44,10 @@ public final class Tree {
               greatest(version, (SELECT max(version) FROM pending_version WHERE entry_id = id AND branch = ''))
             FROM entry WHERE id = ANY (?::uuid[])""";
 
+    private static final String MATERIALIZED = """
+            SELECT name FROM entry WHERE parent_id = ? AND name = ANY (?::text[])
+            AND (SELECT true FROM materialized_view WHERE entry_id = id)""";
+
     private final Database database;
     private final Resolver resolver;
     private final Resolver listingResolver;
@@ -150,6 +154,12 @@ public final class Tree {
     /// @param stamp the namespace's [Resolution#childStamp]
     public List<String> childNames(Listing listing, @Nullable Long stamp) {
         return listings.names(listing, stamp);
+    }
+
+    /// Those of some names in a namespace that are materialized views.
+    public Set<String> materializedViews(UUID namespace, List<String> names) {
+        Sql views = Sql.of(MATERIALIZED, namespace, names.toArray(String[]::new));
+        return Set.copyOf(database.query(views, row -> row.getString(1)));
     }
 
     public static String[] names(Set<Kind> kinds) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.base.Cancellation;
+import io.monodon.requests.Headers;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http2.Http2Error;
@@ -12,7 +13,9 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// What requests of every protocol share: their headers, and how they end early.
 public final class Requests {
@@ -30,13 +33,30 @@ public final class Requests {
     }
 
     /// The keys and tokens offered. Some clients send a placeholder in one header and the real key in the other.
-    public static Stream<String> secrets(HttpServerRequest request) {
+    public static Stream<String> secrets(Headers headers) {
         return Stream.concat(
-                header(request, "x-api-key").stream(),
-                header(request, "Authorization")
+                Stream.ofNullable(headers.get("x-api-key")),
+                Stream.ofNullable(headers.get("authorization"))
                         .filter(value -> value.regionMatches(true, 0, BEARER, 0, BEARER.length()))
-                        .map(value -> value.substring(BEARER.length()).strip())
-                        .stream());
+                        .map(value -> value.substring(BEARER.length()).strip()));
+    }
+
+    public static Stream<String> secrets(HttpServerRequest request) {
+        return secrets(headers(request));
+    }
+
+    public static Headers headers(HttpServerRequest request) {
+        return new Headers() {
+            @Override
+            public Set<String> names() {
+                return request.headers().names();
+            }
+
+            @Override
+            public @Nullable String get(String name) {
+                return header(request, name).orElse(null);
+            }
+        };
     }
 
     /// Ends when the client goes away.

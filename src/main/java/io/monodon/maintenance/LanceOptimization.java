@@ -14,6 +14,7 @@ import io.monodon.lance.dataset.indexing.IndexCatchUp;
 import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.table.Snapshot;
+import io.monodon.lance.table.TableFragment;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -123,6 +124,13 @@ record LanceOptimization(JobQueue queue, FragmentHolds holds) {
                 Compaction compaction = Compaction.plan(branch, plan, run.execution());
                 if (compaction.tasks().isEmpty() || hold.tryRewriting(compaction.inputs())) {
                     Compaction.Result result = compaction.run(run.execution(), progress);
+                    Set<Long> remaining = result.snapshot().fragments().stream()
+                            .map(TableFragment::id)
+                            .collect(Collectors.toSet());
+                    compaction
+                            .inputs()
+                            .forEach(input -> counts.add(
+                                    remaining.contains(input.id()) ? "rows_left" : "rows_merged", input.liveRows()));
                     counts.add("fragments_removed", result.fragmentsRemoved())
                             .add("fragments_added", result.fragmentsAdded());
                     return;

@@ -63,12 +63,30 @@ class HelmIT {
         assertThat(objects.get("Deployment").at("/spec/strategy/type").asText()).isEqualTo("Recreate");
     }
 
+    @Test
+    void opensFlightSqlOnTheNextPortUnlessItIsOff() throws IOException, InterruptedException {
+        String values =
+                "{service: {port: 80}, networkPolicy: {enabled: true, from: [{podSelector: {}}]}, flight: {enabled: %s}}";
+        Map<String, JsonNode> on = render(values.formatted(true));
+        assertThat(on.get("Service").at("/spec/ports").findValuesAsText("port")).containsExactly("80", "81");
+        assertThat(on.get("Deployment").findValuesAsText("containerPort")).containsExactly("8181", "8182");
+        assertThat(on.get("Deployment").findValuesAsText("mountPath")).contains("/data", "/tmp");
+        assertThat(on.get("NetworkPolicy").findValuesAsText("port")).containsExactly("http", "flight");
+
+        Map<String, JsonNode> off = render(values.formatted(false));
+        assertThat(off.get("Service").at("/spec/ports").findValuesAsText("port"))
+                .containsExactly("80");
+        assertThat(off.get("Deployment").toString()).contains("{\"name\":\"MONODON_FLIGHT_PORT\",\"value\":\"off\"}");
+        assertThat(off.get("NetworkPolicy").findValuesAsText("port")).containsExactly("http");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {replicas: 2} | cannot share local storage, which holds the database and the storage root default
             {autoscaling: {enabled: true}, database: {url: "jdbc:postgresql:d"}} | which holds the storage root default
             {replicas: 2, database: {url: "jdbc:postgresql:d"}, storage: {default: {location: "s3://b"}, fast: {location: /data/f}}} | the storage root fast
             {replica: 2} | replica
+            {networkPolicy: {enabled: true}} | must name a peer
             {database: {password: plain}} | password
             {oidc: {issuer: "https://example.com"}} | audience
             {serviceMonitor: {enabled: true}} | metrics key

@@ -62,11 +62,18 @@ class PythonIT {
         command.environment().keySet().removeIf(name -> name.startsWith("MONODON_") || name.startsWith("AWS_"));
         command.environment()
                 .putAll(Map.of(
-                        "MONODON_URL", server.url(),
-                        "MONODON_KEY", server.key(),
-                        "TEST_S3_ENDPOINT", ceph.url(),
-                        "TEST_S3_ACCESS_KEY", Ceph.KEYS.accessKeyId(),
-                        "TEST_S3_SECRET_KEY", Ceph.KEYS.secretAccessKey()));
+                        "MONODON_URL",
+                        server.url(),
+                        "MONODON_KEY",
+                        server.key(),
+                        "MONODON_FLIGHT_URL",
+                        server.flightUrl(),
+                        "TEST_S3_ENDPOINT",
+                        ceph.url(),
+                        "TEST_S3_ACCESS_KEY",
+                        Ceph.KEYS.accessKeyId(),
+                        "TEST_S3_SECRET_KEY",
+                        Ceph.KEYS.secretAccessKey()));
         command.environment().putAll(Python.ENVIRONMENT);
         Process process = command.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);

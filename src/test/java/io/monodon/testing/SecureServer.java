@@ -15,7 +15,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /// A server behind a self-signed certificate, and what its clients need to trust that.
-public record SecureServer(Server server, TrustManagerFactory trust) {
+public record SecureServer(Server server, TrustManagerFactory trust, String certificate) {
     private static final String PASSWORD = "password";
     private static SecureServer shared;
 
@@ -76,7 +76,7 @@ public record SecureServer(Server server, TrustManagerFactory trust) {
                         folder,
                         "PRIVATE KEY",
                         keys.getKey("a", PASSWORD.toCharArray()).getEncoded()));
-        return new SecureServer(Server.start(settings), trust);
+        return new SecureServer(Server.start(settings), trust, settings.get("MONODON_TLS_CERTIFICATE"));
     }
 
     private static String pem(Path folder, String type, byte[] bytes) throws IOException {

@@ -24,17 +24,21 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /// The packaged server, started through `./monodon serve` on a free port with a data dir of its own.
 public final class Server implements AutoCloseable {
     private static final String TODAY = "./monodon";
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
+    private static final Pattern FLIGHT = Pattern.compile("Flight SQL:? +(off|grpc\\S+\\d)");
+
     private static Server shared;
     private static int sharedAttempts;
 
     private final Path folder;
-    private final int port = freePort();
+    private final int port = freePortPair();
     private final Map<String, String> environment;
     private final List<String> prefix;
     private String launcher = TODAY;
@@ -95,6 +99,33 @@ public final class Server implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /// A free port whose next one is free too, for Flight SQL.
+    public static int freePortPair() {
+        while (true) {
+            int port = freePort();
+            try (var _ = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
+                return port;
+            } catch (IOException | IllegalArgumentException _) {
+                // Another is tried.
+            }
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /// The address of Flight SQL as the server gives it, so that no key is sent to a port which it does not hold.
+    public String flightUrl() throws InterruptedException {
+        for (Instant end = Instant.now().plus(PATIENCE); Instant.now().isBefore(end); Thread.sleep(20)) {
+            List<MatchResult> told = FLIGHT.matcher(log()).results().toList();
+            if (!told.isEmpty()) {
+                return told.getLast().group(1);
+            }
+        }
+        throw new IllegalStateException("The server gave no address:\n" + log());
     }
 
     public String url() {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.requests.Statuses;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.WebApplicationException;
@@ -27,7 +28,7 @@ public final class AdminErrors {
     @ServerExceptionMapper({RuntimeException.class, JacksonException.class, MismatchedInputException.class})
     public Response reply(Exception failure, RoutingContext request) {
         MonodonException error = explain(failure);
-        int status = status(error.code());
+        int status = Statuses.of(error.code());
         if (status >= 500) {
             LOG.errorf(
                     failure,
@@ -81,36 +82,6 @@ public final class AdminErrors {
                 field.isEmpty()
                         ? "The body must be one JSON object"
                         : "'" + field + "' is missing, or has a value of the wrong kind";
-        };
-    }
-
-    private static int status(ErrorCode code) {
-        return switch (code) {
-            case INVALID_INPUT, LIMIT_EXCEEDED, UNSUPPORTED, COLUMN_NOT_FOUND -> 400;
-            case UNAUTHENTICATED -> 401;
-            case FORBIDDEN -> 403;
-            case NOT_FOUND,
-                    NAMESPACE_NOT_FOUND,
-                    TABLE_NOT_FOUND,
-                    VIEW_NOT_FOUND,
-                    VERSION_NOT_FOUND,
-                    TAG_NOT_FOUND,
-                    BRANCH_NOT_FOUND,
-                    INDEX_NOT_FOUND,
-                    JOB_NOT_FOUND,
-                    TRANSACTION_NOT_FOUND -> 404;
-            case TIMED_OUT, CANCELLED -> 408;
-            case NAMESPACE_EXISTS,
-                    NAMESPACE_NOT_EMPTY,
-                    TABLE_EXISTS,
-                    TAG_EXISTS,
-                    BRANCH_EXISTS,
-                    INDEX_EXISTS,
-                    INVALID_STATE,
-                    CONFLICT -> 409;
-            case OVERLOADED -> 429;
-            case COMMIT_UNKNOWN, FILE_NOT_FOUND, DAMAGED_FILE, INTERNAL -> 500;
-            case UNAVAILABLE -> 503;
         };
     }
 }

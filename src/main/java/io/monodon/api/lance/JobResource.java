@@ -34,7 +34,8 @@ public class JobResource {
                 .put("job_state", stateOf(job))
                 .put("creation_ms", job.created().toEpochMilli())
                 .putRawValue("spec", new RawValue(job.shownSpec()));
-        Optional.ofNullable(job.result()).ifPresent(result -> reply.putRawValue("result", new RawValue(result)));
+        Optional.ofNullable(job.result())
+                .ifPresent(result -> reply.putRawValue("result", new RawValue(UpkeepResults.forSdk(job, result))));
         Job.Failure failure = job.failure();
         if (failure != null && job.state() == Job.State.FAILED) {
             reply.putObject("failure").put("message", failure.message()).put("retryable", failure.isTransient());

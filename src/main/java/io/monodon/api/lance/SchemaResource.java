@@ -16,6 +16,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Body;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.SchemaJson;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;

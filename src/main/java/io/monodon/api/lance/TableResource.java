@@ -19,6 +19,7 @@ import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.Namespaces;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
+import io.monodon.tables.lance.SchemaJson;
 import io.monodon.tables.lance.StorageOptions;
 import io.monodon.tables.lance.TableCreation;
 import io.smallrye.common.annotation.RunOnVirtualThread;

@@ -8,6 +8,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.sql.catalog.InformationSchema;
 import io.monodon.sql.pool.Source;
 import io.monodon.sql.text.SqlText;
 import io.monodon.tables.read.JointReads;
@@ -17,7 +18,7 @@ import java.util.List;
 
 /// Finds what a name in a query stands for.
 @Singleton
-public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews views) {
+public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews views, InformationSchema information) {
     sealed interface Relation {}
 
     record Stored(Permit permit) implements Relation {}
@@ -29,6 +30,10 @@ public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews vi
     record Listed(Source source) implements Relation {}
 
     Relation find(Caller caller, Name written, Scope scope) {
+        Source listing = information.find(caller, written).orElse(null);
+        if (listing != null) {
+            return new Listed(listing);
+        }
         Permit permit = gatekeeper.admit(caller, Action.READ, scope.resolve(written));
         return switch (permit.find().map(Entry::kind).orElse(Kind.NAMESPACE)) {
             case LANCE_TABLE, ICEBERG_TABLE -> new Stored(permit);

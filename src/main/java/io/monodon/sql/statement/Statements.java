@@ -1,10 +1,12 @@
 package io.monodon.sql.statement;
 
 import io.monodon.access.Gatekeeper;
+import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
 import io.monodon.model.Caller;
 import io.monodon.sql.pool.SqlWorkers;
 import io.monodon.sql.query.Plan;
+import io.monodon.sql.query.Scope;
 import io.monodon.sql.query.Session;
 import io.monodon.sql.query.Sessions;
 import io.monodon.sql.text.Parameters;
@@ -14,12 +16,17 @@ import io.monodon.sql.text.Tokens;
 import io.monodon.sql.write.Writes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// Runs one statement, of whichever kind its first words say.
 @Singleton
-public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers, Writes writes) {
+public record Statements(
+        Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers, Writes writes, Show show, Upkeep upkeep) {
     private static final Pattern QUERY = Pattern.compile("(?i)SELECT|FROM|WITH|VALUES|PIVOT|UNPIVOT|\\(");
 
     /// Lends the result to `reply`, which reads it at its own pace.
@@ -36,11 +43,49 @@ public record Statements(Gatekeeper gatekeeper, Sessions sessions, SqlWorkers wo
         });
     }
 
+    /// DuckDB's names for the types of a statement's parameters, as far as their places tell them. Nothing runs.
+    public Map<String, String> parameterTypes(Caller caller, String query, Scope scope, Cancellation cancellation) {
+        var written = new Tokens(SqlText.of(query));
+        List<String> names =
+                Parameters.namesIn(written).values().stream().distinct().toList();
+        // A WITH clause can stand only before a query or one of these, none of which commits before its query has run.
+        boolean beginsWithQuery = isQuery(written.get(0))
+                || Stream.of("INSERT", "UPDATE", "DELETE", "MERGE").anyMatch(written.get(0)::is);
+        if (names.isEmpty() || !beginsWithQuery) {
+            return Map.of();
+        }
+        Parameters.Numbered statement = Parameters.nulls(names).number(query);
+        Map<Integer, String> types = sessions.open(
+                caller,
+                scope,
+                statement.values(),
+                cancellation.within(workers.limits().timeout()),
+                session -> session.parameterTypes(() ->
+                        start(new Tokens(statement.text()), session, 1).rows().close()));
+        return types.keySet().stream()
+                .filter(number -> number <= names.size())
+                .collect(Collectors.toMap(number -> names.get(number - 1), types::get));
+    }
+
+    /// Whether a statement changes nothing, so that it can be planned beforehand and run again.
+    public static boolean onlyReads(String statement) {
+        var tokens = new Tokens(SqlText.of(statement));
+        return (isQuery(tokens.get(0)) && !Writes.isWrite(tokens))
+                || Stream.of("TABLE", "EXPLAIN", "DESCRIBE", "DESC", "SUMMARIZE", "SHOW")
+                        .anyMatch(tokens.get(0)::is);
+    }
+
     private SqlResult start(Tokens tokens, Session session, long mostRows) {
         if (Writes.isWrite(tokens)) {
             // Asking for the columns alone writes nothing.
             Long count = mostRows == 0 ? null : writes.run(tokens, session);
             return new SqlResult(Writes.result(count, session.execution()), count == null ? 0 : count);
+        }
+        BatchStream own = show.run(tokens, session)
+                .or(() -> upkeep.run(tokens, session, mostRows == 0))
+                .orElse(null);
+        if (own != null) {
+            return new SqlResult(own, null);
         }
         if (tokens.are(0, "EXPLAIN")) {
             boolean analyze = tokens.are(1, "ANALYZE") || tokens.are(1, "ANALYSE");

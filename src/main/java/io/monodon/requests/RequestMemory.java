@@ -1,4 +1,4 @@
-package io.monodon.app;
+package io.monodon.requests;
 
 import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /// Shares half of the Java heap among the requests under way and their JSON bodies.
 @Singleton
-final class RequestMemory {
+public final class RequestMemory {
     /// A request's buffers, stack and pieces of reply.
     private static final long REQUEST_BYTES = 128 << 10;
 
@@ -25,7 +25,7 @@ final class RequestMemory {
         return share.grow(REQUEST_BYTES) ? Optional.of(share) : Optional.empty();
     }
 
-    synchronized long reserved() {
+    public synchronized long reserved() {
         return reserved;
     }
 

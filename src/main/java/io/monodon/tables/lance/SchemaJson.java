@@ -1,4 +1,4 @@
-package io.monodon.api.lance;
+package io.monodon.tables.lance;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,7 +14,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /// Schemas as JSON. The two dialects share a structure but not their type names, and each rejects the other's.
-final class SchemaJson {
+public final class SchemaJson {
     /// The SDK's names, which are Lance's own, where the specification has others.
     private static final Map<String, String> SPEC_NAMES = Map.of(
             "string",
@@ -48,7 +48,7 @@ final class SchemaJson {
 
     private SchemaJson() {}
 
-    static ObjectNode encode(Schema schema, boolean forSdk) {
+    public static ObjectNode encode(Schema schema, boolean forSdk) {
         ObjectNode json = Body.reply();
         json.set("fields", encode(schema.getFields(), forSdk));
         return json.putPOJO("metadata", schema.getCustomMetadata());
@@ -102,7 +102,7 @@ final class SchemaJson {
     }
 
     /// A nullable field of a type given in either dialect's names.
-    static Field decode(String name, Body type) {
+    public static Field decode(String name, Body type) {
         return decode(name, type, true, Map.of(), 1);
     }
 

@@ -1,4 +1,4 @@
-package io.monodon.app;
+package io.monodon.requests;
 
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
@@ -6,7 +6,6 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
-import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /// OpenTelemetry's SDK, set up by its own variables. It is not even loaded unless they name a collector.
 @Singleton
-final class Traces {
-    private static final TextMapGetter<HttpServerRequest> HEADERS = new TextMapGetter<>() {
+public final class Traces {
+    private static final TextMapGetter<Headers> HEADERS = new TextMapGetter<>() {
         @Override
-        public Iterable<String> keys(HttpServerRequest request) {
-            return request.headers().names();
+        public Iterable<String> keys(Headers headers) {
+            return headers.names();
         }
 
         @Override
-        public @Nullable String get(@Nullable HttpServerRequest request, String name) {
-            return request == null ? null : request.getHeader(name);
+        public @Nullable String get(@Nullable Headers headers, String name) {
+            return headers == null ? null : headers.get(name);
         }
     };
 
@@ -48,19 +47,19 @@ final class Traces {
     }
 
     /// A request's span, in the trace that its headers name.
-    Span begin(HttpServerRequest request) {
+    Span begin(Headers headers) {
         return sdk == null
                 ? Span.getInvalid()
                 : sdk.getTracer("monodon")
                         .spanBuilder("request")
                         .setSpanKind(SpanKind.SERVER)
                         .setParent(
-                                sdk.getPropagators().getTextMapPropagator().extract(Context.root(), request, HEADERS))
+                                sdk.getPropagators().getTextMapPropagator().extract(Context.root(), headers, HEADERS))
                         .startSpan();
     }
 
     /// Sends the spans that are still waiting.
-    void stop() {
+    public void stop() {
         if (sdk != null) {
             sdk.close();
         }

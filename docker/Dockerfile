@@ -10,6 +10,6 @@ COPY --from=unpacked /monodon /opt/monodon
 ENV PATH=/opt/monodon/bin:$PATH MONODON_HOST=0.0.0.0 MONODON_DATA_DIR=/data
 USER 10001:10001
 VOLUME /data
-EXPOSE 8181
+EXPOSE 8181 8182
 ENTRYPOINT ["monodon"]
 CMD ["serve"]

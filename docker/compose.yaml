@@ -14,7 +14,7 @@ services:
       postgres: {condition: service_healthy}
       s3: {condition: service_started}
       keycloak: {condition: service_started}
-    ports: ["127.0.0.1:8181:8181"]
+    ports: ["127.0.0.1:8181:8181", "127.0.0.1:8182:8182"]
     environment:
       MONODON_ADMIN_KEY: ${MONODON_ADMIN_KEY:?Set it to a long random key}
       MONODON_DATABASE_URL: jdbc:postgresql://postgres/monodon

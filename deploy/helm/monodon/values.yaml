@@ -69,6 +69,15 @@ service:
   port: 8181
   annotations: {}
 
+# Flight SQL, on the service's port plus one. The ingress does not carry it.
+flight:
+  enabled: true
+
+# Lets only these peers reach the pods, on HTTP and Flight SQL. Name the ingress controller and Prometheus too.
+networkPolicy:
+  enabled: false
+  from: []  # [{namespaceSelector: {matchLabels: {team: data}}}]
+
 ingress:
   enabled: false
   className: ""

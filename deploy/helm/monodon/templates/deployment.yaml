@@ -58,6 +58,9 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           ports:
             - {name: http, containerPort: 8181}
+            {{- if .Values.flight.enabled }}
+            - {name: flight, containerPort: 8182}
+            {{- end }}
           env:
             {{- /* The delay lets the endpoints drop a stopping pod before its port closes. */}}
             {{- include "monodon.settings" (list "" (dict "adminKey" .Values.adminKey "metricsKey" .Values.serviceMonitor.key "logFormat" "json" "shutdownDelay" "5s")) | indent 12 }}
@@ -65,6 +68,9 @@ spec:
             {{- include "monodon.settings" (list "OIDC_" .Values.oidc) | indent 12 }}
             {{- range $name, $root := .Values.storage }}
             {{- include "monodon.settings" (list (printf "STORAGE_%s_" $name) $root) | indent 12 }}
+            {{- end }}
+            {{- if not .Values.flight.enabled }}
+            - {name: MONODON_FLIGHT_PORT, value: "off"}
             {{- end }}
             {{- if .Values.tlsSecret }}
             {{- include "monodon.settings" (list "TLS_" (dict "certificate" "/tls/tls.crt" "key" "/tls/tls.key")) | indent 12 }}
@@ -88,6 +94,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
+            {{- /* DuckDB's library is unpacked into the first, and SQL's workers run and spill in the second. */}}
             - {name: data, mountPath: /data}
             - {name: spill, mountPath: /tmp}
             {{- if .Values.tlsSecret }}

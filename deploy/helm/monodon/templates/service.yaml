@@ -9,3 +9,6 @@ spec:
     {{- include "monodon.selector" . | nindent 4 }}
   ports:
     - {name: http, port: {{ .Values.service.port }}, targetPort: http}
+    {{- if .Values.flight.enabled }}
+    - {name: grpc-flight, port: {{ add1 .Values.service.port }}, targetPort: flight}
+    {{- end }}

@@ -52,6 +52,7 @@ record Methods(StatementCalls statements, PreparedCalls prepared, CatalogCalls c
         // An endpoint without a location is fetched where the client already is, so no key is sent elsewhere.
         return Flight.FlightInfo.newBuilder()
                 .setSchema(Rows.encode(offer.schema()))
+                .setFlightDescriptor(descriptor)
                 .addEndpoint(Flight.FlightEndpoint.newBuilder()
                         .setTicket(Flight.Ticket.newBuilder()
                                 .setTicket(offer.ticket().toByteString())))

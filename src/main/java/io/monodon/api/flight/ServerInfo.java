@@ -32,6 +32,7 @@ final class ServerInfo {
     private static final byte NUMBER = 2;
     private static final byte BITS = 3;
     private static final byte TEXTS = 4;
+    private static final byte MAP = 5;
 
     private ServerInfo() {}
 
@@ -98,6 +99,8 @@ final class ServerInfo {
                 SqlInfo.SQL_SUPPORTS_LIKE_ESCAPE_CLAUSE,
                 SqlInfo.SQL_SUPPORTS_NON_NULLABLE_COLUMNS,
                 SqlInfo.SQL_CORRELATED_SUBQUERIES_SUPPORTED);
+        facts.put(SqlInfo.SQL_SUPPORTS_CONVERT, Map.of());
+        facts.put(SqlInfo.SQL_DB_SCHEMA_NAME_LENGTH, 0L);
         for (SqlInfo info : SqlInfo.values()) {
             if (info.name().endsWith("_FUNCTIONS")) {
                 facts.put(info, List.of());
@@ -106,7 +109,8 @@ final class ServerInfo {
                 facts.putIfAbsent(info, 0L);
             }
         }
-        put(facts, 0, SqlInfo.SQL_DEFAULT_TRANSACTION_ISOLATION);
+        // The driver reads this one as 64 bits.
+        facts.put(SqlInfo.SQL_DEFAULT_TRANSACTION_ISOLATION, 0L);
         put(
                 facts,
                 false,
@@ -145,7 +149,7 @@ final class ServerInfo {
                 var writer = new ArrowStreamWriter(root, null, Rows.sender(call))) {
             root.allocateNew();
             var values = (DenseUnionVector) root.getVector(1);
-            var counts = new int[TEXTS + 1];
+            var counts = new int[MAP + 1];
             int row = 0;
             for (Map.Entry<SqlInfo, Object> fact : facts().entrySet()) {
                 if (wanted.isEmpty() || wanted.contains(fact.getKey().getNumber())) {
@@ -186,6 +190,13 @@ final class ServerInfo {
                 }
                 lists.endValue(counts[TEXTS], texts.size());
                 yield TEXTS;
+            }
+            // The only map is an empty one.
+            case Map<?, ?> _ -> {
+                var maps = (ListVector) values.getVectorByType(MAP);
+                maps.startNewValue(counts[MAP]);
+                maps.endValue(counts[MAP], 0);
+                yield MAP;
             }
             default -> {
                 ((VarCharVector) values.getVectorByType(TEXT))

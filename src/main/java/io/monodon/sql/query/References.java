@@ -148,7 +148,7 @@ final class References {
         }
         var ctes = new HashSet<>(outer);
         for (JsonNode cte : node.path("cte_map").path("map")) {
-            visit(cte.path("value"), node, Set.copyOf(ctes), around);
+            visit(/* node= */ cte.path("value"), /* parent= */ node, Set.copyOf(ctes), around);
             ctes.add(lower(cte.path("key").asText()));
             checkCount(ctes.size(), "WITH queries");
         }

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /// The tables and functions that a statement's queries may use, by number. A worker can ask for nothing else.
 public final class Inputs {
-    /// DuckDB reads a table's first column when it only counts rows, so each table begins with this one, which costs
-    /// nothing.
+    /// DuckDB reads a table's first column when it only counts rows, so a table that does not begin with an integer
+    /// gets this one, which costs nothing.
     private static final Field NOTHING = Field.nullable("no.column", ArrowType.Bool.INSTANCE);
 
     private static final int NARROW_BATCH_ROWS = 8192;
@@ -35,16 +35,25 @@ public final class Inputs {
     private final List<Execute.Table> tables = new ArrayList<>();
     private final List<ServerFunction> functions = new ArrayList<>();
 
-    /// Returns a subquery that reads the source.
+    /// Returns what reads the source in a FROM clause.
     public String add(Source source) {
         sources.add(source);
+        List<Field> columns = columnsOf(source);
         tables.add(new Execute.Table(
-                Stream.concat(Stream.of(NOTHING), source.schema().getFields().stream())
+                columns.stream()
                         .map(field -> ColumnTypes.describe(field, List.of()))
                         .toList(),
                 source.estimatedRows()));
-        return "(SELECT * EXCLUDE (\"" + NOTHING.getName() + "\") FROM " + Execute.SCAN_FUNCTION + "("
-                + (sources.size() - 1) + "))";
+        String scan = Execute.SCAN_FUNCTION + "(" + (sources.size() - 1) + ")";
+        return columns.getFirst().equals(NOTHING)
+                ? "(SELECT * EXCLUDE (\"" + NOTHING.getName() + "\") FROM " + scan + ")"
+                : scan;
+    }
+
+    private static List<Field> columnsOf(Source source) {
+        List<Field> own = source.schema().getFields();
+        boolean cheap = !own.isEmpty() && own.getFirst().getType() instanceof ArrowType.Int;
+        return cheap ? own : Stream.concat(Stream.of(NOTHING), own.stream()).toList();
     }
 
     /// Returns the second argument for `embed`, `chunk` or the search for neighbours.
@@ -83,10 +92,7 @@ public final class Inputs {
 
     void answer(Scan scan, Link link, Execution execution) {
         Source source = sources.get(scan.table());
-        List<Field> fields = scan.columns().stream()
-                .map(column ->
-                        column == 0 ? NOTHING : source.schema().getFields().get(column - 1))
-                .toList();
+        List<Field> fields = scan.columns().stream().map(columnsOf(source)::get).toList();
         List<String> names = fields.stream()
                 .filter(field -> !field.equals(NOTHING))
                 .map(Field::getName)

@@ -32,7 +32,9 @@ public final class Lease implements AutoCloseable {
     /// Syntax trees lie on the heap. This is about 60,000 terms.
     private static final long MOST_TREE_BYTES = 8 << 20;
 
+    private final String caller;
     private final WorkerProcess worker;
+    private final SyntaxTrees trees;
     private final StatementLimits limits;
     private final Execution execution;
     private final Runnable release;
@@ -44,7 +46,15 @@ public final class Lease implements AutoCloseable {
     /// @param filters once the rows have ended, what DuckDB pushed down to each source, by its number
     public record Result(BatchStream rows, Map<Integer, String> filters) {}
 
-    Lease(WorkerProcess worker, StatementLimits limits, Execution execution, Runnable release) {
+    Lease(
+            String caller,
+            WorkerProcess worker,
+            SyntaxTrees trees,
+            StatementLimits limits,
+            Execution execution,
+            Runnable release) {
+        this.caller = caller;
+        this.trees = trees;
         this.worker = worker;
         this.limits = limits;
         this.execution = execution;
@@ -53,19 +63,28 @@ public final class Lease implements AutoCloseable {
 
     /// DuckDB's syntax tree of a query, or its error, as JSON.
     public byte[] parse(SqlText sql) {
-        return ask(link -> {
-            link.send(Frame.PARSE, ByteBuffer.wrap(sql.toString().getBytes(UTF_8)));
-            if (link.receive() == Frame.FAILURE) {
-                throw explain(link.message(Failure.class), sql);
-            }
-            treeBytes += link.remaining();
-            if (treeBytes > MOST_TREE_BYTES) {
-                worker.kill(ErrorCode.LIMIT_EXCEEDED.error(
-                        "The statement, with its views, has too many terms; send a long list as one parameter"));
-                throw worker.cause();
-            }
-            return link.bytes();
-        });
+        byte[] tree = trees.of(
+                caller,
+                sql.toString(),
+                () -> ask(link -> {
+                    link.send(Frame.PARSE, ByteBuffer.wrap(sql.toString().getBytes(UTF_8)));
+                    if (link.receive() == Frame.FAILURE) {
+                        throw explain(link.message(Failure.class), sql);
+                    }
+                    checkTrees(link.remaining());
+                    return link.bytes();
+                }));
+        checkTrees(tree.length);
+        treeBytes += tree.length;
+        return tree;
+    }
+
+    private void checkTrees(long addedBytes) {
+        if (treeBytes + addedBytes > MOST_TREE_BYTES) {
+            worker.kill(ErrorCode.LIMIT_EXCEEDED.error(
+                    "The statement, with its views, has too many terms; send a long list as one parameter"));
+            throw worker.cause();
+        }
     }
 
     /// The types that a query's parameters would take. Nothing runs.

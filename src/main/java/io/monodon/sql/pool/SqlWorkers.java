@@ -36,6 +36,7 @@ public final class SqlWorkers implements AutoCloseable {
 
     private final StatementLimits limits;
     private final WorkerProgram program;
+    private final SyntaxTrees trees = new SyntaxTrees();
     private final Lock lock = new ReentrantLock(true);
     private final Condition freed = lock.newCondition();
     private final List<Use> uses = new ArrayList<>();
@@ -67,7 +68,7 @@ public final class SqlWorkers implements AutoCloseable {
                 worker = new WorkerProcess(program.command());
                 use.worker.set(worker);
             }
-            return new Lease(worker, limits, execution, () -> leave(use));
+            return new Lease(caller, worker, trees, limits, execution, () -> leave(use));
         } catch (IOException e) {
             leave(use);
             throw ErrorCode.UNAVAILABLE.error("No worker process could be started; the server's log has the cause", e);

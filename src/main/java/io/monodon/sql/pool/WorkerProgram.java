@@ -35,6 +35,7 @@ record WorkerProgram(Path cache, StatementLimits limits) {
 
     private static final String FLAGS = "-Xms16m -Xmx256m -XX:+UseSerialGC -XX:-UsePerfData -XX:-SplitIfBlocks"
             + " -XX:-CreateCoredumpOnCrash -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Djava.io.tmpdir=."
+            + " -XX:Tier3InvocationThreshold=50 -XX:Tier0InvokeNotifyFreqLog=4 -XX:Tier4InvocationThreshold=1000"
             + " -Dslf4j.internal.verbosity=ERROR --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED"
             + " --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow";
 

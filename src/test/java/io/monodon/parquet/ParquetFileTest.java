@@ -13,11 +13,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
@@ -99,6 +107,36 @@ class ParquetFileTest {
 
         assertThatThrownBy(() -> RandomTable.read(read(file, true))).hasMessageContaining("INT96");
         assertThat(RandomTable.read(read(file, false))).containsExactly(List.of(1L));
+    }
+
+    @Test
+    void readsAPageOfNullsThatHasNoIndices() throws IOException {
+        MessageType type = MessageTypeParser.parseMessageType("message table { optional int32 n; }");
+        Path file = folder.resolve("nulls.parquet");
+        try (var writer = new ParquetFileWriter(
+                new LocalOutputFile(file),
+                type,
+                ParquetFileWriter.Mode.CREATE,
+                1 << 20,
+                0,
+                null,
+                ParquetProperties.builder().build())) {
+            writer.start();
+            writer.startBlock(3);
+            writer.startColumn(type.getColumns().getFirst(), 3, CompressionCodecName.UNCOMPRESSED);
+            writer.writeDictionaryPage(new DictionaryPage(BytesInput.empty(), 0, Encoding.PLAIN));
+            // The length of the levels, and a run of three zeros.
+            BytesInput page = BytesInput.from(new byte[] {2, 0, 0, 0, 6, 0});
+            Statistics<?> statistics = Statistics.createStats(type.getType(0));
+            writer.writeDataPage(3, 6, page, statistics, 3, Encoding.RLE, Encoding.RLE, Encoding.RLE_DICTIONARY);
+            writer.endColumn();
+            writer.endBlock();
+            writer.end(Map.of());
+        }
+
+        assertThat(RandomTable.read(read(file, true)))
+                .map(Object::toString)
+                .containsExactly("[null]", "[null]", "[null]");
     }
 
     @Test

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import datafusion
+import datafusion  # type: ignore[import-not-found]
 import duckdb
 import lance
 import lancedb
@@ -26,7 +26,7 @@ URL, KEY = os.environ["MONODON_URL"], os.environ["MONODON_KEY"]
 PEERS = Path(os.environ["PYTHONPATH"])
 TABLES = ["customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier"]
 ROUNDS = 3
-FIRST_CALLS, WARM_UP_CALLS, TIMED_CALLS = 100, 3000, 500
+FIRST_CALLS, WARM_UP_CALLS, TIMED_CALLS = 100, 2000, 300
 
 server = http.client.HTTPConnection(URL.removeprefix("http://"))
 

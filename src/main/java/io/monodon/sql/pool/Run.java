@@ -9,9 +9,8 @@ import io.monodon.sql.wire.Scan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /// One query on a worker, as the threads that answer its requests see it.
@@ -19,7 +18,10 @@ final class Run {
     private final long number;
     private final Inputs inputs;
     private final Execution execution;
-    private final ReadWriteLock answering = new ReentrantReadWriteLock();
+
+    /// Its parties are the query itself, and each thread that is answering.
+    private final Phaser answering = new Phaser(1);
+
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private volatile boolean over;
 
@@ -32,7 +34,7 @@ final class Run {
 
     /// Throws only if the link is of no more use.
     void answer(Record request, Link link) {
-        answering.readLock().lock();
+        answering.register();
         try {
             switch (request) {
                 case Scan scan when scan.run() == number && !over -> inputs.answer(scan, link, execution);
@@ -47,7 +49,7 @@ final class Run {
             failure.compareAndSet(null, e);
             link.sendMessage(Frame.FAILURE, new Failure("", "The server could not give the rows", -1));
         } finally {
-            answering.readLock().unlock();
+            answering.arriveAndDeregister();
         }
     }
 
@@ -60,7 +62,6 @@ final class Run {
     void end() {
         over = true;
         execution.cancellation().cancel();
-        answering.writeLock().lock();
-        answering.writeLock().unlock();
+        answering.awaitAdvance(answering.arriveAndDeregister());
     }
 }

@@ -32,8 +32,8 @@ final class OwnFunctions {
     private final EmbeddingModels models;
     private final ColumnUses columns;
     private final Map<EmbeddingModel, Integer> embeddings = new HashMap<>();
-    private final Map<JsonNode, Distance> distances = new IdentityHashMap<>();
-    private final Map<JsonNode, SqlText> others = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, Distance> distances = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, SqlText> others = new IdentityHashMap<>();
 
     OwnFunctions(ParsedQuery query, Session session, EmbeddingModels models, ColumnUses columns) {
         this.query = query;

@@ -37,7 +37,7 @@ final class Distance {
         DuckDb.call("vector_set_size", result, count);
         long distances = DuckDb.get("vector_get_data_mutable", result);
         var distance = new float[1];
-        MemorySegment scored = null;
+        MemorySegment scored = MemorySegment.NULL;
         Scorer scorer = null;
         for (int row = 0; row < count; row++) {
             MemorySegment vector = rows.floats(row, rowItems);

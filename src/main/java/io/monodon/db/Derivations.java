@@ -3,6 +3,7 @@ package io.monodon.db;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// The statements on lineage that must see several tables, or many steps, at one moment.
 @Singleton
@@ -14,7 +15,9 @@ public record Derivations(Database database) {
                 WHEN 'CREATE' THEN (SELECT source_id FROM lineage WHERE entry_id = made.entry_id AND source_id = ?
                     AND version = (SELECT version FROM lineage WHERE entry_id = made.entry_id ORDER BY number DESC LIMIT 1)
                     LIMIT 1)
-                ELSE (SELECT source_id FROM lineage WHERE entry_id = made.entry_id ORDER BY number DESC LIMIT 1) END
+                ELSE (SELECT source_id FROM lineage WHERE entry_id = made.entry_id ORDER BY number DESC LIMIT 1) END,
+                (SELECT min(copied) FROM lineage WHERE entry_id = made.entry_id AND source_id = ?
+                 HAVING count(copied) = count(*) AND min(copied) = max(copied))
             FROM (SELECT entry_id, kind FROM derivation WHERE source_id = ?
                 UNION SELECT entry_id, 'EXPORT' FROM job WHERE kind = 'export' AND spec ->> 'source' = ?) made
             ORDER BY entry_id, kind = 'INDIRECT', kind = 'EXPORT'""";
@@ -38,13 +41,20 @@ public record Derivations(Database database) {
     }
 
     /// @param current whether its present rows are from this source, and not only earlier ones
-    public record Derivative(UUID id, Way way, boolean current) {}
+    /// @param copied the columns that each CREATE TABLE AS of it has taken from the source unchanged; null if
+    ///     the source's values may be elsewhere too
+    public record Derivative(
+            UUID id, Way way, boolean current, @Nullable List<String> copied) {}
 
     /// The tables that were made from a source.
     public List<Derivative> of(UUID source) {
         return database.query(
-                Sql.of(OF, source, source, source, source.toString()),
-                row -> new Derivative(row.getObject(1, UUID.class), Way.valueOf(row.getString(2)), row.getBoolean(3)));
+                Sql.of(OF, source, source, source, source, source.toString()),
+                row -> new Derivative(
+                        row.getObject(1, UUID.class),
+                        Way.valueOf(row.getString(2)),
+                        row.getBoolean(3),
+                        row.getArray(4) == null ? null : Database.texts(row, 4)));
     }
 
     /// Forgets the old steps that speak only of a table's versions before `first`, and of none that is `kept`.

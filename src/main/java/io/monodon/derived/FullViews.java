@@ -30,6 +30,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -109,7 +110,8 @@ record FullViews(Sessions sessions, Gatekeeper gatekeeper, JobSupport support, L
                 staged.sources.isEmpty()
                         ? 0
                         : staged.sources.getFirst().snapshot().version());
-        lineages.record(view.entryId, result.version(), Lineages.Operation.REFRESH, staged.sources);
+        lineages.record(
+                view.entryId, result.version(), Lineages.Operation.REFRESH, staged.sources, _ -> Optional.empty());
         return result;
     }
 

@@ -39,6 +39,10 @@ class LineageStep extends PanacheEntityBase {
 
     long sourceVersion;
 
+    /// For a CREATE TABLE AS, the columns by which an erasure finds the source's rows.
+    @Nullable
+    List<String> copied;
+
     @Column(insertable = false)
     Instant created;
 

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,19 +49,26 @@ public record Lineages(Gatekeeper gatekeeper) {
     /// Adds a step, unless it is the last one again.
     void record(
             UUID table, long version, Operation operation, UUID source, @Nullable String branch, long sourceVersion) {
+        record(table, version, operation, new Read(source, branch, sourceVersion), null);
+    }
+
+    private record Read(UUID id, @Nullable String branch, long version) {}
+
+    private void record(UUID table, long version, Operation operation, Read source, @Nullable List<String> copied) {
         Records.write(() -> {
                     if (LineageStep.last(table)
                             .filter(last -> last.version == version
-                                    && last.sourceVersion == sourceVersion
-                                    && source.equals(last.sourceId))
+                                    && last.sourceVersion == source.version
+                                    && source.id.equals(last.sourceId))
                             .isEmpty()) {
                         var step = new LineageStep();
                         step.entryId = table;
                         step.version = version;
                         step.kind = operation;
-                        step.sourceId = source;
-                        step.sourceBranch = branch;
-                        step.sourceVersion = sourceVersion;
+                        step.sourceId = source.id;
+                        step.sourceBranch = source.branch;
+                        step.sourceVersion = source.version;
+                        step.copied = copied;
                         step.persist();
                     }
                 })
@@ -68,8 +76,14 @@ public record Lineages(Gatekeeper gatekeeper) {
     }
 
     /// Adds a step for each version of another table that a query has read.
-    public void record(UUID table, long version, Operation operation, List<Plan.Table> sources) {
-        record Read(UUID id, @Nullable String branch, long version) {}
+    ///
+    /// @param copied as [Plan#copiedFrom], for each source
+    public void record(
+            UUID table,
+            long version,
+            Operation operation,
+            List<Plan.Table> sources,
+            Function<UUID, Optional<List<String>>> copied) {
         sources.stream()
                 .map(source -> new Read(
                         source.permit().entry().id(),
@@ -77,7 +91,8 @@ public record Lineages(Gatekeeper gatekeeper) {
                         source.snapshot().version()))
                 .filter(read -> !read.id.equals(table))
                 .distinct()
-                .forEach(read -> record(table, version, operation, read.id, read.branch, read.version));
+                .forEach(read -> record(
+                        table, version, operation, read, copied.apply(read.id).orElse(null)));
     }
 
     boolean hasSteps(UUID table) {

@@ -104,8 +104,7 @@ final class RowTrace {
             Execution execution) {
         Optional<Filter> filter = Optional.ofNullable(source.trace.filter).filter(_ -> made.current());
         if (made.way() == Derivations.Way.CREATE) {
-            // Its query may have given the filter's columns other values.
-            return byValues(source, execution);
+            return byCopied(source, made.copied(), execution);
         }
         if (made.way() != Derivations.Way.REFRESH) {
             return filter.filter(same -> has(latest, same.columns))
@@ -161,9 +160,24 @@ final class RowTrace {
 
     /// For a copy of some columns: a row is what the source's row with the same values is.
     private static RowTrace byValues(Source source, Execution execution) {
+        return byValues(source, Origins::otherColumns, execution);
+    }
+
+    /// For a table that a query made. Its other columns may have the source's names, but not the source's values.
+    private static RowTrace byCopied(Source source, @Nullable List<String> copied, Execution execution) {
+        if (copied == null || copied.isEmpty()) {
+            return new RowTrace(null, (_, _) -> Optional.ofNullable(copied).map(_ -> new Marks()), execution);
+        }
+        Finder finder = byValues(source, _ -> copied, execution).finder;
+        return new RowTrace(
+                null, (copy, part) -> has(copy, copied) ? finder.find(copy, part) : Optional.empty(), execution);
+    }
+
+    private static RowTrace byValues(
+            Source source, Function<StoredVersion, List<String>> compared, Execution execution) {
         var byColumns = new HashMap<List<String>, RowDigests>();
         Finder finder = (copy, part) -> {
-            List<String> columns = Origins.otherColumns(copy);
+            List<String> columns = compared.apply(copy);
             RowDigests digests = byColumns.computeIfAbsent(columns, _ -> RowDigests.of(source, columns, execution));
             var marks = new Marks();
             RowDigests.forEach(copy, part, columns, execution, (position, digest) -> {

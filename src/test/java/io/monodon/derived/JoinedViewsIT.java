@@ -127,4 +127,21 @@ class JoinedViewsIT {
         assertThat(Derived.ended(post(erase, Map.of("filter", "author = 2"))).toString())
                 .contains("failed", "untraced rows of table " + sandbox.id("shifted"));
     }
+
+    @Test
+    void erasesFromATableThatAQueryMadeByTheColumnsThatItCopied() {
+        sql.run("CREATE TABLE users AS FROM (VALUES (1, 'Ann', 'Bob'), (2, 'Bob', 'Ann')) v(id, name, friend)");
+        sql.run("CREATE TABLE orders AS FROM (VALUES (1, 2, 'tea'), (2, 1, 'jam')) v(id, buyer, item)");
+        sql.run("CREATE TABLE bobs AS SELECT o.id FROM orders o JOIN users u ON buyer = u.id WHERE name = 'Bob'");
+        sql.run("CREATE TABLE bought AS SELECT u.*, item FROM orders o JOIN users u ON buyer = u.id");
+        String erase = "entries/" + sandbox.id("users") + "/erase";
+
+        Derived.result(post(erase, Map.of("filter", "id = 1")));
+        assertThat(sql.rows("FROM bobs")).containsExactly("1");
+        assertThat(sql.rows("FROM bought")).containsExactly("2 Bob Ann tea");
+
+        sql.run("CREATE TABLE friends AS SELECT friend AS name FROM users");
+        assertThat(Derived.ended(post(erase, Map.of("filter", "id = 2"))).toString())
+                .contains("failed", "untraced rows of table " + sandbox.id("friends"));
+    }
 }

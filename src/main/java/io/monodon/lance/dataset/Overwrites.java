@@ -37,6 +37,20 @@ public final class Overwrites {
         return new Written(commit(dataset, rows, execution.cancellation()), rows.rowCount());
     }
 
+    /// For rows that were made from a version of the table. Fails with `CONFLICT` if it has a later one.
+    public static Written run(Dataset dataset, long source, BatchStream upload, Execution execution) {
+        StagedRows rows = stage(dataset, upload, execution);
+        Snapshot made = rows.committing(
+                dataset.files(),
+                () -> dataset.change(execution.cancellation(), read -> {
+                    if (read.version() != source) {
+                        throw ErrorCode.CONFLICT.error("Other writers keep changing the table; nothing was changed");
+                    }
+                    return rows.onto(read, true).map(change -> new Change(change.transaction(), true));
+                }));
+        return new Written(made, rows.rowCount());
+    }
+
     public static StagedRows stage(Dataset dataset, BatchStream upload, Execution execution) {
         Manifest read = dataset.latest().manifest();
         read.checkWritable();

@@ -107,8 +107,7 @@ public final class Bytes implements AutoCloseable {
         int count = (int) Math.min(source.size / width, Integer.MAX_VALUE);
         byte[] entries = source.array;
         long target = address + offset - (long) from * width;
-        // A dictionary on the heap that fills an Arrow buffer is the usual case, which these loops keep free of
-        // branches.
+        // A dictionary on the heap that fills an Arrow buffer is the usual case, and has loops without branches.
         switch (entries == null || array != null ? 0 : width) {
             case Integer.BYTES -> {
                 for (int i = from; i < to; i++) {

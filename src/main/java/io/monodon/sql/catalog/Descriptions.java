@@ -16,6 +16,7 @@ import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
+import io.monodon.tables.read.LanceSnapshot;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
 import java.util.List;
@@ -40,7 +41,10 @@ public record Descriptions(Gatekeeper gatekeeper, LanceTables lance, IcebergTabl
                         ? List.of()
                         : Json.asText(table.schemaOf(table.read(Pin.orNewest(null)))
                                         .toArrow())
-                                .getFields();
+                                .getFields()
+                                .stream()
+                                .filter(field -> !LanceSnapshot.isOrigins(field))
+                                .toList();
             }
             case ICEBERG_TABLE ->
                 FromIceberg.schema(iceberg.open(permit).metadata().schema().columns())

@@ -16,6 +16,7 @@ import io.monodon.sql.wire.Link;
 import io.monodon.sql.wire.Scan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -39,6 +40,7 @@ public final class Inputs {
     public String add(Source source) {
         sources.add(source);
         List<Field> columns = columnsOf(source);
+        checkNames(columns);
         tables.add(new Execute.Table(
                 columns.stream()
                         .map(field -> ColumnTypes.describe(field, List.of()))
@@ -48,6 +50,19 @@ public final class Inputs {
         return columns.getFirst().equals(NOTHING)
                 ? "(SELECT * EXCLUDE (\"" + NOTHING.getName() + "\") FROM " + scan + ")"
                 : scan;
+    }
+
+    /// DuckDB would take either name for the first of the two.
+    private static void checkNames(List<Field> fields) {
+        var names = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        for (Field field : fields) {
+            String earlier = names.put(field.getName(), field.getName());
+            if (earlier != null) {
+                throw ErrorCode.UNSUPPORTED.error("SQL cannot tell the columns '%s' and '%s' apart; rename one"
+                        .formatted(earlier, field.getName()));
+            }
+            checkNames(field.getChildren());
+        }
     }
 
     private static List<Field> columnsOf(Source source) {

@@ -1,16 +1,21 @@
 package io.monodon.sql.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.access.Permit;
 import io.monodon.arrow.Fields;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.text.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -27,14 +32,47 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
 
     /// @param table what the query calls the table that has it, or nothing
     private record Column(
-            String table, String name, @Nullable Field origin) {}
+            String table, String name, @Nullable Origin origin) {}
+
+    /// @param tables the places in the query whose column it is; none if that is not one of them in every row
+    private record Origin(Field field, Set<TableUse> tables) {
+        /// Of a column on which a join has matched, so that both have its value.
+        Origin and(Origin other) {
+            return new Origin(
+                    field, Stream.concat(tables.stream(), other.tables.stream()).collect(Collectors.toSet()));
+        }
+    }
+
+    /// The columns of a result that are a table's own, under their names. Empty if any column is computed, or may hold
+    /// that table's values in another way.
+    Optional<List<String>> copiedFrom(UUID table, List<String> names) {
+        List<Column> columns = columns();
+        var copied = new ArrayList<String>();
+        var places = new HashSet<TableUse>();
+        for (String name : names) {
+            Origin origin = find(columns, "", name).orElse(null);
+            if (origin == null || origin.tables.isEmpty()) {
+                return Optional.empty();
+            }
+            List<TableUse> own = origin.tables.stream()
+                    .filter(use -> use.relation instanceof Relations.Stored(Permit permit)
+                            && permit.entry().id().equals(table))
+                    .toList();
+            places.addAll(own);
+            if (places.size() > 1 || (!own.isEmpty() && !origin.field.getName().equals(name))) {
+                return Optional.empty();
+            }
+            own.forEach(_ -> copied.add(name));
+        }
+        return Optional.of(copied);
+    }
 
     /// A result's schema, with the type and metadata of each column's origin.
     Schema of(Schema result) {
         List<Column> columns = columns();
         return new Schema(result.getFields().stream()
                 .map(field -> find(columns, "", field.getName())
-                        .map(origin -> copy(origin, field.getName()))
+                        .map(origin -> copy(origin.field, field.getName()))
                         .orElse(field))
                 .toList());
     }
@@ -86,10 +124,18 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
 
     private static List<Column> shared(List<Column> first, List<Column> second) {
         return IntStream.range(0, first.size())
-                .mapToObj(i -> i < second.size() && first.get(i).equals(second.get(i))
-                        ? first.get(i)
-                        : new Column("", first.get(i).name, null))
+                .mapToObj(i -> new Column(
+                        "", first.get(i).name, i < second.size() ? shared(first.get(i), second.get(i)) : null))
                 .toList();
+    }
+
+    private static @Nullable Origin shared(Column first, Column second) {
+        return first.name.equals(second.name)
+                        && first.origin != null
+                        && second.origin != null
+                        && first.origin.field.equals(second.origin.field)
+                ? new Origin(first.origin.field, Set.of())
+                : null;
     }
 
     @SuppressWarnings("ReferenceEquality") // Two tables can be alike.
@@ -124,7 +170,7 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
         return use.snapshot == null
                 ? List.of()
                 : use.snapshot.schema().getFields().stream()
-                        .map(field -> new Column("", field.getName(), field))
+                        .map(field -> new Column("", field.getName(), new Origin(field, Set.of(use))))
                         .toList();
     }
 
@@ -136,9 +182,11 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
             return left;
         }
         return Stream.concat(left.stream(), from(join.path("right"), ctes).stream())
-                .map(column -> !type.equals("INNER") && has(join.path("using_columns"), column.name)
-                        ? new Column(column.table, column.name, null)
-                        : column)
+                .map(column ->
+                        (!type.equals("INNER") || join.path("ref_type").asText().equals("ASOF"))
+                                        && has(join.path("using_columns"), column.name)
+                                ? new Column(column.table, column.name, null)
+                                : column)
                 .toList();
     }
 
@@ -160,7 +208,7 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
                 continue;
             }
             String name = column.name;
-            Field origin = column.origin;
+            Origin origin = column.origin;
             for (JsonNode replacement : star.path("replace_list")) {
                 origin = replacement.path("key").asText().equalsIgnoreCase(name)
                         ? origin(replacement.path("value"), from)
@@ -183,7 +231,7 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
                 && key.path("table").asText(column.table).equalsIgnoreCase(column.table);
     }
 
-    private @Nullable Field origin(JsonNode expression, List<Column> from) {
+    private @Nullable Origin origin(JsonNode expression, List<Column> from) {
         if (References.functionName(expression).equals("embed")) {
             int model = part.query().start(expression.at("/arguments/1/expression"));
             return part.query()
@@ -191,7 +239,7 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
                     .of(new Tokens.Range(model, model + 1))
                     .filter(_ ->
                             model >= 0 && part.query().tokens.get(model + 1).is(")"))
-                    .map(name -> models.column("", name.asText()))
+                    .map(name -> new Origin(models.column("", name.asText()), Set.of()))
                     .orElse(null);
         }
         List<String> path = References.columnPath(expression);
@@ -202,13 +250,18 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
     }
 
     /// The origin that all the columns of a name have.
-    private static Optional<Field> find(List<Column> columns, String table, String name) {
-        List<Optional<Field>> origins = columns.stream()
+    private static Optional<Origin> find(List<Column> columns, String table, String name) {
+        List<Optional<Origin>> origins = columns.stream()
                 .filter(column ->
                         column.name.equalsIgnoreCase(name) && (table.isEmpty() || column.table.equalsIgnoreCase(table)))
                 .map(column -> Optional.ofNullable(column.origin))
-                .distinct()
                 .toList();
-        return origins.size() == 1 ? origins.getFirst() : Optional.empty();
+        return origins.stream()
+                                .map(origin -> origin.map(Origin::field))
+                                .distinct()
+                                .count()
+                        == 1
+                ? origins.stream().flatMap(Optional::stream).reduce(Origin::and)
+                : Optional.empty();
     }
 }

@@ -24,6 +24,8 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses, List<TableUse> everywh
                 ? null
                 : use.reference.selects().getLast();
         List<Field> named = requireNonNull(use.snapshot).systemColumns().stream()
+                .filter(field ->
+                        use.columns().noneMatch(own -> own.field().getName().equalsIgnoreCase(field.getName())))
                 .filter(field -> query.references.columns.stream().anyMatch(column -> isOf(use, field, column, select)))
                 .toList();
         if (select != null && !named.isEmpty()) {

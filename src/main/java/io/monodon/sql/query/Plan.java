@@ -17,6 +17,8 @@ import io.monodon.tables.read.TableSnapshot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -77,6 +79,11 @@ public final class Plan {
                 .toList());
         return Conform.to(
                 origins.of(Json.asText(marked)), rows, session.execution().allocator());
+    }
+
+    /// Those of the result's columns that are a table's own, if it holds none of that table's values in any other way.
+    public Optional<List<String>> copiedFrom(UUID table, List<String> names) {
+        return origins.copiedFrom(table, names);
     }
 
     /// DuckDB's name for the type of each column.

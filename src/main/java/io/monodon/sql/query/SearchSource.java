@@ -19,7 +19,9 @@ record SearchSource(LanceSnapshot table, Query search, boolean whole, Schema sch
 
     private static Schema schemaOf(LanceSnapshot table, Query search, Execution execution) {
         try (BatchStream rows = table.scan(search, execution)) {
-            return rows.schema();
+            return new Schema(rows.schema().getFields().stream()
+                    .filter(field -> !LanceSnapshot.isOrigins(field))
+                    .toList());
         }
     }
 

@@ -224,6 +224,23 @@ final class Cursor {
         return SqlText.join("(", text(), ")");
     }
 
+    /// As [#enclosed], for an expression that must give one value for one row.
+    SqlText ofOneRow() {
+        for (int i = at; i < end; i++) {
+            if (tokens.are(i, "(", "SELECT") || tokens.are(i, "(", "FROM") || tokens.are(i, "(", "WITH")) {
+                i = tokens.partner(i);
+            } else if (tokens.are(i, ")", "OVER")
+                    || tokens.are(i, "unnest", "(")
+                    || tokens.are(i, "unlist", "(")
+                    || tokens.are(i, "COLUMNS", "(")
+                    || tokens.are(i, "generate_subscripts", "(")
+                    || tokens.are(i, "regexp_split_to_table", "(")) {
+                throw tokens.mistake("A window function, unnest or COLUMNS can stand only in a subquery here", i);
+            }
+        }
+        return enclosed();
+    }
+
     /// What is left as the tables of a FROM clause.
     SqlText tables() {
         Cursor rest = copy();

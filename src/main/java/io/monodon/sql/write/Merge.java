@@ -69,7 +69,7 @@ final class Merge {
                 case TARGET -> IN_SOURCE + " IS NULL";
             };
             if (rest.accept("AND")) {
-                condition = SqlText.join(condition, " AND ", rest.before("THEN").enclosed());
+                condition = SqlText.join(condition, " AND ", rest.before("THEN").ofOneRow());
             }
             rest.expect("THEN");
             clauses.add(clause(side, condition, rest.before("WHEN"), columns));
@@ -98,7 +98,7 @@ final class Merge {
             return new Clause(condition, Verb.OTHER, List.of());
         }
         if (action.accept("ERROR")) {
-            Object message = action.isEmpty() ? "'A row has met a clause that says ERROR'" : action.enclosed();
+            Object message = action.isEmpty() ? "'A row has met a clause that says ERROR'" : action.ofOneRow();
             return new Clause(condition, Verb.OTHER, List.of(), SqlText.join("error(CAST(", message, " AS VARCHAR))"));
         }
         if (side == Side.SOURCE) {

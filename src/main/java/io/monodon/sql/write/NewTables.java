@@ -26,12 +26,16 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -115,12 +119,22 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
         } else {
             permit.checkFree(kind);
         }
+        // A commit on this permit fails if the table changes from now on, as it must if the query reads that table.
+        Permit replaced = replaces ? gatekeeper.admit(session.caller(), Action.WRITE, creation.name()) : null;
         Plan plan = session.plan(contents.query);
+        OptionalLong read = plan.tables().stream()
+                .filter(table -> replaces
+                        && table.newest()
+                        && table.permit().entry().id().equals(permit.entry().id()))
+                .mapToLong(table -> table.snapshot().version())
+                .findFirst();
         Made made;
+        List<String> columns;
         try (BatchStream rows = plan.rowsToStore(contents.withData ? Long.MAX_VALUE : 0)) {
+            columns = rows.schema().getFields().stream().map(Field::getName).toList();
             made = kind == Kind.LANCE_TABLE
-                    ? inLance(creation, rows, contents.required, session)
-                    : inIceberg(creation.name(), replaces, rows, contents.required, options, session);
+                    ? inLance(creation, read, rows, contents.required, session)
+                    : inIceberg(creation.name(), replaced, rows, contents, options, session);
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.TABLE_EXISTS && creation.ifFree()) {
                 return 0;
@@ -128,7 +142,12 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
             throw e;
         }
         if (contents.withData) {
-            lineages.record(made.id, made.version, Lineages.Operation.CREATE, plan.tables());
+            lineages.record(
+                    made.id,
+                    made.version,
+                    Lineages.Operation.CREATE,
+                    plan.tables(),
+                    source -> plan.copiedFrom(source, columns));
         }
         return made.rows;
     }
@@ -145,7 +164,9 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
 
     private record Made(UUID id, long version, long rows) {}
 
-    private Made inLance(Creation creation, BatchStream rows, Set<String> required, Session session) {
+    /// @param read the version of the replaced table that the rows are made from, if they are
+    private Made inLance(
+            Creation creation, OptionalLong read, BatchStream rows, Set<String> required, Session session) {
         var schema = new Schema(rows.schema().getFields().stream()
                 .map(field -> Fields.withNullability(field, !required.contains(field.getName())))
                 .toList());
@@ -156,21 +177,34 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
             return batch;
         };
         CreateMode mode = creation.replaces() ? CreateMode.OVERWRITE : CreateMode.CREATE;
-        TableCreation.Made made = lance.create(
-                new TableCreation.Request(session.caller(), creation.name(), mode, Map.of()),
-                Map.of(),
-                Batches.stream(schema, counted, () -> {}),
-                session.execution());
+        BatchStream upload = Batches.stream(schema, counted, () -> {});
+        TableCreation.Made made = read.isPresent()
+                ? lance.replace(session.caller(), creation.name(), read.getAsLong(), upload, session.execution())
+                : lance.create(
+                        new TableCreation.Request(session.caller(), creation.name(), mode, Map.of()),
+                        Map.of(),
+                        upload,
+                        session.execution());
         return new Made(made.id(), made.version(), count.get());
     }
 
     private Made inIceberg(
             Name name,
-            boolean replaces,
+            @Nullable Permit replaced,
             BatchStream rows,
-            Set<String> required,
+            Contents contents,
             Map<String, String> options,
             Session session) {
+        // Rows that come later would be cut to the column's microseconds without a word.
+        for (Field column : rows.schema().getFields()) {
+            if (!contents.withData
+                    && column.getType() instanceof ArrowType.Timestamp time
+                    && time.getUnit() == TimeUnit.NANOSECOND) {
+                throw ErrorCode.UNSUPPORTED.error("Column '" + column.getName()
+                        + "' has nanoseconds, and a statement makes Iceberg times of microseconds");
+            }
+        }
+        Set<String> required = contents.required;
         var schema = new org.apache.iceberg.Schema(ToIceberg.struct(rows.schema()).fields().stream()
                 .map(field -> required.contains(field.name()) ? field.asRequired() : field)
                 .toList());
@@ -178,8 +212,8 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
         Map<String, String> properties = version == null ? Map.of() : Map.of(TableProperties.FORMAT_VERSION, version);
         var count = new AtomicLong();
         Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, rows, session.execution()));
-        FilledTables.Filled made = replaces
-                ? iceberg.replace(gatekeeper.admit(session.caller(), Action.WRITE, name), schema, properties, fill)
+        FilledTables.Filled made = replaced != null
+                ? iceberg.replace(replaced, schema, properties, fill)
                 : iceberg.create(session.caller(), name, schema, properties, fill);
         return new Made(made.id(), made.snapshot(), count.get());
     }

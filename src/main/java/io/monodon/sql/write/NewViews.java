@@ -9,11 +9,14 @@ import io.monodon.model.Name;
 import io.monodon.sql.query.IcebergViews;
 import io.monodon.sql.query.Session;
 import io.monodon.sql.text.SqlText;
+import io.monodon.sql.text.Tokens;
 import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergCreation;
+import io.monodon.tables.iceberg.IcebergTables;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Namespace;
@@ -25,7 +28,7 @@ import org.apache.iceberg.view.ViewVersion;
 
 /// Runs CREATE VIEW, which makes an Iceberg view.
 @Singleton
-record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits commits) {
+record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits commits, IcebergTables tables) {
     /// In an update, the schema or version that it has just added.
     private static final int LAST_ADDED = -1;
 
@@ -42,13 +45,22 @@ record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits 
         if (!replaces) {
             permit.checkFree(Kind.ICEBERG_VIEW);
         }
-        UnaryOperator<SqlText> named = query -> names.isEmpty() ? query : Creation.renamed(query, names);
+        // A star stands for the columns that it has now, wherever they come to be.
+        List<String> starred = hasStar(new Tokens(statement.text()))
+                ? session.plan(statement.text()).names()
+                : List.of();
+        UnaryOperator<SqlText> named = query -> {
+            SqlText fixed = starred.isEmpty()
+                    ? query
+                    : SqlText.join("SELECT ", Cursor.list(starred.stream().map(Tokens::quote)), " FROM (", query, ")");
+            return names.isEmpty() ? fixed : Creation.renamed(fixed, names);
+        };
         Schema schema = ToIceberg.struct(
                         session.plan(named.apply(statement.text())).schema())
                 .asSchema();
         ViewVersion version = ImmutableViewVersion.builder()
                 .versionId(1)
-                .schemaId(replaces ? LAST_ADDED : schema.schemaId())
+                .schemaId(replaces ? idOf(schema, permit) : schema.schemaId())
                 .timestampMillis(System.currentTimeMillis())
                 .defaultNamespace(Namespace.of(
                         session.resolve(Name.of("table")).parent().parts().toArray(String[]::new)))
@@ -70,6 +82,22 @@ record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits 
                             .viewVersion(version)
                             .build());
         }
+    }
+
+    /// A query that begins with FROM has a star that is not written.
+    private static boolean hasStar(Tokens query) {
+        return query.find(query.all(), "SELECT") == query.size()
+                || IntStream.range(0, query.size())
+                        .anyMatch(i -> query.are(i, "COLUMNS", "(") || (query.are(i, "*") && !query.are(i - 1, "(")));
+    }
+
+    /// Iceberg does not add a schema that the view has had before.
+    private int idOf(Schema schema, Permit view) {
+        return tables.view(view).schemas().stream()
+                .filter(schema::sameSchema)
+                .map(Schema::schemaId)
+                .findFirst()
+                .orElse(LAST_ADDED);
     }
 
     private void replace(Permit view, Schema schema, ViewVersion version) {

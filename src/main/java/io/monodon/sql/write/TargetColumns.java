@@ -40,7 +40,7 @@ record TargetColumns(List<Column> all, List<String> place, List<String> partitio
 
         /// @param value an expression, or `DEFAULT`
         Assignment setTo(Cursor value) {
-            return set(value.is("DEFAULT") ? Objects.requireNonNullElse(fallback, "NULL") : value.enclosed());
+            return set(value.is("DEFAULT") ? Objects.requireNonNullElse(fallback, "NULL") : value.ofOneRow());
         }
     }
 

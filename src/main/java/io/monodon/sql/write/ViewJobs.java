@@ -14,12 +14,12 @@ import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.sql.query.Session;
+import io.monodon.sql.text.Tokens;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /// Runs CREATE and REFRESH MATERIALIZED VIEW, which wait for a job. They hold no worker meanwhile, as it may need one.
 @Singleton
@@ -38,9 +38,7 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
         statement.expect("AS");
         Cursor query = statement.beforeClosing("WITH", "NO", "DATA").beforeClosing("WITH", "DATA");
         boolean withData = statement.isEmpty();
-        // Lance's dialect, which an incremental view has, divides and casts to other results.
-        boolean inFull =
-                query.has(token -> Stream.of("/", "::", "CAST", "TRY_CAST").anyMatch(token::is));
+        boolean inFull = !CommonDialect.holds(new Tokens(query.text()));
         var definition = new MaterializedViews.Query(query.definition(), session::resolve, inFull);
         Permit permit = creation.admit(gatekeeper, session);
         if (creation.isDone(permit)) {
@@ -95,6 +93,7 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
             throw ErrorCode.CANCELLED.error("The refresh was cancelled");
         }
         throw failure.code()
-                .error(access.showsFailure(session.caller(), job) ? failure.message() : "The refresh has failed");
+                .error((access.showsFailure(session.caller(), job) ? failure.message() : "The refresh has failed")
+                        + ". The view stays, with this query; change it with CREATE OR REPLACE, or drop it");
     }
 }

@@ -60,10 +60,13 @@ public record FilledTables(
     }
 
     /// The table keeps its earlier snapshots, tags and properties, but not its partitioning. Fails with `CONFLICT` if
-    /// another commit comes first.
+    /// another commit has come since the permit was given.
     public Filled replace(Permit permit, Schema schema, Map<String, String> properties, Consumer<IcebergTable> fill) {
         IcebergTable table = tables.open(permit);
         TableMetadata base = table.metadata();
+        if (!base.metadataFileLocation().equals(permit.entry().metadataLocation())) {
+            throw ErrorCode.CONFLICT.error("Other writers keep changing " + permit.name() + "; nothing was changed");
+        }
         TableMetadata blank = checked(() -> base.buildReplacement(
                 schema, PartitionSpec.unpartitioned(), SortOrder.unsorted(), base.location(), properties));
         TableMetadata filled = fill(permit.name(), blank, table.folders(), fill);

@@ -62,6 +62,16 @@ public record TableCreation(
                 : turns.take(request.name(), execution.cancellation(), create);
     }
 
+    /// Overwrites a table with rows that were made from one of its versions. Fails with `CONFLICT` if it has a later
+    /// one.
+    public Made replace(Caller caller, Name name, long read, BatchStream upload, Execution execution) {
+        OpenTable table = tables.open(gatekeeper.admit(caller, Action.WRITE, name), null);
+        long version = Overwrites.run(table.dataset(), read, upload, execution)
+                .snapshot()
+                .version();
+        return new Made(table.permit().entry().id(), table.store(), version, table.properties());
+    }
+
     private Made createAlone(
             Request request, Map<String, String> storageOptions, BatchStream upload, Execution execution) {
         Permit permit = gatekeeper.admit(request.caller(), Action.CREATE, request.name());

@@ -3,10 +3,12 @@ package io.monodon.tables.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.value.Kind;
 import io.monodon.base.Digests;
 import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.dataset.indexing.Indexes;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.text.TextSegment;
@@ -71,7 +73,14 @@ public final class LanceSnapshot implements TableSnapshot {
 
     @Override
     public Schema schema() {
-        return Json.asText(snapshot.schema().toArrow());
+        return new Schema(Json.asText(snapshot.schema().toArrow()).getFields().stream()
+                .filter(field -> !isOrigins(field))
+                .toList());
+    }
+
+    /// Whether it is the column in which a materialized view notes where its rows came from.
+    public static boolean isOrigins(Field column) {
+        return column.getName().equals(ViewColumns.ORIGINS) && Kind.of(column) == Kind.BINARY;
     }
 
     @Override

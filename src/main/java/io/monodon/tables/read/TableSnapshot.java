@@ -18,7 +18,7 @@ public sealed interface TableSnapshot permits LanceSnapshot, IcebergSnapshot {
         return source().version();
     }
 
-    /// The columns as [#scan] gives them.
+    /// The columns that hold users' values, as [#scan] gives them.
     Schema schema();
 
     /// The columns that a scan can name beside the table's own.

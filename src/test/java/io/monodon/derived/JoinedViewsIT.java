@@ -16,9 +16,11 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /// Views that are refreshed in full, since their queries join or group.
+@Tag("partner")
 class JoinedViewsIT {
     private final Sandbox sandbox = Sandbox.create(Derived.SERVER);
     private final SqlCaller sql = new SqlCaller(sandbox);

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SqlIT {
@@ -226,6 +227,7 @@ class SqlIT {
     }
 
     @Test
+    @Tag("partner")
     void spillsAndThenStopsAtItsLimitsWithoutHarmToTheServer() throws IOException, InterruptedException {
         try (Server small = Server.start(Map.of("MONODON_SQL_MEMORY", "256M", "MONODON_SQL_SPILL", "400M"))) {
             SqlClient limited = SqlClient.admin(Sandbox.create(small));

@@ -46,7 +46,7 @@ class SqlSearchIT {
                   "SELECT id FROM t WHERE id < 2 ORDER BY D, id LIMIT 10",
                   "SELECT id FROM t ORDER BY D DESC, id LIMIT 3",
                   "SELECT id, count(*) OVER () AS n FROM t ORDER BY D, id LIMIT 3",
-                  "SELECT id, unnest(range(id % 2)) AS n FROM t ORDER BY D, id LIMIT 3",
+                  "SELECT id, unnest(range(id::INT % 2)) AS n FROM t ORDER BY D, id LIMIT 3",
                   "SELECT DISTINCT ON (id % 2) id FROM t ORDER BY D, id LIMIT 2",
                   "SELECT name FROM t RIGHT JOIN labels ON id = labels.label + 1990 ORDER BY D, name LIMIT 20",
                   "WITH w AS (FROM labels WHERE label < 9) SELECT id FROM t SEMI JOIN w USING (label) ORDER BY D, id LIMIT 3",

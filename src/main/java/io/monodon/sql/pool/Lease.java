@@ -124,6 +124,11 @@ public final class Lease implements AutoCloseable {
                 answer.filters);
     }
 
+    /// False once its worker has ended.
+    public boolean isUsable() {
+        return worker.isUsable();
+    }
+
     private <T> T ask(Function<Link, T> exchange) {
         if (open != null) {
             throw new IllegalStateException("The last result is still open");

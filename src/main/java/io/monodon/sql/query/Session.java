@@ -203,6 +203,11 @@ public final class Session implements AutoCloseable {
     }
 
     private Lease lease() {
+        // A write that is tried again may have left a result before its end, which cost that worker.
+        if (lease != null && !lease.isUsable()) {
+            execution.cancellation().checkNow();
+            close();
+        }
         lease = lease == null ? workers.lease(caller.name(), execution) : lease;
         return lease;
     }
@@ -211,6 +216,7 @@ public final class Session implements AutoCloseable {
     public void close() {
         if (lease != null) {
             lease.close();
+            lease = null;
         }
     }
 }

@@ -41,6 +41,7 @@ import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.view.View;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,6 +66,7 @@ class SqlWritesIT {
     }
 
     @Test
+    @Tag("partner")
     void randomWritesLeaveWhatDuckDbHas() throws SQLException {
         sql.run("CREATE TABLE lance (id BIGINT NOT NULL, n INTEGER, s VARCHAR)");
         var schema = new Schema(

@@ -84,7 +84,8 @@ final class FlightPort {
         return NettyServerBuilder.forAddress(new InetSocketAddress(host, port), credentials())
                 .addService(service.definition())
                 .executor(Executors.newVirtualThreadPerTaskExecutor())
-                .maxInboundMessageSize(FlightService.LARGEST_MESSAGE)
+                // At its own limit gRPC may reset the stream before it says why, so a call's limit comes first.
+                .maxInboundMessageSize(2 * FlightService.LARGEST_MESSAGE)
                 .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
                 .maxConnectionIdle(30, TimeUnit.MINUTES)
                 .keepAliveTime(1, TimeUnit.MINUTES)

@@ -114,6 +114,11 @@ final class Call extends ServerCall.Listener<byte[]> implements Headers {
         if (message == null) {
             return Optional.empty();
         }
+        if (message.length > FlightService.LARGEST_MESSAGE) {
+            // This code has the status that gRPC gives a message that is too large.
+            throw ErrorCode.OVERLOADED.error(
+                    "A message passes the limit of " + FlightService.LARGEST_MESSAGE + " bytes");
+        }
         if (!requireNonNull(admitted).growForBody(message.length)) {
             throw ErrorCode.OVERLOADED.error(Admission.OVERLOADED);
         }

@@ -224,3 +224,13 @@ def test_iceberg(local):
     # PyIceberg writes a null list of structs as an empty one.
     points = table.scan().to_arrow().sort_by("id")["points"].cast(rows["points"].type)
     compare(local, SHARED, rows.set_column(rows.column_names.index("points"), "points", points), chance)
+
+
+def test_a_duration_is_never_cut(local):
+    db = lancedb.connect(f"db://{local.namespace}", host_override=URL, api_key=local.key)
+    table = db.create_table("t", pa.table({"id": [1], "span": pa.array([2000], pa.duration("ns"))}))
+    assert values_of(served(local, "SELECT span FROM t")) == [[dt.timedelta(microseconds=2)]]
+    table.add(pa.table({"id": [2], "span": pa.array([2001], pa.duration("ns"))}))
+    with pytest.raises(AssertionError, match="'span' has a duration finer"):
+        served(local, "UPDATE t SET span = span")
+    assert values_of(served(local, "SELECT sum(id) FROM t")) == [[3]]

@@ -3,6 +3,7 @@ package io.monodon.sql.pool;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
+import io.monodon.arrow.Fields;
 import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -146,7 +147,7 @@ public final class Inputs {
 
     private static FieldVector converted(FieldVector values, Field stored, Field sent, Execution execution) {
         if (stored.equals(sent)) {
-            return Vectors.share(values, values.getField(), execution.allocator());
+            return Vectors.share(values, Fields.named(values.getField(), stored.getName()), execution.allocator());
         }
         return new Input(values.getValueCount(), _ -> values, execution.cancellation())
                 .vector(Sql.assigned(new Expr.Column(stored), sent), sent, execution.allocator());

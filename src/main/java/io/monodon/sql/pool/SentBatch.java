@@ -7,6 +7,7 @@ import io.monodon.arrow.Bits;
 import io.monodon.arrow.Buffers;
 import io.monodon.arrow.Layout;
 import io.monodon.arrow.Slots;
+import io.monodon.base.ErrorCode;
 import io.monodon.sql.wire.Frame;
 import io.monodon.sql.wire.Link;
 import io.monodon.sql.wire.Scan;
@@ -15,10 +16,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /// Writes a batch to a worker from its own buffers, laid out as [Scan] says.
 final class SentBatch implements AutoCloseable {
@@ -54,6 +58,7 @@ final class SentBatch implements AutoCloseable {
     }
 
     private void add(Slots column) {
+        checkWholeMicros(column);
         FieldVector vector = column.vector();
         int count = column.count();
         boolean nulls = column.nextNull(0, count) < count;
@@ -82,6 +87,17 @@ final class SentBatch implements AutoCloseable {
         buffers.forEach(this::add);
         numbers.add(column.children().size());
         column.children().forEach(this::add);
+    }
+
+    /// DuckDB would drop the nanoseconds of a duration, and a write would then store it so.
+    private static void checkWholeMicros(Slots column) {
+        if (column.type() instanceof ArrowType.Duration duration
+                && duration.getUnit() == TimeUnit.NANOSECOND
+                && IntStream.range(0, column.count())
+                        .anyMatch(row -> !column.isNull(row) && column.integer(row) % 1000 != 0)) {
+            throw ErrorCode.UNSUPPORTED.error("Column '" + column.vector().getName()
+                    + "' has a duration finer than SQL's microseconds; leave it out");
+        }
     }
 
     private static MemorySegment first(ArrowBuf buffer, long bytes) {

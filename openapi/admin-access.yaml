@@ -130,6 +130,11 @@ paths:
         - $ref: '#/components/parameters/id'
         - $ref: '#/components/parameters/subject'
         - $ref: '#/components/parameters/privilege'
+      requestBody:
+        description: A rule, for read or write. It replaces any that the grant had, so granting without one lifts the rule.
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Rule'}
       responses:
         '204': {description: Done}
         default: {$ref: '#/components/responses/Error'}
@@ -142,6 +147,20 @@ paths:
         - $ref: '#/components/parameters/privilege'
       responses:
         '204': {description: Done}
+        default: {$ref: '#/components/responses/Error'}
+  /api/v1/entries/{id}/access/{subject}:
+    get:
+      tags: [Grants]
+      summary: Say what a subject may do with an entry, and why. For administrators.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/subject'
+      responses:
+        2XX:
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Explanation'}
         default: {$ref: '#/components/responses/Error'}
   /api/v1/entries/{id}/protection:
     put:
@@ -307,13 +326,39 @@ components:
         next: {type: string}
         items:
           type: array
+          items: {$ref: '#/components/schemas/Grant'}
+    Grant:
+      type: object
+      required: [subject, privilege, "on"]
+      properties:
+        subject: {type: string}
+        privilege: {$ref: '#/components/schemas/Privilege'}
+        "on": {type: string}
+        rule: {$ref: '#/components/schemas/Rule'}
+        misfit: {type: string, description: "Only in an explanation: why the rule does not fit the table."}
+    Rule:
+      type: object
+      description: The rows and columns to which a grant is limited. Its expressions are in Lance's dialect, for both formats.
+      properties:
+        filter: {type: string, description: All rows unless given., examples: ["tenant = claim('tenant')"]}
+        columns: {type: array, items: {type: string}, description: Top-level columns. All unless given.}
+        masks: {type: object, additionalProperties: {type: string}, description: The expression that is shown in place of each named column.}
+    Explanation:
+      type: object
+      required: [subject, through, privileges]
+      properties:
+        subject: {type: string}
+        through: {type: array, items: {type: string}, description: The subject with its groups and roles.}
+        privileges:
+          type: array
           items:
             type: object
-            required: [subject, privilege, "on"]
+            required: [privilege, extent, reason, grants]
             properties:
-              subject: {type: string}
               privilege: {$ref: '#/components/schemas/Privilege'}
-              "on": {type: string}
+              extent: {type: string, enum: [all, restricted, none]}
+              reason: {type: string}
+              grants: {type: array, items: {$ref: '#/components/schemas/Grant'}}
     Dropped:
       type: object
       required: [items]

@@ -42,6 +42,7 @@ paths:
       parameters:
         - $ref: 'admin.yaml#/components/parameters/id'
         - $ref: '#/components/parameters/branch'
+        - {name: as, in: query, description: A subject in whose place an administrator looks., schema: {type: string}}
       responses:
         2XX:
           description: Done
@@ -89,6 +90,7 @@ paths:
         - $ref: 'admin.yaml#/components/parameters/id'
         - {name: version, in: query, schema: {type: string}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 25}}
+        - {name: as, in: query, description: A subject in whose place an administrator looks., schema: {type: string}}
       responses:
         2XX:
           description: Done
@@ -173,7 +175,8 @@ components:
         branch: {type: string, description: "The Lance branch that has the version, unless that is main."}
     Index:
       type: object
-      required: [name, column, kind, indexed_rows, unindexed_rows, segments, bytes]
+      description: A caller with a row rule gets none of its figures.
+      required: [name, column, kind]
       properties:
         name: {type: string}
         column: {type: string}

@@ -13,6 +13,7 @@ paths:
       summary: Give one page of a search. An empty object gives the table's first rows.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: as, in: query, description: A subject in whose place an administrator looks., schema: {type: string}}
       requestBody:
         required: true
         content:

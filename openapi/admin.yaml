@@ -62,7 +62,7 @@ components:
     Kind: {type: string, enum: [namespace, lance_table, iceberg_table, iceberg_view, generic_table]}
     Entry:
       type: object
-      required: [id, name, uuid, kind, properties, protected, privileges]
+      required: [id, name, uuid, kind, properties, protected, privileges, restricted]
       properties:
         id: {type: string}
         name: {type: array, items: {type: string}}
@@ -71,7 +71,8 @@ components:
         properties: {type: object, additionalProperties: {type: string}}
         location: {type: string}
         protected: {type: boolean}
-        privileges: {type: array, items: {type: string}, description: Those that the caller holds on it.}
+        privileges: {type: array, items: {type: string}, description: Those that the caller holds on all of it.}
+        restricted: {type: array, items: {type: string}, description: Those that the caller holds only on some rows or columns.}
     Items:
       type: object
       required: [items]

@@ -1,5 +1,6 @@
 package io.monodon.access;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -40,8 +41,9 @@ public final class Authenticator {
             FROM credential WHERE hash = ? AND expires > now()""";
 
     private static final String SEEN = """
-            INSERT INTO subject (name, groups) VALUES (?, ?)
-            ON CONFLICT (name) DO UPDATE SET groups = excluded.groups WHERE subject.groups <> excluded.groups""";
+            INSERT INTO subject (name, groups, claims) VALUES (?, ?, ?)
+            ON CONFLICT (name) DO UPDATE SET groups = excluded.groups, claims = excluded.claims
+            WHERE (subject.groups, subject.claims) <> (excluded.groups, excluded.claims)""";
 
     private static final String ISSUE = """
             INSERT INTO credential (id, hash, subject, key_id, expires)
@@ -101,7 +103,7 @@ public final class Authenticator {
     public Optional<Caller> authenticate(String secret) {
         return recognise(secret).or(() -> {
             Optional<Known> found =
-                    isOurs(secret) ? lookUp(secret) : provider.verify(secret).map(this::signIn);
+                    isOurs(secret) ? lookUp(secret) : provider.verify(secret).map(identity -> signIn(identity, Claims.of(secret)));
             found.ifPresent(caller -> known.put(ByteBuffer.wrap(hash(secret)), caller));
             return found.map(Known::caller);
         });
@@ -127,12 +129,12 @@ public final class Authenticator {
             }
             String subject = row.getString(1);
             Caller caller =
-                    subject == null ? Caller.ADMIN : new Caller(subject, List.of(), row.getObject(2, UUID.class), null);
+                    subject == null ? Caller.ADMIN : new Caller(subject, Caller.Token.NONE, row.getObject(2, UUID.class), null);
             return new Known(caller, Database.instant(row, 3));
         });
     }
 
-    private Known signIn(IdentityProvider.Identity identity) {
+    private Known signIn(IdentityProvider.Identity identity, Map<String, List<String>> claims) {
         if (database.first(Sql.of("SELECT FROM deletion_hold"), _ -> true).isPresent()) {
             throw ErrorCode.UNAUTHENTICATED.error(HELD);
         }
@@ -142,8 +144,8 @@ public final class Authenticator {
                 .map(group -> new Subject(Subject.Type.GROUP, group).toString())
                 .sorted()
                 .toList();
-        var _ = database.write(Sql.of(SEEN, user, groups.toArray(String[]::new)));
-        return new Known(new Caller(user, groups, null, null), identity.expires());
+        var _ = database.write(Sql.of(SEEN, user, groups.toArray(String[]::new), Claims.write(claims)));
+        return new Known(new Caller(user, new Caller.Token(groups, claims), null, null), identity.expires());
     }
 
     /// The admin key is part of its tokens' hashes, so that they end when it is changed.

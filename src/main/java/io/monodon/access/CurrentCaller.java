@@ -1,5 +1,7 @@
 package io.monodon.access;
 
+import org.jspecify.annotations.Nullable;
+import io.monodon.model.Subject;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.model.Action;
@@ -11,7 +13,7 @@ import jakarta.inject.Singleton;
 
 /// The caller of the request that this thread is serving, for resources to inject.
 @Singleton
-public record CurrentCaller(CurrentVertxRequest request, Gatekeeper gatekeeper) {
+public record CurrentCaller(CurrentVertxRequest request, Gatekeeper gatekeeper, Viewers viewers) {
     private static final String KEY = Caller.class.getName();
 
     public Caller get() {
@@ -22,7 +24,17 @@ public record CurrentCaller(CurrentVertxRequest request, Gatekeeper gatekeeper) 
         return gatekeeper.admit(get(), action, name);
     }
 
-    public static Caller of(RoutingContext request) {
+    /// For work that holds the caller to the permit's rules.
+public Permit admitUnderRules(Action action, Name name) {
+return admitUnderRules(action, name, null);
+}
+
+/// @param subject in whose place an administrator looks, if anyone's
+public Permit admitUnderRules(Action action, Name name, @Nullable Subject subject) {
+return viewers.admit(get(), subject, action, name);
+}
+
+public static Caller of(RoutingContext request) {
         return requireNonNull(request.get(KEY), "The request was not authenticated");
     }
 

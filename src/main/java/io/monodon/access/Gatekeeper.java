@@ -1,5 +1,6 @@
 package io.monodon.access;
 
+import jakarta.inject.Inject;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
@@ -19,7 +20,32 @@ import org.jspecify.annotations.Nullable;
 
 /// The one place where access is decided. Nothing is cached, so no replica is ever stale.
 @Singleton
-public record Gatekeeper(Tree tree) {
+public final class Gatekeeper {
+private final Tree tree;
+private final boolean underRules;
+
+@Inject
+public Gatekeeper(Tree tree) {
+this(tree, false);
+}
+
+private Gatekeeper(Tree tree, boolean underRules) {
+this.tree = tree;
+this.underRules = underRules;
+}
+
+/// The gatekeeper for work that holds a caller to the permit's [rules][Permit#rules]. Any other refuses a caller who
+/// has only some of a table's rows or columns, so that work which knows nothing of rules shows nothing.
+public Gatekeeper underRules() {
+return new Gatekeeper(tree, true);
+}
+
+/// Admits the same action on the same table again, to see it as it is now, unless it is gone. Work that began without
+/// rules does not go on under some.
+public Optional<Permit> renewById(Permit permit) {
+return (permit.hasRules() ? underRules() : this).admit(permit.caller(), permit.action(), permit.entry().id());
+}
+
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
         Tree.Resolution found =
@@ -116,7 +142,10 @@ public record Gatekeeper(Tree tree) {
             Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
         boolean allowed = allows(caller, action, name, found);
         Permit.note(caller, action, name, allowed);
-        if (!allowed) {
+        if (!allowed && underRules().allows(caller, action, name, found)) {
+throw Permit.needsWhole(caller, name);
+}
+if (!allowed) {
             throw Permit.denial(
                     caller, action.needs(), action == Action.CREATE && !name.isRoot() ? name.parent() : name);
         }
@@ -145,7 +174,11 @@ public record Gatekeeper(Tree tree) {
             // Only those with business in a place learn that a name there is free.
             return found.held().contains(Privilege.DESCRIBE) || found.held().contains(Privilege.CREATE);
         }
-        if (found.held().contains(action.needs())) {
+        if (Permit.isRuled(found, action.needs())) {
+return underRules;
+}
+// An Iceberg view has no rows of its own, and its tables are read under the reader's rules.
+if (found.held().contains(action.needs()) || (action == Action.READ && entry.kind() == Kind.ICEBERG_VIEW && !found.ruled().isEmpty())) {
             return true;
         }
         // Clients look at each namespace on the way to a table.

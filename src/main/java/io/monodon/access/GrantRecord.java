@@ -1,5 +1,6 @@
 package io.monodon.access;
 
+import org.jspecify.annotations.Nullable;
 import io.monodon.model.Privilege;
 import io.monodon.model.Subject;
 import io.quarkus.hibernate.orm.panache.PanacheEntityBase;
@@ -24,8 +25,11 @@ class GrantRecord extends PanacheEntityBase {
     @EmbeddedId
     Key key;
 
+/// As [RuledGrant] writes it; null for the whole of each table.
+@Nullable String rule;
+
     /// An entry has one owner, so `OWN` passes from whoever had it.
-    static void ensure(UUID entry, Subject subject, Privilege privilege) {
+    static void ensure(UUID entry, Subject subject, Privilege privilege, @Nullable String rule) {
         if (privilege != Privilege.OWN
                 || update(
                                 "key.subject = ?1 where key.entryId = ?2 and key.privilege = ?3",
@@ -35,7 +39,8 @@ class GrantRecord extends PanacheEntityBase {
                         == 0) {
             var wanted = new GrantRecord();
             wanted.key = new Key(entry, subject.toString(), privilege);
-            getSession().merge(wanted);
+            wanted.rule = rule;
+getSession().merge(wanted);
         }
     }
 }

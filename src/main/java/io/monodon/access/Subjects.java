@@ -1,5 +1,6 @@
 package io.monodon.access;
 
+import org.apache.iceberg.types.Type;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
@@ -45,7 +46,17 @@ public record Subjects(Database database, Gatekeeper gatekeeper) {
                 caller.isUnrestricted() || subjects.contains(Subject.ADMINISTRATORS.toString()));
     }
 
-    public List<Listed> list(
+    /// A caller with the grants of a subject, for an administrator to see what that one would. A user has the groups and
+/// claims of their latest token.
+public Caller standIn(Caller caller, Subject subject) {
+gatekeeper.administer(caller);
+if (!subject.isExternal() && !Records.call(() -> SubjectRecord.exists(subject))) {
+throw missing(subject);
+}
+return new Caller(subject.toString());
+}
+
+public List<Listed> list(
             Caller caller, Subject.@Nullable Type type, @Nullable Subject role, String after, int limit) {
         gatekeeper.administer(caller);
         String pattern = (type == null ? "" : type.prefix()) + "%";

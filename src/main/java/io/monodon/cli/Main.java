@@ -1,5 +1,6 @@
 package io.monodon.cli;
 
+import io.monodon.cli.client.AccessCommand;
 import io.monodon.app.Service;
 import io.monodon.app.Settings;
 import io.monodon.base.MonodonException;
@@ -49,7 +50,7 @@ import picocli.CommandLine.ScopeType;
             JobsCommand.class,
             TagCommand.class,
             KeyCommand.class,
-            GrantCommand.class,
+            GrantCommand.class, AccessCommand.class,
             MigrateCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

@@ -1,5 +1,6 @@
 package io.monodon.db;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Workers;
@@ -51,7 +52,7 @@ final class Resolver {
         }
 
         Caller caller() {
-            return new Caller(name, groups, credential, null);
+            return new Caller(name, groups == null ? null : new Caller.Token(groups, Map.of()), credential, null);
         }
     }
 
@@ -59,7 +60,7 @@ final class Resolver {
 
     private record Found(
             Entry entry,
-            Set<Privilege> granted,
+            Rights.Held granted,
             boolean valid,
             @Nullable Long childStamp) {}
 
@@ -114,27 +115,30 @@ final class Resolver {
     private static Tree.Resolution along(int[] path, @Nullable Found[] found) {
         Found root = requireNonNull(found[0]);
         Set<Privilege> heldAbove = EnumSet.noneOf(Privilege.class);
-        heldAbove.addAll(root.granted());
+        heldAbove.addAll(root.granted().whole());
         Entry above = null;
         String storageRoot = null;
         int depth = 0;
         for (; depth < path.length - 1 && found[path[depth]] != null; depth++) {
             Found step = requireNonNull(found[path[depth]]);
             above = step.entry();
-            heldAbove.addAll(step.granted());
+            heldAbove.addAll(step.granted().whole());
             storageRoot = above.properties().getOrDefault(Entry.STORAGE_ROOT, storageRoot);
         }
         Found last = found[path[path.length - 1]];
         Set<Privilege> held = EnumSet.copyOf(heldAbove);
-        held.addAll(last == null ? Set.of() : last.granted());
+        held.addAll(last == null ? Set.of() : last.granted().whole());
+var ruled = new ArrayList<RuledGrant>();
+for (int step = path.length - 1; step >= 0; step--) {
+Found each = found[path[step]];
+ruled.addAll(each == null ? List.of() : each.granted().ruled());
+}
         boolean hasParent = depth == path.length - 1 && above != null && above.kind() == Kind.NAMESPACE;
         return new Tree.Resolution(
                 last == null ? null : last.entry(),
                 hasParent ? above : null,
                 hasParent ? storageRoot : null,
-                held,
-                heldAbove,
-                root.valid(),
+                held, heldAbove, ruled, root.valid(),
                 last == null ? null : last.childStamp());
     }
 }

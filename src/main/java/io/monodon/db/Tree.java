@@ -64,6 +64,7 @@ public final class Tree {
     ///
     /// @param held the caller's privileges on the entry, or else on the nearest one above its name
     /// @param heldAbove those on the nearest entry above its name
+    /// @param ruled the grants among those held that have a rule, the nearest first
     /// @param valid false once the caller's credential is revoked
     /// @param childStamp changes whenever a listing of the entry could; null unless it was resolved to be listed
     public record Resolution(
@@ -71,7 +72,7 @@ public final class Tree {
             @Nullable Entry parent,
             @Nullable String storageRoot,
             Set<Privilege> held,
-            Set<Privilege> heldAbove,
+            Set<Privilege> heldAbove, List<RuledGrant> ruled,
             boolean valid,
             @Nullable Long childStamp) {}
 
@@ -103,11 +104,11 @@ public final class Tree {
 
     public Optional<Parked> parked(Caller caller, UUID id) {
         return database.first(Rights.of(caller, PARKED, id), row -> {
-            Set<Privilege> held = caller.isUnrestricted() ? Privilege.OWN.implied() : Rights.read(row, 12);
+            Rights.Held held = caller.isUnrestricted() ? new Rights.Held(Privilege.OWN.implied(), List.of()) : Rights.read(row, 12);
             return new Parked(
                     new Name(Database.texts(row, 10)),
                     ParkedState.valueOf(row.getString(11)),
-                    new Resolution(entry(row), null, null, held, Set.of(), row.getBoolean(13), null));
+                    new Resolution(entry(row), null, null, held.whole(), Set.of(), held.ruled(), row.getBoolean(13), null));
         });
     }
 

@@ -46,7 +46,7 @@ record FullViews(Sessions sessions, Gatekeeper gatekeeper, JobSupport support, L
     Schema bind(ViewDefinition view, Caller caller, Scope scope) {
         var names = new LinkedHashMap<String, UUID>();
         Scope noting = written -> {
-            Permit permit = gatekeeper.admit(caller, Action.READ, scope.resolve(written));
+            Permit permit = gatekeeper.underRules().admit(caller, Action.READ, scope.resolve(written));
             permit.find().ifPresent(entry -> names.put(written.id(), entry.id()));
             return permit.name();
         };
@@ -86,7 +86,7 @@ record FullViews(Sessions sessions, Gatekeeper gatekeeper, JobSupport support, L
 
     /// Where the names in a view's query lie now.
     Scope scopeOf(ViewDefinition view, Caller caller) {
-        return written -> support.admitSource(
+        return written -> support.underRules().admitSource(
                         caller,
                         requireNonNull(view.named)
                                 .get(requireNonNull(view.names).indexOf(written.id())))

@@ -186,7 +186,7 @@ public record MaterializedViews(
     /// Makes the caller the view's owner, who must be able to read its sources.
     public View configure(Caller caller, Name name, boolean autoRefresh) {
         ViewDefinition view = definition(caller, Action.ALTER, name);
-        support.admitSources(caller, view);
+        (view.isIncremental() ? support : support.underRules()).admitSources(caller, view);
         view.owner = caller.name();
         view.autoRefresh = autoRefresh;
         store(() -> Records.expectRows(ViewDefinition.update(

@@ -1,5 +1,7 @@
 package io.monodon.derived;
 
+import io.monodon.sql.text.Tokens;
+import io.monodon.lance.expr.parse.Lexer;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -42,7 +44,11 @@ record ViewQueries(
         if (source == null) {
             return inFull(caller, query.sql(), query.scope());
         }
-        try {
+        if (source.isRestricted()) {
+// An incremental refresh reads the source's files, which know nothing of rules.
+return inFull(caller, withDoubleQuotes(query.sql()), query.scope());
+}
+try {
             return incremental(source, query.sql());
         } catch (MonodonException e) {
             e.rethrowUnless(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND);
@@ -54,7 +60,23 @@ record ViewQueries(
         }
     }
 
-    /// A view's own query, with its sources' columns and its models as they are now.
+    /// DuckDB has no backticks.
+private static String withDoubleQuotes(String sql) {
+var spelled = new StringBuilder();
+int copied = 0;
+for (var lexer = new Lexer(sql); lexer.token() != Lexer.Token.END; ) {
+if (lexer.token() == Lexer.Token.QUOTED_NAME) {
+spelled.append(sql, copied, lexer.position());
+copied = lexer.end();
+spelled.append(Tokens.quote(lexer.take()));
+} else {
+var _ = lexer.take();
+}
+}
+return spelled.append(sql, copied, sql.length()).toString();
+}
+
+/// A view's own query, with its sources' columns and its models as they are now.
     Bound bindAgain(Caller caller, ViewDefinition view) {
         return view.isIncremental()
                 ? incremental(support.admitSource(caller, view.sourceId), view.query)
@@ -70,7 +92,7 @@ record ViewQueries(
             e.rethrowUnless(ErrorCode.INVALID_INPUT);
             return null;
         }
-        Permit source = gatekeeper.admit(caller, Action.READ, query.scope().resolve(written));
+        Permit source = gatekeeper.underRules().admit(caller, Action.READ, query.scope().resolve(written));
         return source.find(Kind.ICEBERG_VIEW).isPresent() ? null : source;
     }
 

@@ -23,7 +23,13 @@ public record TableOverview(
         List<Ref> tags,
         List<Ref> branches,
         List<Index> indexes) {
-    /// @param blob whether a search gives a descriptor in place of the bytes
+    /// Without anything that counts or measures rows, for a caller who sees only some.
+public TableOverview withoutFigures() {
+return new TableOverview(formatVersion, version, committed, null, null, null, columns, List.of(), properties, tags, branches,
+indexes.stream().map(index -> new Index(index.name, index.column, index.kind, null, null, null, null, index.metric, null, null)).toList());
+}
+
+/// @param blob whether a search gives a descriptor in place of the bytes
     public record Column(
             String name,
             String type,
@@ -42,10 +48,7 @@ public record TableOverview(
             String name,
             String column,
             String kind,
-            long indexedRows,
-            long unindexedRows,
-            int segments,
-            long bytes,
+            @Nullable Long indexedRows, @Nullable Long unindexedRows, @Nullable Integer segments, @Nullable Long bytes,
             @Nullable String metric,
             @Nullable Double recall,
             @Nullable Integer recallQueries) {}
@@ -55,7 +58,11 @@ public record TableOverview(
             Instant committed,
             @Nullable String operation,
             @Nullable Long rows,
-            @Nullable Long fragments) {}
+            @Nullable Long fragments) {
+public Version withoutFigures() {
+return new Version(version, committed, operation, null, null);
+}
+}
 
     /// @param deletedRows null for Iceberg, whose delete files do not say
     public record Fragment(String name, long rows, @Nullable Long deletedRows, long bytes) {}

@@ -60,7 +60,7 @@ public record Imports(
     public Imported run(Request request, InputStream body, Execution execution) {
         OpenTable table = admit(request);
         Schema known = table != null && request.mode() == Mode.APPEND && !table.isOnlyDeclared()
-                ? table.dataset().latest().schema().toArrow()
+                ? table.dataset().outlineOf(table.dataset().latest()).schema().toArrow()
                 : null;
         var archive = new Archive(body, request.file());
         try (var files = new RowFiles(request.vectors(), execution);
@@ -91,7 +91,7 @@ public record Imports(
     private @Nullable OpenTable admit(Request request) {
         Name name = request.table();
         if (request.mode() != Mode.CREATE) {
-            Permit permit = gatekeeper.admit(request.caller(), Action.WRITE, name);
+            Permit permit = gatekeeper.underRules().admit(request.caller(), Action.WRITE, name);
             if (request.mode() == Mode.APPEND || permit.find().isPresent()) {
                 return tables.open(permit, null);
             }

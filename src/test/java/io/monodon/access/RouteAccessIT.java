@@ -2,6 +2,7 @@ package io.monodon.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.monodon.access.Route.Level;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
 import io.monodon.testing.OpenApi;
@@ -32,48 +33,6 @@ class RouteAccessIT {
     private static Map<String, String> placeholders;
     private static Map<Level, Principal> callers;
     private static Principal revoked;
-
-    private enum Level {
-        OPEN,
-        ANYONE,
-        READER,
-        WRITER,
-        MANAGER
-    }
-
-    private record Route(Level level, boolean hidden, String method, String path, String body) {
-        static Route parse(String line) {
-            String[] parts = line.split(" +", 4);
-            return new Route(
-                    Level.valueOf(parts[0].replace("?", "")),
-                    parts[0].endsWith("?"),
-                    parts[1],
-                    parts[2],
-                    parts.length > 3 ? parts[3] : "");
-        }
-
-        Response send(RequestSpecification caller) {
-            if (body.equals("ROWS")) {
-                caller.contentType("application/vnd.apache.arrow.stream").body(Ids.upload(10, 12));
-            } else if (!body.isEmpty()) {
-                caller.contentType("application/json").body(filled(body));
-            }
-            return caller.request(method, filled(path));
-        }
-
-        private static String filled(String text) {
-            return Pattern.compile(String.join("|", placeholders.keySet()))
-                    .matcher(text)
-                    .replaceAll(found -> placeholders.get(found.group()));
-        }
-    }
-
-    private static List<Route> routes() throws IOException {
-        return Files.readAllLines(Path.of("src/test/resources/access/routes.txt")).stream()
-                .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                .map(Route::parse)
-                .toList();
-    }
 
     @BeforeAll
     static void createEntries() throws IOException, JoseException {
@@ -116,26 +75,12 @@ class RouteAccessIT {
     }
 
     @Test
-    void coversEveryRoute() throws IOException {
-        List<String> walked = routes().stream()
-                .map(route -> route.method() + " " + route.path().replaceAll("\\?.*", ""))
-                .toList();
-        try (Stream<Path> files = Files.list(Path.of("openapi"))) {
-            assertThat(files.flatMap(file -> OpenApi.read(file).operations().stream())
-                            .filter(operation -> walked.stream()
-                                    .noneMatch(route -> route.matches(operation.replace("{}", "[^/]+")))))
-                    .as("routes that access/routes.txt lacks")
-                    .isEmpty();
-        }
-    }
-
-    @Test
     void letsEachCallerThroughOnlyUpToTheirLevel() throws IOException {
         // The server remembers whom a key stands for, and must still notice that it has been revoked.
         revoked.request().get("/api/v1/me").then().statusCode(200);
         revoked.revokeKey();
         var wrong = new ArrayList<String>();
-        for (Route route : routes()) {
+        for (Route route : Route.all()) {
             if (route.level() != Level.OPEN) {
                 expect(route, "no key", server.anonymous(), status -> status == 401, wrong);
                 expect(route, "a revoked key", revoked.request(), status -> status == 401, wrong);
@@ -154,7 +99,7 @@ class RouteAccessIT {
     @Test
     void noRouteOfTheAdminApiIgnoresABodyAFieldOrAParameter() throws IOException {
         var wrong = new ArrayList<String>();
-        for (Route route : routes()) {
+        for (Route route : Route.all()) {
             if (!route.path().startsWith("/api/v1/")) {
                 continue;
             }
@@ -180,7 +125,7 @@ class RouteAccessIT {
                 }
             }
             for (Route variant : variants) {
-                Response reply = variant.send(server.request());
+                Response reply = variant.send(server.request(), placeholders);
                 if (reply.statusCode() != 400 || !reply.asString().matches(".*(columns_only|takes no body).*")) {
                     wrong.add(variant + " answered " + reply.statusCode() + " " + reply.asString());
                 }
@@ -190,14 +135,14 @@ class RouteAccessIT {
         server.request().get("/api/v1/jobs?limit=1&limit=2").then().statusCode(400);
         server.request()
                 .body("{\"filter\": \"id = 1\", \"filter\": \"true\"}")
-                .post(Route.filled("/api/v1/entries/NS.l/erase"))
+                .post(Route.filled("/api/v1/entries/NS.l/erase", placeholders))
                 .then()
                 .statusCode(400);
     }
 
     private static void expect(
             Route route, String who, RequestSpecification caller, IntPredicate right, List<String> wrong) {
-        Response reply = route.send(caller);
+        Response reply = route.send(caller, placeholders);
         if (!right.test(reply.statusCode())) {
             wrong.add("%s %s answered %s with %d %s"
                     .formatted(route.method(), route.path(), who, reply.statusCode(), reply.asString()));

@@ -39,7 +39,8 @@ public final class EntryResource {
         this.catalog = catalog;
     }
 
-    public record Description(
+    /// @param restricted the privileges that the caller has only for some rows or columns
+public record Description(
             Name id,
             List<String> name,
             UUID uuid,
@@ -47,13 +48,13 @@ public final class EntryResource {
             Map<String, String> properties,
             @Nullable String location,
             @JsonProperty("protected") boolean isProtected,
-            Set<Privilege> privileges) {}
+            Set<Privilege> privileges, Set<Privilege> restricted) {}
 
     public record Item(Name id, String name, Kind kind) {}
 
     @GET
     public Description describe(@RestPath Name id) {
-        Permit permit = caller.admit(Action.DESCRIBE, id);
+        Permit permit = caller.admitUnderRules(Action.DESCRIBE, id);
         Entry entry = permit.entry();
         return new Description(
                 id,
@@ -61,9 +62,7 @@ public final class EntryResource {
                 entry.id(),
                 entry.kind(),
                 entry.properties(),
-                entry.location(),
-                entry.isProtected(),
-                permit.held());
+                permit.isRestricted() ? null : entry.location(), entry.isProtected(), permit.held(), permit.heldUnderRules());
     }
 
     @GET

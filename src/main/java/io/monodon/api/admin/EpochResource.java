@@ -78,7 +78,7 @@ public final class EpochResource {
     @POST
     public Response stream(@RestPath Name id, @Nullable Request body, RoutingContext request) {
         Request asked = AdminJson.given(body);
-        LanceSnapshot snapshot = reads.openLance(caller.admit(Action.READ, id), asked.branch(), asked.pin());
+        LanceSnapshot snapshot = reads.openLance(caller.admitUnderRules(Action.READ, id), asked.branch(), asked.pin());
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             var shuffled = snapshot.shuffle(asked.columns(), asked.filter(), asked.toEpoch(), execution);
             request.response()

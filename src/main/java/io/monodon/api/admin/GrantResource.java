@@ -1,5 +1,7 @@
 package io.monodon.api.admin;
 
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Grants;
 import io.monodon.model.Name;
@@ -31,8 +33,7 @@ public final class GrantResource {
 
     @PUT
     @Path("{subject}/{privilege}")
-    public void grant(@RestPath Name id, @RestPath Subject subject, @RestPath Privilege privilege) {
-        grants.grant(caller.get(), id, subject, privilege);
+    public void grant(@RestPath Name id, @RestPath Subject subject, @RestPath Privilege privilege, @Nullable RowRule rule) { grants.grant(caller.get(), id, subject, privilege, rule);
     }
 
     @DELETE

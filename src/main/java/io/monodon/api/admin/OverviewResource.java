@@ -1,5 +1,6 @@
 package io.monodon.api.admin;
 
+import io.monodon.model.Subject;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import io.monodon.access.CurrentCaller;
@@ -65,10 +66,9 @@ public final class OverviewResource {
     public record Description(@JsonUnwrapped TableOverview overview, BytesWritten.@Nullable Totals bytesWritten) {}
 
     @GET
-    public Description describe(@RestPath Name id, @RestQuery @Nullable String branch) {
-        Permit permit = caller.admit(Action.DESCRIBE, id);
-        return new Description(
-                inspect(permit, branch).overview(), written.of(permit).orElse(null));
+    public Description describe(@RestPath Name id, @RestQuery @Nullable String branch, @RestQuery @Nullable Subject as) { Permit permit = caller.admitUnderRules(Action.DESCRIBE, id, as);
+TableOverview overview = inspect(permit, branch).overview();
+return permit.isRestricted() ? new Description(overview.withoutFigures(), null) : new Description(overview, written.of(permit).orElse(null));
     }
 
     @GET
@@ -78,8 +78,9 @@ public final class OverviewResource {
             @RestQuery @Nullable String branch,
             @RestQuery @Nullable Long after,
             @RestQuery @DefaultValue("100") int limit) {
-        Inspection table = inspect(caller.admit(Action.DESCRIBE, id), branch);
-        return Page.of(limit, count -> table.history(after, count), TableOverview.Version::version);
+        Permit permit = caller.admitUnderRules(Action.DESCRIBE, id);
+Inspection table = inspect(permit, branch);
+return Page.of(limit, count -> table.history(after, count).stream().map(version -> permit.isRestricted() ? version.withoutFigures() : version).toList(), TableOverview.Version::version);
     }
 
     /// Iceberg's are in its manifests, which are among the table's files.
@@ -104,9 +105,7 @@ public final class OverviewResource {
     public Preview preview(
             @RestPath Name id,
             @RestQuery @Nullable Long version,
-            @RestQuery @DefaultValue("25") int limit,
-            RoutingContext request) {
-        IcebergSnapshot table = reads.openIceberg(caller.admit(Action.READ, id), Pin.of(version, null));
+            @RestQuery @DefaultValue("25") int limit, @RestQuery @Nullable Subject as, RoutingContext request) { IcebergSnapshot table = reads.openIceberg(caller.admitUnderRules(Action.READ, id, as), Pin.of(version, null));
         Page.checkLimit(limit, MOST_PREVIEWED);
         List<SearchResource.Column> columns = table.columns().stream()
                 .map(column ->

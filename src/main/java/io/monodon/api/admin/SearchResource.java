@@ -1,5 +1,7 @@
 package io.monodon.api.admin;
 
+import org.jboss.resteasy.reactive.RestQuery;
+import io.monodon.model.Subject;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.CurrentCaller;
@@ -56,11 +58,11 @@ public final class SearchResource {
     }
 
     @POST
-    public Response search(@RestPath Name id, @Nullable SearchBody given, RoutingContext request) {
+    public Response search(@RestPath Name id, @RestQuery @Nullable Subject as, @Nullable SearchBody given, RoutingContext request) {
         long started = System.nanoTime();
         SearchBody body = AdminJson.given(given);
         LanceSnapshot snapshot =
-                reads.openLance(caller.admit(Action.READ, id), body.branch(), Pin.of(body.version(), body.tag()));
+                reads.openLance(caller.admitUnderRules(Action.READ, id, as), body.branch(), Pin.of(body.version(), body.tag()));
         Cancellation cancellation = Requests.cancellation(request);
         Search search = body.decode(text -> (schema, column) -> models.embed(text, schema, column, cancellation));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));

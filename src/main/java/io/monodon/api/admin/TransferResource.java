@@ -74,7 +74,7 @@ public final class TransferResource {
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
         LanceSnapshot snapshot =
-                reads.openLance(caller.admit(Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
+                reads.openLance(caller.admitUnderRules(Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             try (BatchStream rows = snapshot.scan(asked.columns(), asked.filter(), Long.MAX_VALUE, execution)) {

@@ -1,5 +1,6 @@
 package io.monodon.api.lance;
 
+import io.monodon.tables.read.LanceSnapshot;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.file.blob.Blob;
@@ -38,15 +39,16 @@ public class BlobResource {
             throw call.body().wrong("row_ids", "an array of 64-bit integers");
         }
         long[] rows = ids.valueStream().mapToLong(JsonNode::longValue).toArray();
-        TableBlobs blobs = open(call, call.body().text("column"));
-        return work.run(call, execution -> QueryResource.send(call, blobs.read(rows, execution)));
+        String column = call.body().text("column");
+LanceSnapshot table = open(call);
+return work.run(call, execution -> QueryResource.send(call, table.blobs(column, execution).read(rows, execution)));
     }
 
     @GET
     @Path("table/{id}/blob/{column}/{rowId}/bytes")
     public Object bytes(Call call, @RestPath String column, @RestPath String rowId) {
-        return open(call, column)
-                .open(Call.number("row id", rowId))
+        LanceSnapshot table = open(call);
+return work.run(call, execution -> table.blobs(column, execution)).open(Call.number("row id", rowId))
                 .map(found -> {
                     try (Blob blob = found) {
                         return send(call, blob);
@@ -55,8 +57,7 @@ public class BlobResource {
                 .orElseGet(() -> Response.noContent().build());
     }
 
-    private TableBlobs open(Call call, String column) {
-        return work.open(call, call.target(), call.body()).blobs(column);
+    private LanceSnapshot open(Call call) { return work.open(call, call.target(), call.body());
     }
 
     /// As HTTP allows, a header that is not one plain range gets the whole blob.

@@ -1,5 +1,7 @@
 package io.monodon.api.lance;
 
+import java.util.function.Function;
+import io.monodon.tables.lance.OpenTable;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
@@ -89,14 +91,19 @@ public class IndexResource {
     @POST
     @Path("table/{id}/index/list")
     public Object list(Call call) {
-        Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
-        Paging paging = Paging.of(call);
-        List<String> names = paging.rest(Indexes.names(snapshot));
+        OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
+Snapshot snapshot = table.outlineOf(call.read(table, call.body()));
+Function<String, IndexStatistics> index = table.permit().isRestricted() ? restricted(call) : name -> IndexStatistics.of(snapshot, name);
+Paging paging = Paging.of(call);
+List<String> names = paging.rest(Indexes.names(snapshot));
         ObjectNode reply = Body.reply();
         ArrayNode page = reply.putArray("indexes");
-        paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(IndexStatistics.of(snapshot, name))));
-        return reply;
-    }
+        paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(index.apply(name)))); return reply; }
+
+private Function<String, IndexStatistics> restricted(Call call) {
+List<IndexStatistics> all = work.run(call, work.open(call, call.target(), call.body())::indexes);
+return name -> all.stream().filter(index -> index.main().name().equals(name)).findFirst().orElseThrow(() -> Indexes.notFound(name));
+}
 
     private static ObjectNode entry(IndexStatistics index) {
         IndexSegment main = index.main().stored();
@@ -127,11 +134,12 @@ public class IndexResource {
     @POST
     @Path("table/{id}/index/{name}/stats")
     public Object describe(Call call, @PathParam("name") String name) {
-        IndexStatistics index =
-                indexes.describe(tables.open(call.target(), Action.DESCRIBE), call.pin(call.body()), name);
+        OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
+boolean restricted = table.permit().isRestricted();
+IndexStatistics index = restricted ? restricted(call).apply(name) : indexes.describe(table, call.pin(call.body()), name);
         ObjectNode reply = counts(index).put("num_indices", index.segments());
         index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
-        index.recall()
+        index.recall().filter(_ -> !restricted)
                 .ifPresent(measured -> reply.put("recall", measured.recall())
                         .put("recall_queries", measured.queries())
                         .put("search_effort", measured.effort().level()));

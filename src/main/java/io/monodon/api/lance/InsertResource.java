@@ -40,7 +40,7 @@ public class InsertResource {
     @POST
     @Path("table/{id}/insert")
     public Object insert(Call call, InputStream rows) {
-        OpenTable table = tables.open(call.target(), Action.WRITE);
+        OpenTable table = tables.openUnderRules(call.target(), Action.WRITE);
         boolean overwrite = call.choice("mode", Mode.APPEND) == Mode.OVERWRITE;
         if (call.findParam("upload_id").isPresent()) {
             String part = call.findParam("upload_part_id")
@@ -60,7 +60,7 @@ public class InsertResource {
     @POST
     @Path("table/{id}/multipart_write/create")
     public Object start(Call call) {
-        return Map.of("upload_id", uploads.start(tables.open(call.target(), Action.WRITE)));
+        return Map.of("upload_id", uploads.start(tables.openUnderRules(call.target(), Action.WRITE)));
     }
 
     @POST
@@ -68,13 +68,13 @@ public class InsertResource {
     public Object complete(Call call) {
         return Map.of(
                 "version",
-                uploads.complete(tables.open(call.target(), Action.WRITE), uploadId(call), call.cancellation()));
+                uploads.complete(tables.openUnderRules(call.target(), Action.WRITE), uploadId(call), call.cancellation()));
     }
 
     @POST
     @Path("table/{id}/multipart_write/abort")
     public Object abort(Call call) {
-        uploads.abort(tables.open(call.target(), Action.WRITE), uploadId(call));
+        uploads.abort(tables.openUnderRules(call.target(), Action.WRITE), uploadId(call));
         return Map.of();
     }
 

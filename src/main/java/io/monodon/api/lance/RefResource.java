@@ -45,8 +45,8 @@ public class RefResource {
     }
 
     private Object tags(Call call) {
-        ObjectNode page = Paging.of(call)
-                .entries("tags", open(call, Action.DESCRIBE).tags().list(), RefResource::encode);
+        OpenTable table = describe(call);
+ObjectNode page = Paging.of(call).entries("tags", table.dataset().tags().list(), tag -> encode(table, tag));
         return call.isFromSdk() ? page.get("tags") : page;
     }
 
@@ -54,14 +54,15 @@ public class RefResource {
     @Path("table/{id}/tags/version")
     public Object readTag(Call call) {
         String name = call.body().text("tag");
-        Tags.Tag tag = open(call, Action.DESCRIBE).tags().read(name);
+        OpenTable table = describe(call);
+Tags.Tag tag = table.dataset().tags().read(name);
         // An older SDK drops the branch from this reply, and would read that version number of main.
         if (call.isFromSdk() && tag.branch() != null && !SdkRelease.CHECKS_TAG_BRANCH.isReachedBy(call)) {
             throw ErrorCode.INVALID_INPUT.error(
                     "Tag '%s' is on branch '%s': check out version %d of that branch, or use LanceDB %s or later"
                             .formatted(name, tag.branch(), tag.version(), SdkRelease.CHECKS_TAG_BRANCH));
         }
-        return encode(tag);
+        return encode(table, tag);
     }
 
     @POST
@@ -87,15 +88,16 @@ public class RefResource {
     @POST
     @Path("table/{id}/branches/list")
     public Object listBranches(Call call) {
+OpenTable table = describe(call);
         return Paging.of(call)
                 .entries(
                         "branches",
-                        open(call, Action.DESCRIBE).branches().list(),
+                        table.dataset().branches().list(),
                         branch -> Body.reply()
                                 .put("parentBranch", branch.parent())
                                 .put("parentVersion", branch.parentVersion())
                                 .put("createAt", branch.createdAt().getEpochSecond())
-                                .put("manifestSize", branch.manifestSize()));
+                                .put("manifestSize", sizeFor(table, branch.manifestSize())));
     }
 
     @POST
@@ -117,7 +119,7 @@ public class RefResource {
     }
 
     private Object change(Call call, BiConsumer<Dataset, Body> action) {
-        action.accept(open(call, Action.WRITE), call.body());
+        action.accept(tables.open(call.target(), Action.WRITE).dataset(), call.body());
         return Map.of();
     }
 
@@ -128,14 +130,19 @@ public class RefResource {
         return Map.of();
     }
 
-    private Dataset open(Call call, Action action) {
-        return tables.open(call.target(), action).dataset();
-    }
+    private OpenTable describe(Call call) {
+return tables.openUnderRules(call.target(), Action.DESCRIBE);
+}
 
-    private static JsonNode encode(Tags.Tag tag) {
+/// A manifest grows with the rows that a restricted caller cannot see.
+private static long sizeFor(OpenTable table, long manifestSize) {
+return table.permit().isRestricted() ? 0 : manifestSize;
+}
+
+private static JsonNode encode(OpenTable table, Tags.Tag tag) {
         return Body.reply()
                 .put("branch", tag.branch())
                 .put("version", tag.version())
-                .put("manifestSize", tag.manifestSize());
+                .put("manifestSize", sizeFor(table, tag.manifestSize()));
     }
 }

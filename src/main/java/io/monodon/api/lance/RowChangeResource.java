@@ -42,7 +42,7 @@ public class RowChangeResource {
     public Object update(Call call) {
         List<Map.Entry<String, String>> assignments = assignments(call.body());
         String filter = call.findText("predicate").orElse(null);
-        OpenTable table = tables.open(call.target(), Action.WRITE);
+        OpenTable table = tables.openUnderRules(call.target(), Action.WRITE);
         Dataset dataset = call.header("x-request-id")
                 .map(id -> retries.once(table, id + assignments + filter))
                 .orElse(table.dataset());
@@ -69,7 +69,7 @@ public class RowChangeResource {
     @POST
     @Path("table/{id}/delete")
     public Object delete(Call call) {
-        Dataset dataset = tables.open(call.target(), Action.WRITE).dataset();
+        Dataset dataset = tables.openUnderRules(call.target(), Action.WRITE).dataset();
         ChangedRows changed =
                 work.run(call, execution -> Deletes.run(dataset, call.body().text("predicate"), execution));
         return Replies.committed(changed.snapshot()).put("num_deleted_rows", changed.deleted());
@@ -86,7 +86,7 @@ public class RowChangeResource {
                 call.flag("when_not_matched_insert_all"),
                 call.flag("when_not_matched_by_source_delete"),
                 call.findParam("when_not_matched_by_source_delete_filt").orElse(null));
-        OpenTable table = tables.open(call.target(), Action.WRITE);
+        OpenTable table = tables.openUnderRules(call.target(), Action.WRITE);
         ChangedRows changed =
                 work.withUpload(call, rows, (upload, execution) -> uploads.merge(table, clauses, upload, execution));
         return Replies.committed(changed.snapshot())

@@ -36,7 +36,7 @@ public class WriteSpecResource {
     }
 
     private Object none(Call call, String field) {
-        Snapshot snapshot = call.read(tables.open(call.target(), Action.DESCRIBE), call.body());
+        Snapshot snapshot = call.read(tables.openUnderRules(call.target(), Action.DESCRIBE), call.body());
         if (snapshot.manifest().indexes().stream()
                 .anyMatch(index -> index.getName().equals(WRITE_AHEAD_LOG))) {
             throw ErrorCode.UNSUPPORTED.error(

@@ -49,7 +49,10 @@ public final class QueryCommand extends TableCommand {
     @Option(names = "--plan", description = "Also shows how the query ran.")
     private boolean plan;
 
-    @Mixin
+    @Option(names = "--as", paramLabel = "SUBJECT", description = "Shows an administrator what this subject would get.")
+private @Nullable String subject;
+
+@Mixin
     private Version version = new Version();
 
     @Override
@@ -69,7 +72,7 @@ public final class QueryCommand extends TableCommand {
                     .put("like", like)
                     .put("column", vectorColumn);
         }
-        JsonNode page = api.post(Routes.admin("tables", table, "search"), body);
+        JsonNode page = api.post(Routes.admin("tables", table, subject == null ? "search" : "search?as=" + Routes.escape(subject)), body);
         List<String> names = page.path("columns")
                 .valueStream()
                 .map(column -> column.path("name").asText())

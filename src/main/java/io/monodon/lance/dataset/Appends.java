@@ -49,9 +49,9 @@ public final class Appends {
     }
 
     private static HeldUpload fit(Dataset dataset, BatchStream upload, Execution execution) {
-        Manifest read = dataset.latest().manifest();
-        read.checkWritable();
-        return new HeldUpload(read, upload, execution);
+        Snapshot read = dataset.latest();
+read.manifest().checkWritable();
+return new HeldUpload(read.manifest(), dataset.restrictionOf(read), upload, execution);
     }
 
     private static Snapshot commit(Dataset dataset, Waiting ours) {

@@ -24,7 +24,7 @@ public final class Engine implements AutoCloseable {
     ///
     /// @param basePaths opens a location outside the table that a manifest names, or refuses to
     public Dataset open(ObjectStore root, BasePaths basePaths, VersionLog log) {
-        return new Dataset(this, new TableFiles(root, log.identity(), null, basePaths, cache), log, null);
+        return new Dataset(this, new TableFiles(root, log.identity(), null, basePaths, cache), log, null, null);
     }
 
     /// A table that has no catalog and no files outside its folder.

@@ -1,5 +1,9 @@
 package io.monodon.lance.dataset;
 
+import org.apache.arrow.vector.types.pojo.Field;
+import io.monodon.lance.expr.eval.Input;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
@@ -28,12 +32,21 @@ final class HeldUpload implements AutoCloseable {
     private boolean whole;
 
     /// The caller still closes the upload.
-    HeldUpload(Manifest table, BatchStream upload, Execution execution) {
+    HeldUpload(Manifest table, @Nullable WriteRestriction restriction, BatchStream upload, Execution execution) {
         schema = table.schema();
         version = table.fileVersion();
         this.execution = execution;
-        rest = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
-    }
+        if (restriction != null) {
+restriction.checkInsert(upload.schema().getFields().stream().map(Field::getName).toList());
+}
+BatchStream fitted = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
+rest = restriction == null ? fitted : Batches.map(fitted, fitted.schema(), rows -> checked(rows, restriction));
+}
+
+private Batch checked(Batch rows, WriteRestriction restriction) {
+restriction.checkRows(new Input(rows.rowCount(), rows::column, execution.cancellation()));
+return Batches.slice(rows, 0, rows.rowCount(), execution.allocator());
+}
 
     /// Reads the start, and says whether that is all. Blobs are never held, since one may refer only to what its own
     /// writer can reach.

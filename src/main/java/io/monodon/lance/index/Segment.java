@@ -1,5 +1,7 @@
 package io.monodon.lance.index;
 
+import java.util.stream.LongStream;
+import io.monodon.lance.table.rowids.Runs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.file.FileReader;
@@ -114,7 +116,19 @@ public final class Segment {
         return fragments().stream().mapToLong(TableFragment::liveRows).sum();
     }
 
-    /// The size of its files, as far as their writer recorded it.
+    /// What its entries for the live rows that it answers for would be.
+public long[] liveEntries() {
+LongStream.Builder entries = LongStream.builder();
+for (TableFragment fragment : fragments()) {
+Runs ids = holdsStableIds() ? snapshot.rowIds(fragment) : null;
+for (int offset : snapshot.live(fragment).toArray()) {
+entries.add(ids == null ? RowAddress.of(fragment.id(), offset) : ids.get(offset));
+}
+}
+return entries.build().toArray();
+}
+
+/// The size of its files, as far as their writer recorded it.
     public long byteSize() {
         return stored.getFilesList().stream().mapToLong(IndexFile::getSize).sum();
     }

@@ -1,5 +1,8 @@
 package io.monodon.lance.query;
 
+import io.monodon.lance.schema.LanceField;
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.rules.Restriction;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.RowRanges;
@@ -17,11 +20,14 @@ final class FragmentColumns implements AutoCloseable {
     private final Reading reading;
     private final FragmentReader reader;
     private final Map<String, ColumnReader> columns = new HashMap<>();
-    private long bytesPerRow;
+    private final @Nullable MaskedColumns masks;
+private long bytesPerRow;
 
     FragmentColumns(Reading reading, TableFragment fragment) {
         this.reading = reading;
         reader = reading.snapshot().open(fragment);
+Restriction restriction = reading.snapshot().restriction();
+masks = restriction == null ? null : new MaskedColumns(reading, restriction, fragment);
     }
 
     TableFragment fragment() {
@@ -36,9 +42,9 @@ final class FragmentColumns implements AutoCloseable {
     long bytesPerRow() {
         if (bytesPerRow == 0) {
             long bytes = Long.BYTES;
-            for (String name : reading.fields().keySet()) {
-                bytes += column(name).bytesPerRow();
-            }
+            for (Map.Entry<String, LanceField> field : reading.fields().entrySet()) {
+bytes += isMasked(field.getValue()) ? requireNonNull(masks).bytesPerRow(field.getValue()) : column(field.getKey()).bytesPerRow();
+}
             bytesPerRow = bytes;
         }
         return bytesPerRow;
@@ -46,15 +52,21 @@ final class FragmentColumns implements AutoCloseable {
 
     FieldVector read(String name, RowRanges rows) {
         BufferAllocator allocator = reading.execution().allocator();
-        if (reading.fields().containsKey(name)) {
-            return column(name).read(rows, allocator);
-        }
+        LanceField field = reading.fields().get(name);
+if (field != null) {
+return isMasked(field) ? requireNonNull(masks).read(field, rows) : column(name).read(rows, allocator);
+}
         long[] values = reading.system(name, fragment(), rows);
         return Vectors.integers(SystemColumns.field(name), values.length, row -> values[row], allocator);
     }
 
-    @Override
+    private boolean isMasked(LanceField field) {
+return reading.snapshot().isMasked(field.name());
+}
+
+@Override
     public void close() {
         reader.close();
+if (masks != null) { masks.close(); }
     }
 }

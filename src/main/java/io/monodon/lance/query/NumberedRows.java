@@ -25,12 +25,7 @@ final class NumberedRows {
             snapshot.fragments().forEach(fragment -> kept.put(fragment.id(), snapshot.live(fragment)));
         } else {
             try (RowSource rows = Queries.where(snapshot, filter, execution)) {
-                for (Hits hits = rows.next(); hits != null; hits = rows.next()) {
-                    for (long address : hits.addresses()) {
-                        kept.computeIfAbsent(RowAddress.fragmentId(address), _ -> new RoaringBitmap())
-                                .add(RowAddress.offset(address));
-                    }
-                }
+                kept.putAll(rows.offsetsByFragment());
             }
         }
         kept.values().removeIf(RoaringBitmap::isEmpty);

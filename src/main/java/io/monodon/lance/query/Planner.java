@@ -1,5 +1,8 @@
 package io.monodon.lance.query;
 
+import java.nio.LongBuffer;
+import io.monodon.lance.table.rowids.RowAddress;
+import io.monodon.lance.expr.rules.Terms;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
@@ -27,6 +30,9 @@ final class Planner {
     /// A wider row costs more to read in vain than a filter does.
     private static final int NARROW_ROW_BYTES = 256;
 
+/// The rows that a caller's rules leave are listed, and not scanned for, if they are sparse and at most so many.
+private static final int MOST_LISTED = 1 << 20;
+
     private final Snapshot snapshot;
     private final Execution execution;
     private @Nullable Effort effort;
@@ -42,7 +48,7 @@ final class Planner {
     }
 
     Fetch planLoosely(Query query) {
-        if (query.filter() != null && snapshot.rowCount() > Scan.LOOSE_WAVE_ROWS) {
+        if (query.filter() != null && snapshot.restriction() == null && snapshot.rowCount() > Scan.LOOSE_WAVE_ROWS) {
             List<Expr> values = new Outputs(query, snapshot.schema().toArrow(), SystemColumns.with(snapshot)).values();
             try (var first = new FragmentColumns(
                     Reading.of(values, snapshot, execution),
@@ -79,7 +85,8 @@ final class Planner {
                 ? null
                 : Sql.filter(SystemColumns.ROW_ID + " <> " + query.exceptRowId(), scope);
         long beyondK = Limit.end(query.offset(), others == null ? 0 : 1);
-        var search = new VectorSearch(snapshot, nearest, beyondK, prefilter.get(), samples, execution);
+        RowSource allowed = prefilter.get();
+var search = new VectorSearch(snapshot, nearest, beyondK, allowed == null && hiddenRows() > 0 ? matching(null) : allowed, samples, execution);
         effort = search.effort();
         if (search.queryCount() > 1) {
             if (query.fusion() != null || others != null) {
@@ -109,6 +116,18 @@ final class Planner {
     }
 
     private RowSource matching(@Nullable Expr filter, boolean whole) {
+if (snapshot.restriction() == null) {
+return find(filter, whole);
+}
+Terms terms = Terms.of(filter);
+return filtered(find(terms.safe(), whole), terms.others());
+}
+
+private long hiddenRows() {
+return snapshot.whole().rowCount() - snapshot.rowCount();
+}
+
+private RowSource find(@Nullable Expr filter, boolean whole) {
         List<Expr> terms = filter instanceof Expr.Junction junction && junction.all()
                 ? junction.arguments()
                 : Stream.ofNullable(filter).toList();
@@ -123,7 +142,10 @@ final class Planner {
             }
         }
         IndexMatch match = filter == null ? null : IndexSearch.of(snapshot, filter, execution);
-        if (match == null) {
+        if (match == null && hiddenRows() > 0 && snapshot.rowCount() <= Math.min(MOST_LISTED, hiddenRows() / Scan.DENSE)) {
+return filtered(new Listed(() -> "Visible", this::liveAddresses), filter);
+}
+if (match == null) {
             var scan = new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
             return loose ? scan.loosely() : scan;
         }
@@ -137,7 +159,17 @@ final class Planner {
         return rest.isEmpty() ? found : new Union(found, new Scan(snapshot, rest, filter, whole, execution));
     }
 
-    private RowSource filtered(RowSource rows, @Nullable Expr filter) {
+    private long[] liveAddresses() {
+LongBuffer addresses = LongBuffer.allocate((int) snapshot.rowCount());
+for (TableFragment fragment : snapshot.fragments()) {
+for (int offset : snapshot.live(fragment).toArray()) {
+addresses.put(RowAddress.of(fragment.id(), offset));
+}
+}
+return addresses.array();
+}
+
+private RowSource filtered(RowSource rows, @Nullable Expr filter) {
         return filter == null ? rows : new Filter(rows, filter, snapshot, execution);
     }
 

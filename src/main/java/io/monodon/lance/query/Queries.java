@@ -43,7 +43,8 @@ public final class Queries {
     /// The metric of a search of a column that names none. Empty if the column holds no vectors.
     public static Optional<Metric> metricOf(Snapshot snapshot, String column) {
         return VectorColumn.of(Sql.column(column, snapshot.schema().toArrow()))
-                .map(vectors -> VectorSearch.usualMetric(snapshot, vectors));
+                .filter(vectors -> !snapshot.isMasked(vectors.column().path().getFirst()))
+.map(vectors -> VectorSearch.usualMetric(snapshot, vectors));
     }
 
     /// The rows of [#run], and the plan with what each operator has given so far.

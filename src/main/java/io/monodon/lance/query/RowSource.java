@@ -1,5 +1,9 @@
 package io.monodon.lance.query;
 
+import org.roaringbitmap.RoaringBitmap;
+import io.monodon.lance.table.rowids.RowAddress;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +29,24 @@ public abstract class RowSource extends Step implements AutoCloseable {
         return hits;
     }
 
-    @Override
+    /// The offsets of all the remaining rows, by the ids of their fragments.
+SortedMap<Long, RoaringBitmap> offsetsByFragment() {
+var offsets = new TreeMap<Long, RoaringBitmap>();
+var current = new RoaringBitmap();
+long fragmentId = RowAddress.NONE;
+for (Hits hits = next(); hits != null; hits = next()) {
+for (long address : hits.addresses()) {
+if (RowAddress.fragmentId(address) != fragmentId) {
+fragmentId = RowAddress.fragmentId(address);
+current = offsets.computeIfAbsent(fragmentId, _ -> new RoaringBitmap());
+}
+current.add(RowAddress.offset(address));
+}
+}
+return offsets;
+}
+
+@Override
     List<? extends Step> inputs() {
         return inputs;
     }

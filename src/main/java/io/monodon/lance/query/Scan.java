@@ -30,7 +30,7 @@ final class Scan extends RowSource {
     static final int LOOSE_WAVE_ROWS = 8 * SPAN_ROWS;
 
     /// Picking out more than one row in this many is slower than reading them all.
-    private static final int DENSE = 8;
+    static final int DENSE = 8;
 
     private final Snapshot snapshot;
     private final @Nullable Expr filter;

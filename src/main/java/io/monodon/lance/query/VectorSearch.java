@@ -46,9 +46,8 @@ final class VectorSearch extends RowSource {
 
     private @Nullable Iterator<Hits> results;
 
-    VectorSearch(
-            Snapshot snapshot,
-            Nearest nearest,
+    /// @param visible the version, which if it hides rows needs a `prefilter` of those that are left
+VectorSearch(Snapshot visible, Nearest nearest,
             long offset,
             @Nullable RowSource prefilter,
             Consumer<RecallSample> samples,
@@ -59,9 +58,12 @@ final class VectorSearch extends RowSource {
         this.samples = samples;
         this.execution = execution;
         column = VectorColumn.find(
-                snapshot.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
+                visible.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
+visible.checkClear(column.column().path().getFirst());
+// An index must know how few of its rows are allowed, to search deep enough.
+Snapshot snapshot = visible.whole();
         Metric named = column.metricOf(nearest);
-        long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, snapshot.rowCount()));
+        long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, visible.rowCount()));
         if (wanted > Nearest.MAX_RESULTS / queryCount()) {
             throw ErrorCode.LIMIT_EXCEEDED.error(
                     "k and the offset, over all query vectors, pass the limit of " + Nearest.MAX_RESULTS + " rows");

@@ -29,7 +29,8 @@ public final class FragmentReader implements AutoCloseable {
 
     /// Reads a field by physical offset, so deleted rows too. A field in none of the files reads as null.
     public ColumnReader column(LanceField field) {
-        return new ColumnReader(field, this::locate);
+        snapshot.checkClear(field.name());
+return new ColumnReader(field, this::locate);
     }
 
     /// The data file that holds a field, if any does.

@@ -1,5 +1,8 @@
 package io.monodon.lance.table;
 
+import java.util.stream.Collectors;
+import io.monodon.lance.expr.rules.Restriction;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.lance.file.page.FileVersion;
@@ -23,7 +26,12 @@ public final class Manifest {
     private final FileVersion fileVersion;
     private final List<TableFragment> fragments;
     private final long rowCount;
+private final List<IndexSegment> indexes;
+private final @Nullable Restricted restricted;
     private volatile @Nullable Manifest described;
+
+/// A caller's rules, and the version that they restrict.
+record Restricted(Restriction rules, Manifest whole) {}
 
     /// Takes over what `earlier`, another version of the table, has already decoded.
     public Manifest(ManifestFile file, ManifestNaming naming, long byteSize, @Nullable Manifest earlier) {
@@ -49,15 +57,19 @@ public final class Manifest {
                 })
                 .toList();
         rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
+indexes = file.indexes();
+restricted = null;
     }
 
-    private Manifest(Manifest original, LanceSchema schema) {
+    private Manifest(Manifest original, LanceSchema schema, List<TableFragment> fragments, List<IndexSegment> indexes, @Nullable Restricted restricted) {
         file = original.file;
         naming = original.naming;
         byteSize = original.byteSize;
         fileVersion = original.fileVersion;
-        fragments = original.fragments;
-        rowCount = original.rowCount;
+        this.fragments = fragments;
+rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
+this.indexes = indexes;
+this.restricted = restricted;
         this.schema = schema;
     }
 
@@ -72,7 +84,22 @@ public final class Manifest {
         return new Manifest(new ManifestFile(alone, List.of(), null), naming, byteSize, this);
     }
 
-    /// This version with its blobs as descriptors.
+    Manifest with(List<TableFragment> some) {
+return new Manifest(this, schema, some, indexes, restricted);
+}
+
+/// Only the indexes on clear columns are left.
+Manifest restricted(Restriction rules, List<TableFragment> visible) {
+Set<Integer> clear = schema.fields().stream().filter(field -> rules.isClear(field.name())).flatMap(LanceField::flatten).map(LanceField::id).collect(Collectors.toSet());
+List<IndexSegment> usable = indexes.stream().filter(index -> IndexUpkeep.isInternal(index) || index.getFieldIdsList().stream().limit(1).allMatch(clear::contains)).toList();
+return new Manifest(this, RestrictedSchema.of(schema, rules), visible, usable, new Restricted(rules, this));
+}
+
+@Nullable Restricted restricted() {
+return restricted;
+}
+
+/// This version with its blobs as descriptors.
     Manifest describingBlobs() {
         Manifest known = described;
         if (known == null) {
@@ -80,7 +107,7 @@ public final class Manifest {
                     schema.fields().stream().map(Blobs::described).toList();
             known = fields.equals(schema.fields())
                     ? this
-                    : new Manifest(this, new LanceSchema(fields, schema.metadata()));
+                    : new Manifest(this, new LanceSchema(fields, schema.metadata()), fragments, indexes, restricted);
             described = known;
         }
         return known;
@@ -161,8 +188,7 @@ public final class Manifest {
         return rowCount;
     }
 
-    public List<IndexSegment> indexes() {
-        return file.indexes();
+    public List<IndexSegment> indexes() { return indexes;
     }
 
     /// The first id that is free for a new field.

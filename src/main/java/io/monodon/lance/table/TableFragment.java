@@ -1,5 +1,6 @@
 package io.monodon.lance.table;
 
+import org.roaringbitmap.RoaringBitmap;
 import static io.monodon.base.Bisection.firstWhere;
 
 import com.google.protobuf.ByteString;
@@ -25,11 +26,20 @@ public final class TableFragment {
 
     private final Fragment stored;
     private final boolean stableRowIds;
-    private volatile @Nullable Runs rowIds;
-    private volatile @Nullable RowVersions created;
-    private volatile @Nullable RowVersions updated;
-    private volatile int @Nullable [] runsByFirstId;
-    private volatile @Nullable Map<Integer, Place> places;
+    private final Decoded decoded;
+
+    /// Null unless a caller's rules hide rows, and then those and the deleted ones.
+    private final @Nullable RoaringBitmap hidden;
+
+    private final int liveRows;
+
+    private static final class Decoded {
+        volatile @Nullable Runs rowIds;
+        volatile @Nullable RowVersions created;
+        volatile @Nullable RowVersions updated;
+        volatile int @Nullable [] runsByFirstId;
+        volatile @Nullable Map<Integer, Place> places;
+    }
 
     TableFragment(Fragment stored, boolean stableRowIds) {
         this.stored = stored;
@@ -40,9 +50,28 @@ public final class TableFragment {
                 || stored.getPhysicalRows() > Integer.MAX_VALUE
                 || stored.getId() >>> Integer.SIZE != 0) {
             throw ErrorCode.DAMAGED_FILE.error("Fragment %d has %d rows, of which %d are deleted"
-                    .formatted(stored.getId(), stored.getPhysicalRows(), deleted));
-        }
-    }
+                    .formatted(stored.getId(), stored.getPhysicalRows(), deleted)); }
+decoded = new Decoded();
+hidden = null;
+liveRows = (int) (stored.getPhysicalRows() - deleted);
+}
+
+private TableFragment(TableFragment whole, RoaringBitmap hidden) {
+stored = whole.stored;
+stableRowIds = whole.stableRowIds;
+decoded = whole.decoded;
+this.hidden = hidden;
+liveRows = physicalRows() - hidden.getCardinality();
+}
+
+/// The fragment as if these rows were deleted, for reading only. They include those that are.
+public TableFragment without(RoaringBitmap rows) {
+return new TableFragment(this, rows);
+}
+
+@Nullable RoaringBitmap hidden() {
+return hidden;
+}
 
     public Fragment stored() {
         return stored;
@@ -63,20 +92,20 @@ public final class TableFragment {
     }
 
     public int liveRows() {
-        return physicalRows() - (int) stored.getDeletions().getDeletedRows();
+        return liveRows;
     }
 
     /// Its row ids, which `spilled` reads if the manifest does not hold them.
     Runs rowIds(Supplier<Runs> spilled) {
-        if (rowIds == null && stored.hasSpilledRowIds()) {
-            rowIds = whole(spilled.get());
+        if (decoded.rowIds == null && stored.hasSpilledRowIds()) {
+            decoded.rowIds = whole(spilled.get());
         }
         return rowIds();
     }
 
     /// Its row ids, if they are in the manifest or have been read.
     Runs rowIds() {
-        Runs ids = rowIds;
+        Runs ids = decoded.rowIds;
         if (ids == null) {
             ids = whole(
                     stableRowIds
@@ -84,25 +113,25 @@ public final class TableFragment {
                             : Runs.ofIds()
                                     .add(RowAddress.of(id(), 0), physicalRows())
                                     .build());
-            rowIds = ids;
+            decoded.rowIds = ids;
         }
         return ids;
     }
 
     /// The versions that made its rows. [Snapshot#createdAt] gives each row's.
     RowVersions created() {
-        RowVersions known = created;
+        RowVersions known = decoded.created;
         if (known == null) {
-            created = known = versions(stored.getCreatedAt());
+            decoded.created = known = versions(stored.getCreatedAt());
         }
         return known;
     }
 
     /// The versions that last changed its rows. [Snapshot#updatedAt] gives each row's.
     public RowVersions updated() {
-        RowVersions known = updated;
+        RowVersions known = decoded.updated;
         if (known == null) {
-            updated = known = versions(stored.getUpdatedAt());
+            decoded.updated = known = versions(stored.getUpdatedAt());
         }
         return known;
     }
@@ -133,7 +162,7 @@ public final class TableFragment {
     /// Which of the data files holds a field, and in which column.
     @Nullable
     Place placeOf(int fieldId) {
-        Map<Integer, Place> known = places;
+        Map<Integer, Place> known = decoded.places;
         if (known == null) {
             known = new HashMap<>();
             for (int index = 0; index < stored.getFilesCount(); index++) {
@@ -144,7 +173,7 @@ public final class TableFragment {
                     }
                 }
             }
-            places = known;
+            decoded.places = known;
         }
         return known.get(fieldId);
     }
@@ -170,7 +199,7 @@ public final class TableFragment {
     }
 
     private int[] runsByFirstId() {
-        int[] order = runsByFirstId;
+        int[] order = decoded.runsByFirstId;
         if (order == null) {
             Runs runs = rowIds();
             order = IntStream.range(0, runs.runCount())
@@ -178,7 +207,7 @@ public final class TableFragment {
                     .sorted(Comparator.comparingLong(runs::first))
                     .mapToInt(run -> run)
                     .toArray();
-            runsByFirstId = order;
+            decoded.runsByFirstId = order;
         }
         return order;
     }

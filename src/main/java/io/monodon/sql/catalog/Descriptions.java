@@ -1,5 +1,6 @@
 package io.monodon.sql.catalog;
 
+import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -46,9 +47,10 @@ public record Descriptions(Gatekeeper gatekeeper, LanceTables lance, IcebergTabl
                                 .filter(field -> !LanceSnapshot.isOrigins(field))
                                 .toList();
             }
-            case ICEBERG_TABLE ->
-                FromIceberg.schema(iceberg.open(permit).metadata().schema().columns())
-                        .getFields();
+            case ICEBERG_TABLE -> {
+IcebergTable table = iceberg.open(permit);
+yield FromIceberg.schema(table.rules().shown(table.table())).getFields();
+}
             case ICEBERG_VIEW -> view(permit).columns();
             case GENERIC_TABLE ->
                 throw ErrorCode.UNSUPPORTED.error(permit.name() + " is neither a Lance nor an Iceberg table");
@@ -79,7 +81,7 @@ public record Descriptions(Gatekeeper gatekeeper, LanceTables lance, IcebergTabl
     <T> Optional<T> ifKnown(Caller caller, Name table, Execution execution, Function<Permit, T> read) {
         execution.cancellation().check();
         try {
-            return gatekeeper.admitIfAllowed(caller, Action.DESCRIBE, table).map(read);
+            return gatekeeper.underRules().admitIfAllowed(caller, Action.DESCRIBE, table).map(read);
         } catch (MonodonException e) {
             e.rethrowUnless(
                     ErrorCode.TABLE_NOT_FOUND,

@@ -34,7 +34,7 @@ public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews vi
         if (listing != null) {
             return new Listed(listing);
         }
-        Permit permit = gatekeeper.admit(caller, Action.READ, scope.resolve(written));
+        Permit permit = gatekeeper.underRules().admit(caller, Action.READ, scope.resolve(written));
         return switch (permit.find().map(Entry::kind).orElse(Kind.NAMESPACE)) {
             case LANCE_TABLE, ICEBERG_TABLE -> new Stored(permit);
             case ICEBERG_VIEW -> views.open(permit);

@@ -87,7 +87,7 @@ record Show(
     }
 
     private Permit admit(Name written, Session session) {
-        return gatekeeper.admit(session.caller(), Action.DESCRIBE, session.resolve(written));
+        return gatekeeper.underRules().admit(session.caller(), Action.DESCRIBE, session.resolve(written));
     }
 
     private static Name last(Tokens tokens, int position) {

@@ -34,7 +34,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
     long insert(Permit permit, Insert insert, Session session) {
         IcebergTable table = tables.open(permit);
         Execution execution = session.execution();
-        TargetColumns columns = TargetColumns.of(table.table());
+        TargetColumns columns = TargetColumns.of(table);
         BatchStream rows = session.plan(insert.query(columns, session)).rows();
         var schema = new Schema(rows.schema().getFields().stream()
                 .map(field -> columns.named(field.getName()).field())
@@ -54,7 +54,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
                 return next != null;
             }
         });
-        return new CopyOnWrite(table, changes, execution.cancellation()).commit(false);
+        return new CopyOnWrite(table, changes, execution).commit(false);
     }
 
     /// This server's statements take turns, since each would make the other's work conflict.
@@ -62,7 +62,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
         Execution execution = session.execution();
         return turns.take(permit.entry().id(), execution.cancellation(), () -> {
             IcebergTable table = tables.open(permit);
-            ChangeQuery query = statement.query().apply(TargetColumns.of(table.table()));
+            ChangeQuery query = statement.query().apply(TargetColumns.of(table));
             Plan plan = session.plan(query.sql());
             Snapshot read = table.table().currentSnapshot();
             RowWrites.checkRead(plan, permit, read == null ? 0 : read.snapshotId());
@@ -73,7 +73,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
                     batch.addAll(byRow.values());
                     return more;
                 });
-                return new CopyOnWrite(table, each, execution.cancellation()).commit(true);
+                return new CopyOnWrite(table, each, execution).commit(true);
             }
         });
     }

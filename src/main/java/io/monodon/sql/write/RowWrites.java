@@ -36,7 +36,7 @@ record RowWrites(Gatekeeper gatekeeper, LanceWrites lance, IcebergWrites iceberg
     }
 
     private Permit admit(Name written, Session session) {
-        return gatekeeper.admit(session.caller(), Action.WRITE, session.resolve(written));
+        return gatekeeper.underRules().admit(session.caller(), Action.WRITE, session.resolve(written));
     }
 
     private static boolean isLance(Permit table) {

@@ -1,5 +1,7 @@
 package io.monodon.sql.write;
 
+import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.base.ErrorCode;
 import io.monodon.iceberg.FromIceberg;
 import io.monodon.lance.query.SystemColumns;
@@ -57,8 +59,10 @@ record TargetColumns(List<Column> all, List<String> place, List<String> partitio
                 List.of());
     }
 
-    static TargetColumns of(Table table) {
-        List<Types.NestedField> fields = table.schema().columns();
+    static TargetColumns of(IcebergTable open) {
+Table table = open.table();
+WriteRestriction restriction = open.rules().forWriting(table);
+List<Types.NestedField> fields = table.schema().columns().stream().filter(field -> restriction == null || restriction.rows().shows(field.name())).toList();
         List<Field> types = FromIceberg.schema(fields).getFields();
         return new TargetColumns(
                 IntStream.range(0, fields.size())

@@ -98,7 +98,7 @@ public record FilledTables(
     }
 
     private IcebergTable draft(Name name, TableMetadata metadata, List<ObjectStore> folders) {
-        return new IcebergTable(name, new DraftOperations(metadata, folders), commits, folders);
+        return new IcebergTable(name, IcebergRules.NONE, new DraftOperations(metadata, folders), commits, folders);
     }
 
     private TableMetadata fill(Name name, TableMetadata blank, List<ObjectStore> folders, Consumer<IcebergTable> fill) {

@@ -43,7 +43,7 @@ public record IcebergInspection(
                 total(head, SnapshotSummary.TOTAL_RECORDS_PROP),
                 total(head, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
                 total(head, SnapshotSummary.TOTAL_DATA_FILES_PROP),
-                columns(table.schema().columns()),
+                columns(source.rules().shown(table)),
                 table.spec().fields().stream()
                         .map(field -> field.transform() + "(" + table.schema().findColumnName(field.sourceId()) + ")")
                         .toList(),

@@ -24,12 +24,12 @@ public record IcebergTables(Gatekeeper gatekeeper, Locations locations, Metadata
     /// The table as it is now. It reads and writes only inside its own folders, whatever its metadata names, so work
     /// with the server's rights cannot be made to copy another table's rows.
     public IcebergTable open(Permit permit) {
-        UUID id = permit.entry(Kind.ICEBERG_TABLE).id();
+        var _ = permit.entry(Kind.ICEBERG_TABLE);
         List<ObjectStore> owned = locations.owned(permit);
         Supplier<Permit> admit = () -> gatekeeper
-                .admit(permit.caller(), permit.action(), id)
+                .renewById(permit)
                 .orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
-        return new IcebergTable(permit.name(), new CatalogOperations(admit, files, commits, owned), commits, owned);
+        return new IcebergTable(permit.name(), IcebergRules.of(permit), new CatalogOperations(admit, files, commits, owned), commits, owned);
     }
 
     /// A view as the permit saw it.

@@ -42,7 +42,7 @@ public record LanceInspection(OpenTable table) implements Inspection {
                     List.of());
         }
         Dataset dataset = table.dataset();
-        Snapshot latest = dataset.latest(Long.MAX_VALUE);
+        Snapshot latest = table.outlineOf(dataset.latest(Long.MAX_VALUE));
         TableStatistics size = TableStatistics.of(latest);
         return new TableOverview(
                 latest.manifest().fileVersion().label(),
@@ -51,7 +51,7 @@ public record LanceInspection(OpenTable table) implements Inspection {
                 size.rows(),
                 size.bytes(),
                 (long) size.fragments(),
-                columns(table.schemaOf(latest).fields()),
+                columns(table.schemaOf(latest.whole()).fields()),
                 List.of(),
                 table.properties(),
                 dataset.tags().list().entrySet().stream()

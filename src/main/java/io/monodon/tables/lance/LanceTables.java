@@ -49,11 +49,17 @@ public record LanceTables(
         return open(gatekeeper.admit(target.caller(), action, target.name()), target.branch());
     }
 
-    public OpenTable open(Permit permit, @Nullable String branch) {
+    /// Also for a caller with row rules. The dataset holds changes of rows to those, and nothing else.
+public OpenTable openUnderRules(Target target, Action action) {
+return open(gatekeeper.underRules().admit(target.caller(), action, target.name()), target.branch());
+}
+
+public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
         Dataset main =
                 engine.open(locations.open(permit), basePaths(permit), new CatalogLog(committer, jobs, permit, views));
-        return new OpenTable(permit, branch == null ? main : main.branch(branch));
+        Dataset dataset = branch == null ? main : main.branch(branch);
+return new OpenTable(permit, permit.action() == Action.WRITE && permit.hasRules() ? dataset.restrictedBy(version -> LanceRules.forWriting(permit, main, version)) : dataset);
     }
 
     /// Takes on loan the folders outside the table that a client's manifest names, which the caller must be allowed to
@@ -134,7 +140,7 @@ public record LanceTables(
         if (child.version() > 0) {
             return true;
         }
-        Permit permit = gatekeeper.admit(caller, Action.DESCRIBE, namespace.child(child.name()));
+        Permit permit = gatekeeper.underRules().admit(caller, Action.DESCRIBE, namespace.child(child.name()));
         return permit.find(Kind.LANCE_TABLE).isPresent() && !open(permit, null).isOnlyDeclared();
     }
 

@@ -39,7 +39,11 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
     /// Up to `limit` versions past `after`. A declared table and a branch being made have none.
     public List<TableVersion> list(Target target, boolean descending, @Nullable Long after, int limit) {
-        Dataset dataset = tables.open(target, Action.DESCRIBE).dataset();
+OpenTable table = tables.openUnderRules(target, Action.DESCRIBE);
+return list(table.dataset(), descending, after, limit).stream().map(version -> version.shownTo(table.permit())).toList();
+}
+
+private static List<TableVersion> list(Dataset dataset, boolean descending, @Nullable Long after, int limit) {
         Optional<Snapshot> latest = dataset.commits().latest();
         if (latest.isEmpty() || (descending && after == null && limit == 1)) {
             return latest.map(snapshot -> describe(snapshot.files(), snapshot.manifest())).stream()
@@ -62,8 +66,8 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
     }
 
     public TableVersion describe(Target target, Pin pin) {
-        Snapshot snapshot = tables.open(target, Action.DESCRIBE).read(pin);
-        return describe(snapshot.files(), snapshot.manifest());
+        OpenTable table = tables.openUnderRules(target, Action.DESCRIBE);
+Snapshot snapshot = table.read(pin); return describe(snapshot.files(), snapshot.manifest()).shownTo(table.permit());
     }
 
     private static TableVersion describe(TableFiles files, Manifest manifest) {

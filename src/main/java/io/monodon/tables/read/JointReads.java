@@ -90,7 +90,7 @@ public record JointReads(Gatekeeper gatekeeper, Tree tree, TableReads reads, Ice
         }
         // Admitting anew publishes a version that was pending at that moment.
         Permit renewed = gatekeeper
-                .admit(table.caller(), table.action(), table.entry().id())
+                .renewById(table)
                 .orElseThrow(() -> table.entry().kind().missing(table.name()));
         return reads.open(renewed, new Pin.Version(version));
     }

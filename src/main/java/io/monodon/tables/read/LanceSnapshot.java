@@ -1,5 +1,10 @@
 package io.monodon.tables.read;
 
+import io.monodon.lance.dataset.indexing.IndexStatistics;
+import static java.util.Objects.requireNonNull;
+import io.monodon.access.Permit;
+import io.monodon.lance.expr.rules.Restriction;
+import io.monodon.lance.query.VisibleRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.monodon.arrow.BatchStream;
@@ -30,28 +35,56 @@ import org.jspecify.annotations.Nullable;
 
 /// One version of a Lance table, with the reads that only its format has.
 public final class LanceSnapshot implements TableSnapshot {
-    private final Snapshot snapshot;
-    private final RecallChecks recall;
+    
 
-    LanceSnapshot(Snapshot snapshot, RecallChecks recall) {
-        this.snapshot = snapshot;
-        this.recall = recall;
-    }
+/// Under row rules, it has their columns and no rows.
+private final Snapshot outline;
 
-    @Override
-    public SourceVersion source() {
-        return new LanceVersion(snapshot);
-    }
+private final RecallChecks recall;
+private volatile @Nullable Snapshot visible;
+
+LanceSnapshot( Snapshot whole, @Nullable Restriction restriction, RecallChecks recall) {
+
+this.recall = recall;
+outline = restriction == null ? whole : whole.restricted(restriction, List.of());
+}
+
+/// The version with the rows that the caller's rules leave.
+private Snapshot rows(Execution execution) {
+Restriction restriction = outline.restriction();
+Snapshot known = restriction == null ? outline : visible;
+if (known == null) {
+known = VisibleRows.of(outline.whole(), requireNonNull(restriction), execution);
+visible = known;
+}
+return known;
+}
+
+@Override
+public SourceVersion source() {
+TableReads.checkWhole(outline.restriction());
+return new LanceVersion(outline);
+}
+
+@Override
+public long version() {
+return outline.version();
+}
+
+@Override
+public boolean isMasked(String column) {
+return outline.isMasked(column);
+}
 
     /// Null for main.
     public @Nullable String branch() {
-        return snapshot.files().branch();
+        return outline.files().branch();
     }
 
     /// Tells this version from any other, even one with its number in a table or branch that was made again.
     public String fingerprint() {
-        String identity = snapshot.files().store().location() + " " + snapshot.version() + " "
-                + snapshot.manifest().committedAt();
+        String identity = outline.files().store().location() + " " + outline.version() + " "
+                + outline.manifest().committedAt();
         return HexFormat.of().formatHex(Digests.sha256().digest(identity.getBytes(UTF_8)));
     }
 
@@ -62,18 +95,17 @@ public final class LanceSnapshot implements TableSnapshot {
 
     @Override
     public BatchStream scanLoosely(List<String> columns, @Nullable String filter, Execution execution) {
-        return Queries.runLoosely(
-                snapshot, Query.builder().columns(columns).filter(filter).build(), execution);
+        return Queries.runLoosely(rows(execution), Query.builder().columns(columns).filter(filter).build(), execution);
     }
 
     /// Blobs come as their bytes.
     public BatchStream scan(Query query, Execution execution) {
-        return Queries.runWithBlobs(snapshot, query, recall, execution);
+        return Queries.runWithBlobs(rows(execution), query, recall, execution);
     }
 
     @Override
     public Schema schema() {
-        return new Schema(Json.asText(snapshot.schema().toArrow()).getFields().stream()
+        return new Schema(Json.asText(outline.schema().toArrow()).getFields().stream()
                 .filter(field -> !isOrigins(field))
                 .toList());
     }
@@ -90,7 +122,7 @@ public final class LanceSnapshot implements TableSnapshot {
 
     @Override
     public long estimatedRows() {
-        return snapshot.rowCount();
+        return isRestricted() ? GUESSED_ROWS : outline.rowCount();
     }
 
     @Override
@@ -100,21 +132,22 @@ public final class LanceSnapshot implements TableSnapshot {
 
     /// The metric of a search of a column that names none. Empty if the column cannot be searched.
     public Optional<Metric> metricOf(String column) {
-        return Queries.metricOf(snapshot, column);
+        return Queries.metricOf(outline, column);
     }
 
     public boolean hasTextIndex() {
-        return Segment.all(snapshot).stream().anyMatch(TextSegment::isText);
+        return Segment.all(outline).stream().anyMatch(TextSegment::isText);
     }
 
     /// Embeds the search's text, or finds the row that it is to be like.
     public Query toQuery(Search search, Execution execution) {
-        return search.toQuery(snapshot, execution);
+        return search.toQuery(rows(execution), execution);
     }
 
     /// Blobs come as descriptors.
     public Queries.Analyzed query(Query query, Execution execution) {
-        return Queries.runAnalyzed(snapshot, query, recall, execution);
+        Queries.Analyzed result = Queries.runAnalyzed(rows(execution), query, recall, execution);
+return isRestricted() ? new Queries.Analyzed(result.rows(), () -> NO_PLAN, null) : result;
     }
 
     public Queries.Analyzed search(Search search, Execution execution) {
@@ -122,29 +155,39 @@ public final class LanceSnapshot implements TableSnapshot {
     }
 
     public long count(@Nullable String filter, Execution execution) {
-        return Queries.count(snapshot, filter, execution);
+        return Queries.count(rows(execution), filter, execution);
     }
 
     public String explain(Query query, Execution execution) {
-        return Queries.explain(snapshot, query, execution);
+        return shown(Queries.explain(rows(execution), query, execution));
     }
 
     public String analyze(Query query, Execution execution) {
-        return Queries.analyze(snapshot, query, execution);
-    }
+        return shown(Queries.analyze(rows(execution), query, execution)); }
+
+private boolean isRestricted() {
+return outline.restriction() != null;
+}
+
+private String shown(String plan) {
+return isRestricted() ? NO_PLAN : plan;
+}
 
     /// As [#scan], in the epoch's order.
     public ShuffledRows shuffle(
             @Nullable List<String> columns, @Nullable String filter, Epoch epoch, Execution execution) {
-        return ShuffledRows.of(
-                snapshot, Query.builder().columns(columns).filter(filter).build(), epoch, execution);
+        return ShuffledRows.of(rows(execution), Query.builder().columns(columns).filter(filter).build(), epoch, execution);
     }
 
-    public void prewarm(String index, Execution execution) {
-        Indexes.prewarm(snapshot, index, execution);
+    /// The indexes as a restricted caller may know them, which count only that caller's rows.
+public List<IndexStatistics> indexes(Execution execution) {
+return Indexes.names(outline).stream().map(name -> IndexStatistics.of(rows(execution), name)).map(index -> new IndexStatistics(index.main(), index.request(), 1, index.indexedRows(), index.unindexedRows(), 0)).toList();
+}
+
+public void prewarm(String index, Execution execution) {
+        Indexes.prewarm(rows(execution), index, execution);
     }
 
-    public TableBlobs blobs(String column) {
-        return new TableBlobs(snapshot, column);
+    public TableBlobs blobs(String column, Execution execution) { return new TableBlobs(rows(execution), column);
     }
 }

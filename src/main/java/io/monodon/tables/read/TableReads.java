@@ -1,5 +1,8 @@
 package io.monodon.tables.read;
 
+import io.monodon.lance.expr.rules.Restriction;
+import io.monodon.tables.lance.LanceRules;
+import io.monodon.tables.lance.OpenTable;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.derive.source.IcebergVersion;
@@ -14,7 +17,7 @@ import jakarta.inject.Singleton;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/// Opens tables for whatever reads their rows on a caller's behalf.
+/// Opens tables for whatever reads their rows on a caller's behalf, under that caller's row rules.
 @Singleton
 public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks recall) {
     /// A version of the main branch of a table of either format.
@@ -25,12 +28,13 @@ public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks 
     /// @param branch null for main
     public LanceSnapshot openLance(Permit permit, @Nullable String branch, Pin pin) {
         permit.require(Action.READ);
-        Snapshot snapshot = lance.open(permit, branch).read(pin);
+        OpenTable table = lance.open(permit, branch);
+Snapshot snapshot = table.read(pin);
         if (snapshot.manifest().stored().getBasePathsCount() > 0) {
             // An index could otherwise answer for borrowed rows without their files being opened.
             snapshot.fragments().forEach(snapshot::isBorrowed);
         }
-        return new LanceSnapshot(snapshot, recall);
+        return new LanceSnapshot( snapshot, LanceRules.forReading(table, snapshot), recall);
     }
 
     public IcebergSnapshot openIceberg(Permit permit, Pin pin) {
@@ -44,6 +48,12 @@ public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks 
                         .orElseThrow(() -> ErrorCode.TAG_NOT_FOUND.error(permit.name() + " has no tag '" + tag + "'"))
                         .snapshotId();
         };
-        return new IcebergSnapshot(new IcebergVersion(table.table(), table.folderLocations(), snapshot));
-    }
+        var version = new IcebergVersion(table.table(), table.folderLocations(), snapshot);
+return new IcebergSnapshot(version, table.rules().forReading(version.columns(), table.table())); }
+
+static void checkWhole(@Nullable Restriction restriction) {
+if (restriction != null) {
+throw ErrorCode.FORBIDDEN.error("Your grant has a row rule, and this needs the whole table. Use SQL");
+}
+}
 }

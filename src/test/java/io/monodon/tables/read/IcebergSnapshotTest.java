@@ -28,7 +28,7 @@ class IcebergSnapshotTest {
     @ValueSource(longs = {0, 1, 2})
     void scansTheRowsThatAFilterKeeps(long seed) throws IOException {
         var random = new RandomTable(seed);
-        var snapshot = new IcebergSnapshot(current(random));
+        var snapshot = new IcebergSnapshot(current(random), null);
         List<List<?>> all = random.read(random.table().schema().select("id", "part", "day", "key")).stream()
                 .<List<?>>map(row -> (List<?>) row)
                 .toList();
@@ -66,7 +66,7 @@ class IcebergSnapshotTest {
         random.files().stream()
                 .filter(task -> task.file().format() != org.apache.iceberg.FileFormat.AVRO)
                 .forEach(task -> random.table().io().deleteFile(task.file().location()));
-        var snapshot = new IcebergSnapshot(current(random));
+        var snapshot = new IcebergSnapshot(current(random), null);
 
         assertThat(RandomTable.read(snapshot.scan(null, "id < 0", 1, memory.execution())))
                 .isEmpty();

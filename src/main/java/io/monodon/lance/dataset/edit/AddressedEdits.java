@@ -39,7 +39,7 @@ public final class AddressedEdits {
     public static ChangedRows run(Dataset dataset, Execution execution, BiConsumer<Snapshot, AddressedEdits> plan) {
         return Attempt.commit(dataset, execution, (read, attempt) -> {
             try (var edits = new RowEdits(read, attempt, execution)) {
-                var made = new AddressedEdits(read, edits, execution);
+                var made = new AddressedEdits(read.whole(), edits, execution);
                 plan.accept(read, made);
                 return made.writesRows
                         ? edits.asUpdate(made.written, made.inserts)
@@ -54,31 +54,8 @@ public final class AddressedEdits {
 
     /// Sets some columns. The others are copied as they are stored.
     public void update(long[] addresses, Batch values) {
-        Set<String> names = note(values);
-        for (ComputedColumn column : ComputedColumn.of(read.schema())) {
-            if (names.contains(column.name())) {
-                throw column.notWritable();
-            }
-        }
-        List<Field> fields = read.schema().toArrow().getFields();
-        List<Expr.Column> kept = fields.stream()
-                .filter(field -> !names.contains(field.getName()))
-                .map(Expr.Column::new)
-                .toList();
-        var done = new AtomicInteger();
-        try (var lookups = new Lookups(Hits.of(addresses), kept, read, execution)) {
-            lookups.forEach(before -> {
-                int first = done.getAndAdd(before.size());
-                try (Batch rows = Batches.build(fields.size(), before.size(), i -> {
-                    String name = fields.get(i).getName();
-                    return names.contains(name)
-                            ? Vectors.slice(values.column(name), first, before.size(), execution.allocator())
-                            : Vectors.share(before.column(name), fields.get(i), execution.allocator());
-                })) {
-                    edits.replace(before.hits().addresses(), rows);
-                }
-            });
-        }
+        var _ = note(values);
+        edits.set(addresses, values);
     }
 
     /// Adds rows, which are null in the columns that they lack. The caller may have looked for others like them, so
@@ -86,6 +63,7 @@ public final class AddressedEdits {
     public void insert(Batch values) {
         inserts = true;
         Set<String> names = note(values);
+edits.checkInsert(names);
         for (ComputedColumn column : ComputedColumn.of(read.schema())) {
             if (names.contains(column.name()) && values.column(column.name()).getNullCount() < values.rowCount()) {
                 throw column.notWritable();

@@ -1,5 +1,8 @@
 package io.monodon.lance.dataset.edit;
 
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.query.VisibleRows;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
 import io.monodon.lance.dataset.Change;
@@ -19,24 +22,32 @@ final class Attempt {
     private long updated;
     private long deleted;
     private int number;
+private @Nullable WriteRestriction restriction;
 
     private Attempt() {}
 
     /// Commits what `plan` gives, trying again as [Dataset#change] does. The files of a try that is certain not to
-    /// have applied are deleted.
+    /// have applied are deleted. Under row rules, `plan` is given only what those leave of the version.
     static ChangedRows commit(Dataset dataset, Execution execution, BiFunction<Snapshot, Attempt, Change> plan) {
         var attempt = new Attempt();
         try (var rollback = new Rollback(() -> attempt.discard(dataset))) {
             Snapshot made = dataset.change(execution.cancellation(), rollback, read -> {
                 attempt.discard(dataset);
                 attempt.number++;
-                return Optional.of(plan.apply(read, attempt));
+                WriteRestriction restriction = dataset.restrictionOf(read);
+attempt.restriction = restriction;
+return Optional.of(plan.apply(restriction == null ? read : VisibleRows.of(read, restriction.rows(), execution), attempt));
             });
             return new ChangedRows(made, attempt.inserted, attempt.updated, attempt.deleted, attempt.number);
         }
     }
 
-    synchronized DataFile wrote(DataFile file) {
+    /// Null if the caller may write all of the version.
+@Nullable WriteRestriction restriction() {
+return restriction;
+}
+
+synchronized DataFile wrote(DataFile file) {
         files.add(file);
         return file;
     }

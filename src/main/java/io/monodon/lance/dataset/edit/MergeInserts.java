@@ -1,5 +1,10 @@
 package io.monodon.lance.dataset.edit;
 
+import org.apache.arrow.vector.types.pojo.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.arrow.vector.types.pojo.Schema;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.HeldRows;
@@ -27,7 +32,8 @@ public final class MergeInserts {
             Dataset dataset, MergeClauses clauses, BatchStream upload, long memoryBytes, Execution execution) {
         Snapshot first = dataset.latest();
         first.manifest().checkWritable();
-        MergePlan planned = MergePlan.of(first, clauses, upload.schema());
+        checkColumns(dataset.restrictionOf(first), clauses, upload.schema());
+MergePlan planned = MergePlan.of(dataset.outlineOf(first), clauses, upload.schema());
         try (var source = new HeldRows(planned.source(), memoryBytes, execution.allocator())) {
             Batches.forEach(
                     Conform.to(planned.source(), ComputedValues.refuse(first.schema(), upload), execution.allocator()),
@@ -36,8 +42,8 @@ public final class MergeInserts {
                         source.add(batch);
                     });
             return Attempt.commit(dataset, execution, (read, attempt) -> {
-                MergePlan plan =
-                        read.schema().equals(first.schema()) ? planned : MergePlan.of(read, clauses, upload.schema());
+                checkColumns(attempt.restriction(), clauses, upload.schema());
+MergePlan plan = read.whole().schema().equals(first.schema()) ? planned : MergePlan.of(read, clauses, upload.schema());
                 if (!plan.source().getFields().equals(planned.source().getFields())) {
                     throw ErrorCode.CONFLICT.error("The table's schema changed during the upload; nothing was changed");
                 }
@@ -48,4 +54,15 @@ public final class MergeInserts {
             });
         }
     }
+
+/// A key is written back as it was, so it does not count as changed.
+private static void checkColumns(@Nullable WriteRestriction restriction, MergeClauses clauses, Schema upload) {
+if (restriction != null) {
+List<String> sent = upload.getFields().stream().map(Field::getName).toList();
+restriction.checkInsert(sent);
+if (clauses.updateMatched()) {
+restriction.checkUpdate(sent.stream().filter(name -> !clauses.on().contains(name)).toList());
+}
+}
+}
 }

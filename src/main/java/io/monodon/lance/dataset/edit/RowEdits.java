@@ -1,5 +1,17 @@
 package io.monodon.lance.dataset.edit;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import io.monodon.arrow.Batches;
+import java.util.stream.Collectors;
+import io.monodon.lance.expr.eval.Expr;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.FieldVector;
+import io.monodon.lance.query.Hits;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.query.Lookups;
+import java.util.Optional;
+import io.monodon.arrow.Vectors;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Slots;
 import io.monodon.base.Execution;
@@ -34,7 +46,8 @@ import org.roaringbitmap.RoaringBitmap;
 /// Rows deleted, replaced and inserted in one version. A replaced row is deleted where it was and written to a new
 /// fragment, under the same row id if the table's are stable.
 final class RowEdits implements AutoCloseable {
-    private final Snapshot read;
+    private final Snapshot visible;
+private final Snapshot read;
     private final Attempt attempt;
     private final Execution execution;
     private final List<ComputedColumn> computed;
@@ -44,8 +57,9 @@ final class RowEdits implements AutoCloseable {
     private long updated;
     private long deleted;
 
-    RowEdits(Snapshot read, Attempt attempt, Execution execution) {
-        this.read = read;
+    /// @param visible the version as the [Attempt] gives it
+RowEdits(Snapshot visible, Attempt attempt, Execution execution) { this.visible = visible;
+read = visible.whole();
         this.attempt = attempt;
         this.execution = execution;
         computed = ComputedColumn.of(read.schema());
@@ -57,7 +71,44 @@ final class RowEdits implements AutoCloseable {
         deleted += addresses.length;
     }
 
-    /// Borrows the rows, which take the places of those at the addresses.
+    /// Sets some columns of the rows at the addresses. The others are copied as they are stored.
+void set(long[] addresses, Batch values) {
+Set<String> names = values.columns().stream().map(FieldVector::getName).collect(Collectors.toSet());
+checkUpdate(names);
+List<Field> fields = read.schema().toArrow().getFields();
+List<Expr.Column> kept = fields.stream().filter(field -> !names.contains(field.getName())).map(Expr.Column::new).toList();
+var done = new AtomicInteger();
+try (var lookups = new Lookups(Hits.of(addresses), kept, read, execution)) {
+lookups.forEach(before -> {
+int first = done.getAndAdd(before.size());
+try (Batch rows = Batches.build(fields.size(), before.size(), i -> {
+String name = fields.get(i).getName();
+return names.contains(name)
+? Vectors.slice(values.column(name), first, before.size(), execution.allocator())
+: Vectors.share(before.column(name), fields.get(i), execution.allocator());
+})) {
+replace(before.hits().addresses(), rows);
+}
+});
+}
+}
+
+/// Fails unless these columns may be set.
+void checkUpdate(Set<String> columns) {
+Optional.ofNullable(attempt.restriction()).ifPresent(rules -> rules.checkUpdate(columns));
+for (ComputedColumn column : computed) {
+if (columns.contains(column.name())) {
+throw column.notWritable();
+}
+}
+}
+
+/// Fails unless new rows may be given these columns.
+void checkInsert(Set<String> columns) {
+Optional.ofNullable(attempt.restriction()).ifPresent(rules -> rules.checkInsert(columns));
+}
+
+/// Borrows the rows, which take the places of those at the addresses.
     void replace(long[] addresses, Batch rows) {
         if (computed.isEmpty()) {
             move(addresses, rows);
@@ -95,17 +146,29 @@ final class RowEdits implements AutoCloseable {
                     rows.rowCount(),
                     fields.get(i).name());
         }
-        writer.write(rows, lineage);
+        WriteRestriction restriction = attempt.restriction();
+if (restriction != null) {
+restriction.checkRows(new Input(rows.rowCount(), name -> rows.column(fields.indexOf(read.field(name))), execution.cancellation()));
+}
+writer.write(rows, lineage);
     }
 
     private void remove(long[] addresses) {
         for (long address : addresses) {
+if (attempt.restriction() != null && !isVisible(address)) {
+throw WriteRestriction.outside();
+}
             removed.computeIfAbsent(RowAddress.fragmentId(address), _ -> new RoaringBitmap())
                     .add(RowAddress.offset(address));
         }
     }
 
-    Change asDelete(String predicate) {
+    private boolean isVisible(long address) {
+TableFragment fragment = visible.manifest().findFragment(RowAddress.fragmentId(address));
+return fragment != null && !visible.deletions(fragment).contains(RowAddress.offset(address));
+}
+
+Change asDelete(String predicate) {
         Delete.Builder delete = Delete.newBuilder().setPredicate(predicate);
         finish(delete::addChanged, delete::addRemovedIds);
         return new Change(Transaction.newBuilder().setDelete(delete).build(), false);

@@ -68,7 +68,7 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
                     sourceRows.add(row);
                 }));
         PrimitiveIterator.OfInt pairs = sourceRows.build().iterator();
-        try (var lookups = new Lookups(Hits.of(addresses.build().toArray()), neededFromTable(), table, execution)) {
+        try (var lookups = new Lookups(Hits.of(addresses.build().toArray()), neededFromTable(), table.whole(), execution)) {
             lookups.forEach(target -> {
                 var rows = new int[target.size()];
                 Arrays.setAll(rows, _ -> pairs.nextInt());
@@ -82,7 +82,7 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
     /// The columns that a matched row keeps, and those that the clause's filter reads.
     private List<Expr> neededFromTable() {
         Set<String> filtered = Expr.columnNames(plan.updateFilter()).collect(Collectors.toSet());
-        return table.schema().toArrow().getFields().stream()
+        return table.whole().schema().toArrow().getFields().stream()
                 .filter(field -> !plan.sourceNames().contains(field.getName())
                         || filtered.contains(MergePlan.TARGET + field.getName()))
                 .<Expr>map(Expr.Column::new)
@@ -100,7 +100,7 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
             kept.and(new Input(target.size(), qualified, execution.cancellation()).matches(filter));
         }
         int[] rows = kept.stream().toArray();
-        List<LanceField> fields = table.schema().fields();
+        List<LanceField> fields = table.whole().schema().fields();
         try (Batch merged = Batches.build(fields.size(), rows.length, i -> {
             String name = fields.get(i).name();
             return pick(plan.sourceNames().contains(name) ? plan.column(source, name) : target.column(name), rows);
@@ -113,7 +113,7 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
         int[] rows = IntStream.range(0, source.rowCount())
                 .filter(row -> !matches.isMatched(first + row))
                 .toArray();
-        List<Field> fields = table.schema().toArrow().getFields();
+        List<Field> fields = table.whole().schema().toArrow().getFields();
         try (Batch inserted = Batches.build(
                 fields.size(),
                 rows.length,

@@ -1,5 +1,6 @@
 package io.monodon.lance.dataset.edit;
 
+import static java.util.Objects.requireNonNull;
 import io.monodon.arrow.Batch;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -34,24 +35,20 @@ public final class Updates {
         }
         return Attempt.commit(dataset, execution, (read, attempt) -> {
             Schema scope = SystemColumns.with(read);
-            List<Field> fields = read.schema().toArrow().getFields();
-            Map<String, Expr> assigned = bind(assignments, read.schema().toArrow(), scope);
-            for (ComputedColumn column : ComputedColumn.of(read.schema())) {
-                if (assigned.containsKey(column.name())) {
-                    throw column.notWritable();
-                }
-            }
-            List<Expr> values = fields.stream()
-                    .map(field -> assigned.getOrDefault(field.getName(), new Expr.Column(field)))
-                    .toList();
-            try (RowSource rows = Queries.where(read, filter, execution);
-                    var lookups = new Lookups(rows::next, values, read, execution);
-                    var edits = new RowEdits(read, attempt, execution)) {
-                lookups.forEach(lookup -> {
-                    try (Batch batch = lookup.input().batch(values, fields, execution.allocator())) {
-                        edits.replace(lookup.hits().addresses(), batch);
-                    }
-                });
+Schema table = read.schema().toArrow();
+Map<String, Expr> assigned = bind(assignments, table, scope);
+List<Field> fields = table.getFields().stream().filter(field -> assigned.containsKey(field.getName())).toList();
+List<Expr> values = fields.stream().map(field -> requireNonNull(assigned.get(field.getName()))).toList();
+try (var edits = new RowEdits(read, attempt, execution)) {
+edits.checkUpdate(assigned.keySet());
+try (RowSource rows = Queries.where(read, filter, execution);
+var lookups = new Lookups(rows::next, values, read, execution)) {
+lookups.forEach(lookup -> {
+try (Batch batch = lookup.input().batch(values, fields, execution.allocator())) {
+edits.set(lookup.hits().addresses(), batch);
+}
+});
+}
                 return edits.asUpdate(assigned.keySet(), false);
             }
         });

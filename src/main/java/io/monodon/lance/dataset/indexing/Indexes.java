@@ -158,7 +158,7 @@ public final class Indexes {
         return Change.of(Transaction.newBuilder().setCreateIndex(change));
     }
 
-    static MonodonException notFound(String name) {
+    public static MonodonException notFound(String name) {
         return ErrorCode.INDEX_NOT_FOUND.error("Index '" + name + "' does not exist");
     }
 }

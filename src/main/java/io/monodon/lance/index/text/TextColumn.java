@@ -1,5 +1,8 @@
 package io.monodon.lance.index.text;
 
+import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.rules.Restriction;
+import org.roaringbitmap.RoaringBitmap;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
@@ -131,10 +134,11 @@ final class TextColumn {
     private Corpus corpus(Predicate<String> wanted, boolean positions) {
         var parts = new ArrayList<Part>();
         for (Segment segment : coverage.segments()) {
-            TextSegment.of(segment)
-                    .parts()
-                    .forEach(number ->
-                            parts.add(new StoredPart(segment, number, options.older(), execution.allocator())));
+            long[] visible = hidesRows() ? segment.liveEntries() : null;
+for (long number : TextSegment.of(segment).parts()) {
+var part = new StoredPart(segment, number, options.older(), execution.allocator());
+parts.add(visible == null ? part : new VisiblePart(part, visible));
+}
         }
         var scanned = new Part[coverage.uncovered().size()];
         Workers.forEach(
@@ -143,7 +147,12 @@ final class TextColumn {
         return new Corpus(parts, execution.cancellation());
     }
 
-    /// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
+    private boolean hidesRows() {
+Restriction rules = snapshot.restriction();
+return rules != null && rules.filter() != null;
+}
+
+/// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
     private Part unindexed(TableFragment fragment, Predicate<String> wanted, boolean positions) {
         long bytes;
         try (FragmentReader reader = snapshot.open(fragment)) {
@@ -152,14 +161,13 @@ final class TextColumn {
         if (bytes > MOST_CACHED_BYTES) {
             return scan(fragment, wanted, positions);
         }
-        record Key(String table, Fragment fragment, int field, TextOptions options, boolean positions) {}
+        record Key(String table, Fragment fragment, @Nullable RoaringBitmap hidden, int field, TextOptions options, boolean positions) {}
         TableFiles files = snapshot.files();
         return files.cache()
                 .decoded(
                         new Key(
                                 files.store().location(),
-                                fragment.stored(),
-                                column.field().id(),
+                                fragment.stored(), hidesRows() ? snapshot.deletions(fragment) : null, column.field().id(),
                                 options,
                                 positions),
                         MemoryPart.class,

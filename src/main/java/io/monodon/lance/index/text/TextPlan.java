@@ -105,11 +105,17 @@ public final class TextPlan {
         }
         Stream<IndexedColumn> searched = name == null
                 ? segmentsByField.values().stream().map(all -> all.getFirst().column())
-                : Stream.of(IndexedColumn.named(name, snapshot.schema()));
-        return searched.map(column -> columns.computeIfAbsent(
+                : Stream.of(named(name));
+return searched.map(column -> columns.computeIfAbsent(
                 new Use(column.field().id(), text, fuzzy),
                 use -> segmentsByField.containsKey(use.field())
                         ? TextColumn.indexed(segmentsByField.get(use.field()), text, fuzzy, execution)
                         : TextColumn.withoutIndex(snapshot, column, text, execution)));
     }
+
+private IndexedColumn named(String name) {
+IndexedColumn column = IndexedColumn.named(name, snapshot.schema());
+snapshot.checkClear(column.path().getFirst().name());
+return column;
+}
 }

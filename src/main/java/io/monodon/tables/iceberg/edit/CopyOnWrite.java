@@ -1,5 +1,6 @@
 package io.monodon.tables.iceberg.edit;
 
+import io.monodon.base.Execution;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Rollback;
@@ -38,6 +39,7 @@ public final class CopyOnWrite {
     private final IcebergTable table;
     private final Iterator<RowChange> changes;
     private final Cancellation cancellation;
+private final RuleCheck rules;
     private final @Nullable Snapshot read;
     private final Schema stored;
     private final List<DataFile> added = new ArrayList<>();
@@ -47,10 +49,11 @@ public final class CopyOnWrite {
 
     /// @param changes to the table's current snapshot, file by file and in the order of their positions, and then the
     ///     inserts
-    public CopyOnWrite(IcebergTable table, Iterator<RowChange> changes, Cancellation cancellation) {
+    public CopyOnWrite(IcebergTable table, Iterator<RowChange> changes, Execution execution) {
         this.table = table;
         this.changes = changes;
-        this.cancellation = cancellation;
+        cancellation = execution.cancellation();
+rules = new RuleCheck(table, execution);
         read = table.table().currentSnapshot();
         stored = table.storedColumns();
     }
@@ -65,8 +68,7 @@ public final class CopyOnWrite {
                 rewriteFiles();
             }
             boolean inserts = next != null;
-            insert();
-            cancellation.checkNow();
+            insert(); rules.finish(); cancellation.checkNow();
             if (count > 0) {
                 rollback.run(() -> table.commit(replaced.isEmpty() && !keyed ? append() : overwrite(keyed && inserts)));
             }
@@ -94,7 +96,13 @@ public final class CopyOnWrite {
                 }
                 FileScanTask task = tasks.getFirst();
                 replaced.add(task);
-                added.addAll(copies.run(task, (row, position, copy) -> apply(task, row, position, copy, moved)));
+                added.addAll(copies.run(task, (row, position, copy) -> {
+if (next instanceof RowChange.OfExisting change && change.position() == position && change.file().equals(first.file())) {
+apply(task, row, copy, moved);
+} else {
+copy.write(row, task);
+}
+}));
             }
             moved.finish();
         }
@@ -103,21 +111,18 @@ public final class CopyOnWrite {
     private Map<String, List<FileScanTask>> files() {
         try (CloseableIterable<FileScanTask> tasks = table.table().newScan().planFiles()) {
             return StreamSupport.stream(tasks.spliterator(), false)
-                    .collect(Collectors.groupingBy(task -> task.file().location(), HashMap::new, Collectors.toList()));
+                    .collect(Collectors.groupingBy(task -> table.rules().nameOf(task.file().location()), HashMap::new, Collectors.toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private void apply(FileScanTask task, Record row, long position, RowWriter copy, NewRows moved) {
-        if (!(next instanceof RowChange.OfExisting change)
-                || change.position() != position
-                || !change.file().equals(task.file().location())) {
-            copy.write(row, task);
-            return;
-        }
-        if (change instanceof RowChange.Update update) {
-            set(row, update.values());
+    private void apply(FileScanTask task, Record row, RowWriter copy, NewRows moved) {
+rules.row(row);
+if (next instanceof RowChange.Update update) {
+rules.update(update.values());
+set(row, update.values());
+rules.row(row);
             if (TableUtil.supportsRowLineage(table.table())) {
                 // The row keeps its id, and takes the sequence number of this commit.
                 row.setField(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name(), null);
@@ -144,7 +149,10 @@ public final class CopyOnWrite {
         try (var rows = new NewRows(table, columns, added::add)) {
             for (; next != null; advance()) {
                 Record row = blank.copy();
-                set(row, ((RowChange.Insert) next).values());
+                Record values = ((RowChange.Insert) next).values();
+rules.insert(values);
+set(row, values);
+rules.row(row);
                 rows.write(row);
             }
             rows.finish();

@@ -1,0 +1,25 @@
+package io.monodon.access;
+
+import io.monodon.model.Action;
+import io.monodon.model.Caller;
+import io.monodon.model.Name;
+import org.jspecify.annotations.Nullable;
+import jakarta.inject.Singleton;
+import io.monodon.model.Subject;
+
+/// Admits a look at a table, by the caller or by an administrator in another subject's place.
+@Singleton
+public record Viewers(Gatekeeper gatekeeper, Subjects subjects, AuditLog audit) {
+    /// The permit may have rules.
+    ///
+    /// @param action `DESCRIBE` or `READ`
+    /// @param subject null for the caller's own view
+    public Permit admit(Caller caller, @Nullable Subject subject, Action action, Name table) {
+        if (subject == null) {
+            return gatekeeper.underRules().admit(caller, action, table);
+        }
+        Caller standIn = subjects.standIn(caller, subject);
+        audit.record(caller, "view_as", table, subject.toString());
+        return gatekeeper.underRules().admit(standIn, action, table);
+    }
+}

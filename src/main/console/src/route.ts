@@ -9,6 +9,7 @@ export interface Route {
   version?: string;
   like?: string;
   query?: string;
+  subject?: string;
 }
 
 export function href(route: Route): string {

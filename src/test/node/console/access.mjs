@@ -83,6 +83,45 @@ visit("makes a service that sees only what it is granted, until it is deleted", 
   await person.sees("Sign in to Monodon");
 });
 
+visit("limits a grant by a rule, and shows what its holder sees", async (person, page) => {
+  const name = `${namespace}-tenant`;
+  const table = `${namespace}.people`;
+  const rows = "(VALUES ('a', 'one@example.org'), ('b', 'two@example.org')) v(tenant, mail)";
+  await call("POST", "/api/v1/sql", { namespace, query: `CREATE TABLE people AS FROM ${rows}` });
+  await call("PUT", `/api/v1/subjects/service:${name}`);
+  const { secret } = await call("POST", `/api/v1/subjects/service:${name}/keys`, {});
+  await person.open({ entry: table, tab: "grants" });
+  await person.click("Grant");
+  await person.fill("Name", name);
+  await person.fill("Row filter", "tenat = 'a'");
+  await person.click("Grant", page.getByRole("dialog"));
+  await person.sees("There is no column 'tenat'");
+  await person.fill("Row filter", "tenant = 'a'");
+  await person.confirm("Grant");
+  await person.click("Rule", person.row(name));
+  await page.getByLabel("Masks").fill("mail: 'hidden: ' || tenant");
+  await person.confirm("Save");
+  await person.row(name).getByText("tenant = 'a'").waitFor();
+
+  await person.fill("Subject", name);
+  await person.click("Check");
+  await person.row("In part").waitFor();
+  await page.getByRole("region", { name: "First rows" }).getByText("hidden: a").waitFor();
+  await person.picture("rules");
+
+  await person.click("admin");
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await person.signIn(secret);
+  await person.open({ entry: table });
+  await person.sees("Only some rows or columns");
+  await person.picture("restricted");
+  assert.deepEqual(await page.getByRole("tab").allTextContents(), ["Overview", "Rows", "Search", "History", "Connect"]);
+  await page.getByRole("tab", { name: "Rows" }).click();
+  await person.sees("Rows 1 to 1");
+  await person.sees("hidden: a");
+  await call("POST", "/api/v1/sql", { namespace, query: "DROP TABLE people" });
+});
+
 visit("revokes a key", async (person, page) => {
   await call("PUT", "/api/v1/subjects/service:old");
   const { secret } = await call("POST", "/api/v1/subjects/service:old/keys", { note: "Leaked" });

@@ -35,6 +35,7 @@ export type Overview = Schemas["Overview"];
 export type Policy = Schemas["Policy"];
 export type Privilege = Schemas["Privilege"];
 export type Provider = NonNullable<Schemas["SignIn"]["oidc"]>;
+export type Rule = Schemas["Rule"];
 export type Step = Schemas["Step"];
 export type Version = Schemas["History"]["items"][number];
 export type Link = Derived.components["schemas"]["Link"];

@@ -18,7 +18,10 @@ export function Details({ entry, table }: { entry: Entry; table?: Overview }) {
           ["Location", mono(entry.location)],
           ["Format version", table?.format_version || undefined],
           ["Partitioned by", mono(table?.partitioning.join(", ") || undefined)],
-          ["Your privileges", entry.privileges.join(", ") || "None"],
+          [
+            "Your privileges",
+            [...entry.privileges, ...entry.restricted.map((name) => `${name} in part`)].join(", ") || "None",
+          ],
           ...Object.entries((table ?? entry).properties),
         ]}
       />

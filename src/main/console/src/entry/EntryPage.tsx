@@ -3,6 +3,7 @@ import { Shield, ShieldOff, SquareTerminal, Trash2 } from "lucide-react";
 import { about, api } from "../api/client";
 import { useAction, useEntry } from "../api/hooks";
 import { above, partsOf, ROOT } from "../api/names";
+import { holds, isRestricted } from "../api/privileges";
 import { drop } from "../api/protocols";
 import type { Entry } from "../api/types";
 import { Import } from "../files/Import";
@@ -46,8 +47,8 @@ function Heading({ entry }: { entry: Entry }) {
   const isRoot = entry.id === ROOT;
   const creates = entry.kind === "namespace" && entry.privileges.includes("create");
   const { branch } = useRoute();
-  const fills = entry.kind === "lance_table" && entry.privileges.includes("write") && !branch;
-  const queries = !["namespace", "generic_table"].includes(entry.kind) && entry.privileges.includes("read");
+  const fills = entry.kind === "lance_table" && holds(entry, "write") && !branch;
+  const queries = !["namespace", "generic_table"].includes(entry.kind) && holds(entry, "read");
   return (
     <PageHeading
       title={entry.name.at(-1) ?? "Catalog"}
@@ -55,6 +56,7 @@ function Heading({ entry }: { entry: Entry }) {
         <>
           {!isRoot && <KindBadge kind={entry.kind} />}
           {entry.protected && <Badge color="teal">Protected</Badge>}
+          {isRestricted(entry) && <Badge color="yellow">Only some rows or columns</Badge>}
         </>
       }
       actions={

@@ -2,6 +2,7 @@ import { Badge, Button, Group, TextInput } from "@mantine/core";
 import { GitBranch, History as HistoryIcon, Tag } from "lucide-react";
 import { about, api } from "../api/client";
 import { usePages } from "../api/hooks";
+import { holds, isRestricted } from "../api/privileges";
 import { createRef, deleteRef, restore } from "../api/protocols";
 import { count, words } from "../format";
 import { href } from "../route";
@@ -27,7 +28,7 @@ export function History({ table }: { table: Table }) {
     refs.filter((ref) => ref.version === version && (!isLance || ref.branch === branch));
   return (
     <>
-      {versions.data && versions.data.length > 1 && (
+      {versions.data && versions.data.length > 1 && !isRestricted(entry) && (
         <Card title="Rows by version">
           <HistoryChart table={table} versions={versions.data.toReversed()} refsAt={refsAt} />
         </Card>
@@ -118,7 +119,7 @@ function Actions({ table, version }: { table: Table; version: string }) {
   const label = versionLabel(table, version);
   return (
     <Group gap={0} justify="flex-end" wrap="nowrap">
-      {entry.privileges.includes("read") && (
+      {holds(entry, "read") && (
         <Button {...IN_ROW} component="a" href={href({ entry: entry.id, branch, tab: "rows", version })}>
           Rows
         </Button>

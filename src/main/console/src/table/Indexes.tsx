@@ -98,7 +98,7 @@ export function Indexes({ table }: { table: Table }) {
             },
             {
               title: "Coverage",
-              show: ({ indexed_rows: indexed, unindexed_rows: lacking }) => (
+              show: ({ indexed_rows: indexed = 0, unindexed_rows: lacking = 0 }) => (
                 <>
                   <Share
                     label="Coverage"

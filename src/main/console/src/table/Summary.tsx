@@ -1,5 +1,6 @@
 import { Badge, Box, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { isRestricted } from "../api/privileges";
 import type { Column } from "../api/types";
 import { Details } from "../entry/Details";
 import { bytes, count } from "../format";
@@ -14,17 +15,19 @@ import { modelOf, versionLabel, type Table } from "./table";
 export function Summary({ table }: { table: Table }) {
   return (
     <>
-      <Columns least={140}>
-        <Figure name={table.isLance ? "Rows" : "Rows in data files"}>{count(table.rows)}</Figure>
-        <Figure name="Size">{bytes(table.bytes)}</Figure>
-        <Figure name={table.isLance ? "Fragments" : "Data files"}>{count(table.fragments)}</Figure>
-        <Figure name={table.isLance ? "Version" : "Snapshot"}>
-          {table.version ? versionLabel(table, table.version) : "None"}
-        </Figure>
-        <Figure name="Last commit">{table.committed ? <Time at={table.committed} /> : "Never"}</Figure>
-        <Figure name="Written by users">{bytes(table.bytes_written?.by_users ?? 0)}</Figure>
-        <Figure name="Written by upkeep">{bytes(table.bytes_written?.by_upkeep ?? 0)}</Figure>
-      </Columns>
+      {!isRestricted(table.entry) && (
+        <Columns least={140}>
+          <Figure name={table.isLance ? "Rows" : "Rows in data files"}>{count(table.rows)}</Figure>
+          <Figure name="Size">{bytes(table.bytes)}</Figure>
+          <Figure name={table.isLance ? "Fragments" : "Data files"}>{count(table.fragments)}</Figure>
+          <Figure name={table.isLance ? "Version" : "Snapshot"}>
+            {table.version ? versionLabel(table, table.version) : "None"}
+          </Figure>
+          <Figure name="Last commit">{table.committed ? <Time at={table.committed} /> : "Never"}</Figure>
+          <Figure name="Written by users">{bytes(table.bytes_written?.by_users ?? 0)}</Figure>
+          <Figure name="Written by upkeep">{bytes(table.bytes_written?.by_upkeep ?? 0)}</Figure>
+        </Columns>
+      )}
       <Columns>
         <Schema table={table} />
         <Stack>

@@ -2,6 +2,7 @@ import { NativeSelect } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { GitBranch } from "lucide-react";
 import { about, api, data } from "../api/client";
+import { holds, isRestricted } from "../api/privileges";
 import type { Entry } from "../api/types";
 import { EntryTabs } from "../entry/EntryTabs";
 import { Grants } from "../entry/Grants";
@@ -27,7 +28,8 @@ export function TableTabs({ entry }: { entry: Entry }) {
       {(found) => {
         const isLance = entry.kind === "lance_table";
         const table = { ...found, entry, branch, isLance, writable: entry.privileges.includes("write") };
-        const readable = entry.privileges.includes("read");
+        const readable = holds(entry, "read");
+        const whole = !isRestricted(entry);
         const branches = table.branches.length > 0 && (
           <NativeSelect
             aria-label="Branch"
@@ -47,9 +49,9 @@ export function TableTabs({ entry }: { entry: Entry }) {
               rows: readable && <Preview table={table} />,
               search: readable && isLance && table.version && <Playground table={table} />,
               history: <History table={table} />,
-              indexes: isLance && table.version && <Indexes table={table} />,
-              lineage: <Lineage table={table} />,
-              maintenance: <Maintenance table={table} />,
+              indexes: whole && isLance && table.version && <Indexes table={table} />,
+              lineage: whole && <Lineage table={table} />,
+              maintenance: whole && <Maintenance table={table} />,
               grants: entry.privileges.includes("grant") && <Grants entry={entry} />,
               connect: <Connect table={table} />,
             }}

@@ -3,11 +3,11 @@ import type { Fields } from "./Dialog";
 
 export const SUBJECT_TYPES = ["service", "user", "group", "role"];
 
-export function SubjectInput() {
+export function SubjectInput({ label = "Name" }: { label?: string }) {
   return (
     <Group gap="xs" wrap="nowrap">
       <NativeSelect name="type" label="Type" data={SUBJECT_TYPES} w={120} />
-      <TextInput name="name" label="Name" required flex={1} data-autofocus />
+      <TextInput name="name" label={label} required flex={1} data-autofocus />
     </Group>
   );
 }

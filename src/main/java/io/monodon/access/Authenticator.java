@@ -1,6 +1,5 @@
 package io.monodon.access;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -17,6 +16,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -102,8 +102,9 @@ public final class Authenticator {
 
     public Optional<Caller> authenticate(String secret) {
         return recognise(secret).or(() -> {
-            Optional<Known> found =
-                    isOurs(secret) ? lookUp(secret) : provider.verify(secret).map(identity -> signIn(identity, Claims.of(secret)));
+            Optional<Known> found = isOurs(secret)
+                    ? lookUp(secret)
+                    : provider.verify(secret).map(identity -> signIn(identity, Claims.of(secret)));
             found.ifPresent(caller -> known.put(ByteBuffer.wrap(hash(secret)), caller));
             return found.map(Known::caller);
         });
@@ -128,8 +129,9 @@ public final class Authenticator {
                 throw ErrorCode.UNAUTHENTICATED.error(HELD);
             }
             String subject = row.getString(1);
-            Caller caller =
-                    subject == null ? Caller.ADMIN : new Caller(subject, Caller.Token.NONE, row.getObject(2, UUID.class), null);
+            Caller caller = subject == null
+                    ? Caller.ADMIN
+                    : new Caller(subject, Caller.Token.NONE, row.getObject(2, UUID.class), null);
             return new Known(caller, Database.instant(row, 3));
         });
     }

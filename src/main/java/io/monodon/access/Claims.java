@@ -1,29 +1,29 @@
 package io.monodon.access;
 
-import io.monodon.model.Subject;
-import java.util.Base64;
-import io.monodon.model.Caller;
-import io.monodon.lance.expr.rules.CallerValues;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.monodon.db.Records;
+import io.monodon.lance.expr.rules.CallerValues;
+import io.monodon.model.Caller;
+import io.monodon.model.Subject;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Objects;
-import io.monodon.db.Records;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import com.fasterxml.jackson.core.type.TypeReference;
-import java.io.UncheckedIOException;
+import java.util.stream.Stream;
 
 /// The claims of a token as rules see them: the values of each as text, by its path, in which a slash steps into an
 /// object.
 final class Claims {
     /// These differ in each token, and say nothing of its user.
-    private static final Set<String> OF_THE_TOKEN =
-            Set.of("exp", "iat", "nbf", "jti", "auth_time", "sid", "session_state", "nonce", "at_hash", "uti", "aio", "rh");
+    private static final Set<String> OF_THE_TOKEN = Set.of(
+            "exp", "iat", "nbf", "jti", "auth_time", "sid", "session_state", "nonce", "at_hash", "uti", "aio", "rh");
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final TypeReference<TreeMap<String, List<String>>> STORED = new TypeReference<>() {};
@@ -66,7 +66,9 @@ final class Claims {
         Caller.Token token = Objects.requireNonNullElseGet(caller.token(), () -> latest(caller.name()));
         return new CallerValues(
                 caller.name(),
-                token.groups().stream().map(group -> Subject.fromString(group).name()).toList(),
+                token.groups().stream()
+                        .map(group -> Subject.fromString(group).name())
+                        .toList(),
                 token.claims());
     }
 

@@ -1,21 +1,21 @@
 package io.monodon.access;
 
-import io.monodon.model.Subject;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.expr.rules.CallerValues;
+import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
-import io.monodon.lance.expr.rules.CallerValues;
-import io.monodon.base.ErrorCode;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.monodon.model.Name;
+import io.monodon.model.Privilege;
+import io.monodon.model.Subject;
+import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Locale;
-import io.monodon.base.MonodonException;
-import io.monodon.model.Name;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.monodon.model.Privilege;
-import io.monodon.lance.expr.rules.RowRule;
-import jakarta.inject.Singleton;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Tells an administrator what a subject may do with an entry, and why.
 @Singleton
@@ -35,7 +35,8 @@ public record Explanations(Gatekeeper gatekeeper, Subjects subjects, Grants gran
     public record Verdict(Privilege privilege, Extent extent, String reason, List<Source> grants) {}
 
     /// @param misfit why the grant's rule does not fit the table
-    public record Source(@JsonUnwrapped Grants.Grant grant, @Nullable String misfit) {}
+    public record Source(
+            @JsonUnwrapped Grants.Grant grant, @Nullable String misfit) {}
 
     public Explanation explain(Caller caller, Name name, Subject subject) {
         Caller asked = subjects.standIn(caller, subject);
@@ -64,13 +65,18 @@ public record Explanations(Gatekeeper gatekeeper, Subjects subjects, Grants gran
             Optional.ofNullable(rule).ifPresent(given -> fit.check(entry, given.forCaller(values)));
             return null;
         } catch (MonodonException e) {
-            e.rethrowUnless(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND, ErrorCode.LIMIT_EXCEEDED, ErrorCode.UNSUPPORTED);
+            e.rethrowUnless(
+                    ErrorCode.INVALID_INPUT,
+                    ErrorCode.COLUMN_NOT_FOUND,
+                    ErrorCode.LIMIT_EXCEEDED,
+                    ErrorCode.UNSUPPORTED);
             return e.getMessage();
         }
     }
 
     private static Verdict verdict(Privilege wanted, List<Source> held, boolean restricted) {
-        List<Source> giving = held.stream().filter(source -> gives(source.grant, wanted)).toList();
+        List<Source> giving =
+                held.stream().filter(source -> gives(source.grant, wanted)).toList();
         Optional<Source> whole = giving.stream()
                 .filter(source -> source.grant.rule() == null && !(restricted && wanted == Privilege.DESCRIBE))
                 .findFirst();
@@ -93,11 +99,16 @@ public record Explanations(Gatekeeper gatekeeper, Subjects subjects, Grants gran
 
     private static boolean gives(Grants.Grant grant, Privilege wanted) {
         return grant.privilege().implied().contains(wanted)
-                || (wanted == Privilege.REGISTER && grant.privilege() == Privilege.OWN && grant.on().isRoot());
+                || (wanted == Privilege.REGISTER
+                        && grant.privilege() == Privilege.OWN
+                        && grant.on().isRoot());
     }
 
     private static String spell(Grants.Grant grant) {
         return "%s has %s on %s"
-                .formatted(grant.subject(), grant.privilege().name().toLowerCase(Locale.ROOT), grant.on().isRoot() ? "the root" : grant.on());
+                .formatted(
+                        grant.subject(),
+                        grant.privilege().name().toLowerCase(Locale.ROOT),
+                        grant.on().isRoot() ? "the root" : grant.on());
     }
 }

@@ -1,6 +1,5 @@
 package io.monodon.access;
 
-import jakarta.inject.Inject;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
@@ -11,6 +10,7 @@ import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.ParkedState;
 import io.monodon.model.Privilege;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.Optional;
@@ -21,30 +21,33 @@ import org.jspecify.annotations.Nullable;
 /// The one place where access is decided. Nothing is cached, so no replica is ever stale.
 @Singleton
 public final class Gatekeeper {
-private final Tree tree;
-private final boolean underRules;
+    private final Tree tree;
+    private final boolean underRules;
 
-@Inject
-public Gatekeeper(Tree tree) {
-this(tree, false);
-}
+    @Inject
+    public Gatekeeper(Tree tree) {
+        this(tree, false);
+    }
 
-private Gatekeeper(Tree tree, boolean underRules) {
-this.tree = tree;
-this.underRules = underRules;
-}
+    private Gatekeeper(Tree tree, boolean underRules) {
+        this.tree = tree;
+        this.underRules = underRules;
+    }
 
-/// The gatekeeper for work that holds a caller to the permit's [rules][Permit#rules]. Any other refuses a caller who
-/// has only some of a table's rows or columns, so that work which knows nothing of rules shows nothing.
-public Gatekeeper underRules() {
-return new Gatekeeper(tree, true);
-}
+    /// The gatekeeper for work that holds a caller to the permit's [rules][Permit#rules]. Any other refuses a caller
+    /// who
+    /// has only some of a table's rows or columns, so that work which knows nothing of rules shows nothing.
+    public Gatekeeper underRules() {
+        return new Gatekeeper(tree, true);
+    }
 
-/// Admits the same action on the same table again, to see it as it is now, unless it is gone. Work that began without
-/// rules does not go on under some.
-public Optional<Permit> renewById(Permit permit) {
-return (permit.hasRules() ? underRules() : this).admit(permit.caller(), permit.action(), permit.entry().id());
-}
+    /// Admits the same action on the same table again, to see it as it is now, unless it is gone. Work that began
+    /// without
+    /// rules does not go on under some.
+    public Optional<Permit> renewById(Permit permit) {
+        return (permit.hasRules() ? underRules() : this)
+                .admit(permit.caller(), permit.action(), permit.entry().id());
+    }
 
     /// Looks a name up in one statement and allows an action on it. The name need not exist: ask the permit.
     public Permit admit(Caller caller, Action action, Name name) {
@@ -143,9 +146,9 @@ return (permit.hasRules() ? underRules() : this).admit(permit.caller(), permit.a
         boolean allowed = allows(caller, action, name, found);
         Permit.note(caller, action, name, allowed);
         if (!allowed && underRules().allows(caller, action, name, found)) {
-throw Permit.needsWhole(caller, name);
-}
-if (!allowed) {
+            throw Permit.needsWhole(caller, name);
+        }
+        if (!allowed) {
             throw Permit.denial(
                     caller, action.needs(), action == Action.CREATE && !name.isRoot() ? name.parent() : name);
         }
@@ -175,10 +178,13 @@ if (!allowed) {
             return found.held().contains(Privilege.DESCRIBE) || found.held().contains(Privilege.CREATE);
         }
         if (Permit.isRuled(found, action.needs())) {
-return underRules;
-}
-// An Iceberg view has no rows of its own, and its tables are read under the reader's rules.
-if (found.held().contains(action.needs()) || (action == Action.READ && entry.kind() == Kind.ICEBERG_VIEW && !found.ruled().isEmpty())) {
+            return underRules;
+        }
+        // An Iceberg view has no rows of its own, and its tables are read under the reader's rules.
+        if (found.held().contains(action.needs())
+                || (action == Action.READ
+                        && entry.kind() == Kind.ICEBERG_VIEW
+                        && !found.ruled().isEmpty())) {
             return true;
         }
         // Clients look at each namespace on the way to a table.

@@ -1,6 +1,5 @@
 package io.monodon.access;
 
-import org.jspecify.annotations.Nullable;
 import io.monodon.model.Privilege;
 import io.monodon.model.Subject;
 import io.quarkus.hibernate.orm.panache.PanacheEntityBase;
@@ -11,6 +10,7 @@ import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
 import jakarta.persistence.Table;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// A subject's privilege on an entry, and on everything below it.
 @Entity
@@ -25,8 +25,9 @@ class GrantRecord extends PanacheEntityBase {
     @EmbeddedId
     Key key;
 
-/// As [RuledGrant] writes it; null for the whole of each table.
-@Nullable String rule;
+    /// As [RuledGrant] writes it; null for the whole of each table.
+    @Nullable
+    String rule;
 
     /// An entry has one owner, so `OWN` passes from whoever had it.
     static void ensure(UUID entry, Subject subject, Privilege privilege, @Nullable String rule) {
@@ -40,7 +41,7 @@ class GrantRecord extends PanacheEntityBase {
             var wanted = new GrantRecord();
             wanted.key = new Key(entry, subject.toString(), privilege);
             wanted.rule = rule;
-getSession().merge(wanted);
+            getSession().merge(wanted);
         }
     }
 }

@@ -1,13 +1,10 @@
 package io.monodon.access;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-import io.monodon.lance.expr.rules.CallerValues;
-import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.Tree;
+import io.monodon.lance.expr.rules.CallerValues;
+import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.model.Action;
 import io.monodon.model.AuditTrail;
 import io.monodon.model.Caller;
@@ -19,6 +16,9 @@ import io.monodon.model.Privilege;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Proof that a caller may do an action on a name, with what the name stood for at that moment.
@@ -116,57 +116,68 @@ public final class Permit {
     }
 
     /// Whether the caller has it for the whole entry. Under a rule, `DESCRIBE` covers only the name and the properties.
-public boolean holds(Privilege privilege) {
+    public boolean holds(Privilege privilege) {
         return found.held().contains(privilege);
     }
 
     /// Whether the caller sees only some of the table's rows or columns, and so nothing that counts or measures it.
-public boolean isRestricted() {
-return isRuled(found, Privilege.READ);
-}
+    public boolean isRestricted() {
+        return isRuled(found, Privilege.READ);
+    }
 
-/// The privileges that the caller has only for some of the table's rows or columns.
-public Set<Privilege> heldUnderRules() {
-return Stream.of(Privilege.READ, Privilege.WRITE).filter(privilege -> isRuled(found, privilege)).collect(Collectors.toCollection(TreeSet::new));
-}
+    /// The privileges that the caller has only for some of the table's rows or columns.
+    public Set<Privilege> heldUnderRules() {
+        return Stream.of(Privilege.READ, Privilege.WRITE)
+                .filter(privilege -> isRuled(found, privilege))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
 
-/// Whether rules limit the permit's own action.
-public boolean hasRules() {
-return isRuled(found, action.needs());
-}
+    /// Whether rules limit the permit's own action.
+    public boolean hasRules() {
+        return isRuled(found, action.needs());
+    }
 
-/// The rules under which the caller has `READ` or `WRITE`, with the caller's values in them. None if they have it for
-/// the whole table, or not at all.
-public List<RowRule> rules(Privilege privilege) {
-if (!isRuled(found, privilege)) {
-return List.of();
-}
-CallerValues values = Claims.valuesOf(caller);
-return found.ruled().stream().filter(grant -> grant.privilege().implied().contains(privilege)).map(grant -> grant.rule().forCaller(values)).toList();
-}
+    /// The rules under which the caller has `READ` or `WRITE`, with the caller's values in them. None if they have it
+    /// for
+    /// the whole table, or not at all.
+    public List<RowRule> rules(Privilege privilege) {
+        if (!isRuled(found, privilege)) {
+            return List.of();
+        }
+        CallerValues values = Claims.valuesOf(caller);
+        return found.ruled().stream()
+                .filter(grant -> grant.privilege().implied().contains(privilege))
+                .map(grant -> grant.rule().forCaller(values))
+                .toList();
+    }
 
-/// Whether the caller has a privilege on a table only under rules. A plain grant of `DESCRIBE` does not lift them,
-/// since it shows how many rows there are.
-static boolean isRuled(Tree.Resolution found, Privilege privilege) {
-Entry entry = found.entry();
-return !found.ruled().isEmpty() && entry != null && (entry.kind() == Kind.LANCE_TABLE || entry.kind() == Kind.ICEBERG_TABLE)
-&& !found.held().contains(privilege == Privilege.DESCRIBE ? Privilege.READ : privilege)
-&& found.ruled().stream().anyMatch(grant -> grant.privilege().implied().contains(privilege));
-}
+    /// Whether the caller has a privilege on a table only under rules. A plain grant of `DESCRIBE` does not lift them,
+    /// since it shows how many rows there are.
+    static boolean isRuled(Tree.Resolution found, Privilege privilege) {
+        Entry entry = found.entry();
+        return !found.ruled().isEmpty()
+                && entry != null
+                && (entry.kind() == Kind.LANCE_TABLE || entry.kind() == Kind.ICEBERG_TABLE)
+                && !found.held().contains(privilege == Privilege.DESCRIBE ? Privilege.READ : privilege)
+                && found.ruled().stream()
+                        .anyMatch(grant -> grant.privilege().implied().contains(privilege));
+    }
 
-/// Fails if rules limit the permit's action, for a step that would reach the whole table.
-public void demandWhole() {
-if (hasRules()) {
-note(caller, action, name, false);
-throw needsWhole(caller, name);
-}
-}
+    /// Fails if rules limit the permit's action, for a step that would reach the whole table.
+    public void demandWhole() {
+        if (hasRules()) {
+            note(caller, action, name, false);
+            throw needsWhole(caller, name);
+        }
+    }
 
-static MonodonException needsWhole(Caller caller, Name name) {
-return ErrorCode.FORBIDDEN.error("%s has only some rows or columns of %s, and this call needs the whole table. Use SQL: POST /api/v1/sql, or Flight SQL".formatted(caller.name(), name));
-}
+    static MonodonException needsWhole(Caller caller, Name name) {
+        return ErrorCode.FORBIDDEN.error(
+                "%s has only some rows or columns of %s, and this call needs the whole table. Use SQL: POST /api/v1/sql, or Flight SQL"
+                        .formatted(caller.name(), name));
+    }
 
-/// Guards against using a permit for more than it was asked for. A permit to create stands in for one to do
+    /// Guards against using a permit for more than it was asked for. A permit to create stands in for one to do
     /// `wanted` to what has the name already, as in an overwrite, only if the caller could have had that one.
     public void require(Action wanted, Action... others) {
         if (action != wanted && !List.of(others).contains(action)) {

@@ -20,9 +20,9 @@ class SubjectRecord extends PanacheEntityBase {
     @Column(insertable = false, updatable = false)
     List<String> groups;
 
-/// As [Claims] writes them.
-@Column(insertable = false, updatable = false)
-String claims;
+    /// As [Claims] writes them.
+    @Column(insertable = false, updatable = false)
+    String claims;
 
     @Column(insertable = false, updatable = false)
     Instant created;

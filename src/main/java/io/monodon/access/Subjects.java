@@ -1,6 +1,5 @@
 package io.monodon.access;
 
-import org.apache.iceberg.types.Type;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
@@ -46,17 +45,18 @@ public record Subjects(Database database, Gatekeeper gatekeeper) {
                 caller.isUnrestricted() || subjects.contains(Subject.ADMINISTRATORS.toString()));
     }
 
-    /// A caller with the grants of a subject, for an administrator to see what that one would. A user has the groups and
-/// claims of their latest token.
-public Caller standIn(Caller caller, Subject subject) {
-gatekeeper.administer(caller);
-if (!subject.isExternal() && !Records.call(() -> SubjectRecord.exists(subject))) {
-throw missing(subject);
-}
-return new Caller(subject.toString());
-}
+    /// A caller with the grants of a subject, for an administrator to see what that one would. A user has the groups
+    /// and
+    /// claims of their latest token.
+    public Caller standIn(Caller caller, Subject subject) {
+        gatekeeper.administer(caller);
+        if (!subject.isExternal() && !Records.call(() -> SubjectRecord.exists(subject))) {
+            throw missing(subject);
+        }
+        return new Caller(subject.toString());
+    }
 
-public List<Listed> list(
+    public List<Listed> list(
             Caller caller, Subject.@Nullable Type type, @Nullable Subject role, String after, int limit) {
         gatekeeper.administer(caller);
         String pattern = (type == null ? "" : type.prefix()) + "%";

@@ -3,9 +3,9 @@ package io.monodon.access;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
-import org.jspecify.annotations.Nullable;
-import jakarta.inject.Singleton;
 import io.monodon.model.Subject;
+import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
 
 /// Admits a look at a table, by the caller or by an administrator in another subject's place.
 @Singleton

@@ -56,11 +56,13 @@ public record Locations(StorageRoots roots, Database database, Gatekeeper gateke
             throw ErrorCode.FORBIDDEN.error(permit.name() + " refers to files outside its own folders, in " + folder);
         }
         // Whoever reads a clone under rules reads what it borrows from a table that is gone under the same rules.
-boolean inherited = permit.hasRules() && (claim == null || claim.parked()) && borrowers(folder).contains(permit.entry().id());
-if (!inherited) {
-checkReadable(permit.caller(), folder, claim);
-}
-return store;
+        boolean inherited = permit.hasRules()
+                && (claim == null || claim.parked())
+                && borrowers(folder).contains(permit.entry().id());
+        if (!inherited) {
+            checkReadable(permit.caller(), folder, claim);
+        }
+        return store;
     }
 
     /// Fails unless the caller may read a folder.

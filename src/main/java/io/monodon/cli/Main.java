@@ -1,9 +1,9 @@
 package io.monodon.cli;
 
-import io.monodon.cli.client.AccessCommand;
 import io.monodon.app.Service;
 import io.monodon.app.Settings;
 import io.monodon.base.MonodonException;
+import io.monodon.cli.client.AccessCommand;
 import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
 import io.monodon.cli.client.EmbedCommand;
@@ -50,7 +50,8 @@ import picocli.CommandLine.ScopeType;
             JobsCommand.class,
             TagCommand.class,
             KeyCommand.class,
-            GrantCommand.class, AccessCommand.class,
+            GrantCommand.class,
+            AccessCommand.class,
             MigrateCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

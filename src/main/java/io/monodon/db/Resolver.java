@@ -1,6 +1,5 @@
 package io.monodon.db;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.Workers;
@@ -9,6 +8,7 @@ import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.model.Privilege;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -128,17 +128,20 @@ final class Resolver {
         Found last = found[path[path.length - 1]];
         Set<Privilege> held = EnumSet.copyOf(heldAbove);
         held.addAll(last == null ? Set.of() : last.granted().whole());
-var ruled = new ArrayList<RuledGrant>();
-for (int step = path.length - 1; step >= 0; step--) {
-Found each = found[path[step]];
-ruled.addAll(each == null ? List.of() : each.granted().ruled());
-}
+        var ruled = new ArrayList<RuledGrant>();
+        for (int step = path.length - 1; step >= 0; step--) {
+            Found each = found[path[step]];
+            ruled.addAll(each == null ? List.of() : each.granted().ruled());
+        }
         boolean hasParent = depth == path.length - 1 && above != null && above.kind() == Kind.NAMESPACE;
         return new Tree.Resolution(
                 last == null ? null : last.entry(),
                 hasParent ? above : null,
                 hasParent ? storageRoot : null,
-                held, heldAbove, ruled, root.valid(),
+                held,
+                heldAbove,
+                ruled,
+                root.valid(),
                 last == null ? null : last.childStamp());
     }
 }

@@ -32,18 +32,19 @@ public final class Rights {
     private Rights() {}
 
     /// A caller's grants somewhere.
-///
-/// @param whole the privileges that follow from them. Of a grant with a rule, that is only `DESCRIBE`
-record Held(Set<Privilege> whole, List<RuledGrant> ruled) {}
+    ///
+    /// @param whole the privileges that follow from them. Of a grant with a rule, that is only `DESCRIBE`
+    record Held(Set<Privilege> whole, List<RuledGrant> ruled) {}
 
-/// The caller's grants on any entry of an array of ids, with or without a rule.
-public static String on(String ids) {
-return each("privilege", ids);
-}
+    /// The caller's grants on any entry of an array of ids, with or without a rule.
+    public static String on(String ids) {
+        return each("privilege", ids);
+    }
 
-private static String each(String value, String ids) {
-return "ARRAY(SELECT %s FROM me, privilege WHERE entry_id = ANY (%s) AND subject = ANY (subjects))".formatted(value, ids);
-}
+    private static String each(String value, String ids) {
+        return "ARRAY(SELECT %s FROM me, privilege WHERE entry_id = ANY (%s) AND subject = ANY (subjects))"
+                .formatted(value, ids);
+    }
 
     /// [#on] as a column for [#read]. The driver decodes a text far sooner than an array.
     static String column(String ids) {
@@ -64,19 +65,20 @@ return "ARRAY(SELECT %s FROM me, privilege WHERE entry_id = ANY (%s) AND subject
         return new Sql(text, all);
     }
 
-/// Reads what [#column] selects. Rules come in the order of their texts, so that they always combine alike.
-static Held read(ResultSet row, int column) throws SQLException {
-var whole = EnumSet.noneOf(Privilege.class);
-var ruled = new ArrayList<RuledGrant>();
-for (String granted : row.getString(column).lines().sorted().toList()) {
-int rule = granted.indexOf('{');
-if (rule < 0) {
-whole.addAll(Privilege.valueOf(granted).implied());
-} else {
-whole.add(Privilege.DESCRIBE);
-ruled.add(new RuledGrant(Privilege.valueOf(granted.substring(0, rule)), RuledGrant.read(granted.substring(rule))));
-}
-}
-return new Held(whole, ruled);
-}
+    /// Reads what [#column] selects. Rules come in the order of their texts, so that they always combine alike.
+    static Held read(ResultSet row, int column) throws SQLException {
+        var whole = EnumSet.noneOf(Privilege.class);
+        var ruled = new ArrayList<RuledGrant>();
+        for (String granted : row.getString(column).lines().sorted().toList()) {
+            int rule = granted.indexOf('{');
+            if (rule < 0) {
+                whole.addAll(Privilege.valueOf(granted).implied());
+            } else {
+                whole.add(Privilege.DESCRIBE);
+                ruled.add(new RuledGrant(
+                        Privilege.valueOf(granted.substring(0, rule)), RuledGrant.read(granted.substring(rule))));
+            }
+        }
+        return new Held(whole, ruled);
+    }
 }

@@ -1,12 +1,12 @@
 package io.monodon.db;
 
-import io.monodon.base.ErrorCode;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.monodon.model.Name;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.monodon.model.Privilege;
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.expr.rules.RowRule;
+import io.monodon.model.Name;
+import io.monodon.model.Privilege;
 import java.io.UncheckedIOException;
 
 /// A grant of `READ` or `WRITE` that is limited by a rule.
@@ -14,7 +14,8 @@ public record RuledGrant(Privilege privilege, RowRule rule) {
     /// Each request under a rule reads it.
     private static final int LARGEST = 64 << 10;
 
-    private static final ObjectMapper JSON = new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
 
     /// A rule as its column holds it, on one line.
     public static String write(RowRule rule) {

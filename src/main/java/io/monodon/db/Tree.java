@@ -72,7 +72,8 @@ public final class Tree {
             @Nullable Entry parent,
             @Nullable String storageRoot,
             Set<Privilege> held,
-            Set<Privilege> heldAbove, List<RuledGrant> ruled,
+            Set<Privilege> heldAbove,
+            List<RuledGrant> ruled,
             boolean valid,
             @Nullable Long childStamp) {}
 
@@ -104,11 +105,14 @@ public final class Tree {
 
     public Optional<Parked> parked(Caller caller, UUID id) {
         return database.first(Rights.of(caller, PARKED, id), row -> {
-            Rights.Held held = caller.isUnrestricted() ? new Rights.Held(Privilege.OWN.implied(), List.of()) : Rights.read(row, 12);
+            Rights.Held held = caller.isUnrestricted()
+                    ? new Rights.Held(Privilege.OWN.implied(), List.of())
+                    : Rights.read(row, 12);
             return new Parked(
                     new Name(Database.texts(row, 10)),
                     ParkedState.valueOf(row.getString(11)),
-                    new Resolution(entry(row), null, null, held.whole(), Set.of(), held.ruled(), row.getBoolean(13), null));
+                    new Resolution(
+                            entry(row), null, null, held.whole(), Set.of(), held.ruled(), row.getBoolean(13), null));
         });
     }
 

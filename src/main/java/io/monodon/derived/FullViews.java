@@ -86,7 +86,8 @@ record FullViews(Sessions sessions, Gatekeeper gatekeeper, JobSupport support, L
 
     /// Where the names in a view's query lie now.
     Scope scopeOf(ViewDefinition view, Caller caller) {
-        return written -> support.underRules().admitSource(
+        return written -> support.underRules()
+                .admitSource(
                         caller,
                         requireNonNull(view.named)
                                 .get(requireNonNull(view.names).indexOf(written.id())))

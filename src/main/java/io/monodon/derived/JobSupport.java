@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 record JobSupport(Gatekeeper gatekeeper) {
     /// For a view that reads its sources as a query does, and so under its owner's row rules.
-JobSupport underRules() {
-return new JobSupport(gatekeeper.underRules());
-}
+    JobSupport underRules() {
+        return new JobSupport(gatekeeper.underRules());
+    }
 
-/// Admits a job's caller to writing its table, unless that has been dropped and the job was unasked.
+    /// Admits a job's caller to writing its table, unless that has been dropped and the job was unasked.
     Optional<Permit> admit(Job job) {
         Optional<Permit> permit = gatekeeper.admit(job.caller(), Action.WRITE, job.entryId());
         if (permit.isEmpty() && !job.isAutomatic()) {

@@ -1,7 +1,5 @@
 package io.monodon.derived;
 
-import io.monodon.sql.text.Tokens;
-import io.monodon.lance.expr.parse.Lexer;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -9,6 +7,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.ViewDefinition;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.ViewPlan;
+import io.monodon.lance.expr.parse.Lexer;
 import io.monodon.lance.expr.parse.Select;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -16,6 +15,7 @@ import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.query.Scope;
+import io.monodon.sql.text.Tokens;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
@@ -45,10 +45,10 @@ record ViewQueries(
             return inFull(caller, query.sql(), query.scope());
         }
         if (source.isRestricted()) {
-// An incremental refresh reads the source's files, which know nothing of rules.
-return inFull(caller, withDoubleQuotes(query.sql()), query.scope());
-}
-try {
+            // An incremental refresh reads the source's files, which know nothing of rules.
+            return inFull(caller, withDoubleQuotes(query.sql()), query.scope());
+        }
+        try {
             return incremental(source, query.sql());
         } catch (MonodonException e) {
             e.rethrowUnless(ErrorCode.INVALID_INPUT, ErrorCode.COLUMN_NOT_FOUND);
@@ -61,22 +61,22 @@ try {
     }
 
     /// DuckDB has no backticks.
-private static String withDoubleQuotes(String sql) {
-var spelled = new StringBuilder();
-int copied = 0;
-for (var lexer = new Lexer(sql); lexer.token() != Lexer.Token.END; ) {
-if (lexer.token() == Lexer.Token.QUOTED_NAME) {
-spelled.append(sql, copied, lexer.position());
-copied = lexer.end();
-spelled.append(Tokens.quote(lexer.take()));
-} else {
-var _ = lexer.take();
-}
-}
-return spelled.append(sql, copied, sql.length()).toString();
-}
+    private static String withDoubleQuotes(String sql) {
+        var spelled = new StringBuilder();
+        int copied = 0;
+        for (var lexer = new Lexer(sql); lexer.token() != Lexer.Token.END; ) {
+            if (lexer.token() == Lexer.Token.QUOTED_NAME) {
+                spelled.append(sql, copied, lexer.position());
+                copied = lexer.end();
+                spelled.append(Tokens.quote(lexer.take()));
+            } else {
+                var _ = lexer.take();
+            }
+        }
+        return spelled.append(sql, copied, sql.length()).toString();
+    }
 
-/// A view's own query, with its sources' columns and its models as they are now.
+    /// A view's own query, with its sources' columns and its models as they are now.
     Bound bindAgain(Caller caller, ViewDefinition view) {
         return view.isIncremental()
                 ? incremental(support.admitSource(caller, view.sourceId), view.query)
@@ -92,7 +92,8 @@ return spelled.append(sql, copied, sql.length()).toString();
             e.rethrowUnless(ErrorCode.INVALID_INPUT);
             return null;
         }
-        Permit source = gatekeeper.underRules().admit(caller, Action.READ, query.scope().resolve(written));
+        Permit source =
+                gatekeeper.underRules().admit(caller, Action.READ, query.scope().resolve(written));
         return source.find(Kind.ICEBERG_VIEW).isPresent() ? null : source;
     }
 

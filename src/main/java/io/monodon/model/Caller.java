@@ -1,7 +1,7 @@
 package io.monodon.model;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -21,23 +21,24 @@ public record Caller(
     public static final Caller SYSTEM = new Caller("system");
 
     /// @param groups their subjects
-/// @param claims the values of each claim, by its path
-public record Token(List<String> groups, Map<String, List<String>> claims) {
-/// That of a caller who presents a key.
-public static final Token NONE = new Token(List.of(), Map.of());
-}
+    /// @param claims the values of each claim, by its path
+    public record Token(List<String> groups, Map<String, List<String>> claims) {
+        /// That of a caller who presents a key.
+        public static final Token NONE = new Token(List.of(), Map.of());
+    }
 
-public Caller(String name) {
+    public Caller(String name) {
         this(name, null, null, null);
     }
 
     public Caller withTrail(AuditTrail trail) {
-        return new Caller(name, token, credential, trail); }
+        return new Caller(name, token, credential, trail);
+    }
 
-/// Null to go by the latest token.
-public @Nullable List<String> groups() {
-return token == null ? null : token.groups();
-}
+    /// Null to go by the latest token.
+    public @Nullable List<String> groups() {
+        return token == null ? null : token.groups();
+    }
 
     /// False for a job, whoever asked for it, and for the server itself.
     public boolean isRequest() {

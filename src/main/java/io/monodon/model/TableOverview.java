@@ -24,12 +24,26 @@ public record TableOverview(
         List<Ref> branches,
         List<Index> indexes) {
     /// Without anything that counts or measures rows, for a caller who sees only some.
-public TableOverview withoutFigures() {
-return new TableOverview(formatVersion, version, committed, null, null, null, columns, List.of(), properties, tags, branches,
-indexes.stream().map(index -> new Index(index.name, index.column, index.kind, null, null, null, null, index.metric, null, null)).toList());
-}
+    public TableOverview withoutFigures() {
+        return new TableOverview(
+                formatVersion,
+                version,
+                committed,
+                null,
+                null,
+                null,
+                columns,
+                List.of(),
+                properties,
+                tags,
+                branches,
+                indexes.stream()
+                        .map(index -> new Index(
+                                index.name, index.column, index.kind, null, null, null, null, index.metric, null, null))
+                        .toList());
+    }
 
-/// @param blob whether a search gives a descriptor in place of the bytes
+    /// @param blob whether a search gives a descriptor in place of the bytes
     public record Column(
             String name,
             String type,
@@ -48,7 +62,10 @@ indexes.stream().map(index -> new Index(index.name, index.column, index.kind, nu
             String name,
             String column,
             String kind,
-            @Nullable Long indexedRows, @Nullable Long unindexedRows, @Nullable Integer segments, @Nullable Long bytes,
+            @Nullable Long indexedRows,
+            @Nullable Long unindexedRows,
+            @Nullable Integer segments,
+            @Nullable Long bytes,
             @Nullable String metric,
             @Nullable Double recall,
             @Nullable Integer recallQueries) {}
@@ -59,10 +76,10 @@ indexes.stream().map(index -> new Index(index.name, index.column, index.kind, nu
             @Nullable String operation,
             @Nullable Long rows,
             @Nullable Long fragments) {
-public Version withoutFigures() {
-return new Version(version, committed, operation, null, null);
-}
-}
+        public Version withoutFigures() {
+            return new Version(version, committed, operation, null, null);
+        }
+    }
 
     /// @param deletedRows null for Iceberg, whose delete files do not say
     public record Fragment(String name, long rows, @Nullable Long deletedRows, long bytes) {}

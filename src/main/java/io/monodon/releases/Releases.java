@@ -180,7 +180,11 @@ public record Releases(Gatekeeper gatekeeper, Tree tree, ReleaseSearch search, T
         gatekeeper.verify(caller);
         UUID id = table == null
                 ? null
-                : gatekeeper.underRules().admit(caller, Action.DESCRIBE, table).entry().id();
+                : gatekeeper
+                        .underRules()
+                        .admit(caller, Action.DESCRIBE, table)
+                        .entry()
+                        .id();
         return search.find(caller, null, id, after, limit).stream()
                 .map(row -> withTables(caller, row))
                 .toList();
@@ -212,7 +216,8 @@ public record Releases(Gatekeeper gatekeeper, Tree tree, ReleaseSearch search, T
     private Release withTables(Caller caller, ReleaseRecord row) {
         var members = new ArrayList<Release.Member>();
         row.pins.forEach((id, version) -> gatekeeper
-                .underRules().admitIfAllowed(caller, Action.DESCRIBE, id)
+                .underRules()
+                .admitIfAllowed(caller, Action.DESCRIBE, id)
                 .or(() -> gatekeeper.admitParkedIfAllowed(caller, Action.DESCRIBE, id))
                 .ifPresent(table -> members.add(new Release.Member(
                         table.name(),

@@ -1,35 +1,37 @@
 package io.monodon.access;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import io.monodon.arrow.BatchStream;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import io.monodon.arrow.ipc.Ipc;
-import org.jose4j.lang.JoseException;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.monodon.arrow.BatchStream;
+import io.monodon.arrow.ipc.Ipc;
 import io.monodon.arrow.json.JsonRows;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
 import io.monodon.testing.Principal;
-import io.restassured.specification.RequestSpecification;
-import org.apache.arrow.memory.RootAllocator;
 import io.monodon.testing.S3;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
-import org.assertj.core.api.SoftAssertions;
 import io.monodon.testing.SqlCaller;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import java.util.UUID;
 import io.restassured.response.Response;
 /// Two namespaces hold tables that differ only in what a restricted caller may not see. Every route must answer that
 /// caller alike in both, but for what `docs/security.md` lists.
+import io.restassured.specification.RequestSpecification;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
+import org.assertj.core.api.SoftAssertions;
+import org.jose4j.lang.JoseException;
+import org.junit.jupiter.api.Test;
+
 class HiddenRowsIT {
     private static final int SEED = 23;
 
@@ -52,7 +54,7 @@ class HiddenRowsIT {
 
     private static final String WHOLE = "FROM (%s)";
 
-/// Names, ids, times and version numbers.
+    /// Names, ids, times and version numbers.
     private static final Pattern MAY_DIFFER = Pattern.compile(String.join(
             "|",
             "n?\\p{XDigit}{32}",
@@ -78,26 +80,33 @@ class HiddenRowsIT {
             String later = select.formatted(ROWS.formatted(SEED, variant, 3000, 3300));
             sql.run("CREATE TABLE l AS " + first);
             // Iceberg gives the files of several commits in no fixed order.
-sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
+            sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
             sql.run("CREATE VIEW v AS SELECT 1 AS one");
             call(sandbox, "tags/create", Map.of("tag", "first", "version", 1));
             call(sandbox, "branches/create", Map.of("name", "b"));
-            Map<String, String> indexes = new TreeMap<>(Map.of("id", "BTREE", "tenant", "BITMAP", "mail", "BTREE", "text", "FTS"));
+            Map<String, String> indexes =
+                    new TreeMap<>(Map.of("id", "BTREE", "tenant", "BITMAP", "mail", "BTREE", "text", "FTS"));
             if (select.equals(WHOLE)) {
                 indexes.put("vector", "IVF_FLAT");
             }
             indexes.forEach((column, kind) -> index(sandbox, column, kind));
             sql.run("INSERT INTO l " + later);
-            
-            String job = Sandbox.post(server.request(), "/api/v1/entries/" + sandbox.id("l") + "/check", Map.of()).path("id");
-            String location = server.request().get("/api/v1/entries/" + sandbox.id("i")).path("location");
+
+            String job = Sandbox.post(server.request(), "/api/v1/entries/" + sandbox.id("l") + "/check", Map.of())
+                    .path("id");
+            String location =
+                    server.request().get("/api/v1/entries/" + sandbox.id("i")).path("location");
             return new Twin(
                     sandbox,
                     Map.of(
-                            "NS", sandbox.name(),
-                            "JOB", job,
-                            "DROPPED", UUID.randomUUID().toString(),
-                            "OBJECT", location.replace("s3:/", S3.shared().url()) + "/data/file"));
+                            "NS",
+                            sandbox.name(),
+                            "JOB",
+                            job,
+                            "DROPPED",
+                            UUID.randomUUID().toString(),
+                            "OBJECT",
+                            location.replace("s3:/", S3.shared().url()) + "/data/file"));
         }
 
         private static Response call(Sandbox sandbox, String route, Object body) {
@@ -113,13 +122,20 @@ sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
             }
             String job = call(sandbox, "create_index", body).path("job_id");
             await().atMost(Duration.ofMinutes(2))
-                    .until(() -> server.request().get("/api/v1/jobs/" + job).path("state").equals("done"));
+                    .until(() -> server.request()
+                            .get("/api/v1/jobs/" + job)
+                            .path("state")
+                            .equals("done"));
         }
 
         /// A plain grant to describe must not undo the rule.
         Principal restricted(String privilege) {
             Principal caller = Principal.create(server).with(sandbox.name(), "describe");
-            server.request().body(RULE).put(caller.grantPath(sandbox.name(), privilege)).then().statusCode(204);
+            server.request()
+                    .body(RULE)
+                    .put(caller.grantPath(sandbox.name(), privilege))
+                    .then()
+                    .statusCode(204);
             return caller;
         }
 
@@ -127,7 +143,9 @@ sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
         String answer(Route route, RequestSpecification caller) throws IOException {
             Response reply = route.send(caller, placeholders);
             return reply.statusCode() + " "
-                    + MAY_DIFFER.matcher(reply.contentType().contains("arrow") ? rows(reply) : reply.asString()).replaceAll("*");
+                    + MAY_DIFFER
+                            .matcher(reply.contentType().contains("arrow") ? rows(reply) : reply.asString())
+                            .replaceAll("*");
         }
 
         private static String rows(Response reply) throws IOException {
@@ -154,7 +172,8 @@ sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
         server = StandIns.shared().server();
         Twin one = Twin.create(1, WHOLE);
         Twin two = Twin.create(2, WHOLE);
-        Twin visible = Twin.create(3, "SELECT * EXCLUDE salary REPLACE ('hidden' AS mail) FROM (%s) WHERE tenant = 'a'");
+        Twin visible =
+                Twin.create(3, "SELECT * EXCLUDE salary REPLACE ('hidden' AS mail) FROM (%s) WHERE tenant = 'a'");
         List<String> hidden = one.hiddenValues();
         assertThat(hidden).doesNotContainAnyElementsOf(two.hiddenValues());
         Principal first = one.restricted("write");
@@ -162,19 +181,27 @@ sql.run("CREATE TABLE i WITH (format = 'iceberg') AS " + first);
 
         var softly = new SoftAssertions();
         for (Route probe : Route.read("probes.txt")) {
-            String answer = compare(probe, one.answer(probe, first.request()), two.answer(probe, second.request()), softly);
+            String answer =
+                    compare(probe, one.answer(probe, first.request()), two.answer(probe, second.request()), softly);
             softly.assertThat(answer).as("%s", probe).startsWith(probe.level() == Route.Level.MANAGER ? "40" : "200");
             if (probe.level() == Route.Level.READER) {
-                softly.assertThat(withoutPlan(answer)).as("%s", probe).isEqualTo(withoutPlan(visible.answer(probe, server.request())));
+                softly.assertThat(withoutPlan(answer))
+                        .as("%s", probe)
+                        .isEqualTo(withoutPlan(visible.answer(probe, server.request())));
             }
         }
         for (Route route : Route.all()) {
-            String answer = compare(route, one.answer(route, first.request()), two.answer(route, second.request()), softly);
-            softly.assertThat(answer).as("%s", route).doesNotStartWith("5").doesNotContain("lent-secret", "Signature", "manifest-list", "salary");
+            String answer =
+                    compare(route, one.answer(route, first.request()), two.answer(route, second.request()), softly);
+            softly.assertThat(answer)
+                    .as("%s", route)
+                    .doesNotStartWith("5")
+                    .doesNotContain("lent-secret", "Signature", "manifest-list", "salary");
         }
         softly.assertAll();
         assertThat(one.hiddenValues()).isEqualTo(hidden);
-        assertThat(new SqlCaller(one.sandbox).rows("SELECT DISTINCT mail[:6] FROM (FROM l UNION ALL FROM i) WHERE salary IS NOT NULL"))
+        assertThat(new SqlCaller(one.sandbox)
+                        .rows("SELECT DISTINCT mail[:6] FROM (FROM l UNION ALL FROM i) WHERE salary IS NOT NULL"))
                 .containsExactly("SECRET");
     }
 

@@ -1,20 +1,22 @@
 package io.monodon.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.io.IOException;
+
 import io.monodon.testing.Ids;
-import java.util.List;
-import java.util.Map;
 import io.monodon.testing.OpenApi;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.restassured.specification.RequestSpecification;
-import java.util.stream.Stream;
 import io.restassured.response.Response;
 /// A line of a list of requests in `src/test/resources/access`.
 ///
 /// @param hidden whether a caller without any grant is refused with 404
+import io.restassured.specification.RequestSpecification;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 record Route(Level level, boolean hidden, String method, String path, String body) {
     enum Level {
         OPEN,
@@ -32,7 +34,8 @@ record Route(Level level, boolean hidden, String method, String path, String bod
                 .toList();
         try (Stream<Path> files = Files.list(Path.of("openapi"))) {
             assertThat(files.flatMap(file -> OpenApi.read(file).operations().stream())
-                            .filter(operation -> walked.stream().noneMatch(route -> route.matches(operation.replace("{}", "[^/]+")))))
+                            .filter(operation -> walked.stream()
+                                    .noneMatch(route -> route.matches(operation.replace("{}", "[^/]+")))))
                     .as("routes that access/routes.txt lacks")
                     .isEmpty();
         }
@@ -42,7 +45,9 @@ record Route(Level level, boolean hidden, String method, String path, String bod
     static List<Route> read(String file) throws IOException {
         return Files.readAllLines(Path.of("src/test/resources/access", file)).stream()
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                .flatMap(line -> Stream.of("l", "i").map(table -> line.replace("TABLE", table)).distinct())
+                .flatMap(line -> Stream.of("l", "i")
+                        .map(table -> line.replace("TABLE", table))
+                        .distinct())
                 .map(Route::parse)
                 .toList();
     }

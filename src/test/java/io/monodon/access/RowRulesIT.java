@@ -1,27 +1,29 @@
 package io.monodon.access;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.time.Duration;
-import java.io.IOException;
-import org.jose4j.lang.JoseException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
 import io.monodon.testing.OpenApi;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;
 import io.monodon.testing.SqlCaller;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.awaitility.Awaitility.await;
 import io.restassured.response.Response;
 /// What rules mean: how they name the caller, how they combine, and when they deny.
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jose4j.lang.JoseException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class RowRulesIT {
     private static final String ROWS = """
             FROM (VALUES (1, 'a', 'one@a', 10), (2, 'a', 'two@a', 20), (3, 'b', 'one@b', 30), (4, 'o''x', 'one@o', 40),
@@ -81,7 +83,8 @@ class RowRulesIT {
                 "tenant = claim('org/tenant')", List.of("4"),
                 "tenant IN (claims('several'))", List.of("3", "4"),
                 "id = claim('number')", List.of("5"),
-                "tenant = claim('several') OR tenant = claim('missing') OR array_has(claims('missing'), tenant)", List.of(),
+                "tenant = claim('several') OR tenant = claim('missing') OR array_has(claims('missing'), tenant)",
+                        List.of(),
                 "tenant NOT IN claims('missing')", List.of(),
                 "tenant = claim('attack')", List.of());
         SqlCaller caller = bearing(
@@ -110,7 +113,8 @@ class RowRulesIT {
                 "{`filter`: `id BETWEEN 2 AND 3`, `masks`: {`mail`: `'*' || substr(mail, 4)`}}");
         assertThat(as(caller).rows("FROM t ORDER BY id"))
                 .containsExactly("1 null one@a null", "2 a two@a 20", "3 b *@b 30");
-        assertThat(as(caller).rows("SELECT id FROM t WHERE salary < 25 OR mail = 'one@b'")).containsExactly("2");
+        assertThat(as(caller).rows("SELECT id FROM t WHERE salary < 25 OR mail = 'one@b'"))
+                .containsExactly("2");
 
         caller.with(sandbox.name(), "read");
         assertThat(as(caller).rows("FROM t")).hasSize(5);
@@ -123,7 +127,8 @@ class RowRulesIT {
         Principal wide = holder("write", "{`filter`: `tenant = 'a'`}").with(sandbox.id("t"), "read");
         as(wide).refuses("DELETE FROM t", 403, "outside the filter");
         as(wide).refuses("UPDATE t SET tenant = 'a'", 403, "outside the filter");
-        assertThat(as(wide).change("UPDATE t SET salary = 0 WHERE tenant = 'a'")).isEqualTo(2);
+        assertThat(as(wide).change("UPDATE t SET salary = 0 WHERE tenant = 'a'"))
+                .isEqualTo(2);
 
         Principal masked = holder("write", "{`masks`: {`mail`: `CASE WHEN tenant = 'b' THEN mail END`}}");
         as(masked).refuses("UPDATE t SET tenant = 'b'", 403, "decides which values you see");
@@ -138,9 +143,13 @@ class RowRulesIT {
     @ValueSource(strings = {"lance", "iceberg"})
     void aRuleThatFailsOnAValueDoesNotQuoteIt(String format) {
         create(format);
-        for (String rule : List.of("{`filter`: `CAST(mail AS int) = 1`}", "{`masks`: {`salary`: `CAST(mail AS int)`}}")) {
+        for (String rule :
+                List.of("{`filter`: `CAST(mail AS int) = 1`}", "{`masks`: {`salary`: `CAST(mail AS int)`}}")) {
             Response reply = as(holder("read", rule)).send("FROM t");
-            assertThat(reply.statusCode() + reply.asString()).startsWith("403").contains("fails on some").doesNotContain("@");
+            assertThat(reply.statusCode() + reply.asString())
+                    .startsWith("403")
+                    .contains("fails on some")
+                    .doesNotContain("@");
         }
     }
 
@@ -156,10 +165,13 @@ class RowRulesIT {
                         "{`columns`: []}", "at least one",
                         "{`columns`: [`id`], `masks`: {`mail`: `NULL`}}", "not among",
                         "{`masks`: {`id`: `'hidden'`}}", "hidden")
-                .forEach((rule, cause) -> assertThat(offer(sandbox.id("t"), caller.subject(), "read", rule).asString())
+                .forEach((rule, cause) -> assertThat(offer(sandbox.id("t"), caller.subject(), "read", rule)
+                                .asString())
                         .as(rule)
                         .contains(cause));
-        offer(sandbox.id("t"), caller.subject(), "manage", "{`filter`: `true`}").then().statusCode(400);
+        offer(sandbox.id("t"), caller.subject(), "manage", "{`filter`: `true`}")
+                .then()
+                .statusCode(400);
         assertThat(as(caller).rows("SELECT id, mail FROM t")).containsExactly("1 null", "2 null");
 
         rename("mail", "address");
@@ -178,7 +190,11 @@ class RowRulesIT {
     }
 
     private void rename(String from, String to) {
-        sandbox.lance(server.request(), "t", "alter_columns", Map.of("alterations", List.of(Map.of("path", from, "rename", to))))
+        sandbox.lance(
+                        server.request(),
+                        "t",
+                        "alter_columns",
+                        Map.of("alterations", List.of(Map.of("path", from, "rename", to))))
                 .then()
                 .statusCode(200);
     }
@@ -186,12 +202,18 @@ class RowRulesIT {
     @Test
     void aComputedColumnIsHiddenWithItsInputUnlessTheRuleNamesIt() {
         create("lance");
-        sandbox.lance(server.request(), "t", "add_columns", Map.of("new_columns", List.of(Map.of("name", "digest", "computed", "md5('pepper' || mail)"))))
+        sandbox.lance(
+                        server.request(),
+                        "t",
+                        "add_columns",
+                        Map.of("new_columns", List.of(Map.of("name", "digest", "computed", "md5('pepper' || mail)"))))
                 .then()
                 .statusCode(200);
-        assertThat(as(holder("read", "{`masks`: {`mail`: `NULL`}}")).rows("DESCRIBE t")).hasSize(4);
+        assertThat(as(holder("read", "{`masks`: {`mail`: `NULL`}}")).rows("DESCRIBE t"))
+                .hasSize(4);
         Principal named = holder("read", "{`columns`: [`id`, `digest`]}");
-        assertThat(sandbox.lance(named.request(), "t", "describe", Map.of()).asString() + sandbox.lance(named.request(), "t", "query", Map.of()).asString())
+        assertThat(sandbox.lance(named.request(), "t", "describe", Map.of()).asString()
+                        + sandbox.lance(named.request(), "t", "query", Map.of()).asString())
                 .contains("digest")
                 .doesNotContain("pepper", "mail");
     }
@@ -201,20 +223,37 @@ class RowRulesIT {
         create("lance");
         String user = "u" + sandbox.name();
         bearing(user, Map.of("tenant", "b", "groups", List.of(user))).run("SELECT 1");
-        assertThat(command("grant", sandbox.id("t"), "group:" + user, "read", "--filter", "tenant = claim('tenant')", "--columns", "id,mail", "--mask", "mail='x=y'"))
+        assertThat(command(
+                        "grant",
+                        sandbox.id("t"),
+                        "group:" + user,
+                        "read",
+                        "--filter",
+                        "tenant = claim('tenant')",
+                        "--columns",
+                        "id,mail",
+                        "--mask",
+                        "mail='x=y'"))
                 .contains("claim('tenant')");
         assertThat(command("query", sandbox.id("t"), "--as", "user:" + user, "--json"))
                 .containsIgnoringWhitespaces("\"rows\":[{\"id\":3,\"mail\":\"x=y\"}]");
         assertThat(command("access", sandbox.id("t"), "user:" + user))
                 .containsPattern("read +restricted +group:" + user + " has read on")
                 .containsPattern("write +none");
-        assertThat(server.request().get("/api/v1/audit?action=view_as&object=" + sandbox.id("t")).<String>path("items[0].detail"))
+        assertThat(server.request()
+                        .get("/api/v1/audit?action=view_as&object=" + sandbox.id("t"))
+                        .<String>path("items[0].detail"))
                 .isEqualTo("user:" + user);
-        server.request().get("/api/v1/tables/" + sandbox.id("t") + "?as=user:nobody").then().statusCode(403);
+        server.request()
+                .get("/api/v1/tables/" + sandbox.id("t") + "?as=user:nobody")
+                .then()
+                .statusCode(403);
     }
 
     private String command(String... words) throws IOException, InterruptedException {
-        var command = new ProcessBuilder(Stream.concat(Stream.of("./monodon"), Stream.of(words)).toList()).redirectErrorStream(true);
+        var command = new ProcessBuilder(
+                        Stream.concat(Stream.of("./monodon"), Stream.of(words)).toList())
+                .redirectErrorStream(true);
         command.environment().putAll(Map.of("MONODON_URL", server.url(), "MONODON_KEY", server.key()));
         return new String(command.start().getInputStream().readAllBytes(), UTF_8);
     }
@@ -222,7 +261,8 @@ class RowRulesIT {
     @Test
     void aCopyOrAViewHoldsOnlyWhatItsMakerSees() {
         create("lance");
-        Principal maker = holder("read", "{`filter`: `tenant = 'a'`, `masks`: {`mail`: `'hidden'`}}").with(sandbox.name(), "create");
+        Principal maker = holder("read", "{`filter`: `tenant = 'a'`, `masks`: {`mail`: `'hidden'`}}")
+                .with(sandbox.name(), "create");
         as(maker).run("CREATE TABLE copy AS FROM t");
         as(maker).run("CREATE VIEW plain AS FROM t");
         String job = Sandbox.post(
@@ -231,18 +271,24 @@ class RowRulesIT {
                         Map.of("query", "SELECT * FROM `" + sandbox.name() + "`.t"))
                 .path("id");
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> maker.request().get("/api/v1/jobs/" + job).path("state").equals("done"));
+                .until(() ->
+                        maker.request().get("/api/v1/jobs/" + job).path("state").equals("done"));
         for (String made : List.of("copy", "plain", "stored")) {
-            assertThat(as(maker).rows("SELECT id, mail FROM " + made + " ORDER BY id")).containsExactly("1 hidden", "2 hidden");
+            assertThat(as(maker).rows("SELECT id, mail FROM " + made + " ORDER BY id"))
+                    .containsExactly("1 hidden", "2 hidden");
         }
-        String location = server.request().get("/api/v1/entries/" + sandbox.id("t")).path("location");
-        sandbox.lance(maker.request(), "clone", "clone", Map.of("source_location", location)).then().statusCode(403);
+        String location =
+                server.request().get("/api/v1/entries/" + sandbox.id("t")).path("location");
+        sandbox.lance(maker.request(), "clone", "clone", Map.of("source_location", location))
+                .then()
+                .statusCode(403);
         Sandbox.post(maker.request(), "/api/v1/tables/" + sandbox.id("t") + "/export", Map.of("to", sandbox.id("out")))
                 .then()
                 .statusCode(403);
 
         // A view that was made with the whole table stops following it.
-        Principal owner = Principal.create(server).with(sandbox.name(), "create").with(sandbox.id("t"), "read");
+        Principal owner =
+                Principal.create(server).with(sandbox.name(), "create").with(sandbox.id("t"), "read");
         as(owner).run("CREATE MATERIALIZED VIEW whole AS SELECT id FROM t");
         grant(sandbox.id("t"), owner.subject(), "read", "{`filter`: `id = 1`}");
         as(owner).refuses("REFRESH MATERIALIZED VIEW whole", 403, "READ");
@@ -254,7 +300,8 @@ class RowRulesIT {
         Principal masked = Principal.create(server);
         grant(sandbox.name(), tenant.subject(), "write", "{`filter`: `tenant = 'a'`}");
         grant(sandbox.name(), masked.subject(), "read", "{`masks`: {`media`: `NULL`}}");
-        JsonNode left = Sdk.run("""
+        JsonNode left = Sdk.run(
+                """
                 const connect = (apiKey) => lancedb.connect("db://" + args.name, { apiKey, hostOverride: args.url });
                 const schema = new arrow.Schema([
                   new arrow.Field("id", new arrow.Int32()), new arrow.Field("tenant", new arrow.Utf8()), lancedb.blob("media")]);
@@ -285,7 +332,17 @@ class RowRulesIT {
                 assert.deepEqual((await blind.query().toArray()).map((each) => each.media), [null, null, null]);
                 await assert.rejects(blind.fetchBlobs("media", [0n]), /masked for you/);
                 return (await whole.query().select(["id", "tenant"]).toArray()).map((each) => each.tenant + each.id).sort();""",
-                Map.of("name", sandbox.name(), "url", server.url(), "admin", server.key(), "tenant", tenant.key(), "masked", masked.key()));
+                Map.of(
+                        "name",
+                        sandbox.name(),
+                        "url",
+                        server.url(),
+                        "admin",
+                        server.key(),
+                        "tenant",
+                        tenant.key(),
+                        "masked",
+                        masked.key()));
         assertThat(left).hasToString("[\"a11\",\"b1\",\"b2\"]");
         assertThat(as(masked).rows("SELECT count(media) FROM t")).containsExactly("0");
     }

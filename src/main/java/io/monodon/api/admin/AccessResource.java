@@ -2,12 +2,12 @@ package io.monodon.api.admin;
 
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Explanations;
-import jakarta.ws.rs.GET;
 import io.monodon.model.Name;
+import io.monodon.model.Subject;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import org.jboss.resteasy.reactive.RestPath;
-import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.monodon.model.Subject;
 
 /// Why a subject may or may not do something with an entry.
 @Path("/api/v1/entries/{id}/access")

@@ -40,7 +40,7 @@ public final class EntryResource {
     }
 
     /// @param restricted the privileges that the caller has only for some rows or columns
-public record Description(
+    public record Description(
             Name id,
             List<String> name,
             UUID uuid,
@@ -48,7 +48,8 @@ public record Description(
             Map<String, String> properties,
             @Nullable String location,
             @JsonProperty("protected") boolean isProtected,
-            Set<Privilege> privileges, Set<Privilege> restricted) {}
+            Set<Privilege> privileges,
+            Set<Privilege> restricted) {}
 
     public record Item(Name id, String name, Kind kind) {}
 
@@ -62,7 +63,10 @@ public record Description(
                 entry.id(),
                 entry.kind(),
                 entry.properties(),
-                permit.isRestricted() ? null : entry.location(), entry.isProtected(), permit.held(), permit.heldUnderRules());
+                permit.isRestricted() ? null : entry.location(),
+                entry.isProtected(),
+                permit.held(),
+                permit.heldUnderRules());
     }
 
     @GET

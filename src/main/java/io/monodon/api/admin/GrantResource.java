@@ -1,9 +1,8 @@
 package io.monodon.api.admin;
 
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.access.CurrentCaller;
 import io.monodon.access.Grants;
+import io.monodon.lance.expr.rules.RowRule;
 import io.monodon.model.Name;
 import io.monodon.model.Privilege;
 import io.monodon.model.Subject;
@@ -13,6 +12,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jspecify.annotations.Nullable;
 
 /// Who may do what with an entry.
 @Path("/api/v1/entries/{id}/grants")
@@ -33,7 +33,9 @@ public final class GrantResource {
 
     @PUT
     @Path("{subject}/{privilege}")
-    public void grant(@RestPath Name id, @RestPath Subject subject, @RestPath Privilege privilege, @Nullable RowRule rule) { grants.grant(caller.get(), id, subject, privilege, rule);
+    public void grant(
+            @RestPath Name id, @RestPath Subject subject, @RestPath Privilege privilege, @Nullable RowRule rule) {
+        grants.grant(caller.get(), id, subject, privilege, rule);
     }
 
     @DELETE

@@ -1,6 +1,5 @@
 package io.monodon.api.admin;
 
-import io.monodon.model.Subject;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import io.monodon.access.CurrentCaller;
@@ -15,6 +14,7 @@ import io.monodon.model.Action;
 import io.monodon.model.Inspection;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.model.Subject;
 import io.monodon.model.TableOverview;
 import io.monodon.tables.iceberg.IcebergInspection;
 import io.monodon.tables.iceberg.IcebergTables;
@@ -66,9 +66,13 @@ public final class OverviewResource {
     public record Description(@JsonUnwrapped TableOverview overview, BytesWritten.@Nullable Totals bytesWritten) {}
 
     @GET
-    public Description describe(@RestPath Name id, @RestQuery @Nullable String branch, @RestQuery @Nullable Subject as) { Permit permit = caller.admitUnderRules(Action.DESCRIBE, id, as);
-TableOverview overview = inspect(permit, branch).overview();
-return permit.isRestricted() ? new Description(overview.withoutFigures(), null) : new Description(overview, written.of(permit).orElse(null));
+    public Description describe(
+            @RestPath Name id, @RestQuery @Nullable String branch, @RestQuery @Nullable Subject as) {
+        Permit permit = caller.admitUnderRules(Action.DESCRIBE, id, as);
+        TableOverview overview = inspect(permit, branch).overview();
+        return permit.isRestricted()
+                ? new Description(overview.withoutFigures(), null)
+                : new Description(overview, written.of(permit).orElse(null));
     }
 
     @GET
@@ -79,8 +83,13 @@ return permit.isRestricted() ? new Description(overview.withoutFigures(), null) 
             @RestQuery @Nullable Long after,
             @RestQuery @DefaultValue("100") int limit) {
         Permit permit = caller.admitUnderRules(Action.DESCRIBE, id);
-Inspection table = inspect(permit, branch);
-return Page.of(limit, count -> table.history(after, count).stream().map(version -> permit.isRestricted() ? version.withoutFigures() : version).toList(), TableOverview.Version::version);
+        Inspection table = inspect(permit, branch);
+        return Page.of(
+                limit,
+                count -> table.history(after, count).stream()
+                        .map(version -> permit.isRestricted() ? version.withoutFigures() : version)
+                        .toList(),
+                TableOverview.Version::version);
     }
 
     /// Iceberg's are in its manifests, which are among the table's files.
@@ -105,7 +114,10 @@ return Page.of(limit, count -> table.history(after, count).stream().map(version 
     public Preview preview(
             @RestPath Name id,
             @RestQuery @Nullable Long version,
-            @RestQuery @DefaultValue("25") int limit, @RestQuery @Nullable Subject as, RoutingContext request) { IcebergSnapshot table = reads.openIceberg(caller.admitUnderRules(Action.READ, id, as), Pin.of(version, null));
+            @RestQuery @DefaultValue("25") int limit,
+            @RestQuery @Nullable Subject as,
+            RoutingContext request) {
+        IcebergSnapshot table = reads.openIceberg(caller.admitUnderRules(Action.READ, id, as), Pin.of(version, null));
         Page.checkLimit(limit, MOST_PREVIEWED);
         List<SearchResource.Column> columns = table.columns().stream()
                 .map(column ->

@@ -1,7 +1,5 @@
 package io.monodon.api.admin;
 
-import org.jboss.resteasy.reactive.RestQuery;
-import io.monodon.model.Subject;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.monodon.access.CurrentCaller;
@@ -16,6 +14,7 @@ import io.monodon.http.Requests;
 import io.monodon.lance.query.Queries;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
+import io.monodon.model.Subject;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.read.LanceSnapshot;
@@ -36,6 +35,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
 /// Searches and previews the rows of a Lance table.
@@ -58,11 +58,12 @@ public final class SearchResource {
     }
 
     @POST
-    public Response search(@RestPath Name id, @RestQuery @Nullable Subject as, @Nullable SearchBody given, RoutingContext request) {
+    public Response search(
+            @RestPath Name id, @RestQuery @Nullable Subject as, @Nullable SearchBody given, RoutingContext request) {
         long started = System.nanoTime();
         SearchBody body = AdminJson.given(given);
-        LanceSnapshot snapshot =
-                reads.openLance(caller.admitUnderRules(Action.READ, id, as), body.branch(), Pin.of(body.version(), body.tag()));
+        LanceSnapshot snapshot = reads.openLance(
+                caller.admitUnderRules(Action.READ, id, as), body.branch(), Pin.of(body.version(), body.tag()));
         Cancellation cancellation = Requests.cancellation(request);
         Search search = body.decode(text -> (schema, column) -> models.embed(text, schema, column, cancellation));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));

@@ -73,8 +73,8 @@ public final class TransferResource {
     @Path("download")
     public Response download(@RestPath Name id, @Nullable Download body, RoutingContext request) {
         Download asked = AdminJson.given(body);
-        LanceSnapshot snapshot =
-                reads.openLance(caller.admitUnderRules(Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
+        LanceSnapshot snapshot = reads.openLance(
+                caller.admitUnderRules(Action.READ, id), asked.branch(), Pin.of(asked.version(), asked.tag()));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
         return budget.run(caller.get().name(), Requests.cancellation(request), execution -> {
             try (BatchStream rows = snapshot.scan(asked.columns(), asked.filter(), Long.MAX_VALUE, execution)) {

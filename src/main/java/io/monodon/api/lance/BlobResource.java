@@ -1,11 +1,10 @@
 package io.monodon.api.lance;
 
-import io.monodon.tables.read.LanceSnapshot;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.file.blob.Blob;
-import io.monodon.lance.query.TableBlobs;
 import io.monodon.model.Body;
+import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -40,15 +39,19 @@ public class BlobResource {
         }
         long[] rows = ids.valueStream().mapToLong(JsonNode::longValue).toArray();
         String column = call.body().text("column");
-LanceSnapshot table = open(call);
-return work.run(call, execution -> QueryResource.send(call, table.blobs(column, execution).read(rows, execution)));
+        LanceSnapshot table = open(call);
+        return work.run(
+                call,
+                execution ->
+                        QueryResource.send(call, table.blobs(column, execution).read(rows, execution)));
     }
 
     @GET
     @Path("table/{id}/blob/{column}/{rowId}/bytes")
     public Object bytes(Call call, @RestPath String column, @RestPath String rowId) {
         LanceSnapshot table = open(call);
-return work.run(call, execution -> table.blobs(column, execution)).open(Call.number("row id", rowId))
+        return work.run(call, execution -> table.blobs(column, execution))
+                .open(Call.number("row id", rowId))
                 .map(found -> {
                     try (Blob blob = found) {
                         return send(call, blob);
@@ -57,7 +60,8 @@ return work.run(call, execution -> table.blobs(column, execution)).open(Call.num
                 .orElseGet(() -> Response.noContent().build());
     }
 
-    private LanceSnapshot open(Call call) { return work.open(call, call.target(), call.body());
+    private LanceSnapshot open(Call call) {
+        return work.open(call, call.target(), call.body());
     }
 
     /// As HTTP allows, a header that is not one plain range gets the whole blob.

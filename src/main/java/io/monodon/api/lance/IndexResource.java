@@ -1,7 +1,5 @@
 package io.monodon.api.lance;
 
-import java.util.function.Function;
-import io.monodon.tables.lance.OpenTable;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.monodon.base.ErrorCode;
@@ -14,6 +12,7 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Body;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.TableIndexes;
 import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -26,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 
 /// A table's indexes.
 @Path("/v1")
@@ -92,18 +92,24 @@ public class IndexResource {
     @Path("table/{id}/index/list")
     public Object list(Call call) {
         OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
-Snapshot snapshot = table.outlineOf(call.read(table, call.body()));
-Function<String, IndexStatistics> index = table.permit().isRestricted() ? restricted(call) : name -> IndexStatistics.of(snapshot, name);
-Paging paging = Paging.of(call);
-List<String> names = paging.rest(Indexes.names(snapshot));
+        Snapshot snapshot = table.outlineOf(call.read(table, call.body()));
+        Function<String, IndexStatistics> index =
+                table.permit().isRestricted() ? restricted(call) : name -> IndexStatistics.of(snapshot, name);
+        Paging paging = Paging.of(call);
+        List<String> names = paging.rest(Indexes.names(snapshot));
         ObjectNode reply = Body.reply();
         ArrayNode page = reply.putArray("indexes");
-        paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(index.apply(name)))); return reply; }
+        paging.cut(names, name -> name, reply).forEach(name -> page.add(entry(index.apply(name))));
+        return reply;
+    }
 
-private Function<String, IndexStatistics> restricted(Call call) {
-List<IndexStatistics> all = work.run(call, work.open(call, call.target(), call.body())::indexes);
-return name -> all.stream().filter(index -> index.main().name().equals(name)).findFirst().orElseThrow(() -> Indexes.notFound(name));
-}
+    private Function<String, IndexStatistics> restricted(Call call) {
+        List<IndexStatistics> all = work.run(call, work.open(call, call.target(), call.body())::indexes);
+        return name -> all.stream()
+                .filter(index -> index.main().name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Indexes.notFound(name));
+    }
 
     private static ObjectNode entry(IndexStatistics index) {
         IndexSegment main = index.main().stored();
@@ -135,11 +141,13 @@ return name -> all.stream().filter(index -> index.main().name().equals(name)).fi
     @Path("table/{id}/index/{name}/stats")
     public Object describe(Call call, @PathParam("name") String name) {
         OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
-boolean restricted = table.permit().isRestricted();
-IndexStatistics index = restricted ? restricted(call).apply(name) : indexes.describe(table, call.pin(call.body()), name);
+        boolean restricted = table.permit().isRestricted();
+        IndexStatistics index =
+                restricted ? restricted(call).apply(name) : indexes.describe(table, call.pin(call.body()), name);
         ObjectNode reply = counts(index).put("num_indices", index.segments());
         index.metric().ifPresent(metric -> reply.put(IndexRequest.METRIC, metric));
-        index.recall().filter(_ -> !restricted)
+        index.recall()
+                .filter(_ -> !restricted)
                 .ifPresent(measured -> reply.put("recall", measured.recall())
                         .put("recall_queries", measured.queries())
                         .put("search_effort", measured.effort().level()));

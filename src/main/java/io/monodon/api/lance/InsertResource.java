@@ -68,7 +68,8 @@ public class InsertResource {
     public Object complete(Call call) {
         return Map.of(
                 "version",
-                uploads.complete(tables.openUnderRules(call.target(), Action.WRITE), uploadId(call), call.cancellation()));
+                uploads.complete(
+                        tables.openUnderRules(call.target(), Action.WRITE), uploadId(call), call.cancellation()));
     }
 
     @POST

@@ -46,7 +46,7 @@ public class RefResource {
 
     private Object tags(Call call) {
         OpenTable table = describe(call);
-ObjectNode page = Paging.of(call).entries("tags", table.dataset().tags().list(), tag -> encode(table, tag));
+        ObjectNode page = Paging.of(call).entries("tags", table.dataset().tags().list(), tag -> encode(table, tag));
         return call.isFromSdk() ? page.get("tags") : page;
     }
 
@@ -55,7 +55,7 @@ ObjectNode page = Paging.of(call).entries("tags", table.dataset().tags().list(),
     public Object readTag(Call call) {
         String name = call.body().text("tag");
         OpenTable table = describe(call);
-Tags.Tag tag = table.dataset().tags().read(name);
+        Tags.Tag tag = table.dataset().tags().read(name);
         // An older SDK drops the branch from this reply, and would read that version number of main.
         if (call.isFromSdk() && tag.branch() != null && !SdkRelease.CHECKS_TAG_BRANCH.isReachedBy(call)) {
             throw ErrorCode.INVALID_INPUT.error(
@@ -88,7 +88,7 @@ Tags.Tag tag = table.dataset().tags().read(name);
     @POST
     @Path("table/{id}/branches/list")
     public Object listBranches(Call call) {
-OpenTable table = describe(call);
+        OpenTable table = describe(call);
         return Paging.of(call)
                 .entries(
                         "branches",
@@ -131,15 +131,15 @@ OpenTable table = describe(call);
     }
 
     private OpenTable describe(Call call) {
-return tables.openUnderRules(call.target(), Action.DESCRIBE);
-}
+        return tables.openUnderRules(call.target(), Action.DESCRIBE);
+    }
 
-/// A manifest grows with the rows that a restricted caller cannot see.
-private static long sizeFor(OpenTable table, long manifestSize) {
-return table.permit().isRestricted() ? 0 : manifestSize;
-}
+    /// A manifest grows with the rows that a restricted caller cannot see.
+    private static long sizeFor(OpenTable table, long manifestSize) {
+        return table.permit().isRestricted() ? 0 : manifestSize;
+    }
 
-private static JsonNode encode(OpenTable table, Tags.Tag tag) {
+    private static JsonNode encode(OpenTable table, Tags.Tag tag) {
         return Body.reply()
                 .put("branch", tag.branch())
                 .put("version", tag.version())

@@ -146,10 +146,10 @@ public class TableResource {
     @Path("table/{id}/describe")
     public Object describe(Call call) {
         OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
-if (table.permit().isRestricted()) {
-return describeRestricted(call, table);
-}
-String location = table.store().location();
+        if (table.permit().isRestricted()) {
+            return describeRestricted(call, table);
+        }
+        String location = table.store().location();
         ObjectNode reply = encode(
                 new TableCreation.Made(table.permit().entry().id(), table.store(), 0, table.properties()),
                 wantsCredentials(call)
@@ -168,20 +168,26 @@ String location = table.store().location();
             return reply.put("is_only_declared", true);
         }
         Snapshot snapshot = call.read(table, call.body());
-details(call, table, snapshot, reply).putObject("stats").put("num_fragments", snapshot.fragments().size()).put("num_deleted_rows", deletedRows(snapshot));
-return reply;
-}
+        details(call, table, snapshot, reply)
+                .putObject("stats")
+                .put("num_fragments", snapshot.fragments().size())
+                .put("num_deleted_rows", deletedRows(snapshot));
+        return reply;
+    }
 
-/// Without the location, where a native client would read every row.
-private static ObjectNode describeRestricted(Call call, OpenTable table) {
-if (call.flag("vend_credentials")) {
-table.permit().demandWhole();
-}
-return details(call, table, call.read(table, call.body()), Body.reply().putPOJO("properties", table.properties()));
-}
+    /// Without the location, where a native client would read every row.
+    private static ObjectNode describeRestricted(Call call, OpenTable table) {
+        if (call.flag("vend_credentials")) {
+            table.permit().demandWhole();
+        }
+        return details(
+                call, table, call.read(table, call.body()), Body.reply().putPOJO("properties", table.properties()));
+    }
 
     private static ObjectNode details(Call call, OpenTable table, Snapshot snapshot, ObjectNode reply) {
-        reply.put("is_only_declared", false).put("version", snapshot.version()).put("table", call.name().last());
+        reply.put("is_only_declared", false)
+                .put("version", snapshot.version())
+                .put("table", call.name().last());
         reply.putPOJO(
                 "namespace", call.id().isRoot() ? List.of() : call.id().parent().parts());
         reply.set(
@@ -199,7 +205,8 @@ return details(call, table, call.read(table, call.body()), Body.reply().putPOJO(
     @POST
     @Path("table/{id}/exists")
     public Object exists(Call call) {
-        OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE); call.body().findNumber("version").ifPresent(table.dataset()::at);
+        OpenTable table = tables.openUnderRules(call.target(), Action.DESCRIBE);
+        call.body().findNumber("version").ifPresent(table.dataset()::at);
         return Response.ok().build();
     }
 

@@ -25,7 +25,9 @@ record Work(MemoryBudget budget, Gatekeeper gatekeeper, TableReads reads) {
     /// Opens for its rows the version that a call asks for, in `fields` or by its headers.
     LanceSnapshot open(Call call, Target table, Body fields) {
         LanceSnapshot snapshot = reads.openLance(
-                gatekeeper.underRules().admit(table.caller(), Action.READ, table.name()), table.branch(), call.pin(fields));
+                gatekeeper.underRules().admit(table.caller(), Action.READ, table.name()),
+                table.branch(),
+                call.pin(fields));
         call.tellVersion(snapshot.version());
         identify(call, snapshot);
         return snapshot;

@@ -1,12 +1,12 @@
 package io.monodon.cli.client;
 
-import io.monodon.client.Client;
-import picocli.CommandLine.Command;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import picocli.CommandLine.Parameters;
+import io.monodon.client.Client;
 import io.monodon.client.Routes;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "access", description = "Says what a subject may do with a namespace or table, and why.")
 public final class AccessCommand extends ClientCommand {

@@ -1,14 +1,14 @@
 package io.monodon.cli.client;
 
-import java.util.Map;
-import io.monodon.lance.expr.rules.RowRule;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
+import io.monodon.lance.expr.rules.RowRule;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -36,27 +36,35 @@ public final class GrantCommand extends ClientCommand {
     private boolean revoke;
 
     @Option(names = "--filter", paramLabel = "SQL", description = "Limits read or write to the rows that this keeps.")
-private @Nullable String filter;
+    private @Nullable String filter;
 
-@Option(names = "--columns", split = ",", paramLabel = "COLUMN", description = "Limits read or write to these columns.")
-private @Nullable List<String> columns;
+    @Option(
+            names = "--columns",
+            split = ",",
+            paramLabel = "COLUMN",
+            description = "Limits read or write to these columns.")
+    private @Nullable List<String> columns;
 
-@Option(names = "--mask", paramLabel = "COLUMN=SQL", description = "Shows an expression in place of a column. It may be repeated.")
-private @Nullable Map<String, String> masks;
+    @Option(
+            names = "--mask",
+            paramLabel = "COLUMN=SQL",
+            description = "Shows an expression in place of a column. It may be repeated.")
+    private @Nullable Map<String, String> masks;
 
-@Override
+    @Override
     void run(Client api) throws IOException {
-var rule = new RowRule(filter, columns, masks);
-if (!rule.limitsNothing() && (revoke || privileges.size() != 1)) {
-throw ErrorCode.INVALID_INPUT.error("--filter, --columns and --mask go with giving one privilege, read or write");
-}
+        var rule = new RowRule(filter, columns, masks);
+        if (!rule.limitsNothing() && (revoke || privileges.size() != 1)) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "--filter, --columns and --mask go with giving one privilege, read or write");
+        }
         String route = Routes.admin("entries", id, "grants");
         if (privileges.isEmpty() && (subject != null || revoke)) {
             throw ErrorCode.INVALID_INPUT.error("Name a subject and at least one privilege");
         }
         for (String privilege : privileges) {
             String grant = route + "/" + Routes.escape(requireNonNull(subject)) + "/" + Routes.escape(privilege);
-var _ = revoke ? api.call("DELETE", grant) : api.put(grant, rule);
+            var _ = revoke ? api.call("DELETE", grant) : api.put(grant, rule);
         }
         answerRows(api.all(route), "subject", "privilege", "on", "rule");
     }

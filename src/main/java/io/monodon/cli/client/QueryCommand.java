@@ -50,9 +50,9 @@ public final class QueryCommand extends TableCommand {
     private boolean plan;
 
     @Option(names = "--as", paramLabel = "SUBJECT", description = "Shows an administrator what this subject would get.")
-private @Nullable String subject;
+    private @Nullable String subject;
 
-@Mixin
+    @Mixin
     private Version version = new Version();
 
     @Override
@@ -72,7 +72,9 @@ private @Nullable String subject;
                     .put("like", like)
                     .put("column", vectorColumn);
         }
-        JsonNode page = api.post(Routes.admin("tables", table, subject == null ? "search" : "search?as=" + Routes.escape(subject)), body);
+        JsonNode page = api.post(
+                Routes.admin("tables", table, subject == null ? "search" : "search?as=" + Routes.escape(subject)),
+                body);
         List<String> names = page.path("columns")
                 .valueStream()
                 .map(column -> column.path("name").asText())

@@ -50,8 +50,8 @@ public final class Appends {
 
     private static HeldUpload fit(Dataset dataset, BatchStream upload, Execution execution) {
         Snapshot read = dataset.latest();
-read.manifest().checkWritable();
-return new HeldUpload(read.manifest(), dataset.restrictionOf(read), upload, execution);
+        read.manifest().checkWritable();
+        return new HeldUpload(read.manifest(), dataset.restrictionOf(read), upload, execution);
     }
 
     private static Snapshot commit(Dataset dataset, Waiting ours) {

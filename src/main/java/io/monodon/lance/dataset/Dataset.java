@@ -1,12 +1,11 @@
 package io.monodon.lance.dataset;
 
-import java.util.List;
-import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.base.Backoff;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.lance.proto.TransactionProto.Restore;
 import io.monodon.lance.proto.TransactionProto.Transaction;
 import io.monodon.lance.table.Snapshot;
@@ -17,6 +16,7 @@ import io.monodon.lance.table.commit.Commits;
 import io.monodon.lance.table.commit.Tags;
 import io.monodon.lance.table.commit.VersionLog;
 import java.lang.ref.Reference;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
@@ -33,11 +33,16 @@ public final class Dataset {
     private final Commits commits;
     private final @Nullable Request request;
 
-/// Null unless the caller may write only some rows or columns.
-private final @Nullable Function<Snapshot, WriteRestriction> rules;
+    /// Null unless the caller may write only some rows or columns.
+    private final @Nullable Function<Snapshot, WriteRestriction> rules;
 
-    Dataset(Engine engine, TableFiles files, VersionLog log, @Nullable Request request, @Nullable Function<Snapshot, WriteRestriction> rules) {
-this.rules = rules;
+    Dataset(
+            Engine engine,
+            TableFiles files,
+            VersionLog log,
+            @Nullable Request request,
+            @Nullable Function<Snapshot, WriteRestriction> rules) {
+        this.rules = rules;
         this.request = request;
         this.engine = engine;
         this.files = files;
@@ -53,22 +58,24 @@ this.rules = rules;
     /// This branch for one request that may have been sent before. If it has made a version after `since`, [#change]
     /// returns that version and plans nothing.
     public Dataset once(UUID requestId, long since) {
-        return new Dataset(engine, files, log, new Request(requestId, since), rules); }
+        return new Dataset(engine, files, log, new Request(requestId, since), rules);
+    }
 
-/// This branch for a caller whose appends, updates, deletes and merges are held to what `rules` gives for a version.
-public Dataset restrictedBy(Function<Snapshot, WriteRestriction> rules) {
-return new Dataset(engine, files, log, request, rules);
-}
+    /// This branch for a caller whose appends, updates, deletes and merges are held to what `rules` gives for a
+    /// version.
+    public Dataset restrictedBy(Function<Snapshot, WriteRestriction> rules) {
+        return new Dataset(engine, files, log, request, rules);
+    }
 
-/// Null if the caller may write all of it.
-public @Nullable WriteRestriction restrictionOf(Snapshot version) {
-return rules == null ? null : rules.apply(version);
-}
+    /// Null if the caller may write all of it.
+    public @Nullable WriteRestriction restrictionOf(Snapshot version) {
+        return rules == null ? null : rules.apply(version);
+    }
 
-/// A version with only the columns that the caller may name in a write. It has no rows if it is restricted.
-public Snapshot outlineOf(Snapshot version) {
-return rules == null ? version : version.restricted(rules.apply(version).rows(), List.of());
-}
+    /// A version with only the columns that the caller may name in a write. It has no rows if it is restricted.
+    public Snapshot outlineOf(Snapshot version) {
+        return rules == null ? version : version.restricted(rules.apply(version).rows(), List.of());
+    }
 
     /// Whether the request that was given to [#once] has made a version.
     public boolean hasApplied() {

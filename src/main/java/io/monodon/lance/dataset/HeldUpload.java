@@ -1,13 +1,11 @@
 package io.monodon.lance.dataset;
 
-import org.apache.arrow.vector.types.pojo.Field;
-import io.monodon.lance.expr.eval.Input;
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.base.Execution;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.Conform;
@@ -18,6 +16,8 @@ import io.monodon.lance.table.TableFiles;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /// An upload that is fitted to its table, with its start in memory. If that is all of it, it can share a data file.
 final class HeldUpload implements AutoCloseable {
@@ -37,16 +37,17 @@ final class HeldUpload implements AutoCloseable {
         version = table.fileVersion();
         this.execution = execution;
         if (restriction != null) {
-restriction.checkInsert(upload.schema().getFields().stream().map(Field::getName).toList());
-}
-BatchStream fitted = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
-rest = restriction == null ? fitted : Batches.map(fitted, fitted.schema(), rows -> checked(rows, restriction));
-}
+            restriction.checkInsert(
+                    upload.schema().getFields().stream().map(Field::getName).toList());
+        }
+        BatchStream fitted = Conform.to(schema, ComputedValues.refuse(schema, upload), execution.allocator());
+        rest = restriction == null ? fitted : Batches.map(fitted, fitted.schema(), rows -> checked(rows, restriction));
+    }
 
-private Batch checked(Batch rows, WriteRestriction restriction) {
-restriction.checkRows(new Input(rows.rowCount(), rows::column, execution.cancellation()));
-return Batches.slice(rows, 0, rows.rowCount(), execution.allocator());
-}
+    private Batch checked(Batch rows, WriteRestriction restriction) {
+        restriction.checkRows(new Input(rows.rowCount(), rows::column, execution.cancellation()));
+        return Batches.slice(rows, 0, rows.rowCount(), execution.allocator());
+    }
 
     /// Reads the start, and says whether that is all. Blobs are never held, since one may refer only to what its own
     /// writer can reach.

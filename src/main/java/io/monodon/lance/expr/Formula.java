@@ -43,31 +43,37 @@ public record Formula(Expr value, @Nullable String model) {
     }
 
     /// Parses an expression, and fails if it can have another value the next time.
-public static Syntax checkSteady(String sql) {
-Syntax whole = Parser.parse(sql);
-Syntax.Call call = changingCall(whole);
-if (call != null) {
-throw Syntax.invalid("Derived data and epochs cannot use '" + call.name() + "', whose value changes,", call.position());
-}
-return whole;
-}
+    public static Syntax checkSteady(String sql) {
+        Syntax whole = Parser.parse(sql);
+        Syntax.Call call = changingCall(whole);
+        if (call != null) {
+            throw Syntax.invalid(
+                    "Derived data and epochs cannot use '" + call.name() + "', whose value changes,", call.position());
+        }
+        return whole;
+    }
 
-public static boolean isSteady(String sql) {
-return changingCall(Parser.parse(sql)) == null;
-}
+    public static boolean isSteady(String sql) {
+        return changingCall(Parser.parse(sql)) == null;
+    }
 
-private static Syntax.@Nullable Call changingCall(Syntax whole) {
-var pending = new ArrayDeque<>(List.of(whole));
+    private static Syntax.@Nullable Call changingCall(Syntax whole) {
+        var pending = new ArrayDeque<>(List.of(whole));
         // A part can be used twice, as in BETWEEN.
         Set<Syntax> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         while (!pending.isEmpty()) {
             switch (pending.pop()) {
                 case Syntax.Call call
-                when CHANGING.contains(call.name()) -> { return call; }
+                when CHANGING.contains(call.name()) -> {
+                    return call;
+                }
                 case Syntax.Call call ->
                     call.arguments().stream().filter(seen::add).forEach(pending::add);
                 case Syntax.Cast cast -> pending.add(cast.value());
-                case Syntax.Literal _, Syntax.Name _, Syntax.Quoted _ -> {} } } return null;
+                case Syntax.Literal _, Syntax.Name _, Syntax.Quoted _ -> {}
+            }
+        }
+        return null;
     }
 
     /// The top-level columns that it reads.

@@ -1,7 +1,5 @@
 package io.monodon.lance.index;
 
-import java.util.stream.LongStream;
-import io.monodon.lance.table.rowids.Runs;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.file.FileReader;
@@ -12,12 +10,14 @@ import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.TableFragment;
 import io.monodon.lance.table.rowids.RowAddress;
+import io.monodon.lance.table.rowids.Runs;
 import io.monodon.storage.ObjectStore;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -117,18 +117,18 @@ public final class Segment {
     }
 
     /// What its entries for the live rows that it answers for would be.
-public long[] liveEntries() {
-LongStream.Builder entries = LongStream.builder();
-for (TableFragment fragment : fragments()) {
-Runs ids = holdsStableIds() ? snapshot.rowIds(fragment) : null;
-for (int offset : snapshot.live(fragment).toArray()) {
-entries.add(ids == null ? RowAddress.of(fragment.id(), offset) : ids.get(offset));
-}
-}
-return entries.build().toArray();
-}
+    public long[] liveEntries() {
+        LongStream.Builder entries = LongStream.builder();
+        for (TableFragment fragment : fragments()) {
+            Runs ids = holdsStableIds() ? snapshot.rowIds(fragment) : null;
+            for (int offset : snapshot.live(fragment).toArray()) {
+                entries.add(ids == null ? RowAddress.of(fragment.id(), offset) : ids.get(offset));
+            }
+        }
+        return entries.build().toArray();
+    }
 
-/// The size of its files, as far as their writer recorded it.
+    /// The size of its files, as far as their writer recorded it.
     public long byteSize() {
         return stored.getFilesList().stream().mapToLong(IndexFile::getSize).sum();
     }

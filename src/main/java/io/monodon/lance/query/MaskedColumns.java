@@ -1,16 +1,16 @@
 package io.monodon.lance.query;
 
-import java.util.BitSet;
-import io.monodon.lance.file.ColumnReader;
-import io.monodon.base.Execution;
-import org.apache.arrow.vector.FieldVector;
-import io.monodon.lance.table.FragmentReader;
-import io.monodon.lance.schema.LanceField;
-import io.monodon.lance.expr.rules.Restriction;
-import org.roaringbitmap.RoaringBitmap;
 import io.monodon.arrow.RowRanges;
+import io.monodon.base.Execution;
+import io.monodon.lance.expr.rules.Restriction;
+import io.monodon.lance.file.ColumnReader;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.table.FragmentReader;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import java.util.BitSet;
+import org.apache.arrow.vector.FieldVector;
+import org.roaringbitmap.RoaringBitmap;
 
 /// Makes the columns of one fragment that a caller sees only through a mask. It alone reads what lies behind them.
 final class MaskedColumns implements AutoCloseable {

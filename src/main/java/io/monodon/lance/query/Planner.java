@@ -1,19 +1,19 @@
 package io.monodon.lance.query;
 
-import java.nio.LongBuffer;
-import io.monodon.lance.table.rowids.RowAddress;
-import io.monodon.lance.expr.rules.Terms;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.rules.Terms;
 import io.monodon.lance.index.scalar.IndexMatch;
 import io.monodon.lance.index.scalar.IndexSearch;
 import io.monodon.lance.index.vector.Effort;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFragment;
+import io.monodon.lance.table.rowids.RowAddress;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,8 +30,8 @@ final class Planner {
     /// A wider row costs more to read in vain than a filter does.
     private static final int NARROW_ROW_BYTES = 256;
 
-/// The rows that a caller's rules leave are listed, and not scanned for, if they are sparse and at most so many.
-private static final int MOST_LISTED = 1 << 20;
+    /// The rows that a caller's rules leave are listed, and not scanned for, if they are sparse and at most so many.
+    private static final int MOST_LISTED = 1 << 20;
 
     private final Snapshot snapshot;
     private final Execution execution;
@@ -86,7 +86,13 @@ private static final int MOST_LISTED = 1 << 20;
                 : Sql.filter(SystemColumns.ROW_ID + " <> " + query.exceptRowId(), scope);
         long beyondK = Limit.end(query.offset(), others == null ? 0 : 1);
         RowSource allowed = prefilter.get();
-var search = new VectorSearch(snapshot, nearest, beyondK, allowed == null && hiddenRows() > 0 ? matching(null) : allowed, samples, execution);
+        var search = new VectorSearch(
+                snapshot,
+                nearest,
+                beyondK,
+                allowed == null && hiddenRows() > 0 ? matching(null) : allowed,
+                samples,
+                execution);
         effort = search.effort();
         if (search.queryCount() > 1) {
             if (query.fusion() != null || others != null) {
@@ -116,18 +122,18 @@ var search = new VectorSearch(snapshot, nearest, beyondK, allowed == null && hid
     }
 
     private RowSource matching(@Nullable Expr filter, boolean whole) {
-if (snapshot.restriction() == null) {
-return find(filter, whole);
-}
-Terms terms = Terms.of(filter);
-return filtered(find(terms.safe(), whole), terms.others());
-}
+        if (snapshot.restriction() == null) {
+            return find(filter, whole);
+        }
+        Terms terms = Terms.of(filter);
+        return filtered(find(terms.safe(), whole), terms.others());
+    }
 
-private long hiddenRows() {
-return snapshot.whole().rowCount() - snapshot.rowCount();
-}
+    private long hiddenRows() {
+        return snapshot.whole().rowCount() - snapshot.rowCount();
+    }
 
-private RowSource find(@Nullable Expr filter, boolean whole) {
+    private RowSource find(@Nullable Expr filter, boolean whole) {
         List<Expr> terms = filter instanceof Expr.Junction junction && junction.all()
                 ? junction.arguments()
                 : Stream.ofNullable(filter).toList();
@@ -142,10 +148,12 @@ private RowSource find(@Nullable Expr filter, boolean whole) {
             }
         }
         IndexMatch match = filter == null ? null : IndexSearch.of(snapshot, filter, execution);
-        if (match == null && hiddenRows() > 0 && snapshot.rowCount() <= Math.min(MOST_LISTED, hiddenRows() / Scan.DENSE)) {
-return filtered(new Listed(() -> "Visible", this::liveAddresses), filter);
-}
-if (match == null) {
+        if (match == null
+                && hiddenRows() > 0
+                && snapshot.rowCount() <= Math.min(MOST_LISTED, hiddenRows() / Scan.DENSE)) {
+            return filtered(new Listed(() -> "Visible", this::liveAddresses), filter);
+        }
+        if (match == null) {
             var scan = new Scan(snapshot, snapshot.fragments(), filter, whole, execution);
             return loose ? scan.loosely() : scan;
         }
@@ -160,16 +168,16 @@ if (match == null) {
     }
 
     private long[] liveAddresses() {
-LongBuffer addresses = LongBuffer.allocate((int) snapshot.rowCount());
-for (TableFragment fragment : snapshot.fragments()) {
-for (int offset : snapshot.live(fragment).toArray()) {
-addresses.put(RowAddress.of(fragment.id(), offset));
-}
-}
-return addresses.array();
-}
+        LongBuffer addresses = LongBuffer.allocate((int) snapshot.rowCount());
+        for (TableFragment fragment : snapshot.fragments()) {
+            for (int offset : snapshot.live(fragment).toArray()) {
+                addresses.put(RowAddress.of(fragment.id(), offset));
+            }
+        }
+        return addresses.array();
+    }
 
-private RowSource filtered(RowSource rows, @Nullable Expr filter) {
+    private RowSource filtered(RowSource rows, @Nullable Expr filter) {
         return filter == null ? rows : new Filter(rows, filter, snapshot, execution);
     }
 

@@ -44,7 +44,7 @@ public final class Queries {
     public static Optional<Metric> metricOf(Snapshot snapshot, String column) {
         return VectorColumn.of(Sql.column(column, snapshot.schema().toArrow()))
                 .filter(vectors -> !snapshot.isMasked(vectors.column().path().getFirst()))
-.map(vectors -> VectorSearch.usualMetric(snapshot, vectors));
+                .map(vectors -> VectorSearch.usualMetric(snapshot, vectors));
     }
 
     /// The rows of [#run], and the plan with what each operator has given so far.

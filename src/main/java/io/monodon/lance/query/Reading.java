@@ -31,8 +31,8 @@ record Reading(
                 .map(Expr.Column::path)
                 .collect(Collectors.groupingBy(List::getFirst));
         var fields = new HashMap<String, LanceField>();
-        paths.forEach((name, used) ->
-                find(snapshot.schema(), name).ifPresent(field -> fields.put(name, snapshot.isMasked(field.name()) ? field : prune(field, used, 1))));
+        paths.forEach((name, used) -> find(snapshot.schema(), name)
+                .ifPresent(field -> fields.put(name, snapshot.isMasked(field.name()) ? field : prune(field, used, 1))));
         RowOffsets offsets = paths.containsKey(SystemColumns.ROW_OFFSET) ? new RowOffsets(snapshot) : null;
         return new Reading(snapshot, execution, fields, offsets);
     }

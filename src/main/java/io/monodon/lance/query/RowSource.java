@@ -1,11 +1,11 @@
 package io.monodon.lance.query;
 
-import org.roaringbitmap.RoaringBitmap;
 import io.monodon.lance.table.rowids.RowAddress;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// An operator that gives rows by address, pulled by one thread.
 public abstract class RowSource extends Step implements AutoCloseable {
@@ -30,23 +30,23 @@ public abstract class RowSource extends Step implements AutoCloseable {
     }
 
     /// The offsets of all the remaining rows, by the ids of their fragments.
-SortedMap<Long, RoaringBitmap> offsetsByFragment() {
-var offsets = new TreeMap<Long, RoaringBitmap>();
-var current = new RoaringBitmap();
-long fragmentId = RowAddress.NONE;
-for (Hits hits = next(); hits != null; hits = next()) {
-for (long address : hits.addresses()) {
-if (RowAddress.fragmentId(address) != fragmentId) {
-fragmentId = RowAddress.fragmentId(address);
-current = offsets.computeIfAbsent(fragmentId, _ -> new RoaringBitmap());
-}
-current.add(RowAddress.offset(address));
-}
-}
-return offsets;
-}
+    SortedMap<Long, RoaringBitmap> offsetsByFragment() {
+        var offsets = new TreeMap<Long, RoaringBitmap>();
+        var current = new RoaringBitmap();
+        long fragmentId = RowAddress.NONE;
+        for (Hits hits = next(); hits != null; hits = next()) {
+            for (long address : hits.addresses()) {
+                if (RowAddress.fragmentId(address) != fragmentId) {
+                    fragmentId = RowAddress.fragmentId(address);
+                    current = offsets.computeIfAbsent(fragmentId, _ -> new RoaringBitmap());
+                }
+                current.add(RowAddress.offset(address));
+            }
+        }
+        return offsets;
+    }
 
-@Override
+    @Override
     List<? extends Step> inputs() {
         return inputs;
     }

@@ -52,7 +52,7 @@ public final class TableBlobs {
         field = narrow(
                 snapshot.schema().fields(),
                 Sql.column(column, snapshot.schema().toArrow()).path());
-snapshot.checkClear(field.name());
+        snapshot.checkClear(field.name());
     }
 
     private LanceField narrow(List<LanceField> siblings, List<String> path) {

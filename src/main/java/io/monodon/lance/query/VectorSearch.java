@@ -47,7 +47,9 @@ final class VectorSearch extends RowSource {
     private @Nullable Iterator<Hits> results;
 
     /// @param visible the version, which if it hides rows needs a `prefilter` of those that are left
-VectorSearch(Snapshot visible, Nearest nearest,
+    VectorSearch(
+            Snapshot visible,
+            Nearest nearest,
             long offset,
             @Nullable RowSource prefilter,
             Consumer<RecallSample> samples,
@@ -59,9 +61,9 @@ VectorSearch(Snapshot visible, Nearest nearest,
         this.execution = execution;
         column = VectorColumn.find(
                 visible.schema().toArrow(), nearest.column(), nearest.vectors().getFirst().length);
-visible.checkClear(column.column().path().getFirst());
-// An index must know how few of its rows are allowed, to search deep enough.
-Snapshot snapshot = visible.whole();
+        visible.checkClear(column.column().path().getFirst());
+        // An index must know how few of its rows are allowed, to search deep enough.
+        Snapshot snapshot = visible.whole();
         Metric named = column.metricOf(nearest);
         long wanted = Math.min(Limit.end(offset, nearest.k()), Math.max(1, visible.rowCount()));
         if (wanted > Nearest.MAX_RESULTS / queryCount()) {

@@ -1,21 +1,22 @@
 package io.monodon.lance.query;
 
-import io.monodon.lance.proto.TableProto.Fragment;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.eval.Expr;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.monodon.lance.schema.LanceField;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import io.monodon.lance.expr.rules.Restriction;
-import org.roaringbitmap.RoaringBitmap;
+import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableCache;
 import io.monodon.lance.table.TableFragment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.roaringbitmap.RoaringBitmap;
 
 /// Finds the rows of a version that a caller's rules leave. The others then count as deleted, which every operator and
 /// index already respects.
@@ -34,10 +35,11 @@ public final class VisibleRows {
             return whole.restricted(restriction, whole.fragments());
         }
         TableCache cache = whole.files().cache();
-        List<LanceField> columns = Expr.columnNames(filter).distinct().map(whole::field).toList();
+        List<LanceField> columns =
+                Expr.columnNames(filter).distinct().map(whole::field).toList();
         Optional<List<String>> texts = restriction.steadyFilters();
-        Function<TableFragment, Optional<Key>> keyOf = fragment -> texts.map(
-                filters -> new Key(whole.files().store().location(), fragment.stored(), filters, columns));
+        Function<TableFragment, Optional<Key>> keyOf = fragment ->
+                texts.map(filters -> new Key(whole.files().store().location(), fragment.stored(), filters, columns));
         var hidden = new HashMap<Long, RoaringBitmap>();
         var unknown = new ArrayList<TableFragment>();
         for (TableFragment fragment : whole.fragments()) {
@@ -48,11 +50,13 @@ public final class VisibleRows {
         Map<Long, RoaringBitmap> kept =
                 unknown.isEmpty() ? Map.of() : Restriction.applying(() -> kept(whole.with(unknown), filter, execution));
         for (TableFragment fragment : unknown) {
-            var rows = RoaringBitmap.flip(kept.getOrDefault(fragment.id(), new RoaringBitmap()), 0L, fragment.physicalRows());
+            var rows = RoaringBitmap.flip(
+                    kept.getOrDefault(fragment.id(), new RoaringBitmap()), 0L, fragment.physicalRows());
             rows.runOptimize();
             hidden.put(fragment.id(), rows);
             keyOf.apply(fragment)
-                    .ifPresent(key -> cache.decoded(key, RoaringBitmap.class, () -> rows, _ -> KEY_BYTES + rows.getLongSizeInBytes()));
+                    .ifPresent(key -> cache.decoded(
+                            key, RoaringBitmap.class, () -> rows, _ -> KEY_BYTES + rows.getLongSizeInBytes()));
         }
         return whole.restricted(
                 restriction,

@@ -30,7 +30,7 @@ public final class FragmentReader implements AutoCloseable {
     /// Reads a field by physical offset, so deleted rows too. A field in none of the files reads as null.
     public ColumnReader column(LanceField field) {
         snapshot.checkClear(field.name());
-return new ColumnReader(field, this::locate);
+        return new ColumnReader(field, this::locate);
     }
 
     /// The data file that holds a field, if any does.

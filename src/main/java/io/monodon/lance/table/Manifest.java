@@ -1,10 +1,8 @@
 package io.monodon.lance.table;
 
-import java.util.stream.Collectors;
-import io.monodon.lance.expr.rules.Restriction;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.file.page.FileVersion;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.proto.TableProto.IndexSegment;
@@ -15,6 +13,8 @@ import io.monodon.lance.schema.LanceSchema;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// One version of a table, decoded and checked. It holds no store, so requests share it through the cache.
@@ -26,12 +26,12 @@ public final class Manifest {
     private final FileVersion fileVersion;
     private final List<TableFragment> fragments;
     private final long rowCount;
-private final List<IndexSegment> indexes;
-private final @Nullable Restricted restricted;
+    private final List<IndexSegment> indexes;
+    private final @Nullable Restricted restricted;
     private volatile @Nullable Manifest described;
 
-/// A caller's rules, and the version that they restrict.
-record Restricted(Restriction rules, Manifest whole) {}
+    /// A caller's rules, and the version that they restrict.
+    record Restricted(Restriction rules, Manifest whole) {}
 
     /// Takes over what `earlier`, another version of the table, has already decoded.
     public Manifest(ManifestFile file, ManifestNaming naming, long byteSize, @Nullable Manifest earlier) {
@@ -57,19 +57,24 @@ record Restricted(Restriction rules, Manifest whole) {}
                 })
                 .toList();
         rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
-indexes = file.indexes();
-restricted = null;
+        indexes = file.indexes();
+        restricted = null;
     }
 
-    private Manifest(Manifest original, LanceSchema schema, List<TableFragment> fragments, List<IndexSegment> indexes, @Nullable Restricted restricted) {
+    private Manifest(
+            Manifest original,
+            LanceSchema schema,
+            List<TableFragment> fragments,
+            List<IndexSegment> indexes,
+            @Nullable Restricted restricted) {
         file = original.file;
         naming = original.naming;
         byteSize = original.byteSize;
         fileVersion = original.fileVersion;
         this.fragments = fragments;
-rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
-this.indexes = indexes;
-this.restricted = restricted;
+        rowCount = fragments.stream().mapToLong(TableFragment::liveRows).sum();
+        this.indexes = indexes;
+        this.restricted = restricted;
         this.schema = schema;
     }
 
@@ -85,21 +90,29 @@ this.restricted = restricted;
     }
 
     Manifest with(List<TableFragment> some) {
-return new Manifest(this, schema, some, indexes, restricted);
-}
+        return new Manifest(this, schema, some, indexes, restricted);
+    }
 
-/// Only the indexes on clear columns are left.
-Manifest restricted(Restriction rules, List<TableFragment> visible) {
-Set<Integer> clear = schema.fields().stream().filter(field -> rules.isClear(field.name())).flatMap(LanceField::flatten).map(LanceField::id).collect(Collectors.toSet());
-List<IndexSegment> usable = indexes.stream().filter(index -> IndexUpkeep.isInternal(index) || index.getFieldIdsList().stream().limit(1).allMatch(clear::contains)).toList();
-return new Manifest(this, RestrictedSchema.of(schema, rules), visible, usable, new Restricted(rules, this));
-}
+    /// Only the indexes on clear columns are left.
+    Manifest restricted(Restriction rules, List<TableFragment> visible) {
+        Set<Integer> clear = schema.fields().stream()
+                .filter(field -> rules.isClear(field.name()))
+                .flatMap(LanceField::flatten)
+                .map(LanceField::id)
+                .collect(Collectors.toSet());
+        List<IndexSegment> usable = indexes.stream()
+                .filter(index -> IndexUpkeep.isInternal(index)
+                        || index.getFieldIdsList().stream().limit(1).allMatch(clear::contains))
+                .toList();
+        return new Manifest(this, RestrictedSchema.of(schema, rules), visible, usable, new Restricted(rules, this));
+    }
 
-@Nullable Restricted restricted() {
-return restricted;
-}
+    @Nullable
+    Restricted restricted() {
+        return restricted;
+    }
 
-/// This version with its blobs as descriptors.
+    /// This version with its blobs as descriptors.
     Manifest describingBlobs() {
         Manifest known = described;
         if (known == null) {
@@ -188,7 +201,8 @@ return restricted;
         return rowCount;
     }
 
-    public List<IndexSegment> indexes() { return indexes;
+    public List<IndexSegment> indexes() {
+        return indexes;
     }
 
     /// The first id that is free for a new field.

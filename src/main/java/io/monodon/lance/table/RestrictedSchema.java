@@ -1,14 +1,12 @@
 package io.monodon.lance.table;
 
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.proto.SchemaProto.StoredField;
-import io.monodon.lance.schema.Blobs;
-import java.util.stream.Collectors;
-import java.util.HashMap;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
-import io.monodon.lance.expr.rules.Restriction;
-import io.monodon.lance.expr.rules.RuledTable;
+import java.util.HashMap;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /// A Lance schema as row rules leave it.
 final class RestrictedSchema {
@@ -19,7 +17,8 @@ final class RestrictedSchema {
 
     static LanceSchema of(LanceSchema whole, Restriction restriction) {
         Set<String> secret = ComputedColumn.of(whole).stream()
-                .filter(column -> !column.inputs().stream().map(LanceField::name).allMatch(restriction::isClear))
+                .filter(column ->
+                        !column.inputs().stream().map(LanceField::name).allMatch(restriction::isClear))
                 .map(ComputedColumn::name)
                 .collect(Collectors.toSet());
         var metadata = new HashMap<>(whole.metadata());

@@ -1,11 +1,10 @@
 package io.monodon.lance.table;
 
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.expr.rules.Restriction;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.RowRanges;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
 import io.monodon.lance.schema.LanceField;
@@ -15,6 +14,7 @@ import io.monodon.lance.table.rowids.Runs;
 import io.monodon.storage.ObjectStore;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// One pinned version of a table, with the means to read its files. It holds nothing that needs closing.
@@ -52,40 +52,41 @@ public record Snapshot(TableFiles files, Manifest manifest) {
     }
 
     /// Some of its fragments, in order, with its indexes. It is for reading only.
-public Snapshot with(List<TableFragment> some) {
-return new Snapshot(files, manifest.with(some));
-}
+    public Snapshot with(List<TableFragment> some) {
+        return new Snapshot(files, manifest.with(some));
+    }
 
-/// What a caller's rules leave of it: fewer columns and indexes, and these fragments. It is for reading only.
-public Snapshot restricted(Restriction rules, List<TableFragment> visible) {
-return new Snapshot(files, manifest.restricted(rules, visible));
-}
+    /// What a caller's rules leave of it: fewer columns and indexes, and these fragments. It is for reading only.
+    public Snapshot restricted(Restriction rules, List<TableFragment> visible) {
+        return new Snapshot(files, manifest.restricted(rules, visible));
+    }
 
-/// Null unless it is [#restricted].
-public @Nullable Restriction restriction() {
-Manifest.Restricted restricted = manifest.restricted();
-return restricted == null ? null : restricted.rules();
-}
+    /// Null unless it is [#restricted].
+    public @Nullable Restriction restriction() {
+        Manifest.Restricted restricted = manifest.restricted();
+        return restricted == null ? null : restricted.rules();
+    }
 
-/// The version without any restriction.
-public Snapshot whole() {
-Manifest.Restricted restricted = manifest.restricted();
-return restricted == null ? this : new Snapshot(files, restricted.whole());
-}
+    /// The version without any restriction.
+    public Snapshot whole() {
+        Manifest.Restricted restricted = manifest.restricted();
+        return restricted == null ? this : new Snapshot(files, restricted.whole());
+    }
 
-public boolean isMasked(String column) {
-Restriction rules = restriction();
-return rules != null && rules.isMasked(column);
-}
+    public boolean isMasked(String column) {
+        Restriction rules = restriction();
+        return rules != null && rules.isMasked(column);
+    }
 
-/// Fails if a top-level column is masked, for work that needs its stored values.
-public void checkClear(String column) {
-if (isMasked(column)) {
-throw ErrorCode.FORBIDDEN.error("Column '" + column + "' is masked for you, so you can only select and filter it");
-}
-}
+    /// Fails if a top-level column is masked, for work that needs its stored values.
+    public void checkClear(String column) {
+        if (isMasked(column)) {
+            throw ErrorCode.FORBIDDEN.error(
+                    "Column '" + column + "' is masked for you, so you can only select and filter it");
+        }
+    }
 
-public long rowCount() {
+    public long rowCount() {
         return manifest.rowCount();
     }
 
@@ -96,7 +97,7 @@ public long rowCount() {
     /// The offsets of a fragment's deleted rows. The bitmap is shared: do not change it.
     public RoaringBitmap deletions(TableFragment fragment) {
         RoaringBitmap hidden = fragment.hidden();
-return hidden != null ? hidden : DeletionFiles.read(this, fragment.stored());
+        return hidden != null ? hidden : DeletionFiles.read(this, fragment.stored());
     }
 
     /// The offsets of the rows that are not deleted.

@@ -1,6 +1,5 @@
 package io.monodon.lance.table;
 
-import org.roaringbitmap.RoaringBitmap;
 import static io.monodon.base.Bisection.firstWhere;
 
 import com.google.protobuf.ByteString;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// A fragment as the manifest describes it. Versions that leave it unchanged share one instance, and with it the
 /// decoded row ids.
@@ -50,28 +50,30 @@ public final class TableFragment {
                 || stored.getPhysicalRows() > Integer.MAX_VALUE
                 || stored.getId() >>> Integer.SIZE != 0) {
             throw ErrorCode.DAMAGED_FILE.error("Fragment %d has %d rows, of which %d are deleted"
-                    .formatted(stored.getId(), stored.getPhysicalRows(), deleted)); }
-decoded = new Decoded();
-hidden = null;
-liveRows = (int) (stored.getPhysicalRows() - deleted);
-}
+                    .formatted(stored.getId(), stored.getPhysicalRows(), deleted));
+        }
+        decoded = new Decoded();
+        hidden = null;
+        liveRows = (int) (stored.getPhysicalRows() - deleted);
+    }
 
-private TableFragment(TableFragment whole, RoaringBitmap hidden) {
-stored = whole.stored;
-stableRowIds = whole.stableRowIds;
-decoded = whole.decoded;
-this.hidden = hidden;
-liveRows = physicalRows() - hidden.getCardinality();
-}
+    private TableFragment(TableFragment whole, RoaringBitmap hidden) {
+        stored = whole.stored;
+        stableRowIds = whole.stableRowIds;
+        decoded = whole.decoded;
+        this.hidden = hidden;
+        liveRows = physicalRows() - hidden.getCardinality();
+    }
 
-/// The fragment as if these rows were deleted, for reading only. They include those that are.
-public TableFragment without(RoaringBitmap rows) {
-return new TableFragment(this, rows);
-}
+    /// The fragment as if these rows were deleted, for reading only. They include those that are.
+    public TableFragment without(RoaringBitmap rows) {
+        return new TableFragment(this, rows);
+    }
 
-@Nullable RoaringBitmap hidden() {
-return hidden;
-}
+    @Nullable
+    RoaringBitmap hidden() {
+        return hidden;
+    }
 
     public Fragment stored() {
         return stored;

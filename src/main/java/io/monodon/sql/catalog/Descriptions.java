@@ -1,6 +1,5 @@
 package io.monodon.sql.catalog;
 
-import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -13,6 +12,7 @@ import io.monodon.model.Caller;
 import io.monodon.model.Entry;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
+import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
 import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
@@ -48,9 +48,9 @@ public record Descriptions(Gatekeeper gatekeeper, LanceTables lance, IcebergTabl
                                 .toList();
             }
             case ICEBERG_TABLE -> {
-IcebergTable table = iceberg.open(permit);
-yield FromIceberg.schema(table.rules().shown(table.table())).getFields();
-}
+                IcebergTable table = iceberg.open(permit);
+                yield FromIceberg.schema(table.rules().shown(table.table())).getFields();
+            }
             case ICEBERG_VIEW -> view(permit).columns();
             case GENERIC_TABLE ->
                 throw ErrorCode.UNSUPPORTED.error(permit.name() + " is neither a Lance nor an Iceberg table");
@@ -81,7 +81,10 @@ yield FromIceberg.schema(table.rules().shown(table.table())).getFields();
     <T> Optional<T> ifKnown(Caller caller, Name table, Execution execution, Function<Permit, T> read) {
         execution.cancellation().check();
         try {
-            return gatekeeper.underRules().admitIfAllowed(caller, Action.DESCRIBE, table).map(read);
+            return gatekeeper
+                    .underRules()
+                    .admitIfAllowed(caller, Action.DESCRIBE, table)
+                    .map(read);
         } catch (MonodonException e) {
             e.rethrowUnless(
                     ErrorCode.TABLE_NOT_FOUND,

@@ -99,7 +99,11 @@ public record VisibleNames(Gatekeeper gatekeeper, Catalog catalog, Tree tree) {
         var found = new ArrayList<Child>();
         for (String name : names) {
             execution.cancellation().check();
-            gatekeeper.underRules().admitIfAllowed(namespace.caller(), Action.DESCRIBE,
+            gatekeeper
+                    .underRules()
+                    .admitIfAllowed(
+                            namespace.caller(),
+                            Action.DESCRIBE,
                             namespace.name().child(name))
                     .flatMap(Permit::find)
                     .filter(entry -> READABLE.contains(entry.kind()))

@@ -1,6 +1,7 @@
 package io.monodon.sql.query;
 
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.access.Permit;
 import io.monodon.arrow.Fields;
@@ -171,7 +172,14 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
         return use.snapshot == null
                 ? List.of()
                 : use.snapshot.schema().getFields().stream()
-                        .map(field -> new Column("", field.getName(), new Origin(field, requireNonNull(use.snapshot).isMasked(field.getName()) ? Set.of() : Set.of(use))))
+                        .map(field -> new Column(
+                                "",
+                                field.getName(),
+                                new Origin(
+                                        field,
+                                        requireNonNull(use.snapshot).isMasked(field.getName())
+                                                ? Set.of()
+                                                : Set.of(use))))
                         .toList();
     }
 

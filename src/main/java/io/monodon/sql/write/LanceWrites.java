@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 record LanceWrites(LanceTables tables) {
     long insert(Permit permit, Insert insert, Session session) {
         Dataset table = tables.open(permit, null).dataset();
-        try (BatchStream rows = session.plan(
-                        insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session))
+        try (BatchStream rows = session.plan(insert.query(
+                        TargetColumns.of(table.outlineOf(table.latest()).schema()), session))
                 .rows()) {
             return Appends.run(table, rows, session.execution()).rowCount();
         }

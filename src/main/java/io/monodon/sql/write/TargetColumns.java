@@ -1,13 +1,13 @@
 package io.monodon.sql.write;
 
-import io.monodon.tables.iceberg.IcebergTable;
-import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.base.ErrorCode;
 import io.monodon.iceberg.FromIceberg;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.sql.text.SqlText;
+import io.monodon.tables.iceberg.IcebergTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -60,9 +60,11 @@ record TargetColumns(List<Column> all, List<String> place, List<String> partitio
     }
 
     static TargetColumns of(IcebergTable open) {
-Table table = open.table();
-WriteRestriction restriction = open.rules().forWriting(table);
-List<Types.NestedField> fields = table.schema().columns().stream().filter(field -> restriction == null || restriction.rows().shows(field.name())).toList();
+        Table table = open.table();
+        WriteRestriction restriction = open.rules().forWriting(table);
+        List<Types.NestedField> fields = table.schema().columns().stream()
+                .filter(field -> restriction == null || restriction.rows().shows(field.name()))
+                .toList();
         List<Field> types = FromIceberg.schema(fields).getFields();
         return new TargetColumns(
                 IntStream.range(0, fields.size())

@@ -1,33 +1,34 @@
 package io.monodon.tables.iceberg;
 
-import io.monodon.lance.expr.rules.RowRule;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.Collectors;
+
+import io.monodon.access.Permit;
 import io.monodon.base.Digests;
 import io.monodon.iceberg.FromIceberg;
+import io.monodon.lance.expr.rules.Restriction;
+import io.monodon.lance.expr.rules.RowRule;
+import io.monodon.lance.expr.rules.RuledTable;
+import io.monodon.lance.expr.rules.WriteRestriction;
+import io.monodon.model.Privilege;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.monodon.access.Permit;
-import io.monodon.model.Privilege;
-import io.monodon.lance.expr.rules.Restriction;
-import io.monodon.lance.expr.rules.RuledTable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
-import io.monodon.lance.expr.rules.WriteRestriction;
+import org.jspecify.annotations.Nullable;
 
 /// Fits a caller's row rules to the schemas of an Iceberg table.
 ///
 /// @param reading none if the caller reads the whole table
 /// @param writing none if the caller writes the whole table, or nothing
 public record IcebergRules(List<RowRule> reading, List<RowRule> writing) {
-static final IcebergRules NONE = new IcebergRules(List.of(), List.of());
+    static final IcebergRules NONE = new IcebergRules(List.of(), List.of());
 
-public static IcebergRules of(Permit permit) {
-return new IcebergRules(permit.rules(Privilege.READ), permit.rules(Privilege.WRITE));
-}
+    public static IcebergRules of(Permit permit) {
+        return new IcebergRules(permit.rules(Privilege.READ), permit.rules(Privilege.WRITE));
+    }
 
     /// Null if the caller may read the whole table.
     ///
@@ -38,10 +39,7 @@ return new IcebergRules(permit.rules(Privilege.READ), permit.rules(Privilege.WRI
 
     /// Null if the caller may write the whole table.
     public @Nullable WriteRestriction forWriting(Table table) {
-        return writing.isEmpty()
-                ? null
-                : WriteRestriction.of(
-                        writing, reading, current(table), current(table));
+        return writing.isEmpty() ? null : WriteRestriction.of(writing, reading, current(table), current(table));
     }
 
     /// The table's columns that the caller may see.
@@ -65,11 +63,12 @@ return new IcebergRules(permit.rules(Privilege.READ), permit.rules(Privilege.WRI
 
     /// A data file's `_file` for the caller. A path spells out the file's partition, which may be of a hidden column.
     public String nameOf(String file) {
-        return reading.isEmpty() ? file : disguised(file); }
+        return reading.isEmpty() ? file : disguised(file);
+    }
 
-public static String disguised(String file) {
-return HexFormat.of().formatHex(Digests.sha256().digest(file.getBytes(UTF_8)));
-}
+    public static String disguised(String file) {
+        return HexFormat.of().formatHex(Digests.sha256().digest(file.getBytes(UTF_8)));
+    }
 
     public static RuledTable current(Table table) {
         return columnsOf(table.schema().columns());

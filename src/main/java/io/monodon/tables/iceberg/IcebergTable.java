@@ -1,6 +1,5 @@
 package io.monodon.tables.iceberg;
 
-import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.table.commit.Branches;
@@ -30,19 +29,24 @@ import org.jspecify.annotations.Nullable;
 /// An Iceberg table that is open for one piece of the server's own work.
 public final class IcebergTable {
     private final Name name;
-private final IcebergRules rules;
+    private final IcebergRules rules;
     private final TableOperations operations;
     private final IcebergCommits commits;
     private final List<ObjectStore> folders;
     private final Table table;
 
-    IcebergTable(Name name, IcebergRules rules, TableOperations operations, IcebergCommits commits, List<ObjectStore> folders) {
+    IcebergTable(
+            Name name,
+            IcebergRules rules,
+            TableOperations operations,
+            IcebergCommits commits,
+            List<ObjectStore> folders) {
 
         if (operations.current().properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw ErrorCode.UNSUPPORTED.error("Table " + name + " is encrypted, and the server has no keys");
         }
         this.name = name;
-this.rules = rules;
+        this.rules = rules;
         this.operations = operations;
         this.commits = commits;
         this.folders = folders;
@@ -55,11 +59,11 @@ this.rules = rules;
     }
 
     /// Those of the caller for whom it was opened.
-public IcebergRules rules() {
-return rules;
-}
+    public IcebergRules rules() {
+        return rules;
+    }
 
-/// The metadata as it was last read.
+    /// The metadata as it was last read.
     public TableMetadata metadata() {
         return operations.current();
     }

@@ -10,7 +10,6 @@ import io.monodon.storage.ObjectStore;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.ManageSnapshots;
@@ -26,10 +25,14 @@ public record IcebergTables(Gatekeeper gatekeeper, Locations locations, Metadata
     public IcebergTable open(Permit permit) {
         var _ = permit.entry(Kind.ICEBERG_TABLE);
         List<ObjectStore> owned = locations.owned(permit);
-        Supplier<Permit> admit = () -> gatekeeper
-                .renewById(permit)
-                .orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
-        return new IcebergTable(permit.name(), IcebergRules.of(permit), new CatalogOperations(admit, files, commits, owned), commits, owned);
+        Supplier<Permit> admit =
+                () -> gatekeeper.renewById(permit).orElseThrow(() -> Kind.ICEBERG_TABLE.missing(permit.name()));
+        return new IcebergTable(
+                permit.name(),
+                IcebergRules.of(permit),
+                new CatalogOperations(admit, files, commits, owned),
+                commits,
+                owned);
     }
 
     /// A view as the permit saw it.

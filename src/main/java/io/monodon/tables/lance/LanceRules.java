@@ -1,23 +1,23 @@
 package io.monodon.tables.lance;
 
-import io.monodon.lance.schema.Blobs;
-import java.util.stream.Collectors;
-import io.monodon.lance.table.ComputedColumn;
-import io.monodon.lance.dataset.Dataset;
-import java.util.HashMap;
-import io.monodon.lance.schema.LanceField;
-import io.monodon.lance.schema.LanceSchema;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.monodon.access.Permit;
-import io.monodon.model.Privilege;
+import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.expr.rules.RuledTable;
-import java.util.Set;
-import io.monodon.lance.table.Snapshot;
-import java.util.stream.Stream;
-import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.expr.rules.WriteRestriction;
+import io.monodon.lance.schema.Blobs;
+import io.monodon.lance.schema.LanceField;
+import io.monodon.lance.schema.LanceSchema;
+import io.monodon.lance.table.ComputedColumn;
+import io.monodon.lance.table.Snapshot;
+import io.monodon.model.Privilege;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Fits a caller's row rules to the versions of a Lance table.
 public final class LanceRules {
@@ -48,7 +48,8 @@ public final class LanceRules {
         return new RuledTable(
                 schema.toArrow(),
                 schema.fields().stream().collect(Collectors.toMap(LanceField::id, LanceField::name)),
-                Set.copyOf(names(schema.fields().stream().filter(field -> field.flatten().anyMatch(Blobs::isBlob)))),
+                Set.copyOf(names(
+                        schema.fields().stream().filter(field -> field.flatten().anyMatch(Blobs::isBlob)))),
                 computed);
     }
 

@@ -50,16 +50,20 @@ public record LanceTables(
     }
 
     /// Also for a caller with row rules. The dataset holds changes of rows to those, and nothing else.
-public OpenTable openUnderRules(Target target, Action action) {
-return open(gatekeeper.underRules().admit(target.caller(), action, target.name()), target.branch());
-}
+    public OpenTable openUnderRules(Target target, Action action) {
+        return open(gatekeeper.underRules().admit(target.caller(), action, target.name()), target.branch());
+    }
 
-public OpenTable open(Permit permit, @Nullable String branch) {
+    public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
         Dataset main =
                 engine.open(locations.open(permit), basePaths(permit), new CatalogLog(committer, jobs, permit, views));
         Dataset dataset = branch == null ? main : main.branch(branch);
-return new OpenTable(permit, permit.action() == Action.WRITE && permit.hasRules() ? dataset.restrictedBy(version -> LanceRules.forWriting(permit, main, version)) : dataset);
+        return new OpenTable(
+                permit,
+                permit.action() == Action.WRITE && permit.hasRules()
+                        ? dataset.restrictedBy(version -> LanceRules.forWriting(permit, main, version))
+                        : dataset);
     }
 
     /// Takes on loan the folders outside the table that a client's manifest names, which the caller must be allowed to

@@ -39,11 +39,13 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
 
     /// Up to `limit` versions past `after`. A declared table and a branch being made have none.
     public List<TableVersion> list(Target target, boolean descending, @Nullable Long after, int limit) {
-OpenTable table = tables.openUnderRules(target, Action.DESCRIBE);
-return list(table.dataset(), descending, after, limit).stream().map(version -> version.shownTo(table.permit())).toList();
-}
+        OpenTable table = tables.openUnderRules(target, Action.DESCRIBE);
+        return list(table.dataset(), descending, after, limit).stream()
+                .map(version -> version.shownTo(table.permit()))
+                .toList();
+    }
 
-private static List<TableVersion> list(Dataset dataset, boolean descending, @Nullable Long after, int limit) {
+    private static List<TableVersion> list(Dataset dataset, boolean descending, @Nullable Long after, int limit) {
         Optional<Snapshot> latest = dataset.commits().latest();
         if (latest.isEmpty() || (descending && after == null && limit == 1)) {
             return latest.map(snapshot -> describe(snapshot.files(), snapshot.manifest())).stream()
@@ -67,7 +69,8 @@ private static List<TableVersion> list(Dataset dataset, boolean descending, @Nul
 
     public TableVersion describe(Target target, Pin pin) {
         OpenTable table = tables.openUnderRules(target, Action.DESCRIBE);
-Snapshot snapshot = table.read(pin); return describe(snapshot.files(), snapshot.manifest()).shownTo(table.permit());
+        Snapshot snapshot = table.read(pin);
+        return describe(snapshot.files(), snapshot.manifest()).shownTo(table.permit());
     }
 
     private static TableVersion describe(TableFiles files, Manifest manifest) {

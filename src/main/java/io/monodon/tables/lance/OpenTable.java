@@ -1,14 +1,14 @@
 package io.monodon.tables.lance;
 
-import java.util.List;
-import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.access.Permit;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.schema.LanceSchema;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Privilege;
 import io.monodon.storage.ObjectStore;
+import java.util.List;
 import java.util.Map;
 
 /// A Lance table that a caller has been admitted to.
@@ -23,21 +23,21 @@ public record OpenTable(Permit permit, Dataset dataset) {
 
     /// A version's schema as the caller may see it. An expression can hold a salt, so describing is not enough.
     public LanceSchema schemaOf(Snapshot snapshot) {
-if (permit.isRestricted()) {
-return outlineOf(snapshot).schema();
-}
+        if (permit.isRestricted()) {
+            return outlineOf(snapshot).schema();
+        }
         return permit.holds(Privilege.READ) || permit.holds(Privilege.MANAGE)
                 ? snapshot.schema()
                 : ComputedColumn.withoutExpressions(snapshot.schema());
     }
 
     /// A version with the columns and indexes that the caller's rules leave, and under rules without any rows.
-public Snapshot outlineOf(Snapshot snapshot) {
-Restriction restriction = LanceRules.forReading(this, snapshot);
-return restriction == null ? snapshot : snapshot.restricted(restriction, List.of());
-}
+    public Snapshot outlineOf(Snapshot snapshot) {
+        Restriction restriction = LanceRules.forReading(this, snapshot);
+        return restriction == null ? snapshot : snapshot.restricted(restriction, List.of());
+    }
 
-/// Whether the table has a name and a location, but no version yet.
+    /// Whether the table has a name and a location, but no version yet.
     public boolean isOnlyDeclared() {
         return permit.entry().version() == 0
                 && dataset.branch(null).commits().latest().isEmpty();

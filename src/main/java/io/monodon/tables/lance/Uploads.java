@@ -49,10 +49,11 @@ public final class Uploads {
     /// An insert into a table that is only declared creates it.
     public Written insert(OpenTable table, boolean overwrite, BatchStream upload, Execution execution) {
         boolean creates = table.dataset().files().branch() == null && table.isOnlyDeclared();
-if (creates || overwrite) {
-table.permit().demandWhole();
-}
-if (creates) { return Overwrites.create(
+        if (creates || overwrite) {
+            table.permit().demandWhole();
+        }
+        if (creates) {
+            return Overwrites.create(
                     table.dataset(),
                     upload,
                     NewTableOptions.of(table.permit(), table.properties(), Map.of()),
@@ -80,8 +81,11 @@ if (creates) { return Overwrites.create(
 
     /// Marks a part as begun, so that the upload cannot be completed unless it arrives whole, and returns what writes
     /// its rows. A part that is sent again replaces itself.
-    public BiConsumer<BatchStream, Execution> beginPart(OpenTable table, UUID id, String part, boolean overwrite) { if (overwrite) { table.permit().demandWhole(); }
-ObjectStore folder = opened(table, id);
+    public BiConsumer<BatchStream, Execution> beginPart(OpenTable table, UUID id, String part, boolean overwrite) {
+        if (overwrite) {
+            table.permit().demandWhole();
+        }
+        ObjectStore folder = opened(table, id);
         String path = PARTS + "/" + UUID.nameUUIDFromBytes(part.getBytes(UTF_8));
         folder.put(path, new byte[0]);
         Dataset dataset = table.dataset();
@@ -115,8 +119,10 @@ ObjectStore folder = opened(table, id);
                     if (folder.stat(OPEN).isEmpty()) {
                         throw closed(id);
                     }
-                    if (parts.filter(Part::overwrite).isPresent()) { table.permit().demandWhole(); }
-return parts.flatMap(all -> all.rows().onto(read, all.overwrite()));
+                    if (parts.filter(Part::overwrite).isPresent()) {
+                        table.permit().demandWhole();
+                    }
+                    return parts.flatMap(all -> all.rows().onto(read, all.overwrite()));
                 })
                 .version();
         finish(folder, version);

@@ -1,11 +1,7 @@
 package io.monodon.tables.read;
 
-import io.monodon.lance.dataset.indexing.IndexStatistics;
-import static java.util.Objects.requireNonNull;
-import io.monodon.access.Permit;
-import io.monodon.lance.expr.rules.Restriction;
-import io.monodon.lance.query.VisibleRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.value.Kind;
@@ -14,7 +10,9 @@ import io.monodon.base.Execution;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.dataset.ViewColumns;
+import io.monodon.lance.dataset.indexing.IndexStatistics;
 import io.monodon.lance.dataset.indexing.Indexes;
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.index.Segment;
 import io.monodon.lance.index.text.TextSegment;
 import io.monodon.lance.kernel.Metric;
@@ -24,6 +22,7 @@ import io.monodon.lance.query.Query;
 import io.monodon.lance.query.ShuffledRows;
 import io.monodon.lance.query.SystemColumns;
 import io.monodon.lance.query.TableBlobs;
+import io.monodon.lance.query.VisibleRows;
 import io.monodon.lance.schema.Json;
 import io.monodon.lance.table.Snapshot;
 import java.util.HexFormat;
@@ -35,46 +34,45 @@ import org.jspecify.annotations.Nullable;
 
 /// One version of a Lance table, with the reads that only its format has.
 public final class LanceSnapshot implements TableSnapshot {
-    
 
-/// Under row rules, it has their columns and no rows.
-private final Snapshot outline;
+    /// Under row rules, it has their columns and no rows.
+    private final Snapshot outline;
 
-private final RecallChecks recall;
-private volatile @Nullable Snapshot visible;
+    private final RecallChecks recall;
+    private volatile @Nullable Snapshot visible;
 
-LanceSnapshot( Snapshot whole, @Nullable Restriction restriction, RecallChecks recall) {
+    LanceSnapshot(Snapshot whole, @Nullable Restriction restriction, RecallChecks recall) {
 
-this.recall = recall;
-outline = restriction == null ? whole : whole.restricted(restriction, List.of());
-}
+        this.recall = recall;
+        outline = restriction == null ? whole : whole.restricted(restriction, List.of());
+    }
 
-/// The version with the rows that the caller's rules leave.
-private Snapshot rows(Execution execution) {
-Restriction restriction = outline.restriction();
-Snapshot known = restriction == null ? outline : visible;
-if (known == null) {
-known = VisibleRows.of(outline.whole(), requireNonNull(restriction), execution);
-visible = known;
-}
-return known;
-}
+    /// The version with the rows that the caller's rules leave.
+    private Snapshot rows(Execution execution) {
+        Restriction restriction = outline.restriction();
+        Snapshot known = restriction == null ? outline : visible;
+        if (known == null) {
+            known = VisibleRows.of(outline.whole(), requireNonNull(restriction), execution);
+            visible = known;
+        }
+        return known;
+    }
 
-@Override
-public SourceVersion source() {
-TableReads.checkWhole(outline.restriction());
-return new LanceVersion(outline);
-}
+    @Override
+    public SourceVersion source() {
+        TableReads.checkWhole(outline.restriction());
+        return new LanceVersion(outline);
+    }
 
-@Override
-public long version() {
-return outline.version();
-}
+    @Override
+    public long version() {
+        return outline.version();
+    }
 
-@Override
-public boolean isMasked(String column) {
-return outline.isMasked(column);
-}
+    @Override
+    public boolean isMasked(String column) {
+        return outline.isMasked(column);
+    }
 
     /// Null for main.
     public @Nullable String branch() {
@@ -95,7 +93,8 @@ return outline.isMasked(column);
 
     @Override
     public BatchStream scanLoosely(List<String> columns, @Nullable String filter, Execution execution) {
-        return Queries.runLoosely(rows(execution), Query.builder().columns(columns).filter(filter).build(), execution);
+        return Queries.runLoosely(
+                rows(execution), Query.builder().columns(columns).filter(filter).build(), execution);
     }
 
     /// Blobs come as their bytes.
@@ -147,7 +146,7 @@ return outline.isMasked(column);
     /// Blobs come as descriptors.
     public Queries.Analyzed query(Query query, Execution execution) {
         Queries.Analyzed result = Queries.runAnalyzed(rows(execution), query, recall, execution);
-return isRestricted() ? new Queries.Analyzed(result.rows(), () -> NO_PLAN, null) : result;
+        return isRestricted() ? new Queries.Analyzed(result.rows(), () -> NO_PLAN, null) : result;
     }
 
     public Queries.Analyzed search(Search search, Execution execution) {
@@ -163,31 +162,38 @@ return isRestricted() ? new Queries.Analyzed(result.rows(), () -> NO_PLAN, null)
     }
 
     public String analyze(Query query, Execution execution) {
-        return shown(Queries.analyze(rows(execution), query, execution)); }
+        return shown(Queries.analyze(rows(execution), query, execution));
+    }
 
-private boolean isRestricted() {
-return outline.restriction() != null;
-}
+    private boolean isRestricted() {
+        return outline.restriction() != null;
+    }
 
-private String shown(String plan) {
-return isRestricted() ? NO_PLAN : plan;
-}
+    private String shown(String plan) {
+        return isRestricted() ? NO_PLAN : plan;
+    }
 
     /// As [#scan], in the epoch's order.
     public ShuffledRows shuffle(
             @Nullable List<String> columns, @Nullable String filter, Epoch epoch, Execution execution) {
-        return ShuffledRows.of(rows(execution), Query.builder().columns(columns).filter(filter).build(), epoch, execution);
+        return ShuffledRows.of(
+                rows(execution), Query.builder().columns(columns).filter(filter).build(), epoch, execution);
     }
 
     /// The indexes as a restricted caller may know them, which count only that caller's rows.
-public List<IndexStatistics> indexes(Execution execution) {
-return Indexes.names(outline).stream().map(name -> IndexStatistics.of(rows(execution), name)).map(index -> new IndexStatistics(index.main(), index.request(), 1, index.indexedRows(), index.unindexedRows(), 0)).toList();
-}
+    public List<IndexStatistics> indexes(Execution execution) {
+        return Indexes.names(outline).stream()
+                .map(name -> IndexStatistics.of(rows(execution), name))
+                .map(index -> new IndexStatistics(
+                        index.main(), index.request(), 1, index.indexedRows(), index.unindexedRows(), 0))
+                .toList();
+    }
 
-public void prewarm(String index, Execution execution) {
+    public void prewarm(String index, Execution execution) {
         Indexes.prewarm(rows(execution), index, execution);
     }
 
-    public TableBlobs blobs(String column, Execution execution) { return new TableBlobs(rows(execution), column);
+    public TableBlobs blobs(String column, Execution execution) {
+        return new TableBlobs(rows(execution), column);
     }
 }

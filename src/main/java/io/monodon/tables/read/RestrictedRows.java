@@ -1,27 +1,27 @@
 package io.monodon.tables.read;
 
-import java.util.Arrays;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
-import java.util.BitSet;
-import java.util.stream.Collectors;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.eval.Expr;
-import org.apache.arrow.vector.FieldVector;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.monodon.lance.expr.eval.Input;
-import java.util.LinkedHashSet;
 import io.monodon.base.MonodonException;
-import org.jspecify.annotations.Nullable;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import io.monodon.lance.expr.rules.Restriction;
-import org.apache.arrow.vector.types.pojo.Schema;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.monodon.lance.expr.rules.Terms;
-import io.monodon.arrow.Vectors;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// Turns stored rows into those that a restricted caller's scan gives: the rules first, and only then the caller's own
 /// filter, which so never meets a hidden value.
@@ -34,7 +34,8 @@ final class RestrictedRows implements BatchStream {
     private long left;
 
     /// @param stored has the [#inputs], and is closed with this
-    RestrictedRows(BatchStream stored, Restriction restriction, Schema schema, Terms filter, long limit, Execution execution) {
+    RestrictedRows(
+            BatchStream stored, Restriction restriction, Schema schema, Terms filter, long limit, Execution execution) {
         this.stored = stored;
         this.restriction = restriction;
         this.schema = schema;
@@ -48,7 +49,9 @@ final class RestrictedRows implements BatchStream {
         return Stream.concat(
                         Expr.columnNames(restriction.filter()),
                         Stream.concat(columns, Expr.columnNames(filter))
-                                .flatMap(name -> restriction.isMasked(name) ? restriction.inputsOf(name).stream() : Stream.of(name)))
+                                .flatMap(name -> restriction.isMasked(name)
+                                        ? restriction.inputsOf(name).stream()
+                                        : Stream.of(name)))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
@@ -75,7 +78,8 @@ final class RestrictedRows implements BatchStream {
         try {
             return stored.next();
         } catch (MonodonException e) {
-            e.rethrowUnless(ErrorCode.DAMAGED_FILE, ErrorCode.FILE_NOT_FOUND, ErrorCode.UNSUPPORTED, ErrorCode.FORBIDDEN);
+            e.rethrowUnless(
+                    ErrorCode.DAMAGED_FILE, ErrorCode.FILE_NOT_FOUND, ErrorCode.UNSUPPORTED, ErrorCode.FORBIDDEN);
             throw e.code().error("One of the table's files cannot be read; whoever reads the whole table is told why");
         }
     }
@@ -86,12 +90,17 @@ final class RestrictedRows implements BatchStream {
         BitSet hidden = whole.complement(rows);
         var masked = new HashMap<String, FieldVector>();
         Function<String, FieldVector> shown = name -> restriction.isMasked(name)
-                ? masked.computeIfAbsent(name, _ -> restriction.show(restriction.schema().findField(name), whole, hidden, execution.allocator()))
+                ? masked.computeIfAbsent(
+                        name,
+                        _ -> restriction.show(
+                                restriction.schema().findField(name), whole, hidden, execution.allocator()))
                 : batch.column(name);
         try {
             var visible = new Input(batch.rowCount(), shown, execution.cancellation());
             for (Expr terms : Arrays.asList(filter.safe(), filter.others())) {
-                rows = terms == null || rows.isEmpty() ? rows : visible.skipping(visible.complement(rows)).matches(terms);
+                rows = terms == null || rows.isEmpty()
+                        ? rows
+                        : visible.skipping(visible.complement(rows)).matches(terms);
             }
             int[] kept = rows.stream().limit(left).toArray();
             left -= kept.length;
@@ -100,7 +109,8 @@ final class RestrictedRows implements BatchStream {
                     : Batches.build(
                             schema.getFields().size(),
                             kept.length,
-                            i -> Vectors.take(shown.apply(schema.getFields().get(i).getName()), kept, execution.allocator()));
+                            i -> Vectors.take(
+                                    shown.apply(schema.getFields().get(i).getName()), kept, execution.allocator()));
         } finally {
             masked.values().forEach(FieldVector::close);
         }

@@ -1,17 +1,17 @@
 package io.monodon.tables.read;
 
-import io.monodon.lance.expr.rules.Restriction;
-import io.monodon.tables.lance.LanceRules;
-import io.monodon.tables.lance.OpenTable;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.derive.source.IcebergVersion;
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.lance.LanceRules;
 import io.monodon.tables.lance.LanceTables;
+import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -29,12 +29,12 @@ public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks 
     public LanceSnapshot openLance(Permit permit, @Nullable String branch, Pin pin) {
         permit.require(Action.READ);
         OpenTable table = lance.open(permit, branch);
-Snapshot snapshot = table.read(pin);
+        Snapshot snapshot = table.read(pin);
         if (snapshot.manifest().stored().getBasePathsCount() > 0) {
             // An index could otherwise answer for borrowed rows without their files being opened.
             snapshot.fragments().forEach(snapshot::isBorrowed);
         }
-        return new LanceSnapshot( snapshot, LanceRules.forReading(table, snapshot), recall);
+        return new LanceSnapshot(snapshot, LanceRules.forReading(table, snapshot), recall);
     }
 
     public IcebergSnapshot openIceberg(Permit permit, Pin pin) {
@@ -49,11 +49,12 @@ Snapshot snapshot = table.read(pin);
                         .snapshotId();
         };
         var version = new IcebergVersion(table.table(), table.folderLocations(), snapshot);
-return new IcebergSnapshot(version, table.rules().forReading(version.columns(), table.table())); }
+        return new IcebergSnapshot(version, table.rules().forReading(version.columns(), table.table()));
+    }
 
-static void checkWhole(@Nullable Restriction restriction) {
-if (restriction != null) {
-throw ErrorCode.FORBIDDEN.error("Your grant has a row rule, and this needs the whole table. Use SQL");
-}
-}
+    static void checkWhole(@Nullable Restriction restriction) {
+        if (restriction != null) {
+            throw ErrorCode.FORBIDDEN.error("Your grant has a row rule, and this needs the whole table. Use SQL");
+        }
+    }
 }

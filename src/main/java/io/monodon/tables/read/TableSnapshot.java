@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 /// One version of a table as a caller may read it. It holds nothing that needs closing.
 public sealed interface TableSnapshot permits LanceSnapshot, IcebergSnapshot {
     /// What a restricted caller is told in place of a plan, whose choices and counts depend on hidden rows.
-String NO_PLAN = "The plan is not shown, since your grant has a row rule\n";
+    String NO_PLAN = "The plan is not shown, since your grant has a row rule\n";
 
-/// And in place of the table's size.
-long GUESSED_ROWS = 100_000;
+    /// And in place of the table's size.
+    long GUESSED_ROWS = 100_000;
 
-/// The version, for work that reads it part by part. Fails under row rules, which such work would not see.
+    /// The version, for work that reads it part by part. Fails under row rules, which such work would not see.
     SourceVersion source();
 
     /// A Lance version, or an Iceberg snapshot's id; 0 for a table that has none.
     long version();
 
-/// Whether the caller sees something else in place of some of a top-level column's values.
-boolean isMasked(String column);
+    /// Whether the caller sees something else in place of some of a top-level column's values.
+    boolean isMasked(String column);
 
     /// The columns that hold users' values, as [#scan] gives them.
     Schema schema();

@@ -5,15 +5,11 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.Vectors;
 import io.monodon.base.Execution;
 import io.monodon.lance.dataset.Dataset;
-import io.monodon.lance.expr.eval.Expr;
-import io.monodon.lance.query.Hits;
-import io.monodon.lance.query.Lookups;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.lance.table.Snapshot;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.FieldVector;
@@ -63,7 +59,7 @@ public final class AddressedEdits {
     public void insert(Batch values) {
         inserts = true;
         Set<String> names = note(values);
-edits.checkInsert(names);
+        edits.checkInsert(names);
         for (ComputedColumn column : ComputedColumn.of(read.schema())) {
             if (names.contains(column.name()) && values.column(column.name()).getNullCount() < values.rowCount()) {
                 throw column.notWritable();

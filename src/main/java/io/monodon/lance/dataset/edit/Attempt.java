@@ -1,19 +1,19 @@
 package io.monodon.lance.dataset.edit;
 
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.query.VisibleRows;
-import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
+import io.monodon.lance.expr.rules.WriteRestriction;
 import io.monodon.lance.proto.TableProto.DataFile;
+import io.monodon.lance.query.VisibleRows;
 import io.monodon.lance.table.DataFileWriter;
 import io.monodon.lance.table.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /// One try at an operation that writes data files from the version it read.
 final class Attempt {
@@ -22,7 +22,7 @@ final class Attempt {
     private long updated;
     private long deleted;
     private int number;
-private @Nullable WriteRestriction restriction;
+    private @Nullable WriteRestriction restriction;
 
     private Attempt() {}
 
@@ -35,19 +35,21 @@ private @Nullable WriteRestriction restriction;
                 attempt.discard(dataset);
                 attempt.number++;
                 WriteRestriction restriction = dataset.restrictionOf(read);
-attempt.restriction = restriction;
-return Optional.of(plan.apply(restriction == null ? read : VisibleRows.of(read, restriction.rows(), execution), attempt));
+                attempt.restriction = restriction;
+                return Optional.of(plan.apply(
+                        restriction == null ? read : VisibleRows.of(read, restriction.rows(), execution), attempt));
             });
             return new ChangedRows(made, attempt.inserted, attempt.updated, attempt.deleted, attempt.number);
         }
     }
 
     /// Null if the caller may write all of the version.
-@Nullable WriteRestriction restriction() {
-return restriction;
-}
+    @Nullable
+    WriteRestriction restriction() {
+        return restriction;
+    }
 
-synchronized DataFile wrote(DataFile file) {
+    synchronized DataFile wrote(DataFile file) {
         files.add(file);
         return file;
     }

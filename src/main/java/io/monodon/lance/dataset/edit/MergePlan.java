@@ -49,7 +49,7 @@ record MergePlan(
         List<Expr.Column> keys =
                 clauses.on().stream().map(path -> Sql.column(path, schema)).toList();
         for (Expr.Column key : keys) {
-table.checkClear(key.path().getFirst());
+            table.checkClear(key.path().getFirst());
             if (!sent.contains(key.path().getFirst())) {
                 throw ErrorCode.INVALID_INPUT.error(
                         "The data lacks the key column '" + key.path().getFirst() + "'");
@@ -61,8 +61,10 @@ table.checkClear(key.path().getFirst());
         Schema both = new Schema(Stream.concat(prefixed(SOURCE, source), prefixed(TARGET, schema))
                 .toList());
         Expr updateFilter = clauses.updateFilter() == null ? null : Sql.filter(clauses.updateFilter(), both);
-        Expr.columnNames(updateFilter).filter(name -> name.startsWith(TARGET)).forEach(name -> table.checkClear(name.substring(TARGET.length())));
-Expr deleteFilter = clauses.deleteFilter() == null
+        Expr.columnNames(updateFilter)
+                .filter(name -> name.startsWith(TARGET))
+                .forEach(name -> table.checkClear(name.substring(TARGET.length())));
+        Expr deleteFilter = clauses.deleteFilter() == null
                 ? null
                 : Sql.filter(clauses.deleteFilter(), SystemColumns.with(table.describingBlobs()));
         return new MergePlan(clauses, source, positions, keys, updateFilter, deleteFilter);

@@ -68,7 +68,8 @@ record RowMerger(Snapshot table, MergePlan plan, RowEdits edits, Execution execu
                     sourceRows.add(row);
                 }));
         PrimitiveIterator.OfInt pairs = sourceRows.build().iterator();
-        try (var lookups = new Lookups(Hits.of(addresses.build().toArray()), neededFromTable(), table.whole(), execution)) {
+        try (var lookups =
+                new Lookups(Hits.of(addresses.build().toArray()), neededFromTable(), table.whole(), execution)) {
             lookups.forEach(target -> {
                 var rows = new int[target.size()];
                 Arrays.setAll(rows, _ -> pairs.nextInt());

@@ -1,6 +1,7 @@
 package io.monodon.lance.dataset.edit;
 
 import static java.util.Objects.requireNonNull;
+
 import io.monodon.arrow.Batch;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
@@ -11,7 +12,6 @@ import io.monodon.lance.query.Lookups;
 import io.monodon.lance.query.Queries;
 import io.monodon.lance.query.RowSource;
 import io.monodon.lance.query.SystemColumns;
-import io.monodon.lance.table.ComputedColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,20 +35,24 @@ public final class Updates {
         }
         return Attempt.commit(dataset, execution, (read, attempt) -> {
             Schema scope = SystemColumns.with(read);
-Schema table = read.schema().toArrow();
-Map<String, Expr> assigned = bind(assignments, table, scope);
-List<Field> fields = table.getFields().stream().filter(field -> assigned.containsKey(field.getName())).toList();
-List<Expr> values = fields.stream().map(field -> requireNonNull(assigned.get(field.getName()))).toList();
-try (var edits = new RowEdits(read, attempt, execution)) {
-edits.checkUpdate(assigned.keySet());
-try (RowSource rows = Queries.where(read, filter, execution);
-var lookups = new Lookups(rows::next, values, read, execution)) {
-lookups.forEach(lookup -> {
-try (Batch batch = lookup.input().batch(values, fields, execution.allocator())) {
-edits.set(lookup.hits().addresses(), batch);
-}
-});
-}
+            Schema table = read.schema().toArrow();
+            Map<String, Expr> assigned = bind(assignments, table, scope);
+            List<Field> fields = table.getFields().stream()
+                    .filter(field -> assigned.containsKey(field.getName()))
+                    .toList();
+            List<Expr> values = fields.stream()
+                    .map(field -> requireNonNull(assigned.get(field.getName())))
+                    .toList();
+            try (var edits = new RowEdits(read, attempt, execution)) {
+                edits.checkUpdate(assigned.keySet());
+                try (RowSource rows = Queries.where(read, filter, execution);
+                        var lookups = new Lookups(rows::next, values, read, execution)) {
+                    lookups.forEach(lookup -> {
+                        try (Batch batch = lookup.input().batch(values, fields, execution.allocator())) {
+                            edits.set(lookup.hits().addresses(), batch);
+                        }
+                    });
+                }
                 return edits.asUpdate(assigned.keySet(), false);
             }
         });

@@ -1,20 +1,20 @@
 package io.monodon.lance.expr.rules;
 
-import java.util.stream.Collectors;
-import io.monodon.lance.expr.functions.ColumnNames;
-import io.monodon.base.ErrorCode;
-import io.monodon.lance.expr.eval.Expr;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.arrow.Fields;
+import io.monodon.base.ErrorCode;
+import io.monodon.lance.expr.Sql;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.functions.ColumnNames;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.arrow.vector.types.pojo.Schema;
 import java.util.Set;
-import io.monodon.lance.expr.Sql;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// A rule that fits a version of a table.
 ///
@@ -33,7 +33,8 @@ record BoundRule(RowRule rule, @Nullable Expr filter, Set<String> clear, Map<Str
             clear.removeAll(masks.keySet());
             // An embedding or a hash gives its input away, so such a column is shown only where a rule names it.
             for (boolean removed = true; removed; ) {
-                removed = clear.removeIf(name -> !clear.containsAll(table.computed().getOrDefault(name, List.of())));
+                removed = clear.removeIf(
+                        name -> !clear.containsAll(table.computed().getOrDefault(name, List.of())));
             }
         } else {
             rule.columns().forEach(name -> clear.add(column(name, table).getName()));

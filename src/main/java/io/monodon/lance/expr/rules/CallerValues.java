@@ -1,13 +1,13 @@
 package io.monodon.lance.expr.rules;
 
 import io.monodon.lance.expr.parse.Lexer;
+import io.monodon.lance.expr.parse.Syntax;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import io.monodon.lance.expr.parse.Syntax;
+import java.util.stream.Collectors;
 
 /// What a rule's expressions can ask about the caller. Each value enters an expression as a literal, so an index can
 /// answer for it, and no value is ever read as SQL.
@@ -34,9 +34,13 @@ public record CallerValues(String subject, List<String> groups, Map<String, List
         for (int at = 1; at < words.size() - 1; at++) {
             Word word = words.get(at);
             String function = word.text.toLowerCase(Locale.ROOT);
-            if (word.token == Lexer.Token.WORD && FUNCTIONS.contains(function) && words.get(at + 1).is("(")) {
+            if (word.token == Lexer.Token.WORD
+                    && FUNCTIONS.contains(function)
+                    && words.get(at + 1).is("(")) {
                 int last = lastOfCall(function, words, at);
-                boolean inBrackets = at > 1 && words.get(at - 2).is("in") && words.get(at - 1).is("(");
+                boolean inBrackets = at > 1
+                        && words.get(at - 2).is("in")
+                        && words.get(at - 1).is("(");
                 String opening = words.get(at - 1).is("in") ? "(" : inBrackets ? "" : "[";
                 filled.append(sql, copied, word.start).append(value(function, words.get(last - 1).text, opening));
                 copied = words.get(last).end;
@@ -89,7 +93,8 @@ public record CallerValues(String subject, List<String> groups, Map<String, List
     }
 
     private String several(List<String> values, String opening) {
-        String items = values.isEmpty() ? " NULL " : values.stream().map(this::one).collect(Collectors.joining(","));
+        String items =
+                values.isEmpty() ? " NULL " : values.stream().map(this::one).collect(Collectors.joining(","));
         return opening + items + (opening.isEmpty() ? "" : opening.equals("(") ? ")" : "]");
     }
 }

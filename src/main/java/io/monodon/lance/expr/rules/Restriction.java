@@ -1,30 +1,30 @@
 package io.monodon.lance.expr.rules;
 
+import io.monodon.arrow.Batch;
+import io.monodon.arrow.Fields;
+import io.monodon.arrow.Picks;
+import io.monodon.arrow.Vectors;
+import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
+import io.monodon.lance.expr.Formula;
+import io.monodon.lance.expr.eval.Expr;
+import io.monodon.lance.expr.eval.Input;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.monodon.arrow.Batch;
 import java.util.BitSet;
-import org.apache.arrow.memory.BufferAllocator;
 import java.util.Comparator;
-import io.monodon.base.ErrorCode;
-import io.monodon.lance.expr.eval.Expr;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.FieldVector;
-import io.monodon.arrow.Fields;
-import io.monodon.lance.expr.Formula;
 import java.util.HashSet;
-import io.monodon.lance.expr.eval.Input;
 import java.util.List;
-import io.monodon.base.MonodonException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.monodon.arrow.Picks;
-import java.util.function.Predicate;
-import org.apache.arrow.vector.types.pojo.Schema;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import io.monodon.arrow.Vectors;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /// What a caller's rules together leave of one version of a table.
 ///
@@ -38,7 +38,8 @@ public final class Restriction {
 
     private Restriction(List<BoundRule> rules, RuledTable table) {
         this.rules = rules;
-        List<Expr> filters = rules.stream().flatMap(rule -> Stream.ofNullable(rule.filter())).toList();
+        List<Expr> filters =
+                rules.stream().flatMap(rule -> Stream.ofNullable(rule.filter())).toList();
         filter = filters.size() < rules.size() ? null : Terms.join(false, filters);
         schema = new Schema(table.schema().getFields().stream()
                 .filter(field -> shows(field.getName()))
@@ -92,7 +93,8 @@ public final class Restriction {
     }
 
     boolean holdsInEveryRow(Predicate<BoundRule> test) {
-        return rules.stream().allMatch(test) || rules.stream().anyMatch(rule -> rule.filter() == null && test.test(rule));
+        return rules.stream().allMatch(test)
+                || rules.stream().anyMatch(rule -> rule.filter() == null && test.test(rule));
     }
 
     public boolean isMasked(String column) {
@@ -106,7 +108,9 @@ public final class Restriction {
 
     /// The texts of the filters, unless they can keep other rows the next time.
     public Optional<List<String>> steadyFilters() {
-        List<String> texts = rules.stream().flatMap(rule -> Stream.ofNullable(rule.rule().filter())).toList();
+        List<String> texts = rules.stream()
+                .flatMap(rule -> Stream.ofNullable(rule.rule().filter()))
+                .toList();
         return texts.stream().allMatch(Formula::isSteady) ? Optional.of(texts) : Optional.empty();
     }
 
@@ -158,7 +162,9 @@ public final class Restriction {
                 Expr value = rule.masks().getOrDefault(name, new Expr.Column(column));
                 if (!rows.isEmpty() && !(value instanceof Expr.Constant constant && constant.value() == null)) {
                     rows.stream().forEach(row -> sources[row] = made.columns().size());
-                    made.columns().add(applying(() -> stored.skipping(stored.complement(rows)).vector(value, column, allocator)));
+                    made.columns()
+                            .add(applying(() ->
+                                    stored.skipping(stored.complement(rows)).vector(value, column, allocator)));
                 }
                 settled.or(rows);
             }

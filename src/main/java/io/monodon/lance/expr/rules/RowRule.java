@@ -1,15 +1,15 @@
 package io.monodon.lance.expr.rules;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.monodon.base.ErrorCode;
+import io.monodon.lance.expr.parse.Parser;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.monodon.lance.expr.parse.Parser;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// The rows and columns to which a grant is limited.
 ///
@@ -17,7 +17,9 @@ import java.util.TreeMap;
 /// @param columns top-level ones; null for all
 /// @param masks for some of those columns, the expression that is shown in place of the value
 public record RowRule(
-        @Nullable String filter, @Nullable List<String> columns, @Nullable Map<String, String> masks) {
+        @Nullable String filter,
+        @Nullable List<String> columns,
+        @Nullable Map<String, String> masks) {
     public RowRule {
         columns = columns == null ? null : List.copyOf(columns);
         masks = masks == null || masks.isEmpty() ? null : Collections.unmodifiableMap(new TreeMap<>(masks));

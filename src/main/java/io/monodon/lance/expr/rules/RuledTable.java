@@ -2,8 +2,8 @@ package io.monodon.lance.expr.rules;
 
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.vector.types.pojo.Schema;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /// What rules need to know of one version of a table.
 ///

@@ -1,13 +1,14 @@
 package io.monodon.lance.expr.rules;
 
 import static java.util.Objects.requireNonNull;
-import java.util.stream.Collectors;
+
 import io.monodon.lance.expr.eval.Expr;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A restricted caller's filter in two parts. Whether an index or a statistic is worth using depends on the hidden
 /// rows too, so an error must not show which way was taken. Only the terms that cannot fail choose the way, and the

@@ -1,11 +1,11 @@
 package io.monodon.lance.expr.rules;
 
-import java.util.Collection;
-import io.monodon.lance.expr.functions.ColumnNames;
 import io.monodon.base.ErrorCode;
-import io.monodon.lance.expr.eval.Input;
-import java.util.List;
 import io.monodon.base.MonodonException;
+import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.functions.ColumnNames;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 
 /// What a caller may write to one version of a table.
@@ -18,7 +18,9 @@ public record WriteRestriction(Restriction rows, Set<String> fixed) {
             List<RowRule> writing, List<RowRule> reading, RuledTable version, RuledTable current) {
         return new WriteRestriction(
                 Restriction.of(writing, version, current),
-                reading.isEmpty() ? Set.of() : Restriction.of(reading, version, current).deciding(version));
+                reading.isEmpty()
+                        ? Set.of()
+                        : Restriction.of(reading, version, current).deciding(version));
     }
 
     /// Fails unless new rows may be given these columns.

@@ -1,11 +1,9 @@
 package io.monodon.lance.index.text;
 
-import org.jspecify.annotations.Nullable;
-import io.monodon.lance.expr.rules.Restriction;
-import org.roaringbitmap.RoaringBitmap;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Workers;
+import io.monodon.lance.expr.rules.Restriction;
 import io.monodon.lance.index.Coverage;
 import io.monodon.lance.index.IndexKind;
 import io.monodon.lance.index.IndexRequest;
@@ -26,6 +24,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// A column that is searched for text, as one version sees it.
 final class TextColumn {
@@ -135,10 +135,10 @@ final class TextColumn {
         var parts = new ArrayList<Part>();
         for (Segment segment : coverage.segments()) {
             long[] visible = hidesRows() ? segment.liveEntries() : null;
-for (long number : TextSegment.of(segment).parts()) {
-var part = new StoredPart(segment, number, options.older(), execution.allocator());
-parts.add(visible == null ? part : new VisiblePart(part, visible));
-}
+            for (long number : TextSegment.of(segment).parts()) {
+                var part = new StoredPart(segment, number, options.older(), execution.allocator());
+                parts.add(visible == null ? part : new VisiblePart(part, visible));
+            }
         }
         var scanned = new Part[coverage.uncovered().size()];
         Workers.forEach(
@@ -148,11 +148,11 @@ parts.add(visible == null ? part : new VisiblePart(part, visible));
     }
 
     private boolean hidesRows() {
-Restriction rules = snapshot.restriction();
-return rules != null && rules.filter() != null;
-}
+        Restriction rules = snapshot.restriction();
+        return rules != null && rules.filter() != null;
+    }
 
-/// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
+    /// Small writes stay out of the index for long, so all the tokens of a small fragment are kept for later searches.
     private Part unindexed(TableFragment fragment, Predicate<String> wanted, boolean positions) {
         long bytes;
         try (FragmentReader reader = snapshot.open(fragment)) {
@@ -161,13 +161,21 @@ return rules != null && rules.filter() != null;
         if (bytes > MOST_CACHED_BYTES) {
             return scan(fragment, wanted, positions);
         }
-        record Key(String table, Fragment fragment, @Nullable RoaringBitmap hidden, int field, TextOptions options, boolean positions) {}
+        record Key(
+                String table,
+                Fragment fragment,
+                @Nullable RoaringBitmap hidden,
+                int field,
+                TextOptions options,
+                boolean positions) {}
         TableFiles files = snapshot.files();
         return files.cache()
                 .decoded(
                         new Key(
                                 files.store().location(),
-                                fragment.stored(), hidesRows() ? snapshot.deletions(fragment) : null, column.field().id(),
+                                fragment.stored(),
+                                hidesRows() ? snapshot.deletions(fragment) : null,
+                                column.field().id(),
                                 options,
                                 positions),
                         MemoryPart.class,

@@ -106,16 +106,16 @@ public final class TextPlan {
         Stream<IndexedColumn> searched = name == null
                 ? segmentsByField.values().stream().map(all -> all.getFirst().column())
                 : Stream.of(named(name));
-return searched.map(column -> columns.computeIfAbsent(
+        return searched.map(column -> columns.computeIfAbsent(
                 new Use(column.field().id(), text, fuzzy),
                 use -> segmentsByField.containsKey(use.field())
                         ? TextColumn.indexed(segmentsByField.get(use.field()), text, fuzzy, execution)
                         : TextColumn.withoutIndex(snapshot, column, text, execution)));
     }
 
-private IndexedColumn named(String name) {
-IndexedColumn column = IndexedColumn.named(name, snapshot.schema());
-snapshot.checkClear(column.path().getFirst().name());
-return column;
-}
+    private IndexedColumn named(String name) {
+        IndexedColumn column = IndexedColumn.named(name, snapshot.schema());
+        snapshot.checkClear(column.path().getFirst().name());
+        return column;
+    }
 }

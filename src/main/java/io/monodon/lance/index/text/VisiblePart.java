@@ -1,8 +1,8 @@
 package io.monodon.lance.index.text;
 
+import io.monodon.base.RadixSort;
 import java.util.Arrays;
 import java.util.List;
-import io.monodon.base.RadixSort;
 
 /// A stored part as if it held only some of its documents. A restricted caller's scores then rest on their own rows,
 /// and say nothing of the words in any others.
@@ -23,7 +23,8 @@ final class VisiblePart implements Part {
     VisiblePart(StoredPart whole, long[] rows) {
         this.whole = whole;
         Documents all = whole.documents();
-        Order order = whole.segment().cached(new Key(whole.number()), Order.class, () -> orderOf(all), _ -> 12L * all.size());
+        Order order =
+                whole.segment().cached(new Key(whole.number()), Order.class, () -> orderOf(all), _ -> 12L * all.size());
         numbers = Arrays.stream(rows)
                 .mapToInt(row -> Arrays.binarySearch(order.rows, row))
                 .filter(place -> place >= 0)
@@ -64,7 +65,9 @@ final class VisiblePart implements Part {
         }
         Postings kept = Postings.of(
                 Arrays.copyOf(own, count),
-                Arrays.stream(places, 0, count).map(place -> all.frequencies()[place]).toArray(),
+                Arrays.stream(places, 0, count)
+                        .map(place -> all.frequencies()[place])
+                        .toArray(),
                 documents);
         if (!withPositions) {
             return kept;
@@ -81,7 +84,8 @@ final class VisiblePart implements Part {
         while (step < ascending.length - from && ascending[from + step] < wanted) {
             step *= 2;
         }
-        int found = Arrays.binarySearch(ascending, from + step / 2, Math.min(ascending.length, from + step + 1), wanted);
+        int found =
+                Arrays.binarySearch(ascending, from + step / 2, Math.min(ascending.length, from + step + 1), wanted);
         return found < 0 ? -found - 1 : found;
     }
 

@@ -1,8 +1,8 @@
 package io.monodon.tables.iceberg.edit;
 
-import io.monodon.base.Execution;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
 import io.monodon.tables.iceberg.IcebergTable;
 import io.monodon.tables.iceberg.RowWriter;
@@ -39,7 +39,7 @@ public final class CopyOnWrite {
     private final IcebergTable table;
     private final Iterator<RowChange> changes;
     private final Cancellation cancellation;
-private final RuleCheck rules;
+    private final RuleCheck rules;
     private final @Nullable Snapshot read;
     private final Schema stored;
     private final List<DataFile> added = new ArrayList<>();
@@ -53,7 +53,7 @@ private final RuleCheck rules;
         this.table = table;
         this.changes = changes;
         cancellation = execution.cancellation();
-rules = new RuleCheck(table, execution);
+        rules = new RuleCheck(table, execution);
         read = table.table().currentSnapshot();
         stored = table.storedColumns();
     }
@@ -68,7 +68,9 @@ rules = new RuleCheck(table, execution);
                 rewriteFiles();
             }
             boolean inserts = next != null;
-            insert(); rules.finish(); cancellation.checkNow();
+            insert();
+            rules.finish();
+            cancellation.checkNow();
             if (count > 0) {
                 rollback.run(() -> table.commit(replaced.isEmpty() && !keyed ? append() : overwrite(keyed && inserts)));
             }
@@ -97,12 +99,14 @@ rules = new RuleCheck(table, execution);
                 FileScanTask task = tasks.getFirst();
                 replaced.add(task);
                 added.addAll(copies.run(task, (row, position, copy) -> {
-if (next instanceof RowChange.OfExisting change && change.position() == position && change.file().equals(first.file())) {
-apply(task, row, copy, moved);
-} else {
-copy.write(row, task);
-}
-}));
+                    if (next instanceof RowChange.OfExisting change
+                            && change.position() == position
+                            && change.file().equals(first.file())) {
+                        apply(task, row, copy, moved);
+                    } else {
+                        copy.write(row, task);
+                    }
+                }));
             }
             moved.finish();
         }
@@ -111,18 +115,19 @@ copy.write(row, task);
     private Map<String, List<FileScanTask>> files() {
         try (CloseableIterable<FileScanTask> tasks = table.table().newScan().planFiles()) {
             return StreamSupport.stream(tasks.spliterator(), false)
-                    .collect(Collectors.groupingBy(task -> table.rules().nameOf(task.file().location()), HashMap::new, Collectors.toList()));
+                    .collect(Collectors.groupingBy(
+                            task -> table.rules().nameOf(task.file().location()), HashMap::new, Collectors.toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private void apply(FileScanTask task, Record row, RowWriter copy, NewRows moved) {
-rules.row(row);
-if (next instanceof RowChange.Update update) {
-rules.update(update.values());
-set(row, update.values());
-rules.row(row);
+        rules.row(row);
+        if (next instanceof RowChange.Update update) {
+            rules.update(update.values());
+            set(row, update.values());
+            rules.row(row);
             if (TableUtil.supportsRowLineage(table.table())) {
                 // The row keeps its id, and takes the sequence number of this commit.
                 row.setField(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name(), null);
@@ -150,9 +155,9 @@ rules.row(row);
             for (; next != null; advance()) {
                 Record row = blank.copy();
                 Record values = ((RowChange.Insert) next).values();
-rules.insert(values);
-set(row, values);
-rules.row(row);
+                rules.insert(values);
+                set(row, values);
+                rules.row(row);
                 rows.write(row);
             }
             rows.finish();

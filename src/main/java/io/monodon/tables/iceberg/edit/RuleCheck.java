@@ -1,26 +1,27 @@
 package io.monodon.tables.iceberg.edit;
 
 import static java.util.Objects.requireNonNull;
-import org.apache.iceberg.data.Record;
-import java.util.ArrayList;
+
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.Batches;
+import io.monodon.arrow.value.ValueWriter;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
-import io.monodon.lance.expr.eval.Expr;
-import org.apache.arrow.vector.types.pojo.Field;
 import io.monodon.iceberg.FromIceberg;
-import java.util.HashSet;
-import io.monodon.tables.iceberg.IcebergTable;
+import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.rules.WriteRestriction;
+import io.monodon.tables.iceberg.IcebergTable;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
-import io.monodon.arrow.value.ValueWriter;
-import io.monodon.lance.expr.rules.WriteRestriction;
+import org.jspecify.annotations.Nullable;
 
 /// Holds a restricted caller's changes to their rules. Rows are tested a batch at a time, so [#finish] must come before
 /// the commit.
@@ -67,7 +68,8 @@ final class RuleCheck {
     /// Notes a whole row that is touched or produced.
     void row(Record row) {
         if (restriction != null) {
-            tested.forEach((column, values) -> values.add(FromIceberg.value(column.type(), row.getField(column.name()))));
+            tested.forEach(
+                    (column, values) -> values.add(FromIceberg.value(column.type(), row.getField(column.name()))));
             if (++waiting == BATCH_ROWS) {
                 finish();
             }
@@ -83,7 +85,8 @@ final class RuleCheck {
         try (Batch rows = Batches.build(
                 fields.size(),
                 waiting,
-                i -> ValueWriter.vector(fields.get(i), requireNonNull(tested.get(read.get(i))), execution.allocator()))) {
+                i -> ValueWriter.vector(
+                        fields.get(i), requireNonNull(tested.get(read.get(i))), execution.allocator()))) {
             restriction.checkRows(new Input(waiting, rows::column, execution.cancellation()));
         }
         tested.values().forEach(List::clear);

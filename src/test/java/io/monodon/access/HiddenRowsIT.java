@@ -14,8 +14,6 @@ import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.monodon.testing.SqlCaller;
 import io.restassured.response.Response;
-/// Two namespaces hold tables that differ only in what a restricted caller may not see. Every route must answer that
-/// caller alike in both, but for what `docs/security.md` lists.
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -32,6 +30,8 @@ import org.assertj.core.api.SoftAssertions;
 import org.jose4j.lang.JoseException;
 import org.junit.jupiter.api.Test;
 
+/// Two namespaces hold tables that differ only in what a restricted caller may not see. Every route must answer that
+/// caller alike in both, but for what `docs/security.md` lists.
 class HiddenRowsIT {
     private static final int SEED = 23;
 

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.monodon.testing.Ids;
 import io.monodon.testing.OpenApi;
 import io.restassured.response.Response;
-/// A line of a list of requests in `src/test/resources/access`.
-///
-/// @param hidden whether a caller without any grant is refused with 404
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +14,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+/// A line of a list of requests in `src/test/resources/access`.
+///
+/// @param hidden whether a caller without any grant is refused with 404
 record Route(Level level, boolean hidden, String method, String path, String body) {
     enum Level {
         OPEN,

@@ -12,7 +12,6 @@ import io.monodon.testing.Sdk;
 import io.monodon.testing.Server;
 import io.monodon.testing.SqlCaller;
 import io.restassured.response.Response;
-/// What rules mean: how they name the caller, how they combine, and when they deny.
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/// What rules mean: how they name the caller, how they combine, and when they deny.
 class RowRulesIT {
     private static final String ROWS = """
             FROM (VALUES (1, 'a', 'one@a', 10), (2, 'a', 'two@a', 20), (3, 'b', 'one@b', 30), (4, 'o''x', 'one@o', 40),

@@ -249,6 +249,11 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-oidc</artifactId>
     </dependency>
+    <!-- The sinks of events. Webhooks use the AWS SDK's HTTP client, which lets the addresses of a name be checked. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
     <!-- Flight SQL is served on gRPC itself, so Arrow's jars give only their messages and schemas. -->
     <dependency>
       <groupId>io.grpc</groupId>
@@ -443,6 +448,12 @@
     </dependency>
 
     <!-- Tests -->
+    <dependency>
+      <groupId>com.standardwebhooks</groupId>
+      <artifactId>standardwebhooks</artifactId>
+      <version>1.3.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>

@@ -17,7 +17,7 @@ export function maven(...words) {
 }
 
 function classPath(program) {
-  if (program === "Monodon") {
+  if (program === "Monodon" || program === "EventTriggers") {
     execFileSync("./monodon", ["--version"]);
     return ["app", "lib/main", "lib/boot"].map((folder) => `target/quarkus-app/${folder}/*`).join(":");
   }

@@ -40,6 +40,18 @@ oidc: {}
 #  audience: monodon
 #  clientId: console
 
+events:
+  # How long events are kept, such as 30d. The default is 7d.
+  retention: ""
+  # Where webhooks may go. Without any, none can be made.
+  webhookOrigins: []  # [https://hooks.example.com]
+  # The Kafka cluster of the sinks, as its producer's properties in camel case. Each is a text or a secret.
+  kafka: {}
+#    bootstrapServers: kafka:9093
+#    securityProtocol: SASL_SSL
+#    saslMechanism: SCRAM-SHA-512
+#    saslJaasConfig: {name: kafka, key: jaas}
+
 # A kubernetes.io/tls secret, with which the pods serve HTTPS themselves.
 tlsSecret: ""
 

@@ -66,6 +66,8 @@ spec:
             {{- include "monodon.settings" (list "" (dict "adminKey" .Values.adminKey "metricsKey" .Values.serviceMonitor.key "logFormat" "json" "shutdownDelay" "5s")) | indent 12 }}
             {{- include "monodon.settings" (list "DATABASE_" .Values.database) | indent 12 }}
             {{- include "monodon.settings" (list "OIDC_" .Values.oidc) | indent 12 }}
+            {{- include "monodon.settings" (list "" (dict "eventRetention" .Values.events.retention "webhookOrigins" (join "," .Values.events.webhookOrigins))) | indent 12 }}
+            {{- include "monodon.settings" (list "KAFKA_" .Values.events.kafka) | indent 12 }}
             {{- range $name, $root := .Values.storage }}
             {{- include "monodon.settings" (list (printf "STORAGE_%s_" $name) $root) | indent 12 }}
             {{- end }}

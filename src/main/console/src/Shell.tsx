@@ -11,8 +11,10 @@ import {
   Sun,
   Trash2,
   Users,
+  Webhook,
 } from "lucide-react";
 import { lazy, Suspense } from "react";
+import { useEvents } from "./api/events";
 import { ROOT } from "./api/names";
 import { signOut } from "./api/session";
 import type { Me } from "./api/types";
@@ -24,6 +26,7 @@ import { DroppedPage } from "./pages/DroppedPage";
 import { HoldNotice } from "./pages/HoldNotice";
 import { JobsPage } from "./pages/JobsPage";
 import { ReleasesPage } from "./pages/ReleasesPage";
+import { SinksPage } from "./pages/SinksPage";
 import { href, useRoute } from "./route";
 import { Tree } from "./tree/Tree";
 import { Boundary } from "./ui/Boundary";
@@ -38,11 +41,13 @@ const PAGES = [
   { page: "jobs", label: "Jobs", Icon: Activity, Page: JobsPage },
   { page: "dropped", label: "Dropped", Icon: Trash2, Page: DroppedPage },
   { page: "access", label: "Access", Icon: Users, Page: AccessPage, forAdministrators: true },
+  { page: "sinks", label: "Sinks", Icon: Webhook, Page: SinksPage, forAdministrators: true },
   { page: "audit", label: "Audit", Icon: ScrollText, Page: AuditPage, forAdministrators: true },
 ];
 
 export function Shell({ me }: { me: Me }) {
   const route = useRoute();
+  useEvents();
   // Mantine would stop transitions with a style element, which the content security policy refuses.
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const dark = useComputedColorScheme() === "dark";

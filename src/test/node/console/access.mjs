@@ -1,5 +1,6 @@
-// Signing in by key, and managing who may do what. The namespace has the Iceberg table orders.
+// Signing in by key, and managing who may do what and where events go. The namespace has the Iceberg table orders.
 import assert from "node:assert/strict";
+import { createServer } from "node:http";
 import { call, namespace, url, visit } from "./browser.mjs";
 
 visit(
@@ -143,4 +144,26 @@ visit("shows that it is waiting, and then that the server is out of reach", asyn
   await person.picture("error");
   await person.click("Try again");
   await person.sees("No releases");
+});
+
+visit("makes a webhook, which is sent a change that the page shows by itself", async (person, page) => {
+  const { WEBHOOK_URL: hook } = process.env;
+  const receiver = createServer((_, reply) => reply.end()).listen(new URL(hook).port, "127.0.0.1");
+  receiver.unref();
+  await page.getByRole("link", { name: "Sinks" }).click();
+  await person.click("New sink");
+  await person.fill("Name", "pipeline");
+  await person.fill("URL", hook);
+  await person.confirm("Create");
+  await person.sees("whsec_");
+
+  await call("POST", "/v1/namespace/newcomer/create", {});
+  await page.getByRole("treeitem", { name: "newcomer" }).waitFor();
+  await person.row("pipeline").locator("time").waitFor();
+  await person.picture("sinks");
+  await person.click("Pause");
+  await person.sees("Paused");
+  await person.click("Delete");
+  await person.confirm("Delete");
+  await person.sees("No sinks");
 });

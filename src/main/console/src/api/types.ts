@@ -1,6 +1,7 @@
 import type * as Access from "../../generated/admin-access";
 import type * as Browse from "../../generated/admin-browse";
 import type * as Derived from "../../generated/admin-derived";
+import type * as Events from "../../generated/admin-events";
 import type * as Files from "../../generated/admin-import";
 import type * as Maintenance from "../../generated/admin-maintenance";
 import type * as Releases from "../../generated/admin-releases";
@@ -13,6 +14,7 @@ export type Paths = Access.paths &
   Admin.paths &
   Browse.paths &
   Derived.paths &
+  Events.paths &
   Files.paths &
   Lance.paths &
   Releases.paths &
@@ -38,6 +40,8 @@ export type Provider = NonNullable<Schemas["SignIn"]["oidc"]>;
 export type Rule = Schemas["Rule"];
 export type Step = Schemas["Step"];
 export type Version = Schemas["History"]["items"][number];
+export type CatalogEvent = Events.components["schemas"]["Event"];
+export type Sink = Events.components["schemas"]["Sink"];
 export type Link = Derived.components["schemas"]["Link"];
 export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];

@@ -32,6 +32,7 @@ final class Metrics {
             SELECT 'jobs_due', count(*) FROM job WHERE state IN ('QUEUED', 'RUNNING') AND due <= now()
             UNION ALL SELECT 'jobs_running', count(*) FROM job WHERE state = 'RUNNING' AND due > now()
             UNION ALL SELECT 'pending_versions', count(*) FROM pending_version WHERE decided < now() - interval '1 second'
+            UNION ALL SELECT 'failing_sinks', count(*) FROM event_sink WHERE failures > 0 AND NOT paused
             UNION ALL SELECT 'stopped_tables', count(*) FROM entry WHERE stopped_by IS NOT NULL AND parent_id IS NOT NULL""";
 
     private final Optional<String> key = Settings.text("METRICS_KEY");

@@ -5,6 +5,8 @@ import io.monodon.access.AuditLog;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Purges;
+import io.monodon.catalog.events.EventLog;
+import io.monodon.catalog.events.EventSettings;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
 import io.monodon.jobs.JobQueue;
@@ -41,6 +43,8 @@ final class PeriodicTasks {
             KeyedRequests keyedRequests,
             JobQueue jobs,
             Policies policies,
+            EventLog events,
+            EventSettings eventSettings,
             AuditLog audit,
             BytesWritten written,
             ApiKeys keys,
@@ -54,6 +58,7 @@ final class PeriodicTasks {
                 new Task(LEFT_PENDING, committer::finishLeftovers),
                 new Task(periods.undrop(), purges::runDue),
                 new Task(periods.audit(), audit::expire),
+                new Task(eventSettings.retention(), events::expire),
                 new Task(PERIOD, keys::expire),
                 new Task(PERIOD, keyedRequests::expire),
                 new Task(PERIOD, ScanPage::expire),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.events.EventSettings;
 import io.monodon.model.Periods;
 import io.monodon.requests.Observation;
 import io.monodon.sql.pool.StatementLimits;
@@ -112,6 +113,10 @@ public final class Settings {
                 period("UNDROP_PERIOD", Periods.DEFAULT.undrop()),
                 period("AUDIT_RETENTION", Periods.DEFAULT.audit()),
                 session);
+    }
+
+    static EventSettings events() {
+        return EventSettings.of(period("EVENT_RETENTION", Duration.ofDays(7)), System.getenv());
     }
 
     /// The Quarkus settings that serve HTTPS in place of HTTP, if a certificate is given.

@@ -4,6 +4,7 @@ import io.monodon.access.Authenticator;
 import io.monodon.access.IdentityProvider;
 import io.monodon.base.Heap;
 import io.monodon.base.MemoryBudget;
+import io.monodon.catalog.events.EventSettings;
 import io.monodon.db.Database;
 import io.monodon.db.SecretFile;
 import io.monodon.derive.view.Origins;
@@ -82,6 +83,12 @@ final class Wiring {
     @Singleton
     Periods periods() {
         return Settings.periods();
+    }
+
+    @Produces
+    @Singleton
+    EventSettings eventSettings() {
+        return Settings.events();
     }
 
     @Produces

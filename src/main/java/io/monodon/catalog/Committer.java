@@ -134,6 +134,10 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
                 Sql.of("UPDATE entry SET version = ? WHERE id = ? AND version = ?", version, id, settled));
     }
 
+    public BranchHeads branchHeads(Permit permit) {
+        return new BranchHeads(database, permit.entry(Kind.LANCE_TABLE).id());
+    }
+
     private void prepare(Decision decision, boolean joint) {
         if (decision.change() instanceof TableChange.Deregister(Permit permit)) {
             finishPending(permit);

@@ -39,8 +39,9 @@ record Decision(
     private static final String CREATE = REPLACE + """
             changed AS (
               INSERT INTO entry (
-                id, parent_id, name, kind, properties, location, adopted, version, metadata_location, commit_id)
-              VALUES (?, ?, ?, ?, ?::jsonb, ?, ?, ?, ?, ?) RETURNING id, commit_id),
+                id, parent_id, name, kind, properties, location, adopted, version, metadata_location, snapshot_id,
+                commit_id)
+              VALUES (?, ?, ?, ?, ?::jsonb, ?, ?, ?, ?, ?, ?) RETURNING id, commit_id),
             owned AS (INSERT INTO privilege SELECT id, name, 'OWN' FROM changed, subject WHERE name = ?),
             """ + CLAIM;
     private static final String CREATE_ALONE = CREATE + "SELECT FROM changed";
@@ -51,7 +52,7 @@ record Decision(
             INSERT INTO parked (entry_id, state, full_name, ancestors, purge, caller)
             SELECT id, 'STAGED', ?, lineage(?), true, ? FROM changed""";
     private static final String SWAP = """
-            UPDATE entry SET metadata_location = ?, commit_id = ?
+            UPDATE entry SET metadata_location = ?, snapshot_id = ?, commit_id = ?
             WHERE id = ? AND metadata_location = ? AND parent_id IS NOT NULL""";
     private static final String SWAP_AND_CLAIM =
             REPLACE + "changed AS (" + SWAP + " RETURNING id), " + CLAIM + "SELECT FROM changed";
@@ -93,6 +94,7 @@ record Decision(
                 home != null && home.adopted(),
                 change.version(),
                 change.metadataLocation(),
+                change.snapshotId(),
                 commitId,
                 permit.caller().name(),
                 folders(change.claims()));
@@ -120,11 +122,18 @@ record Decision(
         change.permit().require(Action.WRITE, Action.CREATE);
         Entry entry = change.permit().entry();
         Sql statement = change.claims().isEmpty()
-                ? Sql.of(SWAP, change.metadataLocation(), commitId, entry.id(), entry.metadataLocation())
+                ? Sql.of(
+                        SWAP,
+                        change.metadataLocation(),
+                        change.snapshotId(),
+                        commitId,
+                        entry.id(),
+                        entry.metadataLocation())
                 : Sql.of(
                         SWAP_AND_CLAIM,
                         replaced(change.claims()),
                         change.metadataLocation(),
+                        change.snapshotId(),
                         commitId,
                         entry.id(),
                         entry.metadataLocation(),

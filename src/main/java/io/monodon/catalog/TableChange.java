@@ -38,7 +38,16 @@ public sealed interface TableChange {
     /// only asserts that it is still the current one.
     ///
     /// @param claims folders that the entry owns from now on, besides those it had
-    record IcebergPointer(Permit permit, String metadataLocation, List<Reservation> claims) implements TableChange {}
+    /// @param snapshotId the file's current snapshot, for the commit's event
+    record IcebergPointer(
+            Permit permit,
+            String metadataLocation,
+            List<Reservation> claims,
+            @Nullable Long snapshotId) implements TableChange {
+        public IcebergPointer(Permit permit, String metadataLocation, List<Reservation> claims) {
+            this(permit, metadataLocation, claims, null);
+        }
+    }
 
     /// Removes a table's name and leaves its files.
     record Deregister(Permit permit) implements TableChange {}
@@ -53,38 +62,44 @@ public sealed interface TableChange {
             List<Reservation> claims,
             long version,
             @Nullable Manifest first,
-            @Nullable String metadataLocation)
+            @Nullable String metadataLocation,
+            @Nullable Long snapshotId)
             implements TableChange {
 
         /// A Lance table whose latest version in storage is `version`: 0 declares it, and more registers it.
         public static Create lance(Permit permit, Reservation place, Map<String, String> properties, long version) {
-            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), version, null, null);
+            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), version, null, null, null);
         }
 
         /// A Lance table that appears together with its first version.
         public static Create lance(Permit permit, Reservation place, Map<String, String> properties, Manifest first) {
-            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), 0, first, null);
+            return new Create(permit, Kind.LANCE_TABLE, properties, List.of(place), 0, first, null, null);
         }
 
         public static Create iceberg(Permit permit, Kind kind, List<Reservation> claims, String metadataLocation) {
-            return new Create(permit, kind, Map.of(), claims, 0, null, metadataLocation);
+            return new Create(permit, kind, Map.of(), claims, 0, null, metadataLocation, null);
         }
 
         /// As [#iceberg], for a table or view that did not exist before.
         public static Create newIceberg(Permit permit, Kind kind, List<Reservation> claims, String metadataLocation) {
             Map<String, String> mark =
                     kind == Kind.ICEBERG_TABLE ? Map.of(Entry.CREATED_WITH_EXPIRY, "true") : Map.of();
-            return new Create(permit, kind, mark, claims, 0, null, metadataLocation);
+            return new Create(permit, kind, mark, claims, 0, null, metadataLocation, null);
         }
 
         /// Holds an Iceberg table's folders for the caller, out of the tree, until a commit creates it there.
         public static Create staged(Permit permit, List<Reservation> claims) {
-            return new Create(permit, Kind.ICEBERG_TABLE, Map.of(), claims, 0, null, null);
+            return new Create(permit, Kind.ICEBERG_TABLE, Map.of(), claims, 0, null, null, null);
         }
 
         /// A namespace or a generic table: a name with properties and no files.
         public static Create plain(Permit permit, Kind kind, Map<String, String> properties) {
-            return new Create(permit, kind, properties, List.of(), 0, null, null);
+            return new Create(permit, kind, properties, List.of(), 0, null, null, null);
+        }
+
+        /// With the current snapshot of its Iceberg metadata, for the commit's event.
+        public Create at(@Nullable Long snapshot) {
+            return new Create(permit, kind, properties, claims, version, first, metadataLocation, snapshot);
         }
     }
 }

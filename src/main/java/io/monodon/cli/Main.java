@@ -8,6 +8,7 @@ import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
 import io.monodon.cli.client.EmbedCommand;
 import io.monodon.cli.client.EraseCommand;
+import io.monodon.cli.client.EventsCommand;
 import io.monodon.cli.client.ExportCommand;
 import io.monodon.cli.client.GrantCommand;
 import io.monodon.cli.client.HoldCommand;
@@ -18,6 +19,7 @@ import io.monodon.cli.client.KeyCommand;
 import io.monodon.cli.client.ListCommand;
 import io.monodon.cli.client.OptimizeCommand;
 import io.monodon.cli.client.QueryCommand;
+import io.monodon.cli.client.SinkCommand;
 import io.monodon.cli.client.SqlCommand;
 import io.monodon.cli.client.TagCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -48,6 +50,8 @@ import picocli.CommandLine.ScopeType;
             OptimizeCommand.class,
             EraseCommand.class,
             JobsCommand.class,
+            EventsCommand.class,
+            SinkCommand.class,
             TagCommand.class,
             KeyCommand.class,
             GrantCommand.class,

@@ -2,6 +2,8 @@ package io.monodon.jobs;
 
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
+import io.smallrye.common.vertx.ContextLocals;
+import io.smallrye.common.vertx.VertxContext;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -65,7 +67,16 @@ public final class Activity {
     }
 
     public Ticket beginRequest() {
-        return new Ticket(true);
+        var ticket = new Ticket(true);
+        if (VertxContext.isOnDuplicatedContext()) {
+            ContextLocals.put(Ticket.class.getName(), ticket);
+        }
+        return ticket;
+    }
+
+    /// Says that this thread's HTTP request reads no files and mostly waits, so that no job or cleanup gives way to it.
+    public void excuseRequest() {
+        ContextLocals.<Ticket>get(Ticket.class.getName()).ifPresent(Ticket::close);
     }
 
     Ticket beginJob() {

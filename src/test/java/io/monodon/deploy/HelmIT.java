@@ -80,6 +80,21 @@ class HelmIT {
         assertThat(off.get("NetworkPolicy").findValuesAsText("port")).containsExactly("http");
     }
 
+    @Test
+    void setsWhereEventsMayGo() throws IOException, InterruptedException {
+        String values = """
+                events:
+                  retention: 30d
+                  webhookOrigins: ["https://a.example.com", "https://b.example.com"]
+                  kafka: {bootstrapServers: "kafka:9093", saslJaasConfig: {name: kafka, key: jaas}}""";
+        assertThat(render(values).get("Deployment").toString().replace('"', '\''))
+                .contains(
+                        "'MONODON_EVENT_RETENTION','value':'30d'",
+                        "'MONODON_WEBHOOK_ORIGINS','value':'https://a.example.com,https://b.example.com'",
+                        "'MONODON_KAFKA_BOOTSTRAP_SERVERS','value':'kafka:9093'",
+                        "'MONODON_KAFKA_SASL_JAAS_CONFIG','valueFrom'");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {replicas: 2} | cannot share local storage, which holds the database and the storage root default

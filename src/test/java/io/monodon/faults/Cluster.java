@@ -36,7 +36,8 @@ final class Cluster implements AutoCloseable {
     /// @param sprung gives the server that met it
     private record Trap(Fault fault, CompletableFuture<Server> sprung) {}
 
-    Cluster(Path folder) throws IOException {
+    /// @param more settings for both servers
+    Cluster(Path folder, Map<String, String> more) throws IOException {
         this.folder = folder;
         postgres = new EmbeddedPostgres(folder, Path.of("target/cache").toAbsolutePath());
         postgres.start();
@@ -49,6 +50,7 @@ final class Cluster implements AutoCloseable {
                     URI.create(postgres.url().substring("jdbc:".length())).getPort(), tap);
             wires.addAll(List.of(storage, database));
             var settings = new HashMap<>(root);
+            settings.putAll(more);
             settings.putAll(Map.of(
                     "MONODON_STORAGE_DEFAULT_ENDPOINT",
                     "http://127.0.0.1:" + storage.port(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.monodon.testing.Ids;
+import io.monodon.testing.Receiver;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import java.nio.file.Path;
@@ -28,10 +29,12 @@ class FaultsIT {
     @Test
     void nothingIsLostDoubledOrHalfVisible(@TempDir Path folder) throws Exception {
         List<Fault> plan = Fault.plan(FAULTS, Math.max(1, FAULTS / 500) * 12, SEED);
-        try (var cluster = new Cluster(folder);
+        try (var webhook = new Receiver();
+                var cluster = new Cluster(folder, Map.of("MONODON_WEBHOOK_ORIGINS", webhook.origin()));
                 var workload = new Workload(cluster.servers, cluster::awaitsJointCommit, SEED)) {
             Instant start = Instant.now();
-            workload.start();
+            var events = new EventChecks(workload.sandbox(), webhook);
+            workload.start(events);
             for (int i = 0; i < plan.size(); i++) {
                 System.out.printf(
                         "%d s, fault %d: %s%n",
@@ -57,6 +60,7 @@ class FaultsIT {
                         .isEqualTo(workload.read(server, "t", Map.of("version", version)));
             }
             workload.ledger.check(() -> readUpstream(workload, server, kept.getLast()));
+            int checked = events.checkAgainst(kept.getLast());
             assertThat(kept).as("versions that expiry kept").hasSizeBetween(20, Math.toIntExact(kept.getLast() - 1));
             assertThat(workload.counts)
                     .containsKeys(
@@ -67,13 +71,14 @@ class FaultsIT {
                             "commit of two tables acknowledged");
 
             System.out.printf(
-                    "Seed %d, %d s%nFaults: %s%nCalls: %s%nUpstream read the %d kept versions of %d%n",
+                    "Seed %d, %d s%nFaults: %s%nCalls: %s%nUpstream read the %d kept versions of %d%nA reader and a webhook got all %d events%n",
                     SEED,
                     Duration.between(start, Instant.now()).toSeconds(),
                     plan.stream().collect(Collectors.groupingBy(Fault::kind, TreeMap::new, Collectors.counting())),
                     workload.counts,
                     kept.size(),
-                    kept.getLast());
+                    kept.getLast(),
+                    checked);
         }
     }
 

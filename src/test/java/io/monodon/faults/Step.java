@@ -10,7 +10,8 @@ enum Step {
     /// Ends the transaction that decides for several tables. A lone version is decided by one statement.
     DECIDE_JOINTLY("\0COMMIT\0"),
     PUBLISH("^PUT \\S+/_versions/\\d+\\.manifest[ ?]"),
-    SETTLE("DELETE FROM pending_version");
+    SETTLE("DELETE FROM pending_version"),
+    NUMBER_EVENTS("SELECT number_events");
 
     private final Pattern request;
 

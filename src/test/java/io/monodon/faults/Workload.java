@@ -97,7 +97,8 @@ final class Workload implements AutoCloseable {
                 .statusCode(200);
     }
 
-    void start() {
+    void start(EventChecks events) {
+        repeat(200, () -> events.readOn(any()));
         repeat(400, () -> add("append", ids.getAndIncrement(), id -> write("insert", Ids.upload(id, id + 1))));
         repeat(
                 1200,

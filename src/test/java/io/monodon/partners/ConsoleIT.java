@@ -43,9 +43,10 @@ class ConsoleIT {
     @ParameterizedTest
     @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs", "sql.mjs"})
     void worksWithAKey(String script) throws IOException, InterruptedException {
-        try (Server server = Server.start(Map.of())) {
+        String webhook = "http://127.0.0.1:" + Server.freePort();
+        try (Server server = Server.start(Map.of("MONODON_WEBHOOK_ORIGINS", webhook))) {
             createOrders(server, NAMESPACE);
-            run(server, script, Map.of());
+            run(server, script, Map.of("WEBHOOK_URL", webhook));
         }
     }
 

@@ -34,6 +34,16 @@ public record Sandbox(Server server, String name) {
                 .post(path);
     }
 
+    /// For a test that counts versions, to which compaction would add.
+    public Sandbox withoutMaintenance() {
+        server.request()
+                .body("{\"enabled\": false}")
+                .put("/api/v1/entries/" + name + "/policy")
+                .then()
+                .statusCode(200);
+        return this;
+    }
+
     /// The id, in the admin API, of something here.
     public String id(String below) {
         return name + "." + below;

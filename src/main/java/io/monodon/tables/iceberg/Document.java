@@ -33,6 +33,12 @@ sealed interface Document {
         return List.of();
     }
 
+    default @Nullable Long currentSnapshotId() {
+        return this instanceof OfTable(TableMetadata table) && table.currentSnapshot() != null
+                ? table.currentSnapshot().snapshotId()
+                : null;
+    }
+
     /// The tags that a later document has moved or removed.
     default List<String> tagsChangedIn(Document later) {
         return this instanceof OfTable(TableMetadata before) && later instanceof OfTable(TableMetadata after)

@@ -27,7 +27,8 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
         List<ObjectStore> owned = stores(claims);
         checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = files.write(document, null, owned);
-        var change = TableChange.Create.newIceberg(permit, kind, claims, result.location());
+        var change = TableChange.Create.newIceberg(permit, kind, claims, result.location())
+                .at(document.currentSnapshotId());
         return new Draft(change, claims.getFirst().id(), null, result, owned, true);
     }
 
@@ -44,7 +45,8 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
     Draft update(Permit permit, MetadataFiles.Stored base, Document document) {
         UUID id = permit.entry().id();
         if (document.equals(base.document())) {
-            var unchanged = new TableChange.IcebergPointer(permit, base.location(), List.of());
+            var unchanged =
+                    new TableChange.IcebergPointer(permit, base.location(), List.of(), document.currentSnapshotId());
             return new Draft(unchanged, id, base, base, List.of(), false);
         }
         PropertyRules.check(document.properties());
@@ -65,7 +67,12 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
         MetadataFiles.Stored result =
                 files.write(MetadataLog.limited(permit.entry(), document), base.location(), owned);
         return new Draft(
-                new TableChange.IcebergPointer(permit, result.location(), claims), id, base, result, owned, true);
+                new TableChange.IcebergPointer(permit, result.location(), claims, document.currentSnapshotId()),
+                id,
+                base,
+                result,
+                owned,
+                true);
     }
 
     /// Points a name at a file that exists. If the name is a table already, that table takes the file as its head.
@@ -100,8 +107,9 @@ record Drafts(Locations locations, MetadataFiles files, ReleaseTags releaseTags)
         checkReferences(permit, document.references(null), owned);
         MetadataFiles.Stored result = MetadataFiles.describe(metadataLocation, document, store);
         TableChange change = exists
-                ? new TableChange.IcebergPointer(permit, metadataLocation, claims)
-                : TableChange.Create.iceberg(permit, kind, claims, metadataLocation);
+                ? new TableChange.IcebergPointer(permit, metadataLocation, claims, document.currentSnapshotId())
+                : TableChange.Create.iceberg(permit, kind, claims, metadataLocation)
+                        .at(document.currentSnapshotId());
         return new Draft(
                 change, exists ? permit.entry().id() : claims.getFirst().id(), null, result, owned, false);
     }

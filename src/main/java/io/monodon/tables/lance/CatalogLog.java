@@ -7,9 +7,11 @@ import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.proto.TransactionProto.Transaction;
+import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
 import io.monodon.lance.table.commit.VersionLog;
+import java.util.stream.Stream;
 
 /// Sends a table's commits through the catalog, which orders them across replicas.
 final class CatalogLog implements VersionLog {
@@ -55,6 +57,11 @@ final class CatalogLog implements VersionLog {
         BackfillJob.suggest(jobs, permit, snapshot);
     }
 
+    private static boolean isStored(TableFiles files, long version) {
+        return Stream.of(ManifestNaming.values())
+                .anyMatch(naming -> files.store().stat(naming.path(version)).isPresent());
+    }
+
     static TableChange change(Permit permit, TableFiles files, long version, String path, byte[] manifest) {
         return new TableChange.LanceVersion(
                 permit, new TableChange.Manifest(files.branch(), version, files.prefix() + path, manifest));
@@ -73,7 +80,11 @@ final class CatalogLog implements VersionLog {
 
     @Override
     public void found(TableFiles files, long version) {
-        if (files.branch() != null || version == head) {
+        String branch = files.branch();
+        if (branch != null && version > 0) {
+            committer.branchHeads(permit).found(branch, version, known -> isStored(files, known));
+        }
+        if (branch != null || version == head) {
             return;
         }
         if (version > head) {

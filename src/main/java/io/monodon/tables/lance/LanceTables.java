@@ -155,12 +155,14 @@ public record LanceTables(
     }
 
     public void deleteBranch(Target table, String branch) {
-        Dataset dataset = open(table, Action.WRITE).dataset();
+        OpenTable opened = open(table, Action.WRITE);
+        Dataset dataset = opened.dataset();
         TableFiles files = dataset.files().onBranch(branch);
         if (files.branch() != null && loans.isLent(files.store())) {
             throw ErrorCode.INVALID_STATE.error("Branch '" + branch + "' is still needed by a clone");
         }
         dataset.branches().delete(branch);
+        committer.branchHeads(opened.permit()).forget(branch);
     }
 
     /// Removes a table from the catalog, and with `purge` in time its files, unless it was registered from them.

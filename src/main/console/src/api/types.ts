@@ -42,6 +42,7 @@ export type Step = Schemas["Step"];
 export type Version = Schemas["History"]["items"][number];
 export type CatalogEvent = Events.components["schemas"]["Event"];
 export type Sink = Events.components["schemas"]["Sink"];
+export type Imported = Files.components["schemas"]["Imported"];
 export type Link = Derived.components["schemas"]["Link"];
 export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];

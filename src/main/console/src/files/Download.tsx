@@ -9,6 +9,7 @@ const FORMATS = [
   { value: "parquet", label: "Parquet" },
   { value: "arrow", label: "Arrow" },
   { value: "jsonl", label: "JSON Lines" },
+  { value: "csv", label: "CSV" },
 ] as const;
 
 export function Download({ table, version }: { table: Table; version: string }) {

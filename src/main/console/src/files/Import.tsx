@@ -3,11 +3,14 @@ import { notifications } from "@mantine/notifications";
 import { Upload } from "lucide-react";
 import { useState } from "react";
 import { idOf } from "../api/names";
-import type { Entry } from "../api/types";
+import type { Entry, Imported } from "../api/types";
 import { plural } from "../format";
 import { go } from "../route";
 import { Dialog, PRIMARY, type Fields } from "../ui/Dialog";
+import { addOptions, ImportOptions } from "./ImportOptions";
 import { archive, upload } from "./upload";
+
+const MOST_REMARKS = 10;
 
 const MODES = [
   { value: "append", label: "Add to the table's rows" },
@@ -28,15 +31,25 @@ export function Import({ into }: { into: Entry }) {
     if (!second) query.set("name", first.name);
     if (fields.checked("blobs")) query.set("format", "files");
     for (const column of fields.text("vectors").split(",")) if (column.trim()) query.append("vector", column.trim());
+    addOptions(fields, query);
     try {
       const body = second ? await archive(files) : first;
-      const { rows } = await upload<{ rows: number }>(
+      const { rows, skipped, renamed, notes } = await upload<Imported>(
         `/api/v1/tables/${encodeURIComponent(id)}/import?${query}`,
         body,
         setSent,
         signal,
       );
       notifications.show({ color: "teal", message: `Imported ${plural(rows, "row")}` });
+      const remarks = [
+        ...skipped.map((file) => `Left out ${file}`),
+        ...Object.entries(renamed).map(([name, given]) => `Renamed the column ${given} to ${name}`),
+        ...notes,
+      ];
+      if (remarks.length > 0) {
+        const message = remarks.slice(0, MOST_REMARKS).map((remark) => <div key={remark}>{remark}</div>);
+        notifications.show({ color: "yellow", title: plural(remarks.length, "remark"), message, autoClose: false });
+      }
       setFiles([]);
       go({ entry: id, tab: "rows" });
     } finally {
@@ -57,7 +70,7 @@ export function Import({ into }: { into: Entry }) {
       <FileInput
         multiple
         label="Files"
-        description="Parquet, Arrow or JSON Lines, or images and other files to keep as blobs. It is one commit: all or nothing."
+        description="CSV, Parquet, Arrow or JSON, or images and other files to keep as blobs. It is one commit: all or nothing."
         placeholder="Choose files"
         withAsterisk
         value={files}
@@ -76,6 +89,7 @@ export function Import({ into }: { into: Entry }) {
         description="Lists of numbers to store as vectors, with commas between their names."
       />
       <Checkbox name="blobs" label="Keep each file whole, as a blob" />
+      <ImportOptions csv={files.some(({ name }) => /\.(csv|tsv|tab)(\.\w+)?$/i.test(name))} />
       {sent !== undefined && <Progress value={sent * 100} animated aria-label="Sent" />}
     </Dialog>
   );

@@ -22,7 +22,11 @@ final class Archive {
         single = name;
     }
 
-    /// Moves to the next file and gives its name, or null after the last.
+    boolean isSeveral() {
+return tar != null;
+}
+
+/// Moves to the next file and gives its name, or null after the last.
     @Nullable
     String next() throws IOException {
         if (tar == null) {

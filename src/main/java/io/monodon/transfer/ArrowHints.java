@@ -1,6 +1,7 @@
 package io.monodon.transfer;
 
 import io.monodon.arrow.Fields;
+import io.monodon.lance.schema.Blobs;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
@@ -8,9 +9,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/// What Arrow's writers record in a Parquet file beyond its own types: lengths of vectors, time zones and durations.
+/// What Arrow's writers record in a Parquet file beyond its own types: lengths of vectors, time zones, durations and blobs.
 final class ArrowHints {
     static final String KEY = "ARROW:schema";
 
@@ -42,6 +44,9 @@ final class ArrowHints {
     }
 
     private static Field apply(Field field, Field hint) {
+if (Blobs.isMarked(hint.getMetadata())) {
+return new Field(field.getName(), new FieldType(field.isNullable(), hint.getType(), null, hint.getMetadata()), hint.getChildren());
+}
         return switch (field.getType()) {
             case ArrowType.Struct _ -> Fields.withChildren(field, apply(field.getChildren(), hint.getChildren()));
             case ArrowType.List _

@@ -21,6 +21,7 @@ import io.monodon.tables.lance.Uploads;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -46,16 +47,16 @@ public record Imports(
     }
 
     /// @param file the name of the one file that the body is, or null if it is a tar archive
-    /// @param format null to go by each file's name
+    
     public record Request(
             Caller caller,
             Name table,
             Mode mode,
             @Nullable String file,
-            @Nullable FileFormat format,
-            VectorColumns vectors) {}
+            ImportOptions options) {}
 
-    public record Imported(long version, long rows) {}
+    /// The lists are those of an [ImportReport].
+public record Imported(long version, long rows, List<String> skipped, Map<String, String> renamed, List<String> notes) {}
 
     public Imported run(Request request, InputStream body, Execution execution) {
         OpenTable table = admit(request);
@@ -63,10 +64,8 @@ public record Imports(
                 ? table.dataset().outlineOf(table.dataset().latest()).schema().toArrow()
                 : null;
         var archive = new Archive(body, request.file());
-        try (var files = new RowFiles(request.vectors(), execution);
-                BatchStream source = request.format() == FileFormat.FILES
-                        ? BlobInput.read(archive, execution)
-                        : files.read(archive, request.format(), known)) {
+        try (var files = new RowFiles(request.options(), execution);
+                BatchStream source = files.read(archive, known)) {
             var rows = new LongAdder();
             BatchStream counted = Batches.stream(
                     source.schema(),
@@ -81,7 +80,8 @@ public record Imports(
                     : uploads.insert(table, request.mode() == Mode.OVERWRITE, counted, execution)
                             .snapshot()
                             .version();
-            return new Imported(version, rows.sum());
+            ImportReport report = files.report();
+return new Imported(version, rows.sum(), report.skipped(), report.renamed(), report.notes());
         } catch (IOException e) {
             throw unreadable(e);
         }

@@ -24,6 +24,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -40,15 +41,17 @@ final class JsonInput implements AutoCloseable {
     private static final long LONGEST_RECORD = 64 << 20;
 
     private final Upload file;
+private final ColumnNaming naming;
     private final JsonParser parser;
     private final ObjectReader reader;
     private int line = 1;
     private long start;
 
-    private JsonInput(Upload file, boolean decimals) {
+    private JsonInput(Upload file, ColumnNaming naming, boolean decimals) {
+this.naming = naming;
         this.file = file;
         reader = decimals ? JSON.reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS) : JSON.reader();
-        parser = file.reading(() -> "", () -> new JsonParserDelegate(JSON.createParser(open(file))) {
+        parser = file.reading(() -> "", () -> new JsonParserDelegate(JSON.createParser(file.open())) {
             @Override
             public JsonToken nextToken() throws IOException {
                 checkLength();
@@ -57,26 +60,11 @@ final class JsonInput implements AutoCloseable {
         });
     }
 
-    private static InputStream open(Upload file) throws IOException {
-        InputStream bytes = Files.newInputStream(file.path());
-        try {
-            return FileFormat.isGzip(file.name())
-                    ? GzipCompressorInputStream.builder()
-                            .setInputStream(new BufferedInputStream(bytes))
-                            .setDecompressConcatenated(true)
-                            .get()
-                    : bytes;
-        } catch (IOException e) {
-            bytes.close();
-            throw e;
-        }
-    }
-
     /// The columns that hold every record of the files, which takes a pass over them.
-    static Schema infer(List<Upload> files, VectorColumns vectors, Cancellation cancellation) {
+    static Schema infer(List<Upload> files, ColumnNaming naming, VectorColumns vectors, Cancellation cancellation) {
         var shape = new JsonShape();
         for (Upload file : files) {
-            try (var input = new JsonInput(file, false)) {
+            try (var input = new JsonInput(file, naming, false)) {
                 while (input.next(record -> {
                             shape.add(record);
                             return record;
@@ -94,14 +82,16 @@ final class JsonInput implements AutoCloseable {
         return new Schema(columns);
     }
 
-    static BatchStream read(Upload file, Schema schema, Execution execution) {
+    static BatchStream read(Upload file, ColumnNaming naming, Schema schema, Execution execution) {
         ObjectNode folders = file.reading(() -> "", () -> Partitions.values(file, schema));
         JsonValues.Decoder members = JsonValues.ofRows(schema.getFields());
-        JsonValues.Decoder rows = record -> {
+        List<String> vectors = schema.getFields().stream().filter(field -> field.getType() instanceof ArrowType.FixedSizeList).map(Field::getName).toList();
+JsonValues.Decoder rows = record -> {
+vectors.stream().filter(name -> record.path(name).isArray() && record.path(name).isEmpty()).forEach(((ObjectNode) record)::putNull);
             folders.forEachEntry(((ObjectNode) record)::putIfAbsent);
             return members.decode(record);
         };
-        var input = new JsonInput(file, schema.getFields().stream().anyMatch(JsonInput::hasDecimals));
+        var input = new JsonInput(file, naming, schema.getFields().stream().anyMatch(JsonInput::hasDecimals));
 
         return RowBatches.of(schema, () -> (List<?>) input.next(rows), input::close, execution);
     }
@@ -133,9 +123,22 @@ final class JsonInput implements AutoCloseable {
                 throw ErrorCode.INVALID_INPUT.error(
                         "It holds columns by row number, as pandas writes by default; write it with orient='records'");
             }
-            return use.decode(record);
-        });
-    }
+            return use.decode(named(record)); }); }
+
+private JsonNode named(JsonNode record) {
+if (record.propertyStream().allMatch(member -> naming.keeps(member.getKey()))) {
+return record;
+}
+List<Map.Entry<String, JsonNode>> members = List.copyOf(record.properties());
+List<@Nullable String> names = naming.of(members.stream().map(Map.Entry::getKey).toList());
+ObjectNode named = JSON.createObjectNode();
+for (int i = 0; i < names.size(); i++) {
+if (names.get(i) != null) {
+named.set(names.get(i), members.get(i).getValue());
+}
+}
+return named;
+}
 
     private static boolean isByColumn(JsonNode record) {
         return !record.isEmpty()

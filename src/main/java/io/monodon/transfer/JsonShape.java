@@ -26,6 +26,10 @@ final class JsonShape {
     private final Map<String, JsonShape> members = new LinkedHashMap<>();
     private JsonNodeType type = JsonNodeType.NULL;
     private boolean fractional;
+private boolean negative;
+
+/// The most that a whole number has taken, without its sign.
+private int bits;
 
     /// Whether some number would not read the same from a float32.
     private boolean precise;
@@ -55,6 +59,8 @@ final class JsonShape {
         }
         type = value.getNodeType();
         fractional |= value.isFloatingPointNumber();
+negative |= value.isNumber() && value.doubleValue() < 0;
+bits = value.isBigInteger() ? Math.max(bits, value.bigIntegerValue().bitLength()) : bits;
         precise = precise || (value.isNumber() && !fitsFloat(value));
 
         if (value.isArray() && !value.isEmpty()) {
@@ -113,7 +119,7 @@ final class JsonShape {
                         name,
                         fractional
                                 ? new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE)
-                                : new ArrowType.Int(64, true));
+                                : bits <= (negative ? Long.SIZE - 1 : Long.SIZE) ? new ArrowType.Int(Long.SIZE, bits < Long.SIZE) : Types.decimal(38, 0).getType());
             case ARRAY ->
                 new Field(
                         name,

@@ -26,7 +26,8 @@ public final class RowOutput {
                     json.writeRaw(JsonRows.write(rows, json) > 0 ? "\n" : "");
                     json.flush();
                 }
-                case FILES -> throw ErrorCode.INVALID_INPUT.error("A table is exported as parquet, arrow or jsonl");
+                case CSV -> CsvOutput.write(rows, output);
+case TSV, WEBDATASET, FILES -> throw ErrorCode.INVALID_INPUT.error("A table is exported as parquet, arrow, jsonl or csv");
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -4,7 +4,9 @@ import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
+import io.monodon.arrow.Picks;
 import io.monodon.arrow.Slots;
+import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -80,7 +83,12 @@ public record VectorColumns(Set<String> named) {
         return new Schema(fields, rows.schema().getCustomMetadata());
     }
 
-    private boolean couldBe(Field field) {
+    /// Whether no column is left that another file could show to hold vectors.
+boolean areFound(Schema schema) {
+return schema.getFields().stream().noneMatch(this::couldBe);
+}
+
+private boolean couldBe(Field field) {
         return includes(field.getName())
                 && isList(field.getType())
                 && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint;
@@ -94,37 +102,37 @@ public record VectorColumns(Set<String> named) {
         return lists.isNull(row) ? 0 : (int) (lists.start(row + 1) - lists.start(row));
     }
 
-    /// Names the row of a list that does not fit its vector column, which the conversion of a whole batch cannot.
-    static BatchStream checkLengths(Upload file, BatchStream rows, Schema table) {
-        var wanted = new HashMap<String, Integer>();
-        for (Field field : table.getFields()) {
-            if (field.getType() instanceof ArrowType.FixedSizeList vector) {
-                wanted.put(field.getName(), vector.getListSize());
-            }
-        }
-        var done = new LongAdder();
-        Supplier<@Nullable Batch> next = () -> {
-            Batch batch = rows.next();
-            for (int i = 0; batch != null && i < batch.columns().size(); i++) {
-                Field field = rows.schema().getFields().get(i);
-                Integer length = wanted.get(field.getName());
-                if (length == null || !isList(field.getType())) {
-                    continue;
-                }
-                var lists = new Slots(batch.column(i));
-                for (int row = 0; row < batch.rowCount(); row++) {
-                    int found = length(lists, row);
-                    if (found != length && !lists.isNull(row)) {
-                        batch.close();
-                        throw ErrorCode.INVALID_INPUT.error(
-                                "%s, row %d: '%s' holds vectors of %d numbers, but this one has %d"
-                                        .formatted(file.name(), done.sum() + row + 1, field.getName(), length, found));
-                    }
-                }
-            }
-            done.add(batch == null ? 0 : batch.rowCount());
-            return batch;
-        };
-        return Batches.stream(rows.schema(), next, rows::close);
-    }
+/// Names the row of a list that does not fit its vector column, which the conversion of a whole batch cannot. An
+/// empty list is how many programs write that a row has no vector, so it becomes null.
+static BatchStream checkLengths(Upload file, BatchStream rows, Schema table, BufferAllocator allocator) {
+var wanted = new HashMap<String, Integer>();
+for (Field field : table.getFields()) {
+if (field.getType() instanceof ArrowType.FixedSizeList vector) {
+wanted.put(field.getName(), vector.getListSize());
+}
+}
+List<Field> fields = rows.schema().getFields();
+var done = new LongAdder();
+return Batches.map(rows, rows.schema(), batch -> {
+long first = done.sum();
+done.add(batch.rowCount());
+return Batches.build(fields.size(), batch.rowCount(), i -> {
+Field field = fields.get(i);
+Integer length = wanted.get(field.getName());
+if (length == null || !isList(field.getType())) {
+return Vectors.share(batch.column(i), field, allocator);
+}
+var lists = new Slots(batch.column(i));
+var kept = new Picks();
+for (int row = 0; row < batch.rowCount(); row++) {
+int found = length(lists, row);
+if (found != length && found != 0) {
+throw ErrorCode.INVALID_INPUT.error("%s, row %d: '%s' holds vectors of %d numbers, but this one has %d".formatted(file.name(), first + row + 1, field.getName(), length, found));
+}
+kept.add(found == 0 ? Picks.NULLS : 0, row, 1);
+}
+return Vectors.gather(field, List.of(batch.column(i)), kept, allocator);
+});
+});
+}
 }

@@ -9,11 +9,13 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
 import io.monodon.testing.Memory;
 import io.monodon.testing.RandomData;
+import io.monodon.transfer.csv.CsvOptions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -32,31 +34,31 @@ class RoundTripTest {
     final Memory memory = new Memory();
 
     private BatchStream read(byte[] file, String name, Schema known, RowFiles files) throws IOException {
-        return files.read(new Archive(new ByteArrayInputStream(file), name), null, known);
+        return files.read(new Archive(new ByteArrayInputStream(file), name), known);
     }
 
     private List<List<Object>> rows(String name, String text, String... vectors) throws IOException {
-        try (var files = new RowFiles(new VectorColumns(Set.of(vectors)), memory.execution())) {
+        try (var files = new RowFiles(new ImportOptions(null, new VectorColumns(Set.of(vectors)), Map.of(), Map.of(), Set.of(), CsvOptions.NONE), memory.execution())) {
             return RandomData.rows(read(text.getBytes(UTF_8), name, null, files));
         }
     }
 
     private String columns(String text) throws IOException {
-        try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+        try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
                 BatchStream rows = read(text.getBytes(UTF_8), "a.jsonl", null, files)) {
             return rows.schema().getFields().stream().map(Fields::describe).collect(Collectors.joining("; "));
         }
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"PARQUET", "ARROW", "JSONL"})
-    void keepsEveryType(FileFormat format) {
+    @EnumSource(names = {"PARQUET", "ARROW", "JSONL", "CSV"}) void keepsEveryType(FileFormat format) {
         var wrong = new ArrayList<String>();
         for (Field field : RandomData.everyType().getFields()) {
-            var schema = new Schema(List.of(field));
+            // In CSV, a row of nothing but nulls is an empty row.
+var schema = new Schema(List.of(field, Fields.withNullability(RandomData.field("n", "int32"), false)));
             Supplier<BatchStream> made = () ->
                     Batches.stream(schema, List.of(RandomData.batch(schema, 200, new Random(3), memory.allocator())));
-            try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+            try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
                     BatchStream rows = made.get()) {
                 var file = new ByteArrayOutputStream();
                 RowOutput.write(rows, format, file);
@@ -93,7 +95,7 @@ class RoundTripTest {
             {"a": "x"} | 'a' is "x", but earlier it was of the type number
             {"a": 1, "a": 2} | Duplicate field 'a'
             {"a": 1,} | Unexpected character
-            {"a": 99999999999999999999} | 'a' is of type int64
+            {"a": 1000000000000000000000000000000000000000} | 'a' is of type decimal
             {"vector": [1, 2, 3]} | 'vector' is of type
             7 | must be a JSON object
             """)
@@ -107,7 +109,7 @@ class RoundTripTest {
     void namesAFileThatIsNotWhatItsNameSays() {
         assertThatThrownBy(() -> rows("in.parquet", "a,b\n1,2\n3,4\n5,6\n"))
                 .hasMessageStartingWith("in.parquet cannot be read as Parquet");
-        assertThatThrownBy(() -> rows("in.csv", "a,b")).hasMessageContaining("in.csv does not end in");
+        assertThatThrownBy(() -> rows("in.xlsx", "a,b")).hasMessageContaining("in.xlsx does not end in");
         assertThatThrownBy(() -> rows("in.jsonl", "{\"a\": 1}", "b")).hasMessageContaining("no column 'b'");
     }
 }

@@ -46,19 +46,9 @@ class SavedFilesTest {
 
     /// The columns' types, and then the rows as JSON Lines.
     private List<String> read(Schema known, Map<String, byte[]> uploads) throws IOException {
-        var archive = new ByteArrayOutputStream();
-        try (var tar = new TarArchiveOutputStream(archive)) {
-            for (var upload : new TreeMap<>(uploads).entrySet()) {
-                var entry = new TarArchiveEntry(upload.getKey());
-                entry.setSize(upload.getValue().length);
-                tar.putArchiveEntry(entry);
-                tar.write(upload.getValue());
-                tar.closeArchiveEntry();
-            }
-        }
-        try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+        try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
                 BatchStream rows =
-                        files.read(new Archive(new ByteArrayInputStream(archive.toByteArray()), null), null, known)) {
+                        files.read(new Archive(new ByteArrayInputStream(Importing.tar(uploads)), null), known)) {
             var text = new ByteArrayOutputStream();
             RowOutput.write(rows, FileFormat.JSONL, text);
             String types =
@@ -74,9 +64,9 @@ class SavedFilesTest {
     }
 
     private byte[] convert(String lines, FileFormat format) throws IOException {
-        try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+        try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
                 BatchStream rows = files.read(
-                        new Archive(new ByteArrayInputStream(lines.getBytes(UTF_8)), "a.jsonl"), null, null)) {
+                        new Archive(new ByteArrayInputStream(lines.getBytes(UTF_8)), "a.jsonl"), null)) {
             var file = new ByteArrayOutputStream();
             RowOutput.write(rows, format, file);
             return file.toByteArray();
@@ -138,9 +128,9 @@ class SavedFilesTest {
     void appendsTimesOfAnotherZone() throws IOException {
         var utc = new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
         Schema table;
-        try (var files = new RowFiles(new VectorColumns(Set.of()), memory.execution());
+        try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
                 BatchStream rows = files.read(
-                        new Archive(new ByteArrayInputStream(sample("pandas.parquet")), "a.parquet"), null, null)) {
+                        new Archive(new ByteArrayInputStream(sample("pandas.parquet")), "a.parquet"), null)) {
             table = Fields.rewrite(
                     rows.schema(), field -> field.getName().equals("tz") ? Fields.withType(field, utc) : field);
         }

@@ -43,7 +43,12 @@ public final class JsonValues {
         return members(columns, "");
     }
 
-    private static Decoder of(Field type, String path) {
+    /// The decoder of one column's values.
+public static Decoder of(Field column) {
+return of(column, column.getName());
+}
+
+private static Decoder of(Field type, String path) {
         Decoder present = present(type, path);
         return node -> {
             if (node.isNull() || node.isMissingNode()) {

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "export",
-        description = "Writes a Lance table as a Parquet, Arrow or JSON Lines file, or as an Iceberg table.")
+        description = "Writes a Lance table as a Parquet, Arrow, JSON Lines or CSV file, or as an Iceberg table.")
 public final class ExportCommand extends TableCommand {
     @Parameters(
             index = "1",
@@ -33,7 +33,7 @@ public final class ExportCommand extends TableCommand {
 
     @Option(
             names = "--format",
-            description = "parquet, arrow, jsonl or iceberg. Unless given, the file's name decides.")
+            description = "parquet, arrow, jsonl, csv or iceberg. Unless given, the file's name decides.")
     private @Nullable String format;
 
     @Option(names = "--columns", split = ",", paramLabel = "COLUMN", description = "All unless given.")
@@ -65,7 +65,7 @@ public final class ExportCommand extends TableCommand {
                         ? format
                         : FileFormat.ofName(target.equals("-") ? ".jsonl" : target)
                                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
-                                        target + " does not end in .parquet, .arrow or .jsonl; give --format"))
+                                        target + " does not end in .parquet, .arrow, .jsonl or .csv; give --format"))
                                 .name());
         if (target.equals("-")) {
             try (InputStream rows = api.download(route + "/download", body)) {

@@ -7,6 +7,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
 import io.monodon.transfer.FileFormat;
+import io.monodon.transfer.Folder;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,21 +23,24 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "import",
         description = {
-            "Makes or fills a Lance table from Parquet, Arrow or JSON Lines files, or from any files as blobs.",
+            "Makes or fills a Lance table from CSV, Parquet, Arrow, JSON or WebDataset files, or from any files as blobs.",
             "All of it commits, or nothing."
         })
 public final class ImportCommand extends TableCommand {
+private static final int MOST_LISTED = 10;
+
     @Parameters(
             index = "1..*",
             arity = "1..*",
             paramLabel = "PATH",
-            description = "Files or folders. In a folder, hidden files are left out.")
+            description = "Files or folders. In a folder, hidden files and leftovers are left out.")
     private List<Path> paths;
 
     @Option(
@@ -47,43 +51,42 @@ public final class ImportCommand extends TableCommand {
 
     @Option(
             names = "--format",
-            description = "parquet, arrow, jsonl, or files for blobs. Unless given, the files' names decide.")
+            description = "csv, tsv, parquet, arrow, jsonl, webdataset, or files for blobs. Unless given, the files' names decide.")
     private @Nullable String format;
 
-    @Option(
-            names = "--vector",
-            paramLabel = "COLUMN",
-            description =
-                    "A column of lists of numbers to store as vectors, besides those with 'vector' or 'embedding' in their name.")
-    private List<String> vectors = List.of();
+    @Mixin
+    private ImportSettings settings = new ImportSettings();
 
     /// @param name as it is sent: a file's path as it was given, or its path below the folder that was
     private record Source(String name, Path path, long size) {}
 
     @Override
     void run(Client api) throws IOException {
-        List<Source> files = find();
-        String kind = format == null ? guessFormat(files) : format;
-        boolean blobs = kind.equalsIgnoreCase("files");
-        // Spark and others leave markers such as _SUCCESS among a table's files.
-        List<Source> sent =
-                blobs ? files : files.stream().filter(file -> !isMarker(file)).toList();
-        String route = "/api/v1/tables/%s/import?mode=%s%s%s"
-                .formatted(
-                        Routes.escape(table),
-                        Routes.escape(mode),
-                        kind.isEmpty() ? "" : "&format=" + Routes.escape(kind),
-                        vectors.stream()
-                                .map(column -> "&vector=" + Routes.escape(column))
-                                .collect(Collectors.joining()));
-        JsonNode done = api.upload(route, output -> send(sent, output));
-        long rows = done.path("rows").asLong();
-        String unit = (blobs ? "file" : "row") + (rows == 1 ? "" : "s");
-        long version = done.path("version").asLong();
-        answer(done, () -> "Imported %,d %s into %s, as version %d".formatted(rows, unit, table, version));
-    }
+var skipped = new ArrayList<String>();
+List<Source> files = find(skipped);
+// Loose files need not wait on the server's disk until all have arrived.
+boolean loose = paths.stream().allMatch(Files::isDirectory) && Folder.isLoose(files.stream().map(Source::name).toList());
+String kind = format == null && loose ? "files" : format;
+String route = Routes.admin("tables", table, "import?mode=" + Routes.escape(mode)) + (kind == null ? "" : "&format=" + Routes.escape(kind)) + settings.toQuery();
+JsonNode done = api.upload(route, output -> send(files, output));
+skipped.forEach(done.withArrayProperty("skipped")::add);
+long rows = done.path("rows").asLong();
+String unit = ("files".equalsIgnoreCase(kind) ? "file" : "row") + (rows == 1 ? "" : "s");
+String summary = "Imported %,d %s into %s, as version %d".formatted(rows, unit, table, done.path("version").asLong());
+answer(done, () -> Cells.lines(Stream.concat(Stream.of(summary), remarks(done))));
+}
 
-    private List<Source> find() throws IOException {
+private static Stream<String> remarks(JsonNode done) {
+JsonNode skipped = done.path("skipped");
+return Stream.of(
+skipped.valueStream().limit(MOST_LISTED).map(file -> "Left out " + file.asText()),
+Stream.of("Left out more files, which --json lists").filter(_ -> skipped.size() > MOST_LISTED),
+done.path("renamed").propertyStream().map(name -> "Renamed the column '%s' to '%s'".formatted(name.getValue().asText(), name.getKey())),
+done.path("notes").valueStream().map(JsonNode::asText))
+.flatMap(lines -> lines);
+}
+
+    private List<Source> find(List<String> skipped) throws IOException {
         var files = new ArrayList<Source>();
         for (Path given : paths) {
             if (!Files.isRegularFile(given) && !Files.isDirectory(given)) {
@@ -92,7 +95,10 @@ public final class ImportCommand extends TableCommand {
             try (Stream<Path> below = Files.walk(given, FileVisitOption.FOLLOW_LINKS)) {
                 for (Path file : below.filter(Files::isRegularFile).sorted().toList()) {
                     String inside = given.relativize(file).toString();
-                    if (!("/" + inside).contains("/.")) {
+                    Folder.checkPlain(inside);
+if (Folder.isLeftover(inside)) {
+skipped.add(inside);
+} else {
                         files.add(new Source(
                                 paths.size() == 1 && !inside.isEmpty() ? inside : file.toString(),
                                 file,
@@ -105,19 +111,6 @@ public final class ImportCommand extends TableCommand {
             throw ErrorCode.INVALID_INPUT.error("There is no file in " + paths.getFirst());
         }
         return files;
-    }
-
-    private boolean isMarker(Source file) {
-        return !paths.contains(file.path())
-                && file.path().getFileName().toString().startsWith("_")
-                && FileFormat.ofInput(file.name()).isEmpty();
-    }
-
-    /// `files` for a folder without files of rows, and otherwise empty, which leaves it to each file's name.
-    private String guessFormat(List<Source> files) {
-        boolean hasRows =
-                files.stream().anyMatch(file -> FileFormat.ofInput(file.name()).isPresent());
-        return paths.stream().allMatch(Files::isDirectory) && !hasRows ? "files" : "";
     }
 
     private void send(List<Source> files, OutputStream output) throws IOException {

@@ -73,8 +73,7 @@ public final class Overwrites {
     }
 
     /// Refuses the names of top-level columns that Lance readers could not address.
-    public static void checkColumnName(String name) {
-        if (RESERVED_NAMES.contains(name)) {
+    public static void checkColumnName(String name) { if (isReserved(name)) {
             throw ErrorCode.INVALID_INPUT.error("The column name '" + name + "' is reserved");
         }
         if (name.isEmpty() || name.contains(".")) {
@@ -82,4 +81,8 @@ public final class Overwrites {
                     + "' is empty or holds a '.', which Lance reads as a path into a struct");
         }
     }
+
+public static boolean isReserved(String column) {
+return RESERVED_NAMES.contains(column);
+}
 }

@@ -23,10 +23,10 @@ final class Archive {
     }
 
     boolean isSeveral() {
-return tar != null;
-}
+        return tar != null;
+    }
 
-/// Moves to the next file and gives its name, or null after the last.
+    /// Moves to the next file and gives its name, or null after the last.
     @Nullable
     String next() throws IOException {
         if (tar == null) {

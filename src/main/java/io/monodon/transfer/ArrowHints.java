@@ -12,7 +12,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/// What Arrow's writers record in a Parquet file beyond its own types: lengths of vectors, time zones, durations and blobs.
+/// What Arrow's writers record in a Parquet file beyond its own types: lengths of vectors, time zones, durations and
+/// blobs.
 final class ArrowHints {
     static final String KEY = "ARROW:schema";
 
@@ -44,9 +45,12 @@ final class ArrowHints {
     }
 
     private static Field apply(Field field, Field hint) {
-if (Blobs.isMarked(hint.getMetadata())) {
-return new Field(field.getName(), new FieldType(field.isNullable(), hint.getType(), null, hint.getMetadata()), hint.getChildren());
-}
+        if (Blobs.isMarked(hint.getMetadata())) {
+            return new Field(
+                    field.getName(),
+                    new FieldType(field.isNullable(), hint.getType(), null, hint.getMetadata()),
+                    hint.getChildren());
+        }
         return switch (field.getType()) {
             case ArrowType.Struct _ -> Fields.withChildren(field, apply(field.getChildren(), hint.getChildren()));
             case ArrowType.List _

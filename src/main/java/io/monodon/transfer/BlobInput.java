@@ -34,7 +34,9 @@ final class BlobInput {
             "struct",
             true,
             Map.of(LogicalTypes.EXTENSION_NAME, "lance.blob.v2"),
-            List.of(Field.nullable("data", ArrowType.LargeBinary.INSTANCE), Field.nullable("uri", ArrowType.Utf8.INSTANCE)));
+            List.of(
+                    Field.nullable("data", ArrowType.LargeBinary.INSTANCE),
+                    Field.nullable("uri", ArrowType.Utf8.INSTANCE)));
 
     private static final int LARGEST_FILE = 200 << 20;
 
@@ -64,7 +66,9 @@ final class BlobInput {
         List<String> labels = files.iterator().next().labels().keySet().stream()
                 .filter(name -> known == null || ColumnNames.hasExactly(known.getFields(), name))
                 .toList();
-        var schema = new Schema(Stream.concat(COLUMNS.stream(), labels.stream().map(name -> Fields.named(Types.TEXT, name))).toList());
+        var schema =
+                new Schema(Stream.concat(COLUMNS.stream(), labels.stream().map(name -> Fields.named(Types.TEXT, name)))
+                        .toList());
         Iterator<Upload> waiting = files.iterator();
         Supplier<@Nullable List<?>> rows = () -> {
             if (!waiting.hasNext()) {
@@ -102,7 +106,8 @@ final class BlobInput {
     static byte[] bytesOf(String name, InputStream content) throws IOException {
         byte[] bytes = content.readNBytes(LARGEST_FILE + 1);
         if (bytes.length > LARGEST_FILE) {
-            throw ErrorCode.LIMIT_EXCEEDED.error(name + " is over the limit of " + (LARGEST_FILE >> 20) + " MiB for an imported file");
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    name + " is over the limit of " + (LARGEST_FILE >> 20) + " MiB for an imported file");
         }
         return bytes;
     }

@@ -21,7 +21,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/// The table's names for the files' columns. Lance reads a dot as a path, so that becomes an underscore. A reserved name
+/// The table's names for the files' columns. Lance reads a dot as a path, so that becomes an underscore. A reserved
+/// name
 /// gets `source` in front, a missing one is `column_N`, and a repeated one gets `_2` and so on.
 final class ColumnNaming {
     private final ImportOptions options;
@@ -46,9 +47,9 @@ final class ColumnNaming {
             if (name.isEmpty() || !met.add(name)) {
                 String stem = name.isEmpty() ? "column" : name;
                 int number = name.isEmpty() ? names.size() + 1 : 2;
-                while (!taken.add(own = stem + "_" + number)) {
-                    number++;
-                }
+                do {
+                    own = stem + "_" + number++;
+                } while (!taken.add(own));
                 if (!name.isEmpty()) {
                     report.rename(name, own);
                 }
@@ -56,7 +57,9 @@ final class ColumnNaming {
             String chosen = of(own);
             String rival = chosen == null ? null : sources.put(chosen, own);
             if (rival != null) {
-                throw ErrorCode.INVALID_INPUT.error("The columns '%s' and '%s' would both be named '%s'; give the option 'rename'".formatted(rival, own, chosen));
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The columns '%s' and '%s' would both be named '%s'; give the option 'rename'"
+                                .formatted(rival, own, chosen));
             }
             names.add(chosen);
         }
@@ -87,21 +90,31 @@ final class ColumnNaming {
     /// A stream under the table's names, which owns `rows`.
     BatchStream apply(BatchStream rows, BufferAllocator allocator) {
         List<Field> fields = rows.schema().getFields();
-        List<@Nullable String> names = of(fields.stream().map(field -> Objects.toString(field.getName(), "")).toList());
-        int[] kept = IntStream.range(0, names.size()).filter(i -> names.get(i) != null).toArray();
-        List<Field> named = IntStream.of(kept).mapToObj(i -> Fields.named(fields.get(i), requireNonNull(names.get(i)))).toList();
+        List<@Nullable String> names = of(fields.stream()
+                .map(field -> Objects.toString(field.getName(), ""))
+                .toList());
+        int[] kept = IntStream.range(0, names.size())
+                .filter(i -> names.get(i) != null)
+                .toArray();
+        List<Field> named = IntStream.of(kept)
+                .mapToObj(i -> Fields.named(fields.get(i), requireNonNull(names.get(i))))
+                .toList();
         return named.equals(fields)
                 ? rows
                 : Batches.map(
                         rows,
                         new Schema(named, rows.schema().getCustomMetadata()),
-                        batch -> Batches.build(kept.length, batch.rowCount(), i -> Vectors.share(batch.column(kept[i]), named.get(i), allocator)));
+                        batch -> Batches.build(
+                                kept.length,
+                                batch.rowCount(),
+                                i -> Vectors.share(batch.column(kept[i]), named.get(i), allocator)));
     }
 
     /// A misspelt name would otherwise let a column in that was meant to stay out.
     void checkAllSeen() {
         if (!unseen.isEmpty()) {
-            throw ErrorCode.INVALID_INPUT.error("No file has the column '" + unseen.iterator().next() + "' to rename or leave out");
+            throw ErrorCode.INVALID_INPUT.error(
+                    "No file has the column '" + unseen.iterator().next() + "' to rename or leave out");
         }
     }
 }

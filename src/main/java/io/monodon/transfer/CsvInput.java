@@ -34,7 +34,12 @@ final class CsvInput implements RowInput {
 
     private final Map<Upload, FileFormat> formats;
 
-    CsvInput(Map<Upload, FileFormat> formats, ImportOptions options, ColumnNaming naming, ImportReport report, Execution execution) {
+    CsvInput(
+            Map<Upload, FileFormat> formats,
+            ImportOptions options,
+            ColumnNaming naming,
+            ImportReport report,
+            Execution execution) {
         this.formats = formats;
         this.options = options;
         this.naming = naming;
@@ -48,7 +53,8 @@ final class CsvInput implements RowInput {
     }
 
     @Override
-    public void describe(List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
+    public void describe(
+            List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
         for (Upload upload : files) {
             try (CsvFile file = open(upload)) {
                 var _ = upload.reading(() -> ", line " + file.line(), () -> {
@@ -57,7 +63,9 @@ final class CsvInput implements RowInput {
                 });
             }
         }
-        found.accept(files.getFirst(), new Schema(table.columns(name -> given.apply(name).or(() -> vectorsOf(name)))));
+        found.accept(
+                files.getFirst(),
+                new Schema(table.columns(name -> given.apply(name).or(() -> vectorsOf(name)))));
     }
 
     private @Nullable Consumer<JsonNode> listsOf(String column) {
@@ -67,7 +75,8 @@ final class CsvInput implements RowInput {
         return value -> {
             Optional<JsonShape> shape = lists.computeIfAbsent(column, _ -> Optional.of(new JsonShape()))
                     .filter(_ -> value.isArray() && value.valueStream().allMatch(JsonNode::isNumber));
-            shape.ifPresent(seen -> seen.add(JsonNodeFactory.instance.objectNode().set(column, value)));
+            shape.ifPresent(
+                    seen -> seen.add(JsonNodeFactory.instance.objectNode().set(column, value)));
             lists.put(column, shape);
         };
     }
@@ -83,15 +92,21 @@ final class CsvInput implements RowInput {
         CsvFile file = open(upload);
         try {
             List<@Nullable String> names = naming.of(file.names());
-            Map<String, Field> known = columns.getFields().stream().collect(Collectors.toMap(Field::getName, field -> field));
+            Map<String, Field> known =
+                    columns.getFields().stream().collect(Collectors.toMap(Field::getName, field -> field));
             List<Field> wanted = names.stream()
                     .filter(name -> name != null && table.has(name))
                     .map(name -> Optional.ofNullable(known.get(name))
-                            .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(upload.name() + ": The table has no column '" + name + "'")))
+                            .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
+                                    upload.name() + ": The table has no column '" + name + "'")))
                     .toList();
             Supplier<@Nullable List<?>> rows = table.rows(upload.name(), file, names, wanted);
             Supplier<String> place = () -> ", line " + file.line();
-            return RowBatches.of(new Schema(wanted), () -> upload.<@Nullable List<?>>reading(place, rows::get), file::close, execution);
+            return RowBatches.of(
+                    new Schema(wanted),
+                    () -> upload.<@Nullable List<?>>reading(place, rows::get),
+                    file::close,
+                    execution);
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -99,6 +114,7 @@ final class CsvInput implements RowInput {
     }
 
     private CsvFile open(Upload upload) {
-        return upload.reading(() -> "", () -> new CsvFile(upload.open(), formats.get(upload) == FileFormat.TSV, options.csv()));
+        return upload.reading(
+                () -> "", () -> new CsvFile(upload.open(), formats.get(upload) == FileFormat.TSV, options.csv()));
     }
 }

@@ -16,15 +16,22 @@ public enum FileFormat {
     ARROW(Ipc.STREAM_TYPE, "arrow", "arrows", "ipc", "feather"),
     JSONL("application/jsonl", "jsonl", "ndjson", "json"),
     CSV(CsvOutput.MEDIA_TYPE, "csv"),
-TSV("text/tab-separated-values", "tsv", "tab"),
-WEBDATASET("application/x-tar", "tar"),
-/// Any files, each as one row that holds it as a blob.
+    TSV("text/tab-separated-values", "tsv", "tab"),
+    WEBDATASET("application/x-tar", "tar"),
+    /// Any files, each as one row that holds it as a blob.
     FILES("application/x-tar");
 
     private static final Map<String, String> COMPRESSIONS = Map.of(
-"gz", CompressorStreamFactory.GZIP, "zst", CompressorStreamFactory.ZSTANDARD, "zstd", CompressorStreamFactory.ZSTANDARD, "bz2", CompressorStreamFactory.BZIP2);
+            "gz",
+            CompressorStreamFactory.GZIP,
+            "zst",
+            CompressorStreamFactory.ZSTANDARD,
+            "zstd",
+            CompressorStreamFactory.ZSTANDARD,
+            "bz2",
+            CompressorStreamFactory.BZIP2);
 
-private final String mediaType;
+    private final String mediaType;
 
     @SuppressWarnings("ImmutableEnumChecker") // It is made by List.of.
     private final List<String> extensions;
@@ -52,10 +59,14 @@ private final String mediaType;
 
     /// As [#ofName], and also compressed text and archives, which are read but not written.
     public static Optional<FileFormat> ofInput(String file) {
-        return compressionOf(file) == null ? ofName(file) : ofName(file.substring(0, file.lastIndexOf('.'))).filter(format -> format != PARQUET && format != ARROW);
+        return compressionOf(file) == null
+                ? ofName(file)
+                : ofName(file.substring(0, file.lastIndexOf('.')))
+                        .filter(format -> format != PARQUET && format != ARROW);
     }
 
-    static @Nullable String compressionOf(String file) { return COMPRESSIONS.get(file.substring(file.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT));
+    static @Nullable String compressionOf(String file) {
+        return COMPRESSIONS.get(file.substring(file.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT));
     }
 
     public String mediaType() {

@@ -15,7 +15,8 @@ import java.util.stream.Collectors;
 /// What the names of an import's files say about them: which hold rows, and which are cards and leftovers.
 public final class Folder {
     /// Hidden files, and what Spark, Hadoop, Python and archivers keep beside their output.
-    private static final Pattern LEFTOVER = Pattern.compile("(^|/)(\\.[^./]|(_temporary|__MACOSX|__pycache__)/)|(^|/)(Thumbs\\.db|desktop\\.ini)$");
+    private static final Pattern LEFTOVER =
+            Pattern.compile("(^|/)(\\.[^./]|(_temporary|__MACOSX|__pycache__)/)|(^|/)(Thumbs\\.db|desktop\\.ini)$");
 
     /// What describes a data set, and the markers beside a table's files.
     private static final Pattern CARD = Pattern.compile(
@@ -26,7 +27,8 @@ public final class Folder {
     private static final Pattern SAVED_STATE = Pattern.compile("(^|/)(state\\.json|cache-[^/]*\\.arrow)$");
 
     /// Their folders also hold files whose rows have been deleted or replaced.
-    private static final Pattern TABLE_LOG = Pattern.compile("(^|/)(_delta_log/|\\.hoodie/|_versions/[^/]*\\.manifest$|metadata/[^/]*\\.metadata\\.json$)");
+    private static final Pattern TABLE_LOG = Pattern.compile(
+            "(^|/)(_delta_log/|\\.hoodie/|_versions/[^/]*\\.manifest$|metadata/[^/]*\\.metadata\\.json$)");
 
     private static final Pattern METADATA = Pattern.compile("(^|/)metadata\\.(jsonl|csv|parquet)$");
     private static final Pattern SPLIT = Pattern.compile("(?:^|[/_.-])(train|test|validation|valid|val|dev)(?=[/_.-])");
@@ -48,7 +50,10 @@ public final class Folder {
 
     /// The files that are neither leftovers nor cards.
     static Set<String> content(Collection<String> names) {
-        Set<String> saved = names.stream().filter(name -> ("/" + name).endsWith("/dataset_info.json")).map(Folder::parentOf).collect(Collectors.toSet());
+        Set<String> saved = names.stream()
+                .filter(name -> ("/" + name).endsWith("/dataset_info.json"))
+                .map(Folder::parentOf)
+                .collect(Collectors.toSet());
         return names.stream()
                 .filter(name -> !isLeftover(name) && !CARD.matcher(name).find())
                 .filter(name -> !(SAVED_STATE.matcher(name).find() && saved.contains(parentOf(name))))
@@ -63,7 +68,8 @@ public final class Folder {
     /// Whether each file is simply a row, with nothing that describes or labels it.
     public static boolean isLoose(Collection<String> names) {
         Set<String> content = content(names);
-        return content.stream().noneMatch(name -> FileFormat.ofInput(name).isPresent() || isBare(name)) && labels(content).isEmpty();
+        return content.stream().noneMatch(name -> FileFormat.ofInput(name).isPresent() || isBare(name))
+                && labels(content).isEmpty();
     }
 
     /// Hive gives its files no extension.
@@ -80,7 +86,10 @@ public final class Folder {
     static Map<String, String> splits(Collection<String> names) {
         var splits = new HashMap<String, String>();
         for (String name : names) {
-            SPLIT.matcher(name.replaceAll("[^/]*=[^/]*/", "")).results().reduce((_, last) -> last).ifPresent(split -> splits.put(name, split.group(1)));
+            SPLIT.matcher(name.replaceAll("[^/]*=[^/]*/", ""))
+                    .results()
+                    .reduce((_, last) -> last)
+                    .ifPresent(split -> splits.put(name, split.group(1)));
         }
         return splits.size() == names.size() && Set.copyOf(splits.values()).size() > 1 ? splits : Map.of();
     }
@@ -91,7 +100,8 @@ public final class Folder {
         var depths = new HashSet<Integer>();
         for (String name : names) {
             List<String> parts = List.of(name.split("/"));
-            if (parts.size() < 2 || !Objects.toString(BlobInput.mediaType(name), "").matches("(image|audio|video)/.*")) {
+            if (parts.size() < 2
+                    || !Objects.toString(BlobInput.mediaType(name), "").matches("(image|audio|video)/.*")) {
                 return Map.of();
             }
             labels.put(name, parts.get(parts.size() - 2));

@@ -34,13 +34,15 @@ public record ImportOptions(
         for (String pair : given) {
             int sign = pair.lastIndexOf('=');
             if (sign < 0 || pairs.put(pair.substring(0, sign), pair.substring(sign + 1)) != null) {
-                throw ErrorCode.INVALID_INPUT.error("The option '" + option + "' is given as COLUMN=VALUE, once for each column");
+                throw ErrorCode.INVALID_INPUT.error(
+                        "The option '" + option + "' is given as COLUMN=VALUE, once for each column");
             }
         }
         return pairs;
     }
 
     Optional<Field> typeOf(String column) {
-        return Optional.ofNullable(types.get(column)).map(type -> Fields.withNullability(Fields.named(TypeNames.parse(type), column), true));
+        return Optional.ofNullable(types.get(column))
+                .map(type -> Fields.withNullability(Fields.named(TypeNames.parse(type), column), true));
     }
 }

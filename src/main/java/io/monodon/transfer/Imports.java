@@ -47,16 +47,13 @@ public record Imports(
     }
 
     /// @param file the name of the one file that the body is, or null if it is a tar archive
-    
+
     public record Request(
-            Caller caller,
-            Name table,
-            Mode mode,
-            @Nullable String file,
-            ImportOptions options) {}
+            Caller caller, Name table, Mode mode, @Nullable String file, ImportOptions options) {}
 
     /// The lists are those of an [ImportReport].
-public record Imported(long version, long rows, List<String> skipped, Map<String, String> renamed, List<String> notes) {}
+    public record Imported(
+            long version, long rows, List<String> skipped, Map<String, String> renamed, List<String> notes) {}
 
     public Imported run(Request request, InputStream body, Execution execution) {
         OpenTable table = admit(request);
@@ -81,7 +78,7 @@ public record Imported(long version, long rows, List<String> skipped, Map<String
                             .snapshot()
                             .version();
             ImportReport report = files.report();
-return new Imported(version, rows.sum(), report.skipped(), report.renamed(), report.notes());
+            return new Imported(version, rows.sum(), report.skipped(), report.renamed(), report.notes());
         } catch (IOException e) {
             throw unreadable(e);
         }

@@ -12,7 +12,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /// JSON files, whose types come from all their records together.
 record JsonFiles(ColumnNaming naming, VectorColumns vectors, Execution execution) implements RowInput {
     @Override
-    public void describe(List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
+    public void describe(
+            List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
         found.accept(files.getFirst(), JsonInput.infer(files, naming, vectors, execution.cancellation()));
     }
 

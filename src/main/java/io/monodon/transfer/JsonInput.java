@@ -18,17 +18,13 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.RowBatches;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /// The records of a JSON Lines file, or of a file that is one JSON array.
@@ -41,14 +37,14 @@ final class JsonInput implements AutoCloseable {
     private static final long LONGEST_RECORD = 64 << 20;
 
     private final Upload file;
-private final ColumnNaming naming;
+    private final ColumnNaming naming;
     private final JsonParser parser;
     private final ObjectReader reader;
     private int line = 1;
     private long start;
 
     private JsonInput(Upload file, ColumnNaming naming, boolean decimals) {
-this.naming = naming;
+        this.naming = naming;
         this.file = file;
         reader = decimals ? JSON.reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS) : JSON.reader();
         parser = file.reading(() -> "", () -> new JsonParserDelegate(JSON.createParser(file.open())) {
@@ -85,9 +81,15 @@ this.naming = naming;
     static BatchStream read(Upload file, ColumnNaming naming, Schema schema, Execution execution) {
         ObjectNode folders = file.reading(() -> "", () -> Partitions.values(file, schema));
         JsonValues.Decoder members = JsonValues.ofRows(schema.getFields());
-        List<String> vectors = schema.getFields().stream().filter(field -> field.getType() instanceof ArrowType.FixedSizeList).map(Field::getName).toList();
-JsonValues.Decoder rows = record -> {
-vectors.stream().filter(name -> record.path(name).isArray() && record.path(name).isEmpty()).forEach(((ObjectNode) record)::putNull);
+        List<String> vectors = schema.getFields().stream()
+                .filter(field -> field.getType() instanceof ArrowType.FixedSizeList)
+                .map(Field::getName)
+                .toList();
+        JsonValues.Decoder rows = record -> {
+            vectors.stream()
+                    .filter(name ->
+                            record.path(name).isArray() && record.path(name).isEmpty())
+                    .forEach(((ObjectNode) record)::putNull);
             folders.forEachEntry(((ObjectNode) record)::putIfAbsent);
             return members.decode(record);
         };
@@ -123,22 +125,25 @@ vectors.stream().filter(name -> record.path(name).isArray() && record.path(name)
                 throw ErrorCode.INVALID_INPUT.error(
                         "It holds columns by row number, as pandas writes by default; write it with orient='records'");
             }
-            return use.decode(named(record)); }); }
+            return use.decode(named(record));
+        });
+    }
 
-private JsonNode named(JsonNode record) {
-if (record.propertyStream().allMatch(member -> naming.keeps(member.getKey()))) {
-return record;
-}
-List<Map.Entry<String, JsonNode>> members = List.copyOf(record.properties());
-List<@Nullable String> names = naming.of(members.stream().map(Map.Entry::getKey).toList());
-ObjectNode named = JSON.createObjectNode();
-for (int i = 0; i < names.size(); i++) {
-if (names.get(i) != null) {
-named.set(names.get(i), members.get(i).getValue());
-}
-}
-return named;
-}
+    private JsonNode named(JsonNode record) {
+        if (record.propertyStream().allMatch(member -> naming.keeps(member.getKey()))) {
+            return record;
+        }
+        List<Map.Entry<String, JsonNode>> members = List.copyOf(record.properties());
+        List<@Nullable String> names =
+                naming.of(members.stream().map(Map.Entry::getKey).toList());
+        ObjectNode named = JSON.createObjectNode();
+        for (int i = 0; i < names.size(); i++) {
+            if (names.get(i) != null) {
+                named.set(names.get(i), members.get(i).getValue());
+            }
+        }
+        return named;
+    }
 
     private static boolean isByColumn(JsonNode record) {
         return !record.isEmpty()

@@ -26,10 +26,10 @@ final class JsonShape {
     private final Map<String, JsonShape> members = new LinkedHashMap<>();
     private JsonNodeType type = JsonNodeType.NULL;
     private boolean fractional;
-private boolean negative;
+    private boolean negative;
 
-/// The most that a whole number has taken, without its sign.
-private int bits;
+    /// The most that a whole number has taken, without its sign.
+    private int bits;
 
     /// Whether some number would not read the same from a float32.
     private boolean precise;
@@ -59,8 +59,8 @@ private int bits;
         }
         type = value.getNodeType();
         fractional |= value.isFloatingPointNumber();
-negative |= value.isNumber() && value.doubleValue() < 0;
-bits = value.isBigInteger() ? Math.max(bits, value.bigIntegerValue().bitLength()) : bits;
+        negative |= value.isNumber() && value.doubleValue() < 0;
+        bits = value.isBigInteger() ? Math.max(bits, value.bigIntegerValue().bitLength()) : bits;
         precise = precise || (value.isNumber() && !fitsFloat(value));
 
         if (value.isArray() && !value.isEmpty()) {
@@ -119,7 +119,9 @@ bits = value.isBigInteger() ? Math.max(bits, value.bigIntegerValue().bitLength()
                         name,
                         fractional
                                 ? new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE)
-                                : bits <= (negative ? Long.SIZE - 1 : Long.SIZE) ? new ArrowType.Int(Long.SIZE, bits < Long.SIZE) : Types.decimal(38, 0).getType());
+                                : bits <= (negative ? Long.SIZE - 1 : Long.SIZE)
+                                        ? new ArrowType.Int(Long.SIZE, bits < Long.SIZE)
+                                        : Types.decimal(38, 0).getType());
             case ARRAY ->
                 new Field(
                         name,

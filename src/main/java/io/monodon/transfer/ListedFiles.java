@@ -37,19 +37,26 @@ final class ListedFiles {
     }
 
     static Schema addTo(Schema metadata) {
-        if (!ColumnNames.hasExactly(metadata.getFields(), NAME) || ColumnNames.hasExactly(metadata.getFields(), BlobInput.CONTENT.getName())) {
+        if (!ColumnNames.hasExactly(metadata.getFields(), NAME)
+                || ColumnNames.hasExactly(metadata.getFields(), BlobInput.CONTENT.getName())) {
             throw ErrorCode.INVALID_INPUT.error(
                     "A metadata file needs a column 'file_name' for the files beside it, and none named 'content'");
         }
-        return new Schema(Stream.concat(metadata.getFields().stream(), Stream.of(BlobInput.CONTENT)).toList(), metadata.getCustomMetadata());
+        return new Schema(
+                Stream.concat(metadata.getFields().stream(), Stream.of(BlobInput.CONTENT))
+                        .toList(),
+                metadata.getCustomMetadata());
     }
 
     /// The rows of a metadata file, which have the table's columns, with the bytes of their files. It owns `rows`.
     BatchStream fill(Upload metadata, BatchStream rows) {
-        List<String> names = rows.schema().getFields().stream().map(Field::getName).toList();
-        if (!names.containsAll(List.of(NAME, BlobInput.CONTENT.getName())) || !Blobs.isStruct(rows.schema().findField(BlobInput.CONTENT.getName()))) {
+        List<String> names =
+                rows.schema().getFields().stream().map(Field::getName).toList();
+        if (!names.containsAll(List.of(NAME, BlobInput.CONTENT.getName()))
+                || !Blobs.isStruct(rows.schema().findField(BlobInput.CONTENT.getName()))) {
             rows.close();
-            throw ErrorCode.INVALID_INPUT.error("The table lacks the columns 'file_name' and 'content' for the files beside " + metadata.name());
+            throw ErrorCode.INVALID_INPUT.error(
+                    "The table lacks the columns 'file_name' and 'content' for the files beside " + metadata.name());
         }
         return new BatchStream() {
             private @Nullable Batch batch;
@@ -77,7 +84,8 @@ final class ListedFiles {
                 var paths = new Slots(listed.column(names.indexOf(NAME)));
                 for (long bytes = 0; row < listed.rowCount() && bytes < BATCH_BYTES; row++) {
                     String path = paths.isNull(row) ? null : paths.text(row);
-                    byte[] content = metadata.<byte @Nullable []>reading(() -> ", row " + (done + 1), () -> path == null ? null : read(metadata, path));
+                    byte[] content = metadata.<byte @Nullable []>reading(
+                            () -> ", row " + (done + 1), () -> path == null ? null : read(metadata, path));
                     blobs.add(content == null ? null : BlobInput.blob(content));
                     bytes += content == null ? 0 : content.length;
                     done++;

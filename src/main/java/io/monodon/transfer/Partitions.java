@@ -40,8 +40,11 @@ final class Partitions {
     private Partitions() {}
 
     /// The schema with each further column that the files' folders name. A number with leading zeros stays text.
-    static Schema addTo(Schema schema, Collection<Upload> files) { var seen = new LinkedHashMap<String, Set<String>>(); files.forEach(file -> of(file, _ -> true).forEach((name, text) ->
-                seen.computeIfAbsent(name, _ -> new HashSet<>()).add(text)));
+    static Schema addTo(Schema schema, Collection<Upload> files) {
+        var seen = new LinkedHashMap<String, Set<String>>();
+        files.forEach(file -> of(file, _ -> true)
+                .forEach((name, text) ->
+                        seen.computeIfAbsent(name, _ -> new HashSet<>()).add(text)));
         schema.getFields().forEach(field -> seen.remove(field.getName()));
         var fields = new ArrayList<>(schema.getFields());
         seen.forEach((name, texts) -> fields.add(Field.nullable(name, typeOf(texts))));
@@ -60,8 +63,10 @@ final class Partitions {
     /// A file's values as members of a JSON record for these columns.
     static ObjectNode values(Upload file, Schema schema) {
         ObjectNode values = JsonNodeFactory.instance.objectNode();
-        of(file, label -> column(schema, label).isPresent()).forEach((name, text) -> values.set(
-                name, value(text, column(schema, name).map(Field::getType).orElse(ArrowType.Utf8.INSTANCE))));
+        of(file, label -> column(schema, label).isPresent())
+                .forEach((name, text) -> values.set(
+                        name,
+                        value(text, column(schema, name).map(Field::getType).orElse(ArrowType.Utf8.INSTANCE))));
         return values;
     }
 
@@ -118,8 +123,9 @@ final class Partitions {
     }
 
     /// @param wanted which of the file's labels count. A table that was made without one does not get it later
-private static Map<String, String> of(Upload file, Predicate<String> wanted) { var texts = new LinkedHashMap<>(file.labels());
-texts.keySet().removeIf(wanted.negate());
+    private static Map<String, String> of(Upload file, Predicate<String> wanted) {
+        var texts = new LinkedHashMap<>(file.labels());
+        texts.keySet().removeIf(wanted.negate());
         FOLDER.matcher(file.name())
                 .results()
                 .forEach(folder -> texts.put(unescape(folder.group(1)), unescape(folder.group(2))));

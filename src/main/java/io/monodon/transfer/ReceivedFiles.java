@@ -10,7 +10,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,23 +71,31 @@ final class ReceivedFiles implements AutoCloseable {
                     .or(() -> Optional.of(FileFormat.PARQUET).filter(_ -> isParquet(name)))
                     .ifPresent(format -> formats.put(name, format));
         }
-        List<String> others = content.stream().filter(name -> !formats.containsKey(name)).toList();
+        List<String> others =
+                content.stream().filter(name -> !formats.containsKey(name)).toList();
         boolean keptWhole = formats.isEmpty()
-                ? all.size() > 1 && (others.isEmpty() || !others.stream().allMatch(name -> OTHER_TABLE.matcher(name).matches() || Folder.isBare(name)))
+                ? all.size() > 1
+                        && (others.isEmpty()
+                                || !others.stream()
+                                        .allMatch(name ->
+                                                OTHER_TABLE.matcher(name).matches() || Folder.isBare(name)))
                 : formats.keySet().stream().allMatch(Folder::isMetadata);
         if (!others.isEmpty() && !keptWhole) {
-            throw ErrorCode.INVALID_INPUT.error(others.getFirst()
-                    + " does not end in .csv, .tsv, .parquet, .arrow, .jsonl or .tar; give its format, or the format 'files' to store it as a blob");
+            throw ErrorCode.INVALID_INPUT.error(
+                    others.getFirst()
+                            + " does not end in .csv, .tsv, .parquet, .arrow, .jsonl or .tar; give its format, or the format 'files' to store it as a blob");
         }
         Map<String, String> labels = formats.isEmpty() ? Folder.labels(others) : Map.of();
         // Among documents, a README is one more.
         boolean keepsCards = formats.isEmpty() && labels.isEmpty();
         Map<String, String> splits = Folder.splits(formats.isEmpty() ? labels.keySet() : formats.keySet());
         boolean hasClasses = !labels.equals(splits);
-for (Upload file : all.values()) {
+        for (Upload file : all.values()) {
             var columns = new LinkedHashMap<String, String>();
             Optional.ofNullable(splits.get(file.name())).ifPresent(split -> columns.put("split", split));
-            Optional.ofNullable(labels.get(file.name())).filter(_ -> hasClasses).ifPresent(label -> columns.put("label", label));
+            Optional.ofNullable(labels.get(file.name()))
+                    .filter(_ -> hasClasses)
+                    .ifPresent(label -> columns.put("label", label));
             var labelled = new Upload(file.name(), file.path(), columns);
             FileFormat format = formats.get(file.name());
             if (format != null) {
@@ -103,11 +110,12 @@ for (Upload file : all.values()) {
 
     private boolean isParquet(String name) {
         Upload file = requireNonNull(all.get(name));
-        return Folder.isBare(name) && file.reading(() -> "", () -> {
-            try (InputStream bytes = Files.newInputStream(file.path())) {
-                return Arrays.equals(bytes.readNBytes(PARQUET_MAGIC.length), PARQUET_MAGIC);
-            }
-        });
+        return Folder.isBare(name)
+                && file.reading(() -> "", () -> {
+                    try (InputStream bytes = Files.newInputStream(file.path())) {
+                        return Arrays.equals(bytes.readNBytes(PARQUET_MAGIC.length), PARQUET_MAGIC);
+                    }
+                });
     }
 
     SequencedMap<Upload, FileFormat> ofRows() {

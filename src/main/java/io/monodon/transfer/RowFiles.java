@@ -73,15 +73,24 @@ final class RowFiles implements AutoCloseable {
     private Schema columns(@Nullable Schema known) {
         Function<String, Optional<Field>> given = known == null
                 ? options::typeOf
-                : name -> known.getFields().stream().filter(field -> field.getName().equals(name)).findFirst();
+                : name -> known.getFields().stream()
+                        .filter(field -> field.getName().equals(name))
+                        .findFirst();
         var byFormat = new LinkedHashMap<FileFormat, RowInput>();
-        uploads.ofRows().forEach((file, format) -> inputs.put(file, byFormat.computeIfAbsent(format == FileFormat.TSV ? FileFormat.CSV : format, this::inputOf)));
+        uploads.ofRows()
+                .forEach((file, format) -> inputs.put(
+                        file,
+                        byFormat.computeIfAbsent(format == FileFormat.TSV ? FileFormat.CSV : format, this::inputOf)));
         for (RowInput input : byFormat.values()) {
             if (known == null || input.needsFirstPass()) {
-                List<Upload> files = inputs.keySet().stream().filter(file -> input.equals(inputs.get(file))).toList();
+                List<Upload> files = inputs.keySet().stream()
+                        .filter(file -> input.equals(inputs.get(file)))
+                        .toList();
                 input.describe(files, given, (file, found) -> {
                     Schema earlier = union;
-                    union = earlier == null ? found : file.reading(() -> "", () -> SchemaUnion.of(earlier, found, given));
+                    union = earlier == null
+                            ? found
+                            : file.reading(() -> "", () -> SchemaUnion.of(earlier, found, given));
                 });
             }
         }
@@ -112,7 +121,10 @@ final class RowFiles implements AutoCloseable {
         return new Schema(
                 all.getFields().stream()
                         .map(field -> options.typeOf(field.getName())
-                                .orElse(fromText && field.getType() instanceof ArrowType.Null ? Fields.named(Types.TEXT, field.getName()) : field))
+                                .orElse(
+                                        fromText && field.getType() instanceof ArrowType.Null
+                                                ? Fields.named(Types.TEXT, field.getName())
+                                                : field))
                         .toList(),
                 all.getCustomMetadata());
     }
@@ -134,11 +146,15 @@ final class RowFiles implements AutoCloseable {
     }
 
     private BatchStream conformed(Upload file, Schema schema) {
-        BatchStream own = file.reading(() -> "", () -> Partitions.fill(file, requireNonNull(inputs.get(file)).read(file, schema), schema, execution.allocator()));
+        BatchStream own = file.reading(
+                () -> "",
+                () -> Partitions.fill(
+                        file, requireNonNull(inputs.get(file)).read(file, schema), schema, execution.allocator()));
         if (own.schema().equals(schema)) {
             return own;
         }
-        BatchStream rows = file.reading(() -> "", () -> Conform.to(schema, checkZones(own, schema), execution.allocator()));
+        BatchStream rows =
+                file.reading(() -> "", () -> Conform.to(schema, checkZones(own, schema), execution.allocator()));
         var done = new LongAdder();
         return Batches.stream(
                 schema,
@@ -152,13 +168,17 @@ final class RowFiles implements AutoCloseable {
 
     /// The conversion would keep each time's number, and so change what it means.
     private BatchStream checkZones(BatchStream rows, Schema table) {
-        Map<String, Field> wanted = table.getFields().stream().collect(Collectors.toMap(Field::getName, field -> field));
+        Map<String, Field> wanted =
+                table.getFields().stream().collect(Collectors.toMap(Field::getName, field -> field));
         for (Field field : rows.schema().getFields()) {
             Field column = wanted.get(field.getName());
-            if (column != null && SchemaUnion.losesZone(field, column) && !options.types().containsKey(field.getName())) {
+            if (column != null
+                    && SchemaUnion.losesZone(field, column)
+                    && !options.types().containsKey(field.getName())) {
                 rows.close();
-                throw ErrorCode.INVALID_INPUT.error("'%s' is of type %s, and the table's of type %s; give the option 'type' to take times without a zone as UTC"
-                        .formatted(field.getName(), Fields.describe(field), Fields.describe(column)));
+                throw ErrorCode.INVALID_INPUT.error(
+                        "'%s' is of type %s, and the table's of type %s; give the option 'type' to take times without a zone as UTC"
+                                .formatted(field.getName(), Fields.describe(field), Fields.describe(column)));
             }
         }
         return rows;

@@ -27,7 +27,8 @@ public final class RowOutput {
                     json.flush();
                 }
                 case CSV -> CsvOutput.write(rows, output);
-case TSV, WEBDATASET, FILES -> throw ErrorCode.INVALID_INPUT.error("A table is exported as parquet, arrow, jsonl or csv");
+                case TSV, WEBDATASET, FILES ->
+                    throw ErrorCode.INVALID_INPUT.error("A table is exported as parquet, arrow, jsonl or csv");
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -33,13 +33,17 @@ final class SchemaUnion {
         return new Schema(members(earlier.getFields(), later.getFields(), "", given), earlier.getCustomMetadata());
     }
 
-    private static List<Field> members(List<Field> earlier, List<Field> later, String prefix, Function<String, Optional<Field>> given) {
-        Map<String, Field> others = later.stream().collect(Collectors.toMap(Field::getName, field -> field, (first, _) -> first, LinkedHashMap::new));
+    private static List<Field> members(
+            List<Field> earlier, List<Field> later, String prefix, Function<String, Optional<Field>> given) {
+        Map<String, Field> others = later.stream()
+                .collect(Collectors.toMap(Field::getName, field -> field, (first, _) -> first, LinkedHashMap::new));
         var fields = new ArrayList<Field>();
         for (Field field : earlier) {
             Field other = others.remove(field.getName());
             fields.add(given.apply(prefix + field.getName())
-                    .orElseGet(() -> other == null ? Fields.withNullability(field, true) : of(field, other, prefix + field.getName())));
+                    .orElseGet(() -> other == null
+                            ? Fields.withNullability(field, true)
+                            : of(field, other, prefix + field.getName())));
         }
         others.values().forEach(field -> fields.add(Fields.withNullability(field, true)));
         return fields;
@@ -50,20 +54,29 @@ final class SchemaUnion {
             return earlier;
         }
         if (Kind.of(earlier) == Kind.NULL || Kind.of(later) == Kind.NULL) {
-            return Fields.withNullability(Fields.named(Kind.of(earlier) == Kind.NULL ? later : earlier, earlier.getName()), true);
+            return Fields.withNullability(
+                    Fields.named(Kind.of(earlier) == Kind.NULL ? later : earlier, earlier.getName()), true);
         }
         ArrowType type = Types.isJson(earlier) == Types.isJson(later) ? type(earlier, later) : null;
         if (type == null) {
-            throw ErrorCode.INVALID_INPUT.error("'%s' is of type %s, but earlier it was of type %s; give the option 'type', or leave it out"
-                    .formatted(path, Fields.describe(later), Fields.describe(earlier)));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "'%s' is of type %s, but earlier it was of type %s; give the option 'type', or leave it out"
+                            .formatted(path, Fields.describe(later), Fields.describe(earlier)));
         }
         List<Field> children = type instanceof ArrowType.Struct
                 ? members(earlier.getChildren(), later.getChildren(), path + ".", _ -> Optional.empty())
                 : IntStream.range(0, earlier.getChildren().size())
-                        .mapToObj(i -> of(earlier.getChildren().get(i), later.getChildren().get(i), path + "[]"))
+                        .mapToObj(i -> of(
+                                earlier.getChildren().get(i),
+                                later.getChildren().get(i),
+                                path + "[]"))
                         .toList();
-        Field joined = Fields.withNullability(Fields.withChildren(Fields.withType(earlier, type), children), earlier.isNullable() || later.isNullable());
-        return Objects.equals(earlier.getDictionary(), later.getDictionary()) ? joined : Fields.withDictionary(joined, null);
+        Field joined = Fields.withNullability(
+                Fields.withChildren(Fields.withType(earlier, type), children),
+                earlier.isNullable() || later.isNullable());
+        return Objects.equals(earlier.getDictionary(), later.getDictionary())
+                ? joined
+                : Fields.withDictionary(joined, null);
     }
 
     /// An integer that a double cannot hold is refused when its row is converted.
@@ -81,7 +94,8 @@ final class SchemaUnion {
         }
         if (one instanceof ArrowType.Decimal first && other instanceof ArrowType.Decimal second) {
             int scale = Math.max(first.getScale(), second.getScale());
-            int digits = scale + Math.max(first.getPrecision() - first.getScale(), second.getPrecision() - second.getScale());
+            int digits = scale
+                    + Math.max(first.getPrecision() - first.getScale(), second.getPrecision() - second.getScale());
             return digits > MOST_DIGITS ? null : Types.decimal(digits, scale).getType();
         }
         if (kinds.contains(Kind.REAL) && Set.of(Kind.REAL, Kind.INTEGER).containsAll(kinds)) {
@@ -93,7 +107,13 @@ final class SchemaUnion {
         return switch (Kind.of(one)) {
             case TEXT -> ArrowType.LargeUtf8.INSTANCE;
             case BINARY -> ArrowType.LargeBinary.INSTANCE;
-            case TIMESTAMP -> losesZone(earlier, later) ? null : Types.timestamp(Math.min(Types.nanosPerUnit(earlier), Types.nanosPerUnit(later)), Types.zone(earlier)).getType();
+            case TIMESTAMP ->
+                losesZone(earlier, later)
+                        ? null
+                        : Types.timestamp(
+                                        Math.min(Types.nanosPerUnit(earlier), Types.nanosPerUnit(later)),
+                                        Types.zone(earlier))
+                                .getType();
             case DATE, TIME, DURATION -> Types.nanosPerUnit(earlier) <= Types.nanosPerUnit(later) ? one : other;
             case LIST -> list(one, other);
             default -> null;
@@ -109,7 +129,9 @@ final class SchemaUnion {
         if (one instanceof ArrowType.Map || other instanceof ArrowType.Map) {
             return null;
         }
-        return one instanceof ArrowType.FixedSizeList ? one : other instanceof ArrowType.FixedSizeList ? other : ArrowType.LargeList.INSTANCE;
+        return one instanceof ArrowType.FixedSizeList
+                ? one
+                : other instanceof ArrowType.FixedSizeList ? other : ArrowType.LargeList.INSTANCE;
     }
 
     /// Whether one has instants where the other has times without a zone, at any depth.
@@ -119,6 +141,8 @@ final class SchemaUnion {
         }
         return one.getChildren().stream()
                 .anyMatch(child -> other.getChildren().stream()
-                        .anyMatch(match -> (Kind.of(one) == Kind.LIST || child.getName().equals(match.getName())) && losesZone(child, match)));
+                        .anyMatch(match ->
+                                (Kind.of(one) == Kind.LIST || child.getName().equals(match.getName()))
+                                        && losesZone(child, match)));
     }
 }

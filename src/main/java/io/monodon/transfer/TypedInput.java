@@ -18,9 +18,11 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /// Parquet and Arrow files, which state their types.
-record TypedInput(FileFormat format, ColumnNaming naming, VectorColumns vectors, Execution execution) implements RowInput {
+record TypedInput(FileFormat format, ColumnNaming naming, VectorColumns vectors, Execution execution)
+        implements RowInput {
     @Override
-    public void describe(List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
+    public void describe(
+            List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
         Schema settled = null;
         for (Upload file : files) {
             execution.cancellation().check();

@@ -20,17 +20,19 @@ import org.jspecify.annotations.Nullable;
 /// @param name what the client calls it, for messages
 /// @param labels the values that its place among the other files gives to its rows, such as their split
 record Upload(String name, Path path, Map<String, String> labels) {
-/// Its bytes, decompressed if its name says so.
-InputStream open() throws IOException {
-InputStream bytes = new BufferedInputStream(Files.newInputStream(path), 64 << 10);
-String compression = FileFormat.compressionOf(name);
-try {
-return compression == null ? bytes : new CompressorStreamFactory(true).createCompressorInputStream(compression, bytes);
-} catch (IOException e) {
-bytes.close();
-throw e;
-}
-}
+    /// Its bytes, decompressed if its name says so.
+    InputStream open() throws IOException {
+        InputStream bytes = new BufferedInputStream(Files.newInputStream(path), 64 << 10);
+        String compression = FileFormat.compressionOf(name);
+        try {
+            return compression == null
+                    ? bytes
+                    : new CompressorStreamFactory(true).createCompressorInputStream(compression, bytes);
+        } catch (IOException e) {
+            bytes.close();
+            throw e;
+        }
+    }
 
     /// Runs a step of reading, and names the file and the place in its failure.
     <T extends @Nullable Object> T reading(Supplier<String> place, Callable<T> step) {

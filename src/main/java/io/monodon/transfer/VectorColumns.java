@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,7 +22,6 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.jspecify.annotations.Nullable;
 
 /// Which lists of numbers become vectors, where a file does not say so. As in LanceDB, the column's name decides.
 ///
@@ -84,11 +82,11 @@ public record VectorColumns(Set<String> named) {
     }
 
     /// Whether no column is left that another file could show to hold vectors.
-boolean areFound(Schema schema) {
-return schema.getFields().stream().noneMatch(this::couldBe);
-}
+    boolean areFound(Schema schema) {
+        return schema.getFields().stream().noneMatch(this::couldBe);
+    }
 
-private boolean couldBe(Field field) {
+    private boolean couldBe(Field field) {
         return includes(field.getName())
                 && isList(field.getType())
                 && field.getChildren().getFirst().getType() instanceof ArrowType.FloatingPoint;
@@ -102,37 +100,39 @@ private boolean couldBe(Field field) {
         return lists.isNull(row) ? 0 : (int) (lists.start(row + 1) - lists.start(row));
     }
 
-/// Names the row of a list that does not fit its vector column, which the conversion of a whole batch cannot. An
-/// empty list is how many programs write that a row has no vector, so it becomes null.
-static BatchStream checkLengths(Upload file, BatchStream rows, Schema table, BufferAllocator allocator) {
-var wanted = new HashMap<String, Integer>();
-for (Field field : table.getFields()) {
-if (field.getType() instanceof ArrowType.FixedSizeList vector) {
-wanted.put(field.getName(), vector.getListSize());
-}
-}
-List<Field> fields = rows.schema().getFields();
-var done = new LongAdder();
-return Batches.map(rows, rows.schema(), batch -> {
-long first = done.sum();
-done.add(batch.rowCount());
-return Batches.build(fields.size(), batch.rowCount(), i -> {
-Field field = fields.get(i);
-Integer length = wanted.get(field.getName());
-if (length == null || !isList(field.getType())) {
-return Vectors.share(batch.column(i), field, allocator);
-}
-var lists = new Slots(batch.column(i));
-var kept = new Picks();
-for (int row = 0; row < batch.rowCount(); row++) {
-int found = length(lists, row);
-if (found != length && found != 0) {
-throw ErrorCode.INVALID_INPUT.error("%s, row %d: '%s' holds vectors of %d numbers, but this one has %d".formatted(file.name(), first + row + 1, field.getName(), length, found));
-}
-kept.add(found == 0 ? Picks.NULLS : 0, row, 1);
-}
-return Vectors.gather(field, List.of(batch.column(i)), kept, allocator);
-});
-});
-}
+    /// Names the row of a list that does not fit its vector column, which the conversion of a whole batch cannot. An
+    /// empty list is how many programs write that a row has no vector, so it becomes null.
+    static BatchStream checkLengths(Upload file, BatchStream rows, Schema table, BufferAllocator allocator) {
+        var wanted = new HashMap<String, Integer>();
+        for (Field field : table.getFields()) {
+            if (field.getType() instanceof ArrowType.FixedSizeList vector) {
+                wanted.put(field.getName(), vector.getListSize());
+            }
+        }
+        List<Field> fields = rows.schema().getFields();
+        var done = new LongAdder();
+        return Batches.map(rows, rows.schema(), batch -> {
+            long first = done.sum();
+            done.add(batch.rowCount());
+            return Batches.build(fields.size(), batch.rowCount(), i -> {
+                Field field = fields.get(i);
+                Integer length = wanted.get(field.getName());
+                if (length == null || !isList(field.getType())) {
+                    return Vectors.share(batch.column(i), field, allocator);
+                }
+                var lists = new Slots(batch.column(i));
+                var kept = new Picks();
+                for (int row = 0; row < batch.rowCount(); row++) {
+                    int found = length(lists, row);
+                    if (found != length && found != 0) {
+                        throw ErrorCode.INVALID_INPUT.error(
+                                "%s, row %d: '%s' holds vectors of %d numbers, but this one has %d"
+                                        .formatted(file.name(), first + row + 1, field.getName(), length, found));
+                    }
+                    kept.add(found == 0 ? Picks.NULLS : 0, row, 1);
+                }
+                return Vectors.gather(field, List.of(batch.column(i)), kept, allocator);
+            });
+        });
+    }
 }

@@ -43,7 +43,8 @@ record WebDatasetInput(ColumnNaming naming, Execution execution) implements RowI
     private static final Pattern MEMBER = Pattern.compile("((?:.*/)?[^./]+)\\.([^/]+)");
 
     @Override
-    public void describe(List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
+    public void describe(
+            List<Upload> files, Function<String, Optional<Field>> given, BiConsumer<Upload, Schema> found) {
         for (Upload file : files) {
             try (BatchStream none = naming.apply(Batches.stream(columnsOf(file), List.of()), execution.allocator())) {
                 found.accept(file, none.schema());
@@ -60,12 +61,14 @@ record WebDatasetInput(ColumnNaming naming, Execution execution) implements RowI
                 extensions.addAll(sample.keySet());
                 widest = Math.max(widest, sample.size() - 1);
                 if (extensions.size() > MOST_COLUMNS) {
-                    throw ErrorCode.LIMIT_EXCEEDED.error(file.name() + " passes the limit of " + MOST_COLUMNS + " extensions");
+                    throw ErrorCode.LIMIT_EXCEEDED.error(
+                            file.name() + " passes the limit of " + MOST_COLUMNS + " extensions");
                 }
             }
         }
         if (widest < 2) {
-            throw ErrorCode.INVALID_INPUT.error(file.name() + " is no WebDataset archive, since no two of its files share a stem; unpack it first");
+            throw ErrorCode.INVALID_INPUT.error(
+                    file.name() + " is no WebDataset archive, since no two of its files share a stem; unpack it first");
         }
         return new Schema(extensions.stream().map(WebDatasetInput::column).toList());
     }
@@ -91,7 +94,8 @@ record WebDatasetInput(ColumnNaming naming, Execution execution) implements RowI
                     ? null
                     : columns.getFields().stream()
                             .map(column -> file.<@Nullable Object>reading(
-                                    () -> ", " + new String(requireNonNull(sample.get(KEY)), UTF_8) + "." + column.getName(),
+                                    () -> ", " + new String(requireNonNull(sample.get(KEY)), UTF_8) + "."
+                                            + column.getName(),
                                     () -> value(column, sample.get(column.getName()))))
                             .toList();
         };
@@ -122,7 +126,8 @@ record WebDatasetInput(ColumnNaming naming, Execution execution) implements RowI
         }
 
         /// Each member's bytes by its extension, with the stem as [#KEY], or null after the last.
-        @Nullable Map<String, byte[]> next() {
+        @Nullable
+        Map<String, byte[]> next() {
             return file.<@Nullable Map<String, byte[]>>reading(() -> "", () -> {
                 Matcher next = member == null ? nextMember() : member;
                 if (next == null) {
@@ -131,7 +136,10 @@ record WebDatasetInput(ColumnNaming naming, Execution execution) implements RowI
                 String stem = next.group(1);
                 var sample = new LinkedHashMap<>(Map.of(KEY, stem.getBytes(UTF_8)));
                 for (; next != null && next.group(1).equals(stem); next = nextMember()) {
-                    if (sample.put(next.group(2).toLowerCase(Locale.ROOT), BlobInput.bytesOf(next.group(), members.content())) != null
+                    if (sample.put(
+                                            next.group(2).toLowerCase(Locale.ROOT),
+                                            BlobInput.bytesOf(next.group(), members.content()))
+                                    != null
                             || sample.size() > MOST_COLUMNS) {
                         throw ErrorCode.INVALID_INPUT.error(next.group() + " is one file too many for its row");
                     }

@@ -72,7 +72,11 @@ class CsvImportTest {
                 CLEAN.replace("id,name", "id ,name "),
                 separatedBy("\t"),
                 separatedBy(", "),
-                separatedBy(";").replace("1234.5", "1.234,5").replace("7.25", "7,25").replace("-12000", "-12.000"),
+                CLEAN.replaceAll(",(?![ \"])", ", "),
+                separatedBy(";")
+                        .replace("1234.5", "1.234,5")
+                        .replace("7.25", "7,25")
+                        .replace("-12000", "-12.000"),
                 separatedBy(";").replace("1234.5", "1\u00a0234,5").replace("7.25", "7,25"),
                 CLEAN.replace("1234.5", "\"1,234.5\"").replace("-12000", "−1.2e4"),
                 CLEAN.replaceAll("2026-(..)-(..)", "$2/$1/2026"),
@@ -89,17 +93,24 @@ class CsvImportTest {
 
     @Test
     void readsOtherEncodingsAndCompressions() throws IOException {
-        assertThat(importing().lines("a.tsv", separatedBy("\t").getBytes(StandardCharsets.UTF_16))).isEqualTo(ROWS);
+        assertThat(importing().lines("a.tsv", separatedBy("\t").getBytes(StandardCharsets.UTF_16)))
+                .isEqualTo(ROWS);
         byte[] latin = CLEAN.getBytes(StandardCharsets.ISO_8859_1);
-        assertThatThrownBy(() -> importing().lines("a.csv", latin)).hasMessageContainingAll("a.csv, line 2", "'encoding'");
-        assertThat(importing().with(new CsvOptions(null, null, "windows-1252", null, null, Set.of())).lines("a.csv", latin)).isEqualTo(ROWS);
+        assertThatThrownBy(() -> importing().lines("a.csv", latin))
+                .hasMessageContainingAll("a.csv, line 2", "'encoding'");
+        assertThat(importing()
+                        .with(new CsvOptions(null, null, "windows-1252", null, null, Set.of()))
+                        .lines("a.csv", latin))
+                .isEqualTo(ROWS);
         for (String compression : List.of("gz", "zstd")) {
             var file = new ByteArrayOutputStream();
             try (OutputStream output = new CompressorStreamFactory().createCompressorOutputStream(compression, file)) {
                 output.write(CLEAN.getBytes(UTF_8));
             }
-            assertThat(importing().lines("a.csv." + compression, file.toByteArray())).isEqualTo(ROWS);
-            assertThatThrownBy(() -> importing().lines("a.csv." + compression, Arrays.copyOf(file.toByteArray(), file.size() - 5)))
+            assertThat(importing().lines("a.csv." + compression, file.toByteArray()))
+                    .isEqualTo(ROWS);
+            assertThatThrownBy(() -> importing()
+                            .lines("a.csv." + compression, Arrays.copyOf(file.toByteArray(), file.size() - 5)))
                     .hasMessageStartingWith("a.csv.");
         }
     }
@@ -126,17 +137,23 @@ class CsvImportTest {
             ` a ~b`                                    | string            | ' a '
             """)
     void guessingATypeChangesNoValue(String values, String type, String first) throws IOException {
-        String text = "n,v\n" + Stream.of(values.split("~")).map(value -> "1," + value + "\n").collect(Collectors.joining());
+        String text = "n,v\n"
+                + Stream.of(values.split("~")).map(value -> "1," + value + "\n").collect(Collectors.joining());
         assertThat(importing().lines("a.csv", text)).startsWith("n int64; v " + type, "{'n':1,'v':" + first + "}");
     }
 
     @Test
     void takesTypesFromAllRowsOfAllFiles() throws IOException {
         Importing.Result result = importing()
-                .read(Map.of("a.csv", "n,zip,none\n" + "1,10115,\n".repeat(50_000), "b.tsv", "zip\tn\tembedding\nunknown\t0.5\t[1.5, 2]\n1\t1\t[]\n"));
+                .read(Map.of(
+                        "a.csv",
+                        "n,zip,none\n" + "1,10115,\n".repeat(50_000),
+                        "b.tsv",
+                        "zip\tn\tembedding\nunknown\t0.5\t[1.5, 2]\n1\t1\t[]\n"));
         assertThat(result.lines().getFirst()).isEqualTo("n double; zip string; none string; embedding list of 2 float");
         assertThat(result.lines().getLast()).isEqualTo("{'n':1.0,'zip':'1','none':null,'embedding':null}");
-        assertThat(result.report().notes()).containsExactly("b.tsv, line 2: 'zip' is text, because of the value unknown");
+        assertThat(result.report().notes())
+                .containsExactly("b.tsv, line 2: 'zip' is text, because of the value unknown");
     }
 
     @ParameterizedTest
@@ -155,33 +172,43 @@ class CsvImportTest {
             ``                              | a.csv: It is empty
             """)
     void refusesWhatIsAmbiguousOrBroken(String text, String message) {
-        assertThatThrownBy(() -> importing().lines("a.csv", text.replace('~', '\n'))).isInstanceOf(MonodonException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> importing().lines("a.csv", text.replace('~', '\n')))
+                .isInstanceOf(MonodonException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void optionsSettleWhatIsAmbiguous() throws IOException {
         var csv = new CsvOptions(";", 0, null, Decimal.COMMA, DateOrder.MONTH_FIRST, Set.of("NA"));
-        assertThat(importing().with(csv).with(Map.of("column_1", "n"), Map.of("n", "int"), Set.of("column_4")).lines("a.csv", "007;1.234;03/04/2026;x\n8;NA;05/06/2026;y"))
+        assertThat(importing()
+                        .with(csv)
+                        .with(Map.of("column_1", "n"), Map.of("n", "int"), Set.of("column_4"))
+                        .lines("a.csv", "007;1.234;03/04/2026;x\n8;NA;05/06/2026;y"))
                 .containsExactly(
                         "n int32; column_2 int64; column_3 date32:day",
                         "{'n':7,'column_2':1234,'column_3':'2026-03-04'}",
                         "{'n':8,'column_2':null,'column_3':'2026-05-06'}");
-        assertThatThrownBy(() -> importing().with(Map.of(), Map.of(), Set.of("emial")).lines("a.csv", "n,email\n1,x")).hasMessageContaining("No file has the column 'emial'");
+        assertThatThrownBy(() ->
+                        importing().with(Map.of(), Map.of(), Set.of("emial")).lines("a.csv", "n,email\n1,x"))
+                .hasMessageContaining("No file has the column 'emial'");
     }
 
     @Test
     void namesColumnsAsLanceCanHoldThem() throws IOException {
         Importing.Result result = importing().read(Map.of("a.csv", ",Sepal.Length,x,x,_rowid,\n0,1,2,3,4,\n"));
         assertThat(result.lines().get(1)).isEqualTo("{'column_1':0,'Sepal_Length':1,'x':2,'x_2':3,'source_rowid':4}");
-        assertThat(result.report().renamed()).isEqualTo(Map.of("Sepal_Length", "Sepal.Length", "x_2", "x", "source_rowid", "_rowid"));
+        assertThat(result.report().renamed())
+                .isEqualTo(Map.of("Sepal_Length", "Sepal.Length", "x_2", "x", "source_rowid", "_rowid"));
     }
 
     @Test
     void appendsInTheTablesTypes() throws IOException {
-        Importing appending = importing().into(importing().read(Map.of("a.csv", CLEAN)).schema());
+        Importing appending =
+                importing().into(importing().read(Map.of("a.csv", CLEAN)).schema());
         assertThat(appending.lines("b.csv", "zip;id;price\n10115;4;7\n1.000;5;0,5"))
                 .endsWith("{'id':5,'name':null,'price':0.5,'day':null,'zip':'1.000','note':null}");
-        assertThatThrownBy(() -> appending.lines("b.csv", "id,name\n1,a\n2.5,b")).hasMessageContainingAll("b.csv, line 3", "'id'", "2.5");
+        assertThatThrownBy(() -> appending.lines("b.csv", "id,name\n1,a\n2.5,b"))
+                .hasMessageContainingAll("b.csv, line 3", "'id'", "2.5");
         assertThatThrownBy(() -> appending.lines("b.csv", "id,other\n1,a")).hasMessageContaining("no column 'other'");
     }
 
@@ -190,22 +217,36 @@ class CsvImportTest {
     void anyTextSurvivesAnySeparatorAndQuoting() throws IOException {
         var random = new Random(25);
         List<String> pieces = List.of("a", "é", "鯨", ",", ";", "\t", "|", "\"", "\n", "\r\n", " ", "x y");
-        Supplier<String> text = () -> "t" + random.ints(random.nextInt(5), 0, pieces.size()).mapToObj(pieces::get).collect(Collectors.joining());
+        Supplier<String> text = () -> "t"
+                + random.ints(random.nextInt(5), 0, pieces.size())
+                        .mapToObj(pieces::get)
+                        .collect(Collectors.joining());
         for (int round = 0; round < 100; round++) {
             CSVFormat format = CSVFormat.RFC4180
                     .builder()
                     .setDelimiter(",;\t|".charAt(random.nextInt(4)))
-                    .setQuoteMode(List.of(QuoteMode.ALL, QuoteMode.MINIMAL, QuoteMode.NON_NUMERIC).get(random.nextInt(3)))
+                    .setQuoteMode(List.of(QuoteMode.ALL, QuoteMode.MINIMAL, QuoteMode.NON_NUMERIC)
+                            .get(random.nextInt(3)))
                     .get();
             var csv = new StringBuilder();
             var json = new StringBuilder();
             format.printRecord(csv, "first", "n", "last");
             for (int row = random.nextInt(20); row >= 0; row--) {
-                ObjectNode record = JsonNodeFactory.instance.objectNode().put("first", text.get()).put("n", row).put("last", text.get());
-                format.printRecord(csv, record.get("first").asText(), row, record.get("last").asText());
+                ObjectNode record = JsonNodeFactory.instance
+                        .objectNode()
+                        .put("first", text.get())
+                        .put("n", row)
+                        .put("last", text.get());
+                format.printRecord(
+                        csv,
+                        record.get("first").asText(),
+                        row,
+                        record.get("last").asText());
                 json.append(record).append('\n');
             }
-            assertThat(importing().lines("a.csv", csv)).as("%s", csv).isEqualTo(importing().lines("a.jsonl", json));
+            assertThat(importing().lines("a.csv", csv))
+                    .as("%s", csv)
+                    .isEqualTo(importing().lines("a.jsonl", json));
         }
     }
 }

@@ -36,11 +36,14 @@ record Importing(ImportOptions options, @Nullable Schema known, Execution execut
 
     Importing with(CsvOptions csv) {
         return new Importing(
-                new ImportOptions(null, options.vectors(), options.renames(), options.types(), options.excluded(), csv), known, execution);
+                new ImportOptions(null, options.vectors(), options.renames(), options.types(), options.excluded(), csv),
+                known,
+                execution);
     }
 
     Importing with(Map<String, String> renames, Map<String, String> types, Set<String> excluded) {
-        return new Importing(new ImportOptions(null, options.vectors(), renames, types, excluded, options.csv()), known, execution);
+        return new Importing(
+                new ImportOptions(null, options.vectors(), renames, types, excluded, options.csv()), known, execution);
     }
 
     Importing into(Schema table) {
@@ -52,7 +55,9 @@ record Importing(ImportOptions options, @Nullable Schema known, Execution execut
         var archive = new ByteArrayOutputStream();
         try (var tar = new TarArchiveOutputStream(archive)) {
             for (var file : new TreeMap<>(files).entrySet()) {
-                byte[] bytes = file.getValue() instanceof byte[] given ? given : file.getValue().toString().getBytes(UTF_8);
+                byte[] bytes = file.getValue() instanceof byte[] given
+                        ? given
+                        : file.getValue().toString().getBytes(UTF_8);
                 var entry = new TarArchiveEntry(file.getKey());
                 entry.setSize(bytes.length);
                 tar.putArchiveEntry(entry);
@@ -83,7 +88,9 @@ record Importing(ImportOptions options, @Nullable Schema known, Execution execut
 
     private Result write(Map<String, ?> uploads, FileFormat format, OutputStream output) throws IOException {
         try (var files = new RowFiles(options, execution);
-                BatchStream rows = Json.asText(files.read(new Archive(new ByteArrayInputStream(tar(uploads)), null), known), execution.allocator())) {
+                BatchStream rows = Json.asText(
+                        files.read(new Archive(new ByteArrayInputStream(tar(uploads)), null), known),
+                        execution.allocator())) {
             RowOutput.write(rows, format, output);
             String columns = rows.schema().getFields().stream()
                     .map(field -> field.getName() + " " + (Blobs.isStruct(field) ? "blob" : Fields.describe(field)))

@@ -38,7 +38,10 @@ class RoundTripTest {
     }
 
     private List<List<Object>> rows(String name, String text, String... vectors) throws IOException {
-        try (var files = new RowFiles(new ImportOptions(null, new VectorColumns(Set.of(vectors)), Map.of(), Map.of(), Set.of(), CsvOptions.NONE), memory.execution())) {
+        try (var files = new RowFiles(
+                new ImportOptions(
+                        null, new VectorColumns(Set.of(vectors)), Map.of(), Map.of(), Set.of(), CsvOptions.NONE),
+                memory.execution())) {
             return RandomData.rows(read(text.getBytes(UTF_8), name, null, files));
         }
     }
@@ -51,11 +54,12 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"PARQUET", "ARROW", "JSONL", "CSV"}) void keepsEveryType(FileFormat format) {
+    @EnumSource(names = {"PARQUET", "ARROW", "JSONL", "CSV"})
+    void keepsEveryType(FileFormat format) {
         var wrong = new ArrayList<String>();
         for (Field field : RandomData.everyType().getFields()) {
             // In CSV, a row of nothing but nulls is an empty row.
-var schema = new Schema(List.of(field, Fields.withNullability(RandomData.field("n", "int32"), false)));
+            var schema = new Schema(List.of(field, Fields.withNullability(RandomData.field("n", "int32"), false)));
             Supplier<BatchStream> made = () ->
                     Batches.stream(schema, List.of(RandomData.batch(schema, 200, new Random(3), memory.allocator())));
             try (var files = new RowFiles(ImportOptions.NONE, memory.execution());

@@ -15,16 +15,12 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,8 +61,8 @@ class SavedFilesTest {
 
     private byte[] convert(String lines, FileFormat format) throws IOException {
         try (var files = new RowFiles(ImportOptions.NONE, memory.execution());
-                BatchStream rows = files.read(
-                        new Archive(new ByteArrayInputStream(lines.getBytes(UTF_8)), "a.jsonl"), null)) {
+                BatchStream rows =
+                        files.read(new Archive(new ByteArrayInputStream(lines.getBytes(UTF_8)), "a.jsonl"), null)) {
             var file = new ByteArrayOutputStream();
             RowOutput.write(rows, format, file);
             return file.toByteArray();

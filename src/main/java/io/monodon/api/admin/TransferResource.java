@@ -27,7 +27,6 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
-import org.apache.spark.sql.types.Decimal;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -64,11 +63,26 @@ public final class TransferResource {
             @RestQuery @Nullable String name,
             @RestQuery @Nullable FileFormat format,
             @RestQuery @DefaultValue("create") Imports.Mode mode,
-            @RestQuery Set<String> vector, @RestQuery List<String> rename, @RestQuery List<String> type, @RestQuery Set<String> exclude, @RestQuery @Nullable String separator, @RestQuery @Nullable Integer header, @RestQuery @Nullable String encoding, @RestQuery CsvOptions.@Nullable Decimal decimal, @RestQuery CsvOptions.@Nullable DateOrder dates, @RestQuery("null") Set<String> nulls,
+            @RestQuery Set<String> vector,
+            @RestQuery List<String> rename,
+            @RestQuery List<String> type,
+            @RestQuery Set<String> exclude,
+            @RestQuery @Nullable String separator,
+            @RestQuery @Nullable Integer header,
+            @RestQuery @Nullable String encoding,
+            @RestQuery CsvOptions.@Nullable Decimal decimal,
+            @RestQuery CsvOptions.@Nullable DateOrder dates,
+            @RestQuery("null") Set<String> nulls,
             InputStream body,
             RoutingContext request) {
-        var options = new ImportOptions(format, new VectorColumns(vector), ImportOptions.pairs("rename", rename), ImportOptions.pairs("type", type), exclude, new CsvOptions(separator, header, encoding, decimal, dates, nulls));
-var wanted = new Imports.Request(caller.get(), id, mode, name, options);
+        var options = new ImportOptions(
+                format,
+                new VectorColumns(vector),
+                ImportOptions.pairs("rename", rename),
+                ImportOptions.pairs("type", type),
+                exclude,
+                new CsvOptions(separator, header, encoding, decimal, dates, nulls));
+        var wanted = new Imports.Request(caller.get(), id, mode, name, options);
         return budget.run(
                 caller.get().name(), Requests.cancellation(request), execution -> imports.run(wanted, body, execution));
     }

@@ -44,11 +44,11 @@ public final class JsonValues {
     }
 
     /// The decoder of one column's values.
-public static Decoder of(Field column) {
-return of(column, column.getName());
-}
+    public static Decoder of(Field column) {
+        return of(column, column.getName());
+    }
 
-private static Decoder of(Field type, String path) {
+    private static Decoder of(Field type, String path) {
         Decoder present = present(type, path);
         return node -> {
             if (node.isNull() || node.isMissingNode()) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
-import io.monodon.transfer.FileFormat;
 import io.monodon.transfer.Folder;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -17,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
@@ -34,7 +32,7 @@ import picocli.CommandLine.Parameters;
             "All of it commits, or nothing."
         })
 public final class ImportCommand extends TableCommand {
-private static final int MOST_LISTED = 10;
+    private static final int MOST_LISTED = 10;
 
     @Parameters(
             index = "1..*",
@@ -51,7 +49,8 @@ private static final int MOST_LISTED = 10;
 
     @Option(
             names = "--format",
-            description = "csv, tsv, parquet, arrow, jsonl, webdataset, or files for blobs. Unless given, the files' names decide.")
+            description =
+                    "csv, tsv, parquet, arrow, jsonl, webdataset, or files for blobs. Unless given, the files' names decide.")
     private @Nullable String format;
 
     @Mixin
@@ -62,29 +61,36 @@ private static final int MOST_LISTED = 10;
 
     @Override
     void run(Client api) throws IOException {
-var skipped = new ArrayList<String>();
-List<Source> files = find(skipped);
-// Loose files need not wait on the server's disk until all have arrived.
-boolean loose = paths.stream().allMatch(Files::isDirectory) && Folder.isLoose(files.stream().map(Source::name).toList());
-String kind = format == null && loose ? "files" : format;
-String route = Routes.admin("tables", table, "import?mode=" + Routes.escape(mode)) + (kind == null ? "" : "&format=" + Routes.escape(kind)) + settings.toQuery();
-JsonNode done = api.upload(route, output -> send(files, output));
-skipped.forEach(done.withArrayProperty("skipped")::add);
-long rows = done.path("rows").asLong();
-String unit = ("files".equalsIgnoreCase(kind) ? "file" : "row") + (rows == 1 ? "" : "s");
-String summary = "Imported %,d %s into %s, as version %d".formatted(rows, unit, table, done.path("version").asLong());
-answer(done, () -> Cells.lines(Stream.concat(Stream.of(summary), remarks(done))));
-}
+        var skipped = new ArrayList<String>();
+        List<Source> files = find(skipped);
+        // Loose files need not wait on the server's disk until all have arrived.
+        boolean loose = paths.stream().allMatch(Files::isDirectory)
+                && Folder.isLoose(files.stream().map(Source::name).toList());
+        String kind = format == null && loose ? "files" : format;
+        String route = Routes.admin("tables", table, "import?mode=" + Routes.escape(mode))
+                + (kind == null ? "" : "&format=" + Routes.escape(kind))
+                + settings.toQuery();
+        JsonNode done = api.upload(route, output -> send(files, output));
+        skipped.forEach(done.withArrayProperty("skipped")::add);
+        long rows = done.path("rows").asLong();
+        String unit = ("files".equalsIgnoreCase(kind) ? "file" : "row") + (rows == 1 ? "" : "s");
+        String summary = "Imported %,d %s into %s, as version %d"
+                .formatted(rows, unit, table, done.path("version").asLong());
+        answer(done, () -> Cells.lines(Stream.concat(Stream.of(summary), remarks(done))));
+    }
 
-private static Stream<String> remarks(JsonNode done) {
-JsonNode skipped = done.path("skipped");
-return Stream.of(
-skipped.valueStream().limit(MOST_LISTED).map(file -> "Left out " + file.asText()),
-Stream.of("Left out more files, which --json lists").filter(_ -> skipped.size() > MOST_LISTED),
-done.path("renamed").propertyStream().map(name -> "Renamed the column '%s' to '%s'".formatted(name.getValue().asText(), name.getKey())),
-done.path("notes").valueStream().map(JsonNode::asText))
-.flatMap(lines -> lines);
-}
+    private static Stream<String> remarks(JsonNode done) {
+        JsonNode skipped = done.path("skipped");
+        return Stream.of(
+                        skipped.valueStream().limit(MOST_LISTED).map(file -> "Left out " + file.asText()),
+                        Stream.of("Left out more files, which --json lists").filter(_ -> skipped.size() > MOST_LISTED),
+                        done.path("renamed")
+                                .propertyStream()
+                                .map(name -> "Renamed the column '%s' to '%s'"
+                                        .formatted(name.getValue().asText(), name.getKey())),
+                        done.path("notes").valueStream().map(JsonNode::asText))
+                .flatMap(lines -> lines);
+    }
 
     private List<Source> find(List<String> skipped) throws IOException {
         var files = new ArrayList<Source>();
@@ -96,9 +102,9 @@ done.path("notes").valueStream().map(JsonNode::asText))
                 for (Path file : below.filter(Files::isRegularFile).sorted().toList()) {
                     String inside = given.relativize(file).toString();
                     Folder.checkPlain(inside);
-if (Folder.isLeftover(inside)) {
-skipped.add(inside);
-} else {
+                    if (Folder.isLeftover(inside)) {
+                        skipped.add(inside);
+                    } else {
                         files.add(new Source(
                                 paths.size() == 1 && !inside.isEmpty() ? inside : file.toString(),
                                 file,

@@ -13,13 +13,17 @@ final class ImportSettings {
     @Option(
             names = "--vector",
             paramLabel = "COLUMN",
-            description = "A column of lists of numbers to store as vectors, besides those with 'vector' or 'embedding' in their name.")
+            description =
+                    "A column of lists of numbers to store as vectors, besides those with 'vector' or 'embedding' in their name.")
     private List<String> vectors = List.of();
 
     @Option(names = "--rename", paramLabel = "OLD=NEW", description = "Gives a column another name.")
     private List<String> renames = List.of();
 
-    @Option(names = "--type", paramLabel = "COLUMN=TYPE", description = "Gives a column a type, such as string, int, double or date.")
+    @Option(
+            names = "--type",
+            paramLabel = "COLUMN=TYPE",
+            description = "Gives a column a type, such as string, int, double or date.")
     private List<String> types = List.of();
 
     @Option(names = "--exclude", paramLabel = "COLUMN", description = "Leaves a column out.")
@@ -28,7 +32,10 @@ final class ImportSettings {
     @Option(names = "--separator", paramLabel = "CHARACTER", description = "CSV: one character, or tab.")
     private @Nullable String separator;
 
-    @Option(names = "--header", paramLabel = "LINE", description = "CSV: the number of the line with the names, or 0 for none.")
+    @Option(
+            names = "--header",
+            paramLabel = "LINE",
+            description = "CSV: the number of the line with the names, or 0 for none.")
     private @Nullable Integer header;
 
     @Option(names = "--encoding", paramLabel = "NAME", description = "CSV: such as windows-1252. Default: UTF-8")

@@ -73,7 +73,8 @@ public final class Overwrites {
     }
 
     /// Refuses the names of top-level columns that Lance readers could not address.
-    public static void checkColumnName(String name) { if (isReserved(name)) {
+    public static void checkColumnName(String name) {
+        if (isReserved(name)) {
             throw ErrorCode.INVALID_INPUT.error("The column name '" + name + "' is reserved");
         }
         if (name.isEmpty() || name.contains(".")) {
@@ -82,7 +83,7 @@ public final class Overwrites {
         }
     }
 
-public static boolean isReserved(String column) {
-return RESERVED_NAMES.contains(column);
-}
+    public static boolean isReserved(String column) {
+        return RESERVED_NAMES.contains(column);
+    }
 }

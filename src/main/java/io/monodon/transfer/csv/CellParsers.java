@@ -37,19 +37,29 @@ record CellParsers(Decimal decimal, DateOrder order) {
             return cell -> cell == null ? decoder.decode(NullNode.getInstance()) : cell;
         }
         Function<String, @Nullable Object> parser = parser(column, decoder);
-boolean bytes = Kind.of(column) == Kind.BINARY && !Types.isJson(column);
-return cell -> cell == null || (cell.isBlank() && !bytes) ? decoder.decode(NullNode.getInstance()) : parser.apply(cell.strip());
+        boolean bytes = Kind.of(column) == Kind.BINARY && !Types.isJson(column);
+        return cell -> cell == null || (cell.isBlank() && !bytes)
+                ? decoder.decode(NullNode.getInstance())
+                : parser.apply(cell.strip());
     }
 
     private Function<String, @Nullable Object> parser(Field column, JsonValues.Decoder decoder) {
         Function<String, JsonNode> spelling = Types.isJson(column)
                 ? CellParsers::json
                 : switch (Kind.of(column)) {
-                    case BOOLEAN -> text -> text.matches("(?i)true|false") ? BooleanNode.valueOf(Boolean.parseBoolean(text)) : TextNode.valueOf(text);
-                    case INTEGER, DECIMAL -> text -> TextNode.valueOf(Objects.requireNonNullElse(Numeral.plain(text, decimal), unlessOtherSign(text)));
+                    case BOOLEAN ->
+                        text -> text.matches("(?i)true|false")
+                                ? BooleanNode.valueOf(Boolean.parseBoolean(text))
+                                : TextNode.valueOf(text);
+                    case INTEGER, DECIMAL ->
+                        text -> TextNode.valueOf(
+                                Objects.requireNonNullElse(Numeral.plain(text, decimal), unlessOtherSign(text)));
                     case REAL -> this::real;
                     case DATE, TIMESTAMP -> text -> moment(text, column);
-                    case LIST, STRUCT -> text -> column.getType() instanceof ArrowType.FixedSizeList && text.equals("[]") ? NullNode.getInstance() : json(text);
+                    case LIST, STRUCT ->
+                        text -> column.getType() instanceof ArrowType.FixedSizeList && text.equals("[]")
+                                ? NullNode.getInstance()
+                                : json(text);
                     default -> TextNode::valueOf;
                 };
         if (column.getType().equals(Types.BIGINT.getType())) {
@@ -66,7 +76,10 @@ return cell -> cell == null || (cell.isBlank() && !bytes) ? decoder.decode(NullN
     private JsonNode real(String text) {
         String plain = Numeral.isSmallWhole(text) ? text : Numeral.plain(text, decimal);
         if (plain == null && Numeral.isUnbounded(text)) {
-            return DoubleNode.valueOf(text.equalsIgnoreCase("nan") ? Double.NaN : text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+            return DoubleNode.valueOf(
+                    text.equalsIgnoreCase("nan")
+                            ? Double.NaN
+                            : text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
         }
         plain = plain == null && unlessOtherSign(text).matches("[-+]?\\d+\\.?\\d*") ? unlessOtherSign(text) : plain;
         double value = plain == null ? Double.NaN : NumberInput.parseDouble(plain, true);
@@ -76,7 +89,8 @@ return cell -> cell == null || (cell.isBlank() && !bytes) ? decoder.decode(NullN
     private JsonNode moment(String text, Field column) {
         Moment moment = Moment.parse(text, order);
         if (moment != null && moment.offset() != null && Types.zone(column) == null) {
-            throw ErrorCode.INVALID_INPUT.error("'%s' has no time zone, and would lose that of %s".formatted(column.getName(), text));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "'%s' has no time zone, and would lose that of %s".formatted(column.getName(), text));
         }
         return TextNode.valueOf(Objects.toString(moment, text));
     }

@@ -43,7 +43,9 @@ final class ColumnGuess {
     record Example(String place, String value) {}
 
     static boolean isValue(String text) {
-        return Numeral.plain(text, Decimal.POINT) != null || Numeral.plain(text, Decimal.COMMA) != null || Moment.isOne(text);
+        return Numeral.plain(text, Decimal.POINT) != null
+                || Numeral.plain(text, Decimal.COMMA) != null
+                || Moment.isOne(text);
     }
 
     boolean isText() {
@@ -100,7 +102,7 @@ final class ColumnGuess {
         }
         LocalTime time = moment.time();
         timed |= time != null;
-        nanos |= time != null && time.getNano() % 1000 != 0;
+        nanos |= time != null && time.toNanoOfDay() % 1000 != 0;
         distant |= moment.date().getYear() < FIRST_NANO_YEAR || moment.date().getYear() > LAST_NANO_YEAR;
         zoned |= moment.offset() != null;
         unzoned |= moment.offset() == null;
@@ -114,7 +116,8 @@ final class ColumnGuess {
         if (withPoint.isPossible() == withComma.isPossible()) {
             return Optional.empty();
         }
-        return Optional.of(withPoint.isPossible() ? Decimal.POINT : Decimal.COMMA).filter(decimal -> with(decimal).isFractional());
+        return Optional.of(withPoint.isPossible() ? Decimal.POINT : Decimal.COMMA)
+                .filter(decimal -> with(decimal).isFractional());
     }
 
     Optional<DateOrder> provenOrder() {

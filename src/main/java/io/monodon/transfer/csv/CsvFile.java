@@ -6,7 +6,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
@@ -49,7 +48,11 @@ public final class CsvFile implements AutoCloseable {
         }
         lines = new Lines(text, dialect.separator(), dialect.spaced());
         List<String> names = dialect.names();
-        required = IntStream.range(0, names.size()).filter(i -> !names.get(i).isEmpty()).max().orElse(names.size() - 1) + 1;
+        required = IntStream.range(0, names.size())
+                        .filter(i -> !names.get(i).isEmpty())
+                        .max()
+                        .orElse(names.size() - 1)
+                + 1;
     }
 
     private static Reader decoded(InputStream bytes, CsvOptions options) throws IOException {
@@ -67,7 +70,8 @@ public final class CsvFile implements AutoCloseable {
     }
 
     private MonodonException undecoded() {
-        return ErrorCode.INVALID_INPUT.error("The text is not in " + options.charset() + "; give the option 'encoding', such as windows-1252");
+        return ErrorCode.INVALID_INPUT.error(
+                "The text is not in " + options.charset() + "; give the option 'encoding', such as windows-1252");
     }
 
     /// Empty where a column has none.
@@ -85,7 +89,8 @@ public final class CsvFile implements AutoCloseable {
     }
 
     /// A cell for each name, or null after the last row.
-    @Nullable List<@Nullable String> next() {
+    @Nullable
+    List<@Nullable String> next() {
         Line line;
         do {
             line = lines.next();
@@ -95,9 +100,13 @@ public final class CsvFile implements AutoCloseable {
         }
         List<@Nullable String> cells = line.cells();
         int width = dialect.names().size();
-        if (cells.size() != width && (cells.size() < required || line.filled().anyMatch(position -> position >= width))) {
+        if (cells.size() != width
+                && (cells.size() < required || line.filled().anyMatch(position -> position >= width))) {
             throw ErrorCode.INVALID_INPUT.error("The row has %d fields, but %s has %d"
-                    .formatted(cells.size(), dialect.header() == 0 ? "the first" : "the header on line " + dialect.header(), required));
+                    .formatted(
+                            cells.size(),
+                            dialect.header() == 0 ? "the first" : "the header on line " + dialect.header(),
+                            required));
         }
         while (cells.size() < width) {
             cells.add(null);
@@ -115,10 +124,10 @@ public final class CsvFile implements AutoCloseable {
     }
 
     long blankRows() {
-return lines.blanks();
-}
+        return lines.blanks();
+    }
 
-/// Whether every field of the file so far had quotes, which then cannot tell an empty text from a null.
+    /// Whether every field of the file so far had quotes, which then cannot tell an empty text from a null.
     boolean quotesAll() {
         return lines.quotesAll();
     }

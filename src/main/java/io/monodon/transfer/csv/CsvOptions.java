@@ -64,11 +64,12 @@ public record CsvOptions(
     }
 
     private static <E extends Enum<E>> E choice(E[] all, String option, String text) {
-        Function<E, String> spelled = each -> each.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        Function<E, String> spelled =
+                each -> each.name().toLowerCase(Locale.ROOT).replace('_', '-');
         return Stream.of(all)
                 .filter(each -> spelled.apply(each).equalsIgnoreCase(text))
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error(
-                        "The option '%s' is one of %s, not '%s'".formatted(option, Stream.of(all).map(spelled).toList(), text)));
+                .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("The option '%s' is one of %s, not '%s'"
+                        .formatted(option, Stream.of(all).map(spelled).toList(), text)));
     }
 }

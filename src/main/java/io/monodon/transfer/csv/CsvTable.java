@@ -41,18 +41,27 @@ public final class CsvTable {
 
     /// @param names the table's name for each of the file's columns, or null for one that is left out
     /// @param lists for some columns, what takes each of their values as JSON
-    public void learn(String name, CsvFile file, List<@Nullable String> names, Function<String, @Nullable Consumer<JsonNode>> lists, Cancellation cancellation) {
+    public void learn(
+            String name,
+            CsvFile file,
+            List<@Nullable String> names,
+            Function<String, @Nullable Consumer<JsonNode>> lists,
+            Cancellation cancellation) {
         Dialect dialect = file.dialect();
         separators.add(dialect.separator());
         if (dialect.titles() > 0) {
-            notes.accept("%s: the header is on line %d, and what stands above it was left out".formatted(name, dialect.header()));
+            notes.accept("%s: the header is on line %d, and what stands above it was left out"
+                    .formatted(name, dialect.header()));
         }
         List<@Nullable ColumnGuess> guesses = new ArrayList<>();
         List<@Nullable Consumer<JsonNode>> shapes = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String column = names.get(i);
             // A column without a name counts only once it has a value.
-            guesses.add(column == null || (i > 0 && dialect.names().get(i).isEmpty() && dialect.header() > 0) ? null : guess(column));
+            guesses.add(
+                    column == null || (i > 0 && dialect.names().get(i).isEmpty() && dialect.header() > 0)
+                            ? null
+                            : guess(column));
             shapes.add(column == null ? null : lists.apply(column));
         }
         Supplier<String> place = () -> name + ", line " + file.line();
@@ -79,9 +88,9 @@ public final class CsvTable {
             }
         }
         if (file.blankRows() > 0) {
-notes.accept("%s: rows without any value were left out: %d".formatted(name, file.blankRows()));
-}
-if (file.quotesAll()) {
+            notes.accept("%s: rows without any value were left out: %d".formatted(name, file.blankRows()));
+        }
+        if (file.quotesAll()) {
             quotingAll.add(name);
         }
     }
@@ -103,7 +112,9 @@ if (file.quotesAll()) {
                 var parser = new CellParsers(decimalOf(name, guess, signs), orderOf(name, guess, orders));
                 parsers.put(name, parser);
                 if (type.isEmpty()) {
-                    guess.odd().ifPresent(odd -> notes.accept("%s: '%s' is text, because of the value %.80s".formatted(odd.place(), name, odd.value())));
+                    guess.odd()
+                            .ifPresent(odd -> notes.accept("%s: '%s' is text, because of the value %.80s"
+                                    .formatted(odd.place(), name, odd.value())));
                 }
                 type = type.or(() -> Optional.of(guess.type(parser.decimal(), parser.order())));
             }
@@ -113,7 +124,9 @@ if (file.quotesAll()) {
     }
 
     private <T> Set<T> proven(Function<ColumnGuess, Optional<T>> proof) {
-        return columns.values().stream().flatMap(guess -> proof.apply(guess).stream()).collect(Collectors.toSet());
+        return columns.values().stream()
+                .flatMap(guess -> proof.apply(guess).stream())
+                .collect(Collectors.toSet());
     }
 
     /// Between commas, `"1,2"` is as likely a list as a number. Between semicolons, `1.234` may be a thousand and more.
@@ -132,7 +145,8 @@ if (file.quotesAll()) {
                 ? guess.openNumber().filter(_ -> !commas || guess.comma().isPresent())
                 : guess.comma().or(() -> guess.openNumber().filter(_ -> separators.contains(';')));
         open.ifPresent(number -> {
-            throw ambiguous(name, number, "with a decimal point or a decimal comma; give the option 'decimal': point or comma");
+            throw ambiguous(
+                    name, number, "with a decimal point or a decimal comma; give the option 'decimal': point or comma");
         });
         return Decimal.POINT;
     }
@@ -142,13 +156,17 @@ if (file.quotesAll()) {
                 .or(guess::provenOrder)
                 .or(() -> orders.size() == 1 ? orders.stream().findFirst() : Optional.empty());
         if (known.isEmpty() && guess.openDate().isPresent()) {
-            throw ambiguous(name, guess.openDate().get(), "day first or month first; give the option 'dates': day-first or month-first");
+            throw ambiguous(
+                    name,
+                    guess.openDate().get(),
+                    "day first or month first; give the option 'dates': day-first or month-first");
         }
         return known.orElse(DateOrder.DAY_FIRST);
     }
 
     private static MonodonException ambiguous(String column, ColumnGuess.Example example, String ways) {
-        return ErrorCode.INVALID_INPUT.error("%s: '%s' has %s, which could be read %s".formatted(example.place(), column, example.value(), ways));
+        return ErrorCode.INVALID_INPUT.error(
+                "%s: '%s' has %s, which could be read %s".formatted(example.place(), column, example.value(), ways));
     }
 
     /// Whether a column has a name in some file, or a value.
@@ -160,10 +178,14 @@ if (file.quotesAll()) {
     ///
     /// @param names as for [#learn]
     /// @param wanted some of those columns, in the types that the table has for them
-    public Supplier<@Nullable List<?>> rows(String name, CsvFile file, List<@Nullable String> names, List<Field> wanted) {
-        int[] positions = wanted.stream().mapToInt(field -> names.indexOf(field.getName())).toArray();
+    public Supplier<@Nullable List<?>> rows(
+            String name, CsvFile file, List<@Nullable String> names, List<Field> wanted) {
+        int[] positions = wanted.stream()
+                .mapToInt(field -> names.indexOf(field.getName()))
+                .toArray();
         List<Function<@Nullable String, @Nullable Object>> parse = wanted.stream()
-                .map(field -> parsers.getOrDefault(field.getName(), new CellParsers(Decimal.POINT, DateOrder.DAY_FIRST)).of(field))
+                .map(field -> parsers.getOrDefault(field.getName(), new CellParsers(Decimal.POINT, DateOrder.DAY_FIRST))
+                        .of(field))
                 .toList();
         boolean emptyIsNull = quotingAll.contains(name);
         return () -> {

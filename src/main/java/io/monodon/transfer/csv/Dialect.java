@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// How a file is laid out, as its start shows.
@@ -34,11 +35,13 @@ record Dialect(char separator, boolean spaced, long header, List<String> names, 
     private record Sample(char separator, boolean spaced, List<Line> lines, int width, long regular) {
         static Sample of(String start, boolean whole, char separator) {
             Sample spaced = of(start, whole, separator, true);
+            // The first full line is the header, unless a title is as wide.
             boolean isSpaced = spaced.width > 1
                     && start.lines()
-                            .filter(line -> line.indexOf(separator) >= 0)
-                            .limit(2)
-                            .allMatch(line -> !line.replace(separator + " ", "").stripTrailing().matches("(?s).*" + Pattern.quote("" + separator) + ".+"));
+                            .map(line -> line.split(Pattern.quote(String.valueOf(separator)), -1))
+                            .filter(fields -> fields.length >= spaced.width)
+                            .limit(1)
+                            .anyMatch(fields -> Stream.of(fields).skip(1).allMatch(field -> field.startsWith(" ")));
             return isSpaced ? spaced : of(start, whole, separator, false);
         }
 
@@ -67,7 +70,9 @@ record Dialect(char separator, boolean spaced, long header, List<String> names, 
         /// One text with a comma in it does not make a table of two columns.
         boolean isTable(@Nullable Integer header) {
             if (header != null && header > 0) {
-                return lines.stream().anyMatch(line -> line.number() == header && line.cells().size() > 1);
+                return lines.stream()
+                        .anyMatch(
+                                line -> line.number() == header && line.cells().size() > 1);
             }
             return regular > 1 || (regular == 1 && lines.getFirst().cells().size() > 1);
         }
@@ -88,7 +93,8 @@ record Dialect(char separator, boolean spaced, long header, List<String> names, 
         Integer asked = options.header();
         if (asked != null && asked == 0) {
             int width = sample.lines.getFirst().cells().size();
-            return new Dialect(sample.separator, sample.spaced, named == null ? 0 : 1, Collections.nCopies(width, ""), 0);
+            return new Dialect(
+                    sample.separator, sample.spaced, named == null ? 0 : 1, Collections.nCopies(width, ""), 0);
         }
         int position = asked != null
                 ? IntStream.range(0, sample.lines.size())
@@ -98,7 +104,8 @@ record Dialect(char separator, boolean spaced, long header, List<String> names, 
                                 "None of its first " + SAMPLED_LINES + " records begins on line " + asked))
                 : Headers.find(sample.lines, sample.isTable(null) ? sample.width : 1);
         Line header = sample.lines.get(position);
-        List<String> names = IntStream.range(0, header.cells().size()).mapToObj(header::text).toList();
+        List<String> names =
+                IntStream.range(0, header.cells().size()).mapToObj(header::text).toList();
         return new Dialect(sample.separator, sample.spaced, header.number(), names, position);
     }
 
@@ -107,16 +114,18 @@ record Dialect(char separator, boolean spaced, long header, List<String> names, 
                 .thenComparing(sample -> sample.separator == '\t' && usual == '\t')
                 .thenComparingInt(Sample::width)
                 .reversed();
-        List<Sample> tables = SEPARATORS.chars()
+        List<Sample> tables = SEPARATORS
+                .chars()
                 .filter(separator -> start.indexOf(separator) >= 0)
                 .mapToObj(separator -> Sample.of(start, whole, (char) separator))
                 .filter(sample -> sample.isTable(options.header()))
                 .sorted(order)
                 .toList();
         if (tables.size() > 1 && order.compare(tables.get(0), tables.get(1)) == 0) {
-            throw ErrorCode.INVALID_INPUT.error("Its fields could be separated by '%s' or by '%s'; give the option 'separator'"
-                    .formatted(tables.get(0).separator, tables.get(1).separator)
-                    .replace("\t", "tab"));
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Its fields could be separated by '%s' or by '%s'; give the option 'separator'"
+                            .formatted(tables.get(0).separator, tables.get(1).separator)
+                            .replace("\t", "tab"));
         }
         return tables.isEmpty() ? Sample.of(start, whole, usual) : tables.getFirst();
     }

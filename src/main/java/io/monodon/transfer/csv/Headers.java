@@ -8,7 +8,8 @@ import java.util.stream.IntStream;
 /// Finds the line with the columns' names. A line is passed over as a title only where the file shows that it is one,
 /// since otherwise a row would become the header and be lost.
 final class Headers {
-    private static final String OPTION = "give the option 'header': the number of the line with the names, or 0 for none";
+    private static final String OPTION =
+            "give the option 'header': the number of the line with the names, or 0 for none";
 
     private Headers() {}
 
@@ -21,7 +22,8 @@ final class Headers {
         }
         Line names = lines.get(header);
         if (holdsValues(names)) {
-            throw ErrorCode.INVALID_INPUT.error("Line " + names.number() + " holds values, and seems to be no header; " + OPTION);
+            throw ErrorCode.INVALID_INPUT.error(
+                    "Line " + names.number() + " holds values, and seems to be no header; " + OPTION);
         }
         // A file of one column whose texts hold a separator looks just like a title above two columns.
         if (header > 0 && width == 2 && lines.get(header - 1).cells().size() == 1 && !isHeader(lines, header)) {
@@ -48,18 +50,29 @@ final class Headers {
         List<Line> below = lines.subList(position + 1, lines.size());
         return !holdsValues(line)
                 && (lines.get(position - 1).number() < line.number() - 1
-                        || line.filled().anyMatch(column -> below.stream().anyMatch(row -> row.has(column))
-                                && below.stream().allMatch(row -> !row.has(column) || ColumnGuess.isValue(row.text(column)))));
+                        || line.filled()
+                                .anyMatch(column -> below.stream().anyMatch(row -> row.has(column))
+                                        && below.stream()
+                                                .allMatch(row ->
+                                                        !row.has(column) || ColumnGuess.isValue(row.text(column)))));
     }
 
     /// Years and dates are usual names of columns, as are the numbers from 0 that pandas gives.
     private static boolean holdsValues(Line line) {
-        int[] values = line.filled().filter(column -> ColumnGuess.isValue(line.text(column))).toArray();
-        return !IntStream.of(values).mapToObj(line::text).allMatch(text -> text.matches("(18|19|20|21)\\d\\d") || Moment.isOne(text))
-                && !IntStream.range(0, values.length).allMatch(i -> values.length > 1 && line.text(values[i]).equals("" + i));
+        int[] values = line.filled()
+                .filter(column -> ColumnGuess.isValue(line.text(column)))
+                .toArray();
+        return !IntStream.of(values)
+                        .mapToObj(line::text)
+                        .allMatch(text -> text.matches("(18|19|20|21)\\d\\d") || Moment.isOne(text))
+                && !IntStream.range(0, values.length)
+                        .allMatch(i -> values.length > 1 && line.text(values[i]).equals("" + i));
     }
 
     private static int firstWhere(List<Line> lines, Predicate<Line> test) {
-        return IntStream.range(0, lines.size()).filter(i -> test.test(lines.get(i))).findFirst().orElse(0);
+        return IntStream.range(0, lines.size())
+                .filter(i -> test.test(lines.get(i)))
+                .findFirst()
+                .orElse(0);
     }
 }

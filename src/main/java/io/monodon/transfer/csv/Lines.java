@@ -25,7 +25,7 @@ final class Lines {
 
     private final Cells cells;
     private final Iterator<Line> records;
-private long blanks;
+    private long blanks;
 
     /// @param spaced whether a space follows each separator
     Lines(Reader text, char separator, boolean spaced) {
@@ -42,28 +42,29 @@ private long blanks;
     }
 
     /// How many records so far had nothing but separators.
-long blanks() {
-return blanks;
-}
+    long blanks() {
+        return blanks;
+    }
 
-/// Whether every field so far had quotes.
-boolean quotesAll() {
-return cells.quotesAll;
-}
+    /// Whether every field so far had quotes.
+    boolean quotesAll() {
+        return cells.quotesAll;
+    }
 
-/// The line on which the latest record began.
+    /// The line on which the latest record began.
     long number() {
         return cells.number;
     }
 
-    @Nullable Line next() {
+    @Nullable
+    Line next() {
         try {
             while (records.hasNext()) {
                 Line line = records.next();
                 if (!line.isBlank()) {
                     return line;
                 }
-blanks += line.cells().size() > 1 ? 1 : 0;
+                blanks += line.cells().size() > 1 ? 1 : 0;
             }
             return null;
         } catch (CsvParseException | UncheckedIOException e) {
@@ -79,7 +80,7 @@ blanks += line.cells().size() > 1 ? 1 : 0;
         private List<@Nullable String> fields = new ArrayList<>();
         private long number = 1;
         private long length;
-private boolean quotesAll = true;
+        private boolean quotesAll = true;
 
         Cells(boolean spaced) {
             this.spaced = spaced;
@@ -95,7 +96,7 @@ private boolean quotesAll = true;
         @Override
         protected void addField(char[] text, int start, int count, boolean quoted) {
             length += count;
-quotesAll &= quoted;
+            quotesAll &= quoted;
             if (fields.size() == MOST_FIELDS || length > LONGEST_RECORD) {
                 throw ErrorCode.LIMIT_EXCEEDED.error("The record passes the limit of %d fields, or of %d characters"
                         .formatted(MOST_FIELDS, LONGEST_RECORD));

@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param time null for a date alone
 /// @param offset null for a time without a zone
-record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {
+record Moment(
+        LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {
     private static final int LONGEST = 60;
 
-    private static final String TIME = "(?:(?:T|,? )(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
-            + "(?:\\h?(?<half>[AP]M))? ?(?<offset>Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)?)?";
+    private static final String TIME =
+            "(?:(?:T|,? )(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+                    + "(?:\\h?(?<half>[AP]M))? ?(?<offset>Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)?)?";
 
     /// A year of two digits could be of any century, so it stays text.
     private static final List<Pattern> FORMS = Stream.of(
@@ -42,7 +44,10 @@ record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset off
 
     /// Whether the text begins with its year, and so is the same in any order.
     static boolean isYearFirst(String text) {
-        return text.length() > 4 && (text.charAt(4) == '-' || text.charAt(4) == '/') && Character.isDigit(text.charAt(2)) && Character.isDigit(text.charAt(1));
+        return text.length() > 4
+                && (text.charAt(4) == '-' || text.charAt(4) == '/')
+                && Character.isDigit(text.charAt(2))
+                && Character.isDigit(text.charAt(1));
     }
 
     /// Null if the text is none.
@@ -71,7 +76,8 @@ record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset off
         int hour = Integer.parseInt(parts.group("hour"));
         String half = parts.group("half");
         if (half != null) {
-            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0);
+            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+                    + (half.equalsIgnoreCase("PM") ? 12 : 0);
         }
         String fraction = Objects.requireNonNullElse(parts.group("fraction"), "");
         String offset = parts.group("offset");
@@ -99,6 +105,8 @@ record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset off
     /// In ISO 8601.
     @Override
     public String toString() {
-        return time == null ? date.toString() : date + "T" + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + Objects.toString(offset, "");
+        return time == null
+                ? date.toString()
+                : date + "T" + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + Objects.toString(offset, "");
     }
 }

@@ -43,7 +43,8 @@ final class NumberGuess {
     }
 
     /// Returns the plain number, or null if this text or an earlier one was none.
-    @Nullable String add(String text) {
+    @Nullable
+    String add(String text) {
         String plain = possible ? Numeral.plain(text, decimal) : null;
         possible = plain != null;
         if (plain == null) {
@@ -70,7 +71,8 @@ final class NumberGuess {
     }
 
     /// Null if no type of number holds them all.
-    @Nullable Field type() {
+    @Nullable
+    Field type() {
         if (!possible) {
             return null;
         }

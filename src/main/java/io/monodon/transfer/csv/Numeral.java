@@ -21,15 +21,19 @@ final class Numeral {
 
     /// No zero or plus sign may lead, since those belong to postcodes and telephone numbers.
     private static Pattern form(String group, String decimal) {
-        return Pattern.compile("[-−]?(?:(?:0|[1-9]\\d*+|[1-9]\\d{0,2}(?:[%s\u00a0\u202f'’]\\d{3})++)(?:%s\\d++)?|%2$s\\d++)(?:[eE][-+]?\\d{1,3})?"
-                .formatted(group, decimal));
+        return Pattern.compile(
+                "[-−]?(?:(?:0|[1-9]\\d*+|[1-9]\\d{0,2}(?:[%s\u00a0\u202f'’]\\d{3})++)(?:%s\\d++)?|%2$s\\d++)(?:[eE][-+]?\\d{1,3})?"
+                        .formatted(group, decimal));
     }
 
     /// Whether it is a whole number of at most 18 digits, written as a program would.
     static boolean isSmallWhole(String text) {
         int start = text.startsWith("-") ? 1 : 0;
         int digits = text.length() - start;
-        return digits > 0 && digits <= 18 && endOfDigits(text, start) == text.length() && (text.charAt(start) != '0' || text.length() == 1);
+        return digits > 0
+                && digits <= 18
+                && endOfDigits(text, start) == text.length()
+                && (text.charAt(start) != '0' || text.length() == 1);
     }
 
     /// The place of the point in a number such as `-12.5`, or else -1.
@@ -61,7 +65,10 @@ final class Numeral {
         if (decimal == Decimal.POINT && pointIn(text) >= 0) {
             return text;
         }
-        if (text.length() > LONGEST || !(decimal == Decimal.POINT ? WITH_POINT : WITH_COMMA).matcher(text).matches()) {
+        if (text.length() > LONGEST
+                || !(decimal == Decimal.POINT ? WITH_POINT : WITH_COMMA)
+                        .matcher(text)
+                        .matches()) {
             return null;
         }
         var plain = new StringBuilder();
@@ -88,6 +95,9 @@ final class Numeral {
         var exact = new BigDecimal(plain);
         return Double.isFinite(value)
                 && (BigDecimal.valueOf(value).compareTo(exact) == 0
-                        || new BigDecimal(value).round(new MathContext(exact.precision())).compareTo(exact) == 0);
+                        || new BigDecimal(value)
+                                        .round(new MathContext(exact.precision()))
+                                        .compareTo(exact)
+                                == 0);
     }
 }

@@ -39,14 +39,14 @@ public final class TypeNames {
     private TypeNames() {}
 
     /// A text that is the name of a type, and nothing else.
-public static Field parse(String name) {
-var lexer = new Lexer(name);
-Field type = parse(lexer);
-lexer.take(Token.END, "the end of the type");
-return type;
-}
+    public static Field parse(String name) {
+        var lexer = new Lexer(name);
+        Field type = parse(lexer);
+        lexer.take(Token.END, "the end of the type");
+        return type;
+    }
 
-static Field parse(Lexer lexer) {
+    static Field parse(Lexer lexer) {
         int at = lexer.position();
         String name = lexer.take(Token.WORD, "a type").toLowerCase(Locale.ROOT);
         Field type = named(name, sizes(lexer), lexer);

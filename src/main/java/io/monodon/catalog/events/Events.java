@@ -36,7 +36,8 @@ public final class Events {
     private final DirectWriters directWriters;
 
     Events(Gatekeeper gatekeeper, Tree tree, EventLog log, EventWatch watch, DirectWriters directWriters) {
-        this.gatekeeper = gatekeeper;
+        // No event says anything of rows.
+this.gatekeeper = gatekeeper.underRules();
         this.tree = tree;
         this.log = log;
         this.watch = watch;

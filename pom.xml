@@ -35,6 +35,8 @@
     <maven.test.skip>false</maven.test.skip>
     <!-- Suites that need more than this checkout are tagged, and run by their own commands. -->
     <test.excludedGroups>golden,partner</test.excludedGroups>
+    <!-- How many JVMs run test classes side by side, up to 3. -->
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -636,16 +638,21 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
+          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dtest.fork=${surefire.forkNumber}</argLine>
           <excludedGroups>${test.excludedGroups}</excludedGroups>
+          <forkCount>${test.forks}</forkCount>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
+          <!-- These JVMs are only clients, so the optimizing compiler would cost more than it saves. -->
+          <argLine>${jvm.flags} -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dtest.fork=${surefire.forkNumber} -XX:TieredStopAtLevel=1</argLine>
           <excludedGroups>${test.excludedGroups}</excludedGroups>
+          <forkCount>${test.forks}</forkCount>
+          <!-- The longest classes are late in the alphabet, and neither JVM should end with one. -->
+          <runOrder>reversealphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>

@@ -1,4 +1,8 @@
-"""TPC-H against DuckDB and DataFusion, and small queries against the search API. With `spill`, TPC-H at scale 10."""
+"""TPC-H against DuckDB and DataFusion, and small queries against the search API.
+
+Other words choose other cases: `spill` is TPC-H at scale 10, `writes` the statements that write,
+`flight` Flight SQL beside HTTP, and `catalog` the listings of 100,000 tables.
+"""
 
 import http.client
 import json
@@ -9,6 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -20,6 +25,7 @@ import lance
 import lancedb
 import numpy as np
 import pyarrow as pa
+from adbc_driver_flightsql import DatabaseOptions, dbapi
 from pyiceberg.catalog.rest import RestCatalog
 
 URL, KEY = os.environ["MONODON_URL"], os.environ["MONODON_KEY"]
@@ -31,11 +37,13 @@ FIRST_CALLS, WARM_UP_CALLS, TIMED_CALLS = 100, 2000, 300
 server = http.client.HTTPConnection(URL.removeprefix("http://"))
 
 
-def post(route: str, body: Any, accept: str = "application/json") -> bytes:
+def post(
+    route: str, body: Any, accept: str = "application/json", connection: http.client.HTTPConnection = server
+) -> bytes:
     content = body if isinstance(body, bytes) else json.dumps(body)
     kind = "application/octet-stream" if isinstance(body, bytes) else "application/json"
-    server.request("POST", route, content, {"x-api-key": KEY, "content-type": kind, "accept": accept})
-    reply = server.getresponse()
+    connection.request("POST", route, content, {"x-api-key": KEY, "content-type": kind, "accept": accept})
+    reply = connection.getresponse()
     answer = reply.read()
     assert reply.status < 300, answer
     return answer
@@ -196,6 +204,96 @@ def small() -> None:
         print(f"| {name} |", " | ".join(f"{each:.2f}" for each in medians), "|", flush=True)
 
 
+def stored_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in (folder / "server/warehouse").rglob("*") if file.is_file())
+
+
+def writes(folder: Path) -> None:
+    """The same statements on TPC-H's orders, in a table of each format and in a file of DuckDB's own."""
+    load_lance(generate(folder / "tpch1", 1), "lance")
+    own = duckdb.connect(folder / "own.duckdb")
+    own.execute(f"CREATE TABLE orders AS FROM '{folder}/tpch1/orders.parquet'; CHECKPOINT")
+    changed = "(SELECT * REPLACE (o_orderkey + 3000000 AS o_orderkey) FROM orders WHERE o_orderkey % 10 = 1)"
+    statements = {
+        "CREATE TABLE AS, 1.5 million rows": "CREATE OR REPLACE TABLE {0} {1} AS FROM orders",
+        "INSERT, one row": "INSERT INTO {0} (o_orderkey) VALUES (0)",
+        "UPDATE, one row": "UPDATE {0} SET o_comment = 'x' WHERE o_orderkey = 7",
+        "UPDATE, a tenth": "UPDATE {0} SET o_totalprice = o_totalprice + 1 WHERE o_orderkey % 10 = 3",
+        "MERGE, a tenth": f"MERGE INTO {{0}} USING {changed} s USING (o_orderkey)"
+        " WHEN MATCHED THEN UPDATE BY NAME WHEN NOT MATCHED THEN INSERT BY NAME",
+        "DELETE, a tenth": "DELETE FROM {0} WHERE o_orderkey % 10 = 5",
+    }
+    runs: dict[str, list[list[float]]] = {name: [] for name in statements}
+    for _ in range(1 + ROUNDS):
+        for name, statement in statements.items():
+            took, reply = timed(partial(own.execute, statement.format("copy", "")))
+            count, figures = reply.fetchone()[0], []
+            for table in ("lance", "iceberg"):
+                before = stored_bytes(folder)
+                millis, answer = timed(partial(ours, "lance", statement.format(table, f"WITH (format = '{table}')")))
+                assert answer["count"][0].as_py() == count, name
+                figures += [millis, (stored_bytes(folder) - before) / 2**20]
+            runs[name].append([*figures, took])
+    total = "SELECT count(*), sum(o_totalprice), sum(len(o_comment)) FROM "
+    for table in ("lance", "iceberg"):
+        check_alike(own.sql(total + "copy").to_arrow_table(), ours("lance", total + table), table)
+    print("| Statement | Lance, ms | MiB | Iceberg, ms | MiB | DuckDB, ms |\n|---|---|---|---|---|---|")
+    for name, rounds in runs.items():
+        print(
+            f"| {name} |", " | ".join(f"{statistics.median(each):.1f}" for each in zip(*rounds[1:], strict=True)), "|"
+        )
+
+
+def flight(folder: Path) -> None:
+    load_lance(generate(folder / "tpch1", 1), "lance")
+    address = f"grpc://{server.host}:{server.port + 1}"
+    options = {DatabaseOptions.AUTHORIZATION_HEADER.value: f"Bearer {KEY}"}
+    print("| Query, in ms | Flight SQL | HTTP | Flight's first 100 | HTTP's |\n|---|---|---|---|---|")
+    with dbapi.connect(address, db_kwargs=options, autocommit=True) as connection, connection.cursor() as cursor:
+
+        def by_flight(query: str) -> pa.Table:
+            cursor.execute(query)
+            return cursor.fetch_arrow_table()
+
+        for query, count in [("FROM lance.nation WHERE n_nationkey = 7", 1000), ("FROM lance.orders", 6)]:
+            assert by_flight(query).equals(ours("lance", query)), query
+            calls = [
+                [timed(partial(side, query))[0] for side in (by_flight, partial(ours, "lance"))] for _ in range(count)
+            ]
+            spans = (calls[count // 2 :], calls[:FIRST_CALLS])
+            medians = [statistics.median(call[side] for call in span) for span in spans for side in (0, 1)]
+            print(f"| `{query}` |", " | ".join(f"{each:.1f}" for each in medians), "|", flush=True)
+
+
+def catalog() -> None:
+    """The tables are only declared, but for one in each namespace."""
+    namespaces, tables = 100, 1000
+
+    def fill(namespace: int) -> None:
+        db = lancedb.connect(f"db://n{namespace}", host_override=URL, api_key=KEY)
+        db.create_table("t0", [{"id": 1}])
+        own = http.client.HTTPConnection(server.host, server.port)
+        for table in range(1, tables):
+            post(f"/v1/table/n{namespace}$t{table}/declare", {}, connection=own)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(fill, range(namespaces)))
+    server.close()
+    print("| Query of `information_schema` | Rows | ms | The first time |\n|---|---|---|---|")
+    for name, query, expected in [
+        ("All tables", "tables WHERE table_schema LIKE 'n%'", namespaces * tables),
+        ("The tables of a namespace", "tables WHERE table_schema = 'n7'", tables),
+        ("The tables of one name", "tables WHERE table_name = 't7'", namespaces),
+        ("The columns of a table", "columns WHERE table_schema = 'n7' AND table_name = 't0'", 1),
+        ("The columns of a namespace", "columns WHERE table_schema = 'n7'", 1),
+        ("All columns", "columns WHERE table_schema LIKE 'n%'", namespaces),
+    ]:
+        calls = [timed(partial(ours, "n0", f"FROM information_schema.{query}")) for _ in range(1 + ROUNDS)]
+        assert all(len(answer) == expected for _, answer in calls), name
+        warm = statistics.median(took for took, _ in calls[1:])
+        print(f"| {name} | {expected:,} | {warm:,.0f} | {calls[0][0]:,.0f} |", flush=True)
+
+
 if __name__ == "__main__":
     home, words = Path(sys.argv[1]), sys.argv[2:] or ["small", "tpch"]
     if "small" in words:
@@ -204,3 +302,9 @@ if __name__ == "__main__":
         tpch(home / "tpch1")
     if "spill" in words:
         spill(home / "tpch10")
+    if "writes" in words:
+        writes(home)
+    if "flight" in words:
+        flight(home)
+    if "catalog" in words:
+        catalog()

@@ -330,7 +330,7 @@ components:
       properties:
         id: {type: string}
         kind: {type: string, enum: [lance_table, iceberg_table]}
-        operation: {type: string, enum: [refresh, export, create]}
+        operation: {type: string, enum: [refresh, export, create, write]}
       required: [id, kind, operation]
     Step:
       type: object

@@ -1,10 +1,3 @@
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-
 /// Turns the recording of commits' events on or off for each line `true` or `false`, and answers with the position of
 /// PostgreSQL's write-ahead log in bytes.
 public final class EventTriggers {

@@ -61,7 +61,7 @@ export function Lineage({ table }: { table: Table }) {
   );
 }
 
-const MADE_BY = { refresh: "Materialized view", export: "Export", create: "Made by a query" };
+const MADE_BY = { refresh: "Materialized view", export: "Export", create: "Made by a query", write: "Written by SQL" };
 
 function Neighbours({ links, derived }: { links: Link[]; derived?: boolean }) {
   const noteOf = (link: Link) => (derived ? MADE_BY[link.operation] : "Source");

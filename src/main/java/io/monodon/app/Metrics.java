@@ -78,6 +78,7 @@ final class Metrics {
         registered = true;
         JvmMetrics.builder().register();
         gauge("work_memory_used_bytes", "Arrow buffers of running work", budget::usedBytes);
+        gauge("sql_memory_used_bytes", "SQL workers, which share the limit with Arrow buffers", budget::childBytes);
         gauge("work_memory_limit_bytes", "The part of the memory budget that is for running work", budget::workBytes);
         gauge("request_memory_reserved_bytes", "Heap set aside for requests and their JSON bodies", requests::reserved);
         GaugeWithCallback.builder()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.events.EventSettings;
 import io.monodon.model.Periods;
 import io.monodon.requests.Observation;
@@ -24,7 +25,6 @@ import org.eclipse.microprofile.config.ConfigProvider;
 /// The server's own settings, from `MONODON_*` variables.
 public final class Settings {
     private static final double DEFAULT_MEMORY_SHARE = 0.4;
-    private static final long LEAST_SQL_MEMORY = 512 << 20;
     /// What STS allows.
     private static final Duration SHORTEST_SESSION = Duration.ofMinutes(15);
     private static final Duration LONGEST_SESSION = Duration.ofHours(12);
@@ -65,11 +65,17 @@ public final class Settings {
         return text("CACHE_DIR").map(Path::of).orElse(dataDir.resolve("cache")).toAbsolutePath();
     }
 
-    static StatementLimits sqlLimits() throws IOException {
+    static StatementLimits sqlLimits(MemoryBudget budget) throws IOException {
+        long memory = bytes("SQL_MEMORY", memoryBytes() / 2);
+        if (memory > budget.workBytes()) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "MONODON_SQL_MEMORY is a part of MONODON_MEMORY, and can be at most %d MiB now; raise that too"
+                            .formatted(budget.workBytes() >> 20));
+        }
         long free = Files.getFileStore(Path.of(System.getProperty("java.io.tmpdir")))
                 .getUsableSpace();
         return new StatementLimits(
-                bytes("SQL_MEMORY", Math.max(LEAST_SQL_MEMORY, memoryBytes() / 2)),
+                memory,
                 bytes("SQL_SPILL", free / 2 / StatementLimits.AT_ONCE),
                 period("SQL_TIMEOUT", Duration.ofMinutes(10)));
     }

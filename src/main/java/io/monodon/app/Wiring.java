@@ -71,8 +71,8 @@ final class Wiring {
     @Produces
     @Singleton
     @io.quarkus.runtime.Startup
-    SqlWorkers sqlWorkers() throws IOException {
-        return new SqlWorkers(Settings.sqlLimits(), Settings.cacheDir(Settings.dataDir()));
+    SqlWorkers sqlWorkers(MemoryBudget memory) throws IOException {
+        return new SqlWorkers(Settings.sqlLimits(memory), memory, Settings.cacheDir(Settings.dataDir()));
     }
 
     void stop(@Disposes SqlWorkers workers) {

@@ -5,12 +5,14 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.SequencedSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
 
-/// One total, of which a quarter is for caches and the rest for the Arrow buffers of running work.
+/// One total, of which a quarter is for caches and the rest for running work: its Arrow buffers, and the
+/// processes that it starts.
 public final class MemoryBudget implements AutoCloseable {
     /// What admission sets aside for a request, so that a crowd is refused rather than starved.
     private static final long RESERVATION = 1L << 20;
@@ -25,6 +27,8 @@ public final class MemoryBudget implements AutoCloseable {
 
     private final Map<String, CallerMemory> callers = new HashMap<>();
 
+    private volatile long childBytes;
+    private final AtomicBoolean wasShort = new AtomicBoolean();
     private long tightUntil = System.nanoTime();
 
     public MemoryBudget(long totalBytes) {
@@ -41,7 +45,28 @@ public final class MemoryBudget implements AutoCloseable {
     }
 
     public long usedBytes() {
-        return work.getAllocatedMemory();
+        return work.getAllocatedMemory() - childBytes;
+    }
+
+    public long childBytes() {
+        return childBytes;
+    }
+
+    /// Counts what the server's child processes hold now, which is then not there for Arrow buffers. Returns how much
+    /// is left for either, which is negative if they must give some back.
+    public synchronized long countChildren(long bytes) {
+        if (bytes > childBytes) {
+            var _ = work.forceAllocate(bytes - childBytes);
+        } else if (bytes < childBytes) {
+            work.releaseBytes(childBytes - bytes);
+        }
+        childBytes = bytes;
+        return work.getLimit() - work.getAllocatedMemory();
+    }
+
+    /// Whether work has run out of memory since this was last asked.
+    public boolean takeShortage() {
+        return wasShort.getAndSet(false);
     }
 
     /// Makes room on the heap: the newer half of the running requests stop, and for a moment none joins the others.
@@ -97,6 +122,7 @@ public final class MemoryBudget implements AutoCloseable {
 
     /// The error for work that ran out of memory and has freed its own. Only if others hold much is a retry of use.
     public MonodonException explain(OutOfMemoryException failure) {
+        wasShort.set(true);
         return work.getAllocatedMemory() > work.getLimit() / 8
                 ? overloaded()
                 : ErrorCode.LIMIT_EXCEEDED.error(

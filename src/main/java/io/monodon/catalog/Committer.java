@@ -53,13 +53,18 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
         commit(List.of(change));
     }
 
+    /// Commits a new table, and its provenance in the same transaction.
+    public void commit(TableChange change, Provenance provenance, UUID table, long version) {
+        var _ = TIMER.time("single", () -> apply(List.of(change), provenance.of(table, version)));
+    }
+
     /// Returns the Lance manifests as they were published, by table. One that a direct writer displaced has a later
     /// version than its change.
     public Map<Name, TableChange.Manifest> commit(List<? extends TableChange> changes) {
-        return TIMER.time(changes.size() > 1 ? "joint" : "single", () -> apply(changes));
+        return TIMER.time(changes.size() > 1 ? "joint" : "single", () -> apply(changes, List.of()));
     }
 
-    private Map<Name, TableChange.Manifest> apply(List<? extends TableChange> changes) {
+    private Map<Name, TableChange.Manifest> apply(List<? extends TableChange> changes, List<Sql> records) {
         if (changes.stream().map(change -> change.permit().name()).distinct().count() != changes.size()) {
             throw ErrorCode.INVALID_INPUT.error("A commit can change each table only once");
         }
@@ -79,7 +84,7 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
                     staged.put(decision.entryId(), store(decision).stage(manifest.path(), manifest.bytes()));
                 }
             }
-            decide(decisions, commitId);
+            decide(decisions, records, commitId);
             return publish(decisions, staged, commitId);
         } finally {
             staged.values().forEach(ObjectStore.Staged::close);
@@ -153,9 +158,9 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
         }
     }
 
-    private void decide(List<Decision> decisions, UUID commitId) {
-        Outcome outcome =
-                database.write(decisions.stream().map(Decision::statement).toList());
+    private void decide(List<Decision> decisions, List<Sql> records, UUID commitId) {
+        Outcome outcome = database.write(Stream.concat(decisions.stream().map(Decision::statement), records.stream())
+                .toList());
         switch (outcome) {
             case APPLIED -> {}
             case UNKNOWN -> {

@@ -31,6 +31,10 @@ public record Derivations(Database database) {
                 WHERE created < now() - interval '7 days' AND next <= greatest(?, version)
                 AND NOT EXISTS (SELECT FROM unnest(?::bigint[]) kept WHERE kept >= version AND kept < next))""";
 
+    private static final String CREATED = """
+            INSERT INTO lineage (entry_id, version, kind, source_id, source_branch, source_version, copied)
+            VALUES (?, ?, 'CREATE', ?, ?, ?, ?::text[])""";
+
     public enum Way {
         REFRESH,
         EXPORT,
@@ -55,6 +59,24 @@ public record Derivations(Database database) {
                         Way.valueOf(row.getString(2)),
                         row.getBoolean(3),
                         row.getArray(4) == null ? null : Database.texts(row, 4)));
+    }
+
+    /// The statement that adds a step to a table that CREATE TABLE AS is making.
+    public static Sql created(
+            UUID table,
+            long version,
+            UUID source,
+            @Nullable String branch,
+            long sourceVersion,
+            @Nullable List<String> copied) {
+        return Sql.of(
+                CREATED,
+                table,
+                version,
+                source,
+                branch,
+                sourceVersion,
+                copied == null ? null : copied.toArray(String[]::new));
     }
 
     /// Forgets the old steps that speak only of a table's versions before `first`, and of none that is `kept`.

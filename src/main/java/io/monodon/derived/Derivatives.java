@@ -7,6 +7,7 @@ import io.monodon.base.Progress;
 import io.monodon.db.Derivations;
 import io.monodon.db.Records;
 import io.monodon.db.ViewDefinition;
+import io.monodon.db.WrittenFrom;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.view.ViewPlan;
 import io.monodon.jobs.Claim;
@@ -21,11 +22,21 @@ import java.util.UUID;
 
 /// The tables that were made from a table, for an erasure to follow. It is for the caller to check grants.
 @Singleton
-public record Derivatives(Derivations derivations, JobErrors errors, ViewRefreshes refreshes, EmbeddingModels models) {
+public record Derivatives(
+        Derivations derivations,
+        WrittenFrom written,
+        JobErrors errors,
+        ViewRefreshes refreshes,
+        EmbeddingModels models) {
     private static final Backoff REFRESHES = Backoff.CONFLICTS.withTries(5);
 
     public List<Derivations.Derivative> of(UUID source) {
         return derivations.of(source);
+    }
+
+    /// The tables that statements have written to while they read a source.
+    public List<UUID> writtenFrom(UUID source) {
+        return written.targetsOf(source);
     }
 
     /// What a view takes from its source.

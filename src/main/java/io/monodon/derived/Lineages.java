@@ -2,8 +2,11 @@ package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
+import io.monodon.catalog.Provenance;
+import io.monodon.db.Derivations;
 import io.monodon.db.Records;
 import io.monodon.db.ViewDefinition;
+import io.monodon.db.WrittenFrom;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Kind;
@@ -23,11 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /// Which tables each table was made from, and from which versions. A caller sees only the names that it may describe.
 @Singleton
-public record Lineages(Gatekeeper gatekeeper) {
+public record Lineages(Gatekeeper gatekeeper, WrittenFrom written) {
     public enum Operation {
         REFRESH,
         EXPORT,
-        CREATE
+        CREATE,
+        /// By INSERT, UPDATE or MERGE, which add no steps.
+        WRITE
     }
 
     /// From `version` until the next step, the table held what this version of its source gave. Versions are text,
@@ -84,15 +89,32 @@ public record Lineages(Gatekeeper gatekeeper) {
             Operation operation,
             List<Plan.Table> sources,
             Function<UUID, Optional<List<String>>> copied) {
-        sources.stream()
+        reads(sources)
+                .filter(read -> !read.id.equals(table))
+                .forEach(read -> record(
+                        table, version, operation, read, copied.apply(read.id).orElse(null)));
+    }
+
+    /// The same steps for a table that a query is making.
+    public static Provenance ofQuery(List<Plan.Table> sources, Function<UUID, Optional<List<String>>> copied) {
+        return (table, version) -> reads(sources)
+                .map(read -> Derivations.created(
+                        table,
+                        version,
+                        read.id,
+                        read.branch,
+                        read.version,
+                        copied.apply(read.id).orElse(null)))
+                .toList();
+    }
+
+    private static Stream<Read> reads(List<Plan.Table> sources) {
+        return sources.stream()
                 .map(source -> new Read(
                         source.permit().entry().id(),
                         source.snapshot() instanceof LanceSnapshot lance ? lance.branch() : null,
                         source.snapshot().version()))
-                .filter(read -> !read.id.equals(table))
-                .distinct()
-                .forEach(read -> record(
-                        table, version, operation, read, copied.apply(read.id).orElse(null)));
+                .distinct();
     }
 
     boolean hasSteps(UUID table) {
@@ -105,20 +127,22 @@ public record Lineages(Gatekeeper gatekeeper) {
 
     public Links links(Caller caller, Name table) {
         UUID id = admit(caller, table);
-        return new Links(links(caller, id, "entryId", "sourceId"), links(caller, id, "sourceId", "entryId"));
+        return new Links(
+                links(caller, id, "entryId", "sourceId", written.sourcesOf(id)),
+                links(caller, id, "sourceId", "entryId", written.targetsOf(id)));
     }
 
     record Neighbour(@Nullable UUID id, Operation operation) {}
 
     /// The `far` ends of the steps and view definitions whose `near` end is the table.
-    private List<Link> links(Caller caller, UUID table, String near, String far) {
+    private List<Link> links(Caller caller, UUID table, String near, String far, List<UUID> writes) {
         String steps = "select distinct %s, kind from LineageStep where %s = ?1".formatted(far, near);
         List<Neighbour> neighbours = Records.call(() -> Stream.concat(
                         LineageStep.find(steps, table).project(Neighbour.class).list().stream(),
                         definitions(table, near).map(id -> new Neighbour(id, Operation.REFRESH)))
                 .distinct()
                 .toList());
-        return neighbours.stream()
+        return Stream.concat(neighbours.stream(), writes.stream().map(id -> new Neighbour(id, Operation.WRITE)))
                 .flatMap(found -> describable(caller, found.id)
                         .map(permit -> new Link(permit.name(), permit.entry().kind(), found.operation))
                         .stream())

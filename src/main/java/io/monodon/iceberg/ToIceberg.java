@@ -15,6 +15,7 @@ import java.lang.foreign.ValueLayout;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
+import java.time.LocalTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.UUID;
@@ -124,7 +125,7 @@ public record ToIceberg(boolean truncateTimes) {
             case Types.DateType _ ->
                 LocalDate.ofEpochDay(Math.floorDiv(
                         column.integer(row), TimeScale.NANOS_PER_DAY / TimeScale.nanosPerUnit(column.type())));
-            case Types.TimeType _ -> DateTimeUtil.timeFromMicros(micros(column, row));
+            case Types.TimeType _ -> time(column, row);
             case Types.TimestampType time ->
                 time.shouldAdjustToUTC()
                         ? DateTimeUtil.timestamptzFromMicros(micros(column, row))
@@ -153,6 +154,15 @@ public record ToIceberg(boolean truncateTimes) {
                 IntStream.range(0, batch.rowCount()).forEach(row -> action.accept(record(type, values, row)));
             });
         }
+    }
+
+    private LocalTime time(Slots column, int row) {
+        long micros = micros(column, row);
+        if (micros < 0 || micros >= TimeScale.NANOS_PER_DAY / NANOS_PER_MICRO) {
+            throw ErrorCode.INVALID_INPUT.error(
+                    "'" + column.vector().getName() + "' has a time outside Iceberg's, which end before 24:00:00");
+        }
+        return DateTimeUtil.timeFromMicros(micros);
     }
 
     private static UUID uuid(Slots column, int row) {

@@ -76,6 +76,9 @@ final class ErasureWalk {
     private final Counts removed = new Counts();
     private long uncommitted;
 
+    /// Whether any version of the table that was named had the rows.
+    private boolean found;
+
     /// What is left to do in each table once the readers of its expired versions have ended.
     private final List<Runnable> endings = new ArrayList<>();
 
@@ -106,6 +109,7 @@ final class ErasureWalk {
         if (isView && !spec.dryRun()) {
             var _ = refresh(first, claim.between(0, 0));
         }
+        found = table.history().anyMatch(trace::touches);
         long rows = visit(first, claim);
         if (!spec.dryRun()) {
             claim.awaitEarlierWork(PATIENCE);
@@ -173,6 +177,13 @@ final class ErasureWalk {
             }
             if (writes || !holds) {
                 report(stop, deleted);
+            }
+            if (found && holds) {
+                // Copies there cannot be told from the table's own rows. By now each statement that saw these is
+                // listed.
+                derivatives.writtenFrom(stop.id()).stream()
+                        .filter(id -> !id.equals(claim.job().entryId()))
+                        .forEach(id -> blockers.add("rows written to table " + nameOf(id)));
             }
         }));
         path.remove(stop.id());
@@ -274,12 +285,7 @@ final class ErasureWalk {
                 .admitIfAllowed(caller, Action.WRITE, id)
                 .or(() -> gatekeeper.admitIfAllowed(caller, Action.READ, id));
         if (permit.isEmpty()) {
-            blockers.add(kind + " "
-                    + gatekeeper
-                            .admitParkedIfAllowed(caller, Action.DESCRIBE, id)
-                            .map(dropped -> dropped.name() + " (dropped)")
-                            .or(() -> Jobs.visible(gatekeeper, caller, id).map(name -> name + " (you may not read it)"))
-                            .orElse(id + " (hidden from you)"));
+            blockers.add(kind + " " + nameOf(id));
             return;
         }
         String label = kind + " " + permit.get().name();
@@ -288,6 +294,19 @@ final class ErasureWalk {
             visit(new Stop(permit.get(), table, trace.apply(table), label, deletes), progress);
         });
         path.remove(id);
+    }
+
+    /// A table as far as the caller may know it.
+    private String nameOf(UUID id) {
+        Caller caller = claim.job().caller();
+        return gatekeeper
+                .admitIfAllowed(caller, Action.READ, id)
+                .map(table -> table.name().toString())
+                .or(() -> gatekeeper
+                        .admitParkedIfAllowed(caller, Action.DESCRIBE, id)
+                        .map(dropped -> dropped.name() + " (dropped)"))
+                .or(() -> Jobs.visible(gatekeeper, caller, id).map(name -> name + " (you may not read it)"))
+                .orElse(id + " (hidden from you)");
     }
 
     /// A lasting failure in a table that was followed is a blocker, so that the others still have their turn. Its

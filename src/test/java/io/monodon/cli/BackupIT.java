@@ -11,6 +11,7 @@ import io.monodon.testing.Postgres;
 import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
+import io.monodon.testing.SqlCaller;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,8 @@ class BackupIT {
             sandbox.createIceberg("i");
             server.request().post(sandbox.lancePath("gone", "drop")).then().statusCode(200);
             Principal reader = Principal.create(server).with(sandbox.name(), "read");
+            var sql = new SqlCaller(sandbox);
+            sql.run("CREATE MATERIALIZED VIEW joined AS SELECT count(*) AS pairs FROM l, i");
             Table moving = sandbox.createIceberg("moving");
             Table forked = sandbox.createIceberg("forked");
             Principal revoked = Principal.create(server).with(sandbox.name(), "read");
@@ -99,6 +102,8 @@ class BackupIT {
             assertThat(sandbox.count(server.request(), "later").statusCode()).isEqualTo(404);
             assertThat(Iceberg.read(Iceberg.connect(server).loadTable(sandbox.identifier("i"))))
                     .containsExactly(List.of(7L));
+            sql.run("REFRESH MATERIALIZED VIEW joined");
+            assertThat(sql.rows("SELECT pairs FROM joined")).containsExactly("5");
             rollsIcebergForward(server, sandbox, winner);
             String cleanup = Sandbox.post(
                             server.request(),

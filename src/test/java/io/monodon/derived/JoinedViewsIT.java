@@ -131,6 +131,36 @@ class JoinedViewsIT {
     }
 
     @Test
+    void erasureNamesTheTablesThatStatementsWroteTo() {
+        for (String table : List.of("archive", "merged", "untouched")) {
+            sql.run("CREATE TABLE " + table + " AS SELECT 1 AS author, 'x' AS name");
+        }
+        sql.run("INSERT INTO archive FROM authors");
+        sql.run("CREATE TABLE staged AS FROM authors");
+        sql.run("MERGE INTO merged USING staged USING (author) WHEN MATCHED THEN UPDATE BY NAME");
+        sql.run("DROP TABLE staged");
+        Derived.SERVER.purge(sandbox.id("staged"));
+        sql.run("INSERT INTO untouched FROM authors WHERE author > 9");
+        sql.refuses("INSERT INTO untouched SELECT name, name FROM authors", 400, "ann");
+        sql.run("DELETE FROM untouched USING authors WHERE untouched.author = authors.author");
+        assertThat(Derived.get(Derived.SERVER.request(), "entries/" + sandbox.id("authors") + "/lineage")
+                        .path("derived"))
+                .map(link ->
+                        link.path("id").asText() + " " + link.path("operation").asText())
+                .containsExactly(sandbox.id("archive") + " write", sandbox.id("merged") + " write");
+
+        String erase = "entries/" + sandbox.id("authors") + "/erase";
+        assertThat(Derived.ended(post(erase, Map.of("filter", "author = 1"))).toString())
+                .contains(
+                        "failed",
+                        "rows written to table " + sandbox.id("archive"),
+                        "rows written to table " + sandbox.id("merged"));
+        assertThat(sql.rows("SELECT count(*) FROM archive UNION ALL SELECT count(*) FROM authors"))
+                .containsExactly("3", "1");
+        Derived.result(post(erase, Map.of("filter", "author = 1")));
+    }
+
+    @Test
     void erasesFromATableThatAQueryMadeByTheColumnsThatItCopied() {
         sql.run("CREATE TABLE users AS FROM (VALUES (1, 'Ann', 'Bob'), (2, 'Bob', 'Ann')) v(id, name, friend)");
         sql.run("CREATE TABLE orders AS FROM (VALUES (1, 2, 'tea'), (2, 1, 'jam')) v(id, buyer, item)");

@@ -2,6 +2,7 @@ package io.monodon.partners;
 
 import static org.awaitility.Awaitility.await;
 
+import io.monodon.testing.Exclusive;
 import io.monodon.testing.Server;
 import io.restassured.RestAssured;
 import io.restassured.path.json.JsonPath;
@@ -25,6 +26,9 @@ final class Keycloak implements AutoCloseable {
     private final String realm;
     private final Path log = SqlEngine.INSTALLED.resolve("keycloak.log");
     private final Process process;
+
+    /// Keycloak writes to its installation.
+    private final Exclusive turn = Exclusive.take("keycloak");
 
     /// A realm with the group `analysts`, and a client for each name given whose service account is in that group. Only
     /// the tokens of the first client are meant for Monodon.
@@ -94,5 +98,6 @@ final class Keycloak implements AutoCloseable {
     public void close() {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();
+        turn.close();
     }
 }

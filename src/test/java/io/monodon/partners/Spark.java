@@ -20,7 +20,7 @@ final class Spark implements SqlEngine {
     private static final Path CONNECTOR = Path.of("target/monodon-spark.jar").toAbsolutePath();
 
     private final Process process;
-    private final Path log = INSTALLED.resolve("spark.log");
+    private final Path log = Files.createTempFile(INSTALLED, "spark", ".log");
 
     /// Two executors, which have Spark's jars and are sent the connector's, as a cluster's would be.
     static Spark withExecutors(String catalogs, Path folder) throws IOException {

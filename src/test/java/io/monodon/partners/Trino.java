@@ -20,7 +20,7 @@ import java.util.Map;
 /// One Trino node on loopback.
 final class Trino implements SqlEngine {
     private final int port = Server.freePort();
-    private final Path log = INSTALLED.resolve("trino.log");
+    private final Path log = Files.createTempFile(INSTALLED, "trino", ".log");
     private final Process process;
 
     Trino(String catalog, Map<String, String> environment, Path folder) throws IOException {

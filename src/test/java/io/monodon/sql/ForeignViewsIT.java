@@ -9,6 +9,9 @@ import io.monodon.testing.Principal;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.restassured.specification.RequestSpecification;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,12 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.ImmutableSQLViewRepresentation;
+import org.apache.iceberg.view.ImmutableViewVersion;
+import org.apache.iceberg.view.View;
 import org.apache.iceberg.view.ViewBuilder;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
 import org.junit.jupiter.api.Test;
 
 /// Views as Spark and Trino store them. `ViewCases` has the real engines make many more.
@@ -110,7 +118,44 @@ class ForeignViewsIT {
                 .create();
         assertThat(read(other.id("v"))).isEqualTo("[{\"id\":1}]");
         other.createIceberg("t");
-        assertThat(read(other.id("v"))).contains("could mean two tables");
+        assertThat(read(other.id("v"))).isEqualTo("[{\"id\":1}]");
+        warehouse.dropTable(other.identifier("t"));
+        assertThat(read(other.id("v"))).contains("does not exist");
+
+        // The same words, from an engine without a warehouse.
+        TableIdentifier view = sandbox.identifier(other.id("v"));
+        view(other.id("v"), "spark", "SELECT id FROM " + other.id("t"))
+                .withDefaultNamespace(Namespace.empty())
+                .replace();
+        catalog.renameView(view, sandbox.identifier(other.id("w")));
+        assertThat(read(other.id("w"))).isEqualTo("[{\"id\":7}]");
+    }
+
+    @Test
+    void guessesNoWarehouseForAViewThatWasMadeElsewhere() throws IOException {
+        catalog.createNamespace(Namespace.of(sandbox.name(), "inner"));
+        sandbox.createIceberg("inner.t");
+        Path folder = Files.createDirectories(sandbox.freeFolder("v"));
+        ViewMetadata made = ViewMetadata.builder()
+                .setLocation("file:" + folder)
+                .setCurrentVersion(
+                        ImmutableViewVersion.builder()
+                                .versionId(1)
+                                .schemaId(0)
+                                .timestampMillis(1)
+                                .defaultNamespace(Namespace.of("inner"))
+                                .addRepresentations(ImmutableSQLViewRepresentation.builder()
+                                        .dialect("duckdb")
+                                        .sql("FROM t")
+                                        .build())
+                                .build(),
+                        Sandbox.SCHEMA)
+                .build();
+        Path file = Files.writeString(folder.resolve("1.metadata.json"), ViewMetadataParser.toJson(made));
+        View view = catalog.registerView(sandbox.identifier("inner.v"), "file:" + file);
+        assertThat(read("inner.v")).contains("does not say which warehouse");
+        view.updateProperties().set("monodon.warehouse", sandbox.name()).commit();
+        assertThat(read("inner.v")).isEqualTo("[{\"id\":7}]");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.sql.pool.StatementLimits;
 import io.monodon.tables.iceberg.IcebergJson;
 import io.monodon.testing.Iceberg;
 import io.monodon.testing.Ids;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,7 @@ class SqlIT {
         assertThat(sql.rows("SELECT *, _rowid FROM l WHERE _rowid = 1")).isEqualTo("1,row 1,1");
         assertThat(sql.rows("SELECT TIMESTAMP '2024-01-02' - TIMESTAMP '2024-01-01', sum(9007199254740993)"))
                 .isEqualTo("PT24H,9007199254740993");
+        assertThat(sql.rows("SUMMARIZE l")).startsWith("id,BIGINT,0,2,");
         assertThat(sql.rows("DESCRIBE l")).startsWith("id,BIGINT,");
 
         JsonNode reply = sql.send(
@@ -83,6 +86,9 @@ class SqlIT {
         assertThat(sql.rows("SELECT id FROM l LIMIT 2 OFFSET 1")).isEqualTo("1;2");
         assertThat(sql.rows("EXPLAIN SELECT id FROM l LIMIT 2 OFFSET 1")).contains("Limit: rows=3");
         assertThat(sql.rows("SELECT count(*) FROM l LIMIT 2")).isEqualTo("100000");
+        Iceberg.append(sandbox.createIceberg("i"), List.of(List.of(2L)));
+        assertThat(sql.rows("EXPLAIN FROM i")).contains("files=2");
+        assertThat(sql.rows("EXPLAIN ANALYZE FROM i WHERE id > 5")).contains("files=1");
         // Each step leaves a scan unfinished.
         assertThat(
                         sql.rows(
@@ -222,6 +228,7 @@ class SqlIT {
         assertThat(sql.error(400, "SELECT 1" + "+1".repeat(5000))).contains("depth");
         assertThat(sql.error(400, "SELECT " + "1".repeat(1 << 20))).contains("1048576 characters");
         assertThat(sql.error(400, "SELECT " + "a,".repeat(100_000))).contains("too many terms");
+        assertThat(sql.error(400, "FROM l" + " UNION ALL FROM l".repeat(256))).contains("256 tables");
         assertThat(sql.error(400, "SELECT chunk('a', unnest(range(10000000)))")).contains("More than one row");
         assertThat(sql.error(400, "SELECT chunk('a', range(1000000))")).contains("1048576 bytes");
     }
@@ -229,7 +236,8 @@ class SqlIT {
     @Test
     @Tag("partner")
     void spillsAndThenStopsAtItsLimitsWithoutHarmToTheServer() throws IOException, InterruptedException {
-        try (Server small = Server.start(Map.of("MONODON_SQL_MEMORY", "256M", "MONODON_SQL_SPILL", "400M"))) {
+        try (Server small = Server.start(
+                Map.of("MONODON_MEMORY", "1G", "MONODON_SQL_MEMORY", "256M", "MONODON_SQL_SPILL", "400M"))) {
             SqlClient limited = SqlClient.admin(Sandbox.create(small));
             String distinct = "SELECT count(*) FROM (SELECT DISTINCT range, repeat('x', 100) || range FROM range(%d))";
             assertThat(limited.rows(distinct.formatted(1_500_000))).isEqualTo("1500000");
@@ -245,6 +253,10 @@ class SqlIT {
 
             assertThat(limited.rows("SELECT 1")).isEqualTo("1");
             ProcessHandle worker = workersOf(small).getFirst();
+            await().until(() -> small.request()
+                    .get("/q/metrics")
+                    .asString()
+                    .matches("(?s).*\nmonodon_sql_memory_used_bytes [1-9].*"));
             assertThat(Path.of("/proc/" + worker.pid() + "/environ")).content().doesNotContain("MONODON");
             try (HttpClient client = HttpClient.newHttpClient()) {
                 HttpRequest request = HttpRequest.newBuilder(URI.create(small.url() + "/api/v1/sql"))
@@ -257,7 +269,22 @@ class SqlIT {
             }
             await().until(() -> !worker.isAlive());
 
-            assertThat(limited.rows("SELECT 2")).isEqualTo("2");
+            int allButOne = StatementLimits.AT_ONCE - 1;
+            var stranger = new SqlClient(Principal.create(small)::request, "$");
+            try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+                for (int i = 0; i < allButOne; i++) {
+                    threads.execute(() -> limited.send("SELECT sleep_ms(600000)", Map.of()));
+                }
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> workersOf(small).size() == allButOne);
+                assertThat(limited.send("SELECT 1", Map.of("timeout_ms", 500)).statusCode())
+                        .isEqualTo(408);
+                assertThat(workersOf(small)).hasSize(allButOne);
+                assertThat(stranger.rows("SELECT 2")).isEqualTo("2");
+                workersOf(small).forEach(ProcessHandle::destroyForcibly);
+            }
+            await().ignoreExceptionsInstanceOf(AssertionError.class)
+                    .until(() -> limited.rows("SELECT 2").equals("2"));
             Path folder = Path.of("/proc/" + workersOf(small).getFirst().pid() + "/cwd")
                     .toRealPath();
             small.kill();

@@ -17,23 +17,29 @@ public final class Artifacts {
     /// The file of `group:artifact:version:type[:classifier]`.
     public static synchronized Path fetch(String coordinates) throws IOException, InterruptedException {
         Path folder = FOLDER.resolve(coordinates.replace(':', '-'));
-        if (!Files.isDirectory(folder)) {
-            var maven = new ProcessBuilder(
-                    "./mvnw",
-                    "-B",
-                    "-q",
-                    "-Dquick",
-                    "dependency:copy",
-                    "-Dartifact=" + coordinates,
-                    "-DoutputDirectory=" + folder);
-            maven.environment().put("JAVA_HOME", System.getProperty("java.home"));
-            Process process = maven.redirectErrorStream(true).start();
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            assertThat(process.waitFor()).as(output).isZero();
+        try (var _ = Exclusive.take("artifacts")) {
+            if (!Files.isDirectory(folder)) {
+                copy(coordinates, folder);
+            }
         }
         try (Stream<Path> files = Files.list(folder)) {
             return files.findFirst().orElseThrow();
         }
+    }
+
+    private static void copy(String coordinates, Path folder) throws IOException, InterruptedException {
+        var maven = new ProcessBuilder(
+                "./mvnw",
+                "-B",
+                "-q",
+                "-Dquick",
+                "dependency:copy",
+                "-Dartifact=" + coordinates,
+                "-DoutputDirectory=" + folder);
+        maven.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        Process process = maven.redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
     }
 
     /// The `java` command of this JVM.

@@ -12,7 +12,9 @@ public final class Python {
     /// Left alone, some clients look for a cloud's metadata service or report their use.
     public static final Map<String, String> ENVIRONMENT = Map.of(
             "PYTHONPATH", Path.of("clients/python/src").toAbsolutePath().toString(),
-            "PYTHONDONTWRITEBYTECODE", "1",
+            // Without their bytecode, the clients take seconds to import.
+            "PYTHONDONTWRITEBYTECODE", "",
+            "PYTHONPYCACHEPREFIX", Path.of("target/pycache").toAbsolutePath().toString(),
             "PYTHONUNBUFFERED", "1",
             "AWS_EC2_METADATA_DISABLED", "true",
             "DAFT_ANALYTICS_ENABLED", "0",

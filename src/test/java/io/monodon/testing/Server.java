@@ -24,6 +24,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -34,11 +36,15 @@ public final class Server implements AutoCloseable {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final Pattern FLIGHT = Pattern.compile("Flight SQL:? +(off|grpc\\S+\\d)");
 
+    private static final int PORTS_OF_A_JVM = 4000;
+    private static final int FIRST_PORT = 16_000 + Integer.getInteger("test.fork", 1) * PORTS_OF_A_JVM;
+    private static final AtomicInteger PORTS_TAKEN = new AtomicInteger(new Random().nextInt(PORTS_OF_A_JVM) & -2);
+
     private static Server shared;
     private static int sharedAttempts;
 
     private final Path folder;
-    private final int port = freePortPair();
+    private final int port = freePort();
     private final Map<String, String> environment;
     private final List<String> prefix;
     private String launcher = TODAY;
@@ -93,21 +99,15 @@ public final class Server implements AutoCloseable {
         launcher = TODAY;
     }
 
+    /// A free port whose next one is free too, for Flight SQL. It stays free while its server starts or is down: the
+    /// system gives out only higher ones, and each JVM that runs tests takes its own in turn.
     public static int freePort() {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /// A free port whose next one is free too, for Flight SQL.
-    public static int freePortPair() {
         while (true) {
-            int port = freePort();
-            try (var _ = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
+            int port = FIRST_PORT + PORTS_TAKEN.getAndAdd(2) % PORTS_OF_A_JVM;
+            try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+                    var _ = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
                 return port;
-            } catch (IOException | IllegalArgumentException _) {
+            } catch (IOException _) {
                 // Another is tried.
             }
         }
@@ -204,6 +204,11 @@ public final class Server implements AutoCloseable {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         folder.resolve("server.log").toFile()));
         try {
+            if (launcher.equals(TODAY)) {
+                ClassArchive.option()
+                        .ifPresent(option ->
+                                builder.environment().merge("JAVA_OPTS", option, (own, _) -> option + " " + own));
+            }
             process = builder.start();
             awaitReady();
             serving = true;

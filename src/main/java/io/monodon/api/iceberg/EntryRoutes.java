@@ -4,6 +4,7 @@ import io.monodon.model.Kind;
 import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
+import io.monodon.tables.iceberg.ViewWarehouse;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jboss.resteasy.reactive.RestResponse;
@@ -30,8 +31,11 @@ record EntryRoutes(Kind kind, Replies replies, IcebergEntries entries, IcebergCo
         return replies.change(
                 call,
                 body,
-                caller -> Reply.loaded(
-                        commits.commit(caller, kind, call.name(), IcebergJson.read(body, UpdateTableRequest.class))),
+                caller -> {
+                    var request = new ViewWarehouse(call.warehouse())
+                            .noteIn(IcebergJson.read(body, UpdateTableRequest.class));
+                    return Reply.loaded(commits.commit(caller, kind, call.name(), request));
+                },
                 caller -> Reply.loaded(entries.load(caller, kind, call.name(), false)));
     }
 

@@ -6,6 +6,7 @@ import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergCreation;
 import io.monodon.tables.iceberg.IcebergEntries;
 import io.monodon.tables.iceberg.IcebergJson;
+import io.monodon.tables.iceberg.ViewWarehouse;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -48,7 +49,9 @@ public final class ViewResource {
                 call,
                 body,
                 caller -> Reply.loaded(creation.createView(
-                        caller, call.namespaceName(), IcebergJson.read(body, CreateViewRequest.class))));
+                        caller,
+                        call.namespaceName(),
+                        new ViewWarehouse(call.warehouse()).noteIn(IcebergJson.read(body, CreateViewRequest.class)))));
     }
 
     @POST

@@ -29,7 +29,8 @@ public final class Conflicts {
 
     private Conflicts() {}
 
-    /// `keyed` says that our update inserts rows because it found no others with their keys.
+    /// `keyed` says that our update inserts rows because it found no others with their keys, or that our
+    /// overwrite has rows that were made from the table.
     public static Verdict judge(Transaction ours, boolean keyed, Transaction theirs) {
         Transaction.OperationCase kind = theirs.getOperationCase();
         if (kind == Transaction.OperationCase.OPERATION_NOT_SET || ours.hasWithIndexes()) {
@@ -73,7 +74,7 @@ public final class Conflicts {
                                 || theirs.hasUpdate()
                                 || !fragmentsChangedBy(theirs).isEmpty());
             case PROJECT -> verdict(replaced, staleSchema || theirs.hasUpdate());
-            case OVERWRITE -> verdict(sameConfig, theirs.hasOverwrite());
+            case OVERWRITE -> verdict(sameConfig, keyed || theirs.hasOverwrite());
             case UPDATE_CONFIG ->
                 verdict(
                         sameConfig

@@ -3,6 +3,7 @@ package io.monodon.sql.pool;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.MemoryBudget;
 import io.monodon.base.MonodonException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +28,9 @@ public final class SqlWorkers implements AutoCloseable {
     private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
     private static final Duration WATCH_PERIOD = Duration.ofMillis(25);
 
+    /// Idle workers only shrink, so without a statement they are measured once in so many periods.
+    private static final int IDLE_PERIODS = 20;
+
     /// A worker's JVM, and what DuckDB holds without counting it.
     private static final long OVERHEAD_BYTES = 384 << 20;
 
@@ -35,6 +39,7 @@ public final class SqlWorkers implements AutoCloseable {
     private record Idle(WorkerProcess worker, long since) {}
 
     private final StatementLimits limits;
+    private final MemoryBudget budget;
     private final WorkerProgram program;
     private final SyntaxTrees trees = new SyntaxTrees();
     private final Lock lock = new ReentrantLock(true);
@@ -49,7 +54,8 @@ public final class SqlWorkers implements AutoCloseable {
     /// Starts nothing until a statement comes.
     ///
     /// @param cache where DuckDB's library is unpacked
-    public SqlWorkers(StatementLimits limits, Path cache) {
+    public SqlWorkers(StatementLimits limits, MemoryBudget budget, Path cache) {
+        this.budget = budget;
         this.limits = limits;
         program = new WorkerProgram(cache, limits);
     }
@@ -123,7 +129,8 @@ public final class SqlWorkers implements AutoCloseable {
     }
 
     private void watch() {
-        for (boolean again = true; again; ) {
+        boolean again = true;
+        for (long period = 0; again; period++) {
             LockSupport.parkNanos(WATCH_PERIOD.toNanos());
             lock.lock();
             try {
@@ -132,8 +139,10 @@ public final class SqlWorkers implements AutoCloseable {
                 if (uses.removeIf(use -> Stream.ofNullable(use.worker.get()).anyMatch(worker -> !worker.isUsable()))) {
                     freed.signalAll();
                 }
-                checkAll();
-                watching = again = !uses.isEmpty() || !idle.isEmpty();
+                if (!uses.isEmpty() || period % IDLE_PERIODS == 0) {
+                    checkAll();
+                }
+                watching = again = !uses.isEmpty() || !idle.isEmpty() || budget.childBytes() > 0;
             } finally {
                 lock.unlock();
             }
@@ -155,23 +164,32 @@ public final class SqlWorkers implements AutoCloseable {
         }
     }
 
-    /// When all together hold too much, idle workers go first, and then the largest.
+    /// Workers count against the server's budget. An idle one ends when half of that is in use or other work
+    /// has run short, and the largest statement when all of it is, or all of SQL's part.
     private void checkAll() {
-        if (!idle.isEmpty() && System.nanoTime() - idle.getLast().since > LONGEST_IDLE.toNanos()) {
-            retire(idle.removeLast().worker);
+        if (budget.takeShortage()) {
+            idle.forEach(each -> retire(each.worker));
+            idle.clear();
         }
         List<WorkerProcess> all = workers().filter(WorkerProcess::isUsable).toList();
-        if (uses.isEmpty()
-                || all.size() < 2
-                || all.stream().mapToLong(WorkerProcess::residentBytes).sum()
-                        <= limits.memoryBytes() / 4 * 5 + all.size() * OVERHEAD_BYTES / 2) {
-            return;
-        }
-        if (idle.isEmpty()) {
+        long held = all.stream().mapToLong(WorkerProcess::residentBytes).sum();
+        long left = budget.countChildren(held);
+        boolean tooMuch = (held > 0 && left < 0)
+                || (all.size() > 1 && held > limits.memoryBytes() / 4 * 5 + all.size() * OVERHEAD_BYTES / 2);
+        if (!idle.isEmpty()) {
+            if (tooMuch
+                    || left < budget.workBytes() / 2
+                    || System.nanoTime() - idle.getLast().since > LONGEST_IDLE.toNanos()) {
+                retire(idle.removeLast().worker);
+            }
+        } else if (tooMuch) {
             Collections.max(all, Comparator.comparingLong(WorkerProcess::residentBytes))
-                    .kill(ErrorCode.OVERLOADED.error("The memory for SQL is in use; try again shortly"));
-        } else {
-            retire(idle.removeLast().worker);
+                    .kill(
+                            all.size() == 1 && budget.usedBytes() <= budget.workBytes() / 8
+                                    ? ErrorCode.LIMIT_EXCEEDED.error(
+                                            "The statement needs more than the server's %d MiB of working memory; make it smaller, or raise MONODON_MEMORY"
+                                                    .formatted(budget.workBytes() >> 20))
+                                    : ErrorCode.OVERLOADED.error("The memory for SQL is in use; try again shortly"));
         }
     }
 
@@ -190,6 +208,7 @@ public final class SqlWorkers implements AutoCloseable {
         try {
             workers().forEach(SqlWorkers::retire);
             workers().forEach(WorkerProcess::awaitEnd);
+            var _ = budget.countChildren(0);
         } finally {
             lock.unlock();
         }

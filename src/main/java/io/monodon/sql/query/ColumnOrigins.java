@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.access.Permit;
 import io.monodon.arrow.Fields;
+import io.monodon.base.ErrorCode;
 import io.monodon.lance.table.ComputedColumn;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.text.Tokens;
@@ -20,6 +21,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -75,8 +77,19 @@ record ColumnOrigins(Planner.Part part, EmbeddingModels models) {
         return new Schema(result.getFields().stream()
                 .map(field -> find(columns, "", field.getName())
                         .map(origin -> copy(origin.field, field.getName()))
-                        .orElse(field))
+                        .orElseGet(() -> typed(field)))
                 .toList());
+    }
+
+    /// A column of the null type could never hold a value.
+    private static Field typed(Field column) {
+        return Fields.rewrite(column, field -> {
+            if (field.getType() instanceof ArrowType.Null) {
+                throw ErrorCode.INVALID_INPUT.error("Column '" + column.getName()
+                        + "' has a NULL or an empty list that does not tell its type; cast it, as in NULL::VARCHAR");
+            }
+            return field;
+        });
     }
 
     private static Field copy(Field origin, String name) {

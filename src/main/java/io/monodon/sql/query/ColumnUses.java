@@ -43,7 +43,9 @@ record ColumnUses(ParsedQuery query, List<TableUse> uses, List<TableUse> everywh
     private static boolean isOf(TableUse use, Field field, Reference column, @Nullable JsonNode select) {
         List<String> path = References.columnPath(column.node());
         return path.getLast().equalsIgnoreCase(field.getName())
-                && (path.size() == 1 || path.get(path.size() - 2).equalsIgnoreCase(use.alias()))
+                && (path.size() == 1
+                        || path.get(path.size() - 2).equalsIgnoreCase(use.alias())
+                        || new Name(path).parent().equals(use.written))
                 && column.selects().stream().anyMatch(each -> each == select);
     }
 

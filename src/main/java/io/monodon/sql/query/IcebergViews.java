@@ -30,18 +30,20 @@ public record IcebergViews(Gatekeeper gatekeeper, IcebergTables iceberg, Catalog
         ViewMetadata view = iceberg.view(permit);
         ViewVersion version = view.currentVersion();
         Optional<String> own = queryIn(DIALECT, version);
+        Name root = ViewScope.rootOf(permit.name(), view);
         if (own.isPresent()) {
+            Scope scope = Scope.of(Name.of(version.defaultNamespace().levels()));
             return new Relations.View(
                     permit.name(),
                     Parameters.NONE.number(own.get()).text(),
-                    Scope.of(Name.of(version.defaultNamespace().levels())));
+                    written -> root.resolve(scope.resolve(written)));
         }
         var refusals = new ArrayList<String>();
         for (Dialect dialect : Dialect.values()) {
             Optional<String> query = queryIn(dialect.name(), version);
             try {
                 if (query.isPresent()) {
-                    String translated = translate(query.get(), dialect, permit, view);
+                    String translated = translate(query.get(), dialect, permit, view, root);
                     return new Relations.View(permit.name(), SqlText.join(translated), Scope.ROOT);
                 }
             } catch (Untranslatable e) {
@@ -55,8 +57,9 @@ public record IcebergViews(Gatekeeper gatekeeper, IcebergTables iceberg, Catalog
                                 .formatted(permit.name(), String.join("; and ", refusals)));
     }
 
-    private String translate(String query, Dialect dialect, Permit permit, ViewMetadata view) {
-        var tables = new ViewTables(gatekeeper, iceberg, catalogs, permit, view.currentVersion(), dialect);
+    private String translate(String query, Dialect dialect, Permit permit, ViewMetadata view, Name root) {
+        var tables =
+                new ViewTables(gatekeeper, iceberg, catalogs, permit.caller(), root, view.currentVersion(), dialect);
         var found = new HashMap<List<String>, ViewTranslation.Table>();
         return ViewTranslation.translate(
                 dialect,

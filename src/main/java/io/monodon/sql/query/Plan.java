@@ -10,6 +10,7 @@ import io.monodon.base.Execution;
 import io.monodon.lance.expr.RowBatches;
 import io.monodon.lance.schema.Conform;
 import io.monodon.lance.schema.Json;
+import io.monodon.model.Name;
 import io.monodon.sql.pool.Lease;
 import io.monodon.sql.pool.Source;
 import io.monodon.sql.text.SqlText;
@@ -57,6 +58,18 @@ public final class Plan {
         return tables;
     }
 
+    /// Whether it reads an Iceberg view, at any depth.
+    public boolean readsView(Name view) {
+        return readsView(origins.part(), view);
+    }
+
+    private static boolean readsView(Planner.Part part, Name name) {
+        return part.views().entrySet().stream()
+                .anyMatch(use -> (use.getKey().relation instanceof Relations.View view
+                                && view.name().equals(name))
+                        || readsView(use.getValue(), name));
+    }
+
     public BatchStream rows() {
         return rows(Long.MAX_VALUE);
     }
@@ -77,8 +90,14 @@ public final class Plan {
                         ? Fields.named(Types.JSON, fields.get(i).getName())
                         : fields.get(i))
                 .toList());
-        return Conform.to(
-                origins.of(Json.asText(marked)), rows, session.execution().allocator());
+        Schema stored;
+        try {
+            stored = origins.of(Json.asText(marked));
+        } catch (RuntimeException e) {
+            rows.close();
+            throw e;
+        }
+        return Conform.to(stored, rows, session.execution().allocator());
     }
 
     /// Those of the result's columns that are a table's own, if it holds none of that table's values in any other way.

@@ -3,6 +3,7 @@ package io.monodon.sql.query;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.sql.dialect.Dialect;
@@ -12,21 +13,23 @@ import io.monodon.sql.text.Tokens;
 import io.monodon.tables.iceberg.IcebergTables;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.apache.iceberg.view.ViewVersion;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the tables that a view of Spark's or Trino's names, as that engine would.
+///
+/// @param root where its names begin
 record ViewTables(
         Gatekeeper gatekeeper,
         IcebergTables iceberg,
         CatalogNames catalogs,
-        Permit view,
+        Caller caller,
+        Name root,
         ViewVersion version,
         Dialect dialect) {
 
     ViewTranslation.Table find(List<String> written) {
-        Permit permit = admit(inCatalog(written));
+        Permit permit = gatekeeper.underRules().admit(caller, Action.READ, root.resolve(inCatalog(written)));
         String sql = Tokens.quote(permit.name());
         if (permit.find(Kind.ICEBERG_VIEW).isPresent()) {
             return new ViewTranslation.Table(sql, iceberg.view(permit).schema());
@@ -59,21 +62,5 @@ record ViewTables(
             throw new Untranslatable(
                     "the catalog " + catalog + ", which MONODON_CATALOG_NAMES does not list as this one");
         }
-    }
-
-    /// An engine that connects with a warehouse sees names from that top-level namespace on, and a view does not say
-    /// whether its maker did.
-    private Permit admit(Name name) {
-        List<Permit> found = view.name().parts().size() < 3
-                ? List.of()
-                : Stream.of(name, view.name().prefix(1).resolve(name))
-                        .flatMap(each -> gatekeeper.admitIfAllowed(view.caller(), Action.READ, each).stream())
-                        .filter(permit -> permit.find().isPresent())
-                        .toList();
-        if (found.size() > 1) {
-            throw new Untranslatable("a name that could mean two tables, %s and %s"
-                    .formatted(name, found.getLast().name()));
-        }
-        return found.isEmpty() ? gatekeeper.admit(view.caller(), Action.READ, name) : found.getFirst();
     }
 }

@@ -15,9 +15,9 @@ import java.util.concurrent.TimeUnit;
 /// durations, a list's items are named as Lance names them, and no two columns or members keep one name.
 ///
 /// @param schema the edited struct
-/// @param interval whether this column is one
-record ResultTypes(long schema, String name, boolean interval, List<ResultTypes> children) {
+record ResultTypes(long schema, String name, String format, List<ResultTypes> children) {
     private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
+    private static final String INTERVAL = "tin";
     private static final int INTERVAL_BYTES = 16;
 
     private static final long RELEASE_NOTHING =
@@ -33,8 +33,7 @@ record ResultTypes(long schema, String name, boolean interval, List<ResultTypes>
         if (format.startsWith("+u")) {
             throw new QueryException("Column '" + name + "' is a union, which a result cannot hold; cast it");
         }
-        boolean interval = format.equals("tin");
-        if (interval) {
+        if (format.equals(INTERVAL)) {
             CData.set(schema, CData.SCHEMA_FORMAT, arena.allocateFrom("tDu").address());
         }
         var children = new ArrayList<ResultTypes>();
@@ -59,14 +58,19 @@ record ResultTypes(long schema, String name, boolean interval, List<ResultTypes>
                 schema,
                 CData.SCHEMA_CHILDREN,
                 arena.allocateFrom(JAVA_LONG, copies).address());
-        return new ResultTypes(schema, name, interval, children);
+        return new ResultTypes(schema, name, format, children);
     }
 
     void convertArray(long array) {
         for (int i = 0; i < children.size(); i++) {
             children.get(i).convertArray(CData.get(CData.get(array, CData.ARRAY_CHILDREN), i));
         }
-        if (!interval) {
+        long day = switch (format) {
+            case "ttu" -> MICROS_PER_DAY;
+            case "ttn" -> TimeUnit.DAYS.toNanos(1);
+            default -> 0;
+        };
+        if (day == 0 && !format.equals(INTERVAL)) {
             return;
         }
         long validity = CData.get(CData.get(array, CData.ARRAY_BUFFERS), 0);
@@ -74,7 +78,12 @@ record ResultTypes(long schema, String name, boolean interval, List<ResultTypes>
         for (long row = 0; row < CData.get(array, CData.ARRAY_LENGTH); row++) {
             boolean valid =
                     validity == 0 || (MEMORY.get(JAVA_BYTE, validity + row / Byte.SIZE) >> row % Byte.SIZE & 1) != 0;
-            CData.set(values, row, valid ? micros(values + row * INTERVAL_BYTES) : 0);
+            if (day == 0) {
+                CData.set(values, row, valid ? micros(values + row * INTERVAL_BYTES) : 0);
+            } else if (valid && CData.get(values, row) >= day) {
+                throw new QueryException(
+                        "Column '" + name + "' holds the time 24:00:00, and a result's times end before that");
+            }
         }
     }
 

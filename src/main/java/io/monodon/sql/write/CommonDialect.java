@@ -27,7 +27,9 @@ final class CommonDialect {
             case WORD ->
                 after.is("(")
                         ? BEFORE_BRACKET.matcher(token.value()).matches()
-                        : !OTHER_WORD.matcher(token.value()).matches();
+                        : token.is("NULL")
+                                ? before.is("IS") || before.is("NOT")
+                                : !OTHER_WORD.matcher(token.value()).matches();
             case QUOTED_NAME -> !after.is("(");
             case STRING -> !TIME.matcher(token.value()).lookingAt();
             case NUMBER -> token.value().matches("\\d{1,7}");

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -67,9 +66,20 @@ final class Cursor {
         return words.length == size() && isAt(words);
     }
 
-    /// Whether any token is like this, in brackets too.
-    boolean has(Predicate<Token> test) {
-        return IntStream.range(at, end).mapToObj(tokens::get).anyMatch(test);
+    /// Those that are left, in brackets too.
+    Stream<Token> tokens() {
+        return IntStream.range(at, end).mapToObj(tokens::get);
+    }
+
+    /// Whether a name of several parts stands before a column's anywhere.
+    boolean qualifiesWith(Name table) {
+        return table.parts().size() > 1
+                && IntStream.range(at, end)
+                        .anyMatch(start -> IntStream.range(0, table.parts().size())
+                                .allMatch(i -> tokens.get(start + 2 * i)
+                                                .value()
+                                                .equals(table.parts().get(i))
+                                        && tokens.get(start + 2 * i + 1).is(".")));
     }
 
     boolean accept(String... words) {
@@ -254,7 +264,7 @@ final class Cursor {
     /// What is left as a query that is stored, and so can have no parameter.
     String definition() {
         var _ = enclosed();
-        if (has(token -> token.type() == Token.Type.PARAMETER)) {
+        if (tokens().anyMatch(token -> token.type() == Token.Type.PARAMETER)) {
             throw mistake("A view's query cannot have parameters");
         }
         return text().asWritten();

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.Snapshot;
@@ -31,15 +32,17 @@ import org.apache.iceberg.types.Types;
 /// Applies statements to the main branch of an Iceberg table.
 @Singleton
 record IcebergWrites(IcebergTables tables, Turns turns) {
-    long insert(Permit permit, Insert insert, Session session) {
+    long insert(Permit permit, Insert insert, Consumer<Plan> copies, Session session) {
         IcebergTable table = tables.open(permit);
         Execution execution = session.execution();
         TargetColumns columns = TargetColumns.of(table);
-        BatchStream rows = session.plan(insert.query(columns, session)).rows();
+        Plan plan = session.plan(insert.query(columns, session));
+        BatchStream rows = plan.rows();
         var schema = new Schema(rows.schema().getFields().stream()
                 .map(field -> columns.named(field.getName()).field())
                 .toList());
         try (BatchStream fitted = Conform.to(schema, rows, execution.allocator())) {
+            copies.accept(plan);
             return append(table, fitted, execution);
         }
     }
@@ -58,7 +61,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
     }
 
     /// This server's statements take turns, since each would make the other's work conflict.
-    long change(Permit permit, RowStatement statement, Session session) {
+    long change(Permit permit, RowStatement statement, Consumer<Plan> copies, Session session) {
         Execution execution = session.execution();
         return turns.take(permit.entry().id(), execution.cancellation(), () -> {
             IcebergTable table = tables.open(permit);
@@ -67,6 +70,9 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
             Snapshot read = table.table().currentSnapshot();
             RowWrites.checkRead(plan, permit, read == null ? 0 : read.snapshotId());
             try (var changes = new Changes(query, plan, execution)) {
+                if (query.setsValues()) {
+                    copies.accept(plan);
+                }
                 Iterator<RowChange> each = inBatches(batch -> {
                     var byRow = new TreeMap<Integer, RowChange>();
                     boolean more = changes.next(part -> convert(part, table, byRow, execution));

@@ -10,28 +10,32 @@ import io.monodon.sql.query.Plan;
 import io.monodon.sql.query.Session;
 import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /// Applies statements to the main branch of a Lance table.
 @Singleton
 record LanceWrites(LanceTables tables) {
-    long insert(Permit permit, Insert insert, Session session) {
+    long insert(Permit permit, Insert insert, Consumer<Plan> copies, Session session) {
         Dataset table = tables.open(permit, null).dataset();
-        try (BatchStream rows = session.plan(insert.query(
-                        TargetColumns.of(table.outlineOf(table.latest()).schema()), session))
-                .rows()) {
+        Plan plan = session.plan(insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session));
+        try (BatchStream rows = plan.rows()) {
+            copies.accept(plan);
             return Appends.run(table, rows, session.execution()).rowCount();
         }
     }
 
     /// The query runs in the table's turn, so that this server's other writers cannot spoil it.
-    long change(Permit permit, RowStatement statement, Session session) {
+    long change(Permit permit, RowStatement statement, Consumer<Plan> copies, Session session) {
         Dataset table = tables.open(permit, null).dataset();
         ChangedRows changed = AddressedEdits.run(table, session.execution(), (read, edits) -> {
             ChangeQuery query = statement.query().apply(TargetColumns.of(read.schema()));
             Plan plan = session.plan(query.sql());
             RowWrites.checkRead(plan, permit, read.version());
             try (var changes = new Changes(query, plan, session.execution())) {
+                if (query.setsValues()) {
+                    copies.accept(plan);
+                }
                 while (changes.next(part -> apply(part, edits))) {
                     session.execution().cancellation().checkNow();
                 }

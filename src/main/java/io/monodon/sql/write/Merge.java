@@ -1,5 +1,7 @@
 package io.monodon.sql.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.sql.query.Session;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.write.ChangeQuery.Clause;
@@ -7,29 +9,32 @@ import io.monodon.sql.write.ChangeQuery.Verb;
 import io.monodon.sql.write.TargetColumns.Assignment;
 import io.monodon.sql.write.TargetColumns.Column;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /// Composes a MERGE as a join of its source to the table, in which the source's columns come first.
 final class Merge {
     /// It is null where the join has no row of the source.
     private static final String IN_SOURCE = "\"in.source\"";
 
-    private enum Side {
+    private static final Pattern SYSTEM_COLUMN = Pattern.compile(
+            "(?i)_row(_?id|addr|offset|_(created|last_updated)_at_version)|_last_updated_sequence_number|_file|_pos");
+
+    private enum Match {
         BOTH,
         SOURCE,
         TARGET
     }
 
-    private final Session session;
     private final Subject subject;
-    private final Cursor source;
+    private final MergeSource source;
     private final SqlText qualifier;
     private final Cursor whens;
-    private @Nullable List<String> sourceNames;
 
     /// Reads what follows `MERGE`.
     static RowStatement read(Cursor with, Cursor statement, Session session) {
@@ -38,12 +43,11 @@ final class Merge {
     }
 
     private Merge(Cursor with, Cursor statement, Session session) {
-        this.session = session;
         statement.expect("INTO");
         subject = Subject.read(with, statement, "USING");
         statement.expect("USING");
         Cursor join = statement.before("WHEN");
-        source = join.beforeLast("ON", "USING");
+        source = new MergeSource(subject.with(), join.beforeLast("ON", "USING"), session);
         if (join.accept("USING")) {
             qualifier = SqlText.join(" USING ", join.brackets().enclosed());
             join.expectEnd();
@@ -55,45 +59,76 @@ final class Merge {
     }
 
     private ChangeQuery query(TargetColumns columns) {
-        var clauses = new ArrayList<Clause>();
-        var sides = EnumSet.noneOf(Side.class);
+        var clauses = new EnumMap<Match, List<Clause>>(Match.class);
+        var texts = new EnumMap<Match, List<Cursor>>(Match.class);
         Cursor rest = whens.copy();
         do {
+            Cursor start = rest.copy();
             rest.expect("WHEN");
-            Side side = side(rest);
-            sides.add(side);
-            String inTarget = subject.column(columns.place().getFirst()) + " IS NOT NULL";
-            Object condition = switch (side) {
-                case BOTH -> inTarget + " AND " + IN_SOURCE;
-                case SOURCE -> "NOT " + inTarget;
-                case TARGET -> IN_SOURCE + " IS NULL";
-            };
-            if (rest.accept("AND")) {
-                condition = SqlText.join(condition, " AND ", rest.before("THEN").ofOneRow());
-            }
+            Match match = match(rest);
+            Object condition = rest.accept("AND") ? rest.before("THEN").ofOneRow() : "true";
             rest.expect("THEN");
-            clauses.add(clause(side, condition, rest.before("WHEN"), columns));
+            clauses.computeIfAbsent(match, _ -> new ArrayList<>())
+                    .add(clause(match, condition, rest.before("WHEN"), columns));
+            texts.computeIfAbsent(match, _ -> new ArrayList<>()).add(start.upTo(rest));
         } while (!rest.isEmpty());
-        String kind = sides.contains(Side.SOURCE)
-                ? sides.contains(Side.TARGET) ? "FULL" : "LEFT"
-                : sides.contains(Side.TARGET) ? "RIGHT" : "INNER";
+        String inTarget = subject.column(columns.place().getFirst()) + " IS NOT NULL";
+        var joint = new ArrayList<Clause>();
+        var sides = new ArrayList<Side>();
+        clauses.forEach((match, own) -> {
+            List<Cursor> text = requireNonNull(texts.get(match));
+            if (match == Match.BOTH) {
+                own.forEach(clause -> joint.add(clause.onlyIf(inTarget + " AND " + IN_SOURCE)));
+            } else if (match == Match.TARGET) {
+                var values = new LinkedHashMap<String, String>();
+                columns.all().forEach(column -> values.put(column.name(), subject.column(column.name())));
+                sides.add(side(subject.qualifier(), IN_SOURCE + " IS NULL", values, own, text));
+            } else if (source.isJoin()) {
+                // No one query around the join can have the names of all its tables.
+                source.check(own.stream().flatMap(Clause::expressions));
+                own.forEach(clause -> joint.add(clause.onlyIf("NOT " + inTarget)));
+            } else {
+                var values = new LinkedHashMap<String, String>();
+                source.names().forEach(name -> values.put(name, "#" + (values.size() + 1)));
+                sides.add(side(source.qualifier(whens), "NOT " + inTarget, values, own, text));
+            }
+        });
+        String kind = clauses.containsKey(Match.SOURCE)
+                ? clauses.containsKey(Match.TARGET) ? "FULL" : "LEFT"
+                : clauses.containsKey(Match.TARGET) ? "RIGHT" : "INNER";
         SqlText from = SqlText.join(
                 source.tables(),
                 " CROSS JOIN (SELECT true AS " + IN_SOURCE + ") " + kind + " JOIN " + subject.table(),
                 qualifier);
-        return ChangeQuery.of(subject, columns, clauses, from, false);
+        return ChangeQuery.of(subject, columns, joint, sides, from, false);
     }
 
-    private static Side side(Cursor when) {
+    private static Side side(
+            Qualifier name,
+            String applies,
+            SequencedMap<String, String> columns,
+            List<Clause> clauses,
+            List<Cursor> texts) {
+        var system = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        texts.stream()
+                .flatMap(Cursor::tokens)
+                .filter(token ->
+                        token.isName() && SYSTEM_COLUMN.matcher(token.value()).matches())
+                .forEach(token -> system.put(token.value(), name.column(token.value())));
+        columns.keySet().forEach(system::remove);
+        return new Side(name, applies, columns, system, clauses);
+    }
+
+    private static Match match(Cursor when) {
         if (when.accept("MATCHED")) {
-            return Side.BOTH;
+            return Match.BOTH;
         }
         when.expect("NOT", "MATCHED");
         when.accept("BY", "TARGET");
-        return when.accept("BY", "SOURCE") ? Side.TARGET : Side.SOURCE;
+        return when.accept("BY", "SOURCE") ? Match.TARGET : Match.SOURCE;
     }
 
-    private Clause clause(Side side, Object condition, Cursor action, TargetColumns columns) {
+    private Clause clause(Match match, Object condition, Cursor action, TargetColumns columns) {
         if (action.is("DO", "NOTHING")) {
             return new Clause(condition, Verb.OTHER, List.of());
         }
@@ -101,7 +136,7 @@ final class Merge {
             Object message = action.isEmpty() ? "'A row has met a clause that says ERROR'" : action.ofOneRow();
             return new Clause(condition, Verb.OTHER, List.of(), SqlText.join("error(CAST(", message, " AS VARCHAR))"));
         }
-        if (side == Side.SOURCE) {
+        if (match == Match.SOURCE) {
             action.expect("INSERT");
             return new Clause(condition, Verb.INSERT, columns.forInsert(inserted(action, columns)));
         }
@@ -109,7 +144,7 @@ final class Merge {
             return new Clause(condition, Verb.DELETE, List.of());
         }
         action.expect("UPDATE");
-        if (side == Side.TARGET || (action.isAt("SET") && !action.is("SET", "*"))) {
+        if (match == Match.TARGET || (action.isAt("SET") && !action.is("SET", "*"))) {
             action.expect("SET");
             return new Clause(condition, Verb.UPDATE, columns.assignments(action));
         }
@@ -128,63 +163,22 @@ final class Merge {
         action.expect("VALUES");
         List<Cursor> values = action.brackets().split();
         action.expectEnd();
-        List<Column> listed = columns.listed(names, values.size());
-        return IntStream.range(0, values.size())
-                .mapToObj(i -> fromSource(listed.get(i), values.get(i)))
-                .toList();
-    }
-
-    /// A name that stands alone is the source's, even if the table has it too.
-    private Assignment fromSource(Column column, Cursor value) {
-        if (value.size() == 1 && value.peek().isName() && !value.is("DEFAULT") && !isJoin()) {
-            List<String> names = sourceNames();
-            for (int i = 0; i < names.size(); i++) {
-                if (names.get(i).equalsIgnoreCase(value.peek().value())) {
-                    return column.set("#" + (i + 1));
-                }
-            }
-        }
-        return column.setTo(value);
+        return columns.pair(names, values);
     }
 
     /// All of the source's columns, by name or by position.
     private List<Assignment> wholeRow(Cursor action, TargetColumns columns) {
-        if (isJoin()) {
+        if (source.isJoin()) {
             throw action.mistake("List the values here, or make the source a subquery");
         }
         boolean byName = action.accept("BY", "NAME");
         action.accept("BY", "POSITION");
         action.accept("*");
         action.expectEnd();
-        List<String> names = sourceNames();
+        List<String> names = source.names();
         List<Column> listed = columns.listed(byName ? names : List.of(), names.size());
         return IntStream.range(0, names.size())
                 .mapToObj(i -> listed.get(i).set("#" + (i + 1)))
                 .toList();
-    }
-
-    /// A join's `*` need not give its columns at the positions that they have.
-    private boolean isJoin() {
-        Cursor inner = source.copy();
-        while (inner.isAt("(")) {
-            Cursor within = inner.brackets();
-            if (!inner.isEmpty()) {
-                break;
-            }
-            inner = within;
-            if (Stream.of("SELECT", "FROM", "WITH", "VALUES").anyMatch(inner::isAt)) {
-                return false;
-            }
-        }
-        var _ = inner.before("JOIN", ",");
-        return !inner.isEmpty();
-    }
-
-    private List<String> sourceNames() {
-        if (sourceNames == null) {
-            sourceNames = session.plan(SqlText.join(subject.with(), " FROM ", source.tables()))
-                    .names();
-        }
-        return sourceNames;
     }
 }

@@ -8,9 +8,11 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.Provenance;
 import io.monodon.derived.Lineages;
 import io.monodon.iceberg.ToIceberg;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.sql.query.Plan;
@@ -26,12 +28,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -42,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs CREATE TABLE.
 @Singleton
-record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages) {
+record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages, Copies copies) {
     private static final String FORMAT = "format";
     private static final String FORMAT_VERSION = "format_version";
     private static final String[] CONSTRAINTS = {
@@ -128,28 +132,39 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
                         && table.permit().entry().id().equals(permit.entry().id()))
                 .mapToLong(table -> table.snapshot().version())
                 .findFirst();
-        Made made;
-        List<String> columns;
         try (BatchStream rows = plan.rowsToStore(contents.withData ? Long.MAX_VALUE : 0)) {
-            columns = rows.schema().getFields().stream().map(Field::getName).toList();
-            made = kind == Kind.LANCE_TABLE
-                    ? inLance(creation, read, rows, contents.required, session)
-                    : inIceberg(creation.name(), replaced, rows, contents, options, session);
+            List<String> columns =
+                    rows.schema().getFields().stream().map(Field::getName).toList();
+            List<Plan.Table> sources = contents.withData ? plan.tables() : List.of();
+            Function<UUID, Optional<List<String>>> copied = source -> plan.copiedFrom(source, columns);
+            var target = new Target(creation.name(), replaced, read, Lineages.ofQuery(sources, copied));
+            Supplier<Made> write = () -> kind == Kind.LANCE_TABLE
+                    ? inLance(target, rows, contents.required, session)
+                    : inIceberg(target, rows, contents, options, session);
+            if (replaced == null || sources.isEmpty()) {
+                return write.get().rows;
+            }
+            // The steps need the new version. Until they are stored, an erasure knows of the copy as of an INSERT's.
+            return copies.into(
+                            replaced,
+                            note -> {
+                                note.accept(plan);
+                                return write.get();
+                            },
+                            made -> {
+                                lineages.record(made.id, made.version, Lineages.Operation.CREATE, sources, copied);
+                                return false;
+                            })
+                    .rows;
         } catch (MonodonException e) {
             if (e.code() == ErrorCode.TABLE_EXISTS && creation.ifFree()) {
                 return 0;
             }
+            if (e.code() == ErrorCode.TABLE_EXISTS && creation.replaces() && replaced == null) {
+                throw ErrorCode.CONFLICT.error("Another caller has created " + creation.name() + " meanwhile", e);
+            }
             throw e;
         }
-        if (contents.withData) {
-            lineages.record(
-                    made.id,
-                    made.version,
-                    Lineages.Operation.CREATE,
-                    plan.tables(),
-                    source -> plan.copiedFrom(source, columns));
-        }
-        return made.rows;
     }
 
     private static Kind kindOf(Map<String, String> options, boolean isIceberg) {
@@ -164,9 +179,11 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
 
     private record Made(UUID id, long version, long rows) {}
 
+    /// @param replaced null for a new table, which gets the provenance
     /// @param read the version of the replaced table that the rows are made from, if they are
-    private Made inLance(
-            Creation creation, OptionalLong read, BatchStream rows, Set<String> required, Session session) {
+    private record Target(Name name, @Nullable Permit replaced, OptionalLong read, Provenance provenance) {}
+
+    private Made inLance(Target target, BatchStream rows, Set<String> required, Session session) {
         var schema = new Schema(rows.schema().getFields().stream()
                 .map(field -> Fields.withNullability(field, !required.contains(field.getName())))
                 .toList());
@@ -176,25 +193,22 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
             count.addAndGet(batch == null ? 0 : batch.rowCount());
             return batch;
         };
-        CreateMode mode = creation.replaces() ? CreateMode.OVERWRITE : CreateMode.CREATE;
         BatchStream upload = Batches.stream(schema, counted, () -> {});
-        TableCreation.Made made = read.isPresent()
-                ? lance.replace(session.caller(), creation.name(), read.getAsLong(), upload, session.execution())
-                : lance.create(
-                        new TableCreation.Request(session.caller(), creation.name(), mode, Map.of()),
-                        Map.of(),
-                        upload,
-                        session.execution());
+        Caller caller = session.caller();
+        TableCreation.Made made;
+        if (target.replaced == null) {
+            made = lance.create(caller, target.name, upload, target.provenance, session.execution());
+        } else if (target.read.isPresent()) {
+            made = lance.replace(caller, target.name, target.read.getAsLong(), upload, session.execution());
+        } else {
+            var request = new TableCreation.Request(caller, target.name, CreateMode.OVERWRITE, Map.of());
+            made = lance.create(request, Map.of(), upload, session.execution());
+        }
         return new Made(made.id(), made.version(), count.get());
     }
 
     private Made inIceberg(
-            Name name,
-            @Nullable Permit replaced,
-            BatchStream rows,
-            Contents contents,
-            Map<String, String> options,
-            Session session) {
+            Target target, BatchStream rows, Contents contents, Map<String, String> options, Session session) {
         // Rows that come later would be cut to the column's microseconds without a word.
         for (Field column : rows.schema().getFields()) {
             if (!contents.withData
@@ -212,9 +226,9 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
         Map<String, String> properties = version == null ? Map.of() : Map.of(TableProperties.FORMAT_VERSION, version);
         var count = new AtomicLong();
         Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, rows, session.execution()));
-        FilledTables.Filled made = replaced != null
-                ? iceberg.replace(replaced, schema, properties, fill)
-                : iceberg.create(session.caller(), name, schema, properties, fill);
+        FilledTables.Filled made = target.replaced != null
+                ? iceberg.replace(target.replaced, schema, properties, fill)
+                : iceberg.create(session.caller(), target.name, schema, properties, target.provenance, fill);
         return new Made(made.id(), made.snapshot(), count.get());
     }
 }

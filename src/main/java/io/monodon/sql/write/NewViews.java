@@ -7,12 +7,14 @@ import io.monodon.iceberg.ToIceberg;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.sql.query.IcebergViews;
+import io.monodon.sql.query.Plan;
 import io.monodon.sql.query.Session;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Tokens;
 import io.monodon.tables.iceberg.IcebergCommits;
 import io.monodon.tables.iceberg.IcebergCreation;
 import io.monodon.tables.iceberg.IcebergTables;
+import io.monodon.tables.iceberg.ViewWarehouse;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -55,12 +57,15 @@ record NewViews(Gatekeeper gatekeeper, IcebergCreation creation, IcebergCommits 
                     : SqlText.join("SELECT ", Cursor.list(starred.stream().map(Tokens::quote)), " FROM (", query, ")");
             return names.isEmpty() ? fixed : Creation.renamed(fixed, names);
         };
-        Schema schema = ToIceberg.struct(
-                        session.plan(named.apply(statement.text())).schema())
-                .asSchema();
+        Plan plan = session.plan(named.apply(statement.text()));
+        if (plan.readsView(view.name())) {
+            throw ErrorCode.INVALID_INPUT.error("A view cannot be made from itself, or from a view of it");
+        }
+        Schema schema = ToIceberg.struct(plan.schema()).asSchema();
         ViewVersion version = ImmutableViewVersion.builder()
                 .versionId(1)
                 .schemaId(replaces ? idOf(schema, permit) : schema.schemaId())
+                .putSummary(ViewWarehouse.KEY, Name.ROOT.id())
                 .timestampMillis(System.currentTimeMillis())
                 .defaultNamespace(Namespace.of(
                         session.resolve(Name.of("table")).parent().parts().toArray(String[]::new)))

@@ -3,9 +3,12 @@ package io.monodon.sql.write;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.base.MonodonException;
 import io.monodon.catalog.Drops;
+import io.monodon.catalog.Purges;
 import io.monodon.derived.MaterializedViews;
 import io.monodon.model.Action;
+import io.monodon.model.Caller;
 import io.monodon.model.Kind;
 import io.monodon.model.Name;
 import io.monodon.sql.query.Session;
@@ -13,11 +16,12 @@ import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /// Runs DROP. What it drops can be restored until its files are purged.
 @Singleton
-record Removals(Gatekeeper gatekeeper, Drops drops, LanceTables lance, MaterializedViews views) {
+record Removals(Gatekeeper gatekeeper, Drops drops, LanceTables lance, MaterializedViews views, Purges purges) {
     private static final Set<Kind> BELOW = Set.of(Kind.LANCE_TABLE, Kind.ICEBERG_TABLE, Kind.ICEBERG_VIEW);
 
     private enum What {
@@ -34,6 +38,21 @@ record Removals(Gatekeeper gatekeeper, Drops drops, LanceTables lance, Materiali
         What(String words, Kind... kinds) {
             this.words = words;
             this.kinds = List.of(kinds);
+        }
+    }
+
+    /// Drops a table that a failed statement has made. If it has rows, they may have been hours of work, so only an
+    /// empty one is purged at once.
+    void undo(Caller caller, UUID table) {
+        try {
+            gatekeeper.admitIfAllowed(caller, Action.DROP, table).ifPresent(made -> {
+                if (lance.drop(caller, made.name(), true).version() == 1) {
+                    gatekeeper.admitParkedIfAllowed(caller, Action.DROP, table).ifPresent(purges::runNow);
+                }
+            });
+        } catch (MonodonException e) {
+            // It is protected, or deletions are on hold. The statement's own error says more.
+            e.rethrowUnless(ErrorCode.INVALID_STATE, ErrorCode.TABLE_NOT_FOUND);
         }
     }
 

@@ -22,6 +22,7 @@ record RowStatement(Subject subject, Function<TargetColumns, ChangeQuery> query)
                         subject,
                         columns,
                         List.of(new Clause("true", Verb.UPDATE, columns.assignments(set.copy()))),
+                        List.of(),
                         from,
                         false));
     }
@@ -34,7 +35,7 @@ record RowStatement(Subject subject, Function<TargetColumns, ChangeQuery> query)
         return new RowStatement(
                 subject,
                 columns -> ChangeQuery.of(
-                        subject, columns, List.of(new Clause("true", Verb.DELETE, List.of())), from, true));
+                        subject, columns, List.of(new Clause("true", Verb.DELETE, List.of())), List.of(), from, true));
     }
 
     private static SqlText from(Subject subject, Cursor statement, String keyword) {

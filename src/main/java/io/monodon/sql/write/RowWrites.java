@@ -15,14 +15,20 @@ import java.util.List;
 
 /// Runs INSERT, UPDATE, DELETE and MERGE on a table of either format.
 @Singleton
-record RowWrites(Gatekeeper gatekeeper, LanceWrites lance, IcebergWrites iceberg) {
+record RowWrites(Gatekeeper gatekeeper, LanceWrites lance, IcebergWrites iceberg, Copies copies) {
     /// Each try runs the statement's query again.
     static final Backoff TRIES = Backoff.CONFLICTS.withTries(10);
 
     long insert(Insert insert, Session session) {
         return TRIES.retryConflicts(() -> {
             Permit table = admit(insert.written(), session);
-            return isLance(table) ? lance.insert(table, insert, session) : iceberg.insert(table, insert, session);
+            boolean inLance = isLance(table);
+            return copies.into(
+                    table,
+                    note -> inLance
+                            ? lance.insert(table, insert, note, session)
+                            : iceberg.insert(table, insert, note, session),
+                    rows -> rows > 0);
         });
     }
 
@@ -31,7 +37,13 @@ record RowWrites(Gatekeeper gatekeeper, LanceWrites lance, IcebergWrites iceberg
             Permit table = admit(statement.subject().written(), session);
             // Statements that hold workers wait for the table's turn, so none may wait for a worker in its turn.
             session.reserveWorker();
-            return isLance(table) ? lance.change(table, statement, session) : iceberg.change(table, statement, session);
+            boolean inLance = isLance(table);
+            return copies.into(
+                    table,
+                    note -> inLance
+                            ? lance.change(table, statement, note, session)
+                            : iceberg.change(table, statement, note, session),
+                    rows -> rows > 0);
         });
     }
 

@@ -4,13 +4,13 @@ import io.monodon.model.Name;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Tokens;
 import java.util.stream.Stream;
+
 /// The start of a statement that changes rows, up to the table that it changes.
 ///
 /// @param with its WITH clause, or nothing
 /// @param written the table's name as the statement has it
-/// @param alias what the statement calls the table
-
-record Subject(SqlText with, Name written, String alias) {
+/// @param qualifier what the statement calls the table
+record Subject(SqlText with, Name written, Qualifier qualifier) {
     /// @param following the keywords that can come after the table, and so are no alias
     static Subject read(Cursor with, Cursor statement, String... following) {
         Name written = statement.name();
@@ -28,15 +28,18 @@ record Subject(SqlText with, Name written, String alias) {
                 }
             }
         }
-        return new Subject(with.text(), written, aliased ? statement.identifier() : written.last());
+        return new Subject(
+                with.text(),
+                written,
+                aliased ? new Qualifier(Name.of(statement.identifier())) : Qualifier.of(written, statement));
     }
 
     /// The table, for a FROM clause.
     String table() {
-        return Tokens.quote(written) + " AS " + Tokens.quote(alias);
+        return Tokens.quote(written) + (qualifier.isAlias() ? " AS " + Tokens.quote(qualifier.name()) : "");
     }
 
     String column(String name) {
-        return Tokens.quote(Name.of(alias, name));
+        return qualifier.column(name);
     }
 }

@@ -20,10 +20,17 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 
 /// Runs CREATE and REFRESH MATERIALIZED VIEW, which wait for a job. They hold no worker meanwhile, as it may need one.
 @Singleton
-record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, JobJson json, DefinitionAccess access) {
+record ViewJobs(
+        Gatekeeper gatekeeper,
+        MaterializedViews views,
+        JobQueue jobs,
+        JobJson json,
+        DefinitionAccess access,
+        Removals removals) {
     private static final String AUTO_REFRESH = "auto_refresh";
     private static final String SDK_AUTO_REFRESH = "auto_refresh_enabled";
     private static final Duration BETWEEN_CHECKS = Duration.ofMillis(250);
@@ -49,7 +56,12 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
             var request = new MaterializedViews.Request(
                     caller, creation.name(), definition, withData, Boolean.parseBoolean(auto));
             UUID job = views.create(request, session.execution()).job();
-            return job == null ? 0 : await(job, session);
+            return job == null
+                    ? 0
+                    : await(job, session, failed -> {
+                        removals.undo(caller, failed.entryId());
+                        return "";
+                    });
         }
         if (!withData) {
             throw statement.mistake("A view that is replaced is always refreshed");
@@ -58,7 +70,8 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
         if (auto != null) {
             views.configure(caller, creation.name(), Boolean.parseBoolean(auto));
         }
-        return await(job, session);
+        return await(
+                job, session, _ -> ". The view keeps its rows, and has this query; change that with CREATE OR REPLACE");
     }
 
     /// Reads what follows `REFRESH`.
@@ -68,11 +81,13 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
         // The second form is that of LanceDB's SDK.
         boolean full = statement.accept("FULL") || statement.accept("WITH", "(", "full", "=", "true", ")");
         statement.expectEnd();
-        return await(views.refresh(session.caller(), name, full, null), session);
+        return await(views.refresh(session.caller(), name, full, null), session, _ -> "");
     }
 
     /// Returns how many rows the job has written.
-    private long await(UUID id, Session session) {
+    ///
+    /// @param onFailure gives the end of the message
+    private long await(UUID id, Session session, Function<Job, String> onFailure) {
         Job job;
         do {
             try {
@@ -94,6 +109,6 @@ record ViewJobs(Gatekeeper gatekeeper, MaterializedViews views, JobQueue jobs, J
         }
         throw failure.code()
                 .error((access.showsFailure(session.caller(), job) ? failure.message() : "The refresh has failed")
-                        + ". The view stays, with this query; change it with CREATE OR REPLACE, or drop it");
+                        + onFailure.apply(job));
     }
 }

@@ -6,6 +6,7 @@ import io.monodon.model.Kind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionStatisticsFile;
@@ -16,6 +17,7 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
+import org.apache.iceberg.view.ViewVersion;
 import org.jspecify.annotations.Nullable;
 
 /// The contents of a metadata file. Tables and views are stored, placed and committed alike through this.
@@ -148,6 +150,8 @@ sealed interface Document {
     }
 
     record OfView(ViewMetadata metadata) implements Document {
+        private static final int LAST_ADDED = -1;
+
         @Override
         public String uuid() {
             return metadata.uuid();
@@ -172,9 +176,33 @@ sealed interface Document {
         public Document update(UpdateTableRequest request) {
             request.requirements().forEach(requirement -> requirement.validate(metadata));
             ViewMetadata.Builder builder = ViewMetadata.buildFrom(metadata);
-            request.updates().forEach(update -> update.applyTo(builder));
+            int lastAdded = LAST_ADDED;
+            for (MetadataUpdate update : request.updates()) {
+                if (update instanceof MetadataUpdate.AddViewVersion added) {
+                    lastAdded = idOf(added.viewVersion());
+                }
+                if (update instanceof MetadataUpdate.SetCurrentViewVersion set && set.versionId() == LAST_ADDED) {
+                    builder.setCurrentVersionId(lastAdded);
+                } else {
+                    update.applyTo(builder);
+                }
+            }
             ViewMetadata updated = builder.build();
             return updated.changes().isEmpty() ? this : new OfView(updated);
+        }
+
+        /// Iceberg adds no version that the view has already, and then knows of none that was last added.
+        private int idOf(ViewVersion added) {
+            for (ViewVersion known : metadata.versions()) {
+                if (known.summary().equals(added.summary())
+                        && known.representations().equals(added.representations())
+                        && Objects.equals(known.defaultCatalog(), added.defaultCatalog())
+                        && known.defaultNamespace().equals(added.defaultNamespace())
+                        && known.schemaId() == added.schemaId()) {
+                    return known.versionId();
+                }
+            }
+            return LAST_ADDED;
         }
 
         @Override

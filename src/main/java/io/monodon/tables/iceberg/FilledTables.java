@@ -5,6 +5,7 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Rollback;
 import io.monodon.catalog.Locations;
+import io.monodon.catalog.Provenance;
 import io.monodon.catalog.Reservation;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
@@ -37,7 +38,12 @@ public record FilledTables(
 
     /// @param fill commits to a table that nobody else sees yet
     public Filled create(
-            Caller caller, Name name, Schema schema, Map<String, String> properties, Consumer<IcebergTable> fill) {
+            Caller caller,
+            Name name,
+            Schema schema,
+            Map<String, String> properties,
+            Provenance provenance,
+            Consumer<IcebergTable> fill) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         permit.checkFree(Kind.ICEBERG_TABLE);
         Reservation reserved = locations.reserve(permit);
@@ -54,8 +60,9 @@ public record FilledTables(
             TableMetadata filled =
                     fill(name, blank, claims.stream().map(Reservation::store).toList(), fill);
             Draft draft = drafts.create(permit, Kind.ICEBERG_TABLE, new Document.OfTable(filled), reserved);
-            rollback.run(() -> commits.commit(List.of(() -> draft)));
-            return filled(draft.entryId(), filled);
+            Filled made = filled(draft.entryId(), filled);
+            rollback.run(() -> commits.create(draft, provenance, made.snapshot));
+            return made;
         }
     }
 

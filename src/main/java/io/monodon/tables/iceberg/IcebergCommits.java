@@ -11,6 +11,7 @@ import io.monodon.base.Rollback;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
+import io.monodon.catalog.Provenance;
 import io.monodon.catalog.TableChange;
 import io.monodon.catalog.Turns;
 import io.monodon.model.Action;
@@ -108,6 +109,11 @@ public record IcebergCommits(
     void replace(Permit permit, TableMetadata next) {
         commit(List.of(
                 () -> drafts.update(permit, files.current(permit, Kind.ICEBERG_TABLE), new Document.OfTable(next))));
+    }
+
+    /// Commits a new table with its provenance.
+    void create(Draft draft, Provenance provenance, long snapshot) {
+        commit(List.of(() -> draft), _ -> committer.commit(draft.change(), provenance, draft.entryId(), snapshot));
     }
 
     /// Makes drafts and commits them. Their files are deleted only when the commit is known to have failed.

@@ -12,6 +12,7 @@ import io.monodon.catalog.Committer;
 import io.monodon.catalog.Loans;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.PropertyRules;
+import io.monodon.catalog.Provenance;
 import io.monodon.catalog.Reservation;
 import io.monodon.catalog.TableChange;
 import io.monodon.catalog.Turns;
@@ -62,6 +63,18 @@ public record TableCreation(
                 : turns.take(request.name(), execution.cancellation(), create);
     }
 
+    /// Makes a table under a free name, from rows of other tables.
+    public Made create(Caller caller, Name name, BatchStream upload, Provenance provenance, Execution execution) {
+        Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
+        TableOptions options = NewTableOptions.of(permit, Map.of(), Map.of());
+        return fill(
+                permit,
+                Map.of(),
+                provenance,
+                place -> Overwrites.create(direct(permit, place.store()), upload, options, execution)
+                        .snapshot());
+    }
+
     /// Overwrites a table with rows that were made from one of its versions. Fails with `CONFLICT` if it has a later
     /// one.
     public Made replace(Caller caller, Name name, long read, BatchStream upload, Execution execution) {
@@ -83,6 +96,7 @@ public record TableCreation(
             return fill(
                     permit,
                     request.properties(),
+                    Provenance.NONE,
                     place -> Overwrites.create(direct(permit, place.store()), upload, options, execution)
                             .snapshot());
         } catch (MonodonException e) {
@@ -138,17 +152,22 @@ public record TableCreation(
     }
 
     /// Writes a first version in a folder that nobody knows yet, so that the name appears with its rows or not at all.
-    private Made fill(Permit permit, Map<String, String> properties, Function<Reservation, Snapshot> write) {
+    private Made fill(
+            Permit permit,
+            Map<String, String> properties,
+            Provenance provenance,
+            Function<Reservation, Snapshot> write) {
         permit.checkFree(Kind.LANCE_TABLE);
         PropertyRules.check(properties);
         Reservation place = locations.reserve(permit);
-        return commit(permit, place, properties, () -> write.apply(place), place::discard);
+        return commit(permit, place, properties, provenance, () -> write.apply(place), place::discard);
     }
 
     private Made commit(
             Permit permit,
             Reservation place,
             Map<String, String> properties,
+            Provenance provenance,
             Supplier<Snapshot> prepare,
             Runnable undo) {
         try (var rollback = new Rollback(() -> {
@@ -156,7 +175,8 @@ public record TableCreation(
             loans.cancel(place);
         })) {
             long version = prepare.get().version();
-            rollback.run(() -> committer.commit(TableChange.Create.lance(permit, place, properties, version)));
+            rollback.run(() -> committer.commit(
+                    TableChange.Create.lance(permit, place, properties, version), provenance, place.id(), version));
             return new Made(place.id(), place.store(), version, properties);
         }
     }
@@ -215,7 +235,12 @@ public record TableCreation(
             return latest;
         };
         return commit(
-                replaced == null ? permit : gatekeeper.renew(permit), place, request.properties(), borrow, () -> {});
+                replaced == null ? permit : gatekeeper.renew(permit),
+                place,
+                request.properties(),
+                Provenance.NONE,
+                borrow,
+                () -> {});
     }
 
     /// A Lance table is its folder, so the dataset in a dropped one's is that table.
@@ -227,7 +252,7 @@ public record TableCreation(
     public Made shallowClone(Caller caller, Name name, String sourceLocation, Pin pin) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         Dataset source = direct(permit, locations.openReferenced(permit, sourceLocation));
-        return fill(permit, Map.of(), place -> {
+        return fill(permit, Map.of(), Provenance.NONE, place -> {
             loans.take(place.id(), source.files().root());
             if (source.commits().latest(Long.MAX_VALUE).isEmpty()) {
                 throw ErrorCode.INVALID_INPUT.error("There is no Lance table at " + sourceLocation);

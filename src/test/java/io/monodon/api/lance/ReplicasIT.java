@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.monodon.db.Database;
+import io.monodon.db.Sql;
 import io.monodon.storage.ObjectStore;
 import io.monodon.testing.Ids;
 import io.monodon.testing.Postgres;
@@ -12,24 +14,38 @@ import io.monodon.testing.S3;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
 import io.monodon.testing.SlowUpload;
+import io.monodon.testing.SqlCaller;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /// Two servers that share only a database and a bucket, under a small memory budget.
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReplicasIT {
     private static Server first;
     private static Server second;
+    private static PGSimpleDataSource database;
 
     @BeforeAll
     static void start() throws Exception {
         var settings = new HashMap<>(S3.shared().root("default"));
-        settings.putAll(Postgres.settings(Postgres.create()));
+        database = Postgres.create();
+        settings.putAll(Postgres.settings(database));
         settings.putAll(Map.of("MONODON_ADMIN_KEY", "one-key-for-both-replicas", "MONODON_MEMORY", "256M"));
         first = Server.start(settings);
         second = Server.start(settings);
@@ -53,6 +69,75 @@ class ReplicasIT {
         assertThat(there.getAsInt()).isEqualTo(403);
         reader.revokeKey();
         assertThat(there.getAsInt()).isEqualTo(401);
+    }
+
+    /// Both statements have made their change when they meet a lock on the table's row, and the delete is ahead.
+    @ParameterizedTest
+    @ValueSource(strings = {"lance", "iceberg"})
+    void replacingATableFromItselfKeepsADeleteOnTheOther(String format) throws SQLException {
+        Sandbox sandbox = Sandbox.create(first);
+        var sql = new SqlCaller(sandbox);
+        sql.run("CREATE TABLE replaced_%s WITH (format = '%1$s') AS FROM range(3) r(id)".formatted(format));
+        var waiting =
+                Sql.of("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor();
+                Connection connection = database.getConnection();
+                Statement lock = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            lock.execute("SELECT FROM entry WHERE name = 'replaced_" + format + "' FOR NO KEY UPDATE");
+            var delete = threads.submit(() ->
+                    new SqlCaller(sandbox, second::request).change("DELETE FROM replaced_" + format + " WHERE id = 1"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            new Database(database).query(waiting, _ -> true).size() == 1);
+            var replace = threads.submit(
+                    () -> sql.change("CREATE OR REPLACE TABLE replaced_%s AS SELECT id + 10 AS id FROM replaced_%1$s"
+                            .formatted(format)));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            new Database(database).query(waiting, _ -> true).size() == 2);
+            connection.rollback();
+            assertThat(delete).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(1L);
+            assertThat(replace).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(2L);
+        }
+        assertThat(sql.rows("FROM replaced_" + format + " ORDER BY id")).containsExactly("10", "12");
+    }
+
+    /// A database that refuses the steps stands for a crash after the rows are written.
+    @ParameterizedTest
+    @ValueSource(strings = {"lance", "iceberg"})
+    void noCopyIsWithoutLineage(String format) throws SQLException {
+        Sandbox sandbox = Sandbox.create(first);
+        var sql = new SqlCaller(sandbox);
+        sandbox.createLance("source");
+        String create = "CREATE OR REPLACE TABLE %s WITH (format = '" + format + "') AS %s";
+        sql.run(create.formatted("old", "SELECT 1 AS id"));
+        try (Connection connection = database.getConnection();
+                Statement catalog = connection.createStatement()) {
+            catalog.execute("ALTER TABLE lineage ADD CONSTRAINT broken CHECK (false) NOT VALID");
+            try {
+                sql.refuses(create.formatted("fresh", "FROM source"), 503, "");
+                sql.refuses(create.formatted("old", "FROM source"), 503, "");
+            } finally {
+                catalog.execute("ALTER TABLE lineage DROP CONSTRAINT broken");
+            }
+        }
+        sql.refuses("FROM fresh", 404, "");
+        assertThat(sql.rows("SELECT count(*) FROM old")).containsExactly("3");
+        assertThat(second.request()
+                        .get("/api/v1/entries/" + sandbox.id("source") + "/lineage")
+                        .<List<String>>path("derived.id"))
+                .containsExactly(sandbox.id("old"));
+    }
+
+    /// DuckDB does not count such a string, and a worker's own limit would allow it.
+    @Test
+    void aSqlWorkerSharesTheServersMemory() {
+        var sql = new SqlCaller(Sandbox.create(first));
+        sql.refuses(
+                "SELECT len(s), sleep_ms(60000 + len(s) % 2) FROM (SELECT repeat('x', 200000000) AS s)",
+                400, "the server's 192 MiB of working memory");
+        assertThat(sql.rows("SELECT 1")).containsExactly("1");
     }
 
     @Test
@@ -111,7 +196,9 @@ class ReplicasIT {
         }
     }
 
+    /// It comes before any SQL worker has a part of the memory.
     @Test
+    @Order(1)
     void eachReadsTheOthersWritesAndAKeyStaysUnique() {
         JsonNode ids = new Remote(first)
                 .run("""

@@ -43,6 +43,8 @@ final class RandomWrites {
                         "WHEN MATCHED AND " + condition() + " THEN UPDATE BY NAME",
                         "WHEN NOT MATCHED AND o.n > 1 THEN INSERT (id, s) VALUES (id, o.s || '!')",
                         "WHEN NOT MATCHED BY TARGET AND o.n < 3 THEN INSERT *",
+                        "WHEN NOT MATCHED AND n = 0 THEN INSERT VALUES (id, n + 2, upper(s))",
+                        "WHEN NOT MATCHED BY SOURCE AND id % 3 = 0 THEN UPDATE SET n = n + id, s = s || n",
                         "WHEN NOT MATCHED BY SOURCE AND t.id % 11 = 0 THEN DELETE",
                         "WHEN NOT MATCHED BY SOURCE AND " + condition() + " THEN UPDATE SET n = t.n + 1"))
                 .collect(Collectors.joining(" "));

@@ -192,6 +192,33 @@ paths:
       responses:
         2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
+  /api/v1/tables/{id}/following:
+    get:
+      tags: [Derived data]
+      summary: Say what an export with auto_refresh follows. Any other table gives 404.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        2XX:
+          description: Its source
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [owner]
+                properties:
+                  source: {type: string, description: Absent if the caller may not describe it.}
+                  owner: {type: string, description: Whose grants each refresh has.}
+                  source_version: {type: string, description: Absent until the first refresh has ended.}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
+    delete:
+      tags: [Derived data]
+      summary: Stop an export from following its source. It keeps its rows.
+      parameters:
+        - $ref: 'admin.yaml#/components/parameters/id'
+      responses:
+        '204': {description: Done}
+        default: {$ref: 'admin.yaml#/components/responses/Error'}
   /api/v1/tables/{id}/export:
     post:
       tags: [Derived data]
@@ -212,6 +239,7 @@ paths:
                 columns: {type: array, items: {type: string}}
                 replace: {type: boolean, description: 'If the table exists with the same columns, replace its rows.'}
                 truncate_times: {type: boolean, description: Cut times to microseconds instead of failing.}
+                auto_refresh: {type: boolean, description: Keep the export in step with the main branch.}
               required: [to]
       responses:
         2XX: {$ref: 'admin-maintenance.yaml#/components/responses/Job'}

@@ -1358,6 +1358,50 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Empty'}
         default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/branches/diff:
+    post:
+      tags: [Refs]
+      summary: Compare a branch with main, and say what would stop a cherry-pick. Only in the SDK.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {from_branch: {type: string}}, required: [from_branch]}
+      responses:
+        2XX:
+          description: The comparison
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/BranchDiff'}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/table/{id}/branches/cherry_pick:
+    post:
+      tags: [Refs]
+      summary: Merge a branch's rows and added columns into main. Only in the SDK.
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/delimiter'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {from_branch: {type: string}, dry_run: {type: boolean}}
+              required: [from_branch]
+      responses:
+        2XX:
+          description: It has been merged, or this was a dry run
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CherryPick'}
+        '409':
+          description: Nothing has changed, for the reasons in the diff's errors
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CherryPick'}
+        default: {$ref: '#/components/responses/Error'}
   /v1/table/{id}/create_index:
     post:
       tags: [Indexes]
@@ -1543,6 +1587,57 @@ components:
   schemas:
     Error: {type: object, properties: {error: {type: string}, code: {type: integer}}, required: [error, code]}
     Properties: {type: object, additionalProperties: {type: string}}
+    BranchColumn:
+      type: object
+      properties: {name: {type: string}, dataType: {type: string}, nullable: {type: boolean}}
+    BranchIndex:
+      type: object
+      properties:
+        indexName: {type: string}
+        indexType: {type: string}
+        status: {type: string}
+        columns: {type: array, items: {type: string}}
+    BranchDiff:
+      type: object
+      properties:
+        fromBranch: {type: string}
+        parentVersion: {type: integer}
+        mainVersion: {type: integer}
+        branchVersion: {type: integer}
+        baseMoved: {type: boolean}
+        rowCountMain: {type: integer}
+        rowCountBranch: {type: integer}
+        rowSummary:
+          type: object
+          properties:
+            unchanged: {type: integer}
+            newOnBase: {type: integer, description: Rows that only main has.}
+            newOnBranch: {type: integer, description: Rows that only the branch has.}
+            inputsChanged: {type: integer, description: Rows that differ in a column that both have.}
+            staleRecompute: {type: integer, description: "Always 0, since a stale computed value is null here."}
+            deltaAvailable: {type: boolean}
+        addedColumns: {type: array, items: {$ref: '#/components/schemas/BranchColumn'}}
+        removedColumns: {type: array, items: {$ref: '#/components/schemas/BranchColumn'}}
+        changedColumns:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              main: {$ref: '#/components/schemas/BranchColumn'}
+              branch: {$ref: '#/components/schemas/BranchColumn'}
+        addedIndexes: {type: array, items: {$ref: '#/components/schemas/BranchIndex'}}
+        removedIndexes: {type: array, items: {$ref: '#/components/schemas/BranchIndex'}}
+        errors:
+          type: array
+          items: {type: object, properties: {code: {type: string}, message: {type: string}}}
+    CherryPick:
+      type: object
+      properties:
+        status: {type: string, enum: [ready, cherryPicked, failed]}
+        diff: {$ref: '#/components/schemas/BranchDiff'}
+        preview: {type: object, properties: {promotedColumns: {type: array, items: {type: string}}}}
+        mainVersionAfter: {type: integer}
     Namespace:
       type: object
       properties: {properties: {$ref: '#/components/schemas/Properties'}}

@@ -104,6 +104,16 @@ for (const [format, id, rows] of [
     }
     await page.getByRole("img", { name: "The rows of each version" }).getByText("branch trial").waitFor();
     await person.picture(`history-${format}`);
+    await person.click("Changes", versions.last());
+    await page.getByRole("dialog").getByText(`${rows} inserted`).waitFor();
+    await page.getByRole("dialog").getByText("insert", { exact: true }).first().waitFor();
+    await person.picture(`diff-${format}`);
+    await page.keyboard.press("Escape");
+    await person.click("Merge", page.getByRole("region", { name: "Tags and branches" }));
+    await person.click("Dry run");
+    await person.sees("Main has all that the branch has changed.");
+    await person.picture(`merge-${format}`);
+    await page.keyboard.press("Escape");
     await person.click("Restore", versions.last());
     await person.confirm("Restore");
     const restored = await overview(id);

@@ -1,5 +1,6 @@
 import type * as Access from "../../generated/admin-access";
 import type * as Browse from "../../generated/admin-browse";
+import type * as Changes from "../../generated/admin-changes";
 import type * as Derived from "../../generated/admin-derived";
 import type * as Events from "../../generated/admin-events";
 import type * as Files from "../../generated/admin-import";
@@ -13,6 +14,7 @@ import type * as Lance from "../../generated/lance";
 export type Paths = Access.paths &
   Admin.paths &
   Browse.paths &
+  Changes.paths &
   Derived.paths &
   Events.paths &
   Files.paths &
@@ -43,6 +45,8 @@ export type Version = Schemas["History"]["items"][number];
 export type CatalogEvent = Events.components["schemas"]["Event"];
 export type Sink = Events.components["schemas"]["Sink"];
 export type Imported = Files.components["schemas"]["Imported"];
+export type Diff = Changes.components["schemas"]["Diff"];
+export type MergeResult = Changes.components["schemas"]["MergeResult"];
 export type Link = Derived.components["schemas"]["Link"];
 export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];

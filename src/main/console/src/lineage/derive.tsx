@@ -83,7 +83,12 @@ export function ExportToIceberg({ table }: { table: Table }) {
       submit={async (fields) => {
         await api.POST("/api/v1/tables/{id}/export", {
           ...about(table.entry.id),
-          body: { to: fields.text("to"), branch: table.branch, replace: fields.checked("replace") },
+          body: {
+            to: fields.text("to"),
+            branch: table.branch,
+            replace: fields.checked("replace"),
+            auto_refresh: fields.checked("auto_refresh"),
+          },
         });
         go({ entry: fields.text("to"), tab: "lineage" });
       }}
@@ -91,6 +96,7 @@ export function ExportToIceberg({ table }: { table: Table }) {
       The newest version is copied into an Iceberg table that Spark and Trino can query.
       <TextInput name="to" label="Id" defaultValue={beside(table, "_iceberg")} required data-autofocus />
       <Checkbox name="replace" label="Replace its rows if it exists" />
+      {!table.branch && <Checkbox name="auto_refresh" label="Keep it in step with this table" />}
     </Dialog>
   );
 }

@@ -12,6 +12,9 @@ import { Card } from "../ui/layout";
 import { List, PagedList } from "../ui/List";
 import { Empty } from "../ui/states";
 import { HistoryChart, REF_COLORS, type TypedRef } from "./HistoryChart";
+import { Consumers } from "./HistoryConsumers";
+import { Compare, nameOf } from "./HistoryDiff";
+import { Merge } from "./HistoryMerge";
 import { versionLabel, type Table } from "./table";
 
 export function History({ table }: { table: Table }) {
@@ -26,6 +29,9 @@ export function History({ table }: { table: Table }) {
   // Each Lance branch numbers its own versions.
   const refsAt = (version: string) =>
     refs.filter((ref) => ref.version === version && (!isLance || ref.branch === branch));
+  // The oldest that is listed is compared with the empty table.
+  const previousOf = (version: string) =>
+    versions.data?.[versions.data.findIndex((each) => each.version === version) + 1]?.version ?? "0";
   return (
     <>
       {versions.data && versions.data.length > 1 && !isRestricted(entry) && (
@@ -34,6 +40,7 @@ export function History({ table }: { table: Table }) {
         </Card>
       )}
       {refs.length > 0 && <Refs table={table} refs={refs} />}
+      <Consumers table={table} />
       <Card title="Versions">
         <PagedList
           pages={versions}
@@ -55,7 +62,11 @@ export function History({ table }: { table: Table }) {
             { title: "Committed", show: ({ committed }) => <Time at={committed} /> },
             { title: "Rows", right: true, show: ({ rows }) => count(rows) },
             { title: isLance ? "Fragments" : "Data files", right: true, show: ({ fragments }) => count(fragments) },
-            { title: "", right: true, show: ({ version }) => <Actions table={table} version={version} /> },
+            {
+              title: "",
+              right: true,
+              show: ({ version }) => <Actions table={table} version={version} previous={previousOf(version)} />,
+            },
           ]}
         />
       </Card>
@@ -89,6 +100,21 @@ function Refs({ table, refs }: { table: Table; refs: TypedRef[] }) {
                 <span className="mono">{version}</span>
               ),
           },
+          {
+            title: "",
+            right: true,
+            show: ({ type, name }) => (
+              <Group gap={0} justify="flex-end" wrap="nowrap">
+                <Compare
+                  table={table}
+                  label="Compare"
+                  from={type === "tag" ? name : "main"}
+                  to={type === "tag" ? (table.branch ?? "main") : name}
+                />
+                {table.writable && type === "branch" && name !== "main" && <Merge table={table} branch={name} />}
+              </Group>
+            ),
+          },
           table.writable && {
             title: "",
             right: true,
@@ -114,7 +140,7 @@ function Refs({ table, refs }: { table: Table; refs: TypedRef[] }) {
   );
 }
 
-function Actions({ table, version }: { table: Table; version: string }) {
+function Actions({ table, version, previous }: { table: Table; version: string; previous: string }) {
   const { entry, branch, version: head = "" } = table;
   const label = versionLabel(table, version);
   return (
@@ -124,6 +150,7 @@ function Actions({ table, version }: { table: Table; version: string }) {
           Rows
         </Button>
       )}
+      <Compare table={table} label="Changes" from={nameOf(table, previous)} to={nameOf(table, version)} />
       {table.writable && (
         <>
           {(["tag", "branch"] as const).map((type) => (

@@ -4,8 +4,11 @@ import io.monodon.app.Service;
 import io.monodon.app.Settings;
 import io.monodon.base.MonodonException;
 import io.monodon.cli.client.AccessCommand;
+import io.monodon.cli.client.ChangesCommand;
+import io.monodon.cli.client.ConsumerCommand;
 import io.monodon.cli.client.DemoCommand;
 import io.monodon.cli.client.DescribeCommand;
+import io.monodon.cli.client.DiffCommand;
 import io.monodon.cli.client.EmbedCommand;
 import io.monodon.cli.client.EraseCommand;
 import io.monodon.cli.client.EventsCommand;
@@ -17,6 +20,7 @@ import io.monodon.cli.client.IndexCommand;
 import io.monodon.cli.client.JobsCommand;
 import io.monodon.cli.client.KeyCommand;
 import io.monodon.cli.client.ListCommand;
+import io.monodon.cli.client.MergeCommand;
 import io.monodon.cli.client.OptimizeCommand;
 import io.monodon.cli.client.QueryCommand;
 import io.monodon.cli.client.SinkCommand;
@@ -53,6 +57,10 @@ import picocli.CommandLine.ScopeType;
             EventsCommand.class,
             SinkCommand.class,
             TagCommand.class,
+            DiffCommand.class,
+            ChangesCommand.class,
+            ConsumerCommand.class,
+            MergeCommand.class,
             KeyCommand.class,
             GrantCommand.class,
             AccessCommand.class,

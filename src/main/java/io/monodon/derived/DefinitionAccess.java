@@ -1,6 +1,7 @@
 package io.monodon.derived;
 
 import io.monodon.access.Gatekeeper;
+import io.monodon.db.Records;
 import io.monodon.db.ViewDefinition;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobJson;
@@ -34,6 +35,11 @@ public record DefinitionAccess(Gatekeeper gatekeeper, JobJson json) {
                                 caller,
                                 Action.READ,
                                 json.read(job.spec(), Exports.Spec.class).source());
+            case ExportRefreshes.KIND ->
+                may(caller, Action.ALTER, job.entryId())
+                        || Records.find(FollowingExport.class, job.entryId())
+                                .filter(export -> may(caller, Action.READ, export.sourceId))
+                                .isPresent();
             case BackfillJob.KIND, Reembeddings.KIND ->
                 may(caller, Action.READ, job.entryId()) || may(caller, Action.ALTER, job.entryId());
             default -> true;

@@ -6,9 +6,10 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.Rollback;
 import io.monodon.base.Workers;
+import io.monodon.db.Records;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.Split;
 import io.monodon.derive.view.Origins;
-import io.monodon.derive.view.Split;
 import io.monodon.iceberg.ToIceberg;
 import io.monodon.jobs.Claim;
 import io.monodon.jobs.Job;
@@ -27,8 +28,10 @@ import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.TableReads;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -56,6 +59,8 @@ public record Exports(
         implements JobHandler {
     static final String KIND = "export";
 
+    private static final String JOB = "monodon.job";
+
     /// @param columns null for all
     /// @param replace whether the target may exist
     public record Request(
@@ -63,10 +68,24 @@ public record Exports(
 
     record Spec(UUID source, @Nullable String branch, long version, List<String> columns, boolean truncateTimes) {}
 
+    record Prepared(Permit target, Spec spec, SourceVersion source) {}
+
     record Result(long rows, long files, long sourceVersion, String snapshotId) {}
 
     /// Pins the version, makes the target if it is new, and returns the job that fills it.
     public UUID ask(Request request) {
+        Prepared export = prepare(request);
+        UUID target = export.target.entry().id();
+        stopFollowing(target);
+        return jobs.submit(target, KIND, export.spec, request.from.caller());
+    }
+
+    void stopFollowing(UUID export) {
+        Records.write(() -> FollowingExport.deleteById(export)).known("the export stopped following");
+        jobs.cancel(new Job.Key(export, ExportRefreshes.KIND, ""));
+    }
+
+    Prepared prepare(Request request) {
         Caller caller = request.from.caller();
         Permit from = gatekeeper.admit(caller, Action.READ, request.from.name());
         LanceSnapshot pinned = reads.openLance(from, request.from.branch(), request.pin);
@@ -87,9 +106,9 @@ public record Exports(
                             .build());
         }
         Permit target = gatekeeper.admit(caller, Action.WRITE, request.to);
-        open(target, type);
         var spec = new Spec(from.entry().id(), pinned.branch(), source.version(), columns, request.truncateTimes);
-        return jobs.submit(target.entry().id(), KIND, spec, caller);
+        open(target, spec, source);
+        return new Prepared(target, spec, source);
     }
 
     private static Schema select(SourceVersion source, List<String> columns) {
@@ -100,7 +119,8 @@ public record Exports(
         return new Schema(columns.stream().map(source.schema()::findField).toList());
     }
 
-    private IcebergTable open(Permit permit, Types.StructType wanted) {
+    IcebergTable open(Permit permit, Spec spec, SourceVersion source) {
+        Types.StructType wanted = ToIceberg.struct(select(source, spec.columns));
         IcebergTable target = iceberg.open(permit);
         String has = shape(target.table().schema().asStruct());
         if (!has.equals(shape(wanted))) {
@@ -132,7 +152,26 @@ public record Exports(
         SourceVersion source = reads.openLance(
                         support.admitSource(job.caller(), spec.source), spec.branch, new Pin.Version(spec.version))
                 .source();
-        IcebergTable target = open(support.admit(job).orElseThrow(), ToIceberg.struct(select(source, spec.columns)));
+        IcebergTable target = open(support.admit(job).orElseThrow(), spec, source);
+        Result result = replaceRows(spec, source, target, Map.of(), claim, execution);
+        lineages.record(
+                job.entryId(),
+                Long.parseLong(result.snapshotId),
+                Lineages.Operation.EXPORT,
+                spec.source,
+                spec.branch,
+                spec.version);
+        claim.answer(result);
+    }
+
+    /// @param marks for the snapshot's summary
+    Result replaceRows(
+            Spec spec,
+            SourceVersion source,
+            IcebergTable target,
+            Map<String, String> marks,
+            Claim claim,
+            Execution execution) {
         List<Split> splits = source.parts(spec.columns).stream()
                 .map(part -> new Split(part, source.live(part, execution)))
                 .toList();
@@ -147,19 +186,29 @@ public record Exports(
                         groups.size(), i -> files.addAll(copy(spec, source, groups.get(i), target, copied, execution)));
                 OverwriteFiles overwrite = target.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
                 files.forEach(overwrite::addFile);
-                overwrite.set(ViewColumns.SOURCE_VERSION, Long.toString(spec.version));
-                overwrite.set("monodon.job", job.id().toString());
+                summary(spec, marks, claim).forEach(overwrite::set);
                 claim.beforeCommit();
                 target.commit(overwrite);
             });
         }
-        long snapshot = target.metadata().snapshots().reversed().stream()
-                .filter(made -> job.id().toString().equals(made.summary().get("monodon.job")))
+        return new Result(rows.get(), files.size(), spec.version, snapshotOf(target, claim));
+    }
+
+    static Map<String, String> summary(Spec spec, Map<String, String> marks, Claim claim) {
+        var summary = new HashMap<>(marks);
+        summary.put(ViewColumns.SOURCE_VERSION, Long.toString(spec.version));
+        summary.put(JOB, claim.job().id().toString());
+        return summary;
+    }
+
+    /// The id of the snapshot that a job has just committed.
+    static String snapshotOf(IcebergTable target, Claim claim) {
+        return target.metadata().snapshots().reversed().stream()
+                .filter(made ->
+                        claim.job().id().toString().equals(made.summary().get(JOB)))
+                .map(made -> Long.toString(made.snapshotId()))
                 .findFirst()
-                .orElseThrow()
-                .snapshotId();
-        lineages.record(job.entryId(), snapshot, Lineages.Operation.EXPORT, spec.source, spec.branch, spec.version);
-        claim.answer(new Result(rows.get(), files.size(), spec.version, Long.toString(snapshot)));
+                .orElseThrow();
     }
 
     /// Writes rows as data files, and commits nothing. `copied` hears the number of rows in each batch.

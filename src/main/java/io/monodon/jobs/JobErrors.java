@@ -23,8 +23,9 @@ public record JobErrors(Database database) {
             ORDER BY number DESC, column_name, fragment_id, row_offset LIMIT ?""";
     private static final String FORGET = """
             WITH gone AS (DELETE FROM row_error USING job WHERE job.id = job_id AND entry_id = ?)
-            UPDATE job SET error = 'The cause was removed by an erasure'
-            WHERE entry_id = ? AND error IS NOT NULL AND kind <> 'erase'""";
+            UPDATE job SET error = CASE WHEN error IS NOT NULL THEN 'The cause was removed by an erasure' END,
+                result = CASE kind WHEN 'merge' THEN jsonb_set(result, '{conflicts}', '[]') ELSE result END
+            WHERE entry_id = ? AND (error IS NOT NULL OR kind = 'merge') AND kind <> 'erase'""";
 
     /// For a view, the place is in its source. An Iceberg source's data file is named in the message.
     ///
@@ -63,7 +64,7 @@ public record JobErrors(Database database) {
                         Database.instant(row, 7)));
     }
 
-    /// Removes what a table's jobs have recorded that can quote a value: their rows' errors, and their own.
+    /// Removes what a table's jobs have recorded that can quote a value: their rows' errors, their own, and conflicts.
     public void forget(UUID table) {
         database.write(Sql.of(FORGET, table, table)).known("the jobs' errors were removed");
     }

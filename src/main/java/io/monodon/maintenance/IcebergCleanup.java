@@ -7,6 +7,7 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Progress;
 import io.monodon.catalog.FreedFiles;
+import io.monodon.changes.Consumers;
 import io.monodon.model.Entry;
 import io.monodon.storage.ObjectInfo;
 import io.monodon.tables.iceberg.IcebergTable;
@@ -20,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -113,17 +115,35 @@ record IcebergCleanup(IcebergTables tables, FreedFiles freedFiles, Policies poli
         Set<Long> expired = expiry(table).expireOlderThan(cutoff).retainLast(kept).apply().stream()
                 .map(Snapshot::snapshotId)
                 .collect(Collectors.toCollection(HashSet::new));
-        metadata.snapshots().stream()
-                .filter(snapshot -> snapshot.timestampMillis() > cutoff)
-                .forEach(snapshot -> expired.remove(snapshot.parentId()));
-        List<HistoryEntry> log = metadata.snapshotLog();
-        for (int i = 1; i < log.size(); i++) {
-            if (log.get(i).timestampMillis() > cutoff) {
-                expired.remove(log.get(i - 1).snapshotId());
-            }
+        expired.removeAll(currentAfter(metadata, cutoff));
+        for (Consumers.Hold hold : Consumers.holds(run.permit().entry().id())) {
+            Snapshot position = metadata.snapshot(hold.version());
+            currentAfter(metadata, hold.since().toEpochMilli()).stream()
+                    .map(metadata::snapshot)
+                    .filter(held ->
+                            position != null && held != null && held.timestampMillis() >= position.timestampMillis())
+                    .forEach(held -> expired.remove(held.snapshotId()));
         }
         expired.removeIf(id -> metadata.snapshot(id) == null);
         return expired;
+    }
+
+    /// The snapshots that were made or replaced after a time.
+    private static Set<Long> currentAfter(TableMetadata metadata, long time) {
+        var current = new HashSet<Long>();
+        for (Snapshot snapshot : metadata.snapshots()) {
+            if (snapshot.timestampMillis() > time) {
+                current.add(snapshot.snapshotId());
+                Optional.ofNullable(snapshot.parentId()).ifPresent(current::add);
+            }
+        }
+        List<HistoryEntry> log = metadata.snapshotLog();
+        for (int i = 1; i < log.size(); i++) {
+            if (log.get(i).timestampMillis() > time) {
+                current.add(log.get(i - 1).snapshotId());
+            }
+        }
+        return current;
     }
 
     private List<ObjectInfo> orphans(IcebergTable table, MaintenanceRun run) {

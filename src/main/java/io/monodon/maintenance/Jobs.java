@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.changes.Merges;
 import io.monodon.derived.DefinitionAccess;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobQueue;
@@ -77,13 +78,15 @@ public record Jobs(JobQueue queue, Gatekeeper gatekeeper, DefinitionAccess defin
     }
 
     private Job shown(Caller caller, Job job) {
-        // An erasure names tables that only its caller may know of.
-        if (job.kind().equals(Erase.KIND)
+        // An erasure names tables that only its caller may know of, and a merge quotes the rows that conflict.
+        boolean merges = job.kind().equals(Merges.KIND);
+        if ((merges || job.kind().equals(Erase.KIND))
                 && !caller.name().equals(job.caller().name())
                 && gatekeeper
                         .admitIfAllowed(caller, Action.ADMINISTER, job.entryId())
                         .isEmpty()) {
-            return job.without("The cause is shown only to who asked for the erasure, and to the table's owner");
+            return job.without("The cause is shown only to who asked for the %s, and to the table's owner"
+                    .formatted(merges ? "merge" : "erasure"));
         }
         return job.failure() == null || definitionAccess.showsFailure(caller, job)
                 ? job

@@ -3,6 +3,7 @@ package io.monodon.maintenance;
 import io.monodon.access.Permit;
 import io.monodon.base.Cancellation;
 import io.monodon.base.Progress;
+import io.monodon.changes.Consumers;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.cleanup.Cleanup;
 import io.monodon.lance.dataset.indexing.IndexCatchUp;
@@ -11,6 +12,7 @@ import io.monodon.tables.lance.LanceTables;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /// The steps of maintenance on a Lance table, on each of its branches.
@@ -26,6 +28,17 @@ record LanceMaintenance(LanceTables tables, LanceOptimization optimization, Lanc
                 .isPresent();
     }
 
+    private static Cleanup.Retention retention(MaintenanceRun run) {
+        Instant expiry = run.expiry();
+        List<Consumers.Hold> holds = Consumers.holds(run.permit().entry().id());
+        return (branch, version, newer, replaced) -> newer >= run.policy().keepVersions()
+                && !replaced.isAfter(expiry)
+                && holds.stream()
+                        .noneMatch(hold -> Objects.equals(hold.branch(), branch)
+                                && version >= hold.version()
+                                && replaced.isAfter(hold.since()));
+    }
+
     @Override
     public void sweep(Permit permit, Cancellation cancellation) {
         cleanup.sweep(permit, cancellation, new Counts());
@@ -38,13 +51,9 @@ record LanceMaintenance(LanceTables tables, LanceOptimization optimization, Lanc
             return;
         }
         if (step.deletes()) {
-            Instant expiry = run.expiry();
             cleanup.run(
                     run,
-                    step == Step.EXPIRE_VERSIONS
-                            ? (_, _, newer, replaced) ->
-                                    newer >= run.policy().keepVersions() && !replaced.isAfter(expiry)
-                            : Cleanup.Retention.ALL,
+                    step == Step.EXPIRE_VERSIONS ? retention(run) : Cleanup.Retention.ALL,
                     step == Step.REMOVE_ORPHANS ? run.orphansBefore() : Instant.EPOCH,
                     counts);
             return;

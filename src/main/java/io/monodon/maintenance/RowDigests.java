@@ -1,22 +1,18 @@
 package io.monodon.maintenance;
 
-import com.google.protobuf.ByteString;
 import io.monodon.base.Execution;
-import io.monodon.derive.source.Fingerprints;
+import io.monodon.derive.source.RecordFingerprints;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.derive.source.StoredVersion;
-import io.monodon.iceberg.FromIceberg;
 import io.monodon.iceberg.ToIceberg;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Digests of some columns of all the rows that a table has kept, which are the same in a copy of either format.
@@ -86,18 +82,9 @@ final class RowDigests {
         version.readAll(version.undeleted(part), columns, execution, (positions, rows) -> {
             PrimitiveIterator.OfInt next = Arrays.stream(positions).iterator();
             converter.forEach(schema, rows, type, execution, row -> {
-                long digest = Fingerprints.of(text(FromIceberg.value(type, row)));
+                long digest = RecordFingerprints.of(type, row);
                 sink.add(next.nextInt(), digest);
             });
         });
-    }
-
-    private static String text(@Nullable Object value) {
-        return switch (value) {
-            case List<?> items -> items.stream().map(RowDigests::text).toList().toString();
-            case ByteString bytes -> HexFormat.of().formatHex(bytes.toByteArray());
-            case String text -> text.length() + ":" + text;
-            case null, default -> String.valueOf(value);
-        };
     }
 }

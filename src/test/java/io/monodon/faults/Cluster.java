@@ -71,11 +71,17 @@ final class Cluster implements AutoCloseable {
 
     /// Returns once a server has met the fault. One that was killed starts again while the other meets more.
     void inject(Fault fault) throws Exception {
+        inject(fault, () -> {});
+    }
+
+    /// @param whenArmed runs once the next commit will meet it
+    void inject(Fault fault, Runnable whenArmed) throws Exception {
         if (fault.kind() == Fault.Kind.KILL_SERVER || fault.kind() == Fault.Kind.CRASH_DATABASE) {
             awaitRecovery();
         }
         var trap = new Trap(fault, new CompletableFuture<>());
         armed.set(trap);
+        whenArmed.run();
         await("a commit to reach " + fault)
                 .atMost(PATIENCE)
                 .pollInterval(10, TimeUnit.MILLISECONDS)

@@ -5,14 +5,17 @@ import io.monodon.derive.column.Backfill;
 import io.monodon.derive.column.Report;
 import io.monodon.derived.ClientWork;
 import io.monodon.derived.ComputedColumns;
+import io.monodon.derived.ExportRefreshes;
 import io.monodon.derived.Exports;
 import io.monodon.derived.Reembeddings;
 import io.monodon.derived.RowErrors;
 import io.monodon.jobs.JobErrors;
+import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.lance.Target;
 import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class DerivedTableResource {
     private final CurrentCaller caller;
     private final Exports exports;
+    private final ExportRefreshes following;
     private final RowErrors errors;
     private final ComputedColumns columns;
     private final ClientWork clientWork;
@@ -39,6 +43,7 @@ public final class DerivedTableResource {
     DerivedTableResource(
             CurrentCaller caller,
             Exports exports,
+            ExportRefreshes following,
             RowErrors errors,
             ComputedColumns columns,
             ClientWork clientWork,
@@ -47,6 +52,7 @@ public final class DerivedTableResource {
         this.reembeddings = reembeddings;
         this.caller = caller;
         this.exports = exports;
+        this.following = following;
         this.errors = errors;
         this.columns = columns;
         this.clientWork = clientWork;
@@ -65,7 +71,8 @@ public final class DerivedTableResource {
             @Nullable String tag,
             @Nullable List<String> columns,
             boolean replace,
-            boolean truncateTimes) {}
+            boolean truncateTimes,
+            boolean autoRefresh) {}
 
     @GET
     @Path("backfill/settings")
@@ -99,13 +106,26 @@ public final class DerivedTableResource {
     @ResponseStatus(202)
     public JobsResource.Description export(@RestPath Name id, ExportRequest body) {
         var from = new Target(caller.get(), id, AdminJson.given(body).branch());
-        return jobs.started(exports.ask(new Exports.Request(
+        var request = new Exports.Request(
                 from,
                 Pin.of(body.version(), body.tag()),
                 body.to(),
                 body.columns(),
                 body.replace(),
-                body.truncateTimes())));
+                body.truncateTimes());
+        return jobs.started(body.autoRefresh() ? following.follow(request) : exports.ask(request));
+    }
+
+    @GET
+    @Path("following")
+    public ExportRefreshes.Following following(@RestPath Name id) {
+        return following.describe(caller.admit(Action.DESCRIBE, id));
+    }
+
+    @DELETE
+    @Path("following")
+    public void stopFollowing(@RestPath Name id) {
+        following.stop(caller.admit(Action.WRITE, id));
     }
 
     @GET

@@ -60,6 +60,10 @@ abstract class ClientCommand implements Callable<Integer> {
 
     /// Waits for a job, and fails if it does. It goes on in the server if this command is stopped.
     static JsonNode await(Client api, String id) throws InterruptedException {
+        return checkDone(awaitEnd(api, id));
+    }
+
+    static JsonNode awaitEnd(Client api, String id) throws InterruptedException {
         JsonNode job = api.get("/api/v1/jobs/" + Routes.escape(id));
         try (var bar = new ProgressBar(
                 job.path("kind").asText() + " " + job.path("table").asText())) {
@@ -69,10 +73,14 @@ abstract class ClientCommand implements Callable<Integer> {
                 job = api.get("/api/v1/jobs/" + Routes.escape(id));
             }
         }
+        return job;
+    }
+
+    static JsonNode checkDone(JsonNode job) {
         if (!job.path("state").asText().equals("done")) {
             throw ErrorCode.INVALID_STATE.error(Cells.plain("Job %s %s: %s"
                     .formatted(
-                            id,
+                            job.path("id").asText(),
                             job.path("state").asText(),
                             job.at("/error/message").asText("someone cancelled it"))));
         }

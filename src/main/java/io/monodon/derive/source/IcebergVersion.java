@@ -78,6 +78,26 @@ public final class IcebergVersion implements StoredVersion, Serializable {
         columns = pinned == null ? table.schema() : SnapshotUtil.schemaFor(table, pinned);
     }
 
+    private IcebergVersion(IcebergVersion like, long snapshotId) {
+        this.snapshotId = snapshotId;
+        table = like.table;
+        folders = like.folders;
+        columns = like.columns;
+    }
+
+    /// Another snapshot, or for 0 no rows, with the columns of this one.
+    public IcebergVersion at(long snapshot) {
+        return new IcebergVersion(this, snapshot);
+    }
+
+    public Table table() {
+        return table;
+    }
+
+    public org.apache.iceberg.Schema icebergSchema() {
+        return columns;
+    }
+
     @Override
     public long version() {
         return snapshotId;

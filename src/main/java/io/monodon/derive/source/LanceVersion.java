@@ -59,9 +59,9 @@ public record LanceVersion(Snapshot snapshot) implements StoredVersion {
 
     @Override
     public RoaringBitmap live(Part part, Execution execution) {
-        return ((FragmentPart) part).whole
-                ? RoaringBitmap.bitmapOfRange(0, fragment(part).physicalRows())
-                : snapshot.live(fragment(part));
+        // These are runs, which cost what is deleted. Flipping the deletions would give a bit for each row.
+        RoaringBitmap rows = RoaringBitmap.bitmapOfRange(0, fragment(part).physicalRows());
+        return ((FragmentPart) part).whole ? rows : RoaringBitmap.andNot(rows, snapshot.deletions(fragment(part)));
     }
 
     @Override

@@ -8,7 +8,9 @@ import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.Report;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.Fingerprints;
+import io.monodon.derive.source.PartDiff;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.Split;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.ViewColumns;
 import io.monodon.lance.dataset.edit.Replacements;
@@ -182,19 +184,20 @@ public final class Refresh {
 
     /// Notes the rows that stay, and returns the source's rows that the view lacks, or that its filter left out.
     private List<Split> compare(List<SourceVersion.Part> parts, Map<Long, RoaringBitmap> held, Set<Long> settled) {
-        var splits = new ArrayList<Split>();
+        var earlier = new PartDiff.Earlier(
+                held.keySet(),
+                part -> held.getOrDefault(part, new RoaringBitmap()),
+                part -> settled.contains(seal(part, rowsOf(held, part))));
+        PartDiff diff = PartDiff.of(earlier, source, parts, execution);
+        Set<Long> lacking =
+                diff.arriving().stream().map(split -> split.part().id()).collect(Collectors.toSet());
         for (SourceVersion.Part part : parts) {
-            RoaringBitmap present = rowsOf(held, part);
-            RoaringBitmap live = settled.contains(seal(part, present)) ? present : source.live(part, execution);
-            kept.put(part.id(), RoaringBitmap.and(present, live));
-            RoaringBitmap missing = RoaringBitmap.andNot(live, present);
-            if (missing.isEmpty()) {
+            kept.put(part.id(), RoaringBitmap.andNot(rowsOf(held, part), rowsOf(diff.leaving(), part)));
+            if (!lacking.contains(part.id())) {
                 complete.add(part);
-            } else {
-                splits.add(new Split(part, missing));
             }
         }
-        return splits;
+        return diff.arriving();
     }
 
     /// The addresses of the rows that do not stay. Their vectors are added to `known`.

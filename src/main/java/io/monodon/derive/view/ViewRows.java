@@ -14,6 +14,7 @@ import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.FragmentRows;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.Split;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.proto.TableProto.Fragment;

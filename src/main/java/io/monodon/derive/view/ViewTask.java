@@ -7,6 +7,7 @@ import io.monodon.base.Execution;
 import io.monodon.derive.column.KnownVectors;
 import io.monodon.derive.column.RowFailures;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.Split;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.Staging;
 import io.monodon.lance.proto.TableProto.Fragment;

@@ -31,7 +31,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /// Changes the type of uploaded values, and refuses one that the new type cannot hold. Only floats round.
-record LosslessCast(Field to, String path) {
+public record LosslessCast(Field to, String path) {
     private static final double EXACT_DOUBLES = 0x1p53;
 
     /// Writes one value. [ArithmeticException] means that it does not fit.
@@ -39,7 +39,7 @@ record LosslessCast(Field to, String path) {
         void write(Slots source, int row, Filler filler, MemorySegment values);
     }
 
-    static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
+    public static BiConsumer<FieldVector, Slots> between(Field from, Field to, String path) {
         var cast = new LosslessCast(to, path);
         ArrowType source = from.getType();
         if (isBytes(source) && isBytes(to.getType())) {

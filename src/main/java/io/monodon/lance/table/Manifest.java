@@ -10,6 +10,7 @@ import io.monodon.lance.proto.TableProto.StoredManifest;
 import io.monodon.lance.schema.Blobs;
 import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.schema.LanceSchema;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -203,6 +204,13 @@ public final class Manifest {
 
     public List<IndexSegment> indexes() {
         return indexes;
+    }
+
+    /// A `_rowid` that is above those of its rows, and that no later version gives a new row one below.
+    public long firstUnusedRowId() {
+        return stableRowIds()
+                ? stored().getNextRowId()
+                : RowAddress.of(fragments.isEmpty() ? 0 : fragments.getLast().id() + 1, 0);
     }
 
     /// The first id that is free for a new field.

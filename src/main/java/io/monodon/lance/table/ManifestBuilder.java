@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 
 /// Applies a transaction to a version, giving the next one. What it does not know in the manifest, it keeps.
 public final class ManifestBuilder {
-    static final String LIBRARY = "monodon";
+    public static final String LIBRARY = "monodon";
 
     private final StoredManifest.Builder next;
     private final NavigableMap<Long, Fragment> fragments = new TreeMap<>();
@@ -162,6 +162,8 @@ public final class ManifestBuilder {
                 throw new IllegalArgumentException(
                         transaction.getOperationCase() + " does not follow from one version");
         }
+        update(transaction.getWithRows());
+        next.putAllConfig(transaction.getWithConfigMap());
         indexes.replace(transaction.getWithIndexes());
         return finish(transaction);
     }

@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import io.monodon.base.ErrorCode;
 import io.monodon.lance.proto.TableProto.DataFile;
 import io.monodon.lance.proto.TableProto.Fragment;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.rowids.RowAddress;
 import io.monodon.lance.table.rowids.RunCodec;
 import io.monodon.lance.table.rowids.Runs;
@@ -159,6 +160,11 @@ public final class TableFragment {
             }
         }
         return rest;
+    }
+
+    /// Whether a file has values of a field, which is otherwise null in every row.
+    public boolean stores(LanceField field) {
+        return field.flatten().anyMatch(member -> placeOf(member.id()) != null);
     }
 
     /// Which of the data files holds a field, and in which column.

@@ -12,8 +12,10 @@ import io.monodon.sql.query.References.Reference;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
+import io.monodon.tables.lance.Pin;
 import io.monodon.tables.read.JointReads;
 import io.monodon.tables.read.TableSnapshot;
+import io.monodon.tables.read.VersionName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -49,8 +51,9 @@ final class Planner {
                 relations.open(List.copyOf(wanted.values())).iterator();
         var tables = new ArrayList<Plan.Table>();
         wanted.forEach((use, table) -> {
-            use.snapshot = snapshots.next();
-            tables.add(new Plan.Table(table.permit(), use.snapshot, table.isHead()));
+            TableSnapshot opened = snapshots.next();
+            use.snapshot = table.isHead() ? session.headOf(table.permit()).orElse(opened) : opened;
+            tables.add(new Plan.Table(table.permit(), use.snapshot, table.isHead() && use.changes == null));
         });
         return new Plan(session, rewrite(whole), tables, reads, new ColumnOrigins(whole, models));
     }
@@ -58,17 +61,21 @@ final class Planner {
     private Part admit(SqlText text, Scope scope, int depth) {
         var part = new Part(new ParsedQuery(text, session), new ArrayList<>(), new HashMap<>());
         for (Reference reference : part.query.references.all) {
-            if (reference.use() != References.Use.TABLE && reference.use() != References.Use.SEARCH) {
+            if (reference.use() == References.Use.CALL || reference.use() == References.Use.SELECT) {
                 continue;
             }
             if (++named > MOST_TABLES || depth > DEEPEST_VIEWS) {
                 throw ErrorCode.LIMIT_EXCEEDED.error("The query passes the limit of %d tables, or of %d levels of views"
                         .formatted(MOST_TABLES, DEEPEST_VIEWS));
             }
+            if (reference.use() == References.Use.CHANGES) {
+                part.uses.add(admitChanges(reference, part.query, scope));
+                continue;
+            }
             boolean search = reference.use() == References.Use.SEARCH;
             SearchCall call = search ? new SearchCall(part.query, reference.node()) : null;
-            Tokens.Range tokens = call != null ? call.range() : nameOf(reference.node(), part.query);
-            Name name = call != null ? call.table() : new Name(References.path(reference.node()));
+            Tokens.Range tokens = call != null ? call.call.range() : nameOf(reference.node(), part.query);
+            Name name = call != null ? call.call.table() : new Name(References.path(reference.node()));
             Travel travel = call != null ? call.travel() : part.query.takeTravel(reference.node());
             var use = new TableUse(reference, name, tokens, relations.find(session.caller(), name, scope));
             part.uses.add(use);
@@ -82,6 +89,21 @@ final class Planner {
             }
         }
         return part;
+    }
+
+    /// The statement counts as reading the version that the changes lead to.
+    private TableUse admitChanges(Reference reference, ParsedQuery query, Scope scope) {
+        var changes = new ChangesCall(query, reference.node());
+        Name name = changes.call.table();
+        var use = new TableUse(reference, name, changes.call.range(), relations.find(session.caller(), name, scope));
+        if (!(use.relation instanceof Relations.Stored(Permit permit))) {
+            throw query.tokens.mistake(name + " is a view, which has no versions", changes.call.start);
+        }
+        use.changes = changes.open(relations, permit);
+        VersionName to = use.changes.to();
+        long version = requireNonNull(to.version());
+        wanted.put(use, new JointReads.Wanted(permit, to.branch(), Pin.of(version == 0 ? null : version, null)));
+        return use;
     }
 
     private static Tokens.Range nameOf(JsonNode table, ParsedQuery query) {
@@ -108,7 +130,7 @@ final class Planner {
         var columns = new ColumnUses(query, part.uses, List.copyOf(wanted.keySet()));
         Qualifiers.rewrite(query, part.uses);
         for (TableUse use : part.uses) {
-            if (use.reference.use() == References.Use.TABLE) {
+            if (use.reference.use() != References.Use.SEARCH) {
                 query.edits.replace(use.name, use.as(subquery(use, part, columns)));
             }
         }
@@ -119,7 +141,7 @@ final class Planner {
                 .iterator();
         for (Reference reference : query.references.all) {
             switch (reference.use()) {
-                case TABLE -> {}
+                case TABLE, CHANGES -> {}
                 case CALL ->
                     calls.rewrite(reference)
                             .ifPresent(
@@ -139,6 +161,14 @@ final class Planner {
         return switch (use.relation) {
             case Relations.Listed listed -> read(use, listed.source());
             case Relations.View _ -> "(" + rewrite(requireNonNull(part.views.get(use))) + ")";
+            case Relations.Stored _
+            when use.changes != null ->
+                read(
+                        use,
+                        new ChangesSource(
+                                use.changes,
+                                columns.systemColumnsOf(use),
+                                requireNonNull(use.snapshot).estimatedRows()));
             case Relations.Stored _ -> {
                 var source = new TableSource(requireNonNull(use.snapshot), columns.systemColumnsOf(use));
                 use.source = source;

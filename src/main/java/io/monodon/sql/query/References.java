@@ -27,6 +27,7 @@ final class References {
     enum Use {
         TABLE,
         SEARCH,
+        CHANGES,
         CALL,
         SELECT
     }
@@ -172,7 +173,8 @@ final class References {
     private void visitTableFunction(JsonNode node, JsonNode parent, Set<String> ctes, List<JsonNode> selects) {
         JsonNode call = node.path("function");
         String name = functionName(call);
-        if (path(call).size() != 1 || !(TABLE_FUNCTIONS.contains(name) || SEARCHES.contains(name))) {
+        if (path(call).size() != 1
+                || !(TABLE_FUNCTIONS.contains(name) || SEARCHES.contains(name) || name.equals(ChangesCall.NAME))) {
             throw refusal(
                     "The table function " + name + " is not available. A statement reads only the catalog's tables",
                     node);
@@ -181,6 +183,8 @@ final class References {
                 .forEach(each -> visit(each, node, ctes, selects)));
         if (SEARCHES.contains(name)) {
             all.add(new Reference(Use.SEARCH, node, parent, selects));
+        } else if (name.equals(ChangesCall.NAME)) {
+            all.add(new Reference(Use.CHANGES, node, parent, selects));
         }
     }
 

@@ -12,13 +12,18 @@ import io.monodon.sql.catalog.InformationSchema;
 import io.monodon.sql.pool.Source;
 import io.monodon.sql.text.SqlText;
 import io.monodon.tables.read.JointReads;
+import io.monodon.tables.read.TableChanges;
+import io.monodon.tables.read.TableReads;
 import io.monodon.tables.read.TableSnapshot;
+import io.monodon.tables.read.VersionName;
 import jakarta.inject.Singleton;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Finds what a name in a query stands for.
 @Singleton
-public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews views, InformationSchema information) {
+public record Relations(
+        Gatekeeper gatekeeper, JointReads reads, TableReads tables, IcebergViews views, InformationSchema information) {
     sealed interface Relation {}
 
     record Stored(Permit permit) implements Relation {}
@@ -44,7 +49,11 @@ public record Relations(Gatekeeper gatekeeper, JointReads reads, IcebergViews vi
         };
     }
 
-    List<TableSnapshot> open(List<JointReads.Wanted> tables) {
-        return reads.open(tables);
+    TableChanges changes(Permit table, VersionName from, @Nullable VersionName to) {
+        return tables.changes(table, from, to, null, null);
+    }
+
+    List<TableSnapshot> open(List<JointReads.Wanted> wanted) {
+        return reads.open(wanted);
     }
 }

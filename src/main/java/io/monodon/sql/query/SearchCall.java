@@ -11,19 +11,15 @@ import io.monodon.lance.kernel.Metric;
 import io.monodon.lance.query.Fusion;
 import io.monodon.lance.query.Query;
 import io.monodon.model.Body;
-import io.monodon.model.Name;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.models.ModelIdentity;
 import io.monodon.sql.pool.Source;
-import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Tokens;
 import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.Search;
 import io.monodon.tables.read.SearchBody;
 import io.monodon.tables.read.TextQueryJson;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,30 +50,17 @@ final class SearchCall {
     private final ParsedQuery query;
     private final Tokens tokens;
     private final int start;
-    private final List<Tokens.Range> positional = new ArrayList<>();
-    private final Map<String, Tokens.Range> named = new HashMap<>();
+    private final List<Tokens.Range> positional;
+    private final Map<String, Tokens.Range> named;
+    final TableCall call;
 
     SearchCall(ParsedQuery query, JsonNode node) {
         this.query = query;
         tokens = query.tokens;
-        int first = query.start(node);
-        start = first + (tokens.get(first + 1).is(":") ? 2 : tokens.get(first).is("LATERAL") ? 1 : 0);
-        if (!tokens.are(start, References.functionName(node.path("function")), "(")
-                || node.path("with_ordinality").asText().equals("WITH_ORDINALITY")) {
-            throw tokens.mistake("Call a search by its name, and without ORDINALITY", Math.max(0, first));
-        }
-        for (Tokens.Range argument : tokens.split(tokens.inside(start + 1))) {
-            String name = tokens.get(argument.from()).value().toLowerCase(Locale.ROOT);
-            if (!tokens.get(argument.from() + 1).is("=>")
-                    && !tokens.get(argument.from() + 1).is(":=")) {
-                positional.add(argument);
-            } else if (!OPTIONS.contains(name)
-                    || named.put(name, new Tokens.Range(argument.from() + 2, argument.to())) != null) {
-                throw tokens.mistake(
-                        "'" + name + "' is unknown, or given twice. The options are " + String.join(", ", OPTIONS),
-                        argument.from());
-            }
-        }
+        call = new TableCall(query, node, OPTIONS);
+        start = call.start;
+        positional = call.positional;
+        named = call.named;
         boolean sound = isSdkForm()
                 ? positional.size() == 2 && Travel.UNITS.containsAll(named.keySet())
                 : positional.size() == 1 || positional.size() == 2;
@@ -92,22 +75,6 @@ final class SearchCall {
 
     private boolean isSdkForm() {
         return tokens.get(start).is("fts");
-    }
-
-    Tokens.Range range() {
-        return new Tokens.Range(start, tokens.partner(start + 1) + 1);
-    }
-
-    /// A name, or a string that holds one.
-    Name table() {
-        Tokens.Range given = positional.getFirst();
-        Tokens written = new Tokens(
-                query.literals.of(given).map(text -> SqlText.of(text.asText())).orElse(tokens.text(given)));
-        Tokens.Named name = written.name(0);
-        if (name.end() < written.size()) {
-            throw tokens.mistake("A table's name is expected, as in namespace.table", given.from());
-        }
-        return name.name();
     }
 
     Travel travel() {

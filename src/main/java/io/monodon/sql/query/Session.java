@@ -3,6 +3,7 @@ package io.monodon.sql.query;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
+import io.monodon.access.Permit;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
@@ -23,10 +24,14 @@ import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Token;
 import io.monodon.sql.text.Tokens;
 import io.monodon.sql.wire.ParameterTypes;
+import io.monodon.tables.read.TableSnapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +50,7 @@ public final class Session implements AutoCloseable {
     private final EmbeddingModels models;
     private final Inputs inputs = new Inputs();
     private UnaryOperator<EmbeddingModel> embedding = model -> model;
+    private final Map<UUID, Function<Permit, TableSnapshot>> heads = new HashMap<>();
     private @Nullable Lease lease;
     private boolean probing;
 
@@ -100,6 +106,15 @@ public final class Session implements AutoCloseable {
     /// Has `embed` use what this gives in place of each model, in the queries that are planned from now on.
     public void embedWith(UnaryOperator<EmbeddingModel> replacement) {
         embedding = replacement;
+    }
+
+    /// Has the queries that are planned from now on read what `version` gives, in place of a table's newest version.
+    public void readInstead(UUID table, Function<Permit, TableSnapshot> version) {
+        heads.put(table, version);
+    }
+
+    Optional<TableSnapshot> headOf(Permit table) {
+        return Optional.ofNullable(heads.get(table.entry().id())).map(version -> version.apply(table));
     }
 
     EmbeddingModel embedding(EmbeddingModel model) {

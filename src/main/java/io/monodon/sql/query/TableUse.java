@@ -5,6 +5,7 @@ import io.monodon.lance.expr.Sql;
 import io.monodon.model.Name;
 import io.monodon.sql.text.SqlText;
 import io.monodon.sql.text.Tokens;
+import io.monodon.tables.read.TableChanges;
 import io.monodon.tables.read.TableSnapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,10 @@ final class TableUse {
 
     @Nullable
     TableSource source;
+
+    /// Set where the query reads the table's changes in place of its rows.
+    @Nullable
+    TableChanges changes;
 
     private String alias;
 

@@ -66,7 +66,7 @@ public final class RowWriter implements AutoCloseable {
     }
 
     /// Writers hand a table's properties to Hadoop, where some would name classes to load or key servers to call.
-    private static Table withOnlyWriteProperties(IcebergTable table) {
+    public static Table withOnlyWriteProperties(IcebergTable table) {
         var properties = new HashMap<>(table.metadata().properties());
         properties.keySet().removeIf(key -> !key.startsWith("write."));
         TableMetadata metadata = table.metadata().replaceProperties(properties);

@@ -14,6 +14,7 @@ import io.monodon.tables.lance.LanceTables;
 import io.monodon.tables.lance.OpenTable;
 import io.monodon.tables.lance.Pin;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,19 @@ public record TableReads(LanceTables lance, IcebergTables iceberg, RecallChecks 
     /// A version of the main branch of a table of either format.
     public TableSnapshot open(Permit permit, Pin pin) {
         return permit.find(Kind.ICEBERG_TABLE).isPresent() ? openIceberg(permit, pin) : openLance(permit, null, pin);
+    }
+
+    /// What has changed between two versions of a table of either format. See [TableChanges] for the last two.
+    ///
+    /// @param to null for the newest
+    public TableChanges changes(
+            Permit permit,
+            VersionName from,
+            @Nullable VersionName to,
+            @Nullable List<String> columns,
+            @Nullable String filter) {
+        var versions = new NamedVersions(this, lance, iceberg, permit);
+        return new TableChanges(versions.from(from), versions.to(to, from), columns, filter);
     }
 
     /// @param branch null for main

@@ -16,6 +16,7 @@ import io.monodon.derive.column.TaskRunner;
 import io.monodon.derive.source.FragmentRows;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
+import io.monodon.derive.source.Split;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;

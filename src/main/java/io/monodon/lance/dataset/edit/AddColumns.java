@@ -94,7 +94,7 @@ public final class AddColumns {
                 type.getChildren());
     }
 
-    private static List<LanceField> number(Snapshot read, List<Field> fields) {
+    static List<LanceField> number(Snapshot read, List<Field> fields) {
         if (fields.isEmpty()) {
             throw ErrorCode.INVALID_INPUT.error("There is no column to add");
         }
@@ -109,7 +109,7 @@ public final class AddColumns {
         return added.fields();
     }
 
-    private static List<LanceField> with(Snapshot read, List<LanceField> added) {
+    static List<LanceField> with(Snapshot read, List<LanceField> added) {
         return Stream.concat(read.schema().fields().stream(), added.stream()).toList();
     }
 }

@@ -24,8 +24,6 @@ final class Attempt {
     private int number;
     private @Nullable WriteRestriction restriction;
 
-    private Attempt() {}
-
     /// Commits what `plan` gives, trying again as [Dataset#change] does. The files of a try that is certain not to
     /// have applied are deleted. Under row rules, `plan` is given only what those leave of the version.
     static ChangedRows commit(Dataset dataset, Execution execution, BiFunction<Snapshot, Attempt, Change> plan) {
@@ -60,7 +58,7 @@ final class Attempt {
         deleted = deletedRows;
     }
 
-    private void discard(Dataset dataset) {
+    void discard(Dataset dataset) {
         files.forEach(file -> DataFileWriter.discard(dataset.files(), file));
         files.clear();
     }

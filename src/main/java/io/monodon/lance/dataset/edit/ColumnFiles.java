@@ -60,6 +60,23 @@ final class ColumnFiles {
             List<Expr> values,
             Attempt attempt,
             Execution execution) {
+        List<Field> fields = IntStream.range(0, values.size())
+                .mapToObj(i -> Fields.named(values.get(i).type(), added.get(i).name()))
+                .toList();
+        Function<TableFragment, BatchStream> computed =
+                fragment -> new Lookups(everyPlace(read, fragment), values, read, execution)
+                        .map(new Schema(fields), lookup -> lookup.input().batch(values, fields, execution.allocator()));
+        return merge(read, columns, added, computed, attempt, execution);
+    }
+
+    /// @param values gives those of the `added` columns for each place in a fragment
+    static Change merge(
+            Snapshot read,
+            List<LanceField> columns,
+            List<LanceField> added,
+            Function<TableFragment, BatchStream> values,
+            Attempt attempt,
+            Execution execution) {
         var schema = new LanceSchema(columns, read.schema().metadata());
         Merge.Builder merge = Merge.newBuilder()
                 .addAllFields(schema.storedFields())
@@ -71,7 +88,7 @@ final class ColumnFiles {
             TableFragment fragment = read.fragments().get(i);
             if (fragment.liveRows() > 0) {
                 fragments[i] = fragments[i].toBuilder()
-                        .addFiles(attempt.wrote(write(read, fragment, written, values, execution)))
+                        .addFiles(attempt.wrote(write(read, written, values.apply(fragment), execution)))
                         .build();
             }
         };
@@ -81,15 +98,8 @@ final class ColumnFiles {
         return new Change(Transaction.newBuilder().setMerge(merge).build(), false);
     }
 
-    private static DataFile write(
-            Snapshot read, TableFragment fragment, LanceSchema schema, List<Expr> values, Execution execution) {
-        List<Field> fields = IntStream.range(0, values.size())
-                .mapToObj(i -> Fields.named(
-                        values.get(i).type(), schema.fields().get(i).name()))
-                .toList();
-        BatchStream computed = new Lookups(everyPlace(read, fragment), values, read, execution)
-                .map(new Schema(fields), lookup -> lookup.input().batch(values, fields, execution.allocator()));
-        try (BatchStream rows = Batches.readAhead(Conform.to(schema, computed, execution.allocator()));
+    private static DataFile write(Snapshot read, LanceSchema schema, BatchStream values, Execution execution) {
+        try (BatchStream rows = Batches.readAhead(Conform.to(schema, values, execution.allocator()));
                 var writer = new DataFileWriter(
                         read.files(), schema, read.manifest().fileVersion(), execution.allocator())) {
             Batches.forEach(rows, writer::write);

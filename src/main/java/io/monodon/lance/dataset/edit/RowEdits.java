@@ -123,7 +123,8 @@ final class RowEdits implements AutoCloseable {
         }
     }
 
-    private void move(long[] addresses, Batch rows) {
+    /// As [#replace], for rows whose computed values are right already.
+    void move(long[] addresses, Batch rows) {
         remove(addresses);
         var moved = new AddressedRows(read, addresses);
         write(

@@ -1,7 +1,10 @@
 package io.monodon.lance.table.commit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.monodon.base.Digests;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.lance.table.ManifestNaming;
@@ -12,6 +15,7 @@ import io.monodon.lance.table.Versions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -39,6 +43,15 @@ public final class Branches {
 
     public NavigableMap<String, Branch> list() {
         return refs.list(Branches::parse);
+    }
+
+    /// By each branch's name, hexadecimal digits that tell it from a branch that had or will have that name.
+    public NavigableMap<String, String> identities() {
+        NavigableMap<String, String> identities =
+                refs.list(branch -> branch.path("createAt") + " " + branch.path("identifier"));
+        identities.replaceAll((name, made) ->
+                HexFormat.of().formatHex(Digests.sha256().digest((name + " " + made).getBytes(UTF_8)), 0, Long.BYTES));
+        return identities;
     }
 
     Optional<Branch> find(String name) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
@@ -22,6 +23,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -62,6 +64,16 @@ public final class CopyOnWrite {
     ///
     /// @param keyed whether rows are inserted because no others were like them, so that any new file conflicts too
     public long commit(boolean keyed) {
+        return commit(keyed, false, _ -> true);
+    }
+
+    /// @param exact whether any other change of rows conflicts
+    /// @param ready is given the snapshot once its files are written, and says whether to commit it
+    long commit(boolean exact, Predicate<SnapshotUpdate<?>> ready) {
+        return commit(exact, exact, ready);
+    }
+
+    private long commit(boolean keyed, boolean exact, Predicate<SnapshotUpdate<?>> ready) {
         try (var rollback = new Rollback(() -> table.discard(added))) {
             advance();
             if (next instanceof RowChange.OfExisting) {
@@ -72,7 +84,11 @@ public final class CopyOnWrite {
             rules.finish();
             cancellation.checkNow();
             if (count > 0) {
-                rollback.run(() -> table.commit(replaced.isEmpty() && !keyed ? append() : overwrite(keyed && inserts)));
+                SnapshotUpdate<?> update =
+                        replaced.isEmpty() && !keyed ? append() : overwrite(exact || (keyed && inserts));
+                if (ready.test(update)) {
+                    rollback.run(() -> table.commit(update));
+                }
             }
             return count;
         }

@@ -1,7 +1,5 @@
-package io.monodon.derive.view;
+package io.monodon.derive.source;
 
-import io.monodon.derive.column.Embedder;
-import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.table.FragmentWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -12,6 +10,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// Some live rows of one part of a source, which a task is to read.
 public record Split(SourceVersion.Part part, RoaringBitmap rows) implements Serializable {
+    private static final int LEAST_TASK_ROWS = 256;
+
     public static long count(List<Split> splits) {
         return splits.stream()
                 .mapToLong(split -> split.rows.getLongCardinality())
@@ -21,7 +21,7 @@ public record Split(SourceVersion.Part part, RoaringBitmap rows) implements Seri
     /// Cuts large splits, so that `width` tasks have as much to do, and joins small ones, so that each task writes
     /// files of a good size.
     public static List<List<Split>> grouped(List<Split> splits, int width) {
-        long fair = Math.max(Math.ceilDiv(count(splits), width), Embedder.STEP_ROWS);
+        long fair = Math.max(Math.ceilDiv(count(splits), width), LEAST_TASK_ROWS);
         var groups = new ArrayList<List<Split>>();
         long rows = 0;
         for (Split split : splits.stream().flatMap(whole -> whole.cut(fair)).toList()) {

@@ -20,9 +20,20 @@ function encode({ url, key }, [method, path, body]) {
   return [Buffer.from(`${head.length + bytes.length}\n`), head, bytes];
 }
 
-async function rate(side, requests, seconds, file) {
+export async function rate(side, requests, seconds, file, connections = 8) {
   writeFileSync(file, Buffer.concat(requests.flatMap((request) => encode(side, request))));
-  const words = ["-t1", "-c8", `-d${seconds}s`, "--timeout", "30s", "-s", "bench/requests.lua", side.url, "--", file];
+  const words = [
+    "-t1",
+    `-c${connections}`,
+    `-d${seconds}s`,
+    "--timeout",
+    "30s",
+    "-s",
+    "bench/requests.lua",
+    side.url,
+    "--",
+    file,
+  ];
   const report = JSON.parse((await promisify(execFile)("wrk", words)).stdout.trim().split("\n").at(-1));
   assert.equal(report.failed, 0, `${side.url} failed ${report.failed} of ${report.requests} requests`);
   return (report.requests * 1e6) / report.micros;

@@ -136,6 +136,11 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/Rule'}
       responses:
+        '200':
+          description: Ownership was taken from another subject
+          content:
+            application/json:
+              schema: {type: object, required: [previous_owner], properties: {previous_owner: {type: string}}}
         '204': {description: Done}
         default: {$ref: '#/components/responses/Error'}
     delete:
@@ -226,6 +231,8 @@ paths:
         - {name: object, in: query, description: "Only this id and those below it.", schema: {type: string}}
         - {name: action, in: query, description: "Only this action.", schema: {type: string}}
         - {name: allowed, in: query, description: "false gives the denials.", schema: {type: boolean}}
+        - {name: outcome, in: query, schema: {$ref: '#/components/schemas/Outcome'}}
+        - {name: search, in: query, description: "Text in the caller, action, object or detail, in any case.", schema: {type: string}}
         - {name: since, in: query, description: "An RFC 3339 time.", schema: {type: string}}
         - {name: until, in: query, description: "An RFC 3339 time.", schema: {type: string}}
         - $ref: '#/components/parameters/after'
@@ -379,6 +386,7 @@ components:
               dropped_by: {type: string}
               dropped: {type: string, format: date-time}
               expires: {type: string, format: date-time}
+    Outcome: {type: string, enum: [done, unchanged, denied, failed, unknown]}
     Events:
       type: object
       required: [items]
@@ -388,7 +396,7 @@ components:
           type: array
           items:
             type: object
-            required: [number, at, count, caller, action, allowed, detail]
+            required: [number, at, count, caller, action, allowed, outcome, detail]
             properties:
               number: {type: integer}
               at: {type: string, format: date-time}
@@ -397,5 +405,6 @@ components:
               action: {type: string}
               object: {type: string}
               allowed: {type: boolean}
+              outcome: {$ref: '#/components/schemas/Outcome'}
               detail: {type: string}
               status: {type: integer}

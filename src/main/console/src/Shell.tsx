@@ -3,6 +3,7 @@ import {
   Activity,
   CircleUser,
   Database,
+  Gauge,
   LogOut,
   Moon,
   Package,
@@ -30,6 +31,7 @@ import { SinksPage } from "./pages/SinksPage";
 import { href, useRoute } from "./route";
 import { Tree } from "./tree/Tree";
 import { Boundary } from "./ui/Boundary";
+import { QueriesPage } from "./usage/Queries";
 
 // The editor is large, so it is fetched only for its page.
 const SqlPage = lazy(() => import("./sql/SqlPage"));
@@ -40,6 +42,7 @@ const PAGES = [
   { page: "releases", label: "Releases", Icon: Package, Page: ReleasesPage },
   { page: "jobs", label: "Jobs", Icon: Activity, Page: JobsPage },
   { page: "dropped", label: "Dropped", Icon: Trash2, Page: DroppedPage },
+  { page: "queries", label: "Queries", Icon: Gauge, Page: QueriesPage, forAdministrators: true },
   { page: "access", label: "Access", Icon: Users, Page: AccessPage, forAdministrators: true },
   { page: "sinks", label: "Sinks", Icon: Webhook, Page: SinksPage, forAdministrators: true },
   { page: "audit", label: "Audit", Icon: ScrollText, Page: AuditPage, forAdministrators: true },

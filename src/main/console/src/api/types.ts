@@ -8,6 +8,7 @@ import type * as Maintenance from "../../generated/admin-maintenance";
 import type * as Releases from "../../generated/admin-releases";
 import type * as Search from "../../generated/admin-search";
 import type * as Sql from "../../generated/admin-sql";
+import type * as Costs from "../../generated/admin-usage";
 import type * as Admin from "../../generated/admin";
 import type * as Lance from "../../generated/lance";
 
@@ -15,6 +16,7 @@ export type Paths = Access.paths &
   Admin.paths &
   Browse.paths &
   Changes.paths &
+  Costs.paths &
   Derived.paths &
   Events.paths &
   Files.paths &
@@ -35,6 +37,7 @@ export type Item = Schemas["Items"]["items"][number];
 export type Job = Schemas["Job"];
 export type Kind = Schemas["Kind"];
 export type Me = Schemas["Me"];
+export type Outcome = Schemas["Outcome"];
 export type Overview = Schemas["Overview"];
 export type Policy = Schemas["Policy"];
 export type Privilege = Schemas["Privilege"];
@@ -48,6 +51,9 @@ export type Imported = Files.components["schemas"]["Imported"];
 export type Diff = Changes.components["schemas"]["Diff"];
 export type MergeResult = Changes.components["schemas"]["MergeResult"];
 export type Link = Derived.components["schemas"]["Link"];
+export type Limits = Costs.components["schemas"]["Limits"];
+export type LoggedQuery = Costs.components["schemas"]["LoggedQuery"];
+export type Usage = Costs.components["schemas"]["Usage"];
 export type Release = Releases.components["schemas"]["Release"];
 export type SearchBody = Search.components["schemas"]["Search"];
 

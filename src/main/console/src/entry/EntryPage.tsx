@@ -14,6 +14,7 @@ import { KindBadge } from "../ui/bits";
 import { Dialog } from "../ui/Dialog";
 import { PageHeading } from "../ui/layout";
 import { Loaded } from "../ui/states";
+import { UsageTab } from "../usage/UsageTab";
 import { Contents, NewNamespace } from "./Contents";
 import { Details, ViewText } from "./Details";
 import { EntryTabs } from "./EntryTabs";
@@ -126,6 +127,7 @@ function Body({ entry }: { entry: Entry }) {
         definition: entry.kind === "iceberg_view" && <ViewText view={entry} />,
         details: <Details entry={entry} />,
         policy: isNamespace && <PolicyCard entry={entry} />,
+        usage: isNamespace && entry.privileges.includes("manage") && <UsageTab entry={entry} />,
         grants: entry.privileges.includes("grant") && <Grants entry={entry} />,
       }}
     />

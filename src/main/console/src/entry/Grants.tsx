@@ -13,6 +13,7 @@ import { PagedList } from "../ui/List";
 import { Empty } from "../ui/states";
 import { subjectOf, SubjectInput } from "../ui/SubjectInput";
 import { AccessCheck } from "./AccessCheck";
+import { OwnerNotice } from "./OwnerNotice";
 import { RuleInput, ruleOf, RuleText } from "./Rule";
 
 const ALLOWS: Record<Privilege, string> = {
@@ -70,6 +71,7 @@ export function Grants({ entry }: { entry: Entry }) {
     >
       <SubjectInput />
       <PrivilegeInput entry={entry} />
+      <OwnerNotice id={id} grants={grants.data} />
     </Dialog>
   );
   return (

@@ -10,6 +10,7 @@ import { Card, PageHeading } from "../ui/layout";
 import { PagedList } from "../ui/List";
 import { Empty } from "../ui/states";
 import { SUBJECT_TYPES, SubjectInput, subjectOf } from "../ui/SubjectInput";
+import { SubjectLimits } from "../usage/SubjectLimits";
 import { Keys } from "./Keys";
 
 const SUBJECT = "/api/v1/subjects/{subject}";
@@ -62,6 +63,7 @@ export function AccessPage() {
               show: ({ subject }) => (
                 <>
                   {subject.startsWith("service:") && <Keys subject={subject} />}
+                  <SubjectLimits subject={subject} />
                   <Dialog
                     label="Delete"
                     title={`Delete ${subject}`}

@@ -3,6 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { about, api, data } from "../api/client";
+import { holds } from "../api/privileges";
 import type { Diff } from "../api/types";
 import { count, words } from "../format";
 import { RowGrid } from "../rows/RowGrid";
@@ -26,7 +27,7 @@ interface Versions {
 /** A button that shows what differs between two versions, which can then be changed. */
 export function Compare({ table, label, ...first }: Versions & { table: Table; label: string }) {
   const [opened, { open, close }] = useDisclosure();
-  if (!table.entry.privileges.includes("read")) return null;
+  if (!holds(table.entry, "read")) return null;
   return (
     <>
       <Button {...IN_ROW} onClick={open}>

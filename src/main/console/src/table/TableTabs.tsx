@@ -10,6 +10,7 @@ import { Lineage } from "../lineage/Lineage";
 import { go, useRoute } from "../route";
 import { Playground } from "../search/Playground";
 import { Loaded } from "../ui/states";
+import { UsageTab } from "../usage/UsageTab";
 import { Connect } from "./Connect";
 import { History } from "./History";
 import { Indexes } from "./Indexes";
@@ -52,6 +53,7 @@ export function TableTabs({ entry }: { entry: Entry }) {
               indexes: whole && isLance && table.version && <Indexes table={table} />,
               lineage: whole && <Lineage table={table} />,
               maintenance: whole && <Maintenance table={table} />,
+              usage: whole && entry.privileges.includes("manage") && <UsageTab entry={entry} />,
               grants: entry.privileges.includes("grant") && <Grants entry={entry} />,
               connect: <Connect table={table} />,
             }}

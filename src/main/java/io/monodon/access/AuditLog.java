@@ -15,8 +15,8 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,14 +36,18 @@ public final class AuditLog {
     private static final long MOST_WAITING = 16 << 20;
 
     private static final String INSERT = """
-            INSERT INTO audit_event (caller, action, object, allowed, detail, status, count)
-            SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::boolean[], ?::text[], ?::integer[], ?::integer[])""";
+            INSERT INTO audit_event (caller, action, object, allowed, outcome, detail, status, count)
+            SELECT * FROM unnest(
+                ?::text[], ?::text[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::integer[], ?::integer[])""";
 
     private static final String MATCHING = """
-            from AuditRecord logged where number < ?1 and event.caller = coalesce(?2, event.caller)
-            and event.action = coalesce(?3, event.action) and event.allowed = coalesce(?4, event.allowed)
-            and logged.at between coalesce(?5, logged.at) and coalesce(?6, logged.at)
-            and locate(?7, coalesce(event.object, '') || '.') = 1 order by number desc""";
+            SELECT number, at, count, caller, action, object, allowed, ended, detail, status
+            FROM audit_event, coalesce(outcome, implied_outcome(allowed, status, detail)) ended
+            WHERE number < ? AND caller = coalesce(?, caller) AND action = coalesce(?, action) AND allowed = coalesce(?, allowed)
+                AND at BETWEEN coalesce(?::timestamptz, at) AND coalesce(?::timestamptz, at)
+                AND starts_with(coalesce(object, '') || '.', ?) AND ended = coalesce(?, ended)
+                AND strpos(lower(concat_ws(' ', caller, action, object, detail)), lower(?)) > 0
+            ORDER BY number DESC LIMIT ?""";
 
     private final Database database;
     private final Gatekeeper gatekeeper;
@@ -59,12 +63,15 @@ public final class AuditLog {
         this.periods = periods;
     }
 
-    /// A field that is null matches everything. `object` matches what is below it too.
+    /// A field that is null matches everything. `object` matches what is below it too, and `search` any
+    /// part of the caller, action, object or detail.
     public record Filter(
             @Nullable String caller,
             @Nullable Name object,
             @Nullable String action,
             @Nullable Boolean allowed,
+            AuditEvent.@Nullable Outcome outcome,
+            @Nullable String search,
             @Nullable Instant since,
             @Nullable Instant until) {}
 
@@ -82,12 +89,26 @@ public final class AuditLog {
             String detail,
             Supplier<MonodonException> missing,
             Runnable change) {
-        check(missing, Records.write(() -> {
+        apply(caller, action, object, missing, () -> {
             change.run();
+            return detail;
+        });
+    }
+
+    /// The same for a change that returns its own detail.
+    static void apply(
+            Caller caller,
+            String action,
+            @Nullable Name object,
+            Supplier<MonodonException> missing,
+            Supplier<String> change) {
+        check(missing, Records.write(() -> {
+            String detail = change.get();
             var logged = new AuditRecord();
             logged.event = AuditEvent.done(caller, action, object, detail);
             logged.persist();
         }));
+        AuditNotes.logged(caller, object);
     }
 
     /// The same for a change in plain SQL, each of whose statements must find a row.
@@ -103,6 +124,7 @@ public final class AuditLog {
         check(
                 missing,
                 database.write(Stream.concat(Stream.of(change), Stream.of(log)).toList()));
+        AuditNotes.logged(caller, object);
     }
 
     private static void check(Supplier<MonodonException> missing, Outcome outcome) {
@@ -114,15 +136,11 @@ public final class AuditLog {
         }
     }
 
-    /// Records an event now, or fails.
+    /// Records an event now, beside that of its request, or fails.
     public void record(Caller caller, String action, Name object, String detail) {
-        apply(
-                database,
-                caller,
-                action,
-                object,
-                detail,
-                () -> ErrorCode.UNAVAILABLE.error("The audit log cannot be written"));
+        check(
+                () -> ErrorCode.UNAVAILABLE.error("The audit log cannot be written"),
+                database.write(insert(Map.of(AuditEvent.done(caller, action, object, detail), 1))));
     }
 
     /// Notes an event for the next flush. This never waits.
@@ -130,20 +148,12 @@ public final class AuditLog {
         note(event, 1);
     }
 
-    /// Notes what a request that has ended was allowed and denied.
-    ///
-    /// @param status null if the client left before the reply
-    public void noteRequest(Caller caller, AuditTrail trail, String request, @Nullable Integer status) {
-        if (status != null && status == 401) {
-            note(AuditEvent.unauthenticated(caller.name()));
+    /// Notes the events of a request that has ended.
+    public void noteRequest(AuditedRequest request, AuditTrail trail) {
+        if (Objects.equals(request.status(), 401)) {
+            note(AuditEvent.unauthenticated(request.caller()));
         }
-        trail.drainTo(step -> note(new AuditEvent(
-                caller.name(),
-                step.action().name().toLowerCase(Locale.ROOT),
-                step.name().id(),
-                step.allowed(),
-                request,
-                status)));
+        trail.drainTo(notes -> request.describe(notes, this::note));
     }
 
     private synchronized void note(AuditEvent event, int count) {
@@ -194,6 +204,7 @@ public final class AuditLog {
                 events.stream().map(AuditEvent::action).toArray(String[]::new),
                 events.stream().map(AuditEvent::object).toArray(String[]::new),
                 events.stream().map(AuditEvent::allowed).toArray(Boolean[]::new),
+                events.stream().map(event -> event.outcome().name()).toArray(String[]::new),
                 events.stream().map(AuditEvent::detail).toArray(String[]::new),
                 events.stream().map(AuditEvent::status).toArray(Integer[]::new),
                 counts.values().toArray(Integer[]::new));
@@ -207,21 +218,32 @@ public final class AuditLog {
                 ? ""
                 : filter.object().id() + ".";
         // The plain comparison lets the index find one caller's events.
-        String matching = filter.caller() == null ? MATCHING : MATCHING.replace("coalesce(?2, event.caller)", "?2");
-        List<AuditRecord> found = Records.call(() -> AuditRecord.find(
-                        matching,
-                        before,
-                        filter.caller,
-                        filter.action,
-                        filter.allowed,
-                        filter.since,
-                        filter.until,
-                        below)
-                .page(0, limit)
-                .list());
-        return found.stream()
-                .map(row -> new Recorded(row.number, row.at, row.count, row.event))
-                .toList();
+        Sql matching = Sql.of(
+                filter.caller == null ? MATCHING : MATCHING.replace("coalesce(?, caller)", "?"),
+                before,
+                filter.caller,
+                filter.action,
+                filter.allowed,
+                Objects.toString(filter.since, null),
+                Objects.toString(filter.until, null),
+                below,
+                Objects.toString(filter.outcome, null),
+                Objects.toString(filter.search, ""),
+                limit);
+        return database.query(
+                matching,
+                row -> new Recorded(
+                        row.getLong(1),
+                        Database.instant(row, 2),
+                        row.getInt(3),
+                        new AuditEvent(
+                                row.getString(4),
+                                row.getString(5),
+                                row.getString(6),
+                                row.getBoolean(7),
+                                AuditEvent.Outcome.valueOf(row.getString(8)),
+                                row.getString(9),
+                                row.getObject(10, Integer.class))));
     }
 
     public void expire() {

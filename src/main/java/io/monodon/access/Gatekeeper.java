@@ -144,7 +144,7 @@ public final class Gatekeeper {
     private Permit decide(
             Caller caller, Action action, Name name, Tree.Resolution found, @Nullable ParkedState parked) {
         boolean allowed = allows(caller, action, name, found);
-        Permit.note(caller, action, name, allowed);
+        AuditNotes.decided(caller, action, name, allowed, found);
         if (!allowed && underRules().allows(caller, action, name, found)) {
             throw Permit.needsWhole(caller, name);
         }

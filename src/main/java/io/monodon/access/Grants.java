@@ -17,6 +17,7 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -53,15 +54,19 @@ public record Grants(Tree tree, Gatekeeper gatekeeper, Fit fit) {
                 .toList();
     }
 
-    /// An entry has one owner, so granting `OWN` takes it from whoever had it.
+    /// An entry has one owner, so granting `OWN` takes it from whoever had it, who is returned.
     ///
     /// @param rule takes the place of any that the grant had; null for the whole of each table
-    public void grant(Caller caller, Name name, Subject subject, Privilege privilege, @Nullable RowRule rule) {
+    public Optional<String> grant(
+            Caller caller, Name name, Subject subject, Privilege privilege, @Nullable RowRule rule) {
         Permit permit = gatekeeper.admit(caller, Action.GRANT, name);
         Entry entry = check(permit, privilege);
         String stored = rule == null || rule.limitsNothing() ? null : checked(permit, privilege, rule);
         if (privilege == Privilege.CREATE && entry.kind() != Kind.NAMESPACE) {
             throw ErrorCode.INVALID_INPUT.error("CREATE is granted on a namespace, which " + name + " is not");
+        }
+        if (privilege == Privilege.OWN) {
+            return Ownership.transfer(caller, name, entry, subject);
         }
         AuditLog.apply(
                 caller,
@@ -73,6 +78,7 @@ public record Grants(Tree tree, Gatekeeper gatekeeper, Fit fit) {
                     SubjectRecord.ensureIfExternal(subject);
                     GrantRecord.ensure(entry.id(), subject, privilege, stored);
                 });
+        return Optional.empty();
     }
 
     private String checked(Permit permit, Privilege privilege, RowRule rule) {

@@ -9,6 +9,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.db.Database;
 import io.monodon.db.Records;
 import io.monodon.db.Rights;
+import io.monodon.db.Sql;
 import io.monodon.model.Caller;
 import io.monodon.model.Subject;
 import jakarta.inject.Singleton;
@@ -24,6 +25,16 @@ public record Subjects(Database database, Gatekeeper gatekeeper) {
     private static final String LIST = """
             from SubjectRecord listed where name > ?1 and name like ?2
             and (?3 is null or exists (from Membership where key.member = listed.name and key.role = ?3)) order by name""";
+
+    /// Each grant that goes with it is logged under its entry.
+    private static final String DELETE = """
+            WITH gone AS (DELETE FROM subject WHERE name = ? RETURNING name),
+            logged AS (
+                INSERT INTO audit_event (caller, action, object, allowed, outcome, detail)
+                SELECT ?, 'remove_grant', name_id(name_of(entry_id)), true, 'DONE',
+                    privilege || ' from ' || subject || ', which was deleted'
+                FROM gone JOIN privilege ON subject = gone.name)
+            SELECT FROM gone""";
 
     /// @param groups those in a user's latest token
     public record Listed(String subject, List<String> groups, List<String> roles, Instant created) {}
@@ -93,12 +104,13 @@ public record Subjects(Database database, Gatekeeper gatekeeper) {
             throw ErrorCode.INVALID_INPUT.error(subject + " cannot be deleted");
         }
         AuditLog.apply(
+                database,
                 caller,
                 "delete_subject",
                 null,
                 subject.toString(),
                 () -> missing(subject),
-                () -> Records.expectRows(SubjectRecord.delete("name", subject.toString())));
+                Sql.of(DELETE, subject.toString(), caller.name()));
     }
 
     public void join(Caller caller, Subject member, Subject role) {

@@ -3,6 +3,7 @@ package io.monodon.app;
 import static java.util.Objects.requireNonNull;
 
 import io.monodon.http.Requests;
+import io.monodon.requests.Admission;
 import io.monodon.requests.Observation;
 import io.monodon.requests.Traces;
 import io.vertx.core.http.HttpHeaders;
@@ -18,6 +19,7 @@ final class Exchange {
     private final Observation observation;
     private final List<Consumer<@Nullable Integer>> endings = new ArrayList<>();
     private boolean over;
+    private volatile Admission.@Nullable Admitted admitted;
 
     private Exchange(RoutingContext context, Traces traces) {
         this.context = context;
@@ -50,13 +52,27 @@ final class Exchange {
         ending.accept(null);
     }
 
+    void admit(Admission.Admitted request) {
+        admitted = request;
+        context.put(Admission.Admitted.class.getName(), request);
+        context.addHeadersEndHandler(_ -> {
+            if (!context.response().isChunked()) {
+                request.endTurn();
+            }
+        });
+    }
+
     String request() {
         return context.request().method() + " " + context.request().path();
     }
 
-    /// Names the route, on the thread that is about to serve it.
+    /// Names the route and waits for the request's turn, on the thread that is about to serve it.
     void enter(String route) {
         observation.enter(route);
+        Admission.Admitted request = admitted;
+        if (request != null && Thread.currentThread().isVirtual()) {
+            request.awaitTurn();
+        }
     }
 
     private void end() {

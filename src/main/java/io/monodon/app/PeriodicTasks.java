@@ -2,6 +2,8 @@ package io.monodon.app;
 
 import io.monodon.access.ApiKeys;
 import io.monodon.access.AuditLog;
+import io.monodon.access.SubjectLimits;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Purges;
@@ -12,6 +14,7 @@ import io.monodon.db.ScanPage;
 import io.monodon.jobs.JobQueue;
 import io.monodon.maintenance.Policies;
 import io.monodon.model.Periods;
+import io.monodon.querylog.QueryLog;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -27,14 +30,17 @@ final class PeriodicTasks {
     private static final Duration PERIOD = Duration.ofMinutes(5);
     private static final Duration LEFT_PENDING = Duration.ofSeconds(10);
     private static final Duration COUNTING = Duration.ofSeconds(5);
+    private static final Duration MINUTE = Duration.ofMinutes(1);
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /// A long purge must not hold up the audit log.
     private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
-            3, Thread.ofVirtual().name("housekeeping").factory());
+            4, Thread.ofVirtual().name("housekeeping").factory());
 
     private final AuditLog audit;
     private final BytesWritten written;
+    private final SubjectLimits limits;
+    private final QueryLog queries;
     private final List<Task> tasks;
 
     PeriodicTasks(
@@ -48,13 +54,23 @@ final class PeriodicTasks {
             AuditLog audit,
             BytesWritten written,
             ApiKeys keys,
+            SubjectLimits limits,
+            ByteQuotas quotas,
+            QueryLog queries,
             Periods periods) {
         this.audit = audit;
         this.written = written;
+        this.limits = limits;
+        this.queries = queries;
         tasks = List.of(
                 new Task(SECOND, audit::flush),
                 new Task(COUNTING, written::flush),
                 new Task(PERIOD, written::expire),
+                new Task(SECOND.multipliedBy(2), limits::refresh),
+                new Task(SECOND.multipliedBy(2), quotas::refresh),
+                new Task(MINUTE, quotas::recountAll),
+                new Task(COUNTING, queries::flush),
+                new Task(MINUTE, queries::expire),
                 new Task(LEFT_PENDING, committer::finishLeftovers),
                 new Task(periods.undrop(), purges::runDue),
                 new Task(periods.audit(), audit::expire),
@@ -78,6 +94,7 @@ final class PeriodicTasks {
     }
 
     void start() {
+        new Task(SECOND, limits::refresh).run();
         for (Task task : tasks) {
             long seconds = Math.clamp(task.within().toSeconds(), 1, PERIOD.toSeconds());
             var _ = timer.scheduleWithFixedDelay(task::run, seconds, seconds, TimeUnit.SECONDS);
@@ -88,5 +105,6 @@ final class PeriodicTasks {
         timer.shutdown();
         new Task(SECOND, audit::flush).run();
         new Task(COUNTING, written::flush).run();
+        new Task(COUNTING, queries::flush).run();
     }
 }

@@ -59,6 +59,10 @@ enum Refusal {
 
     /// JSON in the error model of the protocol that the request speaks.
     String body(RoutingContext request) {
+        return body(request, message);
+    }
+
+    private String body(RoutingContext request, String message) {
         String path = request.normalizedPath();
         if (path.startsWith("/iceberg")) {
             return JsonObject.of(
@@ -71,11 +75,15 @@ enum Refusal {
 
     /// Answers a request that has not reached its route.
     void send(RoutingContext context) {
+        send(context, message);
+    }
+
+    void send(RoutingContext context, String reason) {
         // The body is thrown away as it arrives, since most clients read no reply until they have sent it all.
         context.request().resume();
         var _ = context.response()
                 .setStatusCode(status)
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                .end(body(context));
+                .end(body(context, reason));
     }
 }

@@ -112,14 +112,18 @@ record RequestGuard(Traces traces, Metrics metrics, Admission admission, Console
         if (context.response().closed()) {
             return;
         }
-        Admission.Admitted admitted = admission.admit(caller.get()).orElse(null);
-        if (admitted == null) {
-            Refusal.OVERLOADED.send(context);
+        Admission.Admitted admitted;
+        try {
+            admitted = admission.admit(caller.get());
+        } catch (MonodonException e) {
+            Refusal.OVERLOADED.send(context, e.getMessage());
             return;
         }
         CurrentCaller.set(context, admitted.caller());
         Exchange exchange = Exchange.of(context);
-        exchange.whenOver(status -> admitted.end(exchange.request(), status));
+        exchange.admit(admitted);
+        exchange.whenOver(status ->
+                admitted.end(exchange.request(), status, context.response().ended()));
         if (!UPLOAD.matcher(context.normalizedPath()).matches()) {
             gather(context, LARGEST_BODY, admitted::growForBody);
         } else if (Objects.toString(context.request().query(), "").contains("upload_id=")) {

@@ -125,6 +125,10 @@ public final class Settings {
         return EventSettings.of(period("EVENT_RETENTION", Duration.ofDays(7)), System.getenv());
     }
 
+    static Duration queryLogRetention() {
+        return period("QUERY_LOG_RETENTION", Duration.ofDays(7));
+    }
+
     /// The Quarkus settings that serve HTTPS in place of HTTP, if a certificate is given.
     static Map<String, String> tls(int port) {
         Optional<String> certificate = text("TLS_CERTIFICATE");

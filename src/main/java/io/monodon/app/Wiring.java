@@ -6,6 +6,7 @@ import io.monodon.base.Heap;
 import io.monodon.base.MemoryBudget;
 import io.monodon.catalog.events.EventSettings;
 import io.monodon.db.Database;
+import io.monodon.db.QueryLogRows;
 import io.monodon.db.SecretFile;
 import io.monodon.derive.view.Origins;
 import io.monodon.jobs.Activity;
@@ -13,8 +14,10 @@ import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.jobs.JobRunner;
 import io.monodon.lance.dataset.Engine;
+import io.monodon.limits.TokenLimits;
 import io.monodon.model.Periods;
 import io.monodon.models.EmbeddingModels;
+import io.monodon.querylog.QueryLog;
 import io.monodon.sql.pool.SqlWorkers;
 import io.monodon.sql.query.CatalogNames;
 import io.monodon.storage.RangeCache;
@@ -93,6 +96,12 @@ final class Wiring {
 
     @Produces
     @Singleton
+    QueryLog queryLog(QueryLogRows rows) {
+        return new QueryLog(rows, Settings.queryLogRetention());
+    }
+
+    @Produces
+    @Singleton
     CatalogNames catalogNames() {
         return new CatalogNames(
                 List.of(Settings.text("CATALOG_NAMES").orElse("monodon").split("\\s*,\\s*")));
@@ -106,7 +115,7 @@ final class Wiring {
 
     @Produces
     @Singleton
-    EmbeddingModels embeddingModels() {
-        return new EmbeddingModels(System.getenv());
+    EmbeddingModels embeddingModels(TokenLimits tokens) {
+        return new EmbeddingModels(System.getenv(), tokens);
     }
 }

@@ -1,5 +1,6 @@
 package io.monodon.arrow;
 
+import io.monodon.base.CoreUse;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -31,7 +32,10 @@ final class ReadAhead implements BatchStream {
         ahead = null;
         Batch batch = started == null ? source.next() : started.join();
         long bytes = batch == null ? 0 : batch.byteSize();
-        if (batch != null && (batch.rowCount() >= LEAST_ROWS || bytes >= LEAST_BYTES) && bytes <= MOST_BYTES) {
+        if (batch != null
+                && (batch.rowCount() >= LEAST_ROWS || bytes >= LEAST_BYTES)
+                && bytes <= MOST_BYTES
+                && !CoreUse.givesWay()) {
             ahead = Workers.<@Nullable Batch>start(source::next);
         }
         return batch;

@@ -14,6 +14,7 @@ public final class Cancellation {
     private final @Nullable Cancellation outer;
     private volatile boolean cancelled;
     private volatile boolean shed;
+    private volatile @Nullable Payer payer;
 
     private Cancellation(@Nullable Duration timeout, Runnable pause) {
         this(timeout, pause, null);
@@ -43,6 +44,15 @@ public final class Cancellation {
     /// @param timeout null for none of its own
     public Cancellation within(@Nullable Duration timeout) {
         return new Cancellation(timeout, pause, this);
+    }
+
+    /// Says for whom the work is done, with all its parts.
+    public void chargeTo(Payer payer) {
+        this.payer = payer;
+    }
+
+    public @Nullable Payer payer() {
+        return payer == null && outer != null ? outer.payer() : payer;
     }
 
     public void cancel() {

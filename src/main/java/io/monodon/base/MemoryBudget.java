@@ -111,6 +111,7 @@ public final class MemoryBudget implements AutoCloseable {
 
     /// Admits a request within its caller's part of the budget, runs it and frees its memory.
     public <T> T run(String caller, Cancellation cancellation, Function<Execution, T> work) {
+        cancellation.chargeTo(new Payer(caller, null));
         try (Execution execution = enter(caller, cancellation)) {
             return work.apply(execution);
         } catch (OutOfMemoryException e) {

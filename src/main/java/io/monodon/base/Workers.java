@@ -52,7 +52,10 @@ public final class Workers {
     }
 
     private static int cores() {
-        return isBackground() && GIVES_WAY.get().getAsBoolean() ? Math.max(1, COUNT / 2) : COUNT;
+        if (isBackground()) {
+            return GIVES_WAY.get().getAsBoolean() ? Math.max(1, COUNT / 2) : COUNT;
+        }
+        return CoreUse.givesWay() ? CoreUse.SHARE : COUNT;
     }
 
     /// Runs tasks `0` to `count - 1` on all cores. Once one fails no more start, and its exception is thrown only
@@ -63,18 +66,27 @@ public final class Workers {
 
     /// The same on at most one thread for each of the `states`, which serves all the tasks of that thread.
     public static <S> void forEach(int count, List<S> states, ObjIntConsumer<S> task) {
-        run(
-                count,
-                Math.min(states.size(), cores()),
-                inheriting(isBackground() ? BACKGROUND : QUERIES),
-                Thread.currentThread().isVirtual() ? VIRTUAL_TURN_NANOS : ENDLESS,
-                (thread, number) -> task.accept(states.get(thread), number));
+        boolean virtual = Thread.currentThread().isVirtual();
+        int atOnce = Math.min(states.size(), cores());
+        Task each = (thread, number) -> task.accept(states.get(thread), number);
+        // A request that keeps to one core must still leave the threads that carry the others.
+        if (count <= 1 || (atOnce == 1 && !(virtual && states.size() > 1))) {
+            runAlone(count, each);
+        } else {
+            Executor helpers = inheriting(isBackground() ? BACKGROUND : QUERIES);
+            CoreUse.computing(() -> run(count, atOnce, helpers, virtual ? VIRTUAL_TURN_NANOS : ENDLESS, each));
+        }
     }
 
     /// The same for tasks that wait for storage or a service, up to `atOnce` of them. The helpers are virtual threads,
     /// to which the caller leaves its place at once.
     public static void forEach(int count, int atOnce, IntConsumer task) {
-        run(count, atOnce, Thread::startVirtualThread, 0, (_, number) -> task.accept(number));
+        Task each = (_, number) -> task.accept(number);
+        if (count <= 1 || atOnce == 1) {
+            runAlone(count, each);
+        } else {
+            run(count, atOnce, Thread::startVirtualThread, 0, each);
+        }
     }
 
     /// Begins work on a thread of its own, where it may both compute and wait.
@@ -83,10 +95,10 @@ public final class Workers {
                 work, cores() == 1 && isBackground() ? Runnable::run : inheriting(OWN_THREAD)));
     }
 
-    /// Threads that are in the background if this one is.
+    /// Threads that are in the background if this one is, and otherwise work for its request.
     private static Executor inheriting(Executor threads) {
         if (!isBackground()) {
-            return threads;
+            return CoreUse.inheriting(threads);
         }
         ScopedValue.Carrier background = ScopedValue.where(GIVES_WAY, GIVES_WAY.get());
         return work -> threads.execute(() -> background.run(work));
@@ -95,12 +107,7 @@ public final class Workers {
     @SuppressWarnings(
             "ThreadPriorityCheck") // Nothing takes a virtual thread off its carrier unless it yields or waits.
     private static void run(int count, int atOnce, Executor helpers, long turnNanos, Task task) {
-        if (count <= 1 || atOnce == 1) {
-            for (int number = 0; number < count; number++) {
-                task.run(0, number);
-            }
-            return;
-        }
+
         var loop = new Loop(count, task);
         for (int thread = 1; thread < Math.min(count, atOnce); thread++) {
             helpers.execute(loop.helper(thread));
@@ -113,6 +120,12 @@ public final class Workers {
             }
         }
         loop.join();
+    }
+
+    private static void runAlone(int count, Task task) {
+        for (int number = 0; number < count; number++) {
+            task.run(0, number);
+        }
     }
 
     private interface Task {

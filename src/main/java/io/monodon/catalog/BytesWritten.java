@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
@@ -43,6 +44,7 @@ public final class BytesWritten {
 
     private final Database database;
     private final Map<UUID, Waiting> waiting = new ConcurrentHashMap<>();
+    private final LongAdder total = new LongAdder();
     private final Lock flushing = new ReentrantLock();
 
     public BytesWritten(Database database) {
@@ -70,8 +72,14 @@ public final class BytesWritten {
             if (bytes > 0) {
                 METRIC.labelValues(user ? "users" : "upkeep").inc(bytes);
                 waiting.merge(table, user ? new Waiting(bytes, 0) : new Waiting(0, bytes), Waiting::plus);
+                total.add(bytes);
             }
         };
+    }
+
+    /// All that this process has counted, of every table.
+    long total() {
+        return total.sum();
     }
 
     /// Empty until something has been written. Other replicas may have counts that they have yet to flush.

@@ -1,5 +1,6 @@
 package io.monodon.catalog;
 
+import io.monodon.access.AuditNotes;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -26,7 +27,13 @@ import org.jspecify.annotations.Nullable;
 /// Creates namespaces, and lists, edits and renames entries of every kind. To describe one, read its [Permit].
 /// Tables are created by the [Committer], and [Drops] removes things.
 @Singleton
-public record Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Committer committer, StorageRoots roots) {
+public record Catalog(
+        Database database,
+        Tree tree,
+        Gatekeeper gatekeeper,
+        Committer committer,
+        StorageRoots roots,
+        ByteQuotas quotas) {
     private static final String RENAME =
             "UPDATE entry SET parent_id = ?, name = ? WHERE id = ? AND parent_id = ? AND name = ?";
 
@@ -94,11 +101,13 @@ public record Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Commi
         if (entry.kind() == Kind.NAMESPACE) {
             checkStorageRoot(updates);
         }
-        return EntryRecord.edit(entry.id(), properties -> {
+        Map<String, String> before = EntryRecord.edit(entry.id(), properties -> {
                     removals.forEach(properties::remove);
                     properties.putAll(updates);
                 })
                 .orElseThrow(() -> entry.kind().missing(permit.name()));
+        AuditNotes.applied(permit, "alter", "");
+        return before;
     }
 
     /// Gives an entry another name; no file moves. A namespace keeps its parent, so that no race can make a cycle.
@@ -112,6 +121,7 @@ public record Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Commi
             throw ErrorCode.UNSUPPORTED.error("A namespace can be renamed, but not moved to another parent");
         }
         from.demandMoveTo(to.name());
+        quotas.checkMove(from, to);
         Outcome outcome = database.write(Sql.of(
                 RENAME,
                 to.parent().id(),
@@ -120,7 +130,10 @@ public record Catalog(Database database, Tree tree, Gatekeeper gatekeeper, Commi
                 from.parent().id(),
                 from.name().last()));
         switch (outcome) {
-            case APPLIED -> {}
+            case APPLIED -> {
+                AuditNotes.applied(from, "rename", "to " + to.name().id());
+                AuditNotes.applied(to, "rename", "from " + from.name().id());
+            }
             case STALE -> throw entry.kind().missing(from.name());
             case ORPHAN -> throw Kind.NAMESPACE.missing(to.name().parent());
             case DUPLICATE, OVERLAP ->

@@ -56,12 +56,16 @@ public record Committer(Database database, Gatekeeper gatekeeper, Locations loca
     /// Commits a new table, and its provenance in the same transaction.
     public void commit(TableChange change, Provenance provenance, UUID table, long version) {
         var _ = TIMER.time("single", () -> apply(List.of(change), provenance.of(table, version)));
+        change.noteApplied();
     }
 
     /// Returns the Lance manifests as they were published, by table. One that a direct writer displaced has a later
     /// version than its change.
     public Map<Name, TableChange.Manifest> commit(List<? extends TableChange> changes) {
-        return TIMER.time(changes.size() > 1 ? "joint" : "single", () -> apply(changes, List.of()));
+        Map<Name, TableChange.Manifest> published =
+                TIMER.time(changes.size() > 1 ? "joint" : "single", () -> apply(changes, List.of()));
+        changes.forEach(TableChange::noteApplied);
+        return published;
     }
 
     private Map<Name, TableChange.Manifest> apply(List<? extends TableChange> changes, List<Sql> records) {

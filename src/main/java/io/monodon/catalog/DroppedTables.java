@@ -1,6 +1,7 @@
 package io.monodon.catalog;
 
 import io.monodon.access.AuditLog;
+import io.monodon.access.AuditNotes;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
@@ -26,7 +27,12 @@ import org.jspecify.annotations.Nullable;
 /// Lists and restores the tables and views that have been dropped.
 @Singleton
 public record DroppedTables(
-        Database database, Gatekeeper gatekeeper, Catalog catalog, Locations locations, Periods periods) {
+        Database database,
+        Gatekeeper gatekeeper,
+        Catalog catalog,
+        Locations locations,
+        Periods periods,
+        ByteQuotas quotas) {
     private static final String LIST = Rights.ME + """
             SELECT number, id, full_name, kind, location, purge, caller, since
             FROM parked JOIN entry ON id = entry_id
@@ -85,6 +91,7 @@ public record DroppedTables(
         catalog.ensureNamespace(caller, name.parent(), name);
         Permit target = gatekeeper.admit(caller, Action.CREATE, name);
         target.checkFree(dropped.entry().kind());
+        quotas.checkMove(dropped, target);
         AuditLog.apply(
                 database,
                 caller,
@@ -93,6 +100,9 @@ public record DroppedTables(
                 "dropped as " + dropped.name().id(),
                 () -> missing(id),
                 Sql.of(RESTORE, id, target.parent().id(), name.last()));
+        if (!name.equals(dropped.name())) {
+            AuditNotes.applied(dropped, "restore", "as " + name.id());
+        }
         return name;
     }
 

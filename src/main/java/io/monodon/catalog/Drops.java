@@ -1,6 +1,7 @@
 package io.monodon.catalog;
 
 import io.monodon.access.AuditLog;
+import io.monodon.access.AuditNotes;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.db.Database;
@@ -32,7 +33,8 @@ public record Drops(Database database, Committer committer) {
               WHERE kind = ANY (?::text[])),
             removed AS (
               DELETE FROM entry USING doomed
-              WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind = 'NAMESPACE' AND NOT protected),
+              WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind = 'NAMESPACE' AND NOT protected
+                RETURNING doomed.*),
             unlinked AS (
               UPDATE entry SET parent_id = NULL FROM doomed
               WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind <> 'NAMESPACE' AND NOT protected
@@ -40,6 +42,10 @@ public record Drops(Database database, Committer committer) {
             kept AS (
               INSERT INTO parked (entry_id, state, full_name, ancestors, purge, caller)
               SELECT id, 'DROPPED', full_name, lineage(parent_id), ?, ? FROM unlinked),
+            logged AS (
+                INSERT INTO audit_event (caller, action, object, allowed, outcome, detail)
+                SELECT ?, 'drop', name_id(full_name), true, 'DONE', ?
+                FROM (TABLE removed UNION ALL TABLE unlinked) gone WHERE id <> (SELECT id FROM top)),
             idle AS (DELETE FROM job USING unlinked WHERE entry_id = unlinked.id)
             SELECT FROM top""";
 
@@ -103,12 +109,14 @@ public record Drops(Database database, Committer committer) {
                 permit.name().parts().toArray(String[]::new),
                 Tree.names(below),
                 purge,
-                permit.caller().name());
+                permit.caller().name(),
+                permit.caller().name(),
+                "with the namespace " + permit.name().id());
     }
 
     private void drop(Permit permit, Set<Kind> below, boolean purge, @Nullable String head) {
         switch (database.write(statement(permit, below, purge, head))) {
-            case APPLIED -> {}
+            case APPLIED -> AuditNotes.applied(permit, "drop", "");
             case STALE ->
                 throw head == null
                         ? permit.entry().kind().missing(permit.name())

@@ -1,5 +1,6 @@
 package io.monodon.catalog;
 
+import io.monodon.access.AuditNotes;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Entry;
@@ -12,6 +13,18 @@ import org.jspecify.annotations.Nullable;
 /// One table's part in a commit.
 public sealed interface TableChange {
     Permit permit();
+
+    /// Tells the audit log that it has been committed.
+    default void noteApplied() {
+        switch (this) {
+            case Create create
+            when create.kind() == Kind.ICEBERG_TABLE && create.metadataLocation() == null ->
+                AuditNotes.applied(permit(), "stage", "");
+            case Create _ -> AuditNotes.applied(permit(), "create", "");
+            case Deregister _ -> AuditNotes.applied(permit(), "drop", "");
+            case LanceVersion _, IcebergPointer _ -> AuditNotes.applied(permit(), "write", "");
+        }
+    }
 
     /// A Lance manifest, which is held in the database until it has its final name in storage.
     ///

@@ -4,6 +4,7 @@ import io.monodon.app.Service;
 import io.monodon.app.Settings;
 import io.monodon.base.MonodonException;
 import io.monodon.cli.client.AccessCommand;
+import io.monodon.cli.client.AuditCommand;
 import io.monodon.cli.client.ChangesCommand;
 import io.monodon.cli.client.ConsumerCommand;
 import io.monodon.cli.client.DemoCommand;
@@ -19,13 +20,17 @@ import io.monodon.cli.client.ImportCommand;
 import io.monodon.cli.client.IndexCommand;
 import io.monodon.cli.client.JobsCommand;
 import io.monodon.cli.client.KeyCommand;
+import io.monodon.cli.client.LimitsCommand;
 import io.monodon.cli.client.ListCommand;
 import io.monodon.cli.client.MergeCommand;
 import io.monodon.cli.client.OptimizeCommand;
+import io.monodon.cli.client.QueriesCommand;
 import io.monodon.cli.client.QueryCommand;
+import io.monodon.cli.client.QuotaCommand;
 import io.monodon.cli.client.SinkCommand;
 import io.monodon.cli.client.SqlCommand;
 import io.monodon.cli.client.TagCommand;
+import io.monodon.cli.client.UsageCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -64,6 +69,11 @@ import picocli.CommandLine.ScopeType;
             KeyCommand.class,
             GrantCommand.class,
             AccessCommand.class,
+            AuditCommand.class,
+            UsageCommand.class,
+            QuotaCommand.class,
+            LimitsCommand.class,
+            QueriesCommand.class,
             MigrateCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.monodon.base.ErrorCode;
 import io.monodon.model.Name;
 import java.net.URLEncoder;
+import org.jspecify.annotations.Nullable;
 
 /// Paths that hold names.
 public final class Routes {
@@ -13,6 +14,11 @@ public final class Routes {
     /// Text as one segment of a path, or as a parameter's value.
     public static String escape(Object text) {
         return URLEncoder.encode(text.toString(), UTF_8).replace("+", "%20");
+    }
+
+    /// One more parameter of a query, or nothing for null.
+    public static String parameter(String name, @Nullable Object value) {
+        return value == null ? "" : "&" + name + "=" + escape(value);
     }
 
     /// An action of the Lance protocol on a `table` or `namespace`. The path has a query already.

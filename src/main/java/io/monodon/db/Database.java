@@ -1,5 +1,7 @@
 package io.monodon.db;
 
+import static java.util.Objects.requireNonNull;
+
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import jakarta.inject.Singleton;
@@ -16,12 +18,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
+import org.postgresql.util.PSQLException;
 
 /// Runs plain SQL, holding a connection for one call only. It is for what [Records] cannot do, or not fast enough.
 @Singleton
 public record Database(DataSource connections) {
     private static final Duration RECONNECTING = Duration.ofSeconds(1);
     private static final String DUPLICATE = "23505";
+
+    /// Raised by the trigger `check_table_quotas`.
+    private static final String OVER_QUOTA = "54Q01";
     /// A failure of the connection, other than a refusal to make one.
     private static final Pattern LOST = Pattern.compile("(?!08001|08004|57P03)(08...|57P..)");
     /// The classes of error that refuse a statement, after which its transaction is known to have rolled back.
@@ -149,6 +155,10 @@ public record Database(DataSource connections) {
     }
 
     static MonodonException failure(SQLException e) {
+        if (state(e).equals(OVER_QUOTA) && e instanceof PSQLException refusal) {
+            return ErrorCode.LIMIT_EXCEEDED.error(
+                    requireNonNull(refusal.getServerErrorMessage()).getMessage(), e);
+        }
         if (state(e).startsWith("22")) {
             return ErrorCode.INVALID_INPUT.error(
                     "The request holds a value that the catalog cannot store, such as a NUL character", e);

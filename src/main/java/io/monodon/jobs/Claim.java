@@ -1,6 +1,7 @@
 package io.monodon.jobs;
 
 import io.monodon.base.Cancellation;
+import io.monodon.base.Payer;
 import io.monodon.base.Progress;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +30,7 @@ public final class Claim implements Progress {
         ticket = activity.beginJob();
         throttle = new Throttle(activity);
         cancellation = job.isAutomatic() ? Cancellation.pausing(throttle) : Cancellation.withoutDeadline();
+        cancellation.chargeTo(new Payer(job.caller().name(), job.entryId()));
     }
 
     /// Stops giving way to requests, for work whose backlog slows them more than it does itself.

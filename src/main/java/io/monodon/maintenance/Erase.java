@@ -1,10 +1,12 @@
 package io.monodon.maintenance;
 
+import io.monodon.access.AuditLog;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.DeletionHold;
 import io.monodon.catalog.FreedFiles;
 import io.monodon.catalog.ReleaseTags;
@@ -12,6 +14,7 @@ import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derived.Derivatives;
 import io.monodon.jobs.Claim;
+import io.monodon.jobs.Job;
 import io.monodon.jobs.JobHandler;
 import io.monodon.jobs.JobQueue;
 import io.monodon.lance.query.SystemColumns;
@@ -35,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public record Erase(
         Gatekeeper gatekeeper,
+        AuditLog audit,
         JobQueue queue,
         LanceTables tables,
         LanceCleanup cleanup,
@@ -91,7 +95,8 @@ public record Erase(
         }
         ErasureWalk.Report report;
         try {
-            report = new ErasureWalk(spec, this, gatekeeper, derivatives, cleanup, claim, execution).run(permit);
+            var walk = new ErasureWalk(spec, this, gatekeeper, derivatives, cleanup, claim, execution);
+            report = ByteQuotas.waived(() -> walk.run(permit));
         } catch (RuntimeException e) {
             // The job keeps its failure, and one of the filter may quote that or a row.
             throw MonodonException.unwrap(e) instanceof MonodonException known
@@ -115,6 +120,10 @@ public record Erase(
         Instant orphansBefore = Instant.now().minus(orphanAge);
         OpenTable table = tables.open(permit, named ? spec.branch() : null);
         return new LanceErasure(table, spec.secret(), named, cleanup, orphansBefore, execution);
+    }
+
+    void noteErased(Permit table, Job job) {
+        audit.record(table.caller(), "erase", table.name(), "job " + job.id());
     }
 
     Set<String> releasesOf(Permit permit) {

@@ -151,6 +151,7 @@ final class ErasureWalk {
         Set<Long> tainted = erases ? table.history().map(StoredVersion::version).collect(Collectors.toSet()) : Set.of();
         boolean traced = erases ? delete(stop, progress) : isTraced(stop) || (spec.dryRun() && isView(stop));
         if (erases) {
+            tables.noteErased(stop.permit, claim.job());
             progress.report(0.05);
             claim.awaitEarlierWork(PATIENCE);
         }

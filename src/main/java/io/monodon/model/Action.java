@@ -8,6 +8,8 @@ public enum Action {
     LIST(Privilege.DESCRIBE),
     /// Read a table's files.
     READ(Privilege.READ),
+    /// See its usage, and the queries that others have run on it.
+    MONITOR(Privilege.MANAGE),
     /// Commit to a table or view.
     WRITE(Privilege.WRITE),
     /// Make something under this name, or overwrite what has it.
@@ -28,5 +30,10 @@ public enum Action {
 
     public Privilege needs() {
         return needs;
+    }
+
+    /// Whether it can do more than look.
+    public boolean changes() {
+        return this != DESCRIBE && this != LIST && this != READ && this != MONITOR;
     }
 }

@@ -42,8 +42,19 @@ public final class EmbeddingModels {
 
     private final Map<String, EmbeddingModel> byName = new TreeMap<>(Map.of(MiniLm.NAME, MiniLm.POOLING));
 
-    /// Reads the `MONODON_MODEL_*` variables, and contacts nothing.
+    private final EmbeddingModel cutting;
+
+    /// Is told of texts before they are embedded, and may refuse them or hold them up.
+    public interface Meter {
+        void charge(List<String> texts, Cancellation work);
+    }
+
     public EmbeddingModels(Map<String, String> environment) {
+        this(environment, (_, _) -> {});
+    }
+
+    /// Reads the `MONODON_MODEL_*` variables, and contacts nothing.
+    public EmbeddingModels(Map<String, String> environment, Meter meter) {
         var settings = new HashMap<String, Map<String, String>>();
         environment.forEach((variable, value) -> {
             Matcher parts = VARIABLE.matcher(variable);
@@ -60,6 +71,8 @@ public final class EmbeddingModels {
                         "The model '" + name + "' is built in; give the endpoint another name");
             }
         });
+        byName.replaceAll((_, model) -> new MeteredModel(model, meter));
+        cutting = new MeteredModel(MiniLm.CUTTING, meter);
     }
 
     public Map<String, EmbeddingModel> all() {
@@ -80,7 +93,7 @@ public final class EmbeddingModels {
         EmbeddingModel model = named(name);
         ModelIdentity recorded = ModelIdentity.of(name, column).orElse(model.identity());
         if (isOutdated(name, column)) {
-            return MiniLm.CUTTING;
+            return cutting;
         }
         if (!recorded.equals(model.identity())) {
             throw ErrorCode.INVALID_STATE.error(

@@ -122,7 +122,7 @@ class GrantsIT {
                 .statusCode(403);
         assertThat(sandbox.count(first.request(), "t").asString()).isEqualTo("3");
 
-        first.request().put(second.grantPath(sandbox.id("t"), "own")).then().statusCode(204);
+        first.request().put(second.grantPath(sandbox.id("t"), "own")).then().statusCode(200);
         sandbox.count(second.request(), "t").then().statusCode(200);
         sandbox.count(first.request(), "t").then().statusCode(403);
     }

@@ -122,6 +122,22 @@ class RowRulesIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"lance", "iceberg"})
+    void theFeedHasOnlyChangesThatTheCallerCouldSee(String format) {
+        create(format);
+        Principal caller = holder("read", "{`filter`: `salary < 25`, `columns`: [`id`, `tenant`]}");
+        String first = server.request()
+                .body(Map.of("from", 0))
+                .post("/api/v1/tables/" + sandbox.id("t") + "/diff")
+                .path("to");
+        admin.run("UPDATE t SET mail = 'new', salary = salary + 1");
+        admin.run("UPDATE t SET salary = 50 - salary WHERE id IN (2, 3)");
+        admin.run("DELETE FROM t WHERE id = 4");
+        assertThat(as(caller).rows("FROM changes(t, '" + first + "') ORDER BY id"))
+                .containsExactly("2 a delete", "3 b insert");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lance", "iceberg"})
     void aWriterCannotReachPastTheRuleForWriting(String format) {
         create(format);
         Principal wide = holder("write", "{`filter`: `tenant = 'a'`}").with(sandbox.id("t"), "read");

@@ -67,9 +67,16 @@ abstract class CatalogFixture {
         database = new Database(source);
         var tree = new Tree(database);
         gatekeeper = new Gatekeeper(tree);
-        locations = new Locations(roots, database, gatekeeper, new BytesWritten(database));
+        var written = new BytesWritten(database);
+        locations = new Locations(roots, database, gatekeeper, written);
         committer = new Committer(database, gatekeeper, locations);
-        catalog = new Catalog(database, tree, gatekeeper, committer, roots);
+        catalog = new Catalog(
+                database,
+                tree,
+                gatekeeper,
+                committer,
+                roots,
+                new ByteQuotas(database, tree, new StoredSizes(database, roots, written), written));
         drops = new Drops(database, committer);
         purges = new Purges(
                 database,

@@ -84,7 +84,8 @@ class RecordsIT {
         for (int round = 0; round < ROUNDS; round++) {
             String grants = namespace() + "/grants";
             assertThat(race((request, i) -> request.put(grants + "/user:" + i + "/own")))
-                    .containsOnly(204);
+                    .containsOnlyOnce(204)
+                    .containsOnly(200, 204);
             assertThat(first.request().get(grants).jsonPath().getList("items.subject", String.class))
                     .filteredOn(subject -> subject.startsWith("user:"))
                     .hasSize(1);

@@ -46,7 +46,7 @@ class MergeFaultsIT {
 
     @Test
     void eachBranchArrivesWholeAndOnce(@TempDir Path folder) throws Exception {
-        try (var cluster = new Cluster(folder);
+        try (var cluster = new Cluster(folder, Map.of());
                 ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
             Server server = cluster.servers.getFirst();
             Sandbox sandbox = Sandbox.create(server);

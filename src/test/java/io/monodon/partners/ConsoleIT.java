@@ -41,7 +41,7 @@ class ConsoleIT {
     private static final String NAMESPACE = "shop";
 
     @ParameterizedTest
-    @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs", "sql.mjs"})
+    @ValueSource(strings = {"tables.mjs", "pipelines.mjs", "access.mjs", "usage.mjs", "sql.mjs"})
     void worksWithAKey(String script) throws IOException, InterruptedException {
         String webhook = "http://127.0.0.1:" + Server.freePort();
         try (Server server = Server.start(Map.of("MONODON_WEBHOOK_ORIGINS", webhook))) {

@@ -1,5 +1,6 @@
 package io.monodon.api.admin;
 
+import io.monodon.access.AuditEvent;
 import io.monodon.access.AuditLog;
 import io.monodon.access.CurrentCaller;
 import io.monodon.model.Name;
@@ -29,6 +30,8 @@ public final class AuditResource {
             @RestQuery @Nullable Name object,
             @RestQuery @Nullable String action,
             @RestQuery @Nullable String allowed,
+            @RestQuery @Nullable String outcome,
+            @RestQuery @Nullable String search,
             @RestQuery @Nullable String since,
             @RestQuery @Nullable String until,
             @RestQuery @Nullable Long after,
@@ -38,6 +41,8 @@ public final class AuditResource {
                 object,
                 action,
                 Parameters.flag("allowed", allowed),
+                Parameters.choice("outcome", outcome, AuditEvent.Outcome.class),
+                search,
                 Parameters.time("since", since),
                 Parameters.time("until", until));
         return Page.of(

@@ -115,7 +115,7 @@ public final class ChangesResource {
     @Path("changes")
     public Response feed(@RestPath Name id, @Nullable FeedRequest given, RoutingContext request) {
         FeedRequest body = AdminJson.given(given);
-        Permit table = caller.admit(Action.READ, id);
+        Permit table = body.consumer == null ? caller.admitUnderRules(Action.READ, id) : caller.admit(Action.READ, id);
         boolean arrow = Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT));
         int limit = Objects.requireNonNullElse(body.limit, USUAL_ROWS);
         if (limit < 2 || limit > MOST_ROWS) {
@@ -170,7 +170,7 @@ public final class ChangesResource {
     @Path("diff")
     public Response diff(@RestPath Name id, @Nullable DiffRequest given, RoutingContext request) {
         DiffRequest body = AdminJson.given(given);
-        Permit table = caller.admit(Action.READ, id);
+        Permit table = caller.admitUnderRules(Action.READ, id);
         int samples = Objects.requireNonNullElse(body.samples, USUAL_SAMPLES);
         if (samples < 0 || samples > MOST_SAMPLES) {
             throw ErrorCode.INVALID_INPUT.error("'samples' must be from 0 to " + MOST_SAMPLES);

@@ -8,6 +8,7 @@ import io.monodon.catalog.events.Sink;
 import io.monodon.catalog.events.Sinks;
 import io.monodon.jobs.Activity;
 import io.monodon.model.Name;
+import io.monodon.requests.Admission;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -55,6 +56,10 @@ public final class EventResource {
             throws InterruptedException {
         Page.checkLimit(limit, LARGEST_PAGE);
         activity.excuseRequest();
+        if (wait > 0) {
+            // Waiting is no work, so it must not hold up the caller's other requests.
+            request.<Admission.Admitted>get(Admission.Admitted.class.getName()).endTurn();
+        }
         var wanted = new Events.Request(
                 Objects.requireNonNullElse(entry, Name.ROOT), type, after, limit, Duration.ofSeconds(wait));
         EventPage page =

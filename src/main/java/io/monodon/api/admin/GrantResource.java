@@ -31,11 +31,16 @@ public final class GrantResource {
         return new Page<>(grants.list(caller.get(), id), null);
     }
 
+    public record Transfer(String previousOwner) {}
+
+    /// Without a body, unless someone has lost ownership.
     @PUT
     @Path("{subject}/{privilege}")
-    public void grant(
+    public @Nullable Transfer grant(
             @RestPath Name id, @RestPath Subject subject, @RestPath Privilege privilege, @Nullable RowRule rule) {
-        grants.grant(caller.get(), id, subject, privilege, rule);
+        return grants.grant(caller.get(), id, subject, privilege, rule)
+                .map(Transfer::new)
+                .orElse(null);
     }
 
     @DELETE

@@ -3,6 +3,8 @@ package io.monodon.api.admin;
 import io.monodon.base.ErrorCode;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /// Reads values that the framework would misread: it takes any word for false, and milliseconds for seconds.
@@ -23,6 +25,17 @@ final class Parameters {
         }
         throw ErrorCode.INVALID_INPUT.error(
                 "'%s' must be a time such as 2027-01-31T12:00:00Z, not '%s'".formatted(name, text));
+    }
+
+    static <E extends Enum<E>> @Nullable E choice(String name, @Nullable String text, Class<E> choices) {
+        return text == null
+                ? null
+                : EnumSet.allOf(choices).stream()
+                        .filter(choice -> choice.name().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("'%s' must be one of %s, not '%s'"
+                                .formatted(
+                                        name, EnumSet.allOf(choices).toString().toLowerCase(Locale.ROOT), text)));
     }
 
     static @Nullable Boolean flag(String name, @Nullable String text) {

@@ -12,10 +12,12 @@ import io.monodon.base.MemoryBudget;
 import io.monodon.http.ReplyStream;
 import io.monodon.http.Requests;
 import io.monodon.lance.query.Queries;
+import io.monodon.lance.query.Query;
 import io.monodon.model.Action;
 import io.monodon.model.Name;
 import io.monodon.model.Subject;
 import io.monodon.models.EmbeddingModels;
+import io.monodon.querylog.QueryLog;
 import io.monodon.tables.lance.Pin;
 import io.monodon.tables.read.LanceSnapshot;
 import io.monodon.tables.read.Search;
@@ -47,9 +49,16 @@ public final class SearchResource {
     private final MemoryBudget budget;
     private final ObjectMapper mapper;
     private final EmbeddingModels models;
+    private final QueryLog log;
 
     SearchResource(
-            CurrentCaller caller, TableReads reads, MemoryBudget budget, ObjectMapper mapper, EmbeddingModels models) {
+            CurrentCaller caller,
+            TableReads reads,
+            MemoryBudget budget,
+            ObjectMapper mapper,
+            EmbeddingModels models,
+            QueryLog log) {
+        this.log = log;
         this.models = models;
         this.caller = caller;
         this.reads = reads;
@@ -68,18 +77,25 @@ public final class SearchResource {
         Search search = body.decode(text -> (schema, column) -> models.embed(text, schema, column, cancellation));
         request.response().putHeader("x-monodon-version", Long.toString(snapshot.version()));
 
-        return budget.run(caller.get().name(), cancellation, execution -> {
-            Queries.Analyzed result = snapshot.search(search, execution);
-            try (BatchStream rows = result.rows()) {
-                return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
-                        ? ReplyStream.send(request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))
-                        : ReplyStream.send(
-                                request,
-                                200,
-                                MediaType.APPLICATION_JSON,
-                                output -> writeJson(search, snapshot, result, started, output));
-            }
-        });
+        return log.record(
+                caller.get(),
+                "search",
+                run -> budget.run(caller.get().name(), cancellation, execution -> {
+                    Query query = snapshot.toQuery(search, execution);
+                    run.describe(snapshot, query);
+                    Queries.Analyzed found = snapshot.query(query, execution);
+                    var result = new Queries.Analyzed(run.count(found.rows()), found.plan(), found.effort());
+                    try (BatchStream rows = result.rows()) {
+                        return Ipc.STREAM_TYPE.equals(request.request().getHeader(HttpHeaders.ACCEPT))
+                                ? ReplyStream.send(
+                                        request, 200, Ipc.STREAM_TYPE, output -> Ipc.writeStream(rows, output))
+                                : ReplyStream.send(
+                                        request,
+                                        200,
+                                        MediaType.APPLICATION_JSON,
+                                        output -> writeJson(search, snapshot, result, started, output));
+                    }
+                }));
     }
 
     private void writeJson(

@@ -85,6 +85,7 @@ public final class FlightService {
         try {
             admitted = admit(call);
             call.admit(admitted);
+            admitted.awaitTurn();
             // Some calls name nothing that the gatekeeper would be asked about.
             gatekeeper.verify(admitted.caller());
             method.accept(call);
@@ -93,7 +94,7 @@ public final class FlightService {
         }
         Integer status = call.hasClientLeft() ? null : (Integer) (failure == null ? 200 : Statuses.of(failure.code()));
         if (admitted != null) {
-            admitted.end(route, status);
+            admitted.end(route, status, true);
         }
         observation.end("FLIGHT", name, status);
         // A client takes a status of over 8 KiB for a broken connection, and a letter can take nine bytes there.
@@ -107,7 +108,7 @@ public final class FlightService {
             admission.noteStranger();
             throw ErrorCode.UNAUTHENTICATED.error(Admission.NO_KEY);
         }
-        return admission.admit(caller.get()).orElseThrow(() -> ErrorCode.OVERLOADED.error(Admission.OVERLOADED));
+        return admission.admit(caller.get());
     }
 
     private static MonodonException explain(Throwable failure, String route) {

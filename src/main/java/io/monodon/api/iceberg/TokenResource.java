@@ -68,7 +68,7 @@ public final class TokenResource {
                     .findFirst()
                     .orElseThrow(() -> ErrorCode.UNAUTHENTICATED.error("The client's secret must be a valid API key"));
             Authenticator.Token token = authenticator.issue(caller);
-            audit.note(new AuditEvent(caller.name(), "issue_token", null, true, "", 200));
+            audit.note(new AuditEvent(caller.name(), "issue_token", null, true, AuditEvent.Outcome.DONE, "", 200));
             return Reply.of(Map.of(
                             "access_token",
                             token.secret(),

@@ -6,6 +6,7 @@ import io.monodon.arrow.ipc.Ipc;
 import io.monodon.http.ReplyStream;
 import io.monodon.lance.query.Query;
 import io.monodon.model.Body;
+import io.monodon.querylog.QueryLog;
 import io.monodon.tables.lance.Target;
 import io.monodon.tables.read.LanceSnapshot;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -24,8 +25,10 @@ public class QueryResource {
     static final String ARROW_FILE = "application/vnd.apache.arrow.file";
 
     private final Work work;
+    private final QueryLog log;
 
-    QueryResource(Work work) {
+    QueryResource(Work work, QueryLog log) {
+        this.log = log;
         this.work = work;
     }
 
@@ -34,10 +37,15 @@ public class QueryResource {
     public Object query(Call call) {
         Query query = QueryJson.decode(call.body());
         LanceSnapshot snapshot = open(call, call.body());
-        return work.run(
-                call,
-                execution -> send(
-                        call, Batches.readAhead(snapshot.query(query, execution).rows())));
+        return log.record(call.caller(), "lance", run -> {
+            run.describe(snapshot, query);
+            return work.run(
+                    call,
+                    execution -> send(
+                            call,
+                            run.count(Batches.readAhead(
+                                    snapshot.query(query, execution).rows()))));
+        });
     }
 
     /// Sends and closes a result. Clients of both dialects expect a file; one that reads as it goes can ask for a
@@ -63,8 +71,11 @@ public class QueryResource {
     @Path("table/{id}/count_rows")
     public Object count(Call call) {
         LanceSnapshot snapshot = open(call, call.body());
-        return work.run(
-                call, execution -> snapshot.count(call.findText("predicate").orElse(null), execution));
+        String filter = call.findText("predicate").orElse(null);
+        return log.record(call.caller(), "lance", run -> {
+            run.describeCount(snapshot, filter);
+            return work.run(call, execution -> snapshot.count(filter, execution));
+        });
     }
 
     @POST

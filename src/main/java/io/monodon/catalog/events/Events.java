@@ -37,7 +37,7 @@ public final class Events {
 
     Events(Gatekeeper gatekeeper, Tree tree, EventLog log, EventWatch watch, DirectWriters directWriters) {
         // No event says anything of rows.
-this.gatekeeper = gatekeeper.underRules();
+        this.gatekeeper = gatekeeper.underRules();
         this.tree = tree;
         this.log = log;
         this.watch = watch;

@@ -2,6 +2,7 @@ package io.monodon.cli.client;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.monodon.base.ErrorCode;
 import io.monodon.client.Client;
 import io.monodon.client.Routes;
@@ -64,7 +65,10 @@ public final class GrantCommand extends ClientCommand {
         }
         for (String privilege : privileges) {
             String grant = route + "/" + Routes.escape(requireNonNull(subject)) + "/" + Routes.escape(privilege);
-            var _ = revoke ? api.call("DELETE", grant) : api.put(grant, rule);
+            JsonNode reply = revoke ? api.call("DELETE", grant) : api.put(grant, rule);
+            if (reply.has("previous_owner")) {
+                System.err.println(Cells.plain(reply.path("previous_owner").asText() + " no longer owns " + id));
+            }
         }
         answerRows(api.all(route), "subject", "privilege", "on", "rule");
     }

@@ -39,7 +39,7 @@ public record RowChanges(Matching matching, Selection selection, Execution execu
 
     public Counts count() {
         // Without a filter, an unmatched row need not be read.
-        boolean all = selection.filter() == null;
+        boolean all = selection.keepsAll();
         Matching unknown = all ? matching.with(new Places(), matching.matches(), new Places()) : matching;
         try (var rows = new ChangeStream(unknown, selection, List.of(), 0, Long.MAX_VALUE, execution)) {
             Batches.forEach(rows, _ -> {});

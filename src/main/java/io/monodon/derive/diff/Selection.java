@@ -4,8 +4,10 @@ import io.monodon.arrow.Batch;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Input;
+import io.monodon.lance.expr.rules.Restriction;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +15,22 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param columns a row has changed only if it differs in one of these
 /// @param filter is applied to each version by itself
-public record Selection(List<String> columns, @Nullable Expr filter) {
+/// @param rules the caller's, which leave out rows before the filter can fail on them
+public record Selection(
+        List<String> columns,
+        @Nullable Expr filter,
+        @Nullable Restriction rules) {
+    boolean keepsAll() {
+        return filter == null && rules == null;
+    }
+
     /// Some columns, and after them the others that the filter reads.
     List<String> withFilter(List<String> names) {
-        return Stream.concat(names.stream(), Expr.columnNames(filter))
+        return Stream.of(
+                        names.stream(),
+                        Expr.columnNames(filter),
+                        Expr.columnNames(rules == null ? null : rules.filter()))
+                .flatMap(Function.identity())
                 .distinct()
                 .toList();
     }
@@ -26,11 +40,11 @@ public record Selection(List<String> columns, @Nullable Expr filter) {
     }
 
     BitSet kept(Batch rows, Execution execution) {
+        var input = new Input(rows.rowCount(), rows::column, execution.cancellation());
+        BitSet kept = rules == null ? input.complement(new BitSet()) : rules.keeps(input);
         if (filter != null) {
-            return new Input(rows.rowCount(), rows::column, execution.cancellation()).matches(filter);
+            kept.and(input.skipping(input.complement(kept)).matches(filter));
         }
-        var all = new BitSet();
-        all.set(0, rows.rowCount());
-        return all;
+        return kept;
     }
 }

@@ -26,7 +26,7 @@ final class SideChanges {
     /// @param columns those that count
     /// @param followed the rows of the base that [#addressOf] may be asked for
     SideChanges(VersionDiff diff, List<String> columns, LongPredicate followed, Execution execution) {
-        var selection = new Selection(columns, null);
+        var selection = new Selection(columns, null, null);
         matching = diff.match(selection, followed, execution);
         updates = AddressPairs.of(new RowChanges(matching, selection, execution)::forEachUpdate);
         matching.matches().forEach(match -> byAddress.put(match.before(), match));

@@ -5,9 +5,11 @@ import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
 import io.monodon.arrow.Vectors;
+import io.monodon.base.CoreUse;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.base.Workers;
 import io.monodon.lance.expr.Sql;
 import io.monodon.lance.expr.eval.Expr;
 import io.monodon.lance.expr.eval.Input;
@@ -96,7 +98,8 @@ public final class Inputs {
                         .map(function -> ColumnTypes.describe(function.result(), null))
                         .toList(),
                 wide ? WIDE_BATCH_ROWS : NARROW_BATCH_ROWS,
-                mostRows);
+                mostRows,
+                CoreUse.givesWay() ? CoreUse.SHARE : Workers.COUNT);
     }
 
     private static boolean isWide(Field field) {

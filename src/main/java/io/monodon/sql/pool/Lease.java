@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.monodon.arrow.BatchStream;
 import io.monodon.arrow.Batches;
 import io.monodon.arrow.ipc.Ipc;
+import io.monodon.base.CoreUse;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.sql.text.SqlText;
@@ -175,7 +176,7 @@ public final class Lease implements AutoCloseable {
             Link link = worker.control();
             try {
                 while (!ended && link.remaining() == 0) {
-                    receive(link);
+                    CoreUse.computing(() -> receive(link));
                 }
                 if (ended) {
                     return -1;

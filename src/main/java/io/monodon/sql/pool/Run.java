@@ -1,5 +1,6 @@
 package io.monodon.sql.pool;
 
+import io.monodon.base.CoreUse;
 import io.monodon.base.Execution;
 import io.monodon.sql.wire.Call;
 import io.monodon.sql.wire.Failure;
@@ -9,6 +10,7 @@ import io.monodon.sql.wire.Scan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ final class Run {
     private final Phaser answering = new Phaser(1);
 
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+    private final Executor forRequest = CoreUse.inheriting(Runnable::run);
     private volatile boolean over;
 
     Run(long number, Inputs inputs, Execution statement) {
@@ -37,8 +40,10 @@ final class Run {
         answering.register();
         try {
             switch (request) {
-                case Scan scan when scan.run() == number && !over -> inputs.answer(scan, link, execution);
-                case Call call when call.run() == number && !over -> inputs.answer(call, link, execution);
+                case Scan scan
+                when scan.run() == number && !over -> forRequest.execute(() -> inputs.answer(scan, link, execution));
+                case Call call
+                when call.run() == number && !over -> forRequest.execute(() -> inputs.answer(call, link, execution));
                 default -> throw new UncheckedIOException(new IOException("The query is over"));
             }
             link.send(Frame.END);

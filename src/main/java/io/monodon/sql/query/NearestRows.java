@@ -104,6 +104,7 @@ record NearestRows(ParsedQuery query, Session session, OwnFunctions calls) {
         TableUse table = distance.column().use();
         var search = new Neighbours(
                 distance.column().searchable().orElseThrow(), distance.column().path(), distance.metric(), false);
+        requireNonNull(table.source).searched(search.nearest(List.of(vector), Math.max(1, wanted)));
         boolean drops = select.has("where_clause") || References.is(select.path("from_table"), "JOIN");
         var spent = new AtomicBoolean();
         var filter = new AtomicReference<@Nullable String>();

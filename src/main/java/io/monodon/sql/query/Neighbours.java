@@ -34,9 +34,12 @@ record Neighbours(LanceSnapshot table, String column, Metric metric, boolean exa
         return Query.builder()
                 .columns(List.of(SystemColumns.ROW_ADDRESS))
                 .filter(filter)
-                .nearest(new Nearest(
-                        column, vectors, metric, count, null, null, new SearchOptions(0, 0, 0, 0, exact, false)))
+                .nearest(nearest(vectors, count))
                 .build();
+    }
+
+    Nearest nearest(List<float[]> vectors, int count) {
+        return new Nearest(column, vectors, metric, count, null, null, new SearchOptions(0, 0, 0, 0, exact, false));
     }
 
     /// The rows for each vector.

@@ -182,6 +182,7 @@ final class Planner {
 
     private String read(TableUse use, Source source) {
         reads.add(new Plan.Read(use.written.toString(), source));
+        session.note(use, source);
         return session.inputs().add(source);
     }
 }

@@ -16,6 +16,7 @@ import io.monodon.models.EmbeddingModel;
 import io.monodon.models.EmbeddingModels;
 import io.monodon.sql.pool.Inputs;
 import io.monodon.sql.pool.Lease;
+import io.monodon.sql.pool.Source;
 import io.monodon.sql.pool.SqlWorkers;
 import io.monodon.sql.text.Edits;
 import io.monodon.sql.text.Parameter;
@@ -53,6 +54,7 @@ public final class Session implements AutoCloseable {
     private final Map<UUID, Function<Permit, TableSnapshot>> heads = new HashMap<>();
     private @Nullable Lease lease;
     private boolean probing;
+    private final List<Map.Entry<TableUse, Source>> sources = new ArrayList<>();
 
     /// Ends a statement at the query that has been bound.
     private static final class Probed extends RuntimeException {
@@ -161,6 +163,17 @@ public final class Session implements AutoCloseable {
         } finally {
             probing = false;
         }
+    }
+
+    /// What the queries so far have asked of Lance tables.
+    public List<Lookup> lookups() {
+        return sources.stream()
+                .flatMap(read -> Lookup.of(read.getKey(), read.getValue()).stream())
+                .toList();
+    }
+
+    void note(TableUse use, Source source) {
+        sources.add(Map.entry(use, source));
     }
 
     Inputs inputs() {

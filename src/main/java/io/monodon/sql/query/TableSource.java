@@ -3,6 +3,8 @@ package io.monodon.sql.query;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
 import io.monodon.lance.expr.Sql;
+import io.monodon.lance.query.Nearest;
+import io.monodon.lance.query.Query;
 import io.monodon.lance.query.SystemColumns;
 import io.monodon.sql.pool.Source;
 import io.monodon.tables.read.LanceSnapshot;
@@ -21,6 +23,8 @@ final class TableSource implements Source {
     private final TableSnapshot snapshot;
     private final Schema schema;
     private volatile long limit = Long.MAX_VALUE;
+    private volatile @Nullable String lastHint;
+    private volatile @Nullable Nearest nearest;
     private volatile @Nullable Function<@Nullable String, long[]> chosen;
     private volatile @Nullable Function<@Nullable String, String> choosing;
 
@@ -45,6 +49,16 @@ final class TableSource implements Source {
         choosing = plan;
     }
 
+    /// Notes the search that its rows are wanted for.
+    void searched(Nearest search) {
+        nearest = search;
+    }
+
+    /// The search and the filter that it was last read with.
+    Query asked() {
+        return Query.builder().filter(lastHint).nearest(nearest).build();
+    }
+
     @Override
     public Schema schema() {
         return schema;
@@ -57,6 +71,7 @@ final class TableSource implements Source {
 
     @Override
     public BatchStream scan(List<String> columns, @Nullable String hint, Execution execution) {
+        lastHint = hint;
         List<String> named = snapshot instanceof LanceSnapshot ? quoted(columns) : columns;
         Function<@Nullable String, long[]> choice = chosen;
         if (choice != null) {

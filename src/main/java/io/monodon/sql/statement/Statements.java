@@ -4,6 +4,7 @@ import io.monodon.access.Gatekeeper;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.Cancellation;
 import io.monodon.model.Caller;
+import io.monodon.querylog.QueryLog;
 import io.monodon.sql.pool.SqlWorkers;
 import io.monodon.sql.query.Plan;
 import io.monodon.sql.query.Scope;
@@ -18,6 +19,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,7 +28,13 @@ import java.util.stream.Stream;
 /// Runs one statement, of whichever kind its first words say.
 @Singleton
 public record Statements(
-        Gatekeeper gatekeeper, Sessions sessions, SqlWorkers workers, Writes writes, Show show, Upkeep upkeep) {
+        Gatekeeper gatekeeper,
+        Sessions sessions,
+        SqlWorkers workers,
+        Writes writes,
+        Show show,
+        Upkeep upkeep,
+        QueryLog log) {
     private static final Pattern QUERY = Pattern.compile("(?i)SELECT|FROM|WITH|VALUES|PIVOT|UNPIVOT|\\(");
 
     /// Lends the result to `reply`, which reads it at its own pace.
@@ -35,12 +43,24 @@ public record Statements(
         Duration longest = workers.limits().timeout();
         Duration timeout =
                 request.timeout() == null || request.timeout().compareTo(longest) > 0 ? longest : request.timeout();
-        return sessions.open(caller, request.scope(), statement.values(), cancellation.within(timeout), session -> {
-            SqlResult result = start(new Tokens(statement.text()), session, request.mostRows());
-            try (var _ = result.rows()) {
-                return reply.apply(result);
-            }
-        });
+        return log.record(
+                caller,
+                "sql",
+                run -> sessions.open(
+                        caller, request.scope(), statement.values(), cancellation.within(timeout), session -> {
+                            var tokens = new Tokens(statement.text());
+                            if (request.mostRows() > 0) {
+                                run.describe(tokens, Writes.isWrite(tokens), session);
+                            }
+                            SqlResult result = start(tokens, session, request.mostRows());
+                            try (var _ = result.rows()) {
+                                Optional.ofNullable(result.changedRows()).ifPresent(run::count);
+                                return reply.apply(
+                                        result.changedRows() == null
+                                                ? new SqlResult(run.count(result.rows()), null)
+                                                : result);
+                            }
+                        }));
     }
 
     /// DuckDB's names for the types of a statement's parameters, as far as their places tell them. Nothing runs.

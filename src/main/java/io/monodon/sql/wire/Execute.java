@@ -9,6 +9,7 @@ import java.util.List;
 /// @param tables what `monodon_scan` reads, by position
 /// @param functions the result of each function that the server computes, by position
 /// @param batchRows the most rows in a batch of the result
+/// @param scanThreads the most threads that read one table
 public record Execute(
         long run,
         String sql,
@@ -16,7 +17,8 @@ public record Execute(
         List<Table> tables,
         List<ColumnType> functions,
         int batchRows,
-        long mostRows) {
+        long mostRows,
+        int scanThreads) {
     public static final String SCAN_FUNCTION = "monodon_scan";
     public static final String NEAREST_FUNCTION = "monodon_nearest";
 

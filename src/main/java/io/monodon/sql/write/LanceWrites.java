@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
 record LanceWrites(LanceTables tables) {
     long insert(Permit permit, Insert insert, Consumer<Plan> copies, Session session) {
         Dataset table = tables.open(permit, null).dataset();
-        Plan plan = session.plan(insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session));
+        Plan plan = session.plan(
+                insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session));
         try (BatchStream rows = plan.rows()) {
             copies.accept(plan);
             return Appends.run(table, rows, session.execution()).rowCount();

@@ -2,6 +2,7 @@ package io.monodon.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.base.CoreUse;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Started;
@@ -319,7 +320,7 @@ public final class LocalStore implements ObjectStore {
             createFolderOf(file);
             try (var channel = FileChannel.open(aside, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 LocalWriter.writeFully(channel, MemorySegment.ofArray(bytes));
-                channel.force(false);
+                CoreUse.sync(channel, false);
                 meter.accept(bytes.length);
                 return aside;
             } catch (IOException e) {
@@ -342,7 +343,7 @@ public final class LocalStore implements ObjectStore {
 
     static void syncFolderOf(Path file) throws IOException {
         try (var folder = FileChannel.open(file.getParent())) {
-            folder.force(true);
+            CoreUse.sync(folder, true);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.monodon.storage.local;
 
+import io.monodon.base.CoreUse;
 import io.monodon.base.Started;
 import io.monodon.base.Workers;
 import io.monodon.storage.ObjectWriter;
@@ -64,7 +65,7 @@ final class LocalWriter implements ObjectWriter {
 
     private boolean sync() {
         try {
-            channel.force(false);
+            CoreUse.sync(channel, false);
             return true;
         } catch (IOException e) {
             throw LocalStore.failure("write", path, e);

@@ -8,10 +8,12 @@ import io.monodon.base.Backoff;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Locations;
 import io.monodon.catalog.Provenance;
+import io.monodon.catalog.Reservation;
 import io.monodon.catalog.TableChange;
 import io.monodon.catalog.Turns;
 import io.monodon.model.Action;
@@ -43,7 +45,8 @@ public record IcebergCommits(
         Drafts drafts,
         BytesWritten written,
         Provider<SmallFiles> smallFiles,
-        Turns turns) {
+        Turns turns,
+        ByteQuotas quotas) {
     private static final Logger LOG = Logger.getLogger(IcebergCommits.class);
 
     private static final int MOST_TABLES = 1000;
@@ -127,10 +130,21 @@ public record IcebergCommits(
         var drafted = new ArrayList<Draft>();
         try (var rollback = new Rollback(() -> drafted.forEach(this::discard))) {
             parts.forEach(part -> drafted.add(part.get()));
+            drafted.forEach(this::checkQuotas);
             rollback.run(() -> decide.accept(drafted.stream().map(Draft::change).toList()));
         }
         drafted.forEach(this::tidy);
         return drafted;
+    }
+
+    private void checkQuotas(Draft draft) {
+        if (draft.change() instanceof TableChange.Create create) {
+            quotas.checkNew(
+                    create.permit(),
+                    create.claims().stream().map(Reservation::store).toList());
+        } else if (draft.addsRows()) {
+            quotas.checkGrowth(draft.change().permit(), draft.addedFileBytes());
+        }
     }
 
     private Draft draft(Caller caller, Kind kind, Name name, List<UpdateTableRequest> requests) {

@@ -3,6 +3,7 @@ package io.monodon.tables.lance;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
 import io.monodon.jobs.JobQueue;
@@ -21,8 +22,10 @@ final class CatalogLog implements VersionLog {
     /// The head of main, as this caller last heard it from the catalog or told it.
     private volatile long head;
     private final ViewGuard views;
+    private final ByteQuotas quotas;
 
-    CatalogLog(Committer committer, JobQueue jobs, Permit permit, ViewGuard views) {
+    CatalogLog(Committer committer, JobQueue jobs, Permit permit, ViewGuard views, ByteQuotas quotas) {
+        this.quotas = quotas;
         this.views = views;
         this.jobs = jobs;
         this.committer = committer;
@@ -49,6 +52,9 @@ final class CatalogLog implements VersionLog {
     @Override
     public void check(Snapshot base, Transaction transaction) {
         views.check(permit, base, transaction);
+        if (Growth.adds(base, transaction)) {
+            quotas.checkGrowth(permit, 0);
+        }
     }
 
     @Override

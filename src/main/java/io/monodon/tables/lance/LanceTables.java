@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.monodon.access.Gatekeeper;
 import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Drops;
@@ -44,7 +45,8 @@ public record LanceTables(
         Loans loans,
         JobQueue jobs,
         Engine engine,
-        ViewGuard views) {
+        ViewGuard views,
+        ByteQuotas quotas) {
     public OpenTable open(Target target, Action action) {
         return open(gatekeeper.admit(target.caller(), action, target.name()), target.branch());
     }
@@ -56,8 +58,8 @@ public record LanceTables(
 
     public OpenTable open(Permit permit, @Nullable String branch) {
         var _ = permit.entry(Kind.LANCE_TABLE);
-        Dataset main =
-                engine.open(locations.open(permit), basePaths(permit), new CatalogLog(committer, jobs, permit, views));
+        Dataset main = engine.open(
+                locations.open(permit), basePaths(permit), new CatalogLog(committer, jobs, permit, views, quotas));
         Dataset dataset = branch == null ? main : main.branch(branch);
         return new OpenTable(
                 permit,

@@ -3,6 +3,7 @@ package io.monodon.tables.lance;
 import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.BytesWritten;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.TableChange;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 /// The version history of a table, and the commits of native clients, which write data and a staged manifest to
 /// storage themselves and then ask for a version number.
 @Singleton
-public record ManagedVersions(LanceTables tables, Committer committer, BytesWritten written, ViewGuard views) {
+public record ManagedVersions(
+        LanceTables tables, Committer committer, BytesWritten written, ViewGuard views, ByteQuotas quotas) {
     private static final long LARGEST_MANIFEST = 256 << 20;
     private static final int PARALLEL_READS = 16;
 
@@ -170,12 +172,27 @@ public record ManagedVersions(LanceTables tables, Committer committer, BytesWrit
         }
         tables.borrowBases(target, manifest);
         long added = addedFileBytes(manifest, latest);
+        if (!published && adds(dataset, manifest, latest, added)) {
+            quotas.checkGrowth(table.permit(), added);
+        }
         return new Staged(
                 CatalogLog.change(table.permit(), files, version, name.path(), bytes),
                 files,
                 manifest,
                 published ? null : path,
                 () -> written.meter(table.permit()).accept(added));
+    }
+
+    /// A client's transaction may be missing, or say less than its manifest does.
+    private static boolean adds(Dataset dataset, Manifest manifest, @Nullable Manifest latest, long addedBytes) {
+        if (latest == null) {
+            return addedBytes > 0;
+        }
+        return dataset.versions()
+                .transaction(manifest)
+                .map(change -> Growth.adds(new Snapshot(dataset.files(), latest), change)
+                        || (!change.hasRestore() && manifest.rowCount() > latest.rowCount()))
+                .orElse(addedBytes > 0);
     }
 
     /// The size of the data files that a client has written for a version.

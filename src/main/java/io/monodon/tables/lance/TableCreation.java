@@ -7,6 +7,7 @@ import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
 import io.monodon.base.Rollback;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.Catalog;
 import io.monodon.catalog.Committer;
 import io.monodon.catalog.Loans;
@@ -48,7 +49,8 @@ public record TableCreation(
         Loans loans,
         LanceTables tables,
         Engine engine,
-        Turns turns) {
+        Turns turns,
+        ByteQuotas quotas) {
     /// A table that a call made or found. `version` is 0 while it is only declared.
     public record Made(UUID id, ObjectStore store, long version, Map<String, String> properties) {}
 
@@ -79,7 +81,7 @@ public record TableCreation(
     /// one.
     public Made replace(Caller caller, Name name, long read, BatchStream upload, Execution execution) {
         OpenTable table = tables.open(gatekeeper.admit(caller, Action.WRITE, name), null);
-        long version = Overwrites.run(table.dataset(), read, upload, execution)
+        long version = Overwrites.run(table.dataset(), read, quotas.watch(table.permit(), upload), execution)
                 .snapshot()
                 .version();
         return new Made(table.permit().entry().id(), table.store(), version, table.properties());
@@ -90,14 +92,18 @@ public record TableCreation(
         Permit permit = gatekeeper.admit(request.caller(), Action.CREATE, request.name());
         TableOptions options = NewTableOptions.of(permit, request.properties(), storageOptions);
         if (permit.find(Kind.LANCE_TABLE).isPresent() && request.mode() != CreateMode.CREATE) {
-            return onExisting(tables.open(permit, null), request, options, upload, execution);
+            return onExisting(tables.open(permit, null), request, options, quotas.watch(permit, upload), execution);
         }
         try {
             return fill(
                     permit,
                     request.properties(),
                     Provenance.NONE,
-                    place -> Overwrites.create(direct(permit, place.store()), upload, options, execution)
+                    place -> Overwrites.create(
+                                    direct(permit, place.store()),
+                                    quotas.watchNew(permit, place.store(), upload),
+                                    options,
+                                    execution)
                             .snapshot());
         } catch (MonodonException e) {
             Permit now = gatekeeper.renew(permit);
@@ -175,6 +181,7 @@ public record TableCreation(
             loans.cancel(place);
         })) {
             long version = prepare.get().version();
+            quotas.checkNew(permit, List.of(place.store()));
             rollback.run(() -> committer.commit(
                     TableChange.Create.lance(permit, place, properties, version), provenance, place.id(), version));
             return new Made(place.id(), place.store(), version, properties);
@@ -228,6 +235,8 @@ public record TableCreation(
                 .orElseThrow(() -> ErrorCode.INVALID_INPUT.error("There is no Lance table at " + location));
         List<ObjectStore> borrowed = latest.outsideFolders();
         if (replaced != null) {
+            // A refusal must come while the other table still has the name.
+            quotas.checkNew(permit, List.of(place.store()));
             tables.drop(request.caller(), request.name(), false);
         }
         Supplier<Snapshot> borrow = () -> {

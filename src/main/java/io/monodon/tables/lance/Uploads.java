@@ -9,6 +9,7 @@ import io.monodon.base.Cancellation;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.TableChange;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
@@ -46,8 +47,15 @@ public final class Uploads {
 
     private static final String PARTS = TableFiles.UPLOAD_PARTS;
 
+    private final ByteQuotas quotas;
+
+    Uploads(ByteQuotas quotas) {
+        this.quotas = quotas;
+    }
+
     /// An insert into a table that is only declared creates it.
-    public Written insert(OpenTable table, boolean overwrite, BatchStream upload, Execution execution) {
+    public Written insert(OpenTable table, boolean overwrite, BatchStream rows, Execution execution) {
+        BatchStream upload = quotas.watch(table.permit(), rows);
         boolean creates = table.dataset().files().branch() == null && table.isOnlyDeclared();
         if (creates || overwrite) {
             table.permit().demandWhole();
@@ -69,7 +77,9 @@ public final class Uploads {
         if (table.dataset().files().branch() == null && table.isOnlyDeclared()) {
             insert(table, false, Batches.stream(upload.schema(), List.of()), execution);
         }
-        return MergeInserts.run(table.dataset(), clauses, upload, execution);
+        boolean adds = clauses.updateMatched() || clauses.insertUnmatched();
+        return MergeInserts.run(
+                table.dataset(), clauses, adds ? quotas.watch(table.permit(), upload) : upload, execution);
     }
 
     public UUID start(OpenTable table) {
@@ -89,7 +99,10 @@ public final class Uploads {
         String path = PARTS + "/" + UUID.nameUUIDFromBytes(part.getBytes(UTF_8));
         folder.put(path, new byte[0]);
         Dataset dataset = table.dataset();
-        return (upload, execution) -> {
+        return (sent, execution) -> {
+            // Parts take room whether or not their upload is ever completed.
+            quotas.checkGrowth(table.permit(), 0);
+            BatchStream upload = quotas.watch(table.permit(), sent);
             StagedRows rows = overwrite
                     ? Overwrites.stage(dataset, upload, execution)
                     : Appends.stage(dataset, upload, execution);

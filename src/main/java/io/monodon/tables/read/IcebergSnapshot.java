@@ -54,6 +54,10 @@ public final class IcebergSnapshot implements TableSnapshot {
         return version;
     }
 
+    RuledVersion stored() {
+        return new RuledVersion(version, restriction);
+    }
+
     @Override
     public long version() {
         return version.version();

@@ -25,6 +25,7 @@ import io.monodon.lance.query.TableBlobs;
 import io.monodon.lance.query.VisibleRows;
 import io.monodon.lance.schema.Json;
 import io.monodon.lance.table.Snapshot;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +63,14 @@ public final class LanceSnapshot implements TableSnapshot {
     public SourceVersion source() {
         TableReads.checkWhole(outline.restriction());
         return new LanceVersion(outline);
+    }
+
+    RuledVersion stored() {
+        return new RuledVersion(new LanceVersion(outline.whole()), outline.restriction());
+    }
+
+    Instant committedAt() {
+        return outline.whole().manifest().committedAt();
     }
 
     @Override

@@ -4,7 +4,6 @@ import io.monodon.access.Permit;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
 import io.monodon.db.ReleaseRecord;
-import io.monodon.derive.source.LanceVersion;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.model.Action;
 import io.monodon.model.Kind;
@@ -106,10 +105,7 @@ final class NamedVersions {
     private Opened open(VersionName name) {
         if (iceberg == null) {
             LanceSnapshot opened = reads.openLance(permit, name.branch(), Pin.of(name.version(), name.tag()));
-            return new Opened(
-                    VersionName.at(opened.branch(), opened.version()),
-                    opened,
-                    ((LanceVersion) opened.source()).snapshot().manifest().committedAt());
+            return new Opened(VersionName.at(opened.branch(), opened.version()), opened, opened.committedAt());
         }
         if (name.branch() != null && name.version() != null) {
             throw ErrorCode.INVALID_INPUT.error("A snapshot of an Iceberg table is named without a branch");

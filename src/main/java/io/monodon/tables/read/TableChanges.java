@@ -40,6 +40,8 @@ public final class TableChanges {
     private final NamedVersions.Opened from;
     private final NamedVersions.Opened to;
     private final TableSnapshot after;
+    private final @Nullable RuledVersion storedBefore;
+    private final RuledVersion storedAfter;
     private final VersionDiff diff;
     private final List<Field> fields;
     private final Selection selection;
@@ -55,19 +57,36 @@ public final class TableChanges {
         this.from = from;
         this.to = to;
         after = requireNonNull(to.snapshot());
-        diff = VersionDiff.of(from.snapshot() == null ? null : from.snapshot().source(), after.source());
+        storedBefore = from.snapshot() == null ? null : RuledVersion.of(from.snapshot());
+        storedAfter = RuledVersion.of(after);
+        diff = VersionDiff.of(storedBefore == null ? null : storedBefore.rows(), storedAfter.rows());
+        if (storedBefore != null) {
+            storedBefore.checkSameRules(storedAfter, diff.columns());
+        }
         fields = columns == null
-                ? after.schema().getFields()
+                ? after.schema().getFields().stream().filter(this::isClear).toList()
                 : columns.stream().map(this::field).toList();
         List<String> names = namesOf(fields);
         if (names.contains(ChangeType.COLUMN.getName()) || Set.copyOf(names).size() < names.size()) {
             throw ErrorCode.INVALID_INPUT.error(
                     "'columns' must name no column twice, and leave out any that is called _change_type");
         }
-        selection = new Selection(names, filter == null ? null : bind(filter));
+        selection = new Selection(names, filter == null ? null : bind(filter), storedAfter.rules());
+    }
+
+    /// A masked value can differ where the stored one does not, and the other way round, so the diff leaves it out.
+    private boolean isClear(Field column) {
+        return storedAfter.isClear(column.getName())
+                && (storedBefore == null
+                        || diff.columns().sourceOf(column.getName()).stream()
+                                .allMatch(was -> storedBefore.isClear(was.getName())));
     }
 
     private Field field(String name) {
+        if (after.schema().getFields().stream()
+                .anyMatch(field -> field.getName().equals(name) && !isClear(field))) {
+            throw ErrorCode.FORBIDDEN.error("The column '" + name + "' is masked, so its changes are not given");
+        }
         return Stream.concat(after.schema().getFields().stream(), rowId().stream())
                 .filter(field -> field.getName().equals(name))
                 .findFirst()
@@ -79,11 +98,15 @@ public final class TableChanges {
     }
 
     private Expr bind(String filter) {
+        List<Field> known = (storedAfter.rules() == null ? storedAfter.rows().schema() : after.schema()).getFields();
         Expr test = Sql.filter(
                 filter,
-                new Schema(Stream.concat(after.source().schema().getFields().stream(), rowId().stream())
+                new Schema(Stream.concat(known.stream(), rowId().stream())
                         .map(field -> Fields.withNullability(field, true))
                         .toList()));
+        if (storedAfter.rules() != null) {
+            Expr.columnNames(test).forEach(this::field);
+        }
         for (ColumnChange column : diff.columns().changes()) {
             if (column.change() == ColumnChange.Change.REPLACED
                     && Expr.columnNames(test).anyMatch(column.name()::equals)) {
@@ -122,6 +145,11 @@ public final class TableChanges {
         return diff.columns().changes().stream()
                 .filter(column -> Stream.of(column.before(), column.after())
                         .noneMatch(field -> field != null && LanceSnapshot.isOrigins(field)))
+                .filter(column -> column.before() == null
+                        || storedBefore == null
+                        || storedBefore.shows(column.before().getName()))
+                .filter(column -> column.after() == null
+                        || storedAfter.shows(column.after().getName()))
                 .toList();
     }
 

@@ -14,8 +14,9 @@ public record UncommittedReads(RecallChecks recall) {
     /// @param version of the permit's table
     public TableSnapshot open(Permit permit, SourceVersion version) {
         permit.require(Action.READ);
+        permit.demandWhole();
         return version instanceof LanceVersion(Snapshot snapshot)
-                ? new LanceSnapshot(snapshot, recall)
-                : new IcebergSnapshot((IcebergVersion) version);
+                ? new LanceSnapshot(snapshot, null, recall)
+                : new IcebergSnapshot((IcebergVersion) version, null);
     }
 }

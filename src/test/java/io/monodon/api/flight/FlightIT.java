@@ -149,6 +149,24 @@ class FlightIT {
     }
 
     @Test
+    void aSubjectsLimitsHoldHereToo() throws IOException {
+        Principal caller = Principal.create(server);
+        Flight.FlightInfo endless = poll(caller.key(), "FROM range(100000000000)");
+        server.request()
+                .body("{\"concurrent_requests\": 1}")
+                .put("/api/v1/subjects/" + caller.subject() + "/limits")
+                .then()
+                .statusCode(204);
+        Reply running = fetch(caller.key(), endless);
+        running.begun.join();
+        Reply refused = fetch(caller.key(), endless);
+        assertThat(refused.end()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
+        assertThat(refused.status.join().getDescription()).contains("concurrent_requests");
+        caller.request().get("/api/v1/me").then().statusCode(429);
+        running.call.cancel("Done", null);
+    }
+
+    @Test
     void aTicketGivesNoAccessAndItsUseIsAuditedAndMeasured() throws IOException {
         sandbox.createLance("t");
         Principal stranger = Principal.create(server);

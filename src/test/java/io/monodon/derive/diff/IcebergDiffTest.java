@@ -51,7 +51,7 @@ class IcebergDiffTest {
                         && !column.after().getChildren().isEmpty())
                 .map(ColumnChange::name)
                 .toList();
-        RowChanges changes = diff.rows(new Selection(namesOf(to), null), memory.execution());
+        RowChanges changes = diff.rows(new Selection(namesOf(to), null, null), memory.execution());
         List<Map<String, Object>> feed = Replay.inPages(changes, Long.MAX_VALUE);
         assertThat(changes.count()).isEqualTo(Replay.countsOf(feed));
         List<String> comparable =
@@ -63,7 +63,7 @@ class IcebergDiffTest {
                 .forEach(row -> row.keySet().retainAll(comparable));
         List<Map<String, Object>> narrow = reshaped.isEmpty()
                 ? feed
-                : Replay.inPages(diff.rows(new Selection(comparable, null), memory.execution()), 500);
+                : Replay.inPages(diff.rows(new Selection(comparable, null, null), memory.execution()), 500);
         assertThat(Replay.apply(before, narrow)).isEqualTo(Replay.counted(after));
     }
 

@@ -90,7 +90,7 @@ class LanceDiffTest {
 
     private RowChanges changes(Snapshot from, Snapshot to) {
         return VersionDiff.of(new LanceVersion(from), new LanceVersion(to))
-                .rows(new Selection(namesOf(to, false), null), memory.execution());
+                .rows(new Selection(namesOf(to, false), null, null), memory.execution());
     }
 
     private void write(Dataset table, Random random) {
@@ -184,7 +184,8 @@ class LanceDiffTest {
         VersionDiff diff = VersionDiff.of(new LanceVersion(from), new LanceVersion(to));
         var selection = new Selection(
                 namesOf(to, withId),
-                filter == null ? null : Sql.filter(filter, to.schema().toArrow()));
+                filter == null ? null : Sql.filter(filter, to.schema().toArrow()),
+                null);
         RowChanges changes = diff.rows(selection, memory.execution());
         List<Map<String, Object>> feed = Replay.inPages(changes, Long.MAX_VALUE);
         List<Map<String, Object>> before =

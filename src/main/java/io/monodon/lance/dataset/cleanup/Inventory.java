@@ -7,6 +7,7 @@ import io.monodon.lance.table.Manifest;
 import io.monodon.lance.table.ManifestNaming;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.TableFiles;
+import io.monodon.storage.Footprint;
 import io.monodon.storage.ObjectInfo;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,6 +30,7 @@ final class Inventory {
             "tree/(.+/_(?!(?:versions|deletions|transactions|indices|blobs|uploads|staging)/)[^/]*/).*");
 
     private final Dataset main;
+    private final Footprint.Size size;
     private final List<Version> versions = new ArrayList<>();
     private final Map<String, List<ObjectInfo>> units = new HashMap<>();
 
@@ -45,6 +47,7 @@ final class Inventory {
     Inventory(Dataset table) {
         main = table.branch(null);
         List<ObjectInfo> files = main.files().root().list("");
+        size = Footprint.Size.of(files);
         Set<String> branches = files.stream()
                         .anyMatch(file -> OTHER_FOLDER.matcher(file.path()).matches())
                 ? main.branches().list().keySet()
@@ -67,6 +70,11 @@ final class Inventory {
             }
         }
         versions.sort(Comparator.comparingLong(Version::number).reversed());
+    }
+
+    /// Of all that the folder holds.
+    Footprint.Size size() {
+        return size;
     }
 
     /// The newest first.

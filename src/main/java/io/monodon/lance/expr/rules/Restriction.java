@@ -101,6 +101,14 @@ public final class Restriction {
         return shows(column) && !isClear(column);
     }
 
+    /// Whether the same rules fit another version.
+    public boolean hasRulesOf(Restriction other) {
+        return rules.stream()
+                .map(BoundRule::rule)
+                .toList()
+                .equals(other.rules.stream().map(BoundRule::rule).toList());
+    }
+
     /// Over the stored columns; null for all rows.
     public @Nullable Expr filter() {
         return filter;

@@ -118,7 +118,7 @@ public record IcebergMerge(
             RowMerge rows, List<String> columns, MergeReport report, Set<String> theirs, boolean exact) {
         var failed = new ArrayList<MergeReport.FailedCheck>();
         try (var changes = new MergedRows(rows, columns, table.table().schema().asStruct(), execution)) {
-            new CopyOnWrite(table, changes, execution.cancellation()).commit(exact, update -> {
+            new CopyOnWrite(table, changes, execution).commit(exact, update -> {
                 update.set(MERGED, Long.toString(head));
                 update.validateWith(ancestors -> mergedAmong(theirs, ancestors).isEmpty());
                 progress.report(0.8);

@@ -67,12 +67,11 @@ final class Exchange {
     }
 
     /// Names the route and waits for the request's turn, on the thread that is about to serve it.
-    void enter(String route) {
+    /// Returns false if the client has left the queue.
+    boolean enter(String route) {
         observation.enter(route);
         Admission.Admitted request = admitted;
-        if (request != null && Thread.currentThread().isVirtual()) {
-            request.awaitTurn();
-        }
+        return request == null || !Thread.currentThread().isVirtual() || request.awaitTurn();
     }
 
     private void end() {

@@ -141,20 +141,18 @@ public final class Turns {
             this.load = load;
         }
 
-        /// Waits until the request may run on this thread, which serves no other. One whose client has left
-        /// goes on at once, since the route of an upload must mark its part as broken.
-        public void await() {
+        /// Waits until the request may run on this thread, which serves no other. False if it ends in the queue.
+        public boolean await() {
             CoreUse begun = CoreUse.begin(() -> load.isBusy() && lightestOther(load) <= load.weight());
             synchronized (Turns.this) {
                 if (ended) {
-
-                    return;
+                    return true;
                 }
                 use = begun;
                 load.waiting.add(this);
                 dispatch(load);
             }
-            started.join();
+            return started.join();
         }
 
         void start(long now) {
@@ -178,7 +176,7 @@ public final class Turns {
                     ended = true;
                     long now = System.nanoTime();
                     load.leave(this, now - admitted, now);
-                    start(now);
+                    started.complete(false);
                     dispatch(load);
                 }
             }

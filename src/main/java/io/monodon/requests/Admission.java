@@ -101,8 +101,9 @@ public record Admission(
         }
 
         /// Waits on the request's own thread while its caller gives way to others.
-        public void awaitTurn() {
-            turn.await();
+        /// Returns false if the client has left meanwhile.
+        public boolean awaitTurn() {
+            return turn.await();
         }
 
         /// Says that only the reply is left to send. The client may send its next request as soon as it has that.

@@ -58,8 +58,8 @@ class CommandsIT {
         write("in/b.jsonl", "{\"id\": 2, \"text\": \"blue whale\", \"vector\": [0, 1]}\n");
         write("in/_SUCCESS", "");
         assertThat(run("import", table, folder.resolve("in")))
-                .isEqualTo("Imported 2 rows into " + table + ", as version 1");
-        assertThat(run("list", sandbox.name())).contains(table + "  lance_table");
+                .isEqualTo("Imported 2 rows into " + table + ", as version 1\nLeft out _SUCCESS");
+assertThat(run("list", sandbox.name())).contains(table + "  lance_table");
         assertThat(run("index", table, "text", "fts")).endsWith("is done");
         assertThat(run("describe", table)).contains("list of 2 float", "text_idx", "bytes by users");
         assertThat(run("query", table, "--columns", "id,text")).isEqualTo("""

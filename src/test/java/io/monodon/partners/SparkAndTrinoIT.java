@@ -1,6 +1,7 @@
 package io.monodon.partners;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.monodon.storage.ObjectStore;
@@ -8,8 +9,10 @@ import io.monodon.testing.Iceberg;
 import io.monodon.testing.S3;
 import io.monodon.testing.Sandbox;
 import io.monodon.testing.Server;
+import io.monodon.testing.SqlCaller;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -138,6 +141,20 @@ class SparkAndTrinoIT {
         Sandbox sandbox = Sandbox.create(server);
         Exported.make(sandbox);
         Exported.check(trino, sandbox.id("exported"));
+    }
+
+    @Test
+    void bothReadAnExportThatFollowsItsSource() {
+        Sandbox sandbox = Sandbox.create(server);
+        var sql = new SqlCaller(sandbox);
+        sql.run("CREATE TABLE source AS FROM (VALUES (1, 'a'), (2, 'b'), (3, 'c')) v(id, name)");
+        Exported.export(sandbox, "source", Map.of("to", sandbox.id("copy"), "auto_refresh", true));
+        sql.run("UPDATE source SET name = 'B' WHERE id = 2");
+        sql.run("DELETE FROM source WHERE id = 3");
+        sql.run("INSERT INTO source VALUES (4, 'd')");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> sql.rows("FROM copy WHERE id = 4").size() == 1);
+        bothRead("SELECT id, name FROM " + sandbox.id("copy"), "1,a", "2,B", "4,d");
     }
 
     @Test

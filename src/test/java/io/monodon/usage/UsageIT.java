@@ -24,6 +24,8 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Usage against what is on the disk, and quotas against each way to add bytes or tables.
 class UsageIT {
@@ -219,13 +221,27 @@ class UsageIT {
         for (int refused = 0; refused < 3; refused++) {
             assertRefused(lance("t", "insert", Ids.upload(0, 10_000)), NO_ROOM);
         }
-        sql.refuses("CREATE TABLE endless AS SELECT hash(range) AS h FROM range(100000000000)", 400, NO_ROOM);
+        sql.refuses("CREATE TABLE large AS SELECT hash(range) AS h FROM range(10000000)", 400, NO_ROOM);
         lanceOk("t", "insert", Ids.upload(3, 4));
         lanceOk("below.big", "drop", Map.of());
         assertRefused(lance("t", "insert", Ids.upload(0, 10_000)), NO_ROOM);
         server.purge(sandbox.id("below.big"));
         lanceOk("t", "insert", Ids.upload(0, 10_000));
         assertThat(usage(sandbox.id("t"), false).at("/quotas/0/on").asText()).isEqualTo(sandbox.name());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lance", "iceberg"})
+    void aStatementEndsAtTheQuotaAndNotAtItsLastRow(String format) {
+        String create = "CREATE OR REPLACE TABLE %s WITH (format = '" + format + "') AS ";
+        sql.run(create.formatted("t") + "SELECT 'one' AS h");
+        setQuota(sandbox.name(), "{\"max_bytes\": 1}");
+        String rows = "SELECT CASE WHEN range < 200000 THEN repeat('x', 2000) ELSE error('The last row') END AS h"
+                + " FROM range(200001)";
+        for (String start : List.of(create.formatted("other"), create.formatted("t"), "INSERT INTO t ")) {
+            sql.refuses(start + rows, 400, NO_ROOM);
+        }
+        assertThat(sql.rows("FROM t")).containsExactly("one");
     }
 
     @Test

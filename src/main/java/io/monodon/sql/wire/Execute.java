@@ -9,7 +9,7 @@ import java.util.List;
 /// @param tables what `monodon_scan` reads, by position
 /// @param functions the result of each function that the server computes, by position
 /// @param batchRows the most rows in a batch of the result
-/// @param scanThreads the most threads that read one table
+/// @param threads the most that work on it
 public record Execute(
         long run,
         String sql,
@@ -18,7 +18,7 @@ public record Execute(
         List<ColumnType> functions,
         int batchRows,
         long mostRows,
-        int scanThreads) {
+        int threads) {
     public static final String SCAN_FUNCTION = "monodon_scan";
     public static final String NEAREST_FUNCTION = "monodon_nearest";
 

@@ -6,16 +6,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// A worker's DuckDB, with our functions. It holds no table, reaches no file but its spill, and its settings are
-/// locked.
+/// locked but for its threads.
 final class Instance {
     private static final int POSITIONAL = 0;
     private static final int SESSION = 2;
 
     private final long handle;
+    private int threads = Runtime.getRuntime().availableProcessors();
 
     Instance(long memoryBytes, long spillBytes) {
         var options = new LinkedHashMap<String, String>();
-        options.put("threads", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        options.put("threads", Integer.toString(threads));
         options.put("memory_limit", memoryBytes + "B");
         options.put("temp_directory", "spill");
         options.put("max_temp_directory_size", spillBytes + "B");
@@ -39,14 +40,28 @@ final class Instance {
         Distance.register(connection);
         for (String setting : List.of(
                 "TimeZone = 'UTC'",
-                "allowed_configs = ['errors_as_json']",
+                "allowed_configs = ['errors_as_json', 'threads']",
                 "enable_external_access = false",
                 "lock_configuration = true")) {
-            long result = DuckDb.get(
-                    "statement_execute", connection, statement(connection, "SET GLOBAL " + setting), 0, 0, 0);
-            var _ = DuckDb.using("result", result, _ -> DuckDb.get("result_drain", result));
+            set(connection, setting);
         }
         DuckDb.destroy("connection", connection);
+    }
+
+    /// Holds for the queries that follow. None may be running.
+    void useThreads(long connection, int count) {
+        if (count != threads) {
+            set(connection, "threads = " + count);
+            threads = count;
+        }
+    }
+
+    private static void set(long connection, String setting) {
+        long result = DuckDb.using(
+                "sql_statement",
+                statement(connection, "SET GLOBAL " + setting),
+                statement -> DuckDb.get("statement_execute", connection, statement, 0, 0, 0));
+        var _ = DuckDb.using("result", result, _ -> DuckDb.get("result_drain", result));
     }
 
     long connect() {

@@ -54,6 +54,7 @@ final class Run {
         current = run;
         long connection = instance.connect();
         try {
+            instance.useThreads(connection, request.threads());
             long result = DuckDb.using(
                     "sql_statement",
                     Instance.statement(connection, request.sql()),

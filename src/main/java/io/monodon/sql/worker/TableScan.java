@@ -94,9 +94,7 @@ final class TableScan {
         DuckDb.call(
                 "table_function_init_global_set_max_threads",
                 info,
-                Math.min(
-                        run.request().scanThreads(),
-                        1 + run.request().tables().get(bound.table).rows() / ROWS_PER_THREAD));
+                1 + run.request().tables().get(bound.table).rows() / ROWS_PER_THREAD);
     }
 
     private static void beginThread(long info, long context) {

@@ -32,10 +32,10 @@ final class Changes implements AutoCloseable {
     private final Execution execution;
     private List<Object> lastPlace = List.of();
 
-    Changes(ChangeQuery query, Plan plan, Execution execution) {
+    Changes(ChangeQuery query, BatchStream rows, Execution execution) {
         this.query = query;
         this.execution = execution;
-        rows = plan.rows();
+        this.rows = rows;
         if (rows.schema().getFields().size() != query.firstValue(query.clauses().size())) {
             rows.close();
             throw ErrorCode.INVALID_INPUT.error("Each column must be given one value");

@@ -4,6 +4,7 @@ import io.monodon.access.Permit;
 import io.monodon.arrow.Batch;
 import io.monodon.arrow.BatchStream;
 import io.monodon.base.Execution;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.Turns;
 import io.monodon.iceberg.FromIceberg;
 import io.monodon.iceberg.ToIceberg;
@@ -31,7 +32,7 @@ import org.apache.iceberg.types.Types;
 
 /// Applies statements to the main branch of an Iceberg table.
 @Singleton
-record IcebergWrites(IcebergTables tables, Turns turns) {
+record IcebergWrites(IcebergTables tables, Turns turns, ByteQuotas quotas) {
     long insert(Permit permit, Insert insert, Consumer<Plan> copies, Session session) {
         IcebergTable table = tables.open(permit);
         Execution execution = session.execution();
@@ -43,7 +44,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
                 .toList());
         try (BatchStream fitted = Conform.to(schema, rows, execution.allocator())) {
             copies.accept(plan);
-            return append(table, fitted, execution);
+            return append(table, quotas.watch(permit, fitted), execution);
         }
     }
 
@@ -69,7 +70,7 @@ record IcebergWrites(IcebergTables tables, Turns turns) {
             Plan plan = session.plan(query.sql());
             Snapshot read = table.table().currentSnapshot();
             RowWrites.checkRead(plan, permit, read == null ? 0 : read.snapshotId());
-            try (var changes = new Changes(query, plan, execution)) {
+            try (var changes = new Changes(query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), execution)) {
                 if (query.setsValues()) {
                     copies.accept(plan);
                 }

@@ -2,6 +2,7 @@ package io.monodon.sql.write;
 
 import io.monodon.access.Permit;
 import io.monodon.arrow.BatchStream;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.lance.dataset.Appends;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.AddressedEdits;
@@ -15,14 +16,14 @@ import java.util.stream.IntStream;
 
 /// Applies statements to the main branch of a Lance table.
 @Singleton
-record LanceWrites(LanceTables tables) {
+record LanceWrites(LanceTables tables, ByteQuotas quotas) {
     long insert(Permit permit, Insert insert, Consumer<Plan> copies, Session session) {
         Dataset table = tables.open(permit, null).dataset();
         Plan plan = session.plan(
                 insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session));
         try (BatchStream rows = plan.rows()) {
             copies.accept(plan);
-            return Appends.run(table, rows, session.execution()).rowCount();
+            return Appends.run(table, quotas.watch(permit, rows), session.execution()).rowCount();
         }
     }
 
@@ -33,7 +34,7 @@ record LanceWrites(LanceTables tables) {
             ChangeQuery query = statement.query().apply(TargetColumns.of(read.schema()));
             Plan plan = session.plan(query.sql());
             RowWrites.checkRead(plan, permit, read.version());
-            try (var changes = new Changes(query, plan, session.execution())) {
+            try (var changes = new Changes(query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), session.execution())) {
                 if (query.setsValues()) {
                     copies.accept(plan);
                 }

@@ -8,6 +8,7 @@ import io.monodon.arrow.Batches;
 import io.monodon.arrow.Fields;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.MonodonException;
+import io.monodon.catalog.ByteQuotas;
 import io.monodon.catalog.Provenance;
 import io.monodon.derived.Lineages;
 import io.monodon.iceberg.ToIceberg;
@@ -46,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs CREATE TABLE.
 @Singleton
-record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages, Copies copies) {
+record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages, Copies copies, ByteQuotas quotas) {
     private static final String FORMAT = "format";
     private static final String FORMAT_VERSION = "format_version";
     private static final String[] CONSTRAINTS = {
@@ -137,7 +138,7 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
                     rows.schema().getFields().stream().map(Field::getName).toList();
             List<Plan.Table> sources = contents.withData ? plan.tables() : List.of();
             Function<UUID, Optional<List<String>>> copied = source -> plan.copiedFrom(source, columns);
-            var target = new Target(creation.name(), replaced, read, Lineages.ofQuery(sources, copied));
+            var target = new Target(permit, replaced, read, Lineages.ofQuery(sources, copied));
             Supplier<Made> write = () -> kind == Kind.LANCE_TABLE
                     ? inLance(target, rows, contents.required, session)
                     : inIceberg(target, rows, contents, options, session);
@@ -181,7 +182,11 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
 
     /// @param replaced null for a new table, which gets the provenance
     /// @param read the version of the replaced table that the rows are made from, if they are
-    private record Target(Name name, @Nullable Permit replaced, OptionalLong read, Provenance provenance) {}
+    private record Target(Permit creation, @Nullable Permit replaced, OptionalLong read, Provenance provenance) {
+Name name() {
+return creation.name();
+}
+}
 
     private Made inLance(Target target, BatchStream rows, Set<String> required, Session session) {
         var schema = new Schema(rows.schema().getFields().stream()
@@ -197,11 +202,11 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
         Caller caller = session.caller();
         TableCreation.Made made;
         if (target.replaced == null) {
-            made = lance.create(caller, target.name, upload, target.provenance, session.execution());
+            made = lance.create(caller, target.name(), upload, target.provenance, session.execution());
         } else if (target.read.isPresent()) {
-            made = lance.replace(caller, target.name, target.read.getAsLong(), upload, session.execution());
+            made = lance.replace(caller, target.name(), target.read.getAsLong(), upload, session.execution());
         } else {
-            var request = new TableCreation.Request(caller, target.name, CreateMode.OVERWRITE, Map.of());
+            var request = new TableCreation.Request(caller, target.name(), CreateMode.OVERWRITE, Map.of());
             made = lance.create(request, Map.of(), upload, session.execution());
         }
         return new Made(made.id(), made.version(), count.get());
@@ -225,10 +230,10 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
         String version = options.get(FORMAT_VERSION);
         Map<String, String> properties = version == null ? Map.of() : Map.of(TableProperties.FORMAT_VERSION, version);
         var count = new AtomicLong();
-        Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, rows, session.execution()));
+        Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, target.replaced != null ? quotas.watch(target.replaced, rows) : quotas.watchNew(target.creation, table.folders(), rows), session.execution()));
         FilledTables.Filled made = target.replaced != null
                 ? iceberg.replace(target.replaced, schema, properties, fill)
-                : iceberg.create(session.caller(), target.name, schema, properties, target.provenance, fill);
+                : iceberg.create(session.caller(), target.name(), schema, properties, target.provenance, fill);
         return new Made(made.id(), made.snapshot(), count.get());
     }
 }

@@ -73,7 +73,7 @@ public record TableCreation(
                 permit,
                 Map.of(),
                 provenance,
-                place -> Overwrites.create(direct(permit, place.store()), upload, options, execution)
+place -> Overwrites.create(direct(permit, place.store()), quotas.watchNew(permit, List.of(place.store()), upload), options, execution)
                         .snapshot());
     }
 
@@ -101,7 +101,7 @@ public record TableCreation(
                     Provenance.NONE,
                     place -> Overwrites.create(
                                     direct(permit, place.store()),
-                                    quotas.watchNew(permit, place.store(), upload),
+                                    quotas.watchNew(permit, List.of(place.store()), upload),
                                     options,
                                     execution)
                             .snapshot());

@@ -210,6 +210,7 @@ paths:
                   source: {type: string, description: Absent if the caller may not describe it.}
                   owner: {type: string, description: Whose grants each refresh has.}
                   source_version: {type: string, description: Absent until the first refresh has ended.}
+                  behind: {type: boolean, description: Whether the source has a later version. Absent if the source is.}
         default: {$ref: 'admin.yaml#/components/responses/Error'}
     delete:
       tags: [Derived data]

@@ -173,7 +173,7 @@ public final class Permit {
 
     static MonodonException needsWhole(Caller caller, Name name) {
         return ErrorCode.FORBIDDEN.error(
-                "%s has only some rows or columns of %s, and this call needs the whole table. Use SQL: POST /api/v1/sql, or Flight SQL"
+                "%s has only some rows or columns of %s, and this call needs the whole table. Use SQL to read or change those: POST /api/v1/sql, or Flight SQL"
                         .formatted(caller.name(), name));
     }
 

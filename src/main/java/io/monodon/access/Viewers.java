@@ -1,5 +1,6 @@
 package io.monodon.access;
 
+import io.monodon.base.MonodonException;
 import io.monodon.model.Action;
 import io.monodon.model.Caller;
 import io.monodon.model.Name;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /// Admits a look at a table, by the caller or by an administrator in another subject's place.
 @Singleton
 public record Viewers(Gatekeeper gatekeeper, Subjects subjects, AuditLog audit) {
+    private static final String VIEW_AS = "view_as";
+
     /// The permit may have rules.
     ///
     /// @param action `DESCRIBE` or `READ`
@@ -19,7 +22,16 @@ public record Viewers(Gatekeeper gatekeeper, Subjects subjects, AuditLog audit) 
             return gatekeeper.underRules().admit(caller, action, table);
         }
         Caller standIn = subjects.standIn(caller, subject);
-        audit.record(caller, "view_as", table, subject.toString());
-        return gatekeeper.underRules().admit(standIn, action, table);
+        AuditNotes.logged(caller, table);
+        try {
+            Permit permit = gatekeeper.underRules().admit(standIn, action, table);
+            var _ = permit.entry();
+            audit.record(caller, VIEW_AS, table, subject.toString());
+            return permit;
+        } catch (MonodonException e) {
+            audit.note(new AuditEvent(
+                    caller.name(), VIEW_AS, table.id(), true, AuditEvent.Outcome.FAILED, subject.toString(), null));
+            throw e;
+        }
     }
 }

@@ -11,6 +11,7 @@ import io.monodon.catalog.events.EventLog;
 import io.monodon.catalog.events.EventSettings;
 import io.monodon.db.KeyedRequests;
 import io.monodon.db.ScanPage;
+import io.monodon.derived.ExportRefreshes;
 import io.monodon.jobs.JobQueue;
 import io.monodon.maintenance.Policies;
 import io.monodon.model.Periods;
@@ -49,6 +50,7 @@ final class PeriodicTasks {
             KeyedRequests keyedRequests,
             JobQueue jobs,
             Policies policies,
+            ExportRefreshes exports,
             EventLog events,
             EventSettings eventSettings,
             AuditLog audit,
@@ -79,6 +81,7 @@ final class PeriodicTasks {
                 new Task(PERIOD, keyedRequests::expire),
                 new Task(PERIOD, ScanPage::expire),
                 new Task(PERIOD, jobs::expire),
+                new Task(PERIOD, exports::retry),
                 new Task(PERIOD, policies::scheduleCleanups));
     }
 

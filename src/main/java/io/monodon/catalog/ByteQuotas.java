@@ -147,7 +147,7 @@ public final class ByteQuotas {
 
     /// The same for the first rows of a new table.
     public BatchStream watchNew(Permit name, List<ObjectStore> folders, BatchStream upload) {
-return watch(upload, _ -> checkNew(name, folders));
+        return watch(upload, _ -> checkNew(name, folders));
     }
 
     private static BatchStream watch(BatchStream upload, LongConsumer check) {

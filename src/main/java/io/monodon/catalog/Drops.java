@@ -34,14 +34,16 @@ public record Drops(Database database, Committer committer) {
             removed AS (
               DELETE FROM entry USING doomed
               WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind = 'NAMESPACE' AND NOT protected
-                RETURNING doomed.*),
+                -- The tables go first, so that their events come before those of their namespaces.
+                AND (SELECT count(*) FROM kept) >= 0
+              RETURNING doomed.*),
             unlinked AS (
               UPDATE entry SET parent_id = NULL FROM doomed
               WHERE entry.id = doomed.id AND entry.parent_id = doomed.parent_id AND kind <> 'NAMESPACE' AND NOT protected
               RETURNING doomed.*),
             kept AS (
               INSERT INTO parked (entry_id, state, full_name, ancestors, purge, caller)
-              SELECT id, 'DROPPED', full_name, lineage(parent_id), ?, ? FROM unlinked),
+              SELECT id, 'DROPPED', full_name, lineage(parent_id), ?, ? FROM unlinked RETURNING entry_id),
             logged AS (
                 INSERT INTO audit_event (caller, action, object, allowed, outcome, detail)
                 SELECT ?, 'drop', name_id(full_name), true, 'DONE', ?

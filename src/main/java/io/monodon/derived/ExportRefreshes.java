@@ -10,7 +10,9 @@ import io.monodon.arrow.Slots;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
+import io.monodon.db.Database;
 import io.monodon.db.Records;
+import io.monodon.db.Sql;
 import io.monodon.derive.diff.ChangeType;
 import io.monodon.derive.diff.ColumnChange;
 import io.monodon.derive.diff.RowChanges;
@@ -48,7 +50,13 @@ import org.jspecify.annotations.Nullable;
 /// is unknown or has expired, or if someone else has changed its rows.
 @Singleton
 public record ExportRefreshes(
-        Gatekeeper gatekeeper, TableReads reads, Exports exports, Lineages lineages, JobQueue jobs, JobSupport support)
+        Gatekeeper gatekeeper,
+        TableReads reads,
+        Exports exports,
+        Lineages lineages,
+        JobQueue jobs,
+        JobSupport support,
+        Database database)
         implements JobHandler {
     /// The database asks for jobs of this kind too.
     static final String KIND = "refresh_export";
@@ -58,9 +66,30 @@ public record ExportRefreshes(
     /// The rows to delete are held on the heap. Past so many, the export is copied anew.
     private static final long MOST_LEAVING_ROWS = 1_000_000;
 
-    /// @param source null if the caller may not know of it
+    /// A refresh that fails may have copied the whole table, so it is tried only so often.
+    private static final String RETRY = """
+            INSERT INTO job (entry_id, kind, subject, spec, caller, due)
+            SELECT export.entry_id, ?, '', '{}', 'system', now()
+            FROM following_export export JOIN entry source ON source.id = source_id
+            WHERE source.version > source_version AND source.parent_id IS NOT NULL
+              AND EXISTS (SELECT FROM entry WHERE id = export.entry_id AND parent_id IS NOT NULL)
+              AND NOT EXISTS (
+                SELECT FROM job WHERE job.entry_id = export.entry_id AND job.kind = ?
+                  AND due > now() - interval '1 hour')
+            ON CONFLICT DO NOTHING""";
+
+    /// @param source null if the caller may not know of it, and then so is `behind`
+    /// @param behind whether the source has a later version
     public record Following(
-            @Nullable Name source, String owner, @Nullable String sourceVersion) {}
+            @Nullable Name source,
+            String owner,
+            @Nullable String sourceVersion,
+            @Nullable Boolean behind) {}
+
+    /// Asks again for the refreshes that have failed, since their source may never have another commit.
+    public void retry() {
+        var _ = database.write(Sql.of(RETRY, KIND, KIND));
+    }
 
     /// Makes the target if it is new, and returns the job that fills it first.
     public UUID follow(Exports.Request request) {
@@ -92,13 +121,13 @@ public record ExportRefreshes(
     public Following describe(Permit export) {
         export.require(Action.DESCRIBE);
         FollowingExport row = find(export);
+        Optional<Permit> source = gatekeeper.admitIfAllowed(export.caller(), Action.DESCRIBE, row.sourceId);
         return new Following(
-                gatekeeper
-                        .admitIfAllowed(export.caller(), Action.DESCRIBE, row.sourceId)
-                        .map(Permit::name)
-                        .orElse(null),
+                source.map(Permit::name).orElse(null),
                 row.owner,
-                row.snapshotId == 0 ? null : Long.toString(row.sourceVersion));
+                row.snapshotId == 0 ? null : Long.toString(row.sourceVersion),
+                source.map(permit -> permit.entry().version() > row.sourceVersion)
+                        .orElse(null));
     }
 
     /// The export keeps the rows that it has.

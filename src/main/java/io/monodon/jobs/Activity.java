@@ -2,16 +2,18 @@ package io.monodon.jobs;
 
 import io.monodon.db.Database;
 import io.monodon.db.Sql;
-import io.smallrye.common.vertx.ContextLocals;
-import io.smallrye.common.vertx.VertxContext;
+import io.monodon.model.AuditTrail;
+import io.monodon.model.Caller;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /// The requests and jobs that are under way on all replicas, so that cleanup can wait for those that may still use a
 /// file. Work is stamped with the last time that the database has told this process, which is never after its start.
@@ -33,7 +35,7 @@ public final class Activity {
     private final Database database;
     private final UUID replica = UUID.randomUUID();
     private final Set<Ticket> tickets = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger requests = new AtomicInteger();
+    private final Map<AuditTrail, Ticket> requests = new ConcurrentHashMap<>();
     private volatile long lastRequestEnd = System.nanoTime() - GAP_NANOS;
     private volatile Instant clock = Instant.EPOCH;
 
@@ -43,13 +45,12 @@ public final class Activity {
 
     /// One request or job, until it is closed.
     public final class Ticket implements AutoCloseable {
-        private final boolean request;
+        private final @Nullable AuditTrail request;
         private volatile Instant since = clock;
 
-        private Ticket(boolean request) {
+        private Ticket(@Nullable AuditTrail request) {
             this.request = request;
             tickets.add(this);
-            requests.addAndGet(request ? 1 : 0);
         }
 
         /// Says that the work no longer uses any version that it has read so far.
@@ -59,33 +60,32 @@ public final class Activity {
 
         @Override
         public void close() {
-            if (tickets.remove(this) && request) {
+            if (tickets.remove(this) && request != null) {
                 lastRequestEnd = System.nanoTime();
-                requests.decrementAndGet();
+                requests.remove(request);
             }
         }
     }
 
-    public Ticket beginRequest() {
-        var ticket = new Ticket(true);
-        if (VertxContext.isOnDuplicatedContext()) {
-            ContextLocals.put(Ticket.class.getName(), ticket);
-        }
+    /// @param request the trail that its [Caller] carries
+    public Ticket beginRequest(AuditTrail request) {
+        var ticket = new Ticket(request);
+        requests.put(request, ticket);
         return ticket;
     }
 
-    /// Says that this thread's HTTP request reads no files and mostly waits, so that no job or cleanup gives way to it.
-    public void excuseRequest() {
-        ContextLocals.<Ticket>get(Ticket.class.getName()).ifPresent(Ticket::close);
+    /// Says that a request reads no more files and mostly waits, so that no job or cleanup gives way to it.
+    public void excuseRequest(Caller caller) {
+        Optional.ofNullable(caller.trail()).map(requests::get).ifPresent(Ticket::close);
     }
 
     Ticket beginJob() {
-        return new Ticket(false);
+        return new Ticket(null);
     }
 
     /// The gaps between one client's requests count too.
     boolean hasRequests() {
-        return requests.get() > 0 || System.nanoTime() - lastRequestEnd < GAP_NANOS;
+        return !requests.isEmpty() || System.nanoTime() - lastRequestEnd < GAP_NANOS;
     }
 
     /// The database's time.

@@ -65,7 +65,8 @@ public final class QueryRun {
                 kind.equals("count"),
                 name -> table.schema().getFields().stream()
                         .anyMatch(field -> field.getName().equals(name)));
-        indexes = () -> UsableIndexes.of(idOf(tables().getFirst()), table, query);
+        // An administrator who looks in another subject's place was not admitted to the table.
+        indexes = () -> tables().isEmpty() ? List.of() : UsableIndexes.of(idOf(tables().getFirst()), table, query);
     }
 
     public void describe(Tokens statement, boolean writes, Session session) {

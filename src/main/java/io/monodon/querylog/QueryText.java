@@ -30,11 +30,20 @@ final class QueryText {
 
     static String of(Tokens statement) {
         var shape = new QueryText();
+        boolean pivots = false;
+        // In a PIVOT's list, a word is a value.
+        int valuesEnd = -1;
         for (int i = 0; i < statement.size() && !shape.isFull(); i++) {
             Token token = statement.get(i);
+            boolean isValue = i < valuesEnd;
+            pivots |= statement.are(i, "PIVOT") || statement.are(i, "PIVOT_WIDER");
+            if (pivots && !isValue && statement.are(i, "IN", "(")) {
+                valuesEnd = statement.partner(i + 1);
+            }
             String kept = switch (token.type()) {
-                case WORD, SYMBOL -> token.value();
-                case QUOTED_NAME -> Tokens.quote(token.value());
+                case SYMBOL -> token.value();
+                case WORD -> isValue ? null : token.value();
+                case QUOTED_NAME -> isValue ? null : Tokens.quote(token.value());
                 case STRING, CODED_STRING, NUMBER, PARAMETER, END -> null;
             };
             shape.add(kept, token.start(), token.end());

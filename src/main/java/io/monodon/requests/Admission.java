@@ -75,7 +75,7 @@ public record Admission(
             turn.end();
             throw ErrorCode.OVERLOADED.error(OVERLOADED);
         }
-        return new Admitted(caller, turn, share, activity.beginRequest(), audit);
+        return new Admitted(caller, turn, share, activity, audit);
     }
 
     /// A request that is under way, until [#end].
@@ -87,12 +87,11 @@ public record Admission(
         private final Activity.Ticket ticket;
         private final AuditLog audit;
 
-        private Admitted(
-                Caller caller, Turns.Turn turn, RequestMemory.Share share, Activity.Ticket ticket, AuditLog audit) {
+        private Admitted(Caller caller, Turns.Turn turn, RequestMemory.Share share, Activity activity, AuditLog audit) {
             this.caller = caller.withTrail(trail);
             this.turn = turn;
             this.share = share;
-            this.ticket = ticket;
+            ticket = activity.beginRequest(trail);
             this.audit = audit;
         }
 

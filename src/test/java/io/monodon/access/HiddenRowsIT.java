@@ -54,14 +54,15 @@ class HiddenRowsIT {
 
     private static final String WHOLE = "FROM (%s)";
 
-    /// Names, ids, times and version numbers.
+    /// Names, ids, times, version numbers and the positions of events.
     private static final Pattern MAY_DIFFER = Pattern.compile(String.join(
             "|",
             "n?\\p{XDigit}{32}",
             "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}",
             "\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z",
             "(?<=\"(elapsed_ms|timestamp_millis|timestamp-ms|createAt)\":)[\\d.E-]+",
-            "(?<=\"version\":\")\\d{6,}"));
+            "(?<=\"(id|next|to)\":\")\\d+(?=\")",
+            "(?<=(\"version|snapshot_id)\":\")\\d{6,}"));
 
     private static Server server;
 
@@ -189,6 +190,10 @@ class HiddenRowsIT {
                         .as("%s", probe)
                         .isEqualTo(withoutPlan(visible.answer(probe, server.request())));
             }
+        }
+        for (Twin twin : List.of(one, two)) {
+            // The writes have left several files.
+            new SqlCaller(twin.sandbox).run("CREATE OR REPLACE TABLE i AS FROM i ORDER BY id, text, tenant, vector");
         }
         for (Route route : Route.all()) {
             String answer =

@@ -264,6 +264,10 @@ class RowRulesIT {
                 .get("/api/v1/tables/" + sandbox.id("t") + "?as=user:nobody")
                 .then()
                 .statusCode(403);
+        await().untilAsserted(() -> assertThat(server.request()
+                        .get("/api/v1/audit?action=view_as&object=" + sandbox.id("t"))
+                        .<String>path("items[0].outcome"))
+                .isEqualTo("failed"));
     }
 
     private String command(String... words) throws IOException, InterruptedException {

@@ -24,6 +24,7 @@ class FollowingExportIT {
                 .pollInterval(Duration.ofMillis(50))
                 .until(() -> source.head()
                         .equals(server.request().get(export.route("following")).path("source_version")));
+        assertThat(server.request().get(export.route("following")).asString()).contains("\"behind\":false");
         Table copy = Iceberg.connect(server).loadTable(sandbox.identifier("copy"));
         // It adds a row's position where deletes apply.
         assertThat(Iceberg.read(copy))

@@ -98,6 +98,10 @@ class MergeIT {
                         .at("/error/message")
                         .asText())
                 .startsWith("Check 1 could not run");
+        assertThat(merge(Map.of("on_conflict", "main", "checks", List.of("FROM changes(t, 0)")))
+                        .at("/error/message")
+                        .asText())
+                .contains("cannot see a merge");
         Map<String, ?> passing = Map.of("on_conflict", "main", "checks", List.of(failing.getFirst()));
         var dry = new HashMap<String, Object>(passing);
         dry.put("dry_run", true);

@@ -59,7 +59,7 @@ class CommandsIT {
         write("in/_SUCCESS", "");
         assertThat(run("import", table, folder.resolve("in")))
                 .isEqualTo("Imported 2 rows into " + table + ", as version 1\nLeft out _SUCCESS");
-assertThat(run("list", sandbox.name())).contains(table + "  lance_table");
+        assertThat(run("list", sandbox.name())).contains(table + "  lance_table");
         assertThat(run("index", table, "text", "fts")).endsWith("is done");
         assertThat(run("describe", table)).contains("list of 2 float", "text_idx", "bytes by users");
         assertThat(run("query", table, "--columns", "id,text")).isEqualTo("""

@@ -23,6 +23,8 @@ class QueryTextTest {
 
     @Test
     void keepsTheFormOfAQuery() {
+        assertThat(sql("PIVOT t ON name IN (ann, \"bob\") USING count(id)"))
+                .isEqualTo("PIVOT t ON name IN (?, ...) USING count(id)");
         assertThat(sql("SELECT \"A b\",x-1 FROM n.t /* why */ WHERE id IN ( 1, -2,3 ) AND ok = TRUE -- end"))
                 .isEqualTo("SELECT \"A b\",x-? FROM n.t WHERE id IN (?, ...) AND ok = ?");
         assertThat(sql("INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, $1)")).isEqualTo("INSERT INTO t VALUES (?, ...)");

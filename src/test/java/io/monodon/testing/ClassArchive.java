@@ -20,7 +20,7 @@ final class ClassArchive {
 
     private ClassArchive() {}
 
-    /// The option of a server's JVM that uses it.
+    /// The options of a server's JVM that uses it. The JVM would log that it archives no graph of added modules.
     static synchronized Optional<String> option() throws IOException {
         if (!making && ++starts > STARTS_WITHOUT) {
             try (var _ = Exclusive.take("server.jsa")) {
@@ -29,7 +29,7 @@ final class ClassArchive {
                 }
             }
         }
-        return isFresh() ? Optional.of("-XX:SharedArchiveFile=" + FILE) : Optional.empty();
+        return isFresh() ? Optional.of("-Xlog:cds=off -XX:SharedArchiveFile=" + FILE) : Optional.empty();
     }
 
     private static boolean isFresh() {

@@ -233,15 +233,24 @@ class UsageIT {
     @ParameterizedTest
     @ValueSource(strings = {"lance", "iceberg"})
     void aStatementEndsAtTheQuotaAndNotAtItsLastRow(String format) {
+        stopUpkeep();
         String create = "CREATE OR REPLACE TABLE %s WITH (format = '" + format + "') AS ";
-        sql.run(create.formatted("t") + "SELECT 'one' AS h");
+        sql.run(create.formatted("t") + "SELECT unnest(['one', 'too']) AS h");
+        long stored = usage(sandbox.id("t"), true).path("stored_bytes").asLong();
         setQuota(sandbox.name(), "{\"max_bytes\": 1}");
         String rows = "SELECT CASE WHEN range < 200000 THEN repeat('x', 2000) ELSE error('The last row') END AS h"
                 + " FROM range(200001)";
         for (String start : List.of(create.formatted("other"), create.formatted("t"), "INSERT INTO t ")) {
             sql.refuses(start + rows, 400, NO_ROOM);
         }
-        assertThat(sql.rows("FROM t")).containsExactly("one");
+        sql.refuses("INSERT INTO t VALUES ('two')", 400, NO_ROOM);
+        sql.refuses(
+                "MERGE INTO t USING (VALUES ('one'), ('too'), ('new')) s(h) ON t.h = s.h WHEN MATCHED THEN DELETE"
+                        + " WHEN NOT MATCHED THEN INSERT VALUES (s.h)",
+                400,
+                NO_ROOM);
+        assertThat(usage(sandbox.id("t"), true).path("stored_bytes").asLong()).isEqualTo(stored);
+        assertThat(sql.rows("FROM t")).containsExactly("one", "too");
     }
 
     @Test

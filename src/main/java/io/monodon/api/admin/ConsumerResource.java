@@ -45,6 +45,6 @@ public final class ConsumerResource {
     @DELETE
     @Path("{name}")
     public void delete(@RestPath Name id, @RestPath String name) {
-        consumers.delete(caller.admit(Action.DESCRIBE, id), name);
+        consumers.delete(caller.admitUnderRules(Action.DESCRIBE, id), name);
     }
 }

@@ -55,7 +55,7 @@ public final class EventResource {
             RoutingContext request)
             throws InterruptedException {
         Page.checkLimit(limit, LARGEST_PAGE);
-        activity.excuseRequest();
+        activity.excuseRequest(caller.get());
         if (wait > 0) {
             // Waiting is no work, so it must not hold up the caller's other requests.
             request.<Admission.Admitted>get(Admission.Admitted.class.getName()).endTurn();

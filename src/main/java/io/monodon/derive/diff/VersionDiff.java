@@ -5,6 +5,7 @@ import io.monodon.derive.source.IcebergVersion;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.derive.source.SourceVersion;
 import io.monodon.lance.table.Snapshot;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,6 +31,12 @@ public sealed interface VersionDiff permits LanceDiff, IcebergDiff {
 
     /// @param followed unless null, the addresses before whose rows get a [Match] even if they have only moved
     Matching match(Selection selection, @Nullable LongPredicate followed, Execution execution);
+
+    /// Whether both versions have the same columns and rows, as before and after a compaction.
+    default boolean isEmpty(List<String> columns, Execution execution) {
+        return columns().changes().isEmpty()
+                && rows(new Selection(columns, null, null), execution).count().equals(new RowChanges.Counts(0, 0, 0));
+    }
 
     default RowChanges rows(Selection selection, Execution execution) {
         return new RowChanges(match(selection, null, execution), selection, execution);

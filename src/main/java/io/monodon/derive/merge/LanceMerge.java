@@ -2,13 +2,17 @@ package io.monodon.derive.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
+import io.monodon.base.MonodonException;
 import io.monodon.base.Progress;
 import io.monodon.base.Rollback;
+import io.monodon.derive.diff.VersionDiff;
 import io.monodon.derive.source.LanceVersion;
 import io.monodon.lance.dataset.Change;
 import io.monodon.lance.dataset.Dataset;
 import io.monodon.lance.dataset.edit.MergeDraft;
+import io.monodon.lance.schema.LanceField;
 import io.monodon.lance.table.Snapshot;
 import io.monodon.lance.table.commit.Branches;
 import java.util.List;
@@ -85,14 +89,16 @@ public final class LanceMerge {
         if (earlier.isPresent()) {
             return stop(
                     versions,
-                    earlier.get().equals(versions.branch()) ? List.of() : List.of(MergeReport.Refusal.mergedBefore()));
+                    hasRowsOf(Long.parseLong(earlier.get()), name)
+                            ? List.of()
+                            : List.of(MergeReport.Refusal.mergedBefore()));
         }
         Snapshot base = main.at(fork.parentVersion());
         var columns = new MergedColumns(base, read, branch);
         if (!columns.refusals.isEmpty()) {
             return stop(versions, columns.refusals);
         }
-        var rows = new RowMerge(columns.main(), columns.branch(), options.winner(), execution);
+        var rows = new RowMerge(new LanceVersion(base), columns.main(), columns.branch(), options.winner(), execution);
         var copy = new LanceCopy(base, read, branch, columns, rows, execution);
         if (!copy.filledColumns().isEmpty() && rows.hasMovesByValue()) {
             return stop(
@@ -101,6 +107,10 @@ public final class LanceMerge {
                             new MergeReport.Refusal(
                                     MergeReport.Refusal.Reason.NO_ROW_IDS,
                                     "The added columns cannot follow the rows that have been moved, since the table has no stable row ids")));
+        }
+        List<MergeReport.Refusal> unfilled = rows.inserts().isEmpty() ? List.of() : columns.unfilled(read);
+        if (!unfilled.isEmpty()) {
+            return stop(versions, unfilled);
         }
         report =
                 rows.report(versions, columns.added.stream().map(Field::getName).toList());
@@ -115,6 +125,20 @@ public final class LanceMerge {
         report = report.checked(
                 options.check(() -> new LanceVersion(main.commits().preview(read, change.transaction()))));
         return report.status() == MergeReport.Status.READY ? Optional.of(change) : Optional.empty();
+    }
+
+    /// Whether the branch has only had upkeep since a version. Once that has expired, nobody can tell.
+    private boolean hasRowsOf(long version, String name) {
+        try {
+            List<String> columns =
+                    branch.schema().fields().stream().map(LanceField::name).toList();
+            return version == branch.version()
+                    || VersionDiff.of(new LanceVersion(main.branch(name).at(version)), new LanceVersion(branch))
+                            .isEmpty(columns, execution);
+        } catch (MonodonException e) {
+            e.rethrowUnless(ErrorCode.VERSION_NOT_FOUND);
+            return false;
+        }
     }
 
     private Optional<Change> stop(MergeReport.Versions versions, List<MergeReport.Refusal> refusals) {

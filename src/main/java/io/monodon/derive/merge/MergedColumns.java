@@ -104,6 +104,17 @@ final class MergedColumns {
         }
     }
 
+    /// What stands in the way of the branch's new rows: main's own columns that must have a value.
+    List<MergeReport.Refusal> unfilled(Snapshot main) {
+        return main.schema().fields().stream()
+                .filter(field -> !field.toArrow().isNullable() && !onBranch.containsKey(field.name()))
+                .map(field -> new MergeReport.Refusal(
+                        MergeReport.Refusal.Reason.COLUMN_CHANGED,
+                        "The branch's new rows have no value for main's column '" + field.name()
+                                + "'; make it nullable"))
+                .toList();
+    }
+
     private void refuse(String message) {
         refusals.add(new MergeReport.Refusal(MergeReport.Refusal.Reason.COLUMN_CHANGED, message));
     }

@@ -8,12 +8,18 @@ import io.monodon.derive.diff.Places;
 import io.monodon.derive.diff.RowChanges;
 import io.monodon.derive.diff.VersionDiff;
 import io.monodon.derive.diff.VersionRows;
+import io.monodon.derive.source.SourceVersion;
+import io.monodon.lance.table.rowids.RowAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.PrimitiveIterator;
+import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /// The edits that give main the rows that a branch has changed. Both are compared with the base, where they parted.
@@ -42,21 +48,54 @@ public final class RowMerge {
     /// Whether some conflict is over a row whose new forms cannot be found.
     private boolean untraceable;
 
-    public RowMerge(Side main, Side branch, MergeOptions.@Nullable Side winner, Execution execution) {
+    public RowMerge(
+            SourceVersion base, Side main, Side branch, MergeOptions.@Nullable Side winner, Execution execution) {
         onMain = main;
         onBranch = branch;
         this.winner = winner;
         this.execution = execution;
         theirs = new SideChanges(branch.diff, branch.columns, _ -> false, execution);
-        ours = new SideChanges(main.diff, main.columns, base -> theirs.editOf(base) != null, execution);
+        ours = new SideChanges(main.diff, main.columns, row -> theirs.editOf(row) != null, execution);
+        if (bothReplacedAll(base)) {
+            takeOverwrite();
+            updates = AddressPairs.of(_ -> {});
+            return;
+        }
         theirs.matching.gone().addresses().forEach(this::takeDelete);
-        updates = AddressPairs.of(update -> {
+        theirs.matching.added().addresses().forEach(inserts::add);
+        AddressPairs byRow = AddressPairs.of(update -> {
             long[] bases = theirs.updates.keys();
             for (int i = 0; i < bases.length; i++) {
                 takeUpdate(bases[i], theirs.updates.values()[i], update);
             }
-            takeInserts(update);
         });
+        updates = main.keys.isEmpty() ? byRow : withUniqueKeys(byRow);
+    }
+
+    private boolean bothReplacedAll(SourceVersion base) {
+        long gone = ours.matching.gone().count();
+        return onMain.diff.tellsUpdates()
+                && onBranch.diff.tellsUpdates()
+                && gone > 0
+                && gone == theirs.matching.gone().count()
+                && !ours.matching.added().isEmpty()
+                && !theirs.matching.added().isEmpty()
+                && gone
+                        == base.parts(List.of()).stream()
+                                .mapToLong(part -> base.live(part, execution).getLongCardinality())
+                                .sum();
+    }
+
+    /// Row by row the sides agree, but each meant its new rows to be all that there are.
+    private void takeOverwrite() {
+        theirs.matching
+                .gone()
+                .addresses()
+                .forEach(base -> noteConflict(MergeReport.Edit.DELETE, MergeReport.Edit.DELETE, base));
+        if (winner == MergeOptions.Side.BRANCH) {
+            ours.matching.added().addresses().forEach(deletes::add);
+            theirs.matching.added().addresses().forEach(inserts::add);
+        }
     }
 
     private void takeDelete(long base) {
@@ -67,7 +106,7 @@ public final class RowMerge {
                     && !(ours.matching.added().isEmpty()
                             && theirs.matching.added().isEmpty())) {
                 untraceable = true;
-                var _ = branchWins(mine, MergeReport.Edit.DELETE, base);
+                noteConflict(mine, MergeReport.Edit.DELETE, base);
             }
         } else if (mine == null || branchWins(mine, MergeReport.Edit.DELETE, base)) {
             deletes.add(ours.addressOf(base));
@@ -86,29 +125,57 @@ public final class RowMerge {
         }
     }
 
-    /// Two new rows with one key are one row that both sides have changed.
-    private void takeInserts(RowChanges.Update update) {
-        if (onMain.keys.isEmpty()
-                || ours.matching.added().isEmpty()
-                || theirs.matching.added().isEmpty()) {
-            theirs.matching.added().addresses().forEach(inserts::add);
-            return;
-        }
-        var taken = new HashMap<Digester.Digest, Long>();
-        forEachNewKey(ours, onMain.keys, taken::put);
-        forEachNewKey(theirs, onBranch.keys, (key, row) -> {
-            Long mine = taken.remove(key);
-            if (mine == null) {
-                inserts.add(row);
-            } else if (branchWins(MergeReport.Edit.INSERT, MergeReport.Edit.INSERT, row)) {
-                update.accept(mine, row);
+    /// Two rows that each side has given the same key are one row that both have changed.
+    private AddressPairs withUniqueKeys(AddressPairs byRow) {
+        Map<Long, Long> rivals = rivals(byRow);
+        rivals.keySet().forEach(row -> noteConflict(MergeReport.Edit.INSERT, MergeReport.Edit.INSERT, row));
+        boolean branchWins = winner == MergeOptions.Side.BRANCH;
+        return AddressPairs.of(update -> {
+            for (int i = 0; i < byRow.keys().length; i++) {
+                long replaced = byRow.keys()[i];
+                Long rival = rivals.remove(byRow.values()[i]);
+                if (rival == null || branchWins) {
+                    update.accept(replaced, byRow.values()[i]);
+                }
+                // The branch has taken the row's old key away, whichever row gets the new one.
+                if (rival != null) {
+                    deletes.add(branchWins ? rival : replaced);
+                }
             }
+            rivals.forEach((row, rival) -> {
+                inserts.remove(row, 1);
+                if (branchWins) {
+                    update.accept(rival, row);
+                }
+            });
         });
     }
 
-    private void forEachNewKey(SideChanges side, List<String> keys, ObjLongConsumer<Digester.Digest> action) {
-        PrimitiveIterator.OfLong addresses = side.matching.added().addresses().iterator();
-        try (BatchStream rows = side.matching.after().read(side.matching.added(), keys, execution)) {
+    /// From each row that the branch brings to the row with its key that main has written and would keep.
+    private Map<Long, Long> rivals(AddressPairs byRow) {
+        var written = new Places();
+        LongStream.concat(ours.matching.added().addresses(), Arrays.stream(ours.updates.values()))
+                .filter(row -> !deletes.contains(row) && byRow.get(row) == RowAddress.NONE)
+                .forEach(written::add);
+        var brought = new Places();
+        LongStream.concat(inserts.addresses(), Arrays.stream(byRow.values())).forEach(brought::add);
+        var rivals = new TreeMap<Long, Long>();
+        if (!written.isEmpty() && !brought.isEmpty()) {
+            var taken = new HashMap<Digester.Digest, Long>();
+            forEachKey(mainRows(), written, onMain.keys, taken::put);
+            forEachKey(
+                    branchRows(),
+                    brought,
+                    onBranch.keys,
+                    (key, row) -> Optional.ofNullable(taken.remove(key)).ifPresent(rival -> rivals.put(row, rival)));
+        }
+        return rivals;
+    }
+
+    private void forEachKey(
+            VersionRows version, Places places, List<String> keys, ObjLongConsumer<Digester.Digest> action) {
+        PrimitiveIterator.OfLong addresses = places.addresses().iterator();
+        try (BatchStream rows = version.read(places, keys, execution)) {
             Batches.forEach(rows, batch -> {
                 var digester = new Digester(batch, keys);
                 for (int row = 0; row < batch.rowCount(); row++) {
@@ -118,11 +185,15 @@ public final class RowMerge {
         }
     }
 
-    /// Notes a conflict.
-    private boolean branchWins(MergeReport.Edit mine, MergeReport.Edit other, long address) {
+    private void noteConflict(MergeReport.Edit mine, MergeReport.Edit other, long address) {
         if (conflictCount++ < LISTED_CONFLICTS) {
             conflicts.add(new ConflictRows.Found(mine, other, address));
         }
+    }
+
+    /// Notes a conflict.
+    private boolean branchWins(MergeReport.Edit mine, MergeReport.Edit other, long address) {
+        noteConflict(mine, other, address);
         return winner == MergeOptions.Side.BRANCH;
     }
 

@@ -121,6 +121,12 @@ public final class SqlWorkers implements AutoCloseable {
             WorkerProcess worker = use.worker.get();
             if (worker != null && worker.isUsable()) {
                 idle.push(new Idle(worker, System.nanoTime()));
+            } else {
+                // The next request may need the memory before the watch counts again.
+                var _ = budget.countChildren(workers()
+                        .filter(WorkerProcess::isUsable)
+                        .mapToLong(WorkerProcess::residentBytes)
+                        .sum());
             }
             freed.signalAll();
         } finally {

@@ -27,6 +27,11 @@ final class ChangesCall {
         return relations.changes(table, version(1), call.positional.size() == 3 ? version(2) : null);
     }
 
+    /// Whether it may lead to whichever version of main is the newest.
+    boolean endsAtMain() {
+        return call.positional.size() == 2 || "main".equals(version(2).name());
+    }
+
     private VersionName version(int argument) {
         Tokens.Range given = call.positional.get(argument);
         return query.literals

@@ -99,6 +99,12 @@ final class Planner {
         if (!(use.relation instanceof Relations.Stored(Permit permit))) {
             throw query.tokens.mistake(name + " is a view, which has no versions", changes.call.start);
         }
+        if (changes.endsAtMain() && session.headOf(permit).isPresent()) {
+            throw query.tokens.mistake(
+                    "changes cannot see a merge before it commits; compare the table with " + name
+                            + " AT (VERSION => ...)",
+                    changes.call.start);
+        }
         use.changes = changes.open(relations, permit);
         VersionName to = use.changes.to();
         long version = requireNonNull(to.version());

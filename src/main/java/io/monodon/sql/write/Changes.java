@@ -11,7 +11,6 @@ import io.monodon.arrow.Vectors;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.lance.schema.Conform;
-import io.monodon.sql.query.Plan;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;

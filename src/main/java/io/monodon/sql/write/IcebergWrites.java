@@ -70,13 +70,18 @@ record IcebergWrites(IcebergTables tables, Turns turns, ByteQuotas quotas) {
             Plan plan = session.plan(query.sql());
             Snapshot read = table.table().currentSnapshot();
             RowWrites.checkRead(plan, permit, read == null ? 0 : read.snapshotId());
-            try (var changes = new Changes(query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), execution)) {
+            try (var changes = new Changes(
+                    query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), execution)) {
                 if (query.setsValues()) {
                     copies.accept(plan);
                 }
                 Iterator<RowChange> each = inBatches(batch -> {
                     var byRow = new TreeMap<Integer, RowChange>();
                     boolean more = changes.next(part -> convert(part, table, byRow, execution));
+                    // The commit's own check passes whatever leaves fewer rows.
+                    if (!byRow.values().stream().allMatch(RowChange.Delete.class::isInstance)) {
+                        quotas.checkGrowth(permit, 0);
+                    }
                     batch.addAll(byRow.values());
                     return more;
                 });

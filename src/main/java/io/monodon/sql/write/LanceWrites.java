@@ -23,7 +23,8 @@ record LanceWrites(LanceTables tables, ByteQuotas quotas) {
                 insert.query(TargetColumns.of(table.outlineOf(table.latest()).schema()), session));
         try (BatchStream rows = plan.rows()) {
             copies.accept(plan);
-            return Appends.run(table, quotas.watch(permit, rows), session.execution()).rowCount();
+            return Appends.run(table, quotas.watch(permit, rows), session.execution())
+                    .rowCount();
         }
     }
 
@@ -34,7 +35,8 @@ record LanceWrites(LanceTables tables, ByteQuotas quotas) {
             ChangeQuery query = statement.query().apply(TargetColumns.of(read.schema()));
             Plan plan = session.plan(query.sql());
             RowWrites.checkRead(plan, permit, read.version());
-            try (var changes = new Changes(query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), session.execution())) {
+            try (var changes = new Changes(
+                    query, query.setsValues() ? quotas.watch(permit, plan.rows()) : plan.rows(), session.execution())) {
                 if (query.setsValues()) {
                     copies.accept(plan);
                 }

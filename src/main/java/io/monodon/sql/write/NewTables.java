@@ -47,7 +47,13 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs CREATE TABLE.
 @Singleton
-record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceberg, Lineages lineages, Copies copies, ByteQuotas quotas) {
+record NewTables(
+        Gatekeeper gatekeeper,
+        TableCreation lance,
+        FilledTables iceberg,
+        Lineages lineages,
+        Copies copies,
+        ByteQuotas quotas) {
     private static final String FORMAT = "format";
     private static final String FORMAT_VERSION = "format_version";
     private static final String[] CONSTRAINTS = {
@@ -183,10 +189,10 @@ record NewTables(Gatekeeper gatekeeper, TableCreation lance, FilledTables iceber
     /// @param replaced null for a new table, which gets the provenance
     /// @param read the version of the replaced table that the rows are made from, if they are
     private record Target(Permit creation, @Nullable Permit replaced, OptionalLong read, Provenance provenance) {
-Name name() {
-return creation.name();
-}
-}
+        Name name() {
+            return creation.name();
+        }
+    }
 
     private Made inLance(Target target, BatchStream rows, Set<String> required, Session session) {
         var schema = new Schema(rows.schema().getFields().stream()
@@ -230,7 +236,12 @@ return creation.name();
         String version = options.get(FORMAT_VERSION);
         Map<String, String> properties = version == null ? Map.of() : Map.of(TableProperties.FORMAT_VERSION, version);
         var count = new AtomicLong();
-        Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(table, target.replaced != null ? quotas.watch(target.replaced, rows) : quotas.watchNew(target.creation, table.folders(), rows), session.execution()));
+        Consumer<IcebergTable> fill = table -> count.set(IcebergWrites.append(
+                table,
+                target.replaced != null
+                        ? quotas.watch(target.replaced, rows)
+                        : quotas.watchNew(target.creation, table.folders(), rows),
+                session.execution()));
         FilledTables.Filled made = target.replaced != null
                 ? iceberg.replace(target.replaced, schema, properties, fill)
                 : iceberg.create(session.caller(), target.name(), schema, properties, target.provenance, fill);

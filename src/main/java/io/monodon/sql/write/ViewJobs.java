@@ -7,6 +7,7 @@ import io.monodon.base.MonodonException;
 import io.monodon.derive.view.Refresh;
 import io.monodon.derived.DefinitionAccess;
 import io.monodon.derived.MaterializedViews;
+import io.monodon.jobs.Activity;
 import io.monodon.jobs.Job;
 import io.monodon.jobs.JobJson;
 import io.monodon.jobs.JobQueue;
@@ -28,6 +29,7 @@ record ViewJobs(
         Gatekeeper gatekeeper,
         MaterializedViews views,
         JobQueue jobs,
+        Activity activity,
         JobJson json,
         DefinitionAccess access,
         Removals removals) {
@@ -88,6 +90,8 @@ record ViewJobs(
     ///
     /// @param onFailure gives the end of the message
     private long await(UUID id, Session session, Function<Job, String> onFailure) {
+        // Jobs that wait for earlier requests, as erasures do, could otherwise take every slot that this one needs.
+        activity.excuseRequest(session.caller());
         Job job;
         do {
             try {

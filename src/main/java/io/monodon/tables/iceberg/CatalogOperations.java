@@ -3,6 +3,7 @@ package io.monodon.tables.iceberg;
 import io.monodon.access.Permit;
 import io.monodon.base.MonodonException;
 import io.monodon.storage.ObjectStore;
+import java.io.Serial;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,6 +12,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
@@ -66,8 +68,19 @@ final class CatalogOperations implements TableOperations {
             throw switch (e.code()) {
                 case CONFLICT -> new CommitFailedException(e, "%s", e.getMessage());
                 case COMMIT_UNKNOWN -> new CommitStateUnknownException(e);
+                case LIMIT_EXCEEDED, FORBIDDEN, INVALID_INPUT -> new Refused(e);
                 default -> e;
             };
+        }
+    }
+
+    /// Tells Iceberg's library that the commit has not applied, so that it deletes the manifests that it has written.
+    private static final class Refused extends RuntimeException implements CleanableFailure {
+        @Serial
+        private static final long serialVersionUID = 1;
+
+        Refused(MonodonException cause) {
+            super(cause);
         }
     }
 

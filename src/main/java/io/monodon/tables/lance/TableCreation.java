@@ -73,7 +73,11 @@ public record TableCreation(
                 permit,
                 Map.of(),
                 provenance,
-place -> Overwrites.create(direct(permit, place.store()), quotas.watchNew(permit, List.of(place.store()), upload), options, execution)
+                place -> Overwrites.create(
+                                direct(permit, place.store()),
+                                quotas.watchNew(permit, List.of(place.store()), upload),
+                                options,
+                                execution)
                         .snapshot());
     }
 

@@ -223,6 +223,8 @@ class LanceMergeTest {
         create(true);
         Ids.append(branch, 100, 101, memory.execution());
         assertThat(merge().version()).isEqualTo("3");
+        Compaction.run(branch, 1000, memory.execution());
+        assertThat(merge().status()).isEqualTo(MergeReport.Status.UP_TO_DATE);
         Ids.append(branch, 101, 102, memory.execution());
         assertThat(merge().refusals()).containsExactly(MergeReport.Refusal.mergedBefore());
         main.restore(2, memory.execution().cancellation());
@@ -271,8 +273,7 @@ class LanceMergeTest {
                 .containsExactly(MergeReport.Refusal.Reason.NO_ROW_IDS);
     }
 
-    @Test
-    void takesTwoInsertsOfOnePrimaryKeyForOneRow() {
+    private void createWithKey() {
         var key = new Field(
                 "id",
                 new FieldType(
@@ -287,6 +288,65 @@ class LanceMergeTest {
                 Batches.stream(new Schema(List.of(key, Ids.SCHEMA.getFields().getLast())), List.of()),
                 TableOptions.DEFAULT,
                 memory.execution());
+    }
+
+    /// Each side deletes, inserts and renumbers rows, and keeps its own keys unique.
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void leavesOneRowForEachKeyWhicheverSideWins(int seed) {
+        var random = new Random(seed * 0x9E3779B97F4A7C15L);
+        createWithKey();
+        Ids.append(main, 0, 5, memory.execution());
+        fork();
+        for (Dataset side : List.of(main, branch)) {
+            for (int step = 0; step < 8; step++) {
+                long key = random.nextInt(7);
+                if (read(side.latest()).containsKey(key) && random.nextBoolean()) {
+                    set(side, side == main ? "mine" : "other", "id = " + key);
+                    continue;
+                }
+                Deletes.run(side, "id = " + key, memory.execution());
+                if (random.nextBoolean()) {
+                    Ids.append(side, key, key + 1, memory.execution());
+                } else {
+                    Updates.run(
+                            side, List.of(Map.entry("id", "" + key)), "id = " + random.nextInt(7), memory.execution());
+                }
+            }
+        }
+        long before = main.latest().version();
+        for (MergeOptions.Side winner : MergeOptions.Side.values()) {
+            assertThat(merge(winner).obstacle()).isEmpty();
+            assertThat(Ids.read(main.latest(), "id", memory.execution())).doesNotHaveDuplicates();
+            main.restore(before, memory.execution().cancellation());
+        }
+    }
+
+    @Test
+    void takesTwoOverwritesForAConflict() {
+        create(true);
+        for (Dataset side : List.of(main, branch)) {
+            Deletes.run(side, "true", memory.execution());
+            Ids.append(side, 0, side == main ? 2 : 3, memory.execution());
+        }
+        assertThat(merge().conflictCount()).isEqualTo(60);
+        assertThat(merge(MergeOptions.Side.MAIN).status()).isEqualTo(MergeReport.Status.UP_TO_DATE);
+        merge(MergeOptions.Side.BRANCH);
+        assertThat(Ids.read(main.latest(), "id", memory.execution())).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void refusesEvenADryRunOfRowsThatLackARequiredColumn() {
+        create(true);
+        add(main, "seven", "7");
+        Ids.append(branch, 100, 101, memory.execution());
+        assertThat(merge(new MergeOptions(null, true, null)).obstacle().orElseThrow())
+                .contains("no value for main's column 'seven'");
+    }
+
+    @Test
+    void takesTwoInsertsOfOnePrimaryKeyForOneRow() {
+        createWithKey();
         fork();
         Ids.append(main, 0, 2, memory.execution());
         Ids.append(branch, 1, 3, memory.execution());

@@ -65,14 +65,15 @@ public record IcebergMerge(
         var versions = new MergeReport.Versions(base, main.version(), head);
         Optional<String> earlier = mergedAmong(theirs, SnapshotUtil.currentAncestors(table.table()));
         if (earlier.isPresent()) {
-            return MergeReport.without(
-                    versions,
-                    earlier.get().equals(versions.branch()) ? List.of() : List.of(MergeReport.Refusal.mergedBefore()));
+            boolean same = VersionDiff.of(main.at(Long.parseLong(earlier.get())), main.at(head))
+                    .isEmpty(namesOf(main, _ -> true), execution);
+            return MergeReport.without(versions, same ? List.of() : List.of(MergeReport.Refusal.mergedBefore()));
         }
         main.columns().forEach(FromIceberg::checkWritable);
         List<String> columns = namesOf(main, _ -> true);
         List<String> keys = namesOf(main, main.icebergSchema().identifierFieldIds()::contains);
         var rows = new RowMerge(
+                main.at(base),
                 new RowMerge.Side(VersionDiff.of(main.at(base), main), columns, keys),
                 new RowMerge.Side(VersionDiff.of(main.at(base), main.at(head)), columns, keys),
                 options.winner(),

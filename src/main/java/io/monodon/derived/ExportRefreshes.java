@@ -10,9 +10,7 @@ import io.monodon.arrow.Slots;
 import io.monodon.base.ErrorCode;
 import io.monodon.base.Execution;
 import io.monodon.base.MonodonException;
-import io.monodon.db.Database;
 import io.monodon.db.Records;
-import io.monodon.db.Sql;
 import io.monodon.derive.diff.ChangeType;
 import io.monodon.derive.diff.ColumnChange;
 import io.monodon.derive.diff.RowChanges;
@@ -33,6 +31,8 @@ import io.monodon.tables.read.TableChanges;
 import io.monodon.tables.read.TableReads;
 import io.monodon.tables.read.VersionName;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -55,8 +55,7 @@ public record ExportRefreshes(
         Exports exports,
         Lineages lineages,
         JobQueue jobs,
-        JobSupport support,
-        Database database)
+        JobSupport support)
         implements JobHandler {
     /// The database asks for jobs of this kind too.
     static final String KIND = "refresh_export";
@@ -67,16 +66,12 @@ public record ExportRefreshes(
     private static final long MOST_LEAVING_ROWS = 1_000_000;
 
     /// A refresh that fails may have copied the whole table, so it is tried only so often.
-    private static final String RETRY = """
-            INSERT INTO job (entry_id, kind, subject, spec, caller, due)
-            SELECT export.entry_id, ?, '', '{}', 'system', now()
-            FROM following_export export JOIN entry source ON source.id = source_id
-            WHERE source.version > source_version AND source.parent_id IS NOT NULL
-              AND EXISTS (SELECT FROM entry WHERE id = export.entry_id AND parent_id IS NOT NULL)
-              AND NOT EXISTS (
-                SELECT FROM job WHERE job.entry_id = export.entry_id AND job.kind = ?
-                  AND due > now() - interval '1 hour')
-            ON CONFLICT DO NOTHING""";
+    private static final Duration BETWEEN_TRIES = Duration.ofHours(1);
+
+    private static final String BEHIND = """
+            SELECT entry_id FROM following_export
+            JOIN entry source ON source.id = source_id JOIN entry target ON target.id = entry_id
+            WHERE source.version > source_version AND source.parent_id IS NOT NULL AND target.parent_id IS NOT NULL""";
 
     /// @param source null if the caller may not know of it, and then so is `behind`
     /// @param behind whether the source has a later version
@@ -88,7 +83,13 @@ public record ExportRefreshes(
 
     /// Asks again for the refreshes that have failed, since their source may never have another commit.
     public void retry() {
-        var _ = database.write(Sql.of(RETRY, KIND, KIND));
+        List<UUID> behind = Records.call(() -> FollowingExport.getSession().createNativeQuery(BEHIND, UUID.class).list());
+for (UUID export : behind) {
+var key = new Job.Key(export, KIND, "");
+if (!jobs.isActive(key) && jobs.failedWithin(key, BETWEEN_TRIES).isEmpty()) {
+jobs.suggest(key, "{}", Duration.ZERO);
+}
+}
     }
 
     /// Makes the target if it is new, and returns the job that fills it first.

@@ -39,8 +39,8 @@ visit("sets a subject's limits, names who loses ownership, and keeps the audit l
   await person.open({ entry: `${namespace}.orders`, tab: "grants" });
   await person.row("service:first").waitFor();
   await person.click("Grant");
-  await page.getByLabel("Type").selectOption("user");
-  await person.fill("Name", "ann");
+  await page.getByRole("dialog").getByLabel("Type").selectOption("user");
+  await page.getByRole("dialog").getByLabel("Name").fill("ann");
   assert.equal(await page.getByText("will lose that").isVisible(), false);
   await page.getByLabel("Privilege").selectOption("own");
   await person.sees("service:first owns this now");

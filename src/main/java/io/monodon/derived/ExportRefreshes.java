@@ -50,12 +50,7 @@ import org.jspecify.annotations.Nullable;
 /// is unknown or has expired, or if someone else has changed its rows.
 @Singleton
 public record ExportRefreshes(
-        Gatekeeper gatekeeper,
-        TableReads reads,
-        Exports exports,
-        Lineages lineages,
-        JobQueue jobs,
-        JobSupport support)
+        Gatekeeper gatekeeper, TableReads reads, Exports exports, Lineages lineages, JobQueue jobs, JobSupport support)
         implements JobHandler {
     /// The database asks for jobs of this kind too.
     static final String KIND = "refresh_export";
@@ -83,13 +78,15 @@ public record ExportRefreshes(
 
     /// Asks again for the refreshes that have failed, since their source may never have another commit.
     public void retry() {
-        List<UUID> behind = Records.call(() -> FollowingExport.getSession().createNativeQuery(BEHIND, UUID.class).list());
-for (UUID export : behind) {
-var key = new Job.Key(export, KIND, "");
-if (!jobs.isActive(key) && jobs.failedWithin(key, BETWEEN_TRIES).isEmpty()) {
-jobs.suggest(key, "{}", Duration.ZERO);
-}
-}
+        List<UUID> behind = Records.call(() -> FollowingExport.getSession()
+                .createNativeQuery(BEHIND, UUID.class)
+                .list());
+        for (UUID export : behind) {
+            var key = new Job.Key(export, KIND, "");
+            if (!jobs.isActive(key) && jobs.failedWithin(key, BETWEEN_TRIES).isEmpty()) {
+                jobs.suggest(key, "{}", Duration.ZERO);
+            }
+        }
     }
 
     /// Makes the target if it is new, and returns the job that fills it first.

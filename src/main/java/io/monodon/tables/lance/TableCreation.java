@@ -69,16 +69,7 @@ public record TableCreation(
     public Made create(Caller caller, Name name, BatchStream upload, Provenance provenance, Execution execution) {
         Permit permit = gatekeeper.admit(caller, Action.CREATE, name);
         TableOptions options = NewTableOptions.of(permit, Map.of(), Map.of());
-        return fill(
-                permit,
-                Map.of(),
-                provenance,
-                place -> Overwrites.create(
-                                direct(permit, place.store()),
-                                quotas.watchNew(permit, List.of(place.store()), upload),
-                                options,
-                                execution)
-                        .snapshot());
+        return fill(permit, Map.of(), provenance, place -> writeFirst(permit, place, upload, options, execution));
     }
 
     /// Overwrites a table with rows that were made from one of its versions. Fails with `CONFLICT` if it has a later
@@ -103,12 +94,7 @@ public record TableCreation(
                     permit,
                     request.properties(),
                     Provenance.NONE,
-                    place -> Overwrites.create(
-                                    direct(permit, place.store()),
-                                    quotas.watchNew(permit, List.of(place.store()), upload),
-                                    options,
-                                    execution)
-                            .snapshot());
+                    place -> writeFirst(permit, place, upload, options, execution));
         } catch (MonodonException e) {
             Permit now = gatekeeper.renew(permit);
             if (e.code() != ErrorCode.TABLE_EXISTS
@@ -122,6 +108,13 @@ public record TableCreation(
             }
             return found(now);
         }
+    }
+
+    private Snapshot writeFirst(
+            Permit permit, Reservation place, BatchStream upload, TableOptions options, Execution execution) {
+        BatchStream watched = quotas.watchNew(permit, List.of(place.store()), upload);
+        return Overwrites.create(direct(permit, place.store()), watched, options, execution)
+                .snapshot();
     }
 
     private Made onExisting(
